@@ -1,0 +1,46 @@
+"""The rules, notation, records and diagrams of EVOQ! and Vocare."""
+
+from notation.diagram import Picture, to_png, to_svg
+from notation.errors import (
+    AmbiguousTurnError,
+    IllegalTurnError,
+    NotationError,
+    PositionError,
+    RecordError,
+    RecordWarning,
+    TurnError,
+    UnknownGameError,
+    UnreadableTurnError,
+)
+from notation.game import Game, Outcome, Position, Side, Turn, perft
+from notation.records import Line, Record, read
+from notation.registry import GAMES, find_game, position
+from notation.typed import Likeness
+
+__all__ = [
+    "GAMES",
+    "AmbiguousTurnError",
+    "Game",
+    "IllegalTurnError",
+    "Likeness",
+    "Line",
+    "NotationError",
+    "Outcome",
+    "Picture",
+    "Position",
+    "PositionError",
+    "Record",
+    "RecordError",
+    "RecordWarning",
+    "Side",
+    "Turn",
+    "TurnError",
+    "UnknownGameError",
+    "UnreadableTurnError",
+    "find_game",
+    "perft",
+    "position",
+    "read",
+    "to_png",
+    "to_svg",
+]

@@ -1,0 +1,72 @@
+"""Lists the legal turns."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+
+from notation.bits import members
+from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, touching, within
+from notation.evoq.pieces import CIRCLE_PLACES, DRAGONIZE, ELF, EVOCABLE, FUSIONS, PITS, figures, in_order
+from notation.evoq.state import Holdings, State
+from notation.evoq.turn import NOWHERE, PASS, EvoqTurn
+
+# Turns are immutable, and finding one again is much cheaper than making it.
+_turn = lru_cache(maxsize=1 << 15)(EvoqTurn)
+
+
+def legal_turns(state: State) -> Iterator[EvoqTurn]:
+    if state.winner() is None:
+        turns = turns_with_action(state)
+        yield next(turns, PASS)
+        yield from turns
+
+
+def turns_with_action(state: State) -> Iterator[EvoqTurn]:
+    """Every legal turn but the pass, those with fewer sorceries first."""
+    deck, pits, circle = state.own
+    castable = [captive for captive in dict.fromkeys(pits) if captive not in circle]
+    for count in range(CIRCLE_PLACES - len(circle) + 1):
+        for chosen in combinations(castable, count):
+            casts, left = "".join(chosen), pits
+            for captive in casts:
+                left = left.replace(captive, "", 1)
+            yield from _actions(state, Holdings(deck, left, in_order(circle + casts)), casts)
+
+
+def _actions(state: State, own: Holdings, casts: str) -> Iterator[EvoqTurn]:
+    board, _, friends, enemies, _, other, _ = state
+    empty = BOARD & ~(friends | enemies)
+    for piece in EVOCABLE:
+        if piece in own.deck:
+            for target in members(NEIGHBOURS[state.own_elf()] & empty):
+                yield _turn(piece, NOWHERE, target, False, "", "", casts)
+
+    ours, theirs = figures(own.circle, other.circle), figures(other.circle, own.circle)
+    partners = 0 if DRAGONIZE in own.circle else friends if DRAGONIZE in other.circle else friends | enemies
+    for origin in members(friends):
+        piece = board[origin]
+        if not ours[piece].speed:
+            continue
+        open_gates = GATES & (empty | 1 << origin)
+        before_last_step = within(origin, ours[piece].speed - 1, BOARD ^ enemies, open_gates)
+        walks, teleports = touching(before_last_step), LINKED[before_last_step & open_gates]
+        for target in members((walks | teleports) & empty):
+            yield _turn(piece, origin, target, False, "", "", casts)
+        for target in members(walks & enemies):
+            attackers = friends & NEIGHBOURS[target] | 1 << origin
+            if sum(ours[board[cell]].power for cell in members(attackers)) > theirs[board[target]].defence:
+                for released in _releases(own.pits, board[target]):
+                    yield _turn(piece, origin, target, True, "", released, casts)
+        for target in members(teleports & partners):
+            result = FUSIONS.get(piece + board[target])
+            if result and result in own.deck:
+                captures = bool(enemies >> target & 1)
+                for released in _releases(own.pits, board[target]) if captures else [""]:
+                    yield _turn(piece, origin, target, captures, result, released, casts)
+
+
+def _releases(pits: str, captive: str) -> list[str]:
+    """The choices of a captive to give back; just `""` where there is room."""
+    if captive == ELF or len(pits) < PITS:
+        return [""]
+    return list(dict.fromkeys(in_order(pits + captive)))

@@ -1,0 +1,67 @@
+"""Pieces, recipes and sorceries. A sorcery goes by the letter of the captive that gives it."""
+
+from functools import cache
+from typing import NamedTuple
+
+ELF = "E"
+FAMILIARS = "CUSGPD"
+EVOCABLE = "CUS"
+WINGLESS = "ECU"
+GUARD, DELAY, FLY, BOOST, CLOCK, DRAGONIZE = "C", "U", "S", "G", "P", "D"
+PITS = 3
+CIRCLE_PLACES = 2
+
+PIECE_NAMES = {
+    "E": "Elf",
+    "C": "Cerberus",
+    "U": "Unicorn",
+    "S": "Siren",
+    "G": "Griffin",
+    "P": "Pegasus",
+    "D": "Dragon",
+}
+SPEED = {"E": 2, "C": 1, "U": 2, "S": 3, "G": 2, "P": 3, "D": 2}
+POWER = {"E": 1, "C": 3, "U": 2, "S": 1, "G": 3, "P": 2, "D": 5}
+SORCERY_NAMES = {
+    GUARD: "Guard",
+    DELAY: "Delay",
+    FLY: "Fly",
+    BOOST: "Boost",
+    CLOCK: "Clock",
+    DRAGONIZE: "Dragonize",
+}
+SORCERY_EFFECTS = {
+    GUARD: "+1 power when attacked",
+    DELAY: "enemy speed -1",
+    FLY: "+1 speed for Elf, Cerberus and Unicorn",
+    BOOST: "+1 power",
+    CLOCK: "+1 speed, enemy speed -1",
+    DRAGONIZE: "familiars have speed 2 and power 5, and cannot fuse",
+}
+RECIPES = {"CS": "G", "US": "P", "GU": "D", "PC": "D"}
+FUSIONS = RECIPES | {pair[::-1]: result for pair, result in RECIPES.items()}
+
+
+class Figures(NamedTuple):
+    speed: int
+    power: int
+    defence: int  # its power when it is attacked
+
+
+@cache
+def figures(own_circle: str, enemy_circle: str) -> dict[str, Figures]:
+    """Each kind of piece of one side, under the active sorceries."""
+    haste = (CLOCK in own_circle) - (CLOCK in enemy_circle) - (DELAY in enemy_circle)
+    table = {}
+    for piece in PIECE_NAMES:
+        if piece != ELF and DRAGONIZE in own_circle:
+            speed, power = SPEED["D"], POWER["D"]
+        else:
+            speed, power = SPEED[piece] + (FLY in own_circle and piece in WINGLESS), POWER[piece]
+        power += BOOST in own_circle
+        table[piece] = Figures(max(0, speed + haste), power, power + (GUARD in own_circle))
+    return table
+
+
+def in_order(familiars: str) -> str:
+    return "".join(sorted(familiars, key=FAMILIARS.index))

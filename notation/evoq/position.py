@@ -1,0 +1,63 @@
+"""EVOQ! behind the game interface."""
+
+from collections.abc import Collection, Iterator
+from typing import Self
+
+from notation.diagram.shapes import Picture
+from notation.errors import IllegalTurnError
+from notation.evoq import drawing, fen, listing, resolve, rules, words
+from notation.evoq.state import State
+from notation.evoq.turn import PASS, EvoqTurn
+from notation.game import Outcome, Side, StatePosition, Turn
+
+
+class EvoqPosition(StatePosition[State]):
+    __slots__ = ()
+
+    variant = "evoq"
+
+    def fen(self) -> str:
+        return fen.write(self._state)
+
+    def step(self, text: str) -> tuple[Turn, Self]:
+        turn, state = resolve.step(self._state, text)
+        return turn, type(self)(state)
+
+    def play(self, turn: Turn) -> Self:
+        return type(self)(rules.play(self._state, _ours(turn)))
+
+    def legal_turns(self) -> Iterator[Turn]:
+        return listing.legal_turns(self._state)
+
+    def outcome(self) -> Outcome | None:
+        winner = self._state.winner()
+        return None if winner is None else Outcome(winner, f"{winner.other.label}'s Elf was captured")
+
+    def forced_pass(self) -> Turn | None:
+        return PASS if next(self.legal_turns(), None) == PASS else None
+
+    def may_revert(self, turn: Turn, earlier: Collection[str], barred: Collection[str] = ()) -> bool:
+        return str(turn) in earlier and any(
+            other != turn and str(other) not in barred for other in self.legal_turns()
+        )
+
+    def describe(self, turn: Turn) -> str:
+        return words.describe(self._state, _ours(turn))
+
+    def list_turns(self, tile: str | None = None) -> list[tuple[str, str]]:
+        return words.list_turns(self._state, tile)
+
+    def facts(self) -> list[tuple[str, str]]:
+        return words.facts(self._state)
+
+    def text(self, viewer: Side = Side.WHITE) -> str:
+        return drawing.text(self._state, viewer)
+
+    def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
+        return drawing.picture(self._state, viewer, _ours(last) if last else None)
+
+
+def _ours(turn: Turn) -> EvoqTurn:
+    if type(turn) is not EvoqTurn:
+        raise IllegalTurnError(turn, "it is not an EVOQ! turn. Get one from parse() or legal_turns().")
+    return turn

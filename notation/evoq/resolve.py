@@ -1,0 +1,128 @@
+"""Matches a typed turn to a position. It fills in only what the board makes certain."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from notation.bits import members
+from notation.errors import AmbiguousTurnError, IllegalTurnError, TurnError, UnreadableTurnError
+from notation.evoq import explain, rules, typed
+from notation.evoq.board import NAMES, NEIGHBOURS
+from notation.evoq.listing import turns_with_action
+from notation.evoq.pieces import FUSIONS, PIECE_NAMES, PITS
+from notation.evoq.state import EMPTY, State
+from notation.evoq.turn import NOWHERE, EvoqTurn
+
+_MOST_SUGGESTIONS = 4
+
+
+def step(state: State, text: str) -> tuple[EvoqTurn, State]:
+    try:
+        draft = typed.read(text)
+    except UnreadableTurnError as error:
+        raise UnreadableTurnError(text, error.reason, _mentioned(state, text)) from None
+    if draft.complete:
+        try:
+            return draft.said, rules.play(state, draft.said)
+        except IllegalTurnError:
+            pass  # It may only lack an x or a captive. If not, the same error comes again below.
+
+    legal: list[tuple[EvoqTurn, State]] = []
+    errors: list[TurnError] = []
+    for origin in _origins(state, draft):
+        try:
+            turn = _filled_in(state, draft, origin)
+            legal.append((turn, rules.play(state, turn)))
+        except IllegalTurnError as error:
+            errors.append(error)
+    if len(legal) == 1:
+        return legal[0]
+    if legal:
+        reason = f"more than one {PIECE_NAMES[draft.said.piece]} of yours can do that."
+        raise AmbiguousTurnError(text, reason, [turn for turn, _ in legal])
+    raise IllegalTurnError(text, _reason(draft, errors), _probably_meant(state, draft.said))
+
+
+def _origins(state: State, draft: typed.Draft) -> list[int]:
+    said = draft.said
+    if not draft.travels or said.origin != NOWHERE:
+        return [said.origin]
+    return [cell for cell in members(state.friends) if state.board[cell] == said.piece]
+
+
+def _filled_in(state: State, draft: typed.Draft, origin: int) -> EvoqTurn:
+    said = draft.said
+    if not draft.travels:
+        return said
+    if not state.friends >> origin & 1:
+        raise IllegalTurnError("", explain.wrong_piece(state, said.piece, origin))
+    occupant = state.board[said.target]
+    turn = replace(
+        said,
+        piece=said.piece or state.board[origin],
+        origin=origin,
+        captures=said.captures or bool(state.enemies >> said.target & 1),
+    )
+    if draft.fuses and not said.fuses_into:
+        result = FUSIONS.get(state.board[origin] + occupant)
+        if occupant == EMPTY:
+            raise IllegalTurnError(turn, f"a fusion needs a partner, and {NAMES[said.target]} is empty.")
+        if result is None:
+            raise IllegalTurnError(turn, explain.wrong_recipe(state.board[origin], occupant))
+        turn = replace(turn, fuses_into=result)
+    if (
+        turn.captures
+        and not (said.gives_back or occupant in said.casts)
+        and state.own.pits == occupant * PITS
+    ):
+        turn = replace(turn, gives_back=occupant)
+    return turn
+
+
+def _reason(draft: typed.Draft, errors: list[TurnError]) -> str:
+    said = draft.said
+    if not errors:
+        return f"you have no {PIECE_NAMES[said.piece]} on the board."
+    if len({error.reason for error in errors}) == 1:
+        return errors[0].reason
+    return f"no {PIECE_NAMES[said.piece]} of yours can do that. " + " ".join(
+        f"For {error.text}, {error.reason}" for error in errors[:_MOST_SUGGESTIONS]
+    )
+
+
+def _probably_meant(state: State, said: EvoqTurn) -> list[EvoqTurn]:
+    if said.target == NOWHERE:
+        return []
+
+    def same_mover(turn: EvoqTurn) -> bool:
+        return turn.origin == said.origin if said.origin != NOWHERE else turn.piece == said.piece
+
+    def near(turn: EvoqTurn) -> bool:
+        return turn.casts == said.casts and bool(NEIGHBOURS[said.target] >> turn.target & 1)
+
+    return _best(
+        state,
+        said.casts,
+        lambda turn: turn.target == said.target and same_mover(turn),
+        lambda turn: turn.target == said.target and turn.piece == said.piece,
+        lambda turn: said.origin != NOWHERE and (turn.origin, turn.target) == (said.target, said.origin),
+        lambda turn: state.board[said.target] == EMPTY and near(turn) and same_mover(turn),
+        lambda turn: turn.target == said.target,
+    )
+
+
+def _mentioned(state: State, text: str) -> list[EvoqTurn]:
+    hexes = typed.named_hexes(text)
+    if len(hexes) == 1:
+        return _best(state, "", lambda turn: turn.target == hexes[0])
+    return _best(state, "", lambda turn: [turn.origin, turn.target] == hexes) if len(hexes) == 2 else []
+
+
+def _best(state: State, casts: str, *tests: Callable[[EvoqTurn], bool]) -> list[EvoqTurn]:
+    """The turns that pass the first test that any does, with the sorceries nearest to `casts`."""
+    turns = list(turns_with_action(state)) if state.winner() is None else []
+    for test in tests:
+        if passed := list(filter(test, turns)):
+            distances = [len(set(turn.casts) ^ set(casts)) for turn in passed]
+            nearest = min(distances)
+            return [t for t, d in zip(passed, distances, strict=True) if d == nearest][:_MOST_SUGGESTIONS]
+    return []

@@ -1,0 +1,103 @@
+"""Reads the text of a turn, with no board."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from notation.errors import UnreadableTurnError
+from notation.evoq.board import HEXES
+from notation.evoq.pieces import DRAGONIZE, PIECE_NAMES, SORCERY_NAMES, in_order
+from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.typed import Tokens, Vocabulary
+
+# Token kinds: T a hex, P a piece, Z a sorcery, and the keys of `signs` below.
+_CASTS = r"(?P<casts>(?:c?Z)*)"
+_PASS = re.compile(_CASTS + "p")
+_EVOKE = re.compile(_CASTS + r"(?:P@T|@P[-@]?T|@TP)")
+_TRAVEL = re.compile(
+    _CASTS + r"[-f]?(?=[PT].*T)(?P<piece>P)?(?P<origin>T)?-?[-xf=]?(?P<target>T)"
+    r"(?:[f=]{0,2}(?P<result>P)?)(?:/(?P<back>P))?"
+)
+
+VOCABULARY = Vocabulary(
+    signs={
+        "-": "- → to move moves",
+        "x": "x attack attacks take takes capture captures",
+        "@": "@ evoke evokes",
+        "f": "fuse fuses fusion",
+        "=": "=",
+        "/": "/ return returning release",
+        "c": "cast",
+        "p": "pass",
+    },
+    names={letter.lower(): ("P", letter) for letter in PIECE_NAMES}
+    | {name.lower(): ("P", letter) for letter, name in PIECE_NAMES.items()}
+    | {name.lower(): ("Z", letter) for letter, name in SORCERY_NAMES.items()}
+    | {"dragonise": ("Z", DRAGONIZE)},
+    grammar=[_PASS, _EVOKE, _TRAVEL],
+    telltale=r"[TZcf]|P@|[@/=]P",
+    endings="+#",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What a text says. A part that was left out is empty, or `NOWHERE`."""
+
+    said: EvoqTurn
+    travels: bool = False
+    fuses: bool = False
+    complete: bool = True  # nothing is left to take from the board, unless it is `x` or the captive
+
+
+@lru_cache(maxsize=1 << 14)
+def read(text: str) -> Draft:
+    tokens = VOCABULARY.scan(text)
+    kinds = tokens.kinds
+    casts = in_order("".join(value for kind, value in zip(*tokens, strict=True) if kind == "Z"))
+    if _PASS.fullmatch(kinds):
+        return Draft(EvoqTurn("", NOWHERE, NOWHERE, casts=casts))
+    if _EVOKE.fullmatch(kinds):
+        target = _hex(text, tokens.values[kinds.index("T")])
+        return Draft(EvoqTurn(tokens.values[kinds.index("P")], NOWHERE, target, casts=casts))
+    match = _TRAVEL.fullmatch(kinds)
+    fuses = "f" in kinds or "=" in kinds
+    if not match or (match["result"] and not fuses):
+        raise UnreadableTurnError(text, _complaint(tokens))
+    piece, origin, result = (tokens.one(match, name) for name in ("piece", "origin", "result"))
+    said = EvoqTurn(
+        piece,
+        _hex(text, origin) if origin else NOWHERE,
+        _hex(text, tokens.one(match, "target")),
+        "x" in kinds,
+        result,
+        tokens.one(match, "back"),
+        casts,
+    )
+    return Draft(said, True, fuses, complete=bool(piece and origin and (result or not fuses)))
+
+
+def named_hexes(text: str) -> list[int]:
+    """The hexes that an unreadable text mentions."""
+    return [HEXES[value] for value in VOCABULARY.scan(text).values if value in HEXES]
+
+
+def _hex(text: str, name: str) -> int:
+    if name not in HEXES:
+        column = [other for other in HEXES if other[0] == name[0]]
+        extent = (
+            f"Column {name[0]} runs from {column[0]} to {column[-1]}" if column else "Columns run from a to i"
+        )
+        raise UnreadableTurnError(text, f"the board has no hex {name[:8]}. {extent}.")
+    return HEXES[name]
+
+
+def _complaint(tokens: Tokens) -> str:
+    if re.fullmatch(r"(c?Z)+", tokens.kinds):
+        return "a sorcery alone is no turn. Add an action, as in Boost,Ud3xe5."
+    if re.search("T.*Z", tokens.kinds):
+        return "sorceries come before the action, as in Boost,Ud3xe5."
+    return (
+        f"{VOCABULARY.complaint(tokens)} A turn looks like C@e3 (evoke), Ud1-d3 (move), "
+        "Ud3xe5 (attack) or Se1-e5=P (fuse)."
+    )

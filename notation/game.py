@@ -1,0 +1,217 @@
+"""The interface that every game offers. Nothing outside a game's folder knows more than this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
+
+from notation.diagram.shapes import Picture
+from notation.errors import PositionError
+from notation.prose import shortened
+from notation.typed import Likeness
+
+
+class Side(IntEnum):
+    WHITE = 0
+    BLACK = 1
+
+    @property
+    def other(self) -> "Side":
+        return OPPONENT[self]
+
+    @property
+    def label(self) -> str:
+        return self.name.capitalize()
+
+    @property
+    def letter(self) -> str:
+        return "wb"[self]
+
+    @property
+    def wins(self) -> str:
+        """The result of a game that this side won."""
+        return ("1-0", "0-1")[self]
+
+
+OPPONENT = (Side.BLACK, Side.WHITE)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    winner: Side
+    reason: str
+
+
+class Turn(ABC):
+    """One player's whole turn. Immutable and hashable; `str` gives its notation."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def __repr__(self) -> str:
+        return f"<Turn {self}>"
+
+    @property
+    def is_pass(self) -> bool:
+        return False
+
+
+class Position(ABC):
+    """Everything that decides what may be played next. Immutable and hashable."""
+
+    __slots__ = ()
+
+    variant: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def side(self) -> Side:
+        """The side to move."""
+
+    @property
+    @abstractmethod
+    def move_number(self) -> int: ...
+
+    @abstractmethod
+    def fen(self) -> str:
+        """The position string."""
+
+    @abstractmethod
+    def step(self, text: str) -> tuple[Turn, Self]:
+        """`parse` and `play` in one, at the cost of one check."""
+
+    @abstractmethod
+    def play(self, turn: Turn) -> Self:
+        """The position after a turn. Raises `TurnError` if the turn is not legal here."""
+
+    @abstractmethod
+    def legal_turns(self) -> Iterator[Turn]:
+        """Every legal turn, lazily: there may be billions."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome | None:
+        """Who has won on the board, and why."""
+
+    @abstractmethod
+    def describe(self, turn: Turn) -> str:
+        """A legal turn of this position, as a sentence."""
+
+    @abstractmethod
+    def list_turns(self, tile: str | None = None) -> list[tuple[str, str]]:
+        """The legal turns under headings, in short. With a tile, those that start or end there."""
+
+    @abstractmethod
+    def facts(self) -> list[tuple[str, str]]:
+        """What a player needs to know beside the board, under headings."""
+
+    @abstractmethod
+    def text(self, viewer: Side = Side.WHITE) -> str:
+        """The board in ASCII, as seen from one side."""
+
+    @abstractmethod
+    def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
+        """The board as shapes, with the turn that led to it marked."""
+
+    def parse(self, text: str) -> Turn:
+        """The one legal turn that a text means. Raises `TurnError` otherwise."""
+        return self.step(text)[0]
+
+    def result(self) -> str:
+        outcome = self.outcome()
+        return outcome.winner.wins if outcome else "*"
+
+    def repetition_key(self) -> str:
+        """Equal for positions that differ only in their move number."""
+        return self.fen().rpartition(" ")[0]
+
+    def forced_pass(self) -> Turn | None:
+        """The pass, if the side to move can do nothing else."""
+        return None
+
+    def may_revert(self, turn: Turn, earlier: Collection[str], barred: Collection[str] = ()) -> bool:
+        """Whether the opponent may have `turn` taken back.
+
+        `earlier` holds the turns that were played from this position before, and `barred` those
+        that have just been reverted.
+        """
+        return False
+
+    def __repr__(self) -> str:
+        return f"<Position {self.variant} {self.fen()}>"
+
+
+class _State(Protocol):
+    @property
+    def side(self) -> Side: ...
+
+    @property
+    def move_number(self) -> int: ...
+
+
+_S = TypeVar("_S", bound=_State)
+
+
+class StatePosition(Position, Generic[_S]):
+    """A position that wraps one immutable tuple, on which the game's rules work directly."""
+
+    __slots__ = ("_state",)
+
+    def __init__(self, state: _S) -> None:
+        self._state = state
+
+    @property
+    def side(self) -> Side:
+        return self._state.side
+
+    @property
+    def move_number(self) -> int:
+        return self._state.move_number
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StatePosition) and type(other) is type(self) and self._state == other._state
+
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game's entry in the registry."""
+
+    name: str  # in commands, URLs and the database
+    title: str
+    tag: str  # the value of a record's Variant tag
+    designer: str
+    summary: str
+    legend: str  # how to read the text board
+    from_fen: Callable[[str], Position]
+    set_up: Callable[[int | None, Side], Position]
+    likeness: Callable[[str], Likeness]
+    rolls_for_first_turn: bool = False
+
+    def start(self, size: int | None = None, first: Side = Side.WHITE) -> Position:
+        return self.set_up(size, first)
+
+
+def read_side(field: str) -> Side:
+    if field not in ("w", "b"):
+        raise PositionError(f"The side to move must be w or b, not {shortened(field, 20)}.")
+    return Side("wb".index(field))
+
+
+def read_move_number(field: str) -> int:
+    if not (field.isascii() and field.isdigit() and len(field) <= 9 and int(field) > 0):
+        raise PositionError(f"The move number must be a whole number from 1, not {shortened(field, 20)}.")
+    return int(field)
+
+
+def perft(position: Position, depth: int) -> int:
+    """The number of turn sequences of a length."""
+    if depth == 0:
+        return 1
+    if depth == 1:
+        return sum(1 for _ in position.legal_turns())
+    return sum(perft(position.play(turn), depth - 1) for turn in position.legal_turns())

@@ -1,0 +1,202 @@
+"""Splits lines into games, tags and tokens. It knows no game and plays no turn."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from notation.prose import shortened
+from notation.records.source import LONGEST_GAME
+from notation.records.tags import RESULTS, spelled
+from notation.typed import fold
+
+_INVISIBLE = "\ufeff\u200b\u200c\u200d\u2060"
+_GAP = rf"[\s{_INVISIBLE}]"
+_QUOTES = "\"“”„‟«»‘’'"
+_TAG_OPENING = rf"\[{_GAP}*(\w[-\w+#=:]*){_GAP}*"
+_STRICT_TAG = re.compile(rf'{_TAG_OPENING}"((?:[^"\\]|\\.)*+)"{_GAP}*\]')
+_LOOSE_TAG = re.compile(rf"{_TAG_OPENING}[{_QUOTES}](.*?)[{_QUOTES}]{_GAP}*+\]")
+_BROKEN_TAG = re.compile(rf"{_TAG_OPENING}[{_QUOTES}]")
+_MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
+_TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
+_NEEDS_CARE = re.compile(r"[\[{;()}$*]")
+_GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
+
+
+@dataclass
+class RawGame:
+    """A game as it stands in the file. A comment is a token that starts with `{`."""
+
+    line: int
+    tags: dict[str, str] = field(default_factory=dict)
+    tag_lines: dict[str, int] = field(default_factory=dict)
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)  # a line number and its tokens
+    marker: str | None = None
+    marker_line: int = 0
+    fault: tuple[int, str] | None = None
+    size: int = 0
+    has_movetext: bool = False
+
+    def fail(self, line: int, reason: str) -> None:
+        self.fault = self.fault or (line, reason)
+
+    def tokens(self) -> Iterator[str]:
+        return (token for _, row in self.rows for token in row)
+
+
+def fold_result(text: str) -> str:
+    folded = fold(text).replace("\u2044", "/")
+    return "1/2-1/2" if folded == "1/2" else folded
+
+
+class Splitter:
+    """A game ends at its closing marker, or where the tags of the next one begin."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = enumerate(lines, 1)
+        self._put_back: deque[tuple[int, str]] = deque()
+        self._game: RawGame | None = None
+        self._finished: list[RawGame] = []
+        self._quoted = False
+        self.line_number = 0
+
+    def __iter__(self) -> Iterator[RawGame]:
+        while (line := self._next_line()) is not None:
+            self._read_line(line)
+            if self._game and self._game.marker:
+                self._finish()
+            if self._finished:
+                yield from self._finished
+                self._finished.clear()
+        if self._game:
+            yield self._game
+
+    def _next_line(self) -> str | None:
+        entry = self._put_back.popleft() if self._put_back else next(self._lines, None)
+        if entry is None:
+            return None
+        self.line_number, line = entry
+        return line
+
+    def _read_line(self, line: str) -> None:
+        text = _without_margin(line)
+        if not text or text[0] == "%":
+            return
+        self._quoted = ">" in line[: len(line) - len(text)]
+        if len(line) > LONGEST_GAME:
+            self._count(self._current(), len(line))
+            return
+        if text.isascii() and not _NEEDS_CARE.search(text) and RESULTS.isdisjoint(words := text.split()):
+            self._add(words, len(text))
+            return
+        at = 0
+        while match := _TOKEN.match(text, at):
+            token, at = match[1], match.end()
+            if token == "[":
+                at = self._read_tag(text, at - 1)
+            elif token == "{":
+                text, at = self._read_comment(text, at)
+            elif token == ";":
+                self._add_comment(text[at:])
+                return
+            else:
+                for word in fold(token).split() if fold_result(token) not in RESULTS else [token]:
+                    self._read_word(word)
+
+    def _read_word(self, word: str) -> None:
+        if glued := _GLUED_MARKER.fullmatch(word):
+            self._add([glued[1]], len(word))
+            word = glued[2]
+        if (result := fold_result(word)) in RESULTS:
+            game = self._current()
+            game.marker, game.marker_line = result, self.line_number
+        else:
+            self._add([word], len(word) + 1)
+
+    def _read_tag(self, text: str, start: int) -> int:
+        match = _STRICT_TAG.match(text, start) or _LOOSE_TAG.match(text, start)
+        if match is None and not _BROKEN_TAG.match(text, start):
+            self._add(["["], 1)
+            return start + 1
+        name = spelled(match[1]) if match else ""
+        previous = self._game
+        if previous and (previous.has_movetext or (name == "Event" and name in previous.tags)):
+            self._finish()
+        game = self._current()
+        if match is None:
+            game.fail(self.line_number, f'The tag {shortened(text[start:])} is not closed with "].')
+            return len(text)
+        value = re.sub(r'\\(["\\])', r"\1", match[2]) if "\\" in match[2] else match[2]
+        if self._count(game, match.end() - start):
+            if game.tags.setdefault(name, value) != value:
+                game.fail(self.line_number, f"The tag {name} is given twice, with different values.")
+            game.tag_lines.setdefault(name, self.line_number)
+        return match.end()
+
+    def _read_comment(self, text: str, start: int) -> tuple[str, int]:
+        """Read to the closing brace, and return the line and the place at which to go on."""
+        if (end := text.find("}", start)) >= 0:
+            self._add_comment(text[start:end])
+            return text, end + 1
+        opened, size = self.line_number, 0
+        taken: list[tuple[int, str]] = []
+        next_game: int | None = None
+        while size <= LONGEST_GAME and (line := self._next_line()) is not None:
+            if next_game is None and _LOOSE_TAG.fullmatch(_without_margin(line).rstrip()):
+                next_game = len(taken)
+            taken.append((self.line_number, line))
+            size += len(line)
+            before, brace, after = line.partition("}")
+            if next_game is not None and "{" in before:
+                break  # That brace opens a comment of a later game, so ours was never closed.
+            if brace:
+                body = [line for _, line in taken[:-1]] + [before]
+                self._add_comment(
+                    " ".join([text[start:], *(map(_without_margin, body) if self._quoted else body)])
+                )
+                return after, 0
+        game = self._game or self._current()
+        if next_game is None:
+            self._count(game, size)
+        else:
+            self._put_back.extendleft(reversed(taken[next_game:]))
+        game.has_movetext = True
+        game.fail(opened, "A comment opens here with { and is never closed.")
+        return "", 0
+
+    def _add_comment(self, text: str) -> None:
+        # A comment on the line of a closing marker still belongs to that game.
+        game = self._game or self._current()
+        game.has_movetext |= bool(game.tags)
+        if self._count(game, len(text) + 2):
+            game.rows.append((self.line_number, ["{" + " ".join(text.split())]))
+
+    def _add(self, tokens: list[str], size: int) -> None:
+        game = self._current()
+        game.has_movetext = True
+        if self._count(game, size):
+            game.rows.append((self.line_number, tokens))
+
+    def _count(self, game: RawGame, size: int) -> bool:
+        """Add to a game's size, and say whether it is still within the limit."""
+        game.size += size
+        if game.size > LONGEST_GAME:
+            game.fail(self.line_number, "The game has more than 4 MB of text, which is the limit.")
+        return game.size <= LONGEST_GAME
+
+    def _current(self) -> RawGame:
+        if self._game and self._game.marker:
+            self._finish()
+        if self._game is None:
+            self._game = RawGame(self.line_number)
+        return self._game
+
+    def _finish(self) -> None:
+        if self._game:
+            self._finished.append(self._game)
+        self._game = None
+
+
+def _without_margin(line: str) -> str:
+    margin = _MARGIN.match(line)
+    return line[margin.end() :] if margin else line

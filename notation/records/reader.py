@@ -1,0 +1,189 @@
+"""Reads records from a file, one game at a time."""
+
+import gzip
+import os
+import re
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from notation.errors import PositionError, RecordError, RecordWarning, UnknownGameError
+from notation.game import Game
+from notation.prose import listed, shortened
+from notation.records import source as decoding
+from notation.records.grammar import RawGame, Splitter, fold_result
+from notation.records.movetext import Fault, bare_turn, replay
+from notation.records.record import Record
+from notation.records.tags import DATE_TAGS, RESULTS, ROSTER, tidy_date
+from notation.registry import GAMES, find_game
+from notation.typed import Likeness, fold
+
+_CHESS_MOVE = re.compile(r"(?:[NBRQK][a-h1-8]?x?|[a-h]x)?[a-h][1-8](?:=[NBRQ])?[+#]?|O-O(?:-O)?[+#]?")
+_CHESS_FEN = re.compile(r"(?:[pnbrqkPNBRQK1-8]+/){7}[pnbrqkPNBRQK1-8]+ [wb] [-KQkqA-Ha-h]+ \S+ \d+ \d+")
+_Warn = Callable[[int, str], None]
+
+
+def read(
+    source: str | os.PathLike[str] | IO[bytes],
+    *,
+    on_error: Callable[[RecordError], object] | None = None,
+    on_warning: Callable[[RecordWarning], object] = warnings.warn,
+) -> Iterator[Record]:
+    """The games of a file, with every turn checked.
+
+    A bad game raises `RecordError`. With `on_error`, the error goes there and reading goes on.
+    """
+    with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file:
+        name = str(getattr(file, "name", "<stream>"))
+        count = 0
+
+        def warn(line: int, reason: str) -> None:
+            on_warning(RecordWarning(reason, name, line, count + 1))
+
+        for raw in _games(file, warn):
+            try:
+                record = _record(raw, warn)
+            except Fault as fault:
+                error = RecordError(fault.reason, name, fault.line, count + 1, fault.token)
+                if on_error is None:
+                    raise error from fault.__cause__
+                on_error(error)
+            else:
+                yield record
+            count += 1
+
+
+def _games(file: IO[bytes], warn: _Warn) -> Iterator[RawGame]:
+    """The games of a file, without the titles around them."""
+    splitter = Splitter(decoding.lines(file))
+    title: RawGame | None = None
+    any_game = False
+    try:
+        for raw in splitter:
+            if title:
+                warn(title.line, f"Skipped text that is no game: {_opening(title)}")
+            title = raw if _is_title(raw) else None
+            if title is None:
+                any_game = True
+                yield raw
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        line = splitter.line_number + 1
+        yield RawGame(line, fault=(line, f"The gzip data is damaged or cut short: {error}."))
+        return
+    if title and any_game:
+        warn(title.line, f"Skipped text that is no game: {_opening(title)}")
+    elif title:
+        title.fail(title.line, f"The file holds no tags and no turns. It begins: {_opening(title)}")
+        yield title
+
+
+def _opening(raw: RawGame) -> str:
+    return shortened(" ".join(islice(raw.tokens(), 20)) or raw.marker or "")
+
+
+def _is_title(raw: RawGame) -> bool:
+    if raw.tags or raw.fault or _is_chess(raw):
+        return False
+    words = [bare_turn(token) for token in raw.tokens() if token[0] != "{"]
+    return not any(game.likeness(word) is Likeness.TURN for word in words for game in GAMES.values())
+
+
+def _is_chess(raw: RawGame) -> bool:
+    if "Variant" in raw.tags:
+        return bool(re.search(r"chess|standard|from position", raw.tags["Variant"], re.IGNORECASE))
+    turns = (bare_turn(token) for token in raw.tokens() if token[0] not in "{()$")
+    opening = list(islice(filter(None, turns), 4))
+    looks_like_chess = bool(opening) and all(map(_CHESS_MOVE.fullmatch, opening))
+    return looks_like_chess or bool(_CHESS_FEN.fullmatch(raw.tags.get("FEN", "")))
+
+
+def _record(raw: RawGame, warn: _Warn) -> Record:
+    if raw.fault:
+        raise Fault(*raw.fault)
+    try:
+        record = _replayed(raw, _stated_game(raw)) if "Variant" in raw.tags else _recognised(raw)
+    except Fault:
+        if _is_chess(raw):
+            titles = listed((game.title for game in GAMES.values()), "or")
+            raise Fault(raw.line, f"This is a chess game, not {titles}.") from None
+        raise
+    record.tags["Result"] = _result(raw, record.end.result(), warn)
+    for name in DATE_TAGS:
+        if name in record.tags:
+            date = tidy_date(fold(record.tags[name]))
+            if date is None:
+                reason = f"The {name} tag {shortened(record.tags[name], 30)!r} is not year, month, day."
+                warn(raw.tag_lines[name], f"{reason} It is kept as it is.")
+            else:
+                record.tags[name] = date
+    record.tags = ROSTER | record.tags
+    return record
+
+
+def _stated_game(raw: RawGame) -> Game:
+    try:
+        return find_game(fold(raw.tags["Variant"]))
+    except UnknownGameError as error:
+        raise Fault(raw.tag_lines["Variant"], str(error), raw.tags["Variant"]) from error
+
+
+def _replayed(raw: RawGame, game: Game) -> Record:
+    record = _started(raw, game)
+    replay(raw, record)
+    return record
+
+
+def _started(raw: RawGame, game: Game) -> Record:
+    if "FEN" not in raw.tags:
+        if raw.tags.get("SetUp") == "1":
+            raise Fault(raw.tag_lines["SetUp"], "The SetUp tag announces a FEN tag, and there is none.")
+        return Record(game.start(), raw.tags)
+    try:
+        return Record(game.from_fen(fold(raw.tags["FEN"])), raw.tags)
+    except PositionError as error:
+        raise Fault(raw.tag_lines["FEN"], f"The FEN tag is wrong. {error}", raw.tags["FEN"]) from error
+
+
+def _recognised(raw: RawGame) -> Record:
+    """Read a game with no `Variant` tag, if it fits one game alone."""
+    fitting: list[Record] = []
+    failures: list[tuple[int, Game, Fault]] = []
+    for game in GAMES.values():
+        record = None
+        try:
+            record = _started(raw, game)
+            replay(raw, record)
+            fitting.append(record)
+        except Fault as fault:
+            failures.append((len(record.turns) if record else -1, game, fault))
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        choices = listed((f'[Variant "{record.tags["Variant"]}"]' for record in fitting), "or")
+        raise Fault(raw.line, f"There is no Variant tag, and more than one game fits. Add {choices}.")
+    _, game, furthest = max(failures, key=lambda failure: failure[0])
+    raise Fault(
+        furthest.line, f"There is no Variant tag. Read as {game.title}: {furthest.reason}", furthest.token
+    )
+
+
+def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
+    tagged = fold_result(raw.tags.get("Result", "").replace(" ", "").strip("?")) or None
+    line = raw.marker_line or raw.tag_lines.get("Result", raw.line)
+    if tagged and tagged not in RESULTS:
+        reason = f"The Result tag must be 1-0, 0-1, 1/2-1/2 or *, not {shortened(tagged, 20)!r}."
+        raise Fault(raw.tag_lines["Result"], reason, tagged)
+    if tagged and raw.marker and tagged != raw.marker:
+        raise Fault(line, f"The Result tag says {tagged}, and the game closes with {raw.marker}.", raw.marker)
+    stated = tagged or raw.marker
+    if on_board == "*" or stated is None:
+        return stated or on_board
+    if stated == "*":
+        warn(line, f"The result is given as *, and the board shows {on_board}. It is read as {on_board}.")
+    elif stated != on_board:
+        raise Fault(line, f"The result is given as {stated}, and the board shows {on_board}.", stated)
+    return on_board

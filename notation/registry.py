@@ -1,0 +1,22 @@
+"""The games that exist. A new game is a folder and one entry here."""
+
+from notation import evoq, vocare
+from notation.errors import UnknownGameError
+from notation.game import Game, Position
+from notation.prose import listed, shortened
+
+GAMES: dict[str, Game] = {entry.name: entry for entry in (evoq.GAME, vocare.GAME)}
+
+
+def find_game(name: str) -> Game:
+    """Look a game up by its name, title or tag, in any letter case."""
+    found = GAMES.get(name.strip().rstrip("!").lower())
+    if found is None:
+        raise UnknownGameError(f"There is no game called {shortened(name, 30)!r}. Try {listed(GAMES, 'or')}.")
+    return found
+
+
+def position(name: str, fen: str | None = None) -> Position:
+    """A game's set-up, or the position that a position string gives."""
+    found = find_game(name)
+    return found.start() if fen is None else found.from_fen(fen)

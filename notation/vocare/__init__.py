@@ -1,0 +1,38 @@
+"""Vocare, by Daniel Priest-Glover."""
+
+from notation.game import Game, Position, Side
+from notation.vocare import fen
+from notation.vocare.position import VocarePosition
+from notation.vocare.typed import VOCABULARY
+
+_DEFAULT_SIZE = 8
+_SOLDIERS = 6
+
+
+def _from_fen(text: str) -> Position:
+    return VocarePosition(fen.read(text))
+
+
+def _set_up(size: int | None, first: Side) -> Position:
+    size = _DEFAULT_SIZE if size is None else size
+    fen.check_size(size)
+    left = (size - _SOLDIERS) // 2
+    row = f"{left or ''}{'S' * _SOLDIERS}{size - _SOLDIERS - left or ''}"
+    return _from_fen(f"{row.lower()}/{f'{size}/' * (size - 2)}{row} {first.letter} - - 1")
+
+
+GAME = Game(
+    name="vocare",
+    title="Vocare",
+    tag="Vocare",
+    designer="Daniel Priest-Glover",
+    summary="Wall in cities, summon Soldiers, merge them, and leave the enemy with no unit and no city.",
+    legend=(
+        "Capitals are White's units: S Soldier, K Knight, J Judge, V Sovereign. "
+        "[2] is White's wall, two high, and (2) is Black's."
+    ),
+    from_fen=_from_fen,
+    set_up=_set_up,
+    likeness=VOCABULARY.likeness,
+    rolls_for_first_turn=True,
+)

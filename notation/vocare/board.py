@@ -1,0 +1,58 @@
+"""Tiles as bits of an integer, and the cities that walls make.
+
+A tile's number is 13 times its column plus its row on every size of board. So a turn means the same on
+any board, numbers sort as the notation does, and the spare row keeps a shift from wrapping round an edge.
+"""
+
+from collections.abc import Iterator
+
+from notation.bits import members
+
+SIZES = range(6, 13)
+STRIDE = 13
+COLUMN_NAMES = "abcdefghijkl"
+HIGHEST_WALL = 9
+
+NAMES = {
+    column * STRIDE + row: f"{letter}{row + 1}"
+    for column, letter in enumerate(COLUMN_NAMES)
+    for row in range(SIZES[-1])
+}
+TILES = {name: tile for tile, name in NAMES.items()}
+BOARDS = {size: sum(((1 << size) - 1) << column * STRIDE for column in range(size)) for size in SIZES}
+
+
+def around(tiles: int) -> int:
+    """The tiles and their neighbours. The caller masks off what lies outside its board."""
+    tiles |= tiles << 1 | tiles >> 1
+    return tiles | tiles << STRIDE | tiles >> STRIDE
+
+
+NEIGHBOURS = {tile: (around(1 << tile) ^ 1 << tile) & BOARDS[SIZES[-1]] for tile in NAMES}
+
+
+def region(seed: int, ground: int) -> int:
+    """The part of `ground` that is joined to any tile of `seed`."""
+    while (grown := around(seed) & ground) != seed:
+        seed = grown
+    return seed
+
+
+def city_tiles(size: int, walls: int, intruders: int) -> int:
+    """All tiles of one side's cities. `intruders` are the enemy's units and walls."""
+    if not walls:
+        return 0
+    ground = BOARDS[size] ^ walls
+    return ground ^ region(intruders, ground)
+
+
+def cities(size: int, walls: int, intruders: int) -> Iterator[int]:
+    remaining = city_tiles(size, walls, intruders)
+    while remaining:
+        city = region(remaining & -remaining, remaining)
+        yield city
+        remaining ^= city
+
+
+def names(tiles: int) -> list[str]:
+    return [NAMES[tile] for tile in members(tiles)]

@@ -1,0 +1,94 @@
+"""The position string."""
+
+import re
+
+from notation.bits import members
+from notation.errors import PositionError
+from notation.game import Side, read_move_number, read_side
+from notation.prose import shortened
+from notation.vocare.board import BOARDS, NAMES, SIZES, STRIDE, TILES, names
+from notation.vocare.state import LETTERS, State
+
+
+def write(state: State) -> str:
+    rows = "/".join(
+        "".join(letter(state, column * STRIDE + row) for column in range(state.size))
+        for row in reversed(range(state.size))
+    )
+    units = re.sub(r"\.+", lambda gap: str(len(gap[0])), rows)
+    white, black = (_write_walls(state, side) for side in Side)
+    return f"{units} {state.side.letter} {white} {black} {state.move_number}"
+
+
+def letter(state: State, tile: int) -> str:
+    """The unit on a tile, in its side's letter case, or a dot."""
+    unit = LETTERS[state.levels[tile]]
+    return unit if state.owner(tile) is Side.WHITE else unit.lower()
+
+
+def _write_walls(state: State, side: Side) -> str:
+    walls = ((NAMES[tile], state.heights[tile]) for tile in members(state.walls(side)))
+    return ",".join(name if height == 1 else f"{name}:{height}" for name, height in walls) or "-"
+
+
+def check_size(size: int) -> None:
+    if size not in SIZES:
+        raise PositionError(f"A Vocare board has {SIZES[0]} to {SIZES[-1]} rows, not {size}.")
+
+
+def read(text: str) -> State:
+    fields = text.split()
+    if len(fields) != 5:
+        raise PositionError(
+            "A Vocare position has 5 fields (units, side to move, White's walls, Black's walls, "
+            f"move number), and this one has {len(fields)}."
+        )
+    size, levels, units = _read_units(fields[0])
+    side, heights = read_side(fields[1]), bytearray(len(levels))
+    walls = [_read_walls(field, size, heights) for field in fields[2:4]]
+    for each in Side:
+        if trespassers := units[each] & walls[each.other]:
+            raise PositionError(f"{each.label}'s unit on {names(trespassers)[0]} stands on an enemy wall.")
+    enemy, number = side.other, read_move_number(fields[4])
+    state = State(
+        size, side, units[side], units[enemy], walls[side], walls[enemy], levels, bytes(heights), number
+    )
+    if state.has_lost(side) and state.has_lost(enemy):
+        raise PositionError("Neither side has a unit or a city, so both have lost.")
+    return state
+
+
+def _read_units(field: str) -> tuple[int, bytes, list[int]]:
+    rows = field.split("/")
+    size = len(rows)
+    check_size(size)
+    if stray := re.search(r"[^SKJVskjv0-9/]|(?<![0-9])0|[0-9]{3}", field):
+        raise PositionError(f"{stray[0]!r} on the board is neither a unit nor a count of tiles.")
+    levels, units = bytearray(size * STRIDE), [0, 0]
+    for row, text in enumerate(reversed(rows)):
+        letters = re.sub(r"\d+", lambda gap: "." * int(gap[0]), text)
+        if len(letters) != size:
+            raise PositionError(
+                f"The board must be square: it has {size} rows, and row {row + 1} has {len(letters)} tiles."
+            )
+        for column, unit in enumerate(letters):
+            if unit != ".":
+                levels[column * STRIDE + row] = LETTERS.index(unit.upper())
+                units[unit.islower()] |= 1 << column * STRIDE + row
+    return size, bytes(levels), units
+
+
+def _read_walls(field: str, size: int, heights: bytearray) -> int:
+    walls = 0
+    for entry in field.split(",") if field != "-" else ():
+        match = re.fullmatch(r"([a-z][0-9]{1,2})(?::([1-9]))?", entry)
+        if not match:
+            raise PositionError(f"A wall is like b2 or b2:3, from 1 to 9 high, not {shortened(entry, 20)!r}.")
+        tile = TILES.get(match[1])
+        if tile is None or not BOARDS[size] >> tile & 1:
+            raise PositionError(f"The wall on {match[1]} is off the {size}x{size} board.")
+        if heights[tile]:
+            raise PositionError(f"{match[1]} is walled twice.")
+        heights[tile] = int(match[2] or 1)
+        walls |= 1 << tile
+    return walls

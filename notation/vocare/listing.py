@@ -1,0 +1,90 @@
+"""Lists the legal turns, lazily."""
+
+from collections.abc import Iterator
+
+from notation.bits import members
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles
+from notation.vocare.state import SOVEREIGN, State
+from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn
+
+
+def legal_turns(state: State) -> Iterator[VocareTurn]:
+    if state.winner() is not None:
+        return
+    for origin in members(state.friends):
+        yield from acts(state, origin, state.levels[origin])
+    yield from merges(state)
+    for room in summoning_room(state):
+        tiles = 0
+        while tiles := (tiles - room) & room:  # counts through the subsets of `room`
+            yield Summon(tiles)
+
+
+def merges(state: State) -> Iterator[Merge]:
+    for origin in members(state.friends):
+        level = state.levels[origin]
+        if level < SOVEREIGN:
+            for target in members(NEIGHBOURS[origin] & state.friends):
+                if state.levels[target] == level:
+                    yield Merge(level, origin, target)
+
+
+def summoning_room(state: State) -> list[int]:
+    """The empty tiles of each city of the side to move that has any."""
+    return [room for city in state.cities(state.side) if (room := city & ~state.friends)]
+
+
+def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
+    """One unit's turns of up to so many actions."""
+    level, size, others = state.levels[origin], state.size, state.friends ^ 1 << origin
+
+    def chains(
+        done: tuple[Action, ...],
+        at: int,
+        held: bool,
+        enemies: int,
+        own_walls: int,
+        enemy_walls: int,
+        heights: bytes,
+    ) -> Iterator[Act]:
+        adjacent = NEIGHBOURS[at] & BOARDS[size]
+        free = adjacent & ~(others | enemies | enemy_walls)
+        options = (
+            (MOVE, 0 if held else free),
+            (ATTACK, adjacent & (enemies | enemy_walls)),
+            (BUILD, free & ~around(enemy_walls)),
+            (REMOVE, free & own_walls),
+        )
+        is_last = len(done) + 1 == most_actions
+        for sign, tiles in options:
+            for tile in members(tiles):
+                if sign == BUILD and heights[tile] == HIGHEST_WALL:
+                    continue
+                chain, bit = (*done, (sign, tile)), 1 << tile
+                yield Act(level, origin, chain)
+                if is_last:
+                    continue
+                if sign == MOVE:
+                    yield from chains(chain, tile, held, enemies, own_walls, enemy_walls, heights)
+                elif sign == BUILD:
+                    yield from chains(
+                        chain, at, held, enemies, own_walls | bit, enemy_walls, _raised(heights, tile, 1)
+                    )
+                elif sign == REMOVE:
+                    left = own_walls ^ bit if heights[tile] == 1 else own_walls
+                    yield from chains(chain, at, held, enemies, left, enemy_walls, _raised(heights, tile, -1))
+                else:
+                    kills = bool(enemies & bit)
+                    falls = not kills and heights[tile] == 1
+                    alive, standing = enemies & ~bit, enemy_walls ^ bit if falls else enemy_walls
+                    if alive or city_tiles(size, standing, others | 1 << at | own_walls):
+                        lowered = heights if kills else _raised(heights, tile, -1)
+                        yield from chains(chain, at, held or falls, alive, own_walls, standing, lowered)
+
+    return chains((), origin, False, state.enemies, state.own_walls, state.enemy_walls, state.heights)
+
+
+def _raised(heights: bytes, tile: int, levels: int) -> bytes:
+    changed = bytearray(heights)
+    changed[tile] += levels
+    return bytes(changed)

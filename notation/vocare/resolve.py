@@ -1,0 +1,114 @@
+"""Matches a typed turn to a position. It fills in only what the board makes certain."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from notation.bits import members
+from notation.errors import AmbiguousTurnError, IllegalTurnError, UnreadableTurnError
+from notation.vocare import explain, listing, rules, typed
+from notation.vocare.board import NAMES, NEIGHBOURS
+from notation.vocare.state import SOLDIER, SOVEREIGN, UNIT_NAMES, State
+from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Merge, Summon, VocareTurn, tiles_of
+from notation.vocare.typed import Draft, MergeDraft, SummonDraft
+
+_MOST_SUGGESTIONS = 4
+
+
+def step(state: State, text: str) -> tuple[VocareTurn, State]:
+    try:
+        draft = typed.read(text)
+    except UnreadableTurnError as error:
+        raise UnreadableTurnError(text, error.reason, _legal(state, _mentioned(state, text))) from None
+    try:
+        turn = draft if type(draft) is Act and draft.level else _filled_in(state, text, draft)
+        return turn, rules.play(state, turn)
+    except IllegalTurnError as error:
+        raise IllegalTurnError(text, error.reason, _probably_meant(state, draft)) from None
+
+
+def _filled_in(state: State, text: str, draft: Draft) -> VocareTurn:
+    if isinstance(draft, SummonDraft):
+        return _summon(state, text, draft)
+    if not state.friends >> draft.origin & 1:
+        raise IllegalTurnError(text, explain.wrong_unit(state, draft.level, draft.origin))
+    level = state.levels[draft.origin]
+    if isinstance(draft, Act):
+        return Act(level, draft.origin, draft.actions)
+    if draft.level not in (0, level):
+        raise IllegalTurnError(text, explain.wrong_unit(state, draft.level, draft.origin))
+    if level == SOVEREIGN:
+        raise IllegalTurnError(text, "a Sovereign is the highest unit, and does not merge.")
+    if draft.result not in (0, level + 1):
+        raise IllegalTurnError(text, f"two {UNIT_NAMES[level]}s merge into a {UNIT_NAMES[level + 1]}.")
+    return Merge(level, draft.origin, draft.target)
+
+
+def _summon(state: State, text: str, draft: SummonDraft) -> Summon:
+    if draft.level > SOLDIER:
+        raise IllegalTurnError(text, "only Soldiers are summoned. Higher units come from merging.")
+    if not draft.tiles:
+        rooms = listing.summoning_room(state)
+        if not rooms:
+            raise IllegalTurnError(text, "you have no city with an empty tile.")
+        if len(rooms) > 1:
+            reason = f"{len(rooms)} of your cities have room, and you summon in one a turn."
+            raise AmbiguousTurnError(text, reason, map(Summon, rooms[:_MOST_SUGGESTIONS]))
+        return Summon(rooms[0])
+    tiles = 0
+    for tile in draft.tiles:
+        if tiles >> tile & 1:
+            raise IllegalTurnError(text, f"it names {NAMES[tile]} twice, and a tile holds one unit.")
+        tiles |= 1 << tile
+    return Summon(tiles)
+
+
+def _probably_meant(state: State, draft: Draft) -> list[VocareTurn]:
+    if isinstance(draft, SummonDraft):
+        wanted = sum(1 << tile for tile in set(draft.tiles))
+        rooms = listing.summoning_room(state)
+        parts = [room & wanted for room in rooms if room & wanted]
+        return _legal(state, map(Summon, parts or rooms))
+    actions = ((MOVE, draft.target),) if isinstance(draft, MergeDraft) else draft.actions[:SOVEREIGN]
+    origin, first = draft.origin, actions[0][1]
+    if not state.friends >> origin & 1:
+        # Perhaps the unit's tile was mistyped.
+        neighbours = members(NEIGHBOURS[first] & state.friends)
+        return _legal(state, (Act(state.levels[tile], tile, actions) for tile in neighbours))
+
+    level = state.levels[origin]
+    merges = [merge for merge in listing.merges(state) if (merge.origin, merge.target) == (origin, first)]
+    with_other_sign = (
+        Act(level, origin, (*actions[:index], (sign, tile), *actions[index + 1 :]))
+        for index, (_, tile) in enumerate(actions)
+        for sign in (ATTACK, MOVE, BUILD, REMOVE)
+    )
+    with_a_step_before = (
+        Act(level, origin, ((MOVE, tile), *actions))
+        for tile in members(NEIGHBOURS[origin] & NEIGHBOURS[first])
+    )
+    cut_short = (Act(level, origin, actions[:length]) for length in range(len(actions) - 1, 0, -1))
+    return (
+        _legal(state, [Act(level, origin, actions), *merges])
+        or _legal(state, with_other_sign)
+        or _legal(state, with_a_step_before)
+        or _legal(state, cut_short)[:1]
+    )
+
+
+def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
+    """Single actions on the tiles that an unreadable text names."""
+    tiles = set(typed.named_tiles(text))
+    if 0 < len(tiles) <= 2:
+        for origin in members(state.friends):
+            yield from (act for act in listing.acts(state, origin, 1) if tiles <= tiles_of(act))
+
+
+def _legal(state: State, candidates: Iterable[VocareTurn]) -> list[VocareTurn]:
+    def is_legal(turn: VocareTurn) -> bool:
+        try:
+            rules.play(state, turn)
+        except IllegalTurnError:
+            return False
+        return True
+
+    return list(islice(filter(is_legal, candidates), _MOST_SUGGESTIONS))

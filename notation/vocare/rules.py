@@ -1,0 +1,139 @@
+"""Checks one turn and plays it, without listing any other."""
+
+from notation.bits import members
+from notation.errors import IllegalTurnError
+from notation.game import OPPONENT
+from notation.prose import counted, listed
+from notation.vocare import explain
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NAMES, NEIGHBOURS, city_tiles, names, region
+from notation.vocare.state import SOLDIER, UNIT_NAMES, State
+from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, VocareTurn
+
+
+def play(state: State, turn: VocareTurn) -> State:
+    """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
+    if not (state.friends and state.enemies) and (winner := state.winner()) is not None:
+        raise IllegalTurnError(
+            turn, f"the game is over, because {winner.other.label} has no unit and no city."
+        )
+    if isinstance(turn, Act):
+        return _act(state, turn)
+    return _merge(state, turn) if isinstance(turn, Merge) else _summon(state, turn)
+
+
+def _act(state: State, turn: Act) -> State:
+    size, side, friends, enemies, own_walls, enemy_walls, _, _, move_number = state
+    level, at = turn.level, turn.origin
+    if not friends >> at & 1 or state.levels[at] != level:
+        raise IllegalTurnError(turn, explain.wrong_unit(state, level, at))
+    if len(turn.actions) > level:
+        allowed = counted(level, "action")
+        raise IllegalTurnError(
+            turn, f"a {UNIT_NAMES[level]} has {allowed} a turn, and this is {len(turn.actions)}."
+        )
+    levels, heights = bytearray(state.levels), bytearray(state.heights)
+    breach, won = None, False
+
+    for index, (sign, tile) in enumerate(turn.actions):
+        bit = 1 << tile
+        fault = None
+        if won:
+            fault = "you have already won by then, and the turn stops at the win."
+        elif not NEIGHBOURS[at] & BOARDS[size] & bit:
+            fault = explain.out_of_reach(state, level, at, tile)
+        elif sign == ATTACK:
+            if enemies & bit:
+                enemies ^= bit
+                levels[tile] = 0
+            elif enemy_walls & bit:
+                heights[tile] -= 1
+                if not heights[tile]:
+                    enemy_walls ^= bit
+                    breach = tile
+            else:
+                fault = "an attack needs an enemy unit or an enemy wall, and {tile}."
+            won = not enemies and not city_tiles(size, enemy_walls, friends | own_walls)
+        elif (friends | enemies | enemy_walls) & bit:
+            fault = explain.BLOCKED[sign]
+        elif sign == MOVE:
+            if breach is None:
+                friends ^= 1 << at | bit
+                levels[at], levels[tile], at = 0, level, tile
+            else:
+                fault = f"it knocked down the wall on {NAMES[breach]}, so it stays in place for this turn."
+        elif sign == BUILD:
+            if nearby := NEIGHBOURS[tile] & enemy_walls:
+                fault = f"you cannot build next to an enemy wall, as on {listed(names(nearby))}."
+            elif heights[tile] == HIGHEST_WALL:
+                fault = f"the wall on {NAMES[tile]} is {HIGHEST_WALL} high, which is the most."
+            else:
+                heights[tile] += 1
+                own_walls |= bit
+        elif own_walls & bit:
+            heights[tile] -= 1
+            if not heights[tile]:
+                own_walls ^= bit
+        else:
+            fault = explain.BLOCKED[sign]
+        if fault:
+            so_far = State(
+                size, side, friends, enemies, own_walls, enemy_walls, bytes(levels), bytes(heights), 0
+            )
+            raise IllegalTurnError(turn, explain.failed_action(so_far, turn, index, fault))
+
+    return State(
+        size,
+        OPPONENT[side],
+        enemies,
+        friends,
+        enemy_walls,
+        own_walls,
+        bytes(levels),
+        bytes(heights),
+        move_number + side,
+    )
+
+
+def _merge(state: State, turn: Merge) -> State:
+    level, origin, target = turn.level, turn.origin, turn.target
+    if not state.friends >> origin & 1 or state.levels[origin] != level:
+        raise IllegalTurnError(turn, explain.wrong_unit(state, level, origin))
+    if not NEIGHBOURS[origin] & BOARDS[state.size] & 1 << target:
+        raise IllegalTurnError(turn, explain.out_of_reach(state, level, origin, target))
+    if not state.friends >> target & 1 or state.levels[target] != level:
+        raise IllegalTurnError(
+            turn,
+            f"a {UNIT_NAMES[level]} merges with another {UNIT_NAMES[level]} of yours, "
+            f"and {explain.contents(state, target)}.",
+        )
+    levels = bytearray(state.levels)
+    levels[origin], levels[target] = 0, level + 1
+    return _with_units(state, state.friends ^ 1 << origin, levels)
+
+
+def _summon(state: State, turn: Summon) -> State:
+    tiles = turn.tiles
+    ground = BOARDS[state.size] ^ state.own_walls
+    city = region(tiles & -tiles & ground, ground)
+    in_one_city = state.own_walls and not city & (state.enemies | state.enemy_walls) and not tiles & ~city
+    if not in_one_city or tiles & state.friends:
+        raise IllegalTurnError(turn, explain.no_summoning(state, tiles))
+    levels = bytearray(state.levels)
+    for tile in members(tiles):
+        levels[tile] = SOLDIER
+    return _with_units(state, state.friends | tiles, levels)
+
+
+def _with_units(state: State, friends: int, levels: bytearray) -> State:
+    size, side, _, enemies, own_walls, enemy_walls, _, heights, move_number = state
+    return State(
+        size,
+        OPPONENT[side],
+        enemies,
+        friends,
+        enemy_walls,
+        own_walls,
+        bytes(levels),
+        heights,
+        move_number + side,
+    )

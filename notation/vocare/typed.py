@@ -1,0 +1,105 @@
+"""Reads the text of a turn, with no board."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from notation.errors import UnreadableTurnError
+from notation.typed import Vocabulary
+from notation.vocare.board import TILES
+from notation.vocare.state import LETTERS, SOVEREIGN, UNIT_NAMES
+from notation.vocare.turn import MOVE, Act, Action
+
+# Token kinds: T a tile, U a unit, and the keys of `signs` below.
+_ACT = re.compile(r"-?U?T(?:(?:--|[-x+~])?T)+")  # "move to" is two signs
+_MERGE = re.compile(r"(?=.*[m=])m?(?P<unit>U)?T[-m=]?T(?:[m=]{0,2}(?P<result>U)?)")
+_SUMMON = re.compile(r"(?:U@|@U?)(?:T+|A)")
+
+VOCABULARY = Vocabulary(
+    signs={
+        "-": "- → to move moves",
+        "x": "x attack attacks",
+        "+": "+ build builds",
+        "~": "~ remove removes",
+        "m": "merge merges",
+        "=": "=",
+        "@": "@ summon summons",
+        "A": "all",
+    },
+    names={
+        word.lower(): ("U", LETTERS[level])
+        for level in range(1, SOVEREIGN + 1)
+        for word in (LETTERS[level], UNIT_NAMES[level], UNIT_NAMES[level] + "s")
+    },
+    grammar=[_ACT, _MERGE, _SUMMON],
+    telltale=r"[Tm]|U@|[@=]U",
+    endings="#",
+)
+
+_WRITTEN_ACT = re.compile(r"([SKJV])([a-l](?:1[0-2]|[1-9]))((?:[-x+~][a-l](?:1[0-2]|[1-9])){1,4})")
+_WRITTEN_ACTION = re.compile(r"[-x+~][a-l][0-9]+")
+_ACTIONS = {sign + name: (sign, tile) for sign in "-x+~" for name, tile in TILES.items()}
+
+
+# In each draft, a level of 0 means that no unit was named.
+@dataclass(frozen=True, slots=True)
+class MergeDraft:
+    level: int
+    origin: int
+    target: int
+    result: int
+
+
+@dataclass(frozen=True, slots=True)
+class SummonDraft:
+    level: int
+    tiles: tuple[int, ...]  # none for `summon all`
+
+
+Draft = Act | MergeDraft | SummonDraft
+
+
+@lru_cache(maxsize=1 << 14)
+def read(text: str) -> Draft:
+    # Chains are too various for the cache, so the form that records use gets a short cut.
+    if written := _WRITTEN_ACT.fullmatch(text):
+        actions = tuple([_ACTIONS[action] for action in _WRITTEN_ACTION.findall(written[3])])
+        return Act(LETTERS.index(written[1]), TILES[written[2]], actions)
+
+    tokens = VOCABULARY.scan(text)
+    kinds = tokens.kinds
+    merge = _MERGE.fullmatch(kinds)
+    if not (merge or _ACT.fullmatch(kinds) or _SUMMON.fullmatch(kinds)):
+        raise UnreadableTurnError(
+            text,
+            f"{VOCABULARY.complaint(tokens)} A turn starts from a unit's tile, and looks like Sb1-b2 (move), "
+            "Sb1xb2 (attack), Sb1+b2 (build), Sb1~b2 (remove), Sb1-c1=K (merge) or S@a1,a2 (summon).",
+        )
+    places = [index for index, kind in enumerate(kinds) if kind == "T"]
+    tiles = [_tile(text, tokens.values[index]) for index in places]
+    if merge:
+        unit, result = _level(tokens.one(merge, "unit")), _level(tokens.one(merge, "result"))
+        return MergeDraft(unit, tiles[0], tiles[1], result)
+    level = _level(tokens.values[kinds.index("U")] if "U" in kinds else "")
+    if "@" in kinds:
+        return SummonDraft(level, tuple(tiles))
+    chain: list[Action] = [
+        (MOVE if kinds[index - 1] == "T" else kinds[index - 1], tile)
+        for index, tile in zip(places[1:], tiles[1:], strict=True)
+    ]
+    return Act(level, tiles[0], tuple(chain))
+
+
+def named_tiles(text: str) -> list[int]:
+    """The tiles that an unreadable text mentions."""
+    return [TILES[value] for value in VOCABULARY.scan(text).values if value in TILES]
+
+
+def _level(letter: str) -> int:
+    return LETTERS.index(letter) if letter else 0
+
+
+def _tile(text: str, name: str) -> int:
+    if name not in TILES:
+        raise UnreadableTurnError(text, f"the board has no tile {name[:8]}.")
+    return TILES[name]

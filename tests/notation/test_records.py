@@ -1,0 +1,178 @@
+import gzip
+from io import BytesIO
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import notation
+from tests.notation.positions import positions
+from tests.notation.test_vectors import VECTORS
+
+CLEAN = (VECTORS / "untidy/clean.pgn").read_bytes()
+EVOQ = '[Variant "EVOQ"]\n'
+GOOD = f'[Event "Good"]\n{EVOQ}\n1. C@e3 {{fine}} *\n'
+
+
+def read(text):
+    """The records, errors and warnings of a text."""
+    errors, warnings = [], []
+    data = text if isinstance(text, bytes) else text.encode()
+    return (
+        list(notation.read(BytesIO(data), on_error=errors.append, on_warning=warnings.append)),
+        errors,
+        warnings,
+    )
+
+
+def movetext(text):
+    (record,), errors, _ = read(text)
+    assert not errors
+    return str(record).split("\n\n")[1]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        gzip.compress(CLEAN),
+        gzip.compress(CLEAN.decode().encode("utf-16")),
+        CLEAN.replace(b"\n", b"\r"),
+        CLEAN.replace(b"\n", b" "),
+        CLEAN.replace(b"\n[Event", b"\n\xef\xbb\xbf[Event"),
+        CLEAN.replace(b"\n", b"\n\t").replace(b"\t1. ", b"% skipped\n1. "),
+        CLEAN.replace(b"[Site", b"[SITE").replace(b'"EVOQ"', b'"evoq!"').replace(b'[SetUp "1"]\n', b""),
+        CLEAN.replace(b"2026.03.01", b"2026/3/1").replace(b"1...", "1…".encode()),
+        CLEAN.replace(b"Ud1xd3", "d1×\u200bd3".encode()).replace(b" 2. ", b" ").replace(b"b1 *", b"b1*"),
+    ],
+    ids=range(9),
+)
+def test_lenient_forms(data):
+    records, errors, warnings = read(data)
+    assert ("".join(map(str, records)).encode(), errors, warnings) == (CLEAN, [], [])
+
+
+@pytest.mark.parametrize(
+    ("given_text", "written"),
+    [
+        ("", "*"),
+        ("{only this}", "{only this} *"),
+        ("{first} c@e3! d8d6?!", "{first} 1. C@e3 $1 Sd8-d6 $6 *"),
+        ("C@e3 ; a } b\nSd8-d6", "1. C@e3 ; a } b\n1... Sd8-d6 *"),
+        ("C@e3(U@e3(S@e3 C@e7))Sd8-d6", "1. C@e3 (1. U@e3 (1. S@e3 C@e7)) 1... Sd8-d6 *"),
+        ('C@e3 {a\n\n[Event "b"]\n% c} 0-1 {gave up}', '1. C@e3 {a [Event "b"] % c} {gave up} 0-1'),
+    ],
+)
+def test_movetext(given_text, written):
+    assert movetext(EVOQ + given_text) == written
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "reason"),
+    [
+        (EVOQ + "\n1. C@e3\nSd8-d1 *", 4, "Sd8-d1 is not legal: your Siren has speed 3"),
+        (EVOQ + "1. C@e3 (1. C@e5) *", 2, "C@e5 is not legal"),
+        (EVOQ + "1. C@e3 (1. U@e3 *", 2, "never closed"),
+        (EVOQ + "1. C@e3 ) *", 2, "closes no variation"),
+        (EVOQ + "1. C@e3 {oops *", 2, "never closed"),
+        (EVOQ + "1. C@e3 $999 *", 2, "no glyph"),
+        (EVOQ + '[Result "1-0"]\n1. C@e3 0-1', 3, "The Result tag says 1-0"),
+        (EVOQ + '[FEN "5/6/7/8/1E7/8/7/6/5 b - - - 9"]\n0-1', 3, "the board shows 1-0"),
+        (EVOQ + '[FEN "5/6 w - - - 1"]\n*', 2, "9 columns"),
+        (EVOQ + '[White "ada\n*', 2, "not closed"),
+        (EVOQ + '[White "a"]\n[White "b"]\n*', 3, "given twice"),
+        ('[Variant "Go"]\n*', 1, "no game called 'Go'"),
+        ('[Event "?"]\n1. e4 e5 2. Nf3 *', 1, "chess"),
+        ('[Event "?"]\n*', 1, "no Variant tag"),
+        (EVOQ + "C@e3 " + "(C@e3 " * 101 + "*", 2, "limit of 100"),
+        (EVOQ + "d1d2 d8d7 d2d1 d7d8 " * 5001 + "*", 2, "limit of 20,000"),
+        (EVOQ + "{" + "x" * 5_000_000 + "} *", 2, "4 MB"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_a_bad_game_is_reported_and_hides_no_other(text, line, reason):
+    records, (error,), _ = read(f"{text}\n\n{GOOD}")
+    assert (error.line, error.game, [record.tags["Event"] for record in records]) == (line, 1, ["Good"])
+    assert reason in str(error)
+
+
+def test_an_error_is_raised_with_its_file_and_line(tmp_path):
+    path = tmp_path / "club.pgn"
+    path.write_text(GOOD + EVOQ + "1. Sd1-d3 *\n")
+    records = notation.read(path)
+    assert next(records).tags["Event"] == "Good"
+    with pytest.raises(
+        notation.RecordError, match=r"club\.pgn:6: game 2: .* Did you mean Ud1-d3\?"
+    ) as caught:
+        next(records)
+    assert caught.value.token == "Sd1-d3"
+
+
+def test_an_ambiguous_date_is_kept_with_a_warning():
+    with pytest.warns(notation.RecordWarning, match="Date tag"):
+        (record,) = notation.read(BytesIO(f'[Date "01/03/2026"]{EVOQ}*'.encode()))
+    assert record.tags["Date"] == "01/03/2026"
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"), [(b"Dear club,\n", "no tags"), (gzip.compress(CLEAN)[:40], "gzip")]
+)
+def test_a_file_that_is_no_record_is_an_error(data, reason):
+    _, (error,), _ = read(data)
+    assert reason in error.reason
+
+
+def test_games_without_tags_or_markers():
+    records, errors, _ = read(f'1. C@e3 *\n1. Sb1+b2 1-0\n[Event "a"]\n{EVOQ}[Event "b"]\n{EVOQ}')
+    assert not errors
+    assert [(record.tags["Variant"], record.result) for record in records] == [
+        ("EVOQ", "*"),
+        ("Vocare", "1-0"),
+        ("EVOQ", "*"),
+        ("EVOQ", "*"),
+    ]
+
+
+def test_a_record_built_in_code_checks_its_turns():
+    record = notation.Record(notation.GAMES["vocare"].start(10), {"White": 'a "b"\\', "Zebra": "z"})
+    record.play("c1 merge d1")
+    with pytest.raises(notation.TurnError):
+        record.play("c1 merge d1")
+    assert '[White "a \\"b\\"\\\\"]' in str(record)
+    assert str(record).endswith(
+        f'[FEN "{record.start.fen()}"]\n[SetUp "1"]\n[Zebra "z"]\n\n1. Sc1-d1=K *\n\n'
+    )
+
+
+def grow(line, data, depth):
+    for _ in range(data.draw(st.integers(0, 6))):
+        before, turn = line.end, next(line.end.legal_turns(), None)
+        if turn is None:
+            return
+        line.play(turn)
+        for kind in data.draw(st.lists(st.sampled_from(["comment", "glyph", "variation"]), max_size=2)):
+            if kind == "comment":
+                line.annotate(data.draw(st.text('ab {}();%>[]"*é\n', max_size=90)))
+            elif kind == "glyph":
+                line.annotate(data.draw(st.integers(0, 255)))
+            elif depth:
+                line.annotate(variation := notation.Line(before))
+                grow(variation, data, depth - 1)
+
+
+@settings(max_examples=80)
+@given(positions, st.text('ab "\\[]é', max_size=12), st.data())
+def test_what_we_write_reads_back_the_same(start, event, data):
+    record = notation.Record(start, {"Event": event})
+    grow(record, data, 2)
+    (again,), errors, warnings = read(str(record))
+    assert (str(again), again.tags["Event"], again.end, errors, warnings) == (
+        str(record),
+        event,
+        record.end,
+        [],
+        [],
+    )
+    assert all(
+        a.play(turn) == b for (a, b), turn in zip(pairwise(again.positions()), again.turns, strict=True)
+    )

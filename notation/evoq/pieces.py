@@ -1,6 +1,6 @@
 """Pieces, recipes and sorceries. A sorcery goes by the letter of the captive that gives it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 ELF = "E"
@@ -63,5 +63,6 @@ def figures(own_circle: str, enemy_circle: str) -> dict[str, Figures]:
     return table
 
 
+@lru_cache(maxsize=1 << 12)
 def in_order(familiars: str) -> str:
     return "".join(sorted(familiars, key=FAMILIARS.index))

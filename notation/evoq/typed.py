@@ -1,12 +1,13 @@
 """Reads the text of a turn, with no board."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
 
 from notation.errors import UnreadableTurnError
 from notation.evoq.board import HEXES
-from notation.evoq.pieces import DRAGONIZE, PIECE_NAMES, SORCERY_NAMES, in_order
+from notation.evoq.pieces import CIRCLE_PLACES, DRAGONIZE, PIECE_NAMES, SORCERY_NAMES, in_order
 from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.typed import Tokens, Vocabulary
 
@@ -40,8 +41,16 @@ VOCABULARY = Vocabulary(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+# A short cut for the moves and attacks that make up most of a record.
+_WRITTEN = re.compile(r"((?:[A-Za-z]+,)*)([ECUSGPD])([a-i][1-9])([-x])([a-i][1-9])")
+_WRITTEN_CASTS = {
+    "".join(f"{SORCERY_NAMES[captive]}," for captive in casts): "".join(casts)
+    for count in range(CIRCLE_PLACES + 1)
+    for casts in combinations(SORCERY_NAMES, count)
+}
+
+
+class Draft(NamedTuple):
     """What a text says. A part that was left out is empty, or `NOWHERE`."""
 
     said: EvoqTurn
@@ -52,6 +61,15 @@ class Draft:
 
 @lru_cache(maxsize=1 << 14)
 def read(text: str) -> Draft:
+    if written := _WRITTEN.fullmatch(text):
+        sorceries, piece, origin, sign, target = written.groups()
+        if sorceries in _WRITTEN_CASTS and origin in HEXES and target in HEXES:
+            casts = _WRITTEN_CASTS[sorceries]
+            return Draft(EvoqTurn(piece, HEXES[origin], HEXES[target], sign == "x", "", "", casts), True)
+    return _read_typed(text)
+
+
+def _read_typed(text: str) -> Draft:
     tokens = VOCABULARY.scan(text)
     kinds = tokens.kinds
     casts = in_order("".join(value for kind, value in zip(*tokens, strict=True) if kind == "Z"))

@@ -84,7 +84,7 @@ class Splitter:
             return
         self._quoted = ">" in line[: len(line) - len(text)]
         if len(line) > LONGEST_GAME:
-            self._count(self._current(), len(line))
+            self._add([], len(line))
             return
         if text.isascii() and not _NEEDS_CARE.search(text) and RESULTS.isdisjoint(words := text.split()):
             self._add(words, len(text))

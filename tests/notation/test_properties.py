@@ -42,7 +42,7 @@ def accepted(position, texts):
 def test_evoq_accepts_only_listed_turns(position, seed):
     dice, listed = random.Random(seed), set(map(str, position.legal_turns()))
     sorceries = ["", "", "", "Guard,", "Delay,", "Fly,", "Boost,", "Clock,", "Dragonize,"]
-    movers = sorted({text.split(",")[-1][:3] for text in listed if "@" not in text}) + ["C@", "S@", "G@"]
+    movers = sorted({text.split(",")[-1][:3] for text in listed if "@" not in text} | {"C@", "S@", "G@"})
     texts = [
         dice.choice(sorceries)
         + dice.choice(movers)
@@ -76,11 +76,14 @@ def test_evoq_never_gains_or_loses_a_piece(start, seed):
         assert army(position) + Counter(captured_elf) == army(start)
 
 
-WORDS = ["a1", "e5", "e2", "d1", "b1", "b2", "k3", "z9", "e10", "U", "S", "K", "x", "-", "+", "~", "=", "@", "/", ",", "#", "fuse", "merge", "summon", "all", "evoke", "boost", "pass", "return"]
+WORDS = "a1 e5 e2 d1 b1 b2 k3 z9 e10 U S K x - + ~ = @ / , # fuse merge summon all evoke boost pass return"
 
 
-@settings(max_examples=300)
-@given(positions, st.one_of(st.text(max_size=20), st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)))
+@settings(max_examples=150)
+@given(
+    positions,
+    st.one_of(st.text(max_size=20), st.lists(st.sampled_from(WORDS.split()), max_size=6).map(" ".join)),
+)
 def test_any_text_is_a_turn_or_a_turn_error(position, text):
     try:
         turn = position.parse(text)

@@ -54,10 +54,6 @@ class Turn(ABC):
     def __repr__(self) -> str:
         return f"<Turn {self}>"
 
-    @property
-    def is_pass(self) -> bool:
-        return False
-
 
 class Position(ABC):
     """Everything that decides what may be played next. Immutable and hashable."""

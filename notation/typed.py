@@ -109,7 +109,8 @@ class Vocabulary:
         if kinds.count(UNKNOWN) > 1:
             return Likeness.PROSE
         has_shape = kinds.count(TILE) > 1 or re.search(r"T[-x+~]|[-x+~@].?T", kinds)
-        if has_shape and len(stranger) <= 2:
+        # A longer word in front makes it a remark: "Nice Sd8-d6".
+        if has_shape and (len(stranger) <= 2 or kinds[0] != UNKNOWN):
             return Likeness.MISTYPED
         if (TILE in kinds or self._telltale.search(kinds)) and self.closest(stranger):
             return Likeness.MISTYPED

@@ -1,0 +1,1 @@
+"""A play-by-email server for the games of `notation`."""

@@ -116,7 +116,7 @@ def test_a_dragonized_elf_keeps_its_own_figures_and_gains_from_fly():
 
 
 def test_no_pass_while_a_sorcery_would_free_a_turn():
-    assert evoq(ELVES, decks="-", circles="UP").forced_pass().is_pass
+    assert evoq(ELVES, decks="-", circles="UP").forced_pass() is not None
     assert evoq(ELVES, decks="-", pits="s", circles="UP").forced_pass() is None
 
 

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint benchmark
+
+# The demo keeps to its own folder, whatever the shell has set for a real server.
+run: .venv/.has-server
+	PBEM_DATA=demo-data DATABASE_URL= PBEM_RELAY= PBEM_URL= PBEM_HOST= $(BIN)/pbem serve --demo
+
+test: .venv/.has-test
+	$(BIN)/pytest
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.has-benchmark
+	$(BIN)/python benchmarks/records.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-server: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,50 @@
+"""A thread that repeats a step for as long as there is work."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from pbem.faults import without_secrets
+from pbem.store import StoreError
+
+# Work from this process wakes a loop at once. This is how soon it sees work from another, or a retry.
+_POLL_SECONDS = 0.25
+_PAUSE_AFTER_TROUBLE_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class Loop:
+    def __init__(
+        self, name: str, step: Callable[[], bool], on_progress: Callable[[], None] = lambda: None
+    ) -> None:
+        self._step = step
+        self._on_progress = on_progress
+        self._woken = threading.Event()
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Let the present step finish. One that hangs is abandoned, which loses nothing."""
+        self._stopped.set()
+        self._woken.set()
+        self._thread.join(timeout=5)
+
+    def _run(self) -> None:
+        while not self._stopped.is_set():
+            self._woken.clear()
+            try:
+                if self._step():
+                    self._on_progress()
+                else:
+                    self._woken.wait(_POLL_SECONDS)
+            except Exception as error:
+                reason = error if isinstance(error, StoreError) else without_secrets(error)
+                log.error("The %s will try again: %s", self._thread.name, reason)
+                self._stopped.wait(_PAUSE_AFTER_TROUBLE_SECONDS)

@@ -1,0 +1,10 @@
+"""The time. Everything that needs it is handed a clock, so tests can simulate one."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)

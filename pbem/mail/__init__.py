@@ -1,0 +1,1 @@
+"""Listening, reading a reply, commands, keys, composing and sending."""

@@ -1,0 +1,95 @@
+"""Commands in a reply to a game's mail."""
+
+import re
+
+from notation import NotationError, Side
+from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.exchange import Exchange
+from pbem.play import news, turns
+from pbem.play.notices import Table
+from pbem.play.refusal import Refusal
+from pbem.store.games import Game
+from pbem.store.players import Player
+
+_NUMBERED = re.compile(r"(?:([0-9]{1,9}) ?(\.[. ]*))?(.*)", re.DOTALL)
+
+
+def split_number(text: str) -> tuple[int | None, bool, str]:
+    """A turn's move number, whether its dots mark it as Black's, and the turn."""
+    match = _NUMBERED.match(text)
+    assert match
+    return int(match[1]) if match[1] else None, (match[2] or "").count(".") > 1, match[3]
+
+
+def turn_meant(game: Game, player: Player, text: str) -> str:
+    """The turn in its written form. Raises `Refusal` if the player may not play it now."""
+    number, is_blacks, typed = split_number(text)
+    position = game.position
+    is_another_move = number not in (None, position.move_number) or (
+        is_blacks and position.side is Side.WHITE
+    )
+    if is_another_move and game.is_running and game.to_move == player:
+        raise Refusal(
+            f"You wrote move {number}{' for Black' if is_blacks else ''}, and the game is at move "
+            f"{position.move_number}, with {position.side.label} to play. Check the board below."
+        )
+    return str(turns.read_turn(game, player, typed))
+
+
+def _move(exchange: Exchange, text: str) -> str:
+    game, player = exchange.require_game(), exchange.player
+    turn = turn_meant(game, player, text)
+    exchange.record(turns.play(exchange.db, game, player, turn, exchange.sender.arrived, exchange.key_id))
+    return f"move {turn}"
+
+
+def _status(exchange: Exchange, _: str) -> None:
+    exchange.notice.kind = news.kind_for(exchange.require_game(), exchange.player)
+
+
+def _read_tile(text: str) -> str | None:
+    return text.lower() if re.fullmatch(r"([A-Za-z][0-9]{1,2})?", text) else None
+
+
+def _moves(exchange: Exchange, tile: str) -> None:
+    game = exchange.require_game()
+    if not game.is_running:
+        raise Refusal(f"Game {game.id} is over, so no turn is legal.")
+    try:
+        rows = game.position.list_turns(tile or None)
+    except NotationError as error:
+        raise Refusal(str(error)) from None
+    if barred := turns.barred_now(game):
+        rows = [
+            (heading, " ".join(word for word in text.split() if word not in barred)) for heading, text in rows
+        ]
+    title = f"{game.position.side.label}'s legal turns" + (f" from or to {tile}" if tile else "")
+    exchange.notice.tables.append(Table(title, rows or [(tile, "none")]))
+
+
+def _resign(exchange: Exchange, _: str) -> None:
+    exchange.record(turns.resign(exchange.db, exchange.require_game(), exchange.player, exchange.now))
+
+
+def _revert(exchange: Exchange, _: str) -> None:
+    exchange.record(turns.revert(exchange.db, exchange.require_game(), exchange.player, exchange.now))
+
+
+MOVE = Verb("move", "move TURN", "Plays a turn. The turn alone will do.", Needs.GAME, _move)
+VERBS = [
+    MOVE,
+    Verb("status", "status", "Sends the game as it stands.", Needs.GAME, _status, changes=False),
+    Verb(
+        "moves",
+        "moves [TILE]",
+        "Lists the legal turns, or those of one tile.",
+        Needs.GAME,
+        _moves,
+        _read_tile,
+        False,
+    ),
+    Verb("resign", "resign", "Gives up. Before your first turn it cancels the game.", Needs.GAME, _resign),
+    Verb(
+        "revert", "revert", "Has a repeated turn taken back, where the mail offers that.", Needs.GAME, _revert
+    ),
+]

@@ -1,0 +1,58 @@
+"""Commands that need no key."""
+
+import notation
+from notation.prose import listed
+from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.exchange import Exchange
+from pbem.play.refusal import Refusal
+
+
+def _help(exchange: Exchange, _: str) -> None:
+    exchange.notice.subject = "How to play by email"
+    exchange.notice.shows_help = True
+
+
+def _read_game(text: str) -> str | None:
+    if len(text.split()) > 1:
+        return None
+    try:
+        return text and notation.find_game(text).name
+    except notation.UnknownGameError as error:
+        raise Refusal(str(error)) from None
+
+
+def _rules(exchange: Exchange, name: str) -> None:
+    if not name and exchange.game:
+        name = exchange.game.variant
+    elif not name and exchange.invitation:
+        name = exchange.invitation.terms.variant
+    exchange.notice.rules += [name] if name else notation.GAMES
+    exchange.notice.subject = (
+        f"The rules of {listed(notation.GAMES[each].title for each in exchange.notice.rules)}"
+    )
+
+
+def _nothing_to_confirm(exchange: Exchange, _: str) -> None:
+    raise Refusal(
+        "The mail that you answered asks for no confirmation. To confirm, reply to the mail that asks."
+    )
+
+
+# A `yes` or `no` that has a request to answer is dealt with before any command runs.
+YES = Verb(
+    "yes",
+    "yes",
+    "Confirms what a mail asks you to confirm.",
+    Needs.NOTHING,
+    _nothing_to_confirm,
+    changes=False,
+)
+NO = Verb("no", "no", "", Needs.NOTHING, _nothing_to_confirm, changes=False)
+VERBS = [
+    Verb("help", "help", "Sends this list.", Needs.NOTHING, _help, changes=False),
+    Verb(
+        "rules", "rules GAME", "Sends a game's rules and notation.", Needs.NOTHING, _rules, _read_game, False
+    ),
+    YES,
+    NO,
+]

@@ -1,0 +1,96 @@
+"""Decides what one incoming mail does. All of it happens in the caller's transaction."""
+
+from datetime import datetime
+from random import Random
+
+import notation
+from notation.prose import shortened
+from notation.typed import fold
+from pbem.mail import keys, quotes
+from pbem.mail.commands import Command
+from pbem.mail.dispatch import dispatch, refuse
+from pbem.mail.exchange import Exchange, Sender
+from pbem.mail.incoming import Incoming
+from pbem.mail.reading import read_commands
+from pbem.play import notices
+from pbem.play.notices import Notice
+from pbem.play.refusal import Refusal
+from pbem.store import Connection, inbox, players
+from pbem.store.inbox import State
+from pbem.store.keys import Key, Scope
+
+_MOST_LINES_SHOWN = 8
+
+
+def handle(
+    db: Connection, mail: Incoming, own_address: str, now: datetime, chance: Random
+) -> tuple[State, str]:
+    """Returns what became of the mail, with a note for the operator."""
+    if mail.automatic:
+        return State.HANDLED, f"automatic mail ({mail.automatic})"
+    key = keys.find(db, mail)
+    if not inbox.record_first_delivery(
+        db, mail.stored, mail.fingerprint(key.secret if key else ""), mail.message_id
+    ):
+        return State.HANDLED, "second delivery"
+    if key and not (mail.address and keys.counts_for(db, key, mail.address)):
+        _warn_owner(db, key, mail.address, now)
+        return State.HANDLED, "key from another address"
+    if mail.address is None:
+        return State.SET_ASIDE, "no usable From address"
+
+    sender = Sender(
+        db, mail.stored.arrived_at, now, chance, own_address, mail.address, mail.display_name, mail.message_id
+    )
+    answers_self = any(
+        inbox.has_received(db, parent) for parent in mail.headers.message_ids("in-reply-to")[:1]
+    )
+    lines = quotes.typed_lines(mail.text, answers_us=keys.answers_our_mail(mail), answers_self=answers_self)
+    shown = [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
+    try:
+        if mail.fault:
+            raise Refusal(mail.fault)
+        game = Exchange(sender, key.scope).game if key else None
+        commands = _commands(mail, lines, [game.rules] if game else list(notation.GAMES.values()))
+    except Refusal as refusal:
+        refuse(sender, key.scope if key else Scope(), str(refusal), shown)
+        return State.HANDLED, "refused"
+    return State.HANDLED, dispatch(sender, key, commands, mail.headers.subject, shown)
+
+
+def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> list[Command]:
+    commands = read_commands(lines, games, mail.display_name)
+    if not mail.is_reply:
+        try:
+            commands = list(dict.fromkeys([*read_commands([fold(mail.headers.subject)], games), *commands]))
+        except Refusal:
+            if not commands:  # otherwise the subject is only a title, such as "Challenge"
+                raise
+    if commands:
+        return commands
+    found = (
+        "no turn and no command in your mail" if any(lines) else "no text of yours outside the quoted mail"
+    )
+    raise Refusal(
+        f"There is {found}. Put one on a line of its own, above the quote. "
+        'For a list of the commands, reply with the word "help" alone.'
+    )
+
+
+def _warn_owner(db: Connection, key: Key, stranger: str | None, now: datetime) -> None:
+    # Another player's address is never revealed, and could not be added anyway.
+    named = stranger if stranger and players.by_address(db, stranger) is None else None
+    paragraphs = [
+        f"A mail that we sent to you was answered from {named or 'another address'}, so nothing was done.",
+        "If that was you, answer it again from this address, or add the other one: "
+        f'reply with the line "address add {named or "ADDRESS"}" and confirm.',
+        "If it was not you, someone has a copy of that mail. "
+        "Take care when you forward mail from this server, because each one holds a key that lets you play.",
+    ]
+    notices.queue(
+        db,
+        key.address,
+        Notice(subject="A reply came from another address", paragraphs=paragraphs),
+        Scope(),
+        now,
+    )

@@ -1,0 +1,77 @@
+"""Where a key travels in our mail, and how it is found in a reply."""
+
+import re
+from collections.abc import Iterable
+
+from pbem.mail.headers import Headers
+from pbem.mail.incoming import Incoming
+from pbem.store import Connection, keys, players
+from pbem.store.keys import Key
+
+_KEY = re.compile(rf"(?<![a-z0-9])[{keys.ALPHABET}]{{{keys.LENGTH}}}(?![a-z0-9])", re.IGNORECASE | re.ASCII)
+_MOST_CANDIDATES = 50
+
+
+def reply_address(own_address: str, secret: str) -> str:
+    local, _, domain = own_address.rpartition("@")
+    return f"{local}+{secret}@{domain}"
+
+
+def message_id(own_address: str, secret: str) -> str:
+    return f"<{secret}@{own_address.rpartition('@')[2]}>"
+
+
+def in_envelope_or_headers(db: Connection, recipients: list[str], headers: Headers) -> Key | None:
+    return _direct(db, recipients, headers) or _referenced(db, headers)
+
+
+def answers_our_mail(mail: Incoming) -> bool:
+    return bool(_KEY.search(mail.headers["in-reply-to"]))
+
+
+def find(db: Connection, mail: Incoming) -> Key | None:
+    if direct := _direct(db, mail.stored.recipients, mail.headers):
+        return direct
+    quoted = _known(db, _KEY.findall(mail.text))
+    if referenced := _referenced(db, mail.headers):
+        # Where a relay rewrote the Message-ID, References holds only older mails of the thread.
+        game_id = referenced.scope.game_id
+        same_thread = (
+            key for key in quoted if (key.scope.game_id, key.player_id) == (game_id, referenced.player_id)
+        )
+        return max([referenced, *same_thread], key=lambda key: key.id) if game_id else referenced
+    own = (key for key in quoted if mail.address and counts_for(db, key, mail.address))
+    return next(own, quoted[0] if quoted else None)
+
+
+def counts_for(db: Connection, key: Key, address: str) -> bool:
+    if address.lower() == key.address.lower():
+        return True
+    owner = players.by_address(db, key.address)
+    return owner is not None and owner == players.by_address(db, address)
+
+
+def _direct(db: Connection, recipients: list[str], headers: Headers) -> Key | None:
+    addressed = _known(db, _KEY.findall(" ".join(recipients)))
+    answered = _known(db, _KEY.findall(headers["in-reply-to"]))
+    if len(addressed) > 1 and answered and answered[0] in addressed:
+        return answered[0]
+    return next(iter(addressed or answered), None)
+
+
+def _referenced(db: Connection, headers: Headers) -> Key | None:
+    return next(iter(_known(db, reversed(_KEY.findall(headers["references"])))), None)
+
+
+def _known(db: Connection, candidates: Iterable[str]) -> list[Key]:
+    """The candidates that are keys, in order. A key dies when its player gives up its address."""
+    secrets = list(dict.fromkeys(map(str.lower, candidates)))[:_MOST_CANDIDATES]
+    found = keys.known(db, secrets)
+    return [found[secret] for secret in secrets if secret in found and _is_live(db, found[secret])]
+
+
+def _is_live(db: Connection, key: Key) -> bool:
+    if key.player_id is None:
+        return True
+    owner = players.by_address(db, key.address)
+    return owner is not None and owner.id == key.player_id

@@ -1,0 +1,117 @@
+"""Arranges a notice as the blocks that the text and the HTML template both show."""
+
+from dataclasses import dataclass, field
+
+import notation
+from notation import Picture, Position, Side, Turn
+from notation.prose import listed
+from pbem.mail.commands import VERBS, Needs
+from pbem.play import archive, turns
+from pbem.play.notices import Notice, Table
+from pbem.store.games import Game
+
+
+@dataclass(frozen=True)
+class Board:
+    text: str
+    legend: str
+    picture: Picture
+
+
+@dataclass
+class Layout:
+    opening: list[str]
+    lines_read: list[str]
+    answers: list[Table]
+    state: list[str] = field(default_factory=list)
+    board: Board | None = None
+    details: list[Table] = field(default_factory=list)
+    rules: list[str] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
+
+
+def arrange(notice: Notice, site_url: str) -> Layout:
+    layout = Layout(list(notice.paragraphs), notice.lines_read, list(notice.tables), rules=notice.rules)
+    if notice.shows_help:
+        _add_help(layout)
+    if notice.game:
+        _add_game(layout, notice, notice.game)
+        layout.links.append(("See this game on the web", archive.game_url(site_url, notice.game)))
+    elif notice.set_up:
+        layout.board = _board(notation.position(*notice.set_up), notice.viewer, None)
+    else:
+        layout.links.append(("All games, and the rules", f"{site_url}/"))
+    if variant := notice.game.variant if notice.game else notice.set_up and notice.set_up[0]:
+        layout.links.append((f"The rules of {notation.GAMES[variant].title}", f"{site_url}/rules/{variant}"))
+    if notice.commands:
+        layout.closing.append(f"Carried out from your mail: {'; '.join(notice.commands)}")
+    return layout
+
+
+def _board(position: Position, viewer: Side, last: Turn | None) -> Board:
+    return Board(
+        position.text(viewer), notation.GAMES[position.variant].legend, position.picture(viewer, last)
+    )
+
+
+def _add_help(layout: Layout) -> None:
+    layout.opening += [
+        f"You can play {listed(game.title for game in notation.GAMES.values())} here with nothing but email.",
+        'To begin, send a line such as "challenge bo@example.net evoq" with the address of a friend. '
+        "From then on, reply to the newest mail of a game and type your turn. "
+        "Put each command on a line of its own. Letter case does not matter.",
+    ]
+    for title, in_game in (("In a reply to a game's mail", True), ("Other commands", False)):
+        verbs = [verb for verb in VERBS.values() if verb.summary and (verb.needs is Needs.GAME) == in_game]
+        layout.answers.append(Table(title, [(verb.usage, verb.summary) for verb in verbs]))
+
+
+def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
+    history = archive.numbered(game.start, notice.turns)
+    last = None
+    if game.previous_fen:
+        before = notation.position(game.variant, game.previous_fen)
+        last = before.parse(notice.turns[-1])
+        number, side, _ = history[-1]
+        layout.state.append(
+            f"The last turn was {number}{'...' if side else '.'} {last}: {before.describe(last)}"
+        )
+    layout.state += _what_next(game, notice.viewer)
+    layout.board = _board(game.position, notice.viewer, last)
+
+    so_far = " ".join(
+        f"{number}{'...' if side else '.'} {text}" if side is Side.WHITE or index == 0 else text
+        for index, (number, side, text) in enumerate(history)
+    )
+    rows = [
+        (side.label, game.player(side).name + (" (you)" if side is notice.viewer else "")) for side in Side
+    ]
+    rows += [*game.position.facts(), ("Turns so far", so_far or "none")]
+    layout.details.append(Table(f"Game {game.id}", rows))
+    if game.is_running:
+        layout.closing.append(
+            'Instead of a turn you can reply "moves" for the legal turns, "status", "resign" or "help".'
+        )
+
+
+def _what_next(game: Game, viewer: Side) -> list[str]:
+    if not game.is_running:
+        return [f"{archive.standing(game)} The result is {game.result}, and the record is attached."]
+    if game.position.side is not viewer:
+        warning = " Your turn was a repetition, so it may still be reverted." if game.revertible else ""
+        return [f"{archive.standing(game)} You will get a mail when it is your turn.{warning}"]
+    barred = turns.barred_now(game)
+    example = next(turn for turn in game.position.legal_turns() if str(turn) not in barred)
+    prompts = [
+        f"It is your turn, as {viewer.label}. Reply to this mail with your turn on a line of its own. "
+        f"For example, {example} is legal here."
+    ]
+    if game.revertible:
+        prompts.append(
+            "That turn is a repetition: it was played from the same position before. "
+            'Instead of moving you may reply "revert" to have it taken back.'
+        )
+    if barred:
+        prompts.append(f"You may not play {listed(barred, 'or')} now, because your opponent reverted that.")
+    return prompts

@@ -1,0 +1,104 @@
+"""Where finished mail goes: to a relay, or into a Maildir."""
+
+import asyncio
+import mailbox
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote, urlsplit
+
+import aiosmtplib
+
+from pbem.settings import is_loopback
+
+_TIMEOUT_SECONDS = 30
+
+
+class DeliveryError(Exception):
+    """The message is for the log, so it never quotes the relay, whose answers name addresses."""
+
+    def __init__(self, reason: str, is_permanent: bool = False) -> None:
+        super().__init__(reason)
+        self.is_permanent = is_permanent
+
+
+class Transport(Protocol):
+    def send(self, sender: str, recipient: str, message: bytes) -> None: ...
+
+    def rest(self) -> None:
+        """Let go of anything that is held open, as nothing waits to be sent."""
+
+
+class MaildirTransport:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def send(self, sender: str, recipient: str, message: bytes) -> None:
+        try:
+            for name in ("tmp", "new", "cur"):
+                (self._folder / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            mailbox.Maildir(self._folder).add(message.replace(b"\r\n", b"\n"))
+        except OSError as error:
+            raise DeliveryError(f"the Maildir cannot be written: {error.strerror}") from None
+
+    def rest(self) -> None:
+        pass
+
+
+class RelayTransport:
+    """Keeps one connection for as long as there is mail to send."""
+
+    def __init__(self, url: str, own_hostname: str) -> None:
+        self._url = urlsplit(url)
+        self._own_hostname = own_hostname
+        self._runner: asyncio.Runner | None = None
+        self._client: aiosmtplib.SMTP | None = None
+
+    def send(self, sender: str, recipient: str, message: bytes) -> None:
+        self._runner = self._runner or asyncio.Runner()
+        try:
+            self._runner.run(self._send(sender, recipient, message))
+        except (aiosmtplib.SMTPRecipientsRefused, aiosmtplib.SMTPDataError) as error:
+            code = error.code if isinstance(error, aiosmtplib.SMTPDataError) else error.recipients[0].code
+            # 530 asks for a login, which is our set-up's fault and not this mail's.
+            raise DeliveryError(
+                f"the relay answered {code}", is_permanent=code >= 500 and code != 530
+            ) from None
+        except (aiosmtplib.SMTPException, OSError) as error:
+            self.rest()
+            code_given = f" {error.code}" if isinstance(error, aiosmtplib.SMTPResponseException) else ""
+            raise DeliveryError(f"the relay failed with {type(error).__name__}{code_given}") from None
+
+    def rest(self) -> None:
+        if self._runner:
+            self._runner.run(self._hang_up())
+            self._runner.close()
+        self._runner = self._client = None
+
+    async def _send(self, sender: str, recipient: str, message: bytes) -> None:
+        if self._client is None or not self._client.is_connected:
+            self._client = self._new_client()
+            await self._client.connect()
+        await self._client.sendmail(sender, [recipient], message)
+
+    def _new_client(self) -> aiosmtplib.SMTP:
+        url, host = self._url, self._url.hostname or ""
+        is_tls = url.scheme == "smtps"
+        # A local relay seldom has a valid certificate. Elsewhere a password never travels in the clear.
+        start_tls = False if is_tls or is_loopback(host) else True if url.username else None
+        return aiosmtplib.SMTP(
+            hostname=host,
+            port=url.port or (465 if is_tls else 25),
+            username=unquote(url.username) if url.username else None,
+            password=unquote(url.password or "") if url.username else None,
+            local_hostname=self._own_hostname,
+            use_tls=is_tls,
+            start_tls=start_tls,
+            timeout=_TIMEOUT_SECONDS,
+        )
+
+    async def _hang_up(self) -> None:
+        if self._client and self._client.is_connected:
+            try:
+                await self._client.quit(timeout=2)
+            except (aiosmtplib.SMTPException, OSError):
+                self._client.close()

@@ -1,0 +1,51 @@
+"""Takes mail from the inbox. A mail's effect and the mail that it causes commit together."""
+
+import logging
+from random import Random, SystemRandom
+
+from pbem.clock import Clock
+from pbem.faults import without_secrets
+from pbem.mail import handling, incoming
+from pbem.store import Database, StoreError, inbox
+from pbem.store.inbox import State
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self, database: Database, own_address: str, clock: Clock, chance: Random | None = None
+    ) -> None:
+        self._database = database
+        self._own_address = own_address
+        self._clock = clock
+        self._chance = chance or SystemRandom()
+
+    def handle_next(self) -> bool:
+        """Handle the oldest waiting mail; False if there is none. On `StoreError` it goes on waiting."""
+        with self._database.read() as db:
+            stored = inbox.oldest_waiting(db)
+        if stored is None:
+            return False
+        try:
+            mail = incoming.parse(stored, self._own_address)
+            with self._database.write() as db:
+                if not inbox.claim(db, stored):
+                    return True
+                state, note = handling.handle(db, mail, self._own_address, self._clock(), self._chance)
+                inbox.settle(db, stored, state, note)
+        except StoreError:
+            raise
+        except Exception as error:
+            state, note = State.SET_ASIDE, without_secrets(error)
+            with self._database.write() as db:
+                if inbox.claim(db, stored):
+                    inbox.settle(db, stored, state, note)
+        log.log(
+            logging.INFO if state is State.HANDLED else logging.ERROR,
+            "Inbox %d %s: %s",
+            stored.id,
+            state,
+            note,
+        )
+        return True

@@ -1,0 +1,1 @@
+"""What correspondence play means. It knows no MIME and no HTTP."""

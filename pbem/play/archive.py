@@ -1,0 +1,84 @@
+"""Games as the public sees them: records and results."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from notation import Position, Record, Side
+from pbem.store import Database, games
+from pbem.store.games import Filter, Game, Status
+
+# The values of the Termination tag.
+ON_THE_BOARD = "normal"
+RESIGNATION = "resignation"
+TWO_PASSES = "two passes"
+CANCELLED = "cancelled"
+
+_EXPORT_BATCH = 100
+
+
+def game_url(site_url: str, game: Game) -> str:
+    return f"{site_url}/games/{game.id}"
+
+
+def replay(game: Game, turns: Iterable[str]) -> Record:
+    played = Record(game.start)
+    for text in turns:
+        played.play(text)
+    return played
+
+
+def record(game: Game, turns: Iterable[str], site_url: str) -> Record:
+    played = replay(game, turns)
+    by_programs = game.white.is_program and game.black.is_program
+    tags = {
+        "Event": "Computer-made sample game" if by_programs else "Casual game",
+        "Site": game_url(site_url, game),
+        "Date": f"{game.started_at:%Y.%m.%d}",
+        "Round": "-",
+        "White": game.white.name,
+        "Black": game.black.name,
+        "Result": game.result,
+        "Mode": "EM",
+        "Dice": game.dice,
+        "Termination": game.termination,
+        "EndDate": None if game.is_running else f"{game.updated_at:%Y.%m.%d}",
+        **{f"{side.label}Type": "program" for side in Side if game.player(side).is_program},
+    }
+    played.tags |= {name: value for name, value in tags.items() if value}
+    return played
+
+
+def export(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
+    """Each record in turn. No transaction stays open while a slow reader takes them."""
+    after = 0
+    while True:
+        with database.read() as db:
+            batch = [
+                (game, games.turns_of(db, game)) for game in games.oldest(db, wanted, _EXPORT_BATCH, after)
+            ]
+        if not batch:
+            return
+        for game, turns in batch:
+            yield str(record(game, turns, site_url))
+        after = batch[-1][0].id
+
+
+def standing(game: Game) -> str:
+    """Whose turn it is, or how the game ended."""
+    if game.is_running:
+        return f"{game.to_move.name} ({game.position.side.label}) is to move."
+    if game.status is Status.CANCELLED:
+        return "The game was cancelled, and does not count."
+    if game.termination == TWO_PASSES:
+        return "The game is a draw: both sides had to pass."
+    winner = Side(game.result == Side.BLACK.wins)
+    outcome = game.position.outcome()
+    how = f": {outcome.reason}" if outcome else f" by {game.termination}"
+    return f"{game.player(winner).name} ({winner.label}) won{how}."
+
+
+def numbered(start: Position, turns: Sequence[str]) -> list[tuple[int, Side, str]]:
+    """Each turn with its move number and its side."""
+    return [
+        (start.move_number + (start.side + index) // 2, Side((start.side + index) % 2), text)
+        for index, text in enumerate(turns)
+    ]

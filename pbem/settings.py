@@ -1,0 +1,94 @@
+"""The settings, read from the environment."""
+
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from pbem.addresses import valid_address
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+# With a plus and a key, the part before the @ must stay within SMTP's 64 characters.
+_LONGEST_LOCAL_PART = 37
+
+
+class SettingsError(Exception):
+    """A setting that cannot be used. The message names it and never repeats its value."""
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
+
+    data: Path = Field(default=Path("data"), validation_alias="PBEM_DATA")
+    database_url: str | None = Field(default=None, validation_alias="DATABASE_URL", repr=False)
+    host: str = Field(default="127.0.0.1", validation_alias="PBEM_HOST")
+    port: Port = Field(default=8000, validation_alias="PORT")
+    smtp_port: Port = Field(default=8025, validation_alias="PBEM_SMTP_PORT")
+    address: str = Field(default="play@localhost", validation_alias="PBEM_ADDRESS")
+    url: str | None = Field(default=None, validation_alias="PBEM_URL")
+    relay: str | None = Field(default=None, validation_alias="PBEM_RELAY", repr=False)
+
+    @field_validator("address")
+    @classmethod
+    def _check_address(cls, text: str) -> str:
+        address = valid_address(text)
+        if address is None or address.index("@") > _LONGEST_LOCAL_PART:
+            raise ValueError(
+                f"it must be like play@example.org, with up to {_LONGEST_LOCAL_PART} characters before the @"
+            )
+        return address.lower()
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        if url and not _is_url(url, "http", "https"):
+            raise ValueError("it must be like https://example.org")
+        return url and url.rstrip("/")
+
+    @field_validator("relay")
+    @classmethod
+    def _check_relay(cls, url: str | None) -> str | None:
+        if url and not _is_url(url, "smtp", "smtps"):
+            raise ValueError("it must be like smtp://host:587 or smtps://user:password@host")
+        return url
+
+    @property
+    def database(self) -> str | Path:
+        return self.database_url or self.data / "pbem.sqlite3"
+
+    @property
+    def maildir(self) -> Path:
+        return self.data / "Maildir"
+
+    @property
+    def site_url(self) -> str:
+        host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
+        return self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (
+            f"{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}." for fault in error.errors()
+        )
+        raise SettingsError(" ".join(faults)) from None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _is_url(url: str, *schemes: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

@@ -1,0 +1,64 @@
+"""Mail as it arrived."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from pbem.store.tables import inbox
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    HANDLED = "handled"
+    SET_ASIDE = "set aside"
+
+
+@dataclass(frozen=True)
+class StoredMail:
+    id: int
+    arrived_at: datetime
+    sender: str  # of the envelope; empty for the null sender
+    recipients: list[str]
+    raw: bytes
+
+
+def add(
+    db: sa.Connection, sender: str, recipients: list[str], raw: bytes, game_id: int | None, now: datetime
+) -> None:
+    row = {"sender": sender, "recipients": recipients, "raw": raw, "game_id": game_id}
+    db.execute(inbox.insert(), row | {"arrived_at": now, "state": State.WAITING})
+
+
+def oldest_waiting(db: sa.Connection) -> StoredMail | None:
+    row = db.execute(
+        inbox.select().where(inbox.c.state == State.WAITING).order_by(inbox.c.id).limit(1)
+    ).first()
+    return StoredMail(row.id, row.arrived_at, row.sender, row.recipients, row.raw) if row else None
+
+
+def claim(db: sa.Connection, mail: StoredMail) -> bool:
+    """Take a mail for this transaction. False if another worker has dealt with it."""
+    update = inbox.update().where(inbox.c.id == mail.id, inbox.c.state == State.WAITING)
+    return bool(db.execute(update.values(state=State.HANDLED)).rowcount)
+
+
+def record_first_delivery(
+    db: sa.Connection, mail: StoredMail, fingerprint: str, message_id: str | None
+) -> bool:
+    """Remember a mail's identity. False if an earlier delivery had the same."""
+    if db.scalar(sa.select(inbox.c.id).where(inbox.c.fingerprint == fingerprint)):
+        return False
+    db.execute(
+        inbox.update().where(inbox.c.id == mail.id).values(fingerprint=fingerprint, message_id=message_id)
+    )
+    return True
+
+
+def has_received(db: sa.Connection, message_id: str) -> bool:
+    return db.scalar(sa.select(inbox.c.id).where(inbox.c.message_id == message_id).limit(1)) is not None
+
+
+def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:
+    db.execute(inbox.update().where(inbox.c.id == mail.id).values(state=state, note=note))

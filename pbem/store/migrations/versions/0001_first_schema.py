@@ -1,0 +1,158 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "inbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("arrived_at", sa.DateTime(), nullable=False),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("recipients", sa.JSON(), nullable=False),
+        sa.Column("raw", sa.LargeBinary(), nullable=False),
+        sa.Column("game_id", sa.Integer(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.Column("fingerprint", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_inbox")),
+        sa.UniqueConstraint("fingerprint", name=op.f("uq_inbox_fingerprint")),
+    )
+    op.create_index(op.f("ix_inbox_message_id"), "inbox", ["message_id"], unique=False)
+    op.create_index(op.f("ix_inbox_state_id"), "inbox", ["state", "id"], unique=False)
+    op.create_table(
+        "players",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("is_program", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_players")),
+        sa.UniqueConstraint("folded_name", name=op.f("uq_players_folded_name")),
+    )
+    op.create_table(
+        "requests",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("commands", sa.JSON(), nullable=False),
+        sa.Column("shown", sa.JSON(), nullable=False),
+        sa.Column("scope", sa.JSON(), nullable=False),
+        sa.Column("display_name", sa.Text(), nullable=False),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_requests")),
+    )
+    op.create_table(
+        "server",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_server")),
+    )
+    op.create_table(
+        "addresses",
+        sa.Column("folded", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("used_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_addresses_player_id")),
+        sa.PrimaryKeyConstraint("folded", name=op.f("pk_addresses")),
+    )
+    op.create_index(op.f("ix_addresses_player_id"), "addresses", ["player_id"], unique=False)
+    op.create_table(
+        "games",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
+        sa.Column("white_id", sa.Integer(), nullable=False),
+        sa.Column("black_id", sa.Integer(), nullable=False),
+        sa.Column("rated", sa.Boolean(), nullable=False),
+        sa.Column("dice", sa.Text(), nullable=True),
+        sa.Column("start_fen", sa.Text(), nullable=False),
+        sa.Column("previous_fen", sa.Text(), nullable=True),
+        sa.Column("fen", sa.Text(), nullable=False),
+        sa.Column("ply", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("last_turn_key", sa.Integer(), nullable=True),
+        sa.Column("revertible", sa.Boolean(), nullable=False),
+        sa.Column("barred", sa.JSON(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("termination", sa.Text(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["black_id"], ["players.id"], name=op.f("fk_games_black_id")),
+        sa.ForeignKeyConstraint(["white_id"], ["players.id"], name=op.f("fk_games_white_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_games")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_games_black_id"), "games", ["black_id"], unique=False)
+    op.create_index(op.f("ix_games_status"), "games", ["status"], unique=False)
+    op.create_index(op.f("ix_games_white_id"), "games", ["white_id"], unique=False)
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("challenger_id", sa.Integer(), nullable=False),
+        sa.Column("folded_address", sa.Text(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("game_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["challenger_id"], ["players.id"], name=op.f("fk_invitations_challenger_id")),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_invitations_game_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+    )
+    op.create_index(op.f("ix_invitations_folded_address"), "invitations", ["folded_address"], unique=False)
+    op.create_table(
+        "turns",
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("ply", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("position_hash", sa.BigInteger(), nullable=False),
+        sa.Column("played_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_turns_game_id")),
+        sa.PrimaryKeyConstraint("game_id", "ply", name=op.f("pk_turns")),
+    )
+    op.create_index(
+        op.f("ix_turns_position_hash_game_id"), "turns", ["position_hash", "game_id"], unique=False
+    )
+    op.create_table(
+        "keys",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=True),
+        sa.Column("game_id", sa.Integer(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=True),
+        sa.Column("invitation_id", sa.Integer(), nullable=True),
+        sa.Column("request_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_keys_game_id")),
+        sa.ForeignKeyConstraint(["invitation_id"], ["invitations.id"], name=op.f("fk_keys_invitation_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_keys_player_id")),
+        sa.ForeignKeyConstraint(["request_id"], ["requests.id"], name=op.f("fk_keys_request_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_keys")),
+        sa.UniqueConstraint("secret", name=op.f("uq_keys_secret")),
+    )
+    op.create_index(
+        op.f("ix_keys_game_id_player_id_id"), "keys", ["game_id", "player_id", "id"], unique=False
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key_id", sa.Integer(), nullable=False),
+        sa.Column("folded_address", sa.Text(), nullable=False),
+        sa.Column("notice", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["key_id"], ["keys.id"], name=op.f("fk_outbox_key_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+    )
+    op.create_index(
+        op.f("ix_outbox_state_folded_address_id"), "outbox", ["state", "folded_address", "id"], unique=False
+    )

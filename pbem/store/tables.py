@@ -1,0 +1,170 @@
+"""The schema as it is now. Every change to it needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time that is stored as UTC and always comes back with its zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _id() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True)
+
+
+def _required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+server = sa.Table(
+    "server",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    _required("value", sa.Text),
+)
+
+players = sa.Table(
+    "players",
+    metadata,
+    _id(),
+    _required("name", sa.Text),
+    _required("folded_name", sa.Text, unique=True),
+    _required("is_program", sa.Boolean),
+    _required("created_at", Moment),
+)
+
+addresses = sa.Table(
+    "addresses",
+    metadata,
+    sa.Column("folded", sa.Text, primary_key=True),
+    _required("address", sa.Text),
+    _required("player_id", sa.ForeignKey("players.id"), index=True),
+    _required("used_at", Moment),
+)
+
+games = sa.Table(
+    "games",
+    metadata,
+    _id(),
+    _required("variant", sa.Text),
+    _required("white_id", sa.ForeignKey("players.id"), index=True),
+    _required("black_id", sa.ForeignKey("players.id"), index=True),
+    _required("rated", sa.Boolean),
+    sa.Column("dice", sa.Text),
+    _required("start_fen", sa.Text),
+    sa.Column("previous_fen", sa.Text),
+    _required("fen", sa.Text),
+    _required("ply", sa.Integer),
+    _required("revision", sa.Integer),
+    sa.Column("last_turn_key", sa.Integer),
+    _required("revertible", sa.Boolean),
+    _required("barred", sa.JSON),
+    _required("status", sa.Text, index=True),
+    _required("result", sa.Text),
+    sa.Column("termination", sa.Text),
+    _required("started_at", Moment),
+    _required("updated_at", Moment),
+    sqlite_autoincrement=True,
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("ply", sa.Integer, primary_key=True),
+    _required("text", sa.Text),
+    _required("position_hash", sa.BigInteger),  # of the position that the turn was played from
+    _required("played_at", Moment),
+    sa.Index(None, "position_hash", "game_id"),
+)
+
+invitations = sa.Table(
+    "invitations",
+    metadata,
+    _id(),
+    _required("challenger_id", sa.ForeignKey("players.id")),
+    _required("folded_address", sa.Text, index=True),
+    _required("terms", sa.JSON),
+    _required("status", sa.Text),
+    sa.Column("game_id", sa.ForeignKey("games.id")),
+    _required("created_at", Moment),
+)
+
+requests = sa.Table(
+    "requests",
+    metadata,
+    _id(),
+    _required("commands", sa.JSON),
+    _required("shown", sa.JSON),
+    _required("scope", sa.JSON),
+    _required("display_name", sa.Text),
+    _required("is_open", sa.Boolean),
+    _required("created_at", Moment),
+)
+
+keys = sa.Table(
+    "keys",
+    metadata,
+    _id(),
+    _required("secret", sa.Text, unique=True),
+    _required("address", sa.Text),
+    sa.Column("player_id", sa.ForeignKey("players.id")),
+    sa.Column("game_id", sa.ForeignKey("games.id")),
+    sa.Column("revision", sa.Integer),
+    sa.Column("invitation_id", sa.ForeignKey("invitations.id")),
+    sa.Column("request_id", sa.ForeignKey("requests.id")),
+    _required("created_at", Moment),
+    sa.Index(None, "game_id", "player_id", "id"),
+)
+
+inbox = sa.Table(
+    "inbox",
+    metadata,
+    _id(),
+    _required("arrived_at", Moment),
+    _required("sender", sa.Text),
+    _required("recipients", sa.JSON),
+    _required("raw", sa.LargeBinary),
+    sa.Column("game_id", sa.Integer),  # the ordering key
+    _required("state", sa.Text),
+    sa.Column("note", sa.Text),
+    sa.Column("message_id", sa.Text, index=True),
+    sa.Column("fingerprint", sa.Text, unique=True),
+    sa.Index(None, "state", "id"),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    _id(),
+    _required("key_id", sa.ForeignKey("keys.id")),
+    _required("folded_address", sa.Text),
+    _required("notice", sa.JSON),
+    _required("state", sa.Text),
+    sa.Column("note", sa.Text),
+    _required("attempts", sa.Integer),
+    _required("queued_at", Moment),
+    _required("due_at", Moment),
+    sa.Index(None, "state", "folded_address", "id"),
+)

@@ -1,0 +1,97 @@
+"""The practice mailbox. Whoever reads it can play as its two players, so it is for this machine only."""
+
+import time
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response as BaseResponse
+
+from pbem.settings import Settings, is_loopback
+from pbem.store import inbox, outbox
+from pbem.web import practice_mail
+from pbem.web.practice_mail import PLAYERS, Letter
+from pbem.web.site import site
+
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
+_MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+_PATIENCE_SECONDS = 5
+
+blueprint = Blueprint("practice", __name__, url_prefix="/practice")
+
+
+def is_safe(settings: Settings) -> bool:
+    return is_loopback(settings.host) and settings.relay is None
+
+
+@blueprint.before_request
+def _only_from_this_machine() -> None:
+    # The Host check stops DNS rebinding, and the Origin check stops a form on another site.
+    is_local = is_loopback(request.remote_addr or "") and is_loopback(
+        urlsplit(f"//{request.host}").hostname or ""
+    )
+    if not is_local or any(name in request.headers for name in _PROXY_HEADERS):
+        abort(403, "The practice mailbox opens only on the machine that runs the demo.")
+    own_origin = request.host_url.rstrip("/")
+    is_foreign = request.headers.get("Origin", own_origin) != own_origin
+    if request.method == "POST":
+        is_foreign |= request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+        is_foreign |= not (request.referrer or request.host_url).startswith(request.host_url)
+    if is_foreign:
+        abort(403, "The practice mailbox takes no request from another site.")
+
+
+@blueprint.after_request
+def _uncached(response: Response) -> Response:
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _find(mailboxes: dict[str, list[Letter]], player: str, letter_id: str) -> Letter:
+    return next((letter for letter in mailboxes[player] if letter.id == letter_id), None) or abort(
+        404, "No such mail."
+    )
+
+
+@blueprint.url_value_preprocessor
+def _known_player(_endpoint: str | None, values: dict[str, str] | None) -> None:
+    if values and values.get("player", "ada") not in PLAYERS:
+        abort(404, f"The practice players are {' and '.join(PLAYERS)}.")
+
+
+@blueprint.get("/", strict_slashes=False)
+@blueprint.get("/<player>")
+def mailbox(player: str = "ada") -> str:
+    mailboxes = practice_mail.letters(site().settings)
+    newest = next(iter(mailboxes[player]), None)
+    chosen = request.args.get("mail")
+    shown = None if chosen == "new" else _find(mailboxes, player, chosen) if chosen else newest
+    return render_template("practice.html", player=player, players=PLAYERS, mailboxes=mailboxes, shown=shown)
+
+
+@blueprint.get("/<player>/<letter_id>.html")
+def letter_html(player: str, letter_id: str) -> Response:
+    html = _find(practice_mail.letters(site().settings), player, letter_id).html()
+    html = html.replace("<head>", '<head><base target="_top">', 1)
+    return Response(html, headers={"Content-Security-Policy": _MAIL_POLICY})
+
+
+@blueprint.post("/<player>")
+def send(player: str) -> BaseResponse:
+    settings, answered = site().settings, request.form.get("mail")
+    letter = _find(practice_mail.letters(settings), player, answered) if answered else None
+    try:
+        practice_mail.send(settings, player, request.form.get("text", ""), letter)
+    except OSError:
+        abort(503, "The SMTP listener did not take the mail. Go back and try again.")
+    _wait_for_answers()
+    return redirect(url_for(".mailbox", player=player), 303)
+
+
+def _wait_for_answers() -> None:
+    """So that the next page shows them without JavaScript or a reload."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with site().database.read() as db:
+            if inbox.oldest_waiting(db) is None and not outbox.has_waiting(db):
+                return
+        time.sleep(0.02)

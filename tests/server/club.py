@@ -1,0 +1,93 @@
+"""The whole server in this process, on a real database, with a simulated clock and no threads."""
+
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import sqlalchemy as sa
+
+from pbem.mail.courier import Courier
+from pbem.mail.listener import Listener
+from pbem.mail.worker import Worker
+from pbem.settings import Settings
+from pbem.store import Database, games, tables
+from pbem.web import create_app
+from tests.server.mailapp import ADA, SERVER, Mail, reply, write
+
+
+class Club:
+    def __init__(self, folder):
+        self.now = datetime(2026, 3, 1, 12, tzinfo=UTC)
+        self.settings = Settings(PBEM_DATA=folder, PBEM_ADDRESS=SERVER, PBEM_URL="https://example.org")
+        self.database = Database(self.settings.database, busy_seconds=0.05)
+        self.site = create_app(self.settings, self.database).test_client()
+        self.listener = Listener(self.database, SERVER, self.clock, lambda: None)
+        self.worker = Worker(self.database, SERVER, self.clock, Random(1))
+        self.courier = Courier(self.database, self.settings, self, self.clock)
+        self.sent = []
+
+    def clock(self):
+        return self.now
+
+    def wait(self, **duration):
+        self.now += timedelta(**duration)
+
+    def send(self, sender, recipient, message):
+        self.sent.append(Mail(message))
+        assert (sender, recipient) == (SERVER, self.sent[-1].to)
+
+    def rest(self):
+        pass
+
+    def store(self, message, envelope_sender="someone@example.com", recipient=None):
+        raw = message if isinstance(message, bytes) else message.as_bytes()
+        self.wait(seconds=1)
+        self.listener.store(envelope_sender, [recipient or str(message["To"])], raw)
+
+    def run(self):
+        """Handle and send all that waits, and return the mail that went out, by address."""
+        already = len(self.sent)
+        while self.worker.handle_next() or self.courier.send_next():
+            pass
+        return sorted(self.sent[already:], key=lambda mail: mail.to)
+
+    def deliver(self, message, **envelope):
+        self.store(message, **envelope)
+        return self.run()
+
+    def reply(self, mail, text, **options):
+        return self.deliver(reply(mail, text, **options))
+
+    def invite(self, terms="evoq white", opponent="bo@example.net"):
+        (confirm,) = self.deliver(write(ADA, f"challenge {opponent} {terms}"))
+        return next(mail for mail in self.reply(confirm, "yes") if mail.kind == "invite")
+
+    def start(self, terms="evoq white"):
+        """Ada's and Bo's first mails of a game."""
+        return self.reply(self.invite(terms), "accept")
+
+    def play(self, mails, *turns):
+        """Each turn answers the last `turn` mail."""
+        for text in turns:
+            mails = self.reply(next(mail for mail in mails if mail.kind == "turn"), text)
+            assert len(mails) == 2, mails
+        return mails
+
+    def game(self, number=1):
+        with self.database.read() as db:
+            return games.get(db, number)
+
+    def turns(self, number=1):
+        with self.database.read() as db:
+            return games.turns_of(db, games.get(db, number))
+
+    def rows(self, table):
+        with self.database.read() as db:
+            return db.execute(sa.select(getattr(tables, table))).all()
+
+    def state(self):
+        """Everything that a refused mail must leave as it was."""
+        return [self.rows(table) for table in ("players", "addresses", "games", "turns", "invitations")]
+
+
+def kinds(mails):
+    return [mail.kind for mail in mails]

@@ -64,6 +64,12 @@ def test_too_large_a_mail_gets_552(club, smtp, line):
     assert club.rows("inbox") == []
 
 
+def test_the_101st_recipient_gets_452(smtp):
+    smtp.helo()
+    smtp.mail("ada@example.com")
+    assert [smtp.rcpt(SERVER)[0] for _ in range(101)] == [250] * 100 + [452]
+
+
 def test_an_endless_line_is_cut_off(smtp):
     smtp.helo()
     smtp.mail("ada@example.com")

@@ -48,8 +48,8 @@ def test_layout(club, layout, threaded):
 
 
 def with_body(mail, content_headers, body):
-    head = f"From: {ADA}\r\nTo: {SERVER}\r\nIn-Reply-To: {mail.message['Message-ID']}\r\n{content_headers}\r\n\r\n"
-    return head.encode() + body
+    head = f"From: {ADA}\r\nTo: {SERVER}\r\nIn-Reply-To: {mail.message['Message-ID']}\r\n"
+    return f"{head}{content_headers}\r\n\r\n".encode() + body
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,7 @@ def test_a_wrapped_turn_is_joined(club, terms, text, turn):
         ("evoq white", "Ud1-d33\nstatus", "no hex d33"),
         ("evoq white", "Xd1-d3\nstatus", "cannot be read as a turn"),
         ("evoq white", "I play C@e3 now", "You wrote | I play C@e3 now"),
+        ("evoq white", "".join(f"moves e{row}\n" for row in range(21)), "at most 20 commands"),
         ("evoq white", "", "no turn and no command"),
         (JUDGE, "Jf4-e4\nand attack enemy on f5", "More than one line"),
         (JUDGE, "- f4-e4\n- e5-d5", "More than one line"),

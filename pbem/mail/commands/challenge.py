@@ -147,7 +147,8 @@ VERBS = [
     Verb(
         "challenge",
         "challenge WHO GAME [OPTIONS]",
-        f"Invites an address, or a player by name, to {' or '.join(notation.GAMES)}. The options are {_OPTIONS}.",
+        f"Invites an address, or a player by name, to {' or '.join(notation.GAMES)}. "
+        f"The options are {_OPTIONS}.",
         Needs.KEY,
         _challenge,
         _read,

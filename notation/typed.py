@@ -20,7 +20,7 @@ _LOOKALIKES = str.maketrans(
 )
 # A letter followed by a digit is always a tile, so a word stops short of it.
 _TOKEN = re.compile(r"([a-z][0-9]+)|([a-z]+?(?=[a-z][0-9])|[^\W\d]+|[0-9]+|-+>?|[^\s,])")
-_FILLERS = frozenset(["and", "at", "from", "into", "my", "on", "onto", "the", "then", "with"])
+_FILLERS = frozenset(["and", "at", "from", "into", "my", "on", "onto", "the", "then", "wall", "with"])
 
 
 def fold(text: str) -> str:
@@ -56,6 +56,24 @@ class Tokens(NamedTuple):
         return self.values[index] if index >= 0 else None
 
 
+def _changes_meaning(filler: str, before: str, after: str) -> bool:
+    """Whether skipping a small word would give another turn than the sentence says.
+
+    `before` and `after` are the kinds of the tokens around it.
+    """
+    is_first_tile, tiles_left = TILE not in before, after.count(TILE)
+    if filler == "from":  # "merge c1 from b1"; but "remove from b2"
+        return not before.endswith("~") and not (is_first_tile and tiles_left > 1)
+    if filler == "and":  # "build e3 and e4"
+        return before[-2:] in ("xT", "+T", "~T") and after.startswith(TILE)
+    if filler in ("at", "on", "into", "onto") and is_first_tile and "@" not in before:
+        follows_a_name = before[-1:].isupper()
+        if tiles_left == 1:  # "siren at e3" may be an evocation
+            return follows_a_name
+        return filler.endswith("to") or not follows_a_name  # "fuse into e5 with e1"
+    return False
+
+
 class Vocabulary:
     def __init__(
         self,
@@ -83,6 +101,7 @@ class Vocabulary:
         if len(text) > LONGEST_TURN:
             return Tokens(UNKNOWN, [text])
         tokens: list[tuple[str, str]] = []
+        fillers: list[tuple[int, str]] = []
         for tile, word in _TOKEN.findall(fold(text).lower().rstrip(self._endings)):
             if tile:
                 tokens.append((TILE, tile))
@@ -91,11 +110,15 @@ class Vocabulary:
             elif word[0] == "-":
                 tokens.append(self._words["-"])
             elif word in _FILLERS:
-                continue
+                fillers.append((len(tokens), word))
             elif glued := self._glued.fullmatch(word):
                 tokens.extend(self._words[part] for part in glued.groups() if part)
             else:
                 tokens.append((UNKNOWN, word))
+        kinds = "".join(kind for kind, _ in tokens)
+        for index, word in reversed(fillers):
+            if _changes_meaning(word, kinds[:index], kinds[index:]):
+                tokens.insert(index, (UNKNOWN, word))
         return Tokens("".join(kind for kind, _ in tokens), [value for _, value in tokens])
 
     def likeness(self, text: str) -> Likeness:
@@ -105,12 +128,15 @@ class Vocabulary:
             return Likeness.TURN
         stranger = tokens.first_unknown()
         if stranger is None:
-            return Likeness.PART if self._telltale.search(kinds) else Likeness.SCRAP
+            is_an_action_word = re.search(r"[^-A-Z]", kinds) and re.search(r"[A-Za-z]{4}", text)
+            return Likeness.PART if self._telltale.search(kinds) or is_an_action_word else Likeness.SCRAP
         if kinds.count(UNKNOWN) > 1:
             return Likeness.PROSE
         has_shape = kinds.count(TILE) > 1 or re.search(r"T[-x+~]|[-x+~@].?T", kinds)
         # A longer word in front makes it a remark: "Nice Sd8-d6".
         if has_shape and (len(stranger) <= 2 or kinds[0] != UNKNOWN):
+            return Likeness.MISTYPED
+        if stranger in _FILLERS and TILE in kinds and kinds[0] != UNKNOWN:
             return Likeness.MISTYPED
         if (TILE in kinds or self._telltale.search(kinds)) and self.closest(stranger):
             return Likeness.MISTYPED
@@ -128,6 +154,8 @@ class Vocabulary:
             return "a part is missing, or out of order."
         if len(stranger) > LONGEST_TURN:
             return f"it is longer than {LONGEST_TURN} characters."
+        if stranger in _FILLERS:
+            return f"the word {stranger!r} leaves its meaning open. Name the start first, and each action."
         closest = self.closest(stranger)
         return f"{stranger[:30]!r} means nothing in this game" + (
             f" (but {closest!r} does)." if closest else "."

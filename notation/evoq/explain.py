@@ -148,6 +148,8 @@ def _steps(turn: EvoqTurn, passable: int, open_gates: int) -> int:
 
 def _fusion_hint(state: State, turn: EvoqTurn) -> str:
     result = FUSIONS.get(turn.piece + state.board[turn.target])
+    if DRAGONIZE in state.own.circle + turn.casts + (state.other.circle if turn.captures else ""):
+        return ""
     return (
         f" A fusion is written with ={result} or the word fuse."
         if result and GATES >> turn.target & 1

@@ -111,10 +111,15 @@ def _probably_meant(state: State, said: EvoqTurn) -> list[EvoqTurn]:
 
 
 def _mentioned(state: State, text: str) -> list[EvoqTurn]:
-    hexes = typed.named_hexes(text)
+    casts, pieces, hexes = typed.mentions(text)
     if len(hexes) == 1:
-        return _best(state, "", lambda turn: turn.target == hexes[0])
-    return _best(state, "", lambda turn: [turn.origin, turn.target] == hexes) if len(hexes) == 2 else []
+        return _best(
+            state,
+            casts,
+            lambda turn: turn.target == hexes[0] and turn.piece in pieces,
+            lambda turn: turn.target == hexes[0],
+        )
+    return _best(state, casts, lambda turn: [turn.origin, turn.target] == hexes) if len(hexes) == 2 else []
 
 
 def _best(state: State, casts: str, *tests: Callable[[EvoqTurn], bool]) -> list[EvoqTurn]:

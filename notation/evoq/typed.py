@@ -72,7 +72,7 @@ def read(text: str) -> Draft:
 def _read_typed(text: str) -> Draft:
     tokens = VOCABULARY.scan(text)
     kinds = tokens.kinds
-    casts = in_order("".join(value for kind, value in zip(*tokens, strict=True) if kind == "Z"))
+    casts = _casts(tokens)
     if _PASS.fullmatch(kinds):
         return Draft(EvoqTurn("", NOWHERE, NOWHERE, casts=casts))
     if _EVOKE.fullmatch(kinds):
@@ -95,9 +95,18 @@ def _read_typed(text: str) -> Draft:
     return Draft(said, True, fuses, complete=bool(piece and origin and (result or not fuses)))
 
 
-def named_hexes(text: str) -> list[int]:
-    """The hexes that an unreadable text mentions."""
-    return [HEXES[value] for value in VOCABULARY.scan(text).values if value in HEXES]
+def mentions(text: str) -> tuple[str, str, list[int]]:
+    """The sorceries, pieces and hexes in an unreadable text."""
+    tokens = VOCABULARY.scan(text)
+    return _casts(tokens), _of_kind(tokens, "P"), [HEXES[value] for value in tokens.values if value in HEXES]
+
+
+def _casts(tokens: Tokens) -> str:
+    return in_order(_of_kind(tokens, "Z"))
+
+
+def _of_kind(tokens: Tokens, wanted: str) -> str:
+    return "".join(value for kind, value in zip(*tokens, strict=True) if kind == wanted)
 
 
 def _hex(text: str, name: str) -> int:

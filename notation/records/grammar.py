@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from notation.prose import shortened
-from notation.records.source import LONGEST_GAME
-from notation.records.tags import RESULTS, spelled
+from notation.records.source import LONGEST_GAME, numbered
+from notation.records.tags import RESULTS, is_known, spelled
 from notation.typed import fold
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u2060"
@@ -16,7 +16,9 @@ _QUOTES = "\"“”„‟«»‘’'"
 _TAG_OPENING = rf"\[{_GAP}*(\w[-\w+#=:]*){_GAP}*"
 _STRICT_TAG = re.compile(rf'{_TAG_OPENING}"((?:[^"\\]|\\.)*+)"{_GAP}*\]')
 _LOOSE_TAG = re.compile(rf"{_TAG_OPENING}[{_QUOTES}](.*?)[{_QUOTES}]{_GAP}*+\]")
-_BROKEN_TAG = re.compile(rf"{_TAG_OPENING}[{_QUOTES}]")
+_BROKEN_TAG = re.compile(rf'{_TAG_OPENING}(["“„]?)')
+_SWALLOWED_TAG = re.compile(rf"\]{_GAP}*{_TAG_OPENING}[{_QUOTES}]")
+_SWALLOWED_TURNS = re.compile(r"[0-9]\. ?[A-Z]\S*[0-9]|\s(?:\*|1-0|0-1)\s")
 _MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
 _TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
 _NEEDS_CARE = re.compile(r"[\[{;()}$*]")
@@ -34,6 +36,7 @@ class RawGame:
     marker: str | None = None
     marker_line: int = 0
     fault: tuple[int, str] | None = None
+    doubts: list[tuple[int, str]] = field(default_factory=list)
     size: int = 0
     has_movetext: bool = False
 
@@ -53,11 +56,12 @@ class Splitter:
     """A game ends at its closing marker, or where the tags of the next one begin."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = enumerate(lines, 1)
+        self._lines = numbered(lines)
         self._put_back: deque[tuple[int, str]] = deque()
         self._game: RawGame | None = None
         self._finished: list[RawGame] = []
         self._quoted = False
+        self._last_gap = 0  # the number of the last empty line
         self.line_number = 0
 
     def __iter__(self) -> Iterator[RawGame]:
@@ -80,6 +84,8 @@ class Splitter:
 
     def _read_line(self, line: str) -> None:
         text = _without_margin(line)
+        if not text:
+            self._last_gap = self.line_number
         if not text or text[0] == "%":
             return
         self._quoted = ">" in line[: len(line) - len(text)]
@@ -99,6 +105,10 @@ class Splitter:
             elif token == ";":
                 self._add_comment(text[at:])
                 return
+            elif token in RESULTS and text[at : at + 9].lstrip().startswith(")"):
+                self._current().fail(
+                    self.line_number, f"A variation has no result of its own, such as {token}."
+                )
             else:
                 for word in fold(token).split() if fold_result(token) not in RESULTS else [token]:
                     self._read_word(word)
@@ -115,16 +125,14 @@ class Splitter:
 
     def _read_tag(self, text: str, start: int) -> int:
         match = _STRICT_TAG.match(text, start) or _LOOSE_TAG.match(text, start)
-        if match is None and not _BROKEN_TAG.match(text, start):
+        opening = match or _BROKEN_TAG.match(text, start)
+        if not opening or not (match or opening[2] or is_known(opening[1])):
             self._add(["["], 1)
             return start + 1
-        name = spelled(match[1]) if match else ""
-        previous = self._game
-        if previous and (previous.has_movetext or (name == "Event" and name in previous.tags)):
-            self._finish()
-        game = self._current()
-        if match is None:
-            game.fail(self.line_number, f'The tag {shortened(text[start:])} is not closed with "].')
+        name = spelled(opening[1])
+        game = self._game_for_tag(name)
+        if match is None or (match.re is _LOOSE_TAG and _SWALLOWED_TAG.search(match[2])):
+            game.fail(self.line_number, f'The tag {shortened(text[start:])} must be like [{name} "value"].')
             return len(text)
         value = re.sub(r'\\(["\\])', r"\1", match[2]) if "\\" in match[2] else match[2]
         if self._count(game, match.end() - start):
@@ -132,6 +140,22 @@ class Splitter:
                 game.fail(self.line_number, f"The tag {name} is given twice, with different values.")
             game.tag_lines.setdefault(name, self.line_number)
         return match.end()
+
+    def _game_for_tag(self, name: str) -> RawGame:
+        """A game with no turns and no marker ends only where a tag comes again."""
+        previous = self._game
+        if previous is None or previous.has_movetext:
+            self._finish()
+        elif name in previous.tags:
+            after_gap = [each for each, line in previous.tag_lines.items() if line > self._last_gap]
+            if name not in after_gap:
+                self._finish()
+                for each in after_gap:
+                    self._current().tags[each] = previous.tags.pop(each)
+                    self._current().tag_lines[each] = previous.tag_lines.pop(each)
+            elif name == next(iter(previous.tags)) and len(previous.tags) > 1:
+                self._finish()
+        return self._current()
 
     def _read_comment(self, text: str, start: int) -> tuple[str, int]:
         """Read to the closing brace, and return the line and the place at which to go on."""
@@ -142,7 +166,7 @@ class Splitter:
         taken: list[tuple[int, str]] = []
         next_game: int | None = None
         while size <= LONGEST_GAME and (line := self._next_line()) is not None:
-            if next_game is None and _LOOSE_TAG.fullmatch(_without_margin(line).rstrip()):
+            if next_game is None and (tag := _LOOSE_TAG.match(_without_margin(line))) and is_known(tag[1]):
                 next_game = len(taken)
             taken.append((self.line_number, line))
             size += len(line)
@@ -167,7 +191,10 @@ class Splitter:
     def _add_comment(self, text: str) -> None:
         # A comment on the line of a closing marker still belongs to that game.
         game = self._game or self._current()
-        game.has_movetext |= bool(game.tags)
+        if "{" in text and _SWALLOWED_TURNS.search(text.rpartition("{")[0]):
+            game.doubts.append(
+                (self.line_number, "A comment holds turns and another {, so it may lack its }.")
+            )
         if self._count(game, len(text) + 2):
             game.rows.append((self.line_number, ["{" + " ".join(text.split())]))
 

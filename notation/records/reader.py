@@ -88,8 +88,10 @@ def _opening(raw: RawGame) -> str:
 def _is_title(raw: RawGame) -> bool:
     if raw.tags or raw.fault or _is_chess(raw):
         return False
-    words = [bare_turn(token) for token in raw.tokens() if token[0] != "{"]
-    return not any(game.likeness(word) is Likeness.TURN for word in words for game in GAMES.values())
+    words = list(filter(None, (bare_turn(token) for token in raw.tokens() if token[0] != "{")))
+    turns = [word for word in words if any(game.likeness(word) is Likeness.TURN for game in GAMES.values())]
+    # With no closing marker, a turn or two among other words is still a title: "Notes on Ud1-d3".
+    return not turns or (not raw.marker and turns[0] != words[0] and len(turns) * 2 <= len(words))
 
 
 def _is_chess(raw: RawGame) -> bool:
@@ -98,6 +100,7 @@ def _is_chess(raw: RawGame) -> bool:
     turns = (bare_turn(token) for token in raw.tokens() if token[0] not in "{()$")
     opening = list(islice(filter(None, turns), 4))
     looks_like_chess = bool(opening) and all(map(_CHESS_MOVE.fullmatch, opening))
+    looks_like_chess |= any(re.fullmatch(r"[NBRQ][a-h][1-8][-x][a-h][1-8]", turn) for turn in opening)
     return looks_like_chess or bool(_CHESS_FEN.fullmatch(raw.tags.get("FEN", "")))
 
 
@@ -112,6 +115,11 @@ def _record(raw: RawGame, warn: _Warn) -> Record:
             raise Fault(raw.line, f"This is a chess game, not {titles}.") from None
         raise
     record.tags["Result"] = _result(raw, record.end.result(), warn)
+    for doubt in raw.doubts:
+        warn(*doubt)
+    for name in ("Round", "Dice"):
+        if name in record.tags:
+            record.tags[name] = re.sub("[–—−]", "-", record.tags[name])
     for name in DATE_TAGS:
         if name in record.tags:
             date = tidy_date(fold(record.tags[name]))

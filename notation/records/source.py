@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 LONGEST_GAME = 4 * 1024 * 1024
@@ -16,7 +16,8 @@ class _Prefixed(io.RawIOBase):
     """A stream with its first bytes put back. A pipe cannot seek, and the caller's file must stay open."""
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile) -> None:
-        self._file = file
+        # A full `read` would lose what it had unpacked when it met damage further on.
+        self._read_some = file.read1 if isinstance(file, gzip.GzipFile) else file.read
         self.head = b""
         while len(self.head) < 4 and (more := file.read(4 - len(self.head))):
             if isinstance(more, str):
@@ -27,14 +28,14 @@ class _Prefixed(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self.head or self._file.read(len(buffer))
+        data = self.head or self._read_some(len(buffer))
         self.head = b""
         buffer[: len(data)] = data
         return len(data)
 
 
 def lines(file: IO[bytes]) -> Iterator[str]:
-    """Each line of a file. One that is longer than any game is cut just past that limit."""
+    """Each line of a file. One longer than any game comes in pieces, cut between games if possible."""
     stream = _Prefixed(file)
     if stream.head.startswith(b"\x1f\x8b"):
         stream = _Prefixed(gzip.GzipFile(fileobj=io.BufferedReader(stream)))
@@ -42,14 +43,19 @@ def lines(file: IO[bytes]) -> Iterator[str]:
         text = io.TextIOWrapper(io.BufferedReader(stream), "utf-16", "replace")
     else:
         text = io.TextIOWrapper(io.BufferedReader(stream), "utf-8", "surrogateescape")
-    while line := text.readline(LONGEST_GAME + 1):
-        rest = line
-        while len(rest) > LONGEST_GAME and not rest.endswith("\n"):
-            rest = text.readline(LONGEST_GAME + 1)
+    carried = ""
+    while line := carried + text.readline(LONGEST_GAME + 1 - len(carried)):
+        carried = ""
+        if len(line) > LONGEST_GAME and not line.endswith("\n") and (cut := line.rfind("[Event ")) > 0:
+            line, carried = line[:cut], line[cut:]
         if not line.isascii() and _UNDECODED.search(line):
-            line = (
-                line.encode("utf-8", "surrogateescape")
-                .removeprefix(codecs.BOM_UTF8)
-                .decode("cp1252", "replace")
-            )
+            data = line.encode("utf-8", "surrogateescape")
+            line = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
         yield line
+
+
+def numbered(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
+    number = 1
+    for piece in pieces:
+        yield number, piece
+        number += piece[-1:] == "\n"

@@ -97,10 +97,12 @@ def _probably_meant(state: State, draft: Draft) -> list[VocareTurn]:
 
 def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
     """Single actions on the tiles that an unreadable text names."""
-    tiles = set(typed.named_tiles(text))
+    signs, tiles = typed.mentions(text)
     if 0 < len(tiles) <= 2:
         for origin in members(state.friends):
-            yield from (act for act in listing.acts(state, origin, 1) if tiles <= tiles_of(act))
+            for act in listing.acts(state, origin, 1):
+                if tiles <= tiles_of(act) and (not signs or act.actions[0][0] in signs):
+                    yield act
 
 
 def _legal(state: State, candidates: Iterable[VocareTurn]) -> list[VocareTurn]:

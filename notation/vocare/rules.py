@@ -22,7 +22,7 @@ def play(state: State, turn: VocareTurn) -> State:
 
 
 def _act(state: State, turn: Act) -> State:
-    size, side, friends, enemies, own_walls, enemy_walls, _, _, move_number = state
+    size, side, friends, enemies, own_walls, enemy_walls, _, _, _ = state
     level, at = turn.level, turn.origin
     if not friends >> at & 1 or state.levels[at] != level:
         raise IllegalTurnError(turn, explain.wrong_unit(state, level, at))
@@ -81,17 +81,7 @@ def _act(state: State, turn: Act) -> State:
             )
             raise IllegalTurnError(turn, explain.failed_action(so_far, turn, index, fault))
 
-    return State(
-        size,
-        OPPONENT[side],
-        enemies,
-        friends,
-        enemy_walls,
-        own_walls,
-        bytes(levels),
-        bytes(heights),
-        move_number + side,
-    )
+    return _handed_over(state, friends, enemies, own_walls, enemy_walls, levels, bytes(heights))
 
 
 def _merge(state: State, turn: Merge) -> State:
@@ -125,15 +115,20 @@ def _summon(state: State, turn: Summon) -> State:
 
 
 def _with_units(state: State, friends: int, levels: bytearray) -> State:
-    size, side, _, enemies, own_walls, enemy_walls, _, heights, move_number = state
-    return State(
-        size,
-        OPPONENT[side],
-        enemies,
-        friends,
-        enemy_walls,
-        own_walls,
-        bytes(levels),
-        heights,
-        move_number + side,
+    return _handed_over(
+        state, friends, state.enemies, state.own_walls, state.enemy_walls, levels, state.heights
     )
+
+
+def _handed_over(
+    before: State,
+    friends: int,
+    enemies: int,
+    own_walls: int,
+    enemy_walls: int,
+    levels: bytearray,
+    heights: bytes,
+) -> State:
+    """The changed board, as the other side sees it."""
+    side, number = OPPONENT[before.side], before.move_number + before.side
+    return State(before.size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number)

@@ -90,9 +90,10 @@ def read(text: str) -> Draft:
     return Act(level, tiles[0], tuple(chain))
 
 
-def named_tiles(text: str) -> list[int]:
-    """The tiles that an unreadable text mentions."""
-    return [TILES[value] for value in VOCABULARY.scan(text).values if value in TILES]
+def mentions(text: str) -> tuple[set[str], set[int]]:
+    """The signs of actions, and the tiles, in an unreadable text."""
+    kinds, values = VOCABULARY.scan(text)
+    return set(kinds) & set("-x+~"), {TILES[value] for value in values if value in TILES}
 
 
 def _level(letter: str) -> int:

@@ -15,6 +15,8 @@ MOST_PARTS = 100
 DEEPEST_NESTING = 20
 LONGEST_TEXT = 256 * 1024
 _LONGEST_HEADER = 2000
+# The library raises on odd RFC 2231 parameters such as `name*0=a; name*=b`, and we need none of them.
+_EXTENDED_PARAMETER = re.compile(r"(;\s*[\w-]+)\*[0-9*]*=")
 
 
 class TooComplexError(Exception):
@@ -49,7 +51,7 @@ def _parse(raw: bytes) -> Message:
 
         def set_raw(self, name: str, value: str) -> None:
             # Splitting a header into parameters takes time in the square of its length.
-            super().set_raw(name, value[:_LONGEST_HEADER])
+            super().set_raw(name, _EXTENDED_PARAMETER.sub(r"\1=", value[:_LONGEST_HEADER]))
 
     return BytesParser(Part, policy=compat32).parsebytes(raw)
 
@@ -57,9 +59,8 @@ def _parse(raw: bytes) -> Message:
 def _inline_parts(part: Message) -> Iterator[Message]:
     if part.get_content_disposition() == "attachment" or part.get_content_maintype() == "message":
         return
-    payload = part.get_payload()
-    if isinstance(payload, list):
-        for child in payload:
+    if part.is_multipart():
+        for child in part.get_payload():
             if isinstance(child, Message):
                 yield from _inline_parts(child)
     elif not part.get_param("filename", header="content-disposition"):

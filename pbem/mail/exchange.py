@@ -49,7 +49,8 @@ class Exchange:
             game_id = (
                 self.invitation.game_id
             )  # with no revision, so the invitation is an outdated mail of its game
-        self.game = games.get(self.db, game_id) if game_id else None
+        game = games.get(self.db, game_id) if game_id else None
+        self.game = game if game and self.known_player() in (game.white, game.black) else None
         self.is_outdated = self.game is not None and self.scope.revision != self.game.revision
         self.played_last_turn = (
             self.game is not None and self.key_id is not None and self.game.last_turn_key == self.key_id

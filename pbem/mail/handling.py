@@ -8,6 +8,7 @@ from notation.prose import shortened
 from notation.typed import fold
 from pbem.mail import keys, quotes
 from pbem.mail.commands import Command
+from pbem.mail.commands.game import MOVE
 from pbem.mail.dispatch import dispatch, refuse
 from pbem.mail.exchange import Exchange, Sender
 from pbem.mail.incoming import Incoming
@@ -45,7 +46,8 @@ def handle(
     answers_self = any(
         inbox.has_received(db, parent) for parent in mail.headers.message_ids("in-reply-to")[:1]
     )
-    lines = quotes.typed_lines(mail.text, answers_us=keys.answers_our_mail(mail), answers_self=answers_self)
+    is_marked = keys.answers_our_mail(mail) or not (mail.is_reply or key)
+    lines = quotes.typed_lines(mail.text, is_marked=is_marked, answers_self=answers_self)
     shown = [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
     try:
         if mail.fault:
@@ -62,7 +64,10 @@ def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> l
     commands = read_commands(lines, games, mail.display_name)
     if not mail.is_reply:
         try:
-            commands = list(dict.fromkeys([*read_commands([fold(mail.headers.subject)], games), *commands]))
+            titled = read_commands([fold(mail.headers.subject)], games)
+            # The body spells out what the subject only sums up. Two turns must still agree.
+            verbs = [command.verb for command in commands if command.verb is not MOVE]
+            commands = list(dict.fromkeys([*(each for each in titled if each.verb not in verbs), *commands]))
         except Refusal:
             if not commands:  # otherwise the subject is only a title, such as "Challenge"
                 raise
@@ -72,7 +77,7 @@ def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> l
         "no turn and no command in your mail" if any(lines) else "no text of yours outside the quoted mail"
     )
     raise Refusal(
-        f"There is {found}. Put one on a line of its own, above the quote. "
+        f"There is {found}. Type it on a line of its own, above the quote. "
         'For a list of the commands, reply with the word "help" alone.'
     )
 
@@ -87,6 +92,8 @@ def _warn_owner(db: Connection, key: Key, stranger: str | None, now: datetime) -
         "If it was not you, someone has a copy of that mail. "
         "Take care when you forward mail from this server, because each one holds a key that lets you play.",
     ]
+    if key.scope.invitation_id:
+        paragraphs.insert(2, "If you cannot send from this address, ask to be invited at the other one.")
     notices.queue(
         db,
         key.address,

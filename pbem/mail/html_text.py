@@ -6,13 +6,14 @@ from html.parser import HTMLParser
 _HIDDEN = {"script", "style", "title", "del", "s", "strike"}  # struck-out text was taken back
 _LINES = {"div", "li", "tr", "dt", "dd", "table", "ul", "ol", "section", "article", "center", "body"}
 _PARAGRAPHS = {"p", "pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+_ABSURD_REFERENCE = re.compile(r"&#[0-9]{12,};?")  # the parser raises on one with thousands of digits
 _QUOTE_NAMES = re.compile(r"gmail_quote|yahoo_quoted|protonmail_quote|OLK_SRC_BODY_SECTION")
 
 
 def html_to_text(html: str) -> str:
     reader = _Reader()
     # The parser is not closed: what it would still hold is an unfinished tag, and rescanning that is slow.
-    reader.feed(html + "<br>")
+    reader.feed(_ABSURD_REFERENCE.sub("", html) + "<br>")
     return "\n".join(reader.lines)
 
 
@@ -39,7 +40,9 @@ class _Reader(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._boundary(tag, -1)
-        if self._quoting_div and self._depths["div"] < self._quoting_div:
+        # A wrapper quotes no further than its blockquote, since people type after that, inside it.
+        ends_quote = tag == "blockquote" and not self._depths["blockquote"]
+        if self._quoting_div and (ends_quote or self._depths["div"] < self._quoting_div):
             self._quoting_div = None
 
     def handle_data(self, data: str) -> None:

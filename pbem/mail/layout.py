@@ -97,7 +97,8 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
 
 def _what_next(game: Game, viewer: Side) -> list[str]:
     if not game.is_running:
-        return [f"{archive.standing(game)} The result is {game.result}, and the record is attached."]
+        result = "" if game.result == "*" else f" The result is {game.result}."
+        return [f"{archive.standing(game)}{result} The record is attached."]
     if game.position.side is not viewer:
         warning = " Your turn was a repetition, so it may still be reverted." if game.revertible else ""
         return [f"{archive.standing(game)} You will get a mail when it is your turn.{warning}"]

@@ -25,10 +25,10 @@ def markers(secret: str) -> tuple[str, str]:
     return f"[pbem:begin:{tag}]", f"[pbem:end:{tag}]"
 
 
-def typed_lines(text: str, *, answers_us: bool, answers_self: bool) -> list[str]:
+def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
     """The person's own lines, with an empty one wherever a paragraph ends.
 
-    answers_us: the headers show that this replies to our mail, so all quoted text is marked
+    is_marked: any quoted text has our markers, since this replies to our mail or to none
     answers_self: it replies to the person's own earlier mail, whose commands are quoted unmarked
     """
     lines = _without_our_mail(text).splitlines()
@@ -36,9 +36,9 @@ def typed_lines(text: str, *, answers_us: bool, answers_self: bool) -> list[str]
     checked_to = 0
     for index, raw in enumerate(lines):
         line = raw.strip()
-        if _SIGNATURE.fullmatch(raw) or _FORWARD.match(line):
+        if _SIGNATURE.fullmatch(raw) or _FORWARD.match(line) or (answers_self and line.endswith(":")):
             break
-        if not answers_us and index >= checked_to and _introduces_quote(line):
+        if not is_marked and index >= checked_to and _introduces_quote(line):
             checked_to = _end_of_heading(lines, index + 1)
             if checked_to < len(lines) and not lines[checked_to].lstrip().startswith(_QUOTE):
                 break  # What follows is quoted, and nothing shows where it ends.

@@ -14,6 +14,11 @@ _LONGEST_LINE = 2000
 _MOST_COMMANDS = 20
 _MOST_WRAPPED_LINES = 30
 _SHORTEST_WRAPPED_LINE = 40
+_NARROWEST_WRAP, _WIDEST_WRAP = 69, 80
+
+_OPEN_END = re.compile(r"(?:,|\band|\bthen)$", re.IGNORECASE)
+_STUB = re.compile(r"[+~=/] ?(?!\d+$)\w{1,3}")  # a mistyped last action, such as `+5e`
+_ROOM_OR_POSTCODE = re.compile(r"(?:[^\W\d]+ )?[A-Za-z][0-9]+")
 
 # What apps add to text that they took for an address: `C@e3<mailto:C@e3>`, `bo@x.org <bo@x.org>`.
 _AUTO_LINK = re.compile(r" ?[<\[(]mailto:[^\s>\])]{0,300}[>\])]|(?<!\S)(\S{3,300}) <\1>", re.IGNORECASE)
@@ -33,7 +38,7 @@ def read_commands(lines: Sequence[str], games: Iterable[notation.Game], author: 
     games: those whose turns are looked for
     author: the sender's name, whose words in a sign-off are not taken for slips
     """
-    reader = _Reader([_tidy(line) for line in lines], list(games), set(re.findall(r"\w+", author.lower())))
+    reader = _Reader(lines, list(games), set(re.findall(r"\w+", author.lower())))
     commands: dict[Command, None] = {}
     index = 0
     while index < len(lines):
@@ -55,17 +60,52 @@ def _tidy(line: str) -> str:
 
 
 class _Reader:
-    def __init__(self, lines: list[str], games: list[notation.Game], author: set[str]) -> None:
-        self._lines = lines
+    def __init__(self, lines: Sequence[str], games: list[notation.Game], author: set[str]) -> None:
+        self._typed = lines
+        self._lines = [_tidy(line) for line in lines]
         self._games = games
         self._author = author
+        self._has_command = False
+        self._after_prose = False
+        self._in_signature = False
 
     def read_at(self, index: int) -> tuple[Command | None, int]:
         """The command that starts on a line, and how many lines it takes."""
+        command, used = self._sentence_end(index) if self._ends_a_sentence(index) else self._command_at(index)
+        self._has_command |= command is not None
+        self._after_prose = command is None and bool(self._lines[index])
+        self._in_signature |= self._has_command and self._after_prose
+        return command, used
+
+    def _ends_a_sentence(self, index: int) -> bool:
+        """Whether a line may have been wrapped off the prose above it."""
+        if not (self._after_prose and self._lines[index]):
+            return False
+        above, first_word = self._typed[index - 1], self._typed[index].split()[0]
+        is_open = above[-1].isalpha() or above[-1] in ",;"
+        return is_open and len(above) + len(first_word) >= _NARROWEST_WRAP and len(above) <= _WIDEST_WRAP
+
+    def _sentence_end(self, index: int) -> tuple[None, int]:
+        try:
+            command, _ = self._command_at(index)
+        except Refusal:
+            return None, 1
+        if (
+            command
+            and command.verb.changes
+            and (command.verb is not MOVE or self._is_turn(command.arguments))
+        ):
+            raise Refusal(
+                f'"{shortened(self._lines[index])}" may be a command, or the end of the sentence above. '
+                "Put an empty line before a command, or leave that sentence out."
+            )
+        return None, 1
+
+    def _command_at(self, index: int) -> tuple[Command | None, int]:
         line = self._lines[index]
         word, _, rest = line.partition(" ")
-        verb = VERBS.get(word.lower().rstrip(":"))
-        if not line or (verb is None and line.lower() in self._author):
+        verb = VERBS.get(word.lower().rstrip(":,"))
+        if not line or (verb is None and line.lower().lstrip("~-/ ") in self._author):
             return None, 1
         if verb and verb is not MOVE:
             command, used = self._wrapped_command(index, verb, rest)
@@ -92,30 +132,38 @@ class _Reader:
 
     def _wrapped_turn(self, index: int, text: str, announced: bool) -> tuple[Command, int] | None:
         likeness = self._likeness(text)
-        if likeness is Likeness.PROSE:
+        if announced and re.fullmatch(r"\S*\d\S*", text):
+            likeness = Likeness.MISTYPED
+        if likeness is Likeness.PROSE or (
+            self._in_signature and _ROOM_OR_POSTCODE.fullmatch(text) and not self._is_turn(text)
+        ):
             return None
-        parts, best = [text], 1
-        for line in self._paragraph(index):
+        parts, best, following = [text], 1, self._paragraph(index)
+        for line in following:
             if not self._continues(" ".join(parts), parts[-1], line):
                 break
             parts.append(line)
-            if self._likeness(" ".join(parts)) is Likeness.TURN:
+            if self._is_turn(" ".join(parts)):
                 best = len(parts)
-        if best == 1 and likeness is Likeness.SCRAP and not announced:
+        if best == 1 and likeness is Likeness.SCRAP:
             return None
-        turn = " ".join(parts[:best]).strip()
-        if turn.endswith(","):
-            raise Refusal(f'"{shortened(turn)}" ends in a comma, so it looks cut off. Send the whole turn.')
+        turn, below = " ".join(parts[:best]).strip(), "".join(following[best - 1 : best])
+        has_stub_below = _STUB.fullmatch(below) and below[1:].strip().lower() not in self._author
+        if _OPEN_END.search(turn) or has_stub_below:
+            raise Refusal(f'"{shortened(turn)}" looks cut off. Send the whole turn on one line.')
         return Command(MOVE, turn), best
 
+    def _is_turn(self, text: str) -> bool:
+        return self._likeness(text) is Likeness.TURN
+
     def _continues(self, so_far: str, previous: str, line: str) -> bool:
-        likeness = self._likeness(line)
-        if likeness in (Likeness.PROSE, Likeness.MISTYPED):
+        likeness, is_whole = self._likeness(line), self._is_turn(so_far)
+        if likeness in (Likeness.PROSE, Likeness.MISTYPED) or (likeness is Likeness.SCRAP and is_whole):
             return False
         # `b1-b2` over `c1-c2` could be one chain. It is two turns unless the first looks cut off.
-        both_whole = likeness is Likeness.TURN and self._likeness(so_far) is Likeness.TURN
+        both_whole = is_whole and likeness is Likeness.TURN
         looks_cut = (
-            previous.endswith(",") or len(previous) >= _SHORTEST_WRAPPED_LINE or re.match(r"-\w", line)
+            _OPEN_END.search(previous) or len(previous) >= _SHORTEST_WRAPPED_LINE or re.match(r"-\w", line)
         )
         return not both_whole or bool(looks_cut)
 
@@ -131,7 +179,7 @@ class _Reader:
         if not words or words[0] in self._author:
             return
         for name, verb in VERBS.items():
-            if len(name) > 3 and len(words) == 1 and words[0] == name:
+            if words == [name] and verb.changes and verb.usage == name:
                 raise Refusal(f'"{shortened(line)}" is nearly a command. To give it, write only "{name}".')
             if _is_slip(words[0], name) and (len(words) == 1 or ("WHO" in verb.usage and "@" in line)):
                 raise Refusal(f'"{shortened(line)}" is no command. Did you mean "{name}"?')

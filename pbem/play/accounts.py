@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, players
+from pbem.store import Connection, keys, players
 from pbem.store.players import Player
 
 _LONGEST_NAME = 24
@@ -54,4 +54,5 @@ def remove_address(db: Connection, player: Player, address: str) -> None:
         raise Refusal(f"{address} is not one of your addresses.")
     if len(players.addresses_of(db, player)) == 1:
         raise Refusal(f"{address} is your only address. Add another before you remove it.")
+    keys.bind_to_player(db, address, player.id)  # so that they die with the address, as the others do
     players.remove_address(db, address)

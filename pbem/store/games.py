@@ -69,7 +69,8 @@ class Game:
         return self.black if side else self.white
 
     def side_of(self, player: Player) -> Side:
-        return Side.WHITE if player.id == self.white.id else Side.BLACK
+        """Raises `ValueError` for anyone who does not play in this game."""
+        return Side([self.white.id, self.black.id].index(player.id))
 
     def opponent_of(self, player: Player) -> Player:
         return self.player(self.side_of(player).other)

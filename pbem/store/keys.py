@@ -59,6 +59,14 @@ def known(db: sa.Connection, candidates: Collection[str]) -> dict[str, Key]:
     return {row.secret: _load(row) for row in rows}
 
 
+def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:
+    """Give an owner to the keys that went to an address before it had an account."""
+    unowned = keys.update().where(
+        keys.c.player_id.is_(None), sa.func.lower(keys.c.address) == address.lower()
+    )
+    db.execute(unowned.values(player_id=player_id))
+
+
 def thread(db: sa.Connection, key: Key) -> list[str]:
     """The first and the latest key that the same player was sent about the same game before this one."""
     if key.scope.game_id is None:

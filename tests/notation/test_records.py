@@ -79,7 +79,11 @@ def test_movetext(given_text, written):
         (EVOQ + '[Result "1-0"]\n1. C@e3 0-1', 3, "The Result tag says 1-0"),
         (EVOQ + '[FEN "5/6/7/8/1E7/8/7/6/5 b - - - 9"]\n0-1', 3, "the board shows 1-0"),
         (EVOQ + '[FEN "5/6 w - - - 1"]\n*', 2, "9 columns"),
-        (EVOQ + '[White "ada\n*', 2, "not closed"),
+        (EVOQ + '[White "ada\n*', 2, 'like [White "value"]'),
+        (EVOQ + '[White ada]\n[Black "bo"]\nC@e3 *', 2, 'like [White "value"]'),
+        (EVOQ + '[White "ada] [Black "bo"]\n*', 2, 'like [White "value"]'),
+        (EVOQ + "1. C@e3 (1. d1d3 *) Sd8-d6 *", 2, "no result of its own"),
+        ("1. e2-e4 e7-e5 2. Ng1-f3 *", 1, "chess"),
         (EVOQ + '[White "a"]\n[White "b"]\n*', 3, "given twice"),
         ('[Variant "Go"]\n*', 1, "no game called 'Go'"),
         ('[Event "?"]\n1. e4 e5 2. Nf3 *', 1, "chess"),
@@ -120,6 +124,38 @@ def test_an_ambiguous_date_is_kept_with_a_warning():
 def test_a_file_that_is_no_record_is_an_error(data, reason):
     _, (error,), _ = read(data)
     assert reason in error.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "players"),
+    [
+        (f'{EVOQ}[White "a"] ; a note\n[Black "b"]\nC@e3 *', ["ab"]),
+        (f'{EVOQ}[White "a"]\n\n[Event "2"]\n{EVOQ}C@e3 *', ["a?", "??"]),
+        (f'{EVOQ}[White "a"]\n{EVOQ}[White "b"]\nC@e3 *', ["a?", "b?"]),
+        (f'{EVOQ}[White "a"]\n{{only a comment}}\n\n[Black "b"]\n{EVOQ}*', ["a?", "?b"]),
+        (f'Notes on Ud1-d3\n[Ada\'s games]\n{EVOQ}[White "a"]\nC@e3 *', ["a?"]),
+    ],
+)
+def test_where_one_game_ends_and_the_next_begins(text, players):
+    records, errors, _ = read(text)
+    assert ([record.tags["White"] + record.tags["Black"] for record in records], errors) == (players, [])
+
+
+def test_an_unclosed_comment_swallows_nothing_silently():
+    records, errors, _ = read('[Variant "EVOQ"] 1. C@e3 {oops *\n[Variant "EVOQ"] 1. U@e3 {ok} *')
+    assert (len(errors), [str(record.turns[0]) for record in records]) == (1, ["U@e3"])
+    _, _, (warning,) = read(EVOQ + "1. C@e3 {oops Sd8-d6\n2. Ud1-d3 {ok} C@e7 *")
+    assert "may lack its }" in warning.reason
+
+
+def test_the_games_before_damage_in_a_gzip_file_are_read():
+    records, (error,), _ = read(gzip.compress(CLEAN * 10)[:-6])
+    assert (len(records), error.game) == (30, 31)
+
+
+def test_a_line_may_be_longer_than_a_game():
+    records, errors, _ = read(f'[Event "a"][Variant "EVOQ"] {{{"x" * 50_000}}} * ' * 100)
+    assert (len(records), errors) == (100, [])
 
 
 def test_games_without_tags_or_markers():

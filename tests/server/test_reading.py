@@ -14,7 +14,12 @@ OUTLOOK = (
 JUDGE = "vocare white from 7k/8/8/5s2/2K2J2/8/8/3SS3 w a3,b3,c1,c2,c3 d6,g6:2 10"
 CAPTIVES = "evoq white from 5/6/7/1UU5/1E1s3e1/8/7/6/5 w CCSGPDuspd ccg - 10"
 
+LONG_LINE = "That was a close one. For a while there I thought that I would have to"
+
 LAYOUTS = {
+    "a sentence that ends in a verb": lambda mail: f"C@e3\n\n{LONG_LINE}\nmove.\n\n{LONG_LINE}\nrules yet.",
+    "announced": lambda mail: "I move:\n\nMove:\nC@e3\nG.",
+    "office signature": lambda mail: "C@e3\n~Ada\nChallenge Lead, a@acme.example\nAddress:\nBlock C4\nx2041",
     "bottom-posted": lambda mail: f"pbem schrieb am 01.03.2026:\n{mail.quoted()}\nC@e3\n",
     "after a greeting": lambda mail: f"Hi Bo,\n\nNice game so far.\nC@e3\n\nLove\nAda\n\n{mail.quoted()}",
     "no quote marks": lambda mail: f"C@e3\n\n{OUTLOOK}{mail.text}",
@@ -63,6 +68,9 @@ def with_body(mail, content_headers, body):
         ("text/plain; charset=utf-16", "Ud1-d3".encode("utf-16")),
         ("text/plain; charset=no-such-thing", b"Ud1-d3"),
         ("text/plain; charset=base64", b"Ud1-d3"),
+        ("text/plain; charset=idna", "Ud1–d3".encode()),
+        ("text/plain; charset*=utf-8''utf-8; name*0=a; name*=b", "Ud1–d3".encode()),
+        ("text/html", b"<div class=gmail_quote><blockquote>resign</blockquote>Ud1-d3</div>&#" + b"9" * 5000),
         ("text/plain\r\nContent-Transfer-Encoding: base64 ", b"VWQxLWQz"),
         ("text/plain; format=flowed; delsp=yes", b"Ud1- \r\nd3\r\n"),
         ("text/plain; format=flowed", b"I will not \r\nresign\r\nUd1-d3\r\n"),
@@ -123,7 +131,14 @@ def test_a_wrapped_turn_is_joined(club, terms, text, turn):
         (CAPTIVES, "Boost\n\nUd3-d4", "More than one line"),
         (JUDGE, "f4-e4\ne5-d5", "More than one line"),
         (JUDGE, "Jf4xf5\n\nmove f5", "More than one line"),
-        (JUDGE, "judge f4 attack f5,\nmvoe f5", "More than one line"),
+        (JUDGE, "judge f4 attack f5,\nmvoe f5", "cut off"),
+        (JUDGE, "judge f4 attack f5\nmvoe f5", "More than one line"),
+        (JUDGE, "Jf4-e4\n+5e", "cut off"),
+        (JUDGE, "Jf4-e4\nbuild", "More than one line"),
+        (JUDGE, "judge f4 move e4 and then\nbuild on e3. Your turn!", "cut off"),
+        ("evoq white", "move C@3e\nstatus", "cannot be read"),
+        ("evoq white", f"C@e3\n\n{LONG_LINE}\nresign.", "end of the sentence"),
+        ("evoq white", f"{LONG_LINE}\nUd1-d3.\nInstead I play C@e3.", "end of the sentence"),
         (JUDGE, "Jf4-e4,\nthen I want to attack the one on f5", "cut off"),
     ],
 )
@@ -142,6 +157,13 @@ def test_a_reply_to_your_own_mail_does_not_obey_its_old_commands(club, heading):
     quote = f"{heading}resign\nC@e5\n\n{ada.text}"
     club.reply(ada, f"C@e3\n\n{quote}", quote=False, In_Reply_To=first["Message-ID"])
     assert (club.turns(), club.game().is_running) == (["C@e3"], True)
+
+
+def test_any_attribution_ends_a_reply_to_your_own_mail(club):
+    ada, _ = club.start()
+    club.deliver(first := reply(ada, "Ud1-d3\nresgin"))
+    club.reply(ada, "Sorry, ignore that.\nAda schrieb:\nUd1-d3", quote=False, In_Reply_To=first["Message-ID"])
+    assert club.turns() == []
 
 
 def test_an_unmarked_quote_of_an_unknown_mail_is_not_obeyed(club):

@@ -1,5 +1,7 @@
 """Confirmation, challenges and accounts."""
 
+import re
+
 import pytest
 
 from pbem.play.accounts import tidy_name
@@ -80,13 +82,14 @@ def test_any_key_proves_the_address(club):
     ("subject", "body"),
     [
         ("challenge bo@example.net evoq", ""),
-        ("Challenge", "challenge bo@example.net evoq"),
+        ("Challenge", "Please start a game with bo@example.net:\n\nchallenge bo@example.net evoq"),
+        ("challenge bo@example.net vocare", "challenge bo@example.net evoq"),
         ("Hi", "challenge evoq bo@example.net"),
     ],
 )
 def test_a_new_mail_may_put_its_command_in_the_subject(club, subject, body):
     (confirm,) = club.deliver(write(ADA, body, Subject=subject))
-    assert "Command: challenge bo@example.net evoq" in confirm.text
+    assert re.findall("Command: (.*)", confirm.text) == ["challenge bo@example.net evoq"]
 
 
 def test_the_subject_of_a_reply_is_no_command(club):
@@ -225,3 +228,21 @@ def test_the_keys_of_a_removed_address_die(club):
     assert kinds(club.reply(ada, "C@e3")) == ["refused"]
     assert "only address" in club.reply(removed, "address remove ada@work.example")[0].text
     assert sorted(kinds(club.reply(removed, "games"))) == ["info", "turn"]
+
+
+def test_an_old_invitation_gives_a_removed_address_no_way_back_into_the_game(club):
+    invite = club.invite("evoq black")
+    _, bo = club.reply(invite, "accept")
+    at_new, _ = club.reply(club.reply(bo, "address add bo2@example.net")[0], "yes")
+    (joined,) = club.reply(at_new, "yes")
+    club.reply(club.reply(joined, "address remove bo@example.net")[0], "yes")
+    (refused,) = club.reply(invite, "status")
+    assert (refused.kind, refused.fen, len(club.rows("players"))) == ("refused", None, 2)
+
+
+def test_an_invitee_can_follow_the_advice_to_add_an_address(club):
+    invite = club.invite()
+    (advice,) = club.reply(invite, "accept", From="bo2@example.net")
+    at_new, _ = club.reply(club.reply(advice, "address add bo2@example.net")[0], "yes")
+    club.reply(at_new, "yes")
+    assert kinds(club.reply(invite, "accept", From="bo2@example.net")) == ["turn", "receipt"]

@@ -46,9 +46,7 @@ def _read_address(text: str) -> str | None:
 
 def _address(exchange: Exchange, text: str) -> None:
     action, address = text.split()
-    player = exchange.known_player()
-    if player is None:
-        raise Refusal("This address has no account. Write from an address that you already play with.")
+    player = exchange.player
     exchange.notice.subject = "Your addresses"
     if action == "remove":
         accounts.remove_address(exchange.db, player, address)

@@ -74,7 +74,7 @@ def _is_game(word: str) -> bool:
 
 def _read(text: str) -> str | None:
     words = text.split()
-    if words and "@" not in text and not any(map(_is_game, words[:2])):
+    if words and "@" not in words[0] and not any(map(_is_game, words[:2])):
         return None  # such as "Challenge accepted"
     who, terms = _parse(text)
     options = [

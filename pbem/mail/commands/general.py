@@ -33,6 +33,8 @@ def _rules(exchange: Exchange, name: str) -> None:
 
 
 def _nothing_to_confirm(exchange: Exchange, _: str) -> None:
+    if exchange.invitation and not exchange.game:
+        raise Refusal('An invitation is answered with the word "accept" or "decline".')
     raise Refusal(
         "The mail that you answered asks for no confirmation. To confirm, reply to the mail that asks."
     )

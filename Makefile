@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-faults lint benchmark
 
 # The demo keeps to its own folder, whatever the shell has set for a real server.
 run: .venv/.has-server
-	PBEM_DATA=demo-data DATABASE_URL= PBEM_RELAY= PBEM_URL= PBEM_HOST= $(BIN)/pbem serve --demo
+	PBEM_DATA=demo-data DATABASE_URL= PBEM_RELAY= PBEM_IMAP= PBEM_URL= PBEM_HOST= $(BIN)/pbem serve --demo
 
 test: .venv/.has-test
 	$(BIN)/pytest
+
+test-faults: .venv/.has-test
+	FAULT_KILLS=60 FUZZ_RUNS=20000 $(BIN)/pytest -s tests/server/test_faults.py tests/server/test_fuzzed_mail.py
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
@@ -18,6 +21,7 @@ lint: .venv/.has-lint
 
 benchmark: .venv/.has-benchmark
 	$(BIN)/python benchmarks/records.py
+	$(BIN)/python benchmarks/reading_mail.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, FilePath, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from pbem.addresses import valid_address
@@ -30,6 +30,16 @@ class Settings(BaseSettings):
     address: str = Field(default="play@localhost", validation_alias="PBEM_ADDRESS")
     url: str | None = Field(default=None, validation_alias="PBEM_URL")
     relay: str | None = Field(default=None, validation_alias="PBEM_RELAY", repr=False)
+    plus_addressing: bool = Field(default=True, validation_alias="PBEM_PLUS_ADDRESSING")
+    lmtp_port: Port | None = Field(default=None, validation_alias="PBEM_LMTP_PORT")
+    tls_certificate: FilePath | None = Field(default=None, validation_alias="PBEM_TLS_CERT")
+    tls_key: FilePath | None = Field(default=None, validation_alias="PBEM_TLS_KEY")
+    imap: str | None = Field(default=None, validation_alias="PBEM_IMAP", repr=False)
+    imap_seconds: float = Field(default=30, gt=0, le=3600, validation_alias="PBEM_IMAP_SECONDS")
+    dkim_key: FilePath | None = Field(default=None, validation_alias="PBEM_DKIM_KEY")
+    dkim_selector: str = Field(
+        default="pbem", pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$", validation_alias="PBEM_DKIM_SELECTOR"
+    )
 
     @field_validator("address")
     @classmethod
@@ -54,6 +64,17 @@ class Settings(BaseSettings):
         if url and not _is_url(url, "smtp", "smtps"):
             raise ValueError("it must be like smtp://host:587 or smtps://user:password@host")
         return url
+
+    @field_validator("imap")
+    @classmethod
+    def _check_imap(cls, url: str | None) -> str | None:
+        if url and not (_is_url(url, "imap", "imaps") and urlsplit(url).password):
+            raise ValueError("it must be like imaps://user:password@host, with /FOLDER if not the inbox")
+        return url
+
+    @property
+    def domain(self) -> str:
+        return self.address.rpartition("@")[2]
 
     @property
     def database(self) -> str | Path:

@@ -18,6 +18,7 @@ def main() -> None:
       PBEM_ADDRESS    the address that players write to (play@localhost)
       PBEM_URL        the site's public URL
       PBEM_RELAY      smtp://host:port for outgoing mail (a Maildir if unset)
+    The manual has those for STARTTLS, LMTP, IMAP and DKIM.
     """
 
 
@@ -34,7 +35,7 @@ def serve(demo: bool) -> None:
 
 @main.command()
 def listen() -> None:
-    """Run only the SMTP listener, which stores mail."""
+    """Run only what takes mail in: SMTP, LMTP and IMAP."""
     from pbem.cli.server import run
 
     run(listen=True)
@@ -51,7 +52,57 @@ def work() -> None:
 @main.command()
 def migrate() -> None:
     """Make the database, or bring it up to date."""
-    from pbem.cli.server import opened
+    from pbem.cli.opening import opened
 
     with opened():
         click.echo("The database is up to date.")
+
+
+@main.group()
+def mail() -> None:
+    """List, inspect and retry mail.
+
+    \b
+    Examples:
+      pbem mail list
+      pbem mail show in-12
+      pbem mail retry in-12 out-7
+    """
+
+
+@mail.command("list")
+@click.option(
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice(["waiting", "failed", "set-aside", "handled", "sent"]),
+    help="Only mail in this state. May be repeated.",
+)
+@click.option(
+    "--limit", default=100, type=click.IntRange(1, 10**6), show_default=True, help="The newest so many."
+)
+def list_mail(states: tuple[str, ...], limit: int) -> None:
+    """List the mail that is waiting, failed or set aside."""
+    from pbem.cli import queues
+
+    queues.list_mail(states, limit)
+
+
+@mail.command("show")
+@click.argument("name")
+@click.option("--raw", is_flag=True, help="Write the whole message as it is, keys included.")
+def show_mail(name: str, raw: bool) -> None:
+    """Show one mail, and why it is in its state."""
+    from pbem.cli import queues
+
+    queues.show(name, raw)
+
+
+@mail.command("retry")
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="All mail that is waiting, failed or set aside.")
+def retry_mail(names: tuple[str, ...], everything: bool) -> None:
+    """Have the worker try mail again now."""
+    from pbem.cli import queues
+
+    queues.retry(names, everything)

@@ -16,10 +16,15 @@ log = logging.getLogger(__name__)
 
 class Loop:
     def __init__(
-        self, name: str, step: Callable[[], bool], on_progress: Callable[[], None] = lambda: None
+        self,
+        name: str,
+        step: Callable[[], bool],
+        on_progress: Callable[[], None] = lambda: None,
+        poll_seconds: float = _POLL_SECONDS,
     ) -> None:
         self._step = step
         self._on_progress = on_progress
+        self._poll_seconds = poll_seconds
         self._woken = threading.Event()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
@@ -43,7 +48,7 @@ class Loop:
                 if self._step():
                     self._on_progress()
                 else:
-                    self._woken.wait(_POLL_SECONDS)
+                    self._woken.wait(self._poll_seconds)
             except Exception as error:
                 reason = error if isinstance(error, StoreError) else without_secrets(error)
                 log.error("The %s will try again: %s", self._thread.name, reason)

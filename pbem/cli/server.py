@@ -5,54 +5,56 @@ import logging
 import os
 import signal
 import socket
+import ssl
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import ExitStack
 
 import click
-import waitress
+from waitress.server import create_server
 
 from pbem.cli.loop import Loop
+from pbem.cli.opening import opened
 from pbem.clock import system_clock
 from pbem.mail.courier import Courier
-from pbem.mail.listener import Listener
+from pbem.mail.imap import ImapPoller
+from pbem.mail.listener import Listener, tls_context
 from pbem.mail.transports import MaildirTransport, RelayTransport, Transport
 from pbem.mail.worker import Worker
 from pbem.play import samples
-from pbem.settings import Settings, SettingsError, load_settings
-from pbem.store import Database, StoreError
-from pbem.store.schema import migrate
+from pbem.settings import Settings
+from pbem.store import Database
 from pbem.web import create_app, practice
 
-_DEMO_DATA = Path("demo-data")
-
-
-@contextmanager
-def opened(demo: bool = False) -> Iterator[tuple[Settings, Database]]:
-    """The settings and an up-to-date database. What is wrong with either ends the command in one line."""
-    try:
-        settings = load_settings()
-        if demo and "data" not in settings.model_fields_set:
-            settings = settings.model_copy(update={"data": _DEMO_DATA})
-        with closing(Database(settings.database)) as database:
-            migrate(database)
-            yield settings, database
-    except (SettingsError, StoreError) as error:
-        raise click.ClickException(str(error)) from None
+_ERASE_EVERY_SECONDS = 3600
 
 
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
     _start_logging()
     with opened(demo) as (settings, database), ExitStack() as running:
-        smtp_socket = _bound(settings.host, settings.smtp_port, "PBEM_SMTP_PORT") if listen else None
-        if smtp_socket:
-            settings = settings.model_copy(update={"smtp_port": smtp_socket.getsockname()[1]})
+        tls = tls_context(settings) if listen else None
+        sockets: dict[str, socket.socket] = {}
+        if listen:
+            sockets["SMTP"] = _bound(settings.host, settings.smtp_port, "PBEM_SMTP_PORT")
+            settings = settings.model_copy(update={"smtp_port": sockets["SMTP"].getsockname()[1]})
+        if listen and settings.lmtp_port is not None:
+            sockets["LMTP"] = _bound(settings.host, settings.lmtp_port, "PBEM_LMTP_PORT")
         if web:
             settings = _start_site(settings, database, demo)
         wake = _start_worker(settings, database, running) if work else lambda: None
+        ways_in = [f"{name} on {settings.host}:{bound.getsockname()[1]}" for name, bound in sockets.items()]
+        if listen and settings.imap:
+            poller = ImapPoller(database, settings.imap, settings.address, system_clock, wake)
+            _start(Loop("IMAP poller", poller.poll, poll_seconds=settings.imap_seconds), running)
+            ways_in.append("IMAP")
         listener = Listener(database, settings.address, system_clock, wake)
-        asyncio.run(_until_signal(listener, smtp_socket, _banner(settings, listen, work, web, demo)))
+        asyncio.run(_until_signal(listener, sockets, tls, _banner(settings, ways_in, work, web, demo)))
+
+
+def _start(loop: Loop, running: ExitStack) -> Loop:
+    loop.start()
+    running.callback(loop.stop)
+    return loop
 
 
 def _start_logging() -> None:
@@ -80,9 +82,7 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
             samples.add_to_empty_archive(db, system_clock())
     app = create_app(settings, database, demo=demo)
     # The practice mailbox must see a proxy's headers in order to refuse it.
-    server = waitress.create_server(
-        app, sockets=[listening], ident="pbem", clear_untrusted_proxy_headers=not demo
-    )
+    server = create_server(app, sockets=[listening], ident="pbem", clear_untrusted_proxy_headers=not demo)
     threading.Thread(target=server.run, name="site", daemon=True).start()
     return settings
 
@@ -90,39 +90,42 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
 def _start_worker(settings: Settings, database: Database, running: ExitStack) -> Callable[[], None]:
     transport: Transport = MaildirTransport(settings.maildir)
     if settings.relay:
-        transport = RelayTransport(settings.relay, settings.address.rpartition("@")[2])
-    courier = Loop("courier", Courier(database, settings, transport, system_clock).send_next)
-    worker = Loop("worker", Worker(database, settings.address, system_clock).handle_next, courier.wake)
-    for loop in (courier, worker):
-        loop.start()
-        running.callback(loop.stop)
-    return worker.wake
+        transport = RelayTransport(settings.relay, settings.domain)
+    courier, worker = (
+        Courier(database, settings, transport, system_clock),
+        Worker(database, settings.address, system_clock),
+    )
+    sending = _start(Loop("courier", courier.send_next), running)
+    _start(Loop("eraser", worker.erase_old_mail, poll_seconds=_ERASE_EVERY_SECONDS), running)
+    return _start(Loop("worker", worker.handle_next, sending.wake), running).wake
 
 
-def _banner(settings: Settings, listen: bool, work: bool, web: bool, demo: bool) -> str:
+def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:
     local_url = settings.model_copy(update={"url": None}).site_url
     lines = ["pbem is running. Press Ctrl+C to stop."]
     if web:
         lines.append(f"  Site:             {local_url}/")
     if demo:
-        absent = "off, as it needs a loopback PBEM_HOST and no PBEM_RELAY"
+        absent = "off, as it needs a loopback PBEM_HOST and no PBEM_RELAY or PBEM_IMAP"
         lines.append(
             f"  Practice mailbox: {f'{local_url}/practice/' if practice.is_safe(settings) else absent}"
         )
-    if listen:
-        lines.append(f"  Mail in:          SMTP on {settings.host}:{settings.smtp_port}")
+    if ways_in:
+        lines.append(f"  Mail in:          {', '.join(ways_in)}")
     if work:
         lines.append(f"  Mail out:         {'the relay' if settings.relay else settings.maildir}")
     return "\n".join(lines)
 
 
-async def _until_signal(listener: Listener, smtp_socket: socket.socket | None, banner: str) -> None:
+async def _until_signal(
+    listener: Listener, sockets: dict[str, socket.socket], tls: ssl.SSLContext | None, banner: str
+) -> None:
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         # Not loop.add_signal_handler, which Windows lacks.
         signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stopped.set))
-    server = await listener.serve(smtp_socket) if smtp_socket else None
+    servers = [await listener.serve(bound, lmtp=name == "LMTP", tls=tls) for name, bound in sockets.items()]
     click.echo(banner)
     await stopped.wait()
-    if server:
+    for server in servers:
         server.close()

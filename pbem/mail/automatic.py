@@ -5,7 +5,7 @@ import re
 from pbem.addresses import is_same_mailbox
 from pbem.mail.headers import Headers
 
-_DAEMON = re.compile(
+DAEMON = re.compile(
     r"(?:^|[<\s\"])(?:mailer[-_. ]?daemon|post_?master|no[-_.]?reply|do[-_.]?not[-_.]?reply|"
     r"mail delivery (?:sub)?system)(?:$|[@>\s\"+])",
     re.IGNORECASE,
@@ -21,6 +21,8 @@ _VENDOR_HEADERS = (
     "x-ms-exchange-message-is-ndr",
     "x-mail-autoreply",
     "x-vacation-message",
+    "x-mlserver",
+    "mailing-list",
 )
 _SUBJECT = re.compile(
     r"(?:\[[^\]]{0,30}\] ?)?\W{0,3}(?:"
@@ -44,7 +46,7 @@ def why_automatic(headers: Headers, envelope_sender: str, own_address: str) -> s
         "null sender": not envelope_sender or headers["return-path"] == "<>",
         "Auto-Submitted": not re.match(r"no\b|$", headers["auto-submitted"], re.IGNORECASE),
         "report": headers["content-type"].lower().startswith("multipart/report"),
-        "daemon sender": _DAEMON.search(headers["from"][:500])
+        "daemon sender": DAEMON.search(headers["from"][:500])
         or envelope_sender.lower().startswith("mailer-daemon"),
         "Precedence": re.match(
             r"bulk|junk|list|auto", headers["precedence"] or headers["x-precedence"], re.IGNORECASE

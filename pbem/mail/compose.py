@@ -11,8 +11,10 @@ import notation
 from pbem import resources
 from pbem.mail import keys, quotes
 from pbem.mail.layout import arrange
-from pbem.play import archive, notices
+from pbem.mail.signing import Signer
+from pbem.play import archive, notices, tokens
 from pbem.play.notices import Notice
+from pbem.settings import Settings
 from pbem.store.outbox import QueuedMail
 
 # At the usual 78, Python turns a long Message-ID or position into encoded words. The bodies are
@@ -22,8 +24,11 @@ _WIRE = policy.SMTP.clone(max_line_length=998)
 
 
 class Composer:
-    def __init__(self, own_address: str) -> None:
-        self._own_address = own_address
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._signer = (
+            Signer(settings.dkim_key, settings.dkim_selector, settings.domain) if settings.dkim_key else None
+        )
         self._templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(resources.TEMPLATES / "mail"),
             autoescape=jinja2.select_autoescape(["html"]),
@@ -36,17 +41,18 @@ class Composer:
 
     def compose(self, queued: QueuedMail, site_url: str) -> bytes:
         notice = notices.load(queued.notice)
+        unsubscribe_url = f"{site_url}/unsubscribe/{tokens.make(tokens.UNSUBSCRIBE, queued.key)}"
         message = self._body(notice, queued, site_url)
         message.policy = _WIRE
-        for name, value in self._headers(notice, queued).items():
+        for name, value in self._headers(notice, queued, unsubscribe_url).items():
             if value:
                 message[name] = value
-        return message.as_bytes()
+        return self._signer.sign(message.as_bytes()) if self._signer else message.as_bytes()
 
     def _body(self, notice: Notice, queued: QueuedMail, site_url: str) -> EmailMessage:
         layout = arrange(notice, site_url)
         begin, end = quotes.markers(queued.key.secret)
-        picture_id = f"board.{queued.id}@{self._own_address.rpartition('@')[2]}"
+        picture_id = f"board.{queued.id}@{self._settings.domain}"
         context = {
             "mail": layout,
             "begin": begin,
@@ -74,15 +80,17 @@ class Composer:
             )
         return message
 
-    def _headers(self, notice: Notice, queued: QueuedMail) -> dict[str, str | Address | None]:
-        own, key, game = self._own_address, queued.key, notice.game
+    def _headers(
+        self, notice: Notice, queued: QueuedMail, unsubscribe_url: str
+    ) -> dict[str, str | Address | None]:
+        own, key, game = self._settings.address, queued.key, notice.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
             thread.append(notice.in_reply_to)
         return {
             "From": Address("pbem", addr_spec=own),
             "To": key.address,
-            "Reply-To": keys.reply_address(own, key.secret),
+            "Reply-To": keys.plus_address(self._settings, key.secret),
             "Subject": notice.subject,
             "Date": format_datetime(queued.queued_at),
             "Message-ID": keys.message_id(own, key.secret),
@@ -90,6 +98,10 @@ class Composer:
             "References": " ".join(thread),
             "Auto-Submitted": "auto-replied" if notice.in_reply_to else "auto-generated",
             "X-Auto-Response-Suppress": "OOF, AutoReply, RN, NRN",
+            "List-Unsubscribe": f"<{unsubscribe_url}>, <mailto:{own}?subject=stop>",
+            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+            # A bounce quotes this, which ties it to this mail where the envelope cannot.
+            "X-PBEM-Bounce": tokens.make(tokens.BOUNCE, key),
             "X-PBEM-Kind": notice.kind.value,
             "X-PBEM-Game": str(game.id) if game else None,
             "X-PBEM-FEN": game.fen if game else None,

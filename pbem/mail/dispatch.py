@@ -8,6 +8,7 @@ from notation.prose import listed, shortened
 from pbem.mail.commands import STORED_VERBS, Command, Needs
 from pbem.mail.commands.game import MOVE, turn_meant
 from pbem.mail.commands.general import NO, YES
+from pbem.mail.commands.quiet import START, STOP
 from pbem.mail.exchange import Exchange, Sender
 from pbem.play import confirmations
 from pbem.play.notices import Kind, Notice, Table
@@ -36,6 +37,9 @@ def dispatch(
 
         commands = others or answers  # beside a command, a stray "Yes!" is only talk
         exchange = Exchange(sender, scope, key.id if key else None)
+        if exchange.is_outdated and all(command.verb in (START, STOP) for command in commands):
+            # A stopped player holds only old mail and would never see a refusal, so ask for a yes instead.
+            key, scope = None, Scope()
         needs = {command.verb.needs for command in commands} - {Needs.NOTHING}
         lacks_target = needs & {Needs.GAME, Needs.INVITATION} and not (exchange.game or exchange.invitation)
         if lacks_target:
@@ -145,7 +149,8 @@ def _ask(trial: Exchange, commands: list[Command]) -> None:
         scope = Scope(invitation_id=invitation.id)
     stored = [(command.verb.name, command.arguments) for command in commands]
     request = requests.add(sender.db, stored, rows, scope, sender.display_name[:200], sender.now)
-    sender.answer(*confirmations.ask(request, "A mail from your address asked for what is shown below."))
+    notice, scope = confirmations.ask(request, "A mail from your address asked for what is shown below.")
+    sender.answer(notice, scope, despite_stop=any(command.verb is START for command in commands))
 
 
 def _answer_request(

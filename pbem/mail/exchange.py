@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from random import Random
 
-from pbem.play import accounts, news, notices
+from pbem.play import accounts, news, notices, quotas
 from pbem.play.notices import Kind, Notice
 from pbem.play.refusal import Refusal
 from pbem.play.turns import Change
@@ -27,9 +27,16 @@ class Sender:
     address: str
     display_name: str
     message_id: str | None
+    has_key: bool
 
-    def answer(self, notice: Notice, scope: Scope) -> None:
-        notices.queue(self.db, self.address, replace(notice, in_reply_to=self.message_id), scope, self.now)
+    def answer(
+        self, notice: Notice, scope: Scope, *, is_news: bool = False, despite_stop: bool = False
+    ) -> None:
+        """Queue the answer. News of a game is never limited."""
+        is_cheap = notice.kind is Kind.REFUSED or not self.has_key
+        quota = None if is_news else quotas.REFUSALS_AND_KEYLESS if is_cheap else quotas.OTHER_ANSWERS
+        notice = replace(notice, in_reply_to=self.message_id)
+        notices.queue(self.db, self.address, notice, scope, self.now, quota, despite_stop)
 
 
 @dataclass
@@ -40,6 +47,7 @@ class Exchange:
     notice: Notice = field(default_factory=Notice)
     events: list[str] = field(default_factory=list)  # what the opponent is told too
     shows_game: bool = False
+    despite_stop: bool = False
 
     def __post_init__(self) -> None:
         self.db, self.now = self.sender.db, self.sender.now
@@ -95,7 +103,7 @@ class Exchange:
             self.invitation and invitations.get(self.db, self.invitation.id).status is invitations.Status.OPEN
         ):
             scope = news.show_invitation(notice, self.invitation)
-        self.sender.answer(notice, scope)
+        self.sender.answer(notice, scope, is_news=bool(self.events), despite_stop=self.despite_stop)
 
     def known_player(self) -> Player | None:
         return players.by_address(self.db, self.sender.address)

@@ -6,14 +6,14 @@ from random import Random
 import notation
 from notation.prose import shortened
 from notation.typed import fold
-from pbem.mail import keys, quotes
+from pbem.mail import bounces, keys, quotes
 from pbem.mail.commands import Command
 from pbem.mail.commands.game import MOVE
 from pbem.mail.dispatch import dispatch, refuse
 from pbem.mail.exchange import Exchange, Sender
 from pbem.mail.incoming import Incoming
 from pbem.mail.reading import read_commands
-from pbem.play import notices
+from pbem.play import news, notices, quotas, reachability
 from pbem.play.notices import Notice
 from pbem.play.refusal import Refusal
 from pbem.store import Connection, inbox, players
@@ -21,6 +21,7 @@ from pbem.store.inbox import State
 from pbem.store.keys import Key, Scope
 
 _MOST_LINES_SHOWN = 8
+_MOST_WITHOUT_COMMAND = 5
 
 
 def handle(
@@ -28,6 +29,10 @@ def handle(
 ) -> tuple[State, str]:
     """Returns what became of the mail, with a note for the operator."""
     if mail.automatic:
+        bounced = bounces.failed_mail(db, mail)
+        if bounced:
+            reachability.count_bounce(db, bounced)
+            return State.HANDLED, "bounce"
         return State.HANDLED, f"automatic mail ({mail.automatic})"
     key = keys.find(db, mail)
     if not inbox.record_first_delivery(
@@ -40,24 +45,48 @@ def handle(
     if mail.address is None:
         return State.SET_ASIDE, "no usable From address"
 
+    was_paused = reachability.heard_from(db, mail.address)
+    arrived, has_key = mail.stored.arrived_at, key is not None
     sender = Sender(
-        db, mail.stored.arrived_at, now, chance, own_address, mail.address, mail.display_name, mail.message_id
+        db, arrived, now, chance, own_address, mail.address, mail.display_name, mail.message_id, has_key
     )
+    note = _obey(sender, mail, key)
+    if was_paused and (player := players.by_address(db, mail.address)):
+        news.resend_turns(db, player, now)
+    return State.HANDLED, note
+
+
+def _obey(sender: Sender, mail: Incoming, key: Key | None) -> str:
+    db, scope = sender.db, key.scope if key else Scope()
     answers_self = any(
         inbox.has_received(db, parent) for parent in mail.headers.message_ids("in-reply-to")[:1]
     )
     is_marked = keys.answers_our_mail(mail) or not (mail.is_reply or key)
     lines = quotes.typed_lines(mail.text, is_marked=is_marked, answers_self=answers_self)
     shown = [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
+    game = Exchange(sender, scope).game
     try:
-        if mail.fault:
-            raise Refusal(mail.fault)
-        game = Exchange(sender, key.scope).game if key else None
         commands = _commands(mail, lines, [game.rules] if game else list(notation.GAMES.values()))
     except Refusal as refusal:
-        refuse(sender, key.scope if key else Scope(), str(refusal), shown)
-        return State.HANDLED, "refused"
-    return State.HANDLED, dispatch(sender, key, commands, mail.headers.subject, shown)
+        refuse(sender, scope, str(refusal), shown)
+        return "refused"
+    in_a_row = reachability.count_mail(db, sender.address, has_command=bool(commands))
+    if commands:
+        return dispatch(sender, key, commands, mail.headers.subject, shown)
+    if in_a_row > _MOST_WITHOUT_COMMAND:
+        return "no command, not answered"
+    refuse(sender, scope, _nothing_found(mail, lines, in_a_row), shown)
+    return "no command"
+
+
+def _nothing_found(mail: Incoming, lines: list[str], in_a_row: int) -> str:
+    found = (
+        "no turn and no command in your mail" if any(lines) else "no text of yours outside the quoted mail"
+    )
+    reason = mail.fault or f"There is {found}. Type it on a line of its own, above the quote."
+    if in_a_row == _MOST_WITHOUT_COMMAND:
+        reason += f" That makes {in_a_row} in a row, so the next mail is answered only if it has a command."
+    return f'{reason} For a list of the commands, reply with the word "help" alone.'
 
 
 def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> list[Command]:
@@ -71,15 +100,7 @@ def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> l
         except Refusal:
             if not commands:  # otherwise the subject is only a title, such as "Challenge"
                 raise
-    if commands:
-        return commands
-    found = (
-        "no turn and no command in your mail" if any(lines) else "no text of yours outside the quoted mail"
-    )
-    raise Refusal(
-        f"There is {found}. Type it on a line of its own, above the quote. "
-        'For a list of the commands, reply with the word "help" alone.'
-    )
+    return commands
 
 
 def _warn_owner(db: Connection, key: Key, stranger: str | None, now: datetime) -> None:
@@ -94,10 +115,5 @@ def _warn_owner(db: Connection, key: Key, stranger: str | None, now: datetime) -
     ]
     if key.scope.invitation_id:
         paragraphs.insert(2, "If you cannot send from this address, ask to be invited at the other one.")
-    notices.queue(
-        db,
-        key.address,
-        Notice(subject="A reply came from another address", paragraphs=paragraphs),
-        Scope(),
-        now,
-    )
+    notice = Notice(subject="A reply came from another address", paragraphs=paragraphs)
+    notices.queue(db, key.address, notice, Scope(), now, quotas.REFUSALS_AND_KEYLESS)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from pbem.mail.headers import Headers
 from pbem.mail.incoming import Incoming
+from pbem.settings import Settings
 from pbem.store import Connection, keys, players
 from pbem.store.keys import Key
 
@@ -12,13 +13,17 @@ _KEY = re.compile(rf"(?<![a-z0-9])[{keys.ALPHABET}]{{{keys.LENGTH}}}(?![a-z0-9])
 _MOST_CANDIDATES = 50
 
 
-def reply_address(own_address: str, secret: str) -> str:
-    local, _, domain = own_address.rpartition("@")
-    return f"{local}+{secret}@{domain}"
+def plus_address(settings: Settings, suffix: str) -> str:
+    """Our address with a key or token in it, where the provider delivers such addresses."""
+    return settings.address.replace("@", f"+{suffix}@") if settings.plus_addressing else settings.address
 
 
 def message_id(own_address: str, secret: str) -> str:
     return f"<{secret}@{own_address.rpartition('@')[2]}>"
+
+
+def masked(text: str) -> str:
+    return _KEY.sub("KEY", text)
 
 
 def in_envelope_or_headers(db: Connection, recipients: list[str], headers: Headers) -> Key | None:

@@ -39,16 +39,16 @@ def read_commands(lines: Sequence[str], games: Iterable[notation.Game], author: 
     author: the sender's name, whose words in a sign-off are not taken for slips
     """
     reader = _Reader(lines, list(games), set(re.findall(r"\w+", author.lower())))
-    commands: dict[Command, None] = {}
+    commands: list[Command] = []
     index = 0
     while index < len(lines):
         command, used = reader.read_at(index)
         if command:
-            commands[command] = None
+            commands.append(command)
         if len(commands) > _MOST_COMMANDS:
             raise Refusal(f"A mail may hold at most {_MOST_COMMANDS} commands.")
         index += used
-    return list(commands)
+    return list(dict.fromkeys(commands))
 
 
 def _tidy(line: str) -> str:
@@ -131,6 +131,8 @@ class _Reader:
         return (None if tidy is None else Command(verb, tidy)), used
 
     def _wrapped_turn(self, index: int, text: str, announced: bool) -> tuple[Command, int] | None:
+        if len(text) < 4 and not re.search(r"\d", "".join(self._lines[index : index + 3])):
+            return None  # a kiss or an initial, with no tile to follow
         likeness = self._likeness(text)
         if announced and re.fullmatch(r"\S*\d\S*", text):
             likeness = Likeness.MISTYPED
@@ -139,7 +141,7 @@ class _Reader:
         ):
             return None
         parts, best, following = [text], 1, self._paragraph(index)
-        for line in following:
+        for line in following[: 2 if likeness is Likeness.SCRAP else None]:
             if not self._continues(" ".join(parts), parts[-1], line):
                 break
             parts.append(line)

@@ -16,9 +16,10 @@ _TIMEOUT_SECONDS = 30
 class DeliveryError(Exception):
     """The message is for the log, so it never quotes the relay, whose answers name addresses."""
 
-    def __init__(self, reason: str, is_permanent: bool = False) -> None:
+    def __init__(self, reason: str, is_permanent: bool = False, is_bad_address: bool = False) -> None:
         super().__init__(reason)
         self.is_permanent = is_permanent
+        self.is_bad_address = is_bad_address
 
 
 class Transport(Protocol):
@@ -57,12 +58,10 @@ class RelayTransport:
         self._runner = self._runner or asyncio.Runner()
         try:
             self._runner.run(self._send(sender, recipient, message))
-        except (aiosmtplib.SMTPRecipientsRefused, aiosmtplib.SMTPDataError) as error:
-            code = error.code if isinstance(error, aiosmtplib.SMTPDataError) else error.recipients[0].code
-            # 530 asks for a login, which is our set-up's fault and not this mail's.
-            raise DeliveryError(
-                f"the relay answered {code}", is_permanent=code >= 500 and code != 530
-            ) from None
+        except aiosmtplib.SMTPRecipientsRefused as error:
+            raise _refusal(error.recipients[0]) from None
+        except aiosmtplib.SMTPDataError as error:
+            raise _refusal(error) from None
         except (aiosmtplib.SMTPException, OSError) as error:
             self.rest()
             code_given = f" {error.code}" if isinstance(error, aiosmtplib.SMTPResponseException) else ""
@@ -83,8 +82,9 @@ class RelayTransport:
     def _new_client(self) -> aiosmtplib.SMTP:
         url, host = self._url, self._url.hostname or ""
         is_tls = url.scheme == "smtps"
-        # A local relay seldom has a valid certificate. Elsewhere a password never travels in the clear.
-        start_tls = False if is_tls or is_loopback(host) else True if url.username else None
+        # A local relay seldom has a valid certificate. To any other, a password never travels in the clear.
+        is_local = is_loopback(host)
+        start_tls = False if is_tls else True if url.username and not is_local else None
         return aiosmtplib.SMTP(
             hostname=host,
             port=url.port or (465 if is_tls else 25),
@@ -93,6 +93,7 @@ class RelayTransport:
             local_hostname=self._own_hostname,
             use_tls=is_tls,
             start_tls=start_tls,
+            validate_certs=is_tls or not is_local,
             timeout=_TIMEOUT_SECONDS,
         )
 
@@ -102,3 +103,13 @@ class RelayTransport:
                 await self._client.quit(timeout=2)
             except (aiosmtplib.SMTPException, OSError):
                 self._client.close()
+
+
+def _refusal(error: aiosmtplib.SMTPResponseException) -> DeliveryError:
+    is_recipient = isinstance(error, aiosmtplib.SMTPRecipientRefused)
+    # "Log in first" and "relay access denied" are faults of our set-up. The mail must outlast their repair.
+    is_our_fault = error.code == 530 or (
+        is_recipient and (error.message.startswith("5.7.") or "relay" in error.message.lower().split())
+    )
+    is_permanent = error.code >= 500 and not is_our_fault
+    return DeliveryError(f"the relay answered {error.code}", is_permanent, is_permanent and is_recipient)

@@ -6,7 +6,7 @@ from random import Random, SystemRandom
 from pbem.clock import Clock
 from pbem.faults import without_secrets
 from pbem.mail import handling, incoming
-from pbem.store import Database, StoreError, inbox
+from pbem.store import Database, StoreError, inbox, retention
 from pbem.store.inbox import State
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,11 @@ class Worker:
         self._own_address = own_address
         self._clock = clock
         self._chance = chance or SystemRandom()
+
+    def erase_old_mail(self) -> bool:
+        """False once none is left."""
+        with self._database.write() as db:
+            return retention.erase_old_mail(db, self._clock())
 
     def handle_next(self) -> bool:
         """Handle the oldest waiting mail; False if there is none. On `StoreError` it goes on waiting."""

@@ -5,13 +5,16 @@ from random import Random
 
 import notation
 from notation import Position, Side
-from pbem.play import turns
+from pbem.play import quotas, turns
 from pbem.play.refusal import Refusal
 from pbem.play.turns import Change
-from pbem.store import Connection, games, invitations, players
+from pbem.store import Connection, blocks, games, invitations, players
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation, Status, Terms
 from pbem.store.players import Player
+
+# One answer for a block, a stop, a pause and a limit, so that it does not tell which.
+NOT_REACHABLE = "That person cannot be invited at present."
 
 
 def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
@@ -29,8 +32,13 @@ def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
 
 
 def invite(db: Connection, challenger: Player, address: str, terms: Terms, now: datetime) -> Invitation:
-    if players.by_address(db, address) == challenger:
+    invitee = players.by_address(db, address)
+    if invitee == challenger:
         raise Refusal("You cannot challenge yourself.")
+    if invitee and blocks.is_blocked(db, invitee, challenger):
+        raise Refusal(NOT_REACHABLE)
+    if invitee is None and not invitations.was_invited_by(db, address, challenger):
+        quotas.take_new_address(db, challenger, now)
     return invitations.add(db, challenger, address, terms, now)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import notation
-from pbem.play import challenges, notices
+from pbem.play import archive, challenges, notices, quotas
 from pbem.play.notices import Kind, Notice, Table
+from pbem.play.quotas import Quota
 from pbem.store import Connection, games, players
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation
@@ -26,14 +27,43 @@ def show_game(db: Connection, notice: Notice, game: Game, player: Player) -> Sco
     return Scope(game_id=game.id, revision=game.revision)
 
 
-def tell_of_game(db: Connection, player: Player, game: Game, events: Iterable[str], now: datetime) -> None:
+def tell_of_game(
+    db: Connection,
+    player: Player,
+    game: Game,
+    events: Iterable[str],
+    now: datetime,
+    quota: Quota | None = None,
+) -> None:
     notice = Notice(kind_for(game, player), paragraphs=list(events))
-    tell(db, player, notice, show_game(db, notice, game, player), now)
+    tell(db, player, notice, show_game(db, notice, game, player), now, quota)
 
 
-def tell(db: Connection, player: Player, notice: Notice, scope: Scope, now: datetime) -> None:
-    for address in players.addresses_of(db, player)[:1]:  # a program has none
-        notices.queue(db, address, notice, scope, now)
+def tell(
+    db: Connection, player: Player, notice: Notice, scope: Scope, now: datetime, quota: Quota | None = None
+) -> None:
+    """Write to the address that the player used last, or to the next if that takes no mail."""
+    for address in players.addresses_of(db, player):
+        if notices.queue(db, address, notice, scope, now, quota):
+            return
+
+
+def resend_turns(db: Connection, player: Player, now: datetime) -> None:
+    for game in games.running(db, player):
+        if game.to_move == player:
+            tell_of_game(db, player, game, (), now, quotas.OTHER_ANSWERS)
+
+
+def running_games(db: Connection, player: Player | None) -> list[Table]:
+    """One table, or none if there is no such game."""
+    rows = [
+        (
+            f"Game {game.id}",
+            f"{game.rules.title}, {game.white.name} vs {game.black.name}. {archive.standing(game)}",
+        )
+        for game in (games.running(db, player) if player else ())
+    ]
+    return [Table("Your running games", rows)] if rows else []
 
 
 def show_invitation(notice: Notice, invitation: Invitation) -> Scope:
@@ -45,6 +75,7 @@ def show_invitation(notice: Notice, invitation: Invitation) -> Scope:
         'Reply to this mail with the word "accept" to play, or "decline" if you would rather not. '
         "There is nothing to install, and each mail shows the board and how to move.",
         "The game will be public, under the name that your mail app sends. Your address is never shown.",
+        'For no more invitations from this player, reply "block". For no more mail at all, reply "stop".',
     ]
     rows = [("Your colour", {"white": "Black", "black": "White", None: "drawn by lot"}[terms.colour])]
     if terms.size:

@@ -8,7 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from notation import Side
-from pbem.store import Connection, keys, outbox, players
+from pbem.play import quotas
+from pbem.play.quotas import Quota
+from pbem.store import Connection, keys, mailboxes, outbox, players
 from pbem.store.games import Game
 from pbem.store.keys import Scope
 
@@ -51,11 +53,27 @@ class Notice:
 _JSON = TypeAdapter(Notice)
 
 
-def queue(db: Connection, address: str, notice: Notice, scope: Scope, now: datetime) -> None:
-    """Put a mail in the outbox, with a fresh key for `scope`."""
+def queue(
+    db: Connection,
+    address: str,
+    notice: Notice,
+    scope: Scope,
+    now: datetime,
+    quota: Quota | None = None,
+    despite_stop: bool = False,
+) -> bool:
+    """Put a mail in the outbox, with a fresh key for `scope`. False if the address must not get it."""
     owner = players.by_address(db, address)
+    mailbox = mailboxes.get(db, address)
+    if mailbox.is_paused or (mailbox.is_stopped and not despite_stop):
+        return False
+    if owner is None:
+        quota = quotas.MAIL_TO_UNCONFIRMED
+    if quota and not quota.take(db, str(owner.id) if owner else address.lower(), now):
+        return False
     key = keys.issue(db, address, owner.id if owner else None, scope, now)
     outbox.add(db, key, _JSON.dump_python(notice, mode="json"), now)
+    return True
 
 
 def load(stored: dict[str, Any]) -> Notice:

@@ -70,7 +70,7 @@ class Database:
     def _configure_sqlite(self, connection: sqlite3.Connection, _record: Any) -> None:
         connection.isolation_level = None  # the driver's own BEGIN comes too late for DDL and savepoints
         busy_timeout = f"busy_timeout={int(self._busy_seconds * 1000)}"
-        for pragma in (busy_timeout, "synchronous=FULL", "foreign_keys=ON"):
+        for pragma in (busy_timeout, "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
         try:
             connection.execute("PRAGMA journal_mode=WAL")

@@ -13,6 +13,7 @@ class State(StrEnum):
     WAITING = "waiting"
     HANDLED = "handled"
     SET_ASIDE = "set aside"
+    ERASED = "erased"  # only its fingerprint is left
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,13 @@ def open_ids(db: sa.Connection, address: str) -> list[int]:
     )
 
 
+def was_invited_by(db: sa.Connection, address: str, challenger: Player) -> bool:
+    query = sa.select(invitations.c.id).where(
+        invitations.c.folded_address == address.lower(), invitations.c.challenger_id == challenger.id
+    )
+    return db.scalar(query.limit(1)) is not None
+
+
 def close(db: sa.Connection, invitation: Invitation, status: Status, game_id: int | None = None) -> None:
     db.execute(
         invitations.update().where(invitations.c.id == invitation.id).values(status=status, game_id=game_id)

@@ -54,6 +54,17 @@ def get(db: sa.Connection, key_id: int) -> Key:
     return _load(db.execute(keys.select().where(keys.c.id == key_id)).one())
 
 
+def find(db: sa.Connection, key_id: int) -> Key | None:
+    row = db.execute(keys.select().where(keys.c.id == key_id)).first()
+    return _load(row) if row else None
+
+
+def mark_bounced(db: sa.Connection, key: Key) -> bool:
+    """False if this key's mail has bounced before."""
+    update = keys.update().where(keys.c.id == key.id, ~keys.c.has_bounced)
+    return bool(db.execute(update.values(has_bounced=True)).rowcount)
+
+
 def known(db: sa.Connection, candidates: Collection[str]) -> dict[str, Key]:
     rows = db.execute(keys.select().where(keys.c.secret.in_(candidates))) if candidates else ()
     return {row.secret: _load(row) for row in rows}

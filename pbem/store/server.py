@@ -1,15 +1,18 @@
-"""The few values that the server's processes tell each other."""
+"""The few values that the server's processes keep between runs or tell each other."""
 
 import sqlalchemy as sa
 
 from pbem.store.tables import server
 
-
-def site_url(db: sa.Connection) -> str | None:
-    url: str | None = db.scalar(sa.select(server.c.value).where(server.c.name == "site_url"))
-    return url
+SITE_URL = "site_url"
+IMAP_CURSOR = "imap_cursor"
 
 
-def set_site_url(db: sa.Connection, url: str) -> None:
-    if not db.execute(server.update().where(server.c.name == "site_url").values(value=url)).rowcount:
-        db.execute(server.insert().values(name="site_url", value=url))
+def get(db: sa.Connection, name: str) -> str | None:
+    value: str | None = db.scalar(sa.select(server.c.value).where(server.c.name == name))
+    return value
+
+
+def put(db: sa.Connection, name: str, value: str) -> None:
+    if not db.execute(server.update().where(server.c.name == name).values(value=value)).rowcount:
+        db.execute(server.insert().values(name=name, value=value))

@@ -134,6 +134,7 @@ keys = sa.Table(
     sa.Column("revision", sa.Integer),
     sa.Column("invitation_id", sa.ForeignKey("invitations.id")),
     sa.Column("request_id", sa.ForeignKey("requests.id")),
+    _required("has_bounced", sa.Boolean, default=False),
     _required("created_at", Moment),
     sa.Index(None, "game_id", "player_id", "id"),
 )
@@ -152,6 +153,7 @@ inbox = sa.Table(
     sa.Column("message_id", sa.Text, index=True),
     sa.Column("fingerprint", sa.Text, unique=True),
     sa.Index(None, "state", "id"),
+    sqlite_autoincrement=True,
 )
 
 outbox = sa.Table(
@@ -166,5 +168,34 @@ outbox = sa.Table(
     _required("attempts", sa.Integer),
     _required("queued_at", Moment),
     _required("due_at", Moment),
+    _required("give_up_at", Moment),
     sa.Index(None, "state", "folded_address", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Any address that we know something about, with or without an account.
+mailboxes = sa.Table(
+    "mailboxes",
+    metadata,
+    sa.Column("folded", sa.Text, primary_key=True),
+    _required("is_stopped", sa.Boolean),
+    _required("bounces", sa.Integer),
+    _required("mails_without_command", sa.Integer),
+)
+
+blocks = sa.Table(
+    "blocks",
+    metadata,
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True),
+    sa.Column("blocked", sa.Text, primary_key=True),  # a folded address, or a player's number
+)
+
+tallies = sa.Table(
+    "tallies",
+    metadata,
+    _id(),
+    _required("quota", sa.Text),
+    _required("holder", sa.Text),
+    _required("used_at", Moment),
+    sa.Index(None, "quota", "holder", "used_at"),
 )

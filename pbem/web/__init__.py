@@ -1,4 +1,4 @@
-"""The web site. It only reads, so it has no login and no cookie."""
+"""The web site. Unsubscribing aside, it only reads, so it has no login and no cookie."""
 
 from pbem.web.app import create_app
 

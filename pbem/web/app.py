@@ -5,11 +5,12 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 import notation
 from pbem import resources
+from pbem.clock import Clock, system_clock
 from pbem.play import archive
 from pbem.settings import Settings, load_settings
 from pbem.store import Database, StoreError, server
 from pbem.store.schema import migrate
-from pbem.web import exports, pages, practice
+from pbem.web import exports, pages, practice, unsubscribe
 from pbem.web.site import Site
 
 _POLICY = (
@@ -19,18 +20,22 @@ _POLICY = (
 
 
 def create_app(
-    settings: Settings | None = None, database: Database | None = None, *, demo: bool = False
+    settings: Settings | None = None,
+    database: Database | None = None,
+    *,
+    demo: bool = False,
+    clock: Clock = system_clock,
 ) -> Flask:
     """The site. `demo` adds the practice mailbox, where the settings make that safe."""
     settings = settings or load_settings()
     database = database or Database(settings.database)
     migrate(database)
     with database.write() as db:
-        server.set_site_url(db, settings.site_url)
+        server.put(db, server.SITE_URL, settings.site_url)
 
     app = Flask(__name__, template_folder=resources.TEMPLATES / "web")
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
-    app.extensions["pbem"] = Site(settings, database)
+    app.extensions["pbem"] = Site(settings, database, clock)
     has_practice = demo and practice.is_safe(settings)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
@@ -41,6 +46,7 @@ def create_app(
     )
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(exports.blueprint)
+    app.register_blueprint(unsubscribe.blueprint)
     if has_practice:
         app.register_blueprint(practice.blueprint)
     app.register_error_handler(HTTPException, _error_page)

@@ -20,7 +20,7 @@ blueprint = Blueprint("practice", __name__, url_prefix="/practice")
 
 
 def is_safe(settings: Settings) -> bool:
-    return is_loopback(settings.host) and settings.relay is None
+    return is_loopback(settings.host) and settings.relay is None and settings.imap is None
 
 
 @blueprint.before_request

@@ -8,6 +8,7 @@ from flask import abort, current_app, request
 
 import notation
 from notation import Picture, Position, Record, Side
+from pbem.clock import Clock
 from pbem.play import archive
 from pbem.settings import Settings
 from pbem.store import Database, games
@@ -21,6 +22,7 @@ RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 class Site:
     settings: Settings
     database: Database
+    clock: Clock
 
 
 def site() -> Site:

@@ -15,13 +15,15 @@ from tests.server.mailapp import ADA, SERVER, Mail, reply, write
 
 
 class Club:
-    def __init__(self, folder):
+    def __init__(self, folder, **settings):
         self.now = datetime(2026, 3, 1, 12, tzinfo=UTC)
-        self.settings = Settings(PBEM_DATA=folder, PBEM_ADDRESS=SERVER, PBEM_URL="https://example.org")
+        self.settings = Settings(
+            **{"PBEM_DATA": folder, "PBEM_ADDRESS": SERVER, "PBEM_URL": "https://example.org"} | settings
+        )
         self.database = Database(self.settings.database, busy_seconds=0.05)
-        self.site = create_app(self.settings, self.database).test_client()
-        self.listener = Listener(self.database, SERVER, self.clock, lambda: None)
-        self.worker = Worker(self.database, SERVER, self.clock, Random(1))
+        self.site = create_app(self.settings, self.database, clock=self.clock).test_client()
+        self.listener = Listener(self.database, self.settings.address, self.clock, lambda: None)
+        self.worker = Worker(self.database, self.settings.address, self.clock, Random(1))
         self.courier = Courier(self.database, self.settings, self, self.clock)
         self.sent = []
 
@@ -33,7 +35,8 @@ class Club:
 
     def send(self, sender, recipient, message):
         self.sent.append(Mail(message))
-        assert (sender, recipient) == (SERVER, self.sent[-1].to)
+        self.sent[-1].return_path = sender
+        assert recipient == self.sent[-1].to
 
     def rest(self):
         pass

@@ -20,6 +20,11 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 30
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class SmtpThread:
     """Runs an SMTP server on a free loopback port. `serve` is given the socket."""
 
@@ -46,17 +51,20 @@ class SmtpThread:
 
 
 class Relay(SmtpThread):
-    def __init__(self, **options):
+    def __init__(self, tls_from_the_start=None, **options):
         self.received = queue.Queue()
         self.refusals = {}
         self.connections = 0
+        self.is_down = False
 
         def session():
             self.connections += 1
             return SMTP(self, hostname="relay.test", **options)
 
         async def serve(listening):
-            return await asyncio.get_running_loop().create_server(session, sock=listening)
+            return await asyncio.get_running_loop().create_server(
+                session, sock=listening, ssl=tls_from_the_start
+            )
 
         super().__init__(serve)
         self.url = f"smtp://127.0.0.1:{self.port}"
@@ -67,7 +75,10 @@ class Relay(SmtpThread):
         return self.refusals.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
-        self.received.put(envelope.content)
+        if self.is_down:
+            server.transport.abort()
+        else:
+            self.received.put(envelope.content)
         return "250 OK"
 
     def take(self, count):

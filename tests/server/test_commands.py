@@ -18,7 +18,7 @@ from pbem.cli import main
 from pbem.store import tables
 from tests.server.club import kinds
 from tests.server.mailapp import ADA, reply, write
-from tests.server.process import PATIENCE, ROOT
+from tests.server.process import PATIENCE, ROOT, free_port
 
 
 def start_game(server, relay, terms):
@@ -66,10 +66,8 @@ def test_mail_that_got_250_survives_a_kill(launch, relay):
 
 
 def test_the_procfile_runs_on_an_empty_folder(launch, relay, tmp_path):
-    with closing(socket.create_server(("127.0.0.1", 0))) as probe:
-        port = probe.getsockname()[1]
     shutil.copy(ROOT / "Procfile", tmp_path)
-    server = launch("honcho", "start", PBEM_RELAY=relay.url, PORT=str(port))
+    server = launch("honcho", "start", PBEM_RELAY=relay.url, PORT=str(free_port()))
     assert server.get("/healthz") == b"ok\n"
     ada, _ = start_game(server, relay, "evoq white")
     assert f"{server.url}/games/1" in ada.text
@@ -98,11 +96,20 @@ def test_a_port_in_use_gets_one_line(launch):
         ("PBEM_URL", "example.org"),
         ("PBEM_RELAY", "smtp://club:secret@host:port"),
         ("DATABASE_URL", "secret"),
+        ("PBEM_IMAP", "https://club:secret@host"),
+        ("PBEM_DKIM_KEY", "no-such-file"),
     ],
 )
 def test_a_bad_setting_is_named_and_not_repeated(tmp_path, name, value):
     result = CliRunner().invoke(main, ["migrate"], env={"PBEM_DATA": str(tmp_path), name: value})
     assert (result.exit_code, name in result.output, "secret" in result.output) == (1, True, False)
+
+
+@pytest.mark.parametrize("name", ["PBEM_TLS_CERT", "PBEM_TLS_KEY", "PBEM_DKIM_KEY"])
+def test_a_file_that_holds_no_key_stops_the_start(launch, name):
+    server = launch("pbem", "serve", **{name: str(ROOT / "README.md")})
+    assert server.expect(rf"Error: .*{name}")
+    assert server.process.wait(PATIENCE) == 1
 
 
 def test_the_migrations_make_the_schema_that_the_queries_expect(club):

@@ -1,15 +1,23 @@
 """The promises about storing, handling and sending, over real SMTP on loopback."""
 
+import base64
 import smtplib
+import socket
 import sqlite3
-from contextlib import closing, contextmanager
+import ssl
+from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 
+import dkim
 import pytest
 from aiosmtpd.smtp import AuthResult
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
+from pbem.mail import sessions, transports
 from pbem.mail.courier import Courier
 from pbem.mail.exchange import Exchange
-from pbem.mail.listener import LARGEST_MAIL
+from pbem.mail.intake import LARGEST_MAIL
 from pbem.mail.transports import MaildirTransport, RelayTransport
 from pbem.store import StoreError
 from tests.server.club import kinds
@@ -89,6 +97,74 @@ def test_a_locked_database_gives_451_and_the_retry_works(club, smtp):
     assert kinds(club.run()) == ["info"]
 
 
+def test_a_full_disk_gives_451(club, smtp):
+    with club.database.write() as db:  # SQLite reports this limit exactly as it does a full disk
+        db.exec_driver_sql("PRAGMA max_page_count=1")
+    with pytest.raises(smtplib.SMTPDataError) as refusal:
+        smtp.sendmail("ada@example.com", [SERVER], HELP + b"x" * 100_000)
+    assert (refusal.value.smtp_code, club.rows("inbox")) == (451, [])
+
+
+def connect(server):
+    return smtplib.SMTP("127.0.0.1", server.port, "test", timeout=PATIENCE)
+
+
+@pytest.mark.parametrize("limit", ["connections", "connections_from_one_host"])
+def test_one_connection_too_many_gets_421(club, monkeypatch, limit):
+    monkeypatch.setattr(sessions, "is_loopback", lambda host: limit == "connections")
+    setattr(club.listener.limits, limit, 2)
+    with closing(SmtpThread(club.listener.serve)) as server, connect(server):
+        with connect(server) as second:
+            with pytest.raises(smtplib.SMTPConnectError) as refusal:
+                connect(server)
+            second.docmd("QUIT")
+            assert second.sock.recv(1) == b""
+        with connect(server) as third:
+            assert (refusal.value.smtp_code, third.noop()[0]) == (421, 250)
+
+
+@pytest.mark.parametrize(("limit", "farewell"), [("session_seconds", b"421"), ("idle_seconds", b"220")])
+def test_a_session_that_lasts_too_long_is_closed(club, limit, farewell):
+    setattr(club.listener.limits, limit, 0.05)
+    with closing(SmtpThread(club.listener.serve)) as server:
+        client = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
+        with client, client.makefile("rb") as answers:
+            assert answers.readlines()[-1].startswith(farewell)
+
+
+def test_too_long_a_command_gets_500(smtp):
+    assert smtp.docmd("HELO", "x" * 600)[0] == 500
+
+
+def test_starttls(launch, certificate, relay):
+    server = launch("pbem", "serve", PBEM_TLS_CERT=str(certificate), PBEM_RELAY=relay.url)
+    with smtplib.SMTP(
+        "127.0.0.1", int(server.expect(r"SMTP on \S+:(\d+)")), "test", timeout=PATIENCE
+    ) as client:
+        client.starttls(context=ssl.create_default_context())
+        client.sendmail("ada@example.com", [SERVER], HELP)
+    assert kinds(relay.take(1)) == ["info"]
+
+
+@pytest.mark.parametrize(("is_locked", "code"), [(False, 250), (True, 451)])
+def test_lmtp_answers_once_for_each_recipient(club, is_locked, code):
+    with (
+        closing(SmtpThread(partial(club.listener.serve, lmtp=True))) as server,
+        smtplib.LMTP("127.0.0.1", server.port, "test", timeout=PATIENCE) as client,
+    ):
+        client.ehlo()
+        client.mail("ada@example.com")
+        assert [client.rcpt(to)[0] for to in (SERVER, "bo@example.net", "play+x@example.org")] == [
+            250,
+            550,
+            250,
+        ]
+        with locked(club) if is_locked else nullcontext():
+            assert (client.data(HELP)[0], client.getreply()[0]) == (code, code)
+        assert client.vrfy("x")[0] == 252
+    assert len(club.rows("inbox")) == (not is_locked)
+
+
 def test_mail_waits_while_the_database_is_locked(club):
     ada, _ = club.start()
     club.store(reply(ada, "C@e3"))
@@ -155,16 +231,56 @@ def test_a_permanent_refusal_is_not_retried_and_not_quoted(club, relay, caplog):
     assert "ada@" not in caplog.text
 
 
-@pytest.mark.filterwarnings("ignore:Session.login_data")
-@pytest.mark.parametrize(("password", "state"), [("p%40ss", "sent"), ("wrong", "waiting")])
-def test_relay_login(club, password, state):
-    def check(server, session, envelope, mechanism, login):
-        return AuthResult(success=(login.login, login.password) == (b"club", b"p@ss"), handled=False)
+def check_login(server, session, envelope, mechanism, login):
+    return AuthResult(success=(login.login, login.password) == (b"club", b"p@ss"), handled=False)
 
-    with closing(Relay(authenticator=check, auth_require_tls=False)) as relay:
-        through(club, f"smtp://club:{password}@127.0.0.1:{relay.port}")
+
+@pytest.mark.parametrize(
+    ("scheme", "tls", "password", "is_trusted", "state"),
+    [
+        ("smtp", "tls_context", "p%40ss", True, "sent"),
+        ("smtps", "tls_from_the_start", "p%40ss", True, "sent"),
+        ("smtp", "tls_context", "wrong", True, "waiting"),
+        ("smtp", "tls_context", "p%40ss", False, "waiting"),
+        ("smtp", None, "p%40ss", True, "waiting"),
+    ],
+)
+def test_a_distant_relay_gets_the_password_only_over_trusted_tls(
+    club, server_tls, monkeypatch, scheme, tls, password, is_trusted, state
+):
+    monkeypatch.setattr(transports, "is_loopback", lambda host: False)
+    if not is_trusted:
+        monkeypatch.delenv("SSL_CERT_FILE")
+    with closing(
+        Relay(authenticator=check_login, auth_require_tls=False, **{tls: server_tls} if tls else {})
+    ) as relay:
+        through(club, f"{scheme}://club:{password}@127.0.0.1:{relay.port}")
         club.deliver(write(ADA, "help"))
     assert club.rows("outbox")[0].state == state
+
+
+def test_a_relay_that_will_not_relay_for_us_loses_no_mail(club, relay):
+    through(club, relay.url)
+    relay.refusals["ada@example.com"] = "554 5.7.1 Relay access denied"
+    club.deliver(write(ADA, "help"))
+    assert (club.rows("outbox")[0].state, club.rows("mailboxes")) == ("waiting", [])
+
+
+def test_the_dkim_signature_verifies(new_club, tmp_path):
+    key = rsa.generate_private_key(65537, 2048)
+    (tmp_path / "dkim.pem").write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    public = base64.b64encode(key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
+    ada, _ = new_club(PBEM_DKIM_KEY=tmp_path / "dkim.pem", PBEM_DKIM_SELECTOR="club").start()
+
+    def verifies(raw):
+        return dkim.verify(
+            raw,
+            dnsfunc=lambda name, timeout: {b"club._domainkey.example.org.": b"v=DKIM1; p=" + public}[name],
+        )
+
+    assert verifies(ada.raw)
+    assert not verifies(ada.raw.replace(b"/unsubscribe/", b"/elsewhere/"))
+    assert not verifies(ada.raw.replace(b"Ada has White", b"Ada has Black"))
 
 
 def test_without_a_relay_mail_goes_to_a_maildir(club):

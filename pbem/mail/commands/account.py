@@ -6,32 +6,19 @@ from notation.prose import shortened
 from pbem.addresses import is_same_mailbox, valid_address
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.mail.exchange import Exchange
-from pbem.play import accounts, archive, confirmations, news, notices
-from pbem.play.notices import Table
+from pbem.play import accounts, confirmations, news, notices, quotas
 from pbem.play.refusal import Refusal
-from pbem.store import games, players, requests
+from pbem.store import players, requests
 from pbem.store.keys import Scope
 
 
 def _games(exchange: Exchange, _: str) -> None:
-    player = exchange.player
-    running = games.running(exchange.db, player)
-    exchange.notice.subject = "Your games"
-    if not running:
-        exchange.notice.paragraphs.append("You have no running game.")
-        return
-    rows = [
-        (
-            f"Game {game.id}",
-            f"{game.rules.title} against {game.opponent_of(player).name}; {archive.standing(game)}",
-        )
-        for game in running
-    ]
-    exchange.notice.paragraphs.append("Each game that waits for your turn comes again in a mail of its own.")
-    exchange.notice.tables.append(Table("Your games", rows))
-    for game in running:
-        if game.to_move == player:
-            news.tell_of_game(exchange.db, player, game, (), exchange.now)
+    notice, tables = exchange.notice, news.running_games(exchange.db, exchange.player)
+    notice.subject = "Your games"
+    notice.tables += tables
+    again = "Each game that waits for your turn comes again in a mail of its own."
+    notice.paragraphs.append(again if tables else "You have no running game.")
+    news.resend_turns(exchange.db, exchange.player, exchange.now)
 
 
 def _read_address(text: str) -> str | None:
@@ -57,7 +44,9 @@ def _address(exchange: Exchange, text: str) -> None:
     shown = [("Command", f"address add {address}"), ("Player", player.name)]
     request = requests.add(exchange.db, [(JOIN.name, str(player.id))], shown, Scope(), "", exchange.now)
     asked = f"The player {player.name} asks to play from this address too."
-    notices.queue(exchange.db, address, *confirmations.ask(request, asked), exchange.now)
+    quotas.take_new_address(exchange.db, player, exchange.now)
+    if not notices.queue(exchange.db, address, *confirmations.ask(request, asked), exchange.now):
+        raise Refusal(f"No mail can be sent to {address} at present.")
     exchange.notice.paragraphs.append(f"One step is left: answer the mail that is on its way to {address}.")
 
 

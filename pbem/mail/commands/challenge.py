@@ -114,7 +114,9 @@ def _challenge(exchange: Exchange, text: str) -> None:
     address, player = _address_of(exchange, who), exchange.player
     invitation = challenges.invite(exchange.db, player, address, terms, exchange.now)
     invite = Notice(Kind.INVITE)
-    notices.queue(exchange.db, address, invite, news.show_invitation(invite, invitation), exchange.now)
+    scope = news.show_invitation(invite, invitation)
+    if not notices.queue(exchange.db, address, invite, scope, exchange.now):
+        raise Refusal(challenges.NOT_REACHABLE)
     exchange.notice.subject = "Your challenge is on its way"
     exchange.notice.paragraphs += [
         f"Your invitation to {notation.GAMES[terms.variant].title} is on its way to {who}. "

@@ -22,9 +22,18 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_inbox")),
         sa.UniqueConstraint("fingerprint", name=op.f("uq_inbox_fingerprint")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_inbox_message_id"), "inbox", ["message_id"], unique=False)
     op.create_index(op.f("ix_inbox_state_id"), "inbox", ["state", "id"], unique=False)
+    op.create_table(
+        "mailboxes",
+        sa.Column("folded", sa.Text(), nullable=False),
+        sa.Column("is_stopped", sa.Boolean(), nullable=False),
+        sa.Column("bounces", sa.Integer(), nullable=False),
+        sa.Column("mails_without_command", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("folded", name=op.f("pk_mailboxes")),
+    )
     op.create_table(
         "players",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -53,6 +62,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_server")),
     )
     op.create_table(
+        "tallies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("quota", sa.Text(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("used_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tallies")),
+    )
+    op.create_index(
+        op.f("ix_tallies_quota_holder_used_at"), "tallies", ["quota", "holder", "used_at"], unique=False
+    )
+    op.create_table(
         "addresses",
         sa.Column("folded", sa.Text(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
@@ -62,6 +82,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("folded", name=op.f("pk_addresses")),
     )
     op.create_index(op.f("ix_addresses_player_id"), "addresses", ["player_id"], unique=False)
+    op.create_table(
+        "blocks",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("blocked", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_blocks_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "blocked", name=op.f("pk_blocks")),
+    )
     op.create_table(
         "games",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -128,6 +155,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=True),
         sa.Column("invitation_id", sa.Integer(), nullable=True),
         sa.Column("request_id", sa.Integer(), nullable=True),
+        sa.Column("has_bounced", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_keys_game_id")),
         sa.ForeignKeyConstraint(["invitation_id"], ["invitations.id"], name=op.f("fk_keys_invitation_id")),
@@ -150,8 +178,10 @@ def upgrade() -> None:
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("queued_at", sa.DateTime(), nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("give_up_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["key_id"], ["keys.id"], name=op.f("fk_outbox_key_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_outbox_state_folded_address_id"), "outbox", ["state", "folded_address", "id"], unique=False

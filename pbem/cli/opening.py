@@ -1,0 +1,29 @@
+"""What every command that touches the database does first."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import click
+
+from pbem.settings import Settings, SettingsError, load_settings
+from pbem.store import Database, StoreError
+from pbem.store.schema import migrate
+
+_DEMO_DATA = Path("demo-data")
+
+
+@contextmanager
+def opened(demo: bool = False, must_exist: bool = False) -> Iterator[tuple[Settings, Database]]:
+    """The settings and an up-to-date database. What is wrong with either ends the command in one line."""
+    try:
+        settings = load_settings()
+        if demo and "data" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"data": _DEMO_DATA})
+        if must_exist and isinstance(settings.database, Path) and not settings.database.exists():
+            raise SettingsError(f"There is no database at {settings.database}. Check PBEM_DATA.")
+        with closing(Database(settings.database)) as database:
+            migrate(database)
+            yield settings, database
+    except (SettingsError, StoreError) as error:
+        raise click.ClickException(str(error)) from None

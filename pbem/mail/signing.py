@@ -1,0 +1,37 @@
+"""DKIM."""
+
+from pathlib import Path
+
+import dkim
+
+from pbem.settings import SettingsError
+
+# One-click unsubscribing counts only if its two headers are signed (RFC 8058).
+_SIGNED = (
+    b"from to reply-to subject date message-id in-reply-to references mime-version content-type "
+    b"auto-submitted list-unsubscribe list-unsubscribe-post"
+)
+
+
+class Signer:
+    def __init__(self, key_file: Path, selector: str, domain: str) -> None:
+        self._identity = (selector.encode(), domain.encode())
+        try:
+            self._key = key_file.read_bytes()
+            self.sign(b"From: trial@localhost\r\n\r\n")
+        except OSError as error:
+            raise SettingsError(f"PBEM_DKIM_KEY: the file cannot be read: {error.strerror}.") from None
+        except (dkim.DKIMException, ValueError, IndexError):
+            raise SettingsError(
+                "PBEM_DKIM_KEY: the file must hold an RSA private key in PEM, with no password."
+            ) from None
+
+    def sign(self, message: bytes) -> bytes:
+        signature: bytes = dkim.sign(
+            message,
+            *self._identity,
+            self._key,
+            canonicalize=(b"relaxed", b"relaxed"),
+            include_headers=_SIGNED.split(),
+        )
+        return signature + message

@@ -1,0 +1,36 @@
+"""The rate limits. Legal moves and the news of them fall under none."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pbem.play.refusal import Refusal
+from pbem.store import Connection, tallies
+from pbem.store.players import Player
+
+
+@dataclass(frozen=True)
+class Quota:
+    name: str
+    most: int
+    period: timedelta
+
+    def take(self, db: Connection, holder: str, now: datetime) -> bool:
+        """Use one, if one is left."""
+        if tallies.count(db, self.name, holder, now - self.period) >= self.most:
+            return False
+        tallies.add(db, self.name, holder, now)
+        return True
+
+
+MAIL_TO_UNCONFIRMED = Quota("mail to unconfirmed", 5, timedelta(days=1))
+NEW_ADDRESSES = Quota("new addresses", 10, timedelta(days=1))
+REFUSALS_AND_KEYLESS = Quota("refusals and keyless", 30, timedelta(hours=1))
+# This ends a loop with an auto-responder whose text happens to hold a line such as "Help".
+OTHER_ANSWERS = Quota("other answers", 200, timedelta(days=1))
+
+
+def take_new_address(db: Connection, player: Player, now: datetime) -> None:
+    if not NEW_ADDRESSES.take(db, str(player.id), now):
+        raise Refusal(
+            f"You may have mail sent to {NEW_ADDRESSES.most} new addresses a day. Try again tomorrow."
+        )

@@ -1,0 +1,60 @@
+"""When an address gets no mail: its owner said stop, or it keeps bouncing."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from pbem.play import news, notices
+from pbem.play.notices import Notice
+from pbem.store import Connection, keys, mailboxes, players
+from pbem.store.keys import Key, Scope
+
+
+def set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
+    """For this address, and the player's others."""
+    player = players.by_address(db, address)
+    for each in players.addresses_of(db, player) if player else [address]:
+        mailboxes.save(db, replace(mailboxes.get(db, each), is_stopped=is_stopped))
+
+
+def say_farewell(db: Connection, notice: Notice, address: str) -> None:
+    games = news.running_games(db, players.by_address(db, address))
+    notice.subject = "No more mail"
+    notice.paragraphs.append(
+        'This is the last mail that you will get. To get mail again, send us the word "start".'
+    )
+    if games:
+        notice.paragraphs.append("Your games have no deadline, so they will wait for you.")
+    notice.tables += games
+
+
+def unsubscribe(db: Connection, address: str, now: datetime) -> None:
+    """Stop at a click. A last mail goes only to someone who has running games to know of."""
+    notice = Notice()
+    say_farewell(db, notice, address)
+    if notice.tables:
+        notices.queue(db, address, notice, Scope(), now)
+    set_stopped(db, address, True)
+
+
+def count_bounce(db: Connection, key: Key) -> None:
+    """Each mail counts once, however often its bounce comes."""
+    if keys.mark_bounced(db, key):
+        mailbox = mailboxes.get(db, key.address)
+        mailboxes.save(db, replace(mailbox, bounces=mailbox.bounces + 1))
+
+
+def heard_from(db: Connection, address: str) -> bool:
+    """Forget an address's bounces, and say whether they had paused it."""
+    mailbox = mailboxes.get(db, address)
+    if mailbox.bounces:
+        mailboxes.save(db, replace(mailbox, bounces=0))
+    return mailbox.is_paused
+
+
+def count_mail(db: Connection, address: str, has_command: bool) -> int:
+    """How many mails in a row from an address have had no command, with this one."""
+    mailbox = mailboxes.get(db, address)
+    in_a_row = 0 if has_command else mailbox.mails_without_command + 1
+    if in_a_row != mailbox.mails_without_command:
+        mailboxes.save(db, replace(mailbox, mails_without_command=in_a_row))
+    return in_a_row

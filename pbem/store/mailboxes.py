@@ -1,0 +1,32 @@
+"""Whether an address takes mail, with or without an account."""
+
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from pbem.store.tables import mailboxes
+
+BOUNCES_TO_PAUSE = 3
+
+
+@dataclass(frozen=True)
+class Mailbox:
+    folded: str
+    is_stopped: bool = False
+    bounces: int = 0  # since its owner last wrote
+    mails_without_command: int = 0
+
+    @property
+    def is_paused(self) -> bool:
+        return self.bounces >= BOUNCES_TO_PAUSE
+
+
+def get(db: sa.Connection, address: str) -> Mailbox:
+    row = db.execute(mailboxes.select().where(mailboxes.c.folded == address.lower())).first()
+    return Mailbox(**row._asdict()) if row else Mailbox(address.lower())
+
+
+def save(db: sa.Connection, mailbox: Mailbox) -> None:
+    db.execute(mailboxes.delete().where(mailboxes.c.folded == mailbox.folded))
+    if mailbox != Mailbox(mailbox.folded):
+        db.execute(mailboxes.insert(), asdict(mailbox))

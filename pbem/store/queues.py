@@ -1,0 +1,66 @@
+"""The inbox and the outbox as the operator sees them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from pbem.store import inbox, outbox, tables
+
+IN, OUT = "in", "out"
+NEEDING_ATTENTION = (inbox.State.WAITING.value, inbox.State.SET_ASIDE.value, outbox.State.FAILED.value)
+
+
+@dataclass(frozen=True)
+class Entry:
+    direction: str
+    number: int
+    state: str
+    since: datetime
+    address: str
+    note: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.direction}-{self.number}"
+
+
+def _query(direction: str) -> tuple[sa.Table, sa.Select[Any]]:
+    table = tables.inbox if direction == IN else tables.outbox
+    since, address = ("arrived_at", "sender") if direction == IN else ("queued_at", "folded_address")
+    return table, sa.select(table.c.id, table.c.state, table.c[since], table.c[address], table.c.note)
+
+
+def entries(db: sa.Connection, states: Collection[str], limit: int) -> list[Entry]:
+    """The newest so many, oldest first."""
+    found: list[Entry] = []
+    for direction in (IN, OUT):
+        table, query = _query(direction)
+        rows = db.execute(query.where(table.c.state.in_(states)).order_by(table.c.id.desc()).limit(limit))
+        found += [Entry(direction, *list(row)) for row in rows]
+    return sorted(found, key=lambda entry: (entry.since, entry.direction, entry.number))[-limit:]
+
+
+def find(db: sa.Connection, direction: str, number: int) -> Entry | None:
+    table, query = _query(direction)
+    row = db.execute(query.where(table.c.id == number)).first()
+    return Entry(direction, *list(row)) if row else None
+
+
+def raw_mail(db: sa.Connection, entry: Entry) -> bytes:
+    raw: bytes = db.execute(
+        sa.select(tables.inbox.c.raw).where(tables.inbox.c.id == entry.number)
+    ).scalar_one()
+    return raw
+
+
+def retry(db: sa.Connection, entry: Entry, now: datetime) -> None:
+    table, _ = _query(entry.direction)
+    fresh = (
+        {"state": inbox.State.WAITING, "fingerprint": None}
+        if entry.direction == IN
+        else outbox.fresh_start(now)
+    )
+    db.execute(table.update().where(table.c.id == entry.number).values(**fresh))

@@ -22,6 +22,7 @@ SHAPES: list[tuple[str, str, int, Callable[[int], str]]] = [
     ("short lines of prose", "plain", SEARCHED // 12, lambda n: "".join(f"word {i}\n" for i in range(n))),
     ("scraps of turns", "plain", SEARCHED // 2, lambda n: "x\n" * n),
     ("nothing but tiles", "plain", SEARCHED // 3, lambda n: "d1\n" * n),
+    ("combining marks", "plain", SEARCHED // 2, lambda n: "a" + "\u0301" * n + "\u0316" * n),
     ("copied headers", "plain", SEARCHED // 8, lambda n: "From: a\n" * n),
     ("deep HTML", "html", SEARCHED // 5, lambda n: "<div>" * n),
     ("deep HTML quotes", "html", SEARCHED // 13, lambda n: "<blockquote>a" * n),

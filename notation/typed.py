@@ -15,7 +15,7 @@ _LOOKALIKES = str.maketrans(
     dict.fromkeys("‐‑‒–—―−﹘﹣⁃ー", "-")
     | dict.fromkeys("×✕✖⨯", "x")
     | dict.fromkeys("∼〜", "~")
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", "")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufffc\u061c", "")
     | dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", "")
 )
 # A letter followed by a digit is always a tile, so a word stops short of it.
@@ -27,7 +27,9 @@ def fold(text: str) -> str:
     """Undo what keyboards and word processors do: odd spaces and dashes, full-width letters."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    # In pieces, because a run of combining marks takes time in the square of its length.
+    pieces = (unicodedata.normalize("NFKC", text[at : at + 200]) for at in range(0, len(text), 200))
+    return "".join(pieces).translate(_LOOKALIKES)
 
 
 class Likeness(Enum):

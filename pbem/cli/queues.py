@@ -11,9 +11,10 @@ from rich.text import Text
 from notation.prose import shortened
 from pbem.cli.opening import opened
 from pbem.clock import system_clock
-from pbem.mail import keys
+from pbem.mail import body, keys
 from pbem.mail.compose import Composer
 from pbem.mail.decoding import decode
+from pbem.mail.headers import Headers
 from pbem.store import Connection, outbox, queues
 from pbem.store.queues import Entry
 
@@ -41,7 +42,7 @@ def show(name: str, raw: bool) -> None:
     with opened(must_exist=True) as (settings, database), database.read() as db:
         entry = _entry(db, name)
         if entry.direction == queues.IN:
-            message = queues.raw_mail(db, entry)
+            message = queues.raw_mail(db, entry) if raw else _readable(queues.raw_mail(db, entry))
         elif raw:
             message = Composer(settings).compose(outbox.get(db, entry.number), settings.site_url)
         else:
@@ -56,6 +57,15 @@ def show(name: str, raw: bool) -> None:
     text = f"{summary}\n{entry.note or ''}\n\n{decode(message[:_LONGEST_SHOWN])}"
     # A stranger wrote this, so it must not steer the terminal.
     click.echo(re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "", keys.masked(text)))
+
+
+def _readable(raw: bytes) -> bytes:
+    """The headers and the decoded text. A key in an encoded body could not be masked."""
+    try:
+        text = body.text_of(raw)
+    except Exception:  # this may be the very crash that set the mail aside
+        text = "(The text cannot be read. Use --raw.)"
+    return raw[: Headers(raw).body_start] + text.encode(errors="replace")
 
 
 def retry(names: Sequence[str], everything: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import compat32
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from pbem.mail.decoding import decode
@@ -14,6 +14,8 @@ from pbem.mail.html_text import html_to_text
 MOST_PARTS = 100
 DEEPEST_NESTING = 20
 LONGEST_TEXT = 256 * 1024
+_MOST_LINES = 200_000  # more than the largest photo has; each line is tried against every open boundary
+_INLINE_IMAGE = re.compile(r"base64,[A-Za-z0-9+/=\s]+")
 _LONGEST_HEADER = 2000
 # The library raises on odd RFC 2231 parameters such as `name*0=a; name*=b`, and we need none of them.
 _EXTENDED_PARAMETER = re.compile(r"(;\s*[\w-]+)\*[0-9*]*=")
@@ -25,13 +27,14 @@ class TooComplexError(Exception):
 
 def text_of(raw: bytes) -> str:
     """The plain part, or the text of the HTML part where the plain one is missing or empty."""
-    parts = list(_inline_parts(_parse(raw)))
+    beyond = next(islice(re.finditer(rb"\r\n?|\n", raw), _MOST_LINES, None), None)
+    parts = list(_inline_parts(_parse(raw[: beyond.end()] if beyond else raw)))
     # Some apps split the text around a photo, so there may be several parts of a type.
     plain = "\n".join(_unflowed(part) for part in parts if part.get_content_type() == "text/plain")
     if plain.strip():
         return plain[:LONGEST_TEXT]
     html = "\n".join(_decoded(part) for part in parts if part.get_content_type() == "text/html")
-    return html_to_text(html[:LONGEST_TEXT])
+    return html_to_text(_INLINE_IMAGE.sub("", html)[:LONGEST_TEXT])
 
 
 def _parse(raw: bytes) -> Message:
@@ -72,12 +75,12 @@ def _decoded(part: Message) -> str:
         part.replace_header("content-transfer-encoding", str(part["content-transfer-encoding"]).strip())
     payload, label = part.get_payload(decode=True), part.get_param("charset")
     text = decode(payload, label if isinstance(label, str) else None) if isinstance(payload, bytes) else ""
-    return re.sub(r"\r\n?", "\n", text[:LONGEST_TEXT])
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _unflowed(part: Message) -> str:
     """Undo RFC 3676's soft line breaks."""
-    text = _decoded(part)
+    text = _decoded(part)[:LONGEST_TEXT]
     if str(part.get_param("format")).lower() != "flowed":
         return text
     drops_space = str(part.get_param("delsp")).lower() == "yes"

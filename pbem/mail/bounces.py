@@ -10,7 +10,9 @@ from pbem.store.keys import Key
 
 _SEARCHED = 256 * 1024
 _ACTION = re.compile(r"^action:[ \t]*(\w+)", re.IGNORECASE | re.MULTILINE)
-_NOT_FINAL = re.compile(r"delay|warning|still|auto|out of|away|success|delivered:|read:", re.IGNORECASE)
+_DELAYED = re.compile(r"(?:[\w ()]{0,40}\W)?(?:delay|warning|verzögert)", re.IGNORECASE)
+_FAILED = re.compile(r"fail|undeliver|unzustellbar|non remis|returned", re.IGNORECASE)
+_PERMANENT_STATUS = re.compile(r"\b5\.[0-7]\.\d|(?<![\w.=/+])55[0-4][ -]")
 
 
 def failed_mail(db: Connection, mail: Incoming) -> Key | None:
@@ -29,4 +31,6 @@ def _reports_failure(mail: Incoming, text: str) -> bool:
         return True
     sender = mail.headers["from"][:500]
     is_mail_system = DAEMON.search(sender) and "reply" not in sender.lower()
-    return bool(is_mail_system) and not _NOT_FINAL.search(mail.headers.subject)
+    subject = mail.headers.subject
+    has_failed = _FAILED.search(subject) or _PERMANENT_STATUS.search(text)
+    return bool(is_mail_system and has_failed) and not _DELAYED.match(subject)

@@ -45,7 +45,9 @@ class Courier:
             gives_up = error.is_permanent or (queued.attempts > 0 and now >= queued.give_up_at)
             has_bounced = error.is_bad_address
             state, note = State.FAILED if gives_up else State.WAITING, str(error)
-            due_at = now + timedelta(seconds=min(2 ** (queued.attempts + 1), _LONGEST_PAUSE_SECONDS))
+            due_at = self._clock() + timedelta(
+                seconds=min(2 ** (queued.attempts + 1), _LONGEST_PAUSE_SECONDS)
+            )
         except Exception as error:
             state, note = State.FAILED, without_secrets(error)
         with self._database.write() as db:

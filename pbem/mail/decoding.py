@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import decode_header
 
@@ -30,13 +31,24 @@ def decode(data: bytes, label: str | None = None) -> str:
     if charset and charset.startswith(("utf-16", "utf-32")) and b"\0" not in data:
         charset = None
     # Text in an 8-bit charset is almost never valid UTF-8 by chance, so valid UTF-8 overrules a label.
-    guesses = (charset, "utf-8") if data.isascii() else ("utf-8", charset)
+    guesses = (charset,) if data.isascii() else ("utf-8", charset)
     for guess in filter(None, guesses):
         try:
             return _SURROGATES.sub("\ufffd", data.decode(guess))
         except (ValueError, LookupError):
             continue
-    return data.decode("cp1252", "replace")
+    # A stray byte must not spoil the other lines.
+    if charset not in (None, "utf-8", "ascii"):
+        with suppress(ValueError, LookupError):
+            return _SURROGATES.sub("\ufffd", data.decode(str(charset), "replace"))
+    return "".join(map(_utf8_or_windows, data.splitlines(keepends=True)))
+
+
+def _utf8_or_windows(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252", "replace")
 
 
 def _charset(label: str | None) -> str | None:

@@ -68,9 +68,12 @@ def refuse(sender: Sender, scope: Scope, reason: str, lines_read: list[str]) -> 
     if request and not confirmations.why_stale(request, sender.arrived):
         notice.paragraphs.append('The request below is still open. To go ahead, reply with the word "yes".')
         notice.tables.append(Table(confirmations.TABLE_TITLE, request.shown))
-        sender.answer(notice, scope)
+        sender.answer(notice, scope, despite_stop=(START.name, "") in request.commands)
     else:
-        Exchange(sender, scope, notice=notice).send()
+        tries_to_start = any(
+            re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in lines_read
+        )
+        Exchange(sender, scope, notice=notice, despite_stop=tries_to_start).send()
 
 
 def _carry_out(exchange: Exchange, commands: list[Command]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from random import Random
 
-from pbem.play import accounts, news, notices, quotas
+from pbem.play import accounts, news, notices, quotas, reachability
 from pbem.play.notices import Kind, Notice
 from pbem.play.refusal import Refusal
 from pbem.play.turns import Change
@@ -28,13 +28,18 @@ class Sender:
     display_name: str
     message_id: str | None
     has_key: bool
+    is_muted: bool = False  # it has said the same so often that it must be a program
 
     def answer(
         self, notice: Notice, scope: Scope, *, is_news: bool = False, despite_stop: bool = False
     ) -> None:
         """Queue the answer. News of a game is never limited."""
         is_cheap = notice.kind is Kind.REFUSED or not self.has_key
-        quota = None if is_news else quotas.REFUSALS_AND_KEYLESS if is_cheap else quotas.OTHER_ANSWERS
+        if is_news:
+            reachability.forget_repeats(self.db, self.address)
+        elif self.is_muted:
+            return
+        quota = quotas.REFUSALS_AND_KEYLESS if is_cheap and not is_news else None
         notice = replace(notice, in_reply_to=self.message_id)
         notices.queue(self.db, self.address, notice, scope, self.now, quota, despite_stop)
 

@@ -1,5 +1,6 @@
 """Decides what one incoming mail does. All of it happens in the caller's transaction."""
 
+from dataclasses import replace
 from datetime import datetime
 from random import Random
 
@@ -22,6 +23,7 @@ from pbem.store.keys import Key, Scope
 
 _MOST_LINES_SHOWN = 8
 _MOST_WITHOUT_COMMAND = 5
+_MOST_ALIKE = 50
 
 
 def handle(
@@ -65,28 +67,33 @@ def _obey(sender: Sender, mail: Incoming, key: Key | None) -> str:
     lines = quotes.typed_lines(mail.text, is_marked=is_marked, answers_self=answers_self)
     shown = [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
     game = Exchange(sender, scope).game
+    commands, near_miss = [], None
     try:
         commands = _commands(mail, lines, [game.rules] if game else list(notation.GAMES.values()))
     except Refusal as refusal:
-        refuse(sender, scope, str(refusal), shown)
-        return "refused"
-    in_a_row = reachability.count_mail(db, sender.address, has_command=bool(commands))
+        near_miss = str(refusal)
+    in_a_row = reachability.count_mail(db, sender.address, (command.verb.name for command in commands))
     if commands:
+        # An auto-responder may say "Help" on a line, and come too slowly for any hourly limit.
+        sender = replace(sender, is_muted=in_a_row > _MOST_ALIKE)
         return dispatch(sender, key, commands, mail.headers.subject, shown)
     if in_a_row > _MOST_WITHOUT_COMMAND:
         return "no command, not answered"
-    refuse(sender, scope, _nothing_found(mail, lines, in_a_row), shown)
-    return "no command"
+    reason = near_miss or mail.fault or _nothing_found(lines)
+    if in_a_row == _MOST_WITHOUT_COMMAND:
+        reason += f" That makes {in_a_row} in a row, so the next mail is answered only if it has a command."
+    refuse(sender, scope, reason, shown)
+    return "refused" if near_miss else "no command"
 
 
-def _nothing_found(mail: Incoming, lines: list[str], in_a_row: int) -> str:
+def _nothing_found(lines: list[str]) -> str:
     found = (
         "no turn and no command in your mail" if any(lines) else "no text of yours outside the quoted mail"
     )
-    reason = mail.fault or f"There is {found}. Type it on a line of its own, above the quote."
-    if in_a_row == _MOST_WITHOUT_COMMAND:
-        reason += f" That makes {in_a_row} in a row, so the next mail is answered only if it has a command."
-    return f'{reason} For a list of the commands, reply with the word "help" alone.'
+    return (
+        f"There is {found}. Type it on a line of its own, above the quote. "
+        'For a list of the commands, reply with the word "help" alone.'
+    )
 
 
 def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> list[Command]:

@@ -1,10 +1,12 @@
 """The text of an HTML part, laid out as a plain part would be: quotes get a `>`."""
 
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 _HIDDEN = {"script", "style", "title", "del", "s", "strike"}  # struck-out text was taken back
-_LINES = {"div", "li", "tr", "dt", "dd", "table", "ul", "ol", "section", "article", "center", "body"}
+_LINES = {"div", "li", "tr", "dt", "dd", "table", "ul", "ol", "center", "body"}
+_LINES |= {"section", "article", "header", "footer", "address", "aside", "main", "figure", "figcaption"}
 _PARAGRAPHS = {"p", "pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _ABSURD_REFERENCE = re.compile(r"&#[0-9]{12,};?")  # the parser raises on one with thousands of digits
 _QUOTE_NAMES = re.compile(r"gmail_quote|yahoo_quoted|protonmail_quote|OLK_SRC_BODY_SECTION")
@@ -22,7 +24,8 @@ class _Reader(HTMLParser):
         super().__init__()
         self.lines: list[str] = []
         self._line: list[str] = []
-        self._depths = dict.fromkeys(["hidden", "blockquote", "pre", "div"], 0)
+        self._depths = Counter[str]()
+        self._keeping_lines: tuple[str, int] | None = None  # the element whose style keeps line breaks
         self._quoting_div: int | None = None
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
@@ -34,11 +37,15 @@ class _Reader(HTMLParser):
         self._boundary(tag, 1)
         if tag == "br":
             self._end_line(even_if_empty=True)
+        if self._keeping_lines is None and re.search(r"white-space: *pre", dict(attrs).get("style") or ""):
+            self._keeping_lines = (tag, self._depths[tag])
         names = " ".join(value or "" for name, value in attrs if name in ("class", "id"))
         if tag == "div" and self._quoting_div is None and _QUOTE_NAMES.search(names):
             self._quoting_div = self._depths["div"]
 
     def handle_endtag(self, tag: str) -> None:
+        if self._keeping_lines == (tag, self._depths[tag]):
+            self._keeping_lines = None
         self._boundary(tag, -1)
         # A wrapper quotes no further than its blockquote, since people type after that, inside it.
         ends_quote = tag == "blockquote" and not self._depths["blockquote"]
@@ -48,7 +55,7 @@ class _Reader(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._depths["hidden"]:
             return
-        first, *others = data.split("\n") if self._depths["pre"] else [data]
+        first, *others = data.split("\n") if self._depths["pre"] or self._keeping_lines else [data]
         self._line.append(first)
         for line in others:
             self._end_line(even_if_empty=True)
@@ -62,8 +69,7 @@ class _Reader(HTMLParser):
         elif tag in ("td", "th"):
             self._line.append(" ")
         kind = "hidden" if tag in _HIDDEN else tag
-        if kind in self._depths:
-            self._depths[kind] = max(0, self._depths[kind] + step)
+        self._depths[kind] = max(0, self._depths[kind] + step)
 
     def _end_line(self, even_if_empty: bool = False) -> None:
         text = " ".join("".join(self._line).split())

@@ -74,7 +74,8 @@ class ImapPoller:
         client.normalise_times = False
         if not (is_tls or is_loopback(url.hostname or "")):
             client.starttls(context)
-        client.login(unquote(url.username or ""), unquote(url.password or ""))
+        user, password = unquote(url.username or ""), unquote(url.password or "")
+        (client.login if f"{user}{password}".isascii() else client.plain_login)(user, password)
         return client
 
     def _fetch_new(self, client: IMAPClient) -> bool:

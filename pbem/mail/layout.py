@@ -87,7 +87,7 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
     rows = [
         (side.label, game.player(side).name + (" (you)" if side is notice.viewer else "")) for side in Side
     ]
-    rows += [*game.position.facts(), ("Turns so far", so_far or "none")]
+    rows += [*game.position.facts(), ("Clocks", "none"), ("Turns so far", so_far or "none")]
     layout.details.append(Table(f"Game {game.id}", rows))
     if game.is_running:
         layout.closing.append(

@@ -70,11 +70,11 @@ class Listener:
             return "550 5.1.1 No such mailbox here"
         if len(envelope.rcpt_tos) >= self.limits.recipients:
             return "452 4.5.3 Too many recipients"
-        envelope.rcpt_tos.append(address)
+        envelope.rcpt_tos.append(_storable(address))
         return "250 2.1.5 OK"
 
     async def handle_DATA(self, _smtp: SMTP, _session: Session, envelope: Envelope) -> str:
-        sender = "" if envelope.mail_from == "<>" else envelope.mail_from or ""
+        sender = "" if envelope.mail_from == "<>" else _storable(envelope.mail_from or "")
         # A hang-up cancels this coroutine, but not the thread, so a transaction is never cut short.
         await asyncio.to_thread(self.store, sender, envelope.rcpt_tos, envelope.original_content or b"")
         return "250 2.0.0 Stored"
@@ -85,3 +85,8 @@ class Listener:
             "A mail was put off: %s", error if isinstance(error, StoreError) else without_secrets(error)
         )
         return _TRY_LATER
+
+
+def _storable(address: str) -> str:
+    """Without the bytes that are not UTF-8, or that a database refuses in text."""
+    return address.encode("utf-8", "replace").decode().replace("\0", "?")

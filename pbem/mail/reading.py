@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import notation
 from notation import Likeness
 from notation.prose import shortened
-from pbem.mail.commands import VERBS, Command, Verb
+from pbem.mail.commands import VERBS, Command, Needs, Verb
 from pbem.mail.commands.game import MOVE, split_number
 from pbem.play.refusal import Refusal
 
@@ -17,7 +17,7 @@ _SHORTEST_WRAPPED_LINE = 40
 _NARROWEST_WRAP, _WIDEST_WRAP = 69, 80
 
 _OPEN_END = re.compile(r"(?:,|\band|\bthen)$", re.IGNORECASE)
-_STUB = re.compile(r"[+~=/] ?(?!\d+$)\w{1,3}")  # a mistyped last action, such as `+5e`
+_STUB = re.compile(r"[+~=/] ?(?!\d+$)(?:\w|(?=.*\d)\w{2,3})")  # a mistyped last action, such as `+5e`
 _ROOM_OR_POSTCODE = re.compile(r"(?:[^\W\d]+ )?[A-Za-z][0-9]+")
 
 # What apps add to text that they took for an address: `C@e3<mailto:C@e3>`, `bo@x.org <bo@x.org>`.
@@ -27,9 +27,7 @@ _COURTESY = re.compile(
     r"\b(?:i|please|pls|thanks|thank you|now|it|the|this|game|want to|will|sorry|ok)\b|[^\w\s]"
 )
 # Players know these from other servers. Passing over one in silence would look like obeying it.
-_NOT_OFFERED = re.compile(
-    r"draw|offer (?:a )?draw|undo|takeback|claim|(?:say|preview) .*|if \S*\d\S* then .*"
-)
+_NOT_OFFERED = re.compile(r"draw|offer (?:a )?draw|undo|takeback|claim|preview \S*\d.*|if \S*\d\S* then .*")
 
 
 def read_commands(lines: Sequence[str], games: Iterable[notation.Game], author: str = "") -> list[Command]:
@@ -181,7 +179,7 @@ class _Reader:
         if not words or words[0] in self._author:
             return
         for name, verb in VERBS.items():
-            if words == [name] and verb.changes and verb.usage == name:
+            if words == [name] and verb.changes and verb.usage == name and verb.needs is not Needs.KEY:
                 raise Refusal(f'"{shortened(line)}" is nearly a command. To give it, write only "{name}".')
             if _is_slip(words[0], name) and (len(words) == 1 or ("WHO" in verb.usage and "@" in line)):
                 raise Refusal(f'"{shortened(line)}" is no command. Did you mean "{name}"?')

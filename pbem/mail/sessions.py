@@ -34,7 +34,12 @@ class SmtpSession(SMTP):
 
     def __init__(self, handler: Any, limits: Limits, **options: Any) -> None:
         super().__init__(
-            handler, data_size_limit=LARGEST_MAIL, timeout=limits.idle_seconds, ident="pbem", **options
+            handler,
+            data_size_limit=LARGEST_MAIL,
+            timeout=limits.idle_seconds,
+            ident="pbem",
+            enable_SMTPUTF8=True,
+            **options,
         )
         self._limits = limits
         self._host = ""

@@ -2,6 +2,7 @@
 
 import asyncio
 import mailbox
+import re
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote, urlsplit
@@ -11,6 +12,9 @@ import aiosmtplib
 from pbem.settings import is_loopback
 
 _TIMEOUT_SECONDS = 30
+# A 5xx may be the fault of our set-up and not of the mail, which must then outlast the repair.
+_ABOUT_THE_MAILBOX = re.compile(r"5\.(?:1\.(?:[1236]|10)|2\.[12])\b")
+_ABOUT_US = re.compile(r"^5\.(?:7|4\.5|1\.[78])|relay|auth|sender|sending|log ?in", re.IGNORECASE)
 
 
 class DeliveryError(Exception):
@@ -107,9 +111,9 @@ class RelayTransport:
 
 def _refusal(error: aiosmtplib.SMTPResponseException) -> DeliveryError:
     is_recipient = isinstance(error, aiosmtplib.SMTPRecipientRefused)
-    # "Log in first" and "relay access denied" are faults of our set-up. The mail must outlast their repair.
-    is_our_fault = error.code == 530 or (
-        is_recipient and (error.message.startswith("5.7.") or "relay" in error.message.lower().split())
+    words = re.sub(r"\S+@\S+", "", error.message)
+    is_our_fault = not _ABOUT_THE_MAILBOX.match(words) and (
+        error.code == 530 or bool(_ABOUT_US.search(words))
     )
     is_permanent = error.code >= 500 and not is_our_fault
     return DeliveryError(f"the relay answered {error.code}", is_permanent, is_permanent and is_recipient)

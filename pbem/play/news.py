@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import notation
-from pbem.play import archive, challenges, notices, quotas
+from pbem.play import archive, challenges, notices
 from pbem.play.notices import Kind, Notice, Table
-from pbem.play.quotas import Quota
 from pbem.store import Connection, games, players
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation
@@ -27,31 +26,22 @@ def show_game(db: Connection, notice: Notice, game: Game, player: Player) -> Sco
     return Scope(game_id=game.id, revision=game.revision)
 
 
-def tell_of_game(
-    db: Connection,
-    player: Player,
-    game: Game,
-    events: Iterable[str],
-    now: datetime,
-    quota: Quota | None = None,
-) -> None:
+def tell_of_game(db: Connection, player: Player, game: Game, events: Iterable[str], now: datetime) -> None:
     notice = Notice(kind_for(game, player), paragraphs=list(events))
-    tell(db, player, notice, show_game(db, notice, game, player), now, quota)
+    tell(db, player, notice, show_game(db, notice, game, player), now)
 
 
-def tell(
-    db: Connection, player: Player, notice: Notice, scope: Scope, now: datetime, quota: Quota | None = None
-) -> None:
+def tell(db: Connection, player: Player, notice: Notice, scope: Scope, now: datetime) -> None:
     """Write to the address that the player used last, or to the next if that takes no mail."""
     for address in players.addresses_of(db, player):
-        if notices.queue(db, address, notice, scope, now, quota):
+        if notices.queue(db, address, notice, scope, now):
             return
 
 
 def resend_turns(db: Connection, player: Player, now: datetime) -> None:
     for game in games.running(db, player):
         if game.to_move == player:
-            tell_of_game(db, player, game, (), now, quotas.OTHER_ANSWERS)
+            tell_of_game(db, player, game, (), now)
 
 
 def running_games(db: Connection, player: Player | None) -> list[Table]:

@@ -67,7 +67,9 @@ def queue(
     mailbox = mailboxes.get(db, address)
     if mailbox.is_paused or (mailbox.is_stopped and not despite_stop):
         return False
-    if owner is None:
+    if mailbox.is_stopped:
+        quota = quotas.MAIL_DESPITE_STOP
+    elif owner is None:
         quota = quotas.MAIL_TO_UNCONFIRMED
     if quota and not quota.take(db, str(owner.id) if owner else address.lower(), now):
         return False

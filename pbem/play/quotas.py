@@ -25,8 +25,8 @@ class Quota:
 MAIL_TO_UNCONFIRMED = Quota("mail to unconfirmed", 5, timedelta(days=1))
 NEW_ADDRESSES = Quota("new addresses", 10, timedelta(days=1))
 REFUSALS_AND_KEYLESS = Quota("refusals and keyless", 30, timedelta(hours=1))
-# This ends a loop with an auto-responder whose text happens to hold a line such as "Help".
-OTHER_ANSWERS = Quota("other answers", 200, timedelta(days=1))
+# Apart from the others, so that using those up cannot keep anyone from coming back.
+MAIL_DESPITE_STOP = Quota("mail despite stop", 10, timedelta(days=1))
 
 
 def take_new_address(db: Connection, player: Player, now: datetime) -> None:

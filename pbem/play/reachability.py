@@ -1,5 +1,6 @@
 """When an address gets no mail: its owner said stop, or it keeps bouncing."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
@@ -20,7 +21,7 @@ def say_farewell(db: Connection, notice: Notice, address: str) -> None:
     games = news.running_games(db, players.by_address(db, address))
     notice.subject = "No more mail"
     notice.paragraphs.append(
-        'This is the last mail that you will get. To get mail again, send us the word "start".'
+        'This is the last mail that you will get. To get mail again, send us just the word "start".'
     )
     if games:
         notice.paragraphs.append("Your games have no deadline, so they will wait for you.")
@@ -51,10 +52,13 @@ def heard_from(db: Connection, address: str) -> bool:
     return mailbox.is_paused
 
 
-def count_mail(db: Connection, address: str, has_command: bool) -> int:
-    """How many mails in a row from an address have had no command, with this one."""
-    mailbox = mailboxes.get(db, address)
-    in_a_row = 0 if has_command else mailbox.mails_without_command + 1
-    if in_a_row != mailbox.mails_without_command:
-        mailboxes.save(db, replace(mailbox, mails_without_command=in_a_row))
-    return in_a_row
+def count_mail(db: Connection, address: str, verbs: Iterable[str]) -> int:
+    """How many mails in a row, with this one, have had the same verbs or none."""
+    mailbox, said = mailboxes.get(db, address), " ".join(sorted(set(verbs)))
+    repeats = mailbox.repeats + 1 if said == mailbox.last_verbs else 1
+    mailboxes.save(db, replace(mailbox, last_verbs=said, repeats=repeats))
+    return repeats
+
+
+def forget_repeats(db: Connection, address: str) -> None:
+    mailboxes.save(db, replace(mailboxes.get(db, address), last_verbs="", repeats=0))

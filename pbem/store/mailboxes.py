@@ -14,7 +14,8 @@ class Mailbox:
     folded: str
     is_stopped: bool = False
     bounces: int = 0  # since its owner last wrote
-    mails_without_command: int = 0
+    last_verbs: str = ""  # of its last mail
+    repeats: int = 0  # mails in a row with just those verbs, none of which changed a game
 
     @property
     def is_paused(self) -> bool:

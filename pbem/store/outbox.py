@@ -41,14 +41,14 @@ def fresh_start(now: datetime) -> dict[str, Any]:
 
 
 def next_due(db: sa.Connection, now: datetime) -> QueuedMail | None:
-    """The oldest mail that is due and has none waiting before it for the same address."""
+    """A mail that is due and has none waiting before it for the same address. Retries come last."""
     firsts = (
         sa.select(sa.func.min(outbox.c.id))
         .where(outbox.c.state == State.WAITING)
         .group_by(outbox.c.folded_address)
     )
     query = outbox.select().where(outbox.c.id.in_(firsts), outbox.c.due_at <= now)
-    row = db.execute(query.order_by(outbox.c.id).limit(1)).first()
+    row = db.execute(query.order_by(outbox.c.attempts, outbox.c.id).limit(1)).first()
     return _load(db, row) if row else None
 
 

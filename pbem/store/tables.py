@@ -180,7 +180,8 @@ mailboxes = sa.Table(
     sa.Column("folded", sa.Text, primary_key=True),
     _required("is_stopped", sa.Boolean),
     _required("bounces", sa.Integer),
-    _required("mails_without_command", sa.Integer),
+    _required("last_verbs", sa.Text),
+    _required("repeats", sa.Integer),
 )
 
 blocks = sa.Table(

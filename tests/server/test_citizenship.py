@@ -69,15 +69,25 @@ def test_five_mails_without_a_command_get_a_notice_and_then_silence(club):
     assert answered(club, [reply(ada, "status"), reply(ada, "Lovely weather.")]) == [1, 1]
 
 
-@pytest.mark.parametrize(("text", "most"), [("I am on holiday.", 5), ("I resign", 30), ("Menu:\nHelp", 200)])
+@pytest.mark.parametrize(
+    ("text", "most"), [("I am on holiday.", 5), ("I resign", 5), ("Menu:\nHelp", 50), ("T{}", 50)]
+)
 def test_an_auto_responder_that_sets_no_header_is_left_to_itself(club, text, most):
     _, bo = club.start()
     pending, sent = [bo], 0
     while pending:
-        answers = club.reply(pending.pop(), text, quote=False)
+        club.wait(hours=2)
+        answers = club.reply(pending.pop(), text.format(sent), quote=False)
         pending, sent = pending + answers, sent + len(answers)
         assert sent <= most
     assert (sent, club.game().is_running) == (most, True)
+    assert kinds(club.reply(bo, "status")) == ["receipt"]
+
+
+def test_legal_moves_are_never_limited(club):
+    there_and_back = ["a1a2", "f6f5", "a2a1", "f5f6"]
+    ada, _ = club.play(club.start("vocare white from 5s/6/6/6/6/S5 w - - 1"), *there_and_back * 26)
+    assert kinds(club.reply(ada, "a1a3")) == ["refused"]
 
 
 @pytest.mark.parametrize("keeps_headers", [True, False])
@@ -162,6 +172,33 @@ def test_stop_and_start(club, has_key):
     assert kinds(club.reply(turn, "C@e7")) == ["turn", "receipt"]
 
 
+def test_no_other_limit_keeps_a_stopped_address_from_starting(club):
+    invite = club.invite()
+    for text in ("help", "help", "help", "stop"):
+        club.reply(invite, text)
+    assert kinds(club.deliver(write(BO, "Please start"))) == ["refused"]
+    (confirm,) = club.deliver(write(BO, "start"))
+    (refused,) = club.reply(confirm, "Yes please")
+    assert answered(club, [write(BO, "start") for _ in range(7)]) == [1] * 6 + [0]
+    club.reply(refused, "yes")
+    assert kinds(club.reply(invite, "accept")) == ["turn", "receipt"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "counts"),
+    [
+        ("Undelivered: Ada vs Hathaway", "", True),
+        ("Your mail", "550 No such user", True),
+        ("Zustellung verzögert: EVOQ!", "", False),
+        ("Warning: could not send, no failure yet", "", False),
+    ],
+)
+def test_a_bounce_in_free_text(club, subject, text, counts):
+    _, bo = club.start()
+    club.deliver(write("MAILER-DAEMON@example.net", text, Subject=subject), recipient=bo.return_path)
+    assert club.rows("keys")[-1].has_bounced == counts
+
+
 def test_a_forged_stop_stops_nothing(club):
     ada, _ = club.start()
     assert kinds(club.deliver(write(BO, "", Subject="stop"))) == ["confirm"]
@@ -191,7 +228,7 @@ def test_one_click_unsubscribe(club):
     wrong = [path[:-15] + "a" * 15, f"/unsubscribe/u{bo.message['X-PBEM-Bounce'][1:]}"]
     assert [club.site.post(each).status_code for each in wrong] == [404, 404]
     assert "<form" in club.site.get(path).text
-    assert club.rows("mailboxes") == []
+    assert not any(row.is_stopped for row in club.rows("mailboxes"))
 
     for _ in range(2):
         assert club.site.post(path, data={"List-Unsubscribe": "One-Click"}).status_code == 200

@@ -259,11 +259,49 @@ def test_a_distant_relay_gets_the_password_only_over_trusted_tls(
     assert club.rows("outbox")[0].state == state
 
 
-def test_a_relay_that_will_not_relay_for_us_loses_no_mail(club, relay):
+@pytest.mark.parametrize(
+    ("answer", "state"),
+    [
+        ("554 5.7.1 Relay access denied", "waiting"),
+        ("550 5.1.0 <play@example.org>: Sender address rejected", "waiting"),
+        ("550 SMTP AUTH is required", "waiting"),
+        ("550 5.4.5 Daily user sending quota exceeded", "waiting"),
+        ("550 5.1.1 User unknown in relay recipient table", "failed"),
+        ("550 <author@example.com> is unknown", "failed"),
+    ],
+)
+def test_a_fault_in_our_own_set_up_loses_no_mail_and_is_no_bounce(club, relay, answer, state):
     through(club, relay.url)
-    relay.refusals["ada@example.com"] = "554 5.7.1 Relay access denied"
+    relay.refusals["ada@example.com"] = answer
     club.deliver(write(ADA, "help"))
-    assert (club.rows("outbox")[0].state, club.rows("mailboxes")) == ("waiting", [])
+    assert (club.rows("outbox")[0].state, club.rows("keys")[0].has_bounced) == (state, state == "failed")
+
+
+def test_an_address_that_times_out_is_tried_once_before_the_others(club, monkeypatch):
+    tried = []
+
+    def send(sender, recipient, message):
+        tried.append(recipient[:2])
+        if recipient.startswith("bo"):
+            club.wait(seconds=30)
+            raise transports.DeliveryError("timeout")
+
+    monkeypatch.setattr(club, "send", send)
+    club.store(write(BO, "help"))
+    club.store(write(ADA, "help"))
+    club.run()
+    assert tried == ["bo", "ad"]
+
+
+def test_smtputf8_is_offered_and_any_envelope_is_stored(club, smtp):
+    smtp.ehlo()
+    smtp.send(b"MAIL FROM:<zo\xeb@example.com> SMTPUTF8\r\n")
+    codes = [
+        smtp.getreply()[0],
+        smtp.rcpt(SERVER)[0],
+        smtp.data("From: Zoë <z@example.com>\r\n\r\nhelp".encode())[0],
+    ]
+    assert (codes, kinds(club.run())) == ([250] * 3, ["info"])
 
 
 def test_the_dkim_signature_verifies(new_club, tmp_path):

@@ -97,6 +97,11 @@ def test_a_folder_that_was_made_anew_is_read_from_its_start(club, mailbox):
     assert kinds(club.run()) == ["info", "info"]
 
 
+def test_a_password_outside_ascii_reaches_the_server(club, mailbox, caplog):
+    assert not poll(club, mailbox.url.replace("p%40ss", "p%C3%A4ss"))
+    assert "refused the login" in caplog.text
+
+
 def test_a_move_with_a_huge_photo_is_played(club, mailbox):
     ada, _ = club.start()
     message = reply(ada, "C@e3")

@@ -18,6 +18,8 @@ LONG_LINE = "That was a close one. For a while there I thought that I would have
 
 LAYOUTS = {
     "a sentence that ends in a verb": lambda mail: f"C@e3\n\n{LONG_LINE}\nmove.\n\n{LONG_LINE}\nrules yet.",
+    "inline photo": lambda mail: "\ufffcC@e3\ufffc",
+    "remarks": lambda mail: "C@e3\n/Al\n\nSay hi to Jim for me.\nI will stop now\nRules apply",
     "announced": lambda mail: "I move:\n\nMove:\nC@e3\nG.",
     "office signature": lambda mail: "C@e3\n~Ada\nChallenge Lead, a@acme.example\nAddress:\nBlock C4\nx2041",
     "bottom-posted": lambda mail: f"pbem schrieb am 01.03.2026:\n{mail.quoted()}\nC@e3\n",
@@ -68,6 +70,14 @@ def with_body(mail, content_headers, body):
         ("text/plain; charset=utf-16", "Ud1-d3".encode("utf-16")),
         ("text/plain; charset=no-such-thing", b"Ud1-d3"),
         ("text/plain; charset=base64", b"Ud1-d3"),
+        ("text/plain; charset=iso-2022-jp", "Ｕｄ１−ｄ３\n".encode("iso-2022-jp") + b"\x1b$B-!\x1b(B"),
+        ("text/plain; charset=utf-8", "Ud1-d3\u00a0\n".encode() + b"Zo\xeb"),
+        ("text/html", b'<div style="white-space: pre-wrap">Ud1-d3\nAda</div>I will not\nresign'),
+        pytest.param(
+            "text/html",
+            b'<img src="data:image/png;base64,%s">Ud1-d3<footer>Ada' % (b"A" * 300_000),
+            id="data",
+        ),
         ("text/plain; charset=idna", "Ud1–d3".encode()),
         ("text/plain; charset*=utf-8''utf-8; name*0=a; name*=b", "Ud1–d3".encode()),
         ("text/html", b"<div class=gmail_quote><blockquote>resign</blockquote>Ud1-d3</div>&#" + b"9" * 5000),
@@ -172,6 +182,15 @@ def test_an_unmarked_quote_of_an_unknown_mail_is_not_obeyed(club):
         ada, f"Thoughts?\n\n{OUTLOOK}resign\n", quote=False, In_Reply_To="<x@app.example>"
     )
     assert refused.kind == "refused"
+
+
+@pytest.mark.parametrize(
+    ("filler", "kind"), [("a b\n" * 60_000, "info"), ("a b\n" * 70_000, "refused")], ids=["240 KB", "280 KB"]
+)
+def test_only_the_first_256_kb_are_searched(club, filler, kind):
+    assert kinds(
+        club.deliver(write(ADA, filler.replace("a b\n" * 100, "a b " * 99 + "end\n") + "\nhelp"))
+    ) == [kind]
 
 
 def nested(depth):

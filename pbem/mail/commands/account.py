@@ -18,7 +18,8 @@ def _games(exchange: Exchange, _: str) -> None:
     notice.tables += tables
     again = "Each game that waits for your turn comes again in a mail of its own."
     notice.paragraphs.append(again if tables else "You have no running game.")
-    news.resend_turns(exchange.db, exchange.player, exchange.now)
+    if not exchange.sender.is_muted:
+        news.resend_turns(exchange.db, exchange.player, exchange.now)
 
 
 def _read_address(text: str) -> str | None:

@@ -1,5 +1,7 @@
 """Commands that need no key."""
 
+from difflib import get_close_matches
+
 import notation
 from notation.prose import listed
 from pbem.mail.commands.verb import Needs, Verb
@@ -18,6 +20,8 @@ def _read_game(text: str) -> str | None:
     try:
         return text and notation.find_game(text).name
     except notation.UnknownGameError as error:
+        if not get_close_matches(text.lower(), notation.GAMES):
+            return None  # such as "Rules apply"
         raise Refusal(str(error)) from None
 
 

@@ -25,7 +25,7 @@ def _start(exchange: Exchange, _: str) -> None:
     exchange.notice.paragraphs.append(
         "You get mail again, beginning with each game that waits for your turn."
     )
-    if player := exchange.known_player():
+    if (player := exchange.known_player()) and not exchange.sender.is_muted:
         exchange.notice.tables += news.running_games(exchange.db, player)
         news.resend_turns(exchange.db, player, exchange.now)
 

@@ -31,7 +31,8 @@ def upgrade() -> None:
         sa.Column("folded", sa.Text(), nullable=False),
         sa.Column("is_stopped", sa.Boolean(), nullable=False),
         sa.Column("bounces", sa.Integer(), nullable=False),
-        sa.Column("mails_without_command", sa.Integer(), nullable=False),
+        sa.Column("last_verbs", sa.Text(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("folded", name=op.f("pk_mailboxes")),
     )
     op.create_table(

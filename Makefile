@@ -11,7 +11,7 @@ test: .venv/.has-test
 	$(BIN)/pytest
 
 test-faults: .venv/.has-test
-	FAULT_KILLS=60 FUZZ_RUNS=20000 $(BIN)/pytest -s tests/server/test_faults.py tests/server/test_fuzzed_mail.py
+	FAULT_KILLS=60 FUZZ_RUNS=20000 $(BIN)/pytest -s -k "test_faults or damaged"
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .

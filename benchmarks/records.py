@@ -1,15 +1,19 @@
-"""Reading records with every turn checked, as a ratio to python-chess in the same run.
+"""Records and turns, as ratios to python-chess in the same run.
 
-Run it with `make benchmark`. Every game is distinct, and each timed pass runs in a new process,
-so no cache is warm.
+Every game is distinct, and each timed pass runs in a new process, so no cache is warm.
 """
 
 import argparse
+import io
 import random
+import resource
 import tempfile
 import time
+import timeit
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
+from functools import partial
+from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -19,6 +23,8 @@ import chess.pgn
 import notation
 
 PLIES = 80
+PERFT_POSITIONS = 30
+NAMES = ["chess", *notation.GAMES]
 
 
 def random_game(name: str, dice: random.Random) -> str:
@@ -33,34 +39,106 @@ def random_game(name: str, dice: random.Random) -> str:
     return str(record)
 
 
-def turns_a_second(name: str, path: Path) -> float:
+def chess_games(path: Path, read: Callable = chess.pgn.read_game):
+    with path.open() as file:
+        yield from iter(lambda: read(file), None)
+
+
+def rate(work: Callable[[], int]) -> float:
     started = time.perf_counter()
+    return work() / (time.perf_counter() - started)
+
+
+def reading(name: str, path: Path) -> float:
     if name == "chess":
-        with path.open() as file:
-            turns = sum(game.end().ply() for game in iter(lambda: chess.pgn.read_game(file), None))
-    else:
-        turns = sum(len(record.turns) for record in notation.read(path))
-    return turns / (time.perf_counter() - started)
+        return rate(lambda: sum(game.end().ply() for game in chess_games(path)))
+    return rate(lambda: sum(len(record.turns) for record in notation.read(path)))
+
+
+def writing(name: str, path: Path) -> float:
+    games = list(chess_games(path) if name == "chess" else notation.read(path))
+    turns = sum(game.end().ply() if name == "chess" else len(game.turns) for game in games)
+    return rate(lambda: io.StringIO().writelines(map(str, games)) or turns)
+
+
+def scanning(name: str, path: Path) -> float:
+    tags = chess_games(path, chess.pgn.read_headers) if name == "chess" else notation.scan(path)
+    return rate(lambda: sum(1 for _ in tags))
+
+
+def chess_perft(board: chess.Board) -> int:
+    count = 0
+    for move in board.legal_moves:
+        board.push(move)
+        count += board.legal_moves.count()
+        board.pop()
+    return count
+
+
+def listing(name: str, path: Path) -> float:
+    """Perft to depth 2, from a different ply of each of the first games."""
+    if name == "chess":
+        games = islice(chess_games(path), PERFT_POSITIONS)
+        boards = [[game, *game.mainline()][: ply + 1][-1].board() for ply, game in enumerate(games)]
+        return rate(lambda: sum(map(chess_perft, boards)))
+    records = islice(notation.read(path), PERFT_POSITIONS)
+    positions = [list(record.positions())[: ply + 1][-1] for ply, record in enumerate(records)]
+    return rate(lambda: sum(notation.perft(position, 2) for position in positions))
+
+
+def peak_megabytes(path: Path) -> float:
+    for _ in notation.read(path):
+        pass
+    status = Path("/proc/self/status")
+    if status.exists():  # on Linux, getrusage would include the parent's peak
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def cost_of_long_turns() -> None:
+    position = notation.position("vocare", f"11s/{'12/' * 10}V11 w k11,k12,l11 - 1")
+    tiles = [f"{column}{row}" for column in "bcdefg" for row in range(1, 11)]
+    for what, short, long, times in [
+        ("A Sovereign's 4 actions against 1", "Va1-b2", "Va1-b2+c3-c2~c3", 4),
+        ("A summons of 60 tiles against 1", "S@b1", f"S@{','.join(tiles)}", 60),
+    ]:
+        turns = map(position.parse, (short, long))
+        one, many = (min(timeit.repeat(partial(position.play, turn), number=2000)) for turn in turns)
+        print(f"{what}: {many / one:.1f} times the cost to check, for {times} times the length")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--passes", type=int, default=5)
-    options = parser.parse_args()
-    dice = random.Random(1)
-    with tempfile.TemporaryDirectory() as folder:
-        paths = {name: Path(folder, f"{name}.pgn") for name in ["chess", *notation.GAMES]}
+    parser.add_argument("--no-memory", action="store_true", help="leave out the slow test of memory")
+    options, dice = parser.parse_args(), random.Random(1)
+    games = {name: [random_game(name, dice) for _ in range(options.games)] for name in NAMES}
+    print(f"python-chess {chess.__version__}, {options.games} games each, best of {options.passes}")
+    pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
+    with tempfile.TemporaryDirectory() as folder, pool:
+        paths = {name: Path(folder, f"{name}.pgn") for name in NAMES}
         for name, path in paths.items():
-            path.write_text("".join(random_game(name, dice) for _ in range(options.games)))
-        best = dict.fromkeys(paths, 0.0)
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+            path.write_text("".join(games[name]))
+        for work in (reading, writing, scanning, listing):
+            best = dict.fromkeys(NAMES, 0.0)
             for _ in range(options.passes):
                 for name, path in paths.items():
-                    best[name] = max(best[name], pool.submit(turns_a_second, name, path).result())
-    print(f"python-chess {chess.__version__}, {options.games} games each, best of {options.passes}")
-    for name, speed in best.items():
-        print(f"{name:8}{speed:10,.0f} turns/s{speed / best['chess']:7.2f}x")
+                    best[name] = max(best[name], pool.submit(work, name, path).result())
+            figures = (
+                f"{name} {speed:,.0f}/s ({speed / best['chess']:.2f}x)" for name, speed in best.items()
+            )
+            print(f"{work.__name__:9}", *figures, sep="  ", flush=True)
+        cost_of_long_turns()
+        mixed = [
+            game for pair in zip(*(games[name] for name in notation.GAMES), strict=True) for game in pair
+        ]
+        for count in () if options.no_memory else (10_000, 100_000):
+            with Path(folder, "large.pgn").open("w") as file:
+                for number, game in zip(range(count), cycle(mixed)):
+                    file.write(game.replace('[Round "?"]', f'[Round "{number}"]'))
+            peak = pool.submit(peak_megabytes, Path(file.name)).result()
+            print(f"Peak memory for {count:,} games: {peak:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The rules, notation, records and diagrams of EVOQ! and Vocare."""
 
-from notation.diagram import Picture, to_png, to_svg
+from notation.diagram import Picture, to_gif, to_png, to_svg
 from notation.errors import (
     AmbiguousTurnError,
     IllegalTurnError,
@@ -13,7 +13,7 @@ from notation.errors import (
     UnreadableTurnError,
 )
 from notation.game import Game, Outcome, Position, Side, Turn, perft
-from notation.records import Line, Record, read
+from notation.records import Line, Record, Step, read, scan
 from notation.registry import GAMES, find_game, position
 from notation.typed import Likeness
 
@@ -33,6 +33,7 @@ __all__ = [
     "RecordError",
     "RecordWarning",
     "Side",
+    "Step",
     "Turn",
     "TurnError",
     "UnknownGameError",
@@ -41,6 +42,8 @@ __all__ = [
     "perft",
     "position",
     "read",
+    "scan",
+    "to_gif",
     "to_png",
     "to_svg",
 ]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from notation.diagram.shapes import Picture
@@ -190,6 +191,10 @@ class Game:
 
     def start(self, size: int | None = None, first: Side = Side.WHITE) -> Position:
         return self.set_up(size, first)
+
+    @cached_property
+    def default_start(self) -> Position:
+        return self.start()
 
 
 def read_side(field: str) -> Side:

@@ -19,4 +19,4 @@ def find_game(name: str) -> Game:
 def position(name: str, fen: str | None = None) -> Position:
     """A game's set-up, or the position that a position string gives."""
     found = find_game(name)
-    return found.start() if fen is None else found.from_fen(fen)
+    return found.default_start if fen is None else found.from_fen(fen)

@@ -12,20 +12,23 @@ from notation.typed import fold
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u2060"
 _GAP = rf"[\s{_INVISIBLE}]"
-_QUOTES = "\"“”„‟«»‘’'"
+_OPENING_QUOTES = '"“”„‟«»‘'
+_QUOTES = _OPENING_QUOTES + "’"
 _TAG_OPENING = rf"\[{_GAP}*(\w[-\w+#=:]*){_GAP}*"
 _STRICT_TAG = re.compile(rf'{_TAG_OPENING}"((?:[^"\\]|\\.)*+)"{_GAP}*\]')
-_LOOSE_TAG = re.compile(rf"{_TAG_OPENING}[{_QUOTES}](.*?)[{_QUOTES}]{_GAP}*+\]")
-_BROKEN_TAG = re.compile(rf'{_TAG_OPENING}(["“„]?)')
+_LOOSE_TAG = re.compile(rf"{_TAG_OPENING}[{_OPENING_QUOTES}](.*?)[{_QUOTES}]{_GAP}*+\]")
+_BROKEN_TAG = re.compile(rf"{_TAG_OPENING}([{_OPENING_QUOTES}]?)")
 _SWALLOWED_TAG = re.compile(rf"\]{_GAP}*{_TAG_OPENING}[{_QUOTES}]")
 _SWALLOWED_TURNS = re.compile(r"[0-9]\. ?[A-Z]\S*[0-9]|\s(?:\*|1-0|0-1)\s")
 _MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
 _TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
-_NEEDS_CARE = re.compile(r"[\[{;()}$*]")
+# Most lines of most files are one of these two, and need no closer look.
+_PLAIN_TAG = re.compile(r'\[([A-Za-z]+) "([^"\\]*)"\]\n')
+_PLAIN_TURNS = re.compile(r"[0-9A-Za-z][-+,./0-9:=@A-Za-z~ ]*+\*?\n")
 _GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
 
 
-@dataclass
+@dataclass(slots=True)
 class RawGame:
     """A game as it stands in the file. A comment is a token that starts with `{`."""
 
@@ -48,8 +51,7 @@ class RawGame:
 
 
 def fold_result(text: str) -> str:
-    folded = fold(text).replace("\u2044", "/")
-    return "1/2-1/2" if folded == "1/2" else folded
+    return fold(text).replace("\u2044", "/")
 
 
 class Splitter:
@@ -65,13 +67,19 @@ class Splitter:
         self.line_number = 0
 
     def __iter__(self) -> Iterator[RawGame]:
-        while (line := self._next_line()) is not None:
-            self._read_line(line)
-            if self._game and self._game.marker:
-                self._finish()
-            if self._finished:
-                yield from self._finished
-                self._finished.clear()
+        for entry in self._lines:
+            while True:
+                self.line_number, line = entry
+                if not self._read_plain_line(line):
+                    self._read_line(line)
+                    if self._game and self._game.marker:
+                        self._finish()
+                if self._finished:
+                    yield from self._finished
+                    self._finished.clear()
+                if not self._put_back:
+                    break
+                entry = self._put_back.popleft()
         if self._game:
             yield self._game
 
@@ -82,6 +90,34 @@ class Splitter:
         self.line_number, line = entry
         return line
 
+    def _read_plain_line(self, line: str) -> bool:
+        """A short cut for the usual lines of a game that has begun. False if this is not one."""
+        game, number = self._game, self.line_number
+        if line == "\n":
+            self._last_gap = number
+            return True
+        if game is None or game.size + len(line) > LONGEST_GAME:
+            return False
+        if tag := _PLAIN_TAG.match(line):
+            name = spelled(tag[1])
+            if game.has_movetext or name in game.tags:
+                return False
+            game.tags[name], game.tag_lines[name] = tag[2], number
+        elif _PLAIN_TURNS.match(line):
+            words = line.split()
+            marker = words.pop() if words[-1] in RESULTS else None
+            if not RESULTS.isdisjoint(words) or (line[-2] == "*" and not marker):
+                return False
+            game.rows.append((number, words))
+            game.has_movetext = True
+            if marker:
+                game.marker, game.marker_line = marker, number
+                self._finish()
+        else:
+            return False
+        game.size += len(line)
+        return True
+
     def _read_line(self, line: str) -> None:
         text = _without_margin(line)
         if not text:
@@ -91,9 +127,6 @@ class Splitter:
         self._quoted = ">" in line[: len(line) - len(text)]
         if len(line) > LONGEST_GAME:
             self._add([], len(line))
-            return
-        if text.isascii() and not _NEEDS_CARE.search(text) and RESULTS.isdisjoint(words := text.split()):
-            self._add(words, len(text))
             return
         at = 0
         while match := _TOKEN.match(text, at):
@@ -109,6 +142,8 @@ class Splitter:
                 self._current().fail(
                     self.line_number, f"A variation has no result of its own, such as {token}."
                 )
+            elif token.isascii() and token[-1] != "*" and token not in RESULTS:
+                self._add([token], len(token) + 1)
             else:
                 for word in fold(token).split() if fold_result(token) not in RESULTS else [token]:
                     self._read_word(word)

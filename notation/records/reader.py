@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from notation.errors import PositionError, RecordError, RecordWarning, UnknownGameError
 from notation.game import Game
@@ -24,11 +24,13 @@ from notation.typed import Likeness, fold
 
 _CHESS_MOVE = re.compile(r"(?:[NBRQK][a-h1-8]?x?|[a-h]x)?[a-h][1-8](?:=[NBRQ])?[+#]?|O-O(?:-O)?[+#]?")
 _CHESS_FEN = re.compile(r"(?:[pnbrqkPNBRQK1-8]+/){7}[pnbrqkPNBRQK1-8]+ [wb] [-KQkqA-Ha-h]+ \S+ \d+ \d+")
+_Item = TypeVar("_Item")
+_Source = str | os.PathLike[str] | IO[bytes]
 _Warn = Callable[[int, str], None]
 
 
 def read(
-    source: str | os.PathLike[str] | IO[bytes],
+    source: _Source,
     *,
     on_error: Callable[[RecordError], object] | None = None,
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
@@ -37,6 +39,25 @@ def read(
 
     A bad game raises `RecordError`. With `on_error`, the error goes there and reading goes on.
     """
+    return _each(source, _record, on_error, on_warning)
+
+
+def scan(
+    source: _Source,
+    *,
+    on_error: Callable[[RecordError], object] | None = None,
+    on_warning: Callable[[RecordWarning], object] = warnings.warn,
+) -> Iterator[dict[str, str]]:
+    """Each game's tags, with their values as they are written. No turn is played or checked."""
+    return _each(source, lambda raw, _: raw.tags, on_error, on_warning)
+
+
+def _each(
+    source: _Source,
+    build: Callable[[RawGame, _Warn], _Item],
+    on_error: Callable[[RecordError], object] | None,
+    on_warning: Callable[[RecordWarning], object],
+) -> Iterator[_Item]:
     with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file:
         name = str(getattr(file, "name", "<stream>"))
         count = 0
@@ -46,14 +67,16 @@ def read(
 
         for raw in _games(file, warn):
             try:
-                record = _record(raw, warn)
+                if raw.fault:
+                    raise Fault(*raw.fault)
+                item = build(raw, warn)
             except Fault as fault:
                 error = RecordError(fault.reason, name, fault.line, count + 1, fault.token)
                 if on_error is None:
                     raise error from fault.__cause__
                 on_error(error)
             else:
-                yield record
+                yield item
             count += 1
 
 
@@ -105,8 +128,6 @@ def _is_chess(raw: RawGame) -> bool:
 
 
 def _record(raw: RawGame, warn: _Warn) -> Record:
-    if raw.fault:
-        raise Fault(*raw.fault)
     try:
         record = _replayed(raw, _stated_game(raw)) if "Variant" in raw.tags else _recognised(raw)
     except Fault:
@@ -149,7 +170,7 @@ def _started(raw: RawGame, game: Game) -> Record:
     if "FEN" not in raw.tags:
         if raw.tags.get("SetUp") == "1":
             raise Fault(raw.tag_lines["SetUp"], "The SetUp tag announces a FEN tag, and there is none.")
-        return Record(game.start(), raw.tags)
+        return Record(game.default_start, raw.tags)
     try:
         return Record(game.from_fen(fold(raw.tags["FEN"])), raw.tags)
     except PositionError as error:

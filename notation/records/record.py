@@ -1,10 +1,14 @@
 """One game: its tags and its turns."""
 
+import json
 from collections.abc import Mapping
+from typing import Any
 
+from notation.errors import NotationError
 from notation.game import Position
 from notation.records import writer
 from notation.records.line import Line
+from notation.records.tags import RESULTS
 from notation.registry import GAMES
 
 
@@ -25,7 +29,26 @@ class Record(Line):
         return self.end.result() if stated == "*" else stated
 
     def __str__(self) -> str:
-        return writer.export(self, self.tags, self.result)
+        return writer.export(self, self._written_tags())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "tags": self._written_tags(),
+            "variant": self.start.variant,
+            "start": self.start.fen(),
+            **super().to_dict(),
+        }
+
+    def to_json(self) -> str:
+        """One line, with the position after each turn."""
+        return json.dumps(self.to_dict(), ensure_ascii=False)
+
+    def _written_tags(self) -> dict[str, str]:
+        """Raises `NotationError` rather than write what could not be read back."""
+        result, on_board = self.result, self.end.result()
+        if result not in RESULTS or on_board not in ("*", result):
+            raise NotationError(f"The result cannot be {result!r} when the board shows {on_board}.")
+        return writer.written_tags(self.start, self.tags, result)
 
     def __repr__(self) -> str:
         return f"<Record {self.tags['Variant']}, {len(self.turns)} turns, {self.result}>"

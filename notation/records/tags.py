@@ -1,6 +1,7 @@
 """The tags that the format knows, and their one written form."""
 
 import re
+from functools import lru_cache
 
 ROSTER = {
     "Event": "?",
@@ -19,6 +20,7 @@ _SPELLINGS = {name.lower(): name for name in [*ROSTER, *_OTHERS.split()]}
 _YEAR_FIRST = re.compile(r"([0-9?]{4})[-./](0?[0-9]|1[0-2]|\?\?)[-./]([0-2]?[0-9]|3[01]|\?\?)")
 
 
+@lru_cache(maxsize=256)
 def spelled(name: str) -> str:
     return _SPELLINGS.get(name.lower(), name)
 

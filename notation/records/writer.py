@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
 
+from notation.errors import NotationError
 from notation.game import Position, Side
 from notation.records.line import Line
 from notation.records.tags import ROSTER
@@ -13,27 +13,23 @@ _WIDTH = 79
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": " ", "\r": " "})
 
 
-def export(line: Line, tags: Mapping[str, str], result: str) -> str:
-    movetext = "\n".join(_filled([*_tokens(line), result]))
-    return f"{_header(line.start, tags, result)}\n{movetext}\n\n"
+def export(line: Line, tags: Mapping[str, str]) -> str:
+    header = "".join(f'[{name} "{value.translate(_ESCAPES)}"]\n' for name, value in tags.items())
+    movetext = "\n".join(_filled([*_tokens(line), tags["Result"]]))
+    return f"{header}\n{movetext}\n\n"
 
 
-@cache
-def _default_start(variant: str) -> Position:
-    return GAMES[variant].start()
-
-
-def _header(start: Position, tags: Mapping[str, str], result: str) -> str:
+def written_tags(start: Position, tags: Mapping[str, str], result: str) -> dict[str, str]:
+    """All tags in their order, with those that follow from the game itself."""
     leading = {name: tags.get(name, unknown) for name, unknown in ROSTER.items()}
     leading |= {"Result": result, "Variant": GAMES[start.variant].tag}
     others = {name: value for name, value in tags.items() if name not in (*leading, "FEN", "SetUp")}
     for name in others:
         if not re.fullmatch(r"\w[-\w+#=:]*", name):
-            raise ValueError(f"{name!r} cannot be the name of a tag.")
-    if start != _default_start(start.variant):
+            raise NotationError(f"{name!r} cannot be the name of a tag.")
+    if start != GAMES[start.variant].default_start:
         others |= {"FEN": start.fen(), "SetUp": "1"}
-    pairs = [*leading.items(), *sorted(others.items())]
-    return "".join(f'[{name} "{value.translate(_ESCAPES)}"]\n' for name, value in pairs)
+    return leading | dict(sorted(others.items()))
 
 
 def _tokens(line: Line) -> list[str]:

@@ -2,6 +2,8 @@
 
 import click
 
+from pbem.cli import archive, records
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pbem")
@@ -20,6 +22,10 @@ def main() -> None:
       PBEM_RELAY      smtp://host:port for outgoing mail (a Maildir if unset)
     The manual has those for STARTTLS, LMTP, IMAP and DKIM.
     """
+
+
+for command in (records.check, records.format_, records.show, archive.import_, archive.export):
+    main.add_command(command)
 
 
 @main.command()

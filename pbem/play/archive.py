@@ -1,9 +1,11 @@
 """Games as the public sees them: records and results."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 
+import notation
 from notation import Position, Record, Side
-from pbem.store import Database, games
+from pbem.store import Connection, Database, games, imports
 from pbem.store.games import Filter, Game, Status
 
 # The values of the Termination tag.
@@ -47,19 +49,24 @@ def record(game: Game, turns: Iterable[str], site_url: str) -> Record:
     return played
 
 
-def export(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
+def stored_record(db: Connection, game: Game, site_url: str) -> Record:
+    if game.is_imported:
+        # Its warnings were given when it was imported.
+        return next(notation.read(BytesIO(imports.record_of(db, game)), on_warning=lambda _: None))
+    return record(game, games.turns_of(db, game), site_url)
+
+
+def export(database: Database, wanted: Filter, site_url: str) -> Iterator[Record]:
     """Each record in turn. No transaction stays open while a slow reader takes them."""
     after = 0
     while True:
         with database.read() as db:
-            batch = [
-                (game, games.turns_of(db, game)) for game in games.oldest(db, wanted, _EXPORT_BATCH, after)
-            ]
+            batch = games.oldest(db, wanted, _EXPORT_BATCH, after)
+            records = [stored_record(db, game, site_url) for game in batch]
         if not batch:
             return
-        for game, turns in batch:
-            yield str(record(game, turns, site_url))
-        after = batch[-1][0].id
+        yield from records
+        after = batch[-1].id
 
 
 def standing(game: Game) -> str:
@@ -68,11 +75,13 @@ def standing(game: Game) -> str:
         return f"{game.to_move.name} ({game.position.side.label}) is to move."
     if game.status is Status.CANCELLED:
         return "The game was cancelled, and does not count."
-    if game.termination == TWO_PASSES:
-        return "The game is a draw: both sides had to pass."
+    if game.status is Status.UNFINISHED:
+        return "The record gives no result."
+    if game.result == "1/2-1/2":
+        return f"The game is a draw{': both sides had to pass' if game.termination == TWO_PASSES else ''}."
     winner = Side(game.result == Side.BLACK.wins)
     outcome = game.position.outcome()
-    how = f": {outcome.reason}" if outcome else f" by {game.termination}"
+    how = f": {outcome.reason}" if outcome else " by resignation" if game.termination == RESIGNATION else ""
     return f"{game.player(winner).name} ({winner.label}) won{how}."
 
 

@@ -1,5 +1,6 @@
 """Games and their turns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
@@ -12,13 +13,17 @@ import sqlalchemy as sa
 import notation
 from notation import Position, Side
 from pbem.store.players import Player
-from pbem.store.tables import games, players, turns
+from pbem.store.tables import games, imports, players, turns
+
+NO_ACCOUNT = 0  # the id of an imported game's players
+UNKNOWN_DATE = datetime.min.replace(tzinfo=UTC)
 
 
 class Status(StrEnum):
     RUNNING = "running"
     FINISHED = "finished"
     CANCELLED = "cancelled"
+    UNFINISHED = "unfinished"  # imported with no result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +67,15 @@ class Game:
         return self.status is Status.RUNNING
 
     @property
+    def is_imported(self) -> bool:
+        return self.white.id == NO_ACCOUNT
+
+    @property
+    def day(self) -> date | None:
+        """When it started, if that is known."""
+        return None if self.started_at == UNKNOWN_DATE else self.started_at.date()
+
+    @property
     def to_move(self) -> Player:
         return self.player(self.position.side)
 
@@ -85,20 +99,27 @@ class Filter:
     status: Status | None = None
     since: date | None = None
     until: date | None = None
+    imported: bool | None = None
 
 
 _white, _black = players.alias("white"), players.alias("black")
 _PLAIN_FIELDS = [field.name for field in fields(Game) if field.name not in ("white", "black")]
 _GAMES = sa.select(
-    *(side.c[name] for side in (_white, _black) for name in ("id", "name", "is_program")),
+    *(
+        sa.func.coalesce(side.c[name], otherwise)
+        for side, imported_name in ((_white, imports.c.white), (_black, imports.c.black))
+        for name, otherwise in (("id", NO_ACCOUNT), ("name", imported_name), ("is_program", False))
+    ),
     *(games.c[name] for name in _PLAIN_FIELDS),
 ).select_from(
-    games.join(_white, games.c.white_id == _white.c.id).join(_black, games.c.black_id == _black.c.id)
+    games.outerjoin(_white, games.c.white_id == _white.c.id)
+    .outerjoin(_black, games.c.black_id == _black.c.id)
+    .outerjoin(imports)
 )
 
 
-def _load(row: sa.Row[Any]) -> Game:
-    columns: list[Any] = list(row)
+def _load(row: Iterable[Any]) -> Game:
+    columns = list(row)
     values = dict(zip(_PLAIN_FIELDS, columns[6:], strict=True))
     values.update(status=Status(values["status"]), barred=tuple(values["barred"]))
     return Game(white=Player(*columns[:3]), black=Player(*columns[3:6]), **values)
@@ -106,7 +127,7 @@ def _load(row: sa.Row[Any]) -> Game:
 
 def _columns(game: Game) -> dict[str, Any]:
     plain = {name: getattr(game, name) for name in _PLAIN_FIELDS if name != "id"}
-    return plain | {"white_id": game.white.id, "black_id": game.black.id}
+    return plain | {"white_id": game.white.id or None, "black_id": game.black.id or None}
 
 
 def add(db: sa.Connection, game: Game) -> Game:
@@ -137,8 +158,23 @@ def oldest(db: sa.Connection, wanted: Filter, limit: int, after: int = 0) -> lis
     return [_load(row) for row in db.execute(query.order_by(games.c.id).limit(limit))]
 
 
+def count(db: sa.Connection, wanted: Filter) -> int:
+    return db.execute(_filtered(wanted).with_only_columns(sa.func.count())).scalar_one()
+
+
 def _has_player(player_id: int | sa.ScalarSelect[Any]) -> sa.ColumnElement[bool]:
     return sa.or_(games.c.white_id == player_id, games.c.black_id == player_id)
+
+
+def _has_name(folded: str, imported: bool | None) -> sa.ColumnElement[bool]:
+    """An account's name means that account, and a namesake only where imported games are asked for."""
+    in_import = sa.or_(imports.c.folded_white == folded, imports.c.folded_black == folded)
+    account = sa.select(players.c.id).where(players.c.folded_name == folded)
+    return (
+        in_import
+        if imported
+        else sa.or_(_has_player(account.scalar_subquery()), in_import & ~account.exists())
+    )
 
 
 def _filtered(wanted: Filter) -> sa.Select[Any]:
@@ -147,12 +183,14 @@ def _filtered(wanted: Filter) -> sa.Select[Any]:
         if value := getattr(wanted, name):
             query = query.where(games.c[name] == value)
     for name in filter(None, (wanted.player, wanted.opponent)):
-        named = sa.select(players.c.id).where(players.c.folded_name == name.casefold())
-        query = query.where(_has_player(named.scalar_subquery()))
+        query = query.where(_has_name(name.casefold(), wanted.imported))
+    if wanted.imported is not None:
+        query = query.where(games.c.white_id.is_(None) if wanted.imported else games.c.white_id.is_not(None))
     if wanted.since:
         query = query.where(games.c.started_at >= datetime.combine(wanted.since, time.min, UTC))
     if wanted.until:
         query = query.where(games.c.started_at <= datetime.combine(wanted.until, time.max, UTC))
+        query = query.where(games.c.started_at > UNKNOWN_DATE)
     return query
 
 
@@ -160,8 +198,8 @@ def turns_of(db: sa.Connection, game: Game) -> list[str]:
     return list(db.scalars(sa.select(turns.c.text).where(turns.c.game_id == game.id).order_by(turns.c.ply)))
 
 
-def last_turns(db: sa.Connection, game: Game, count: int) -> list[str]:
-    query = sa.select(turns.c.text).where(turns.c.game_id == game.id, turns.c.ply > game.ply - count)
+def last_turns(db: sa.Connection, game: Game, most: int) -> list[str]:
+    query = sa.select(turns.c.text).where(turns.c.game_id == game.id, turns.c.ply > game.ply - most)
     return list(db.scalars(query.order_by(turns.c.ply)))
 
 

@@ -68,8 +68,8 @@ games = sa.Table(
     metadata,
     _id(),
     _required("variant", sa.Text),
-    _required("white_id", sa.ForeignKey("players.id"), index=True),
-    _required("black_id", sa.ForeignKey("players.id"), index=True),
+    sa.Column("white_id", sa.ForeignKey("players.id"), index=True),  # an imported game has no players
+    sa.Column("black_id", sa.ForeignKey("players.id"), index=True),
     _required("rated", sa.Boolean),
     sa.Column("dice", sa.Text),
     _required("start_fen", sa.Text),
@@ -97,6 +97,18 @@ turns = sa.Table(
     _required("position_hash", sa.BigInteger),  # of the position that the turn was played from
     _required("played_at", Moment),
     sa.Index(None, "position_hash", "game_id"),
+)
+
+imports = sa.Table(
+    "imports",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    _required("digest", sa.Text, unique=True),
+    _required("white", sa.Text),
+    _required("black", sa.Text),
+    _required("folded_white", sa.Text, index=True),
+    _required("folded_black", sa.Text, index=True),
+    _required("record", sa.LargeBinary),  # the export form, whole
 )
 
 invitations = sa.Table(

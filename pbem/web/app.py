@@ -1,12 +1,13 @@
 """The Flask factory."""
 
 from flask import Flask, Response, render_template
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
 import notation
 from pbem import resources
 from pbem.clock import Clock, system_clock
 from pbem.play import archive
+from pbem.play.refusal import Refusal
 from pbem.settings import Settings, load_settings
 from pbem.store import Database, StoreError, server
 from pbem.store.schema import migrate
@@ -53,6 +54,7 @@ def create_app(
     app.register_error_handler(
         StoreError, lambda _: _error_page(ServiceUnavailable("The database does not answer."))
     )
+    app.register_error_handler(Refusal, lambda refusal: _error_page(BadRequest(str(refusal))))
     app.after_request(_secured)
     return app
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
 import notation
-from pbem.play import archive
-from pbem.web.site import load_game, requested_filter, requested_view, site
+from pbem.play import archive, filters
+from pbem.web.site import load_game, requested_view, site
 
 blueprint = Blueprint("exports", __name__)
 
@@ -19,7 +19,9 @@ def _pgn(text: Iterable[str], name: str) -> Response:
 
 @blueprint.get("/games.pgn")
 def all_records() -> Response:
-    records = archive.export(site().database, requested_filter(), site().settings.site_url)
+    records = map(
+        str, archive.export(site().database, filters.read_filter(request.args), site().settings.site_url)
+    )
     # The first is fetched now, while a database that does not answer can still get an error status.
     return _pgn(chain([next(records, "")], records), "games")
 

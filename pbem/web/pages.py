@@ -1,17 +1,16 @@
 """The pages."""
 
-from dataclasses import asdict
 from itertools import groupby
 
-from flask import Blueprint, Response, abort, render_template
+from flask import Blueprint, Response, abort, render_template, request
 from markupsafe import Markup
 
 import notation
 from pbem import resources
-from pbem.play import archive
+from pbem.play import archive, filters
 from pbem.store import StoreError, games
 from pbem.store.games import Filter, Status
-from pbem.web.site import RESULTS, load_game, number_parameter, requested_filter, requested_view, site
+from pbem.web.site import load_game, number_parameter, requested_view, site
 
 PAGE_SIZE = 50
 _ON_FRONT_PAGE = 10
@@ -27,16 +26,16 @@ def front() -> str:
 
 @blueprint.get("/games")
 def game_list() -> str:
-    wanted = requested_filter()
+    wanted = filters.read_filter(request.args)
     with site().database.read() as db:
         found = games.newest(db, wanted, PAGE_SIZE + 1, number_parameter("before"))
     return render_template(
         "games.html",
         games=found[:PAGE_SIZE],
         has_older=len(found) > PAGE_SIZE,
-        query={name: str(value) for name, value in asdict(wanted).items() if value},
+        query={name: request.args[name] for name in filters.NAMES if request.args.get(name)},
         statuses=list(Status),
-        results=RESULTS,
+        results=filters.RESULTS,
     )
 
 

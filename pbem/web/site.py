@@ -2,20 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
 
 from flask import abort, current_app, request
 
-import notation
 from notation import Picture, Position, Record, Side
 from pbem.clock import Clock
-from pbem.play import archive
+from pbem.play import archive, filters
 from pbem.settings import Settings
 from pbem.store import Database, games
-from pbem.store.games import Filter, Game, Status
+from pbem.store.games import Game
 
 _LARGEST_NUMBER = 2**31 - 1
-RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,7 @@ def load_game(number: int) -> tuple[Game, Record]:
         game = games.get(db, number) if number <= _LARGEST_NUMBER else None
         if game is None:
             abort(404, f"There is no game {number}.")
-        turns = games.turns_of(db, game)
-    return game, archive.record(game, turns, site().settings.site_url)
+        return game, archive.stored_record(db, game, site().settings.site_url)
 
 
 @dataclass(frozen=True)
@@ -54,24 +50,11 @@ def requested_view(record: Record) -> View:
     last_ply = len(record.turns)
     ply = number_parameter("ply", last_ply)
     ply = last_ply if ply is None else ply
-    viewer = Side(choice_parameter("side", ("white", "black")) == "black")
+    viewer = Side(filters.choice(request.args, "side", ("white", "black")) == "black")
     positions = list(record.positions())
     last = record.turns[ply - 1] if ply else None
     words = positions[ply - 1].describe(last) if last else None
     return View(ply, viewer, positions[ply], positions[ply].picture(viewer, last), words)
-
-
-def requested_filter() -> Filter:
-    status = choice_parameter("status", tuple(Status))
-    return Filter(
-        variant=choice_parameter("variant", tuple(notation.GAMES)),
-        player=_name_parameter("player"),
-        opponent=_name_parameter("opponent"),
-        result=choice_parameter("result", RESULTS),
-        status=Status(status) if status else None,
-        since=_date_parameter("since"),
-        until=_date_parameter("until"),
-    )
 
 
 def number_parameter(name: str, largest: int = _LARGEST_NUMBER) -> int | None:
@@ -79,25 +62,3 @@ def number_parameter(name: str, largest: int = _LARGEST_NUMBER) -> int | None:
     if text and not (re.fullmatch(r"[0-9]{1,10}", text) and int(text) <= largest):
         abort(400, f"{name} must be a whole number from 0 to {largest}.")
     return int(text) if text else None
-
-
-def choice_parameter(name: str, choices: tuple[str, ...]) -> str | None:
-    text = request.args.get(name, "").lower()
-    if text and text not in choices:
-        abort(400, f"{name} must be one of: {', '.join(choices)}.")
-    return text or None
-
-
-def _name_parameter(name: str) -> str | None:
-    text = request.args.get(name, "").strip()
-    if not text.isprintable():
-        abort(400, f"{name} must be a player's name.")
-    return text or None
-
-
-def _date_parameter(name: str) -> date | None:
-    text = request.args.get(name)
-    try:
-        return date.fromisoformat(text.replace(".", "-")) if text else None
-    except ValueError:
-        abort(400, f"{name} must be a date such as 2026-03-01.")

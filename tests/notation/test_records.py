@@ -1,6 +1,10 @@
 import gzip
+import json
+import os
+import random
+import re
 from io import BytesIO
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -182,7 +186,7 @@ def test_a_record_built_in_code_checks_its_turns():
 
 def grow(line, data, depth):
     for _ in range(data.draw(st.integers(0, 6))):
-        before, turn = line.end, next(line.end.legal_turns(), None)
+        turn = next(islice(line.end.legal_turns(), data.draw(st.integers(0, 20)), None), None)
         if turn is None:
             return
         line.play(turn)
@@ -192,8 +196,7 @@ def grow(line, data, depth):
             elif kind == "glyph":
                 line.annotate(data.draw(st.integers(0, 255)))
             elif depth:
-                line.annotate(variation := notation.Line(before))
-                grow(variation, data, depth - 1)
+                grow(line.branch(), data, depth - 1)
 
 
 @settings(max_examples=80)
@@ -212,3 +215,115 @@ def test_what_we_write_reads_back_the_same(start, event, data):
     assert all(
         a.play(turn) == b for (a, b), turn in zip(pairwise(again.positions()), again.turns, strict=True)
     )
+
+
+def test_walking_meets_each_turn_where_it_is_written():
+    (record,) = notation.read(VECTORS / "annotated.pgn")
+    steps = list(record.walk())
+    assert [(step.depth, str(step.turn)) for step in steps] == [
+        (0, "C@e3"), (0, "Sd8-d6"), (0, "Ud1-d3"), (1, "Sf1-e1"), (1, "C@e7"), (0, "C@e7"),
+    ]  # fmt: skip
+    assert (steps[0].comments, steps[2].glyphs, steps[3].before) == (["A solid start."], [2], steps[2].before)
+
+
+def test_json_has_the_position_after_each_turn():
+    (record,) = notation.read(VECTORS / "annotated.pgn")
+    data = json.loads(record.to_json())
+    assert [data["start"], *(turn["fen"] for turn in data["turns"])] == [
+        each.fen() for each in record.positions()
+    ]
+    assert (data["variant"], data["tags"]["Result"], data["turns"][2]["glyphs"]) == ("evoq", "0-1", [2])
+    assert [turn["turn"] for turn in data["turns"][2]["variations"][0]["turns"]] == ["Sf1-e1", "C@e7"]
+
+
+def test_the_deepest_variations_are_written_walked_and_given_as_json():
+    (record,), _, _ = read(EVOQ + "C@e3 " + "(C@e3 " * 100 + ")" * 100)
+    assert (str(record).count("("), len(list(record.walk())), record.to_json().count("C@e3")) == (
+        100,
+        101,
+        101,
+    )
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda record: record.branch(),
+        lambda record: record.annotate(256),
+        lambda record: record.tags.update({"Two words": "x"}) or str(record),
+        lambda record: record.tags.update(Result="won") or str(record),
+    ],
+)
+def test_code_cannot_build_what_could_not_be_read_back(mistake):
+    with pytest.raises(notation.NotationError):
+        mistake(notation.Record(notation.position("evoq")))
+
+
+def test_a_scan_gives_tags_and_plays_no_turn():
+    text = f'[white "a"]\n{EVOQ}1. Sd1-d9 {{\n[Note "in a comment"]\n}} *\n[White "b\n*\n{GOOD}'
+    errors = []
+    tags = list(notation.scan(BytesIO(text.encode()), on_error=errors.append))
+    assert tags == [{"White": "a", "Variant": "EVOQ"}, {"Event": "Good", "Variant": "EVOQ"}]
+    assert [error.game for error in errors] == [2]
+
+
+def on_turn_lines(change):
+    return lambda text: re.sub(r"(?m)^(?!\[).+$", lambda line: change(line[0]), text)
+
+
+# In an order in which each leaves the later ones something to work on.
+UNTIDINESS = [
+    lambda text: text.replace('[SetUp "1"]\n', ""),
+    lambda text: re.sub(r'\[Variant ".*\n', "", text),
+    lambda text: text.replace("2026.03.01", "2026-3-1"),
+    lambda text: text.replace('\\"', '"'),
+    lambda text: text.replace("1/2-1/2", "½-½"),
+    on_turn_lines(str.lower),
+    on_turn_lines(lambda line: line.replace("1...", "1. ...")),
+    on_turn_lines(lambda line: line.replace(". ", ".")),
+    on_turn_lines(lambda line: line.replace("x", "×").replace("...", "…")),
+    lambda text: text.replace("-", "–"),
+    lambda text: re.sub(r'(?m)^(\[\w+ )"(.*)"\]$', r"\1“\2”]", text),
+    lambda text: text.replace("\n\n", "\n"),
+    lambda text: text.replace("]\n[Date", "]\n \n[Date").replace("]\n[Black", "] [Black"),
+    lambda text: "Club games, spring\n" + text,
+    on_turn_lines(lambda line: line.replace(" ", "\u00a0")),
+    lambda text: re.sub(r"(?m)^", "> ", text),
+    lambda text: text.replace("\n", "\r\n"),
+]
+
+
+@settings(max_examples=300)
+@given(
+    st.sets(st.sampled_from(range(len(UNTIDINESS)))),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.booleans(),
+)
+def test_any_mixture_of_untidiness(faults, encoding, is_zipped):
+    text = CLEAN.decode()
+    for index in sorted(faults):
+        text = UNTIDINESS[index](text)
+    records, errors, _ = read(gzip.compress(text.encode(encoding)) if is_zipped else text.encode(encoding))
+    assert ("".join(map(str, records)).encode(), errors) == (CLEAN, [])
+
+
+def test_a_damaged_file_gives_records_or_our_own_errors():
+    scraps = [
+        *(bytes([byte]) for byte in b'\0\x1f\x81\xff\r\n {}()[]"\\;$%*!?.>0x'),
+        b"1-0",
+        b'[FEN "',
+        b"\xff\xfe",
+    ]
+    scraps += [char.encode() for char in "²٣…（｛；＄\u200b\u2028½"]
+    originals, dice = [CLEAN, (VECTORS / "annotated.pgn").read_bytes()], random.Random(1)
+    read_whole = 0
+    for _ in range(int(os.environ.get("FUZZ_RUNS", "1500"))):
+        data = bytearray(dice.choice(originals))
+        for _ in range(dice.randint(1, 4)):
+            at = dice.randrange(len(data))
+            data[at : at + dice.choice([0, 1, 9])] = b"".join(dice.choices(scraps, k=dice.randint(0, 2)))
+        records, errors, _ = read(bytes(data))
+        written = "".join(map(str, records))
+        assert "".join(map(str, read(written)[0])) == written, data
+        read_whole += not errors
+    assert read_whole > 0

@@ -94,8 +94,8 @@ def upgrade() -> None:
         "games",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("variant", sa.Text(), nullable=False),
-        sa.Column("white_id", sa.Integer(), nullable=False),
-        sa.Column("black_id", sa.Integer(), nullable=False),
+        sa.Column("white_id", sa.Integer(), nullable=True),
+        sa.Column("black_id", sa.Integer(), nullable=True),
         sa.Column("rated", sa.Boolean(), nullable=False),
         sa.Column("dice", sa.Text(), nullable=True),
         sa.Column("start_fen", sa.Text(), nullable=False),
@@ -119,6 +119,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_games_black_id"), "games", ["black_id"], unique=False)
     op.create_index(op.f("ix_games_status"), "games", ["status"], unique=False)
     op.create_index(op.f("ix_games_white_id"), "games", ["white_id"], unique=False)
+    op.create_table(
+        "imports",
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("white", sa.Text(), nullable=False),
+        sa.Column("black", sa.Text(), nullable=False),
+        sa.Column("folded_white", sa.Text(), nullable=False),
+        sa.Column("folded_black", sa.Text(), nullable=False),
+        sa.Column("record", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_imports_game_id")),
+        sa.PrimaryKeyConstraint("game_id", name=op.f("pk_imports")),
+        sa.UniqueConstraint("digest", name=op.f("uq_imports_digest")),
+    )
+    op.create_index(op.f("ix_imports_folded_black"), "imports", ["folded_black"], unique=False)
+    op.create_index(op.f("ix_imports_folded_white"), "imports", ["folded_white"], unique=False)
     op.create_table(
         "invitations",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,5 +1,6 @@
-"""Pictures as PNG, in the font that Pillow carries."""
+"""Pictures as PNG and GIF, in the font that Pillow carries."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from io import BytesIO
 
@@ -29,10 +30,29 @@ def draw(picture: Picture) -> Image.Image:
     return image.reduce(_SCALE)
 
 
-def encode(picture: Picture) -> bytes:
+def png(picture: Picture) -> bytes:
     file = BytesIO()
-    draw(picture).quantize(128, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    _paletted(picture).save(file, "PNG")
     return file.getvalue()
+
+
+def gif(pictures: Iterable[Picture], seconds: float) -> bytes:
+    first, *others = map(_paletted, pictures)
+    file, milliseconds = BytesIO(), round(seconds * 1000)
+    durations = [milliseconds] * len(others) + [3 * milliseconds]
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=others,
+        duration=durations if others else durations[0],
+        loop=0,
+    )
+    return file.getvalue()
+
+
+def _paletted(picture: Picture) -> Image.Image:
+    return draw(picture).quantize(128, Image.Quantize.FASTOCTREE)
 
 
 def _write(image: Image.Image, label: Label) -> None:

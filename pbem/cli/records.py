@@ -1,0 +1,158 @@
+"""Commands on files of records. They need no database."""
+
+import sys
+from itertools import islice
+from pathlib import Path
+
+import click
+
+import notation
+from notation import Record, RecordError, Side
+from notation.prose import counted
+from pbem.cli import streams
+from pbem.cli.streams import Inputs
+
+_FORMATS = ("text", "svg", "png", "gif")
+_LONGEST_GIF = 1000  # every frame is held in memory
+
+files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="A line of JSON for each game, with each position."
+)
+
+
+@click.command()
+@files_argument
+def check(files: tuple[str, ...]) -> None:
+    """Check every turn of every game. - is standard input.
+
+    Prints FILE:LINE: MESSAGE for each bad game. Exits with 1 if there was one,
+    and with 2 if a file could not be read.
+
+    \b
+    Examples:
+      pbem check club.pgn spring.pgn.gz
+      pbem export | pbem check -
+    """
+    inputs = Inputs(report_to_stdout=True)
+    with streams.output():
+        good = sum(1 for _ in inputs.records(files))
+    if sys.stderr.isatty() or not (good or inputs.status):
+        streams.say(f"{counted(good, 'good game')}, {inputs.bad_games} bad.")
+    sys.exit(inputs.status)
+
+
+@click.command("format")
+@files_argument
+@json_option
+def format_(files: tuple[str, ...], as_json: bool) -> None:
+    """Print games in the export form. - is standard input.
+
+    A bad game is reported on standard error and left out, and the exit status is 1.
+
+    \b
+    Examples:
+      pbem format untidy.pgn > clean.pgn
+      pbem format --json club.pgn | head -1
+    """
+    inputs = Inputs()
+    streams.write_records(inputs.records(files, shows_progress=not sys.stdout.isatty()), as_json)
+    sys.exit(inputs.status)
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "-g", "--game", default=1, type=click.IntRange(1), help="The game's number in the file.  [default: 1]"
+)
+@click.option("-p", "--ply", type=click.IntRange(0), help="After so many turns.  [default: all]")
+@click.option(
+    "-f",
+    "--format",
+    "kind",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="[default: by --output, or text]",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A file to write to.")
+@click.option(
+    "--side", type=click.Choice(["white", "black"], case_sensitive=False), default="white", help="Whose view."
+)
+def show(file: str, game: int, ply: int | None, kind: str | None, output: Path | None, side: str) -> None:
+    """Show a position, or a game as a GIF. - is standard input.
+
+    \b
+    Examples:
+      pbem show club.pgn --game 3 --ply 20
+      pbem show club.pgn -o board.png
+      pbem show club.pgn --format gif > game.gif
+    """
+    output = None if str(output) == "-" else output
+    kind = kind or (output.suffix.lower().removeprefix(".").replace("txt", "text") if output else "text")
+    if kind not in _FORMATS:
+        raise click.UsageError(
+            f"Give --format, or a file that ends in .txt, .svg, .png or .gif, not {output}."
+        )
+    if kind in ("png", "gif") and output is None and sys.stdout.isatty():
+        raise click.UsageError("A picture would garble the terminal. Give --output FILE.")
+    record = _nth_game(file, game)
+    ply = len(record.turns) if ply is None else ply
+    if ply > len(record.turns):
+        raise click.UsageError(
+            f"Game {game} has {counted(len(record.turns), 'turn')}, so --ply cannot be {ply}."
+        )
+    if kind == "gif" and ply > _LONGEST_GIF:
+        raise click.UsageError(f"A GIF shows at most {_LONGEST_GIF} turns. Give --ply to end it sooner.")
+    data = _drawn(record, ply, kind, Side(side == "black"))
+    if output is None:
+        with streams.output() as stream:
+            stream.write(data)
+        return
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        streams.say(f"{output}: {error.strerror}")
+        sys.exit(streams.UNUSABLE_FILE)
+
+
+def _nth_game(name: str, wanted: int) -> Record:
+    passed = 0
+
+    def bad_game(error: RecordError) -> None:
+        nonlocal passed
+        passed += 1
+        if passed == wanted:
+            streams.say(streams.located(name, error))
+            sys.exit(streams.BAD_GAME)
+
+    try:
+        with streams.opened_file(name, shows_progress=wanted > 1) as file:
+            for record in notation.read(file, on_error=bad_game, on_warning=streams.warner(name)):
+                passed += 1
+                if passed == wanted:
+                    return record
+    except OSError as error:
+        streams.say(f"{name}: {error.strerror}")
+        sys.exit(streams.UNUSABLE_FILE)
+    raise click.UsageError(f"{name} has {counted(passed, 'game')}, so there is no game {wanted}.")
+
+
+def _drawn(record: Record, ply: int, kind: str, viewer: Side) -> bytes:
+    if kind == "gif":
+        return notation.to_gif(islice(record.pictures(viewer), ply + 1))
+    step = next(islice(record.steps(), ply - 1, None)) if ply else None
+    position = step.after if step else record.start
+    if kind != "text":
+        picture = position.picture(viewer, step.turn if step else None)
+        return notation.to_png(picture) if kind == "png" else notation.to_svg(picture).encode()
+    outcome = position.outcome()
+    lines = [
+        position.text(viewer),
+        "",
+        *([f"{step.turn}: {step.before.describe(step.turn)}"] if step else []),
+        f"{outcome.winner.label} has won: {outcome.reason}."
+        if outcome
+        else f"{position.side.label} is to move.",
+        *(f"{heading}: {text}" for heading, text in position.facts()),
+        f"Position: {position.fen()}\n",
+    ]
+    return "\n".join(lines).encode()

@@ -1,0 +1,121 @@
+"""Files of records and standard output, with a shell's habits."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import click
+
+import notation
+from notation import Record, RecordError, RecordWarning
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+BAD_GAME, UNUSABLE_FILE, CLOSED_PIPE = 1, 2, 141
+_LONG_WORK_BYTES = 1024 * 1024
+
+
+class Inputs:
+    """Reads files one after another, reports what is wrong, and keeps the exit status."""
+
+    def __init__(self, report_to_stdout: bool = False) -> None:
+        self.status = 0
+        self.bad_games = 0
+        self._report_to_stdout = report_to_stdout
+
+    def records(self, names: Sequence[str], shows_progress: bool = True) -> Iterator[Record]:
+        for name in names:
+            try:
+                with opened_file(name, shows_progress) as file:
+                    yield from notation.read(file, on_error=self._bad_game(name), on_warning=warner(name))
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                say(f"{name}: {error.strerror}")
+                self.status = UNUSABLE_FILE
+
+    def _bad_game(self, name: str) -> Callable[[RecordError], None]:
+        def report(error: RecordError) -> None:
+            say(located(name, error), self._report_to_stdout)
+            self.status = max(self.status, BAD_GAME)
+            self.bad_games += 1
+
+        return report
+
+
+def located(name: str, finding: RecordError | RecordWarning) -> str:
+    kind = "warning: " if isinstance(finding, RecordWarning) else ""
+    return f"{'<stdin>' if name == '-' else name}:{finding.line}: {kind}game {finding.game}: {finding.reason}"
+
+
+def warner(name: str) -> Callable[[RecordWarning], None]:
+    return lambda warning: say(located(name, warning))
+
+
+def say(message: str, to_stdout: bool = False) -> None:
+    # Looked up each time, because a progress bar stands in for these streams while it shows.
+    stream = sys.stdout if to_stdout else sys.stderr
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    print(message.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+@contextmanager
+def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
+    if name == "-":
+        yield sys.stdin.buffer
+        return
+    with ExitStack() as stack:
+        file: IO[bytes] = stack.enter_context(Path(name).open("rb"))
+        size = os.fstat(file.fileno()).st_size
+        if shows_progress and size >= _LONG_WORK_BYTES and sys.stderr.isatty():
+            file = stack.enter_context(_progress()).wrap_file(file, size, description=name)  # type: ignore[arg-type]
+        yield file
+
+
+def with_progress(records: Iterable[Record], total: int) -> Iterator[Record]:
+    if sys.stdout.isatty() or not sys.stderr.isatty():
+        yield from records
+        return
+    with _progress() as progress:
+        yield from progress.track(records, total, description="Exporting")
+
+
+def _progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    return Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    )
+
+
+@contextmanager
+def output() -> Iterator[IO[bytes]]:
+    """Standard output as bytes, so records are UTF-8 with LF in any locale. A closed pipe ends us quietly."""
+    stream = sys.stdout.buffer
+    try:
+        yield stream
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python complains as it exits
+        if not isinstance(error, BrokenPipeError):
+            say(f"The output cannot be written: {error.strerror}")
+        raise click.exceptions.Exit(
+            CLOSED_PIPE if isinstance(error, BrokenPipeError) else UNUSABLE_FILE
+        ) from None
+
+
+def write_records(records: Iterable[Record], as_json: bool) -> None:
+    with output() as stream:
+        for record in records:
+            stream.write((f"{record.to_json()}\n" if as_json else str(record)).encode())

@@ -1,11 +1,18 @@
 """The games that exist. A new game is a folder and one entry here."""
 
+from typing import Any
+
 from notation import evoq, vocare
 from notation.errors import UnknownGameError
+from notation.evoq.strategy import STRATEGY as EVOQ_STRATEGY
 from notation.game import Game, Position
 from notation.prose import listed, shortened
+from notation.strategy import Strategy
+from notation.vocare.strategy import STRATEGY as VOCARE_STRATEGY
 
 GAMES: dict[str, Game] = {entry.name: entry for entry in (evoq.GAME, vocare.GAME)}
+# The games that the bot plays.
+STRATEGIES: dict[str, Strategy[Any, Any]] = {evoq.GAME.name: EVOQ_STRATEGY, vocare.GAME.name: VOCARE_STRATEGY}
 
 
 def find_game(name: str) -> Game:

@@ -1,0 +1,26 @@
+"""What a search needs to know about a game. A game with no strategy is one that the bot does not play."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from notation.game import Turn
+
+_S = TypeVar("_S")
+_T = TypeVar("_T", bound=Turn)
+
+
+@dataclass(frozen=True)
+class Strategy(Generic[_S, _T]):
+    """Works on a game's own hashable state, and is asked only about games that are not over.
+
+    `captures` and `quiet_turns` are legal, likeliest first, and pruned to what is worth a look.
+    """
+
+    read: Callable[[str], _S]  # from a position string
+    play: Callable[[_S, _T], _S]  # raises `IllegalTurnError`
+    evaluate: Callable[[_S], int]  # for the side to move; a small piece is worth about 100
+    winning_turn: Callable[[_S], _T | None]  # never pruned: None means that there is none
+    captures: Callable[[_S], Sequence[_T]]
+    quiet_turns: Callable[[_S, bool], Iterable[_T]]  # True asks for the wider choice of the first ply
+    effort: Callable[[_S], int]  # what it costs to list turns here, in evaluations

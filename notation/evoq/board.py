@@ -46,10 +46,11 @@ LINKED = _links()  # any set of gates -> the gates one teleport away
 
 
 def within(origin: int, steps: int, passable: int, open_gates: int) -> int:
-    """The hexes on which a piece can be after at most so many steps."""
+    """The hexes on which a piece can be after at most so many steps. `passable` lies within the board."""
     reached = 1 << origin
     for _ in range(steps):
-        reached |= touching(reached) & passable | LINKED[reached & open_gates] & open_gates
+        walked = reached << 1 | reached >> 1 | reached << 10 | reached >> 10 | reached << 11 | reached >> 11
+        reached |= walked & passable | LINKED[reached & open_gates] & open_gates
     return reached
 
 

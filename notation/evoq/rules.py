@@ -25,7 +25,7 @@ from notation.game import OPPONENT
 def play(state: State, turn: EvoqTurn) -> State:
     """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     board, side, friends, enemies, own, other, move_number = state
-    if board.count(ELF) < 2:
+    if board.find(ELF) == board.rfind(ELF):
         raise IllegalTurnError(turn, "the game is over, because an Elf has been captured.")
     if turn.casts:
         own = _cast(own, turn)
@@ -34,7 +34,8 @@ def play(state: State, turn: EvoqTurn) -> State:
     if origin != NOWHERE:
         if board[origin] != piece or not friends >> origin & 1:
             raise IllegalTurnError(turn, explain.wrong_piece(state, piece, origin))
-        _check_target(state, turn)
+        if turn.captures or turn.fuses_into or board[target] != EMPTY:
+            _check_target(state, turn)
         _check_path(state, turn, own)
         if turn.fuses_into:
             own, other = _fuse(state, turn, own)
@@ -55,7 +56,8 @@ def play(state: State, turn: EvoqTurn) -> State:
 
     if turn.gives_back and not turn.captures:
         raise IllegalTurnError(turn, "this turn captures nothing, so no captive goes back.")
-    return State(board, OPPONENT[side], enemies, friends, other, own, move_number + side)
+    fields = (board, OPPONENT[side], enemies, friends, other, own, move_number + side)
+    return tuple.__new__(State, fields)  # half the cost of State(...)
 
 
 def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
@@ -105,6 +107,12 @@ def _check_path(state: State, turn: EvoqTurn, own: Holdings) -> None:
     origin, target = turn.origin, turn.target
     speed = figures(own.circle, state.other.circle)[turn.piece].speed
     if speed:
+        if not turn.fuses_into:  # most paths are one or two walks
+            around_target = NEIGHBOURS[target]
+            if around_target >> origin & 1:
+                return
+            if speed > 1 and around_target & NEIGHBOURS[origin] & ~state.enemies:
+                return
         open_gates = GATES & ~((state.friends | state.enemies) ^ 1 << origin)
         before_last_step = within(origin, speed - 1, BOARD ^ state.enemies, open_gates)
         if not turn.fuses_into and NEIGHBOURS[target] & before_last_step:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from notation.prose import shortened
-from notation.records.source import LONGEST_GAME, numbered
-from notation.records.tags import RESULTS, is_known, spelled
+from notation.records.source import LONGEST_GAME
+from notation.records.tags import KNOWN, RESULTS, is_known, spelled
 from notation.typed import fold
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u2060"
@@ -23,8 +23,11 @@ _SWALLOWED_TURNS = re.compile(r"[0-9]\. ?[A-Z]\S*[0-9]|\s(?:\*|1-0|0-1)\s")
 _MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
 _TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
 # Most lines of most files are one of these two, and need no closer look.
-_PLAIN_TAG = re.compile(r'\[([A-Za-z]+) "([^"\\]*)"\]\n')
+_PLAIN_TAG = re.compile(r'\[([A-Za-z]+) "([^"\\\n]*+)"\]\n')
 _PLAIN_TURNS = re.compile(r"[0-9A-Za-z][-+,./0-9:=@A-Za-z~ ]*+\*?\n")
+_PLAIN_HEADER = r'((?:\[[A-Za-z]++ "[^"\\\n]*+"\]\n)++)'
+_PLAIN_GAME = re.compile(_PLAIN_HEADER + r"([-+,./0-9:=@A-Za-z~ *\n]*+)")
+_ANNOTATED_GAME = re.compile(_PLAIN_HEADER + r"((?:[-+,./0-9:=@A-Za-z~ *\n()$!?]++|\{[^{}\[]*+\})*+)")
 _GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
 
 
@@ -57,8 +60,11 @@ def fold_result(text: str) -> str:
 class Splitter:
     """A game ends at its closing marker, or where the tags of the next one begin."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = numbered(lines)
+    def __init__(self, blocks: Iterable[str], tags_only: bool = False) -> None:
+        """With `tags_only`, a game that has tags may come without its tokens."""
+        self._blocks = iter(blocks)
+        self._block, self._at, self._next_number = "", 0, 1
+        self._tags_only = tags_only
         self._put_back: deque[tuple[int, str]] = deque()
         self._game: RawGame | None = None
         self._finished: list[RawGame] = []
@@ -67,28 +73,63 @@ class Splitter:
         self.line_number = 0
 
     def __iter__(self) -> Iterator[RawGame]:
-        for entry in self._lines:
-            while True:
-                self.line_number, line = entry
-                if not self._read_plain_line(line):
-                    self._read_line(line)
-                    if self._game and self._game.marker:
-                        self._finish()
-                if self._finished:
-                    yield from self._finished
-                    self._finished.clear()
-                if not self._put_back:
-                    break
-                entry = self._put_back.popleft()
+        while True:
+            if self._game is None and not self._put_back and (game := self._tidy_game()):
+                yield game
+                continue
+            line = self._next_line()
+            if line is None:
+                break
+            if not self._read_plain_line(line):
+                self._read_line(line)
+                if self._game and self._game.marker:
+                    self._finish()
+            if self._finished:
+                yield from self._finished
+                self._finished.clear()
         if self._game:
             yield self._game
 
     def _next_line(self) -> str | None:
-        entry = self._put_back.popleft() if self._put_back else next(self._lines, None)
-        if entry is None:
-            return None
-        self.line_number, line = entry
+        if self._put_back:
+            self.line_number, line = self._put_back.popleft()
+            return line
+        if self._at == len(self._block):
+            self._block, self._at = next(self._blocks, ""), 0
+            if not self._block:
+                return None
+        end = self._block.find("\n", self._at) + 1
+        line = self._block[self._at : end or None]
+        self.line_number = self._next_number
+        self._at, self._next_number = self._at + len(line), self._next_number + bool(end)
         return line
+
+    def _tidy_game(self) -> RawGame | None:
+        """A short cut for a whole game in much the form that is written. None if the next is not one."""
+        match = (_ANNOTATED_GAME if self._tags_only else _PLAIN_GAME).match(self._block, self._at)
+        if match is None or match.end() - self._at > LONGEST_GAME:
+            return None
+        header, movetext = match.groups()
+        *turns, marker = movetext.rsplit(None, 1) or [""]
+        text = "".join(turns)
+        # No turn holds these, so they show a second result.
+        if marker not in RESULTS or movetext[-1] != "\n" or "-0" in text or "-1" in text or "*" in text:
+            return None
+        pairs = _PLAIN_TAG.findall(header)
+        tags = dict(pairs)
+        if not tags.keys() <= KNOWN:
+            tags = {spelled(name): value for name, value in pairs}
+        if len(tags) < len(pairs):
+            return None
+        first = self._next_number
+        game = RawGame(first, tags, marker=marker, has_movetext=True)
+        self._at, self._next_number = match.end(), first + len(pairs) + movetext.count("\n")
+        self.line_number = self._last_gap = self._next_number - 1
+        if not self._tags_only:
+            game.tag_lines = {name: line for line, name in enumerate(tags, first)}
+            game.rows = list(enumerate(map(str.split, text.split("\n")), first + len(pairs)))
+            game.marker_line = first + len(pairs) + movetext.rstrip().count("\n")
+        return game
 
     def _read_plain_line(self, line: str) -> bool:
         """A short cut for the usual lines of a game that has begun. False if this is not one."""

@@ -49,7 +49,11 @@ def scan(
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
 ) -> Iterator[dict[str, str]]:
     """Each game's tags, with their values as they are written. No turn is played or checked."""
-    return _each(source, lambda raw, _: raw.tags, on_error, on_warning)
+    return _each(source, _tags, on_error, on_warning)
+
+
+def _tags(raw: RawGame, _: _Warn) -> dict[str, str]:
+    return raw.tags
 
 
 def _each(
@@ -65,7 +69,7 @@ def _each(
         def warn(line: int, reason: str) -> None:
             on_warning(RecordWarning(reason, name, line, count + 1))
 
-        for raw in _games(file, warn):
+        for raw in _games(file, warn, tags_only=build is _tags):
             try:
                 if raw.fault:
                     raise Fault(*raw.fault)
@@ -80,9 +84,9 @@ def _each(
             count += 1
 
 
-def _games(file: IO[bytes], warn: _Warn) -> Iterator[RawGame]:
+def _games(file: IO[bytes], warn: _Warn, tags_only: bool) -> Iterator[RawGame]:
     """The games of a file, without the titles around them."""
-    splitter = Splitter(decoding.lines(file))
+    splitter = Splitter(decoding.blocks(file), tags_only)
     title: RawGame | None = None
     any_game = False
     try:

@@ -1,14 +1,15 @@
-"""Turns a file's bytes into lines of text, however it was saved."""
+"""Turns a file's bytes into text, however it was saved."""
 
 import codecs
 import gzip
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
 LONGEST_GAME = 4 * 1024 * 1024
 
+_BLOCK = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -34,28 +35,35 @@ class _Prefixed(io.RawIOBase):
         return len(data)
 
 
-def lines(file: IO[bytes]) -> Iterator[str]:
-    """Each line of a file. One longer than any game comes in pieces, cut between games if possible."""
+def blocks(file: IO[bytes]) -> Iterator[str]:
+    """Runs of whole lines. A line longer than any game comes in pieces, cut between games if possible."""
     stream = _Prefixed(file)
     if stream.head.startswith(b"\x1f\x8b"):
         stream = _Prefixed(gzip.GzipFile(fileobj=io.BufferedReader(stream)))
-    if stream.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = io.TextIOWrapper(io.BufferedReader(stream), "utf-16", "replace")
-    else:
-        text = io.TextIOWrapper(io.BufferedReader(stream), "utf-8", "surrogateescape")
-    carried = ""
-    while line := carried + text.readline(LONGEST_GAME + 1 - len(carried)):
-        carried = ""
-        if len(line) > LONGEST_GAME and not line.endswith("\n") and (cut := line.rfind("[Event ")) > 0:
-            line, carried = line[:cut], line[cut:]
-        if not line.isascii() and _UNDECODED.search(line):
-            data = line.encode("utf-8", "surrogateescape")
-            line = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-        yield line
+    is_utf16 = stream.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding, errors = ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
+    text = ""
+    while data := stream.read(_BLOCK):
+        text += decoder.decode(data)
+        while len(text) > LONGEST_GAME and text.find("\n", 0, LONGEST_GAME + 1) < 0:
+            cut = max(text.rfind("[Event ", 0, LONGEST_GAME + 1), 0) or LONGEST_GAME + 1
+            yield _repaired(text[:cut])
+            text = text[cut:]
+        if cut := text.rfind("\n") + 1:
+            yield _repaired(text[:cut])
+            text = text[cut:]
+    if text := text + decoder.decode(b"", final=True):
+        yield _repaired(text)
 
 
-def numbered(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
-    number = 1
-    for piece in pieces:
-        yield number, piece
-        number += piece[-1:] == "\n"
+def _repaired(block: str) -> str:
+    """Read each line that is not UTF-8 as Windows-1252."""
+    if block.isascii() or not _UNDECODED.search(block):
+        return block
+    return "\n".join(
+        line.encode("utf-8", "surrogateescape").removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+        if _UNDECODED.search(line)
+        else line
+        for line in block.split("\n")
+    )

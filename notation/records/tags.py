@@ -16,7 +16,8 @@ DATE_TAGS = ("Date", "EndDate")
 RESULTS = frozenset(["1-0", "0-1", "1/2-1/2", "*"])
 
 _OTHERS = "Variant FEN SetUp EndDate Mode Termination Clock Dice WhiteRating BlackRating WhiteType BlackType"
-_SPELLINGS = {name.lower(): name for name in [*ROSTER, *_OTHERS.split()]}
+KNOWN = frozenset([*ROSTER, *_OTHERS.split()])
+_SPELLINGS = {name.lower(): name for name in KNOWN}
 _YEAR_FIRST = re.compile(r"([0-9?]{4})[-./](0?[0-9]|1[0-2]|\?\?)[-./]([0-2]?[0-9]|3[01]|\?\?)")
 
 

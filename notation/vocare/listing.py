@@ -1,18 +1,25 @@
 """Lists the legal turns, lazily."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from notation.bits import members
 from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles
-from notation.vocare.state import SOVEREIGN, State
+from notation.vocare.state import SOLDIER, SOVEREIGN, State
 from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn
+
+_merge = cache(Merge)
 
 
 def legal_turns(state: State) -> Iterator[VocareTurn]:
     if state.winner() is not None:
         return
+    near_enemy_walls = around(state.enemy_walls)
     for origin in members(state.friends):
-        yield from acts(state, origin, state.levels[origin])
+        if state.levels[origin] == SOLDIER:
+            yield from _soldiers_acts(state, origin, near_enemy_walls)
+        else:
+            yield from acts(state, origin, state.levels[origin])
     yield from merges(state)
     for room in summoning_room(state):
         tiles = 0
@@ -20,13 +27,32 @@ def legal_turns(state: State) -> Iterator[VocareTurn]:
             yield Summon(tiles)
 
 
+@cache
+def _possible_acts(origin: int, sign: str) -> list[tuple[int, Act]]:
+    return [(1 << tile, Act(SOLDIER, origin, ((sign, tile),))) for tile in members(NEIGHBOURS[origin])]
+
+
+def _soldiers_acts(state: State, origin: int, near_enemy_walls: int) -> list[Act]:
+    """The same as `acts`, from ready-made turns: most units are Soldiers, and making a turn costs most."""
+    size, _, friends, enemies, own_walls, enemy_walls, _, heights, _ = state
+    adjacent, hostile = NEIGHBOURS[origin] & BOARDS[size], enemies | enemy_walls
+    free = adjacent & ~(friends | hostile)
+    buildable = free & ~near_enemy_walls
+    if HIGHEST_WALL in heights:
+        buildable = sum(1 << tile for tile in members(buildable) if heights[tile] < HIGHEST_WALL)
+    options = ((MOVE, free), (ATTACK, adjacent & hostile), (BUILD, buildable), (REMOVE, free & own_walls))
+    return [
+        act for sign, tiles in options if tiles for bit, act in _possible_acts(origin, sign) if tiles & bit
+    ]
+
+
 def merges(state: State) -> Iterator[Merge]:
-    for origin in members(state.friends):
-        level = state.levels[origin]
-        if level < SOVEREIGN:
-            for target in members(NEIGHBOURS[origin] & state.friends):
-                if state.levels[target] == level:
-                    yield Merge(level, origin, target)
+    levels, friends = state.levels, state.friends
+    for origin in members(friends):
+        if (level := levels[origin]) < SOVEREIGN and (partners := NEIGHBOURS[origin] & friends):
+            for target in members(partners):
+                if levels[target] == level:
+                    yield _merge(level, origin, target)
 
 
 def summoning_room(state: State) -> list[int]:

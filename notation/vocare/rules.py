@@ -22,16 +22,16 @@ def play(state: State, turn: VocareTurn) -> State:
 
 
 def _act(state: State, turn: Act) -> State:
-    size, side, friends, enemies, own_walls, enemy_walls, _, _, _ = state
+    size, side, friends, enemies, own_walls, enemy_walls, old_levels, old_heights, _ = state
     level, at = turn.level, turn.origin
-    if not friends >> at & 1 or state.levels[at] != level:
+    if not friends >> at & 1 or old_levels[at] != level:
         raise IllegalTurnError(turn, explain.wrong_unit(state, level, at))
     if len(turn.actions) > level:
         allowed = counted(level, "action")
         raise IllegalTurnError(
             turn, f"a {UNIT_NAMES[level]} has {allowed} a turn, and this is {len(turn.actions)}."
         )
-    levels, heights = bytearray(state.levels), bytearray(state.heights)
+    levels, heights = bytearray(old_levels), bytearray(old_heights)
     breach, won = None, False
 
     for index, (sign, tile) in enumerate(turn.actions):
@@ -130,5 +130,6 @@ def _handed_over(
     heights: bytes,
 ) -> State:
     """The changed board, as the other side sees it."""
-    side, number = OPPONENT[before.side], before.move_number + before.side
-    return State(before.size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number)
+    size, side, number = before.size, OPPONENT[before.side], before.move_number + before.side
+    fields = (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number)
+    return tuple.__new__(State, fields)  # half the cost of State(...)

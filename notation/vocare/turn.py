@@ -11,17 +11,26 @@ MOVE, ATTACK, BUILD, REMOVE = "-", "x", "+", "~"
 Action = tuple[str, int]  # a sign and a tile
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, init=False)
 class Act(Turn):
     level: int
     origin: int
     actions: tuple[Action, ...]
+
+    def __init__(self, level: int, origin: int, actions: tuple[Action, ...]) -> None:
+        # A frozen dataclass's own way to set fields would be half the cost of listing turns.
+        _set_level(self, level)
+        _set_origin(self, origin)
+        _set_actions(self, actions)
 
     def __str__(self) -> str:
         text = LETTERS[self.level] + NAMES[self.origin]
         for sign, tile in self.actions:
             text += sign + NAMES[tile]
         return text
+
+
+_set_level, _set_origin, _set_actions = (vars(Act)[name].__set__ for name in ("level", "origin", "actions"))
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -36,8 +36,8 @@ VOCABULARY = Vocabulary(
     endings="#",
 )
 
-_WRITTEN_ACT = re.compile(r"([SKJV])([a-l](?:1[0-2]|[1-9]))((?:[-x+~][a-l](?:1[0-2]|[1-9])){1,4})")
-_WRITTEN_ACTION = re.compile(r"[-x+~][a-l][0-9]+")
+_TILE = "[a-l](?:1[0-2]|[1-9])"
+_WRITTEN_ACT = re.compile(f"([SKJV])({_TILE})([-x+~]{_TILE})" + f"([-x+~]{_TILE})?" * (SOVEREIGN - 1))
 _ACTIONS = {sign + name: (sign, tile) for sign in "-x+~" for name, tile in TILES.items()}
 
 
@@ -63,8 +63,8 @@ Draft = Act | MergeDraft | SummonDraft
 def read(text: str) -> Draft:
     # Chains are too various for the cache, so the form that records use gets a short cut.
     if written := _WRITTEN_ACT.fullmatch(text):
-        actions = tuple([_ACTIONS[action] for action in _WRITTEN_ACTION.findall(written[3])])
-        return Act(LETTERS.index(written[1]), TILES[written[2]], actions)
+        unit, origin, *chained = written.groups()
+        return Act(LETTERS.index(unit), TILES[origin], tuple([_ACTIONS[each] for each in chained if each]))
 
     tokens = VOCABULARY.scan(text)
     kinds = tokens.kinds

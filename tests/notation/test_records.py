@@ -267,6 +267,25 @@ def test_a_scan_gives_tags_and_plays_no_turn():
     assert [error.game for error in errors] == [2]
 
 
+PIECES = [EVOQ, '[event "x"]\n', "\n", "1. C@e3 ", "C@e7\n", "*\n", "1-0\n", "0-1 ", "{a}", "{", "(", ")"]
+
+
+@pytest.mark.parametrize("reader", [notation.read, notation.scan])
+def test_the_short_cut_for_tidy_games_reads_as_the_long_way_does(reader):
+    def findings(text):
+        found = []
+        source = BytesIO(text.encode())
+        for game in reader(source, on_error=found.append, on_warning=found.append):
+            found.append(game)
+        return list(map(str, found))
+
+    dice = random.Random(1)
+    for _ in range(1000):
+        games = ("".join([EVOQ, *dice.choices(PIECES, k=dice.randrange(5)), "*\n"]) for _ in range(3))
+        text = GOOD + "".join(games)
+        assert findings(text) == findings(text.replace("\n", "\t\n")), text
+
+
 def on_turn_lines(change):
     return lambda text: re.sub(r"(?m)^(?!\[).+$", lambda line: change(line[0]), text)
 

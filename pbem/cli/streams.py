@@ -11,6 +11,7 @@ import click
 
 import notation
 from notation import Record, RecordError, RecordWarning
+from notation.prose import shortened
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -72,7 +73,8 @@ def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
         file: IO[bytes] = stack.enter_context(Path(name).open("rb"))
         size = os.fstat(file.fileno()).st_size
         if shows_progress and size >= _LONG_WORK_BYTES and sys.stderr.isatty():
-            file = stack.enter_context(_progress()).wrap_file(file, size, description=name)  # type: ignore[arg-type]
+            progress, label = stack.enter_context(_progress()), shortened(Path(name).name, 30)
+            file = progress.wrap_file(file, size, description=label)  # type: ignore[arg-type]
         yield file
 
 

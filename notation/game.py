@@ -188,6 +188,7 @@ class Game:
     set_up: Callable[[int | None, Side], Position]
     likeness: Callable[[str], Likeness]
     rolls_for_first_turn: bool = False
+    repetitions_to_claim: int | None = None  # how often a position must stand for a draw to be claimed
 
     def start(self, size: int | None = None, first: Side = Side.WHITE) -> Position:
         return self.set_up(size, first)

@@ -35,4 +35,5 @@ GAME = Game(
     set_up=_set_up,
     likeness=VOCABULARY.likeness,
     rolls_for_first_turn=True,
+    repetitions_to_claim=3,
 )

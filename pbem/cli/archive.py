@@ -63,7 +63,7 @@ def export(as_json: bool, **given: str | None) -> None:
     from pbem.cli.opening import opened
     from pbem.play import archive, filters
     from pbem.play.refusal import Refusal
-    from pbem.store import games, server
+    from pbem.store import listing, server
 
     try:
         wanted = filters.read_filter({name: text for name, text in given.items() if text})
@@ -72,7 +72,7 @@ def export(as_json: bool, **given: str | None) -> None:
     with opened(must_exist=True) as (settings, database):
         with database.read() as db:
             site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
-            total = games.count(db, wanted)
+            total = listing.count(db, wanted)
         streams.write_records(
             streams.with_progress(archive.export(database, wanted, site_url), total), as_json
         )

@@ -18,7 +18,7 @@ class Loop:
     def __init__(
         self,
         name: str,
-        step: Callable[[], bool],
+        step: Callable[[], bool | None],
         on_progress: Callable[[], None] = lambda: None,
         poll_seconds: float = _POLL_SECONDS,
     ) -> None:

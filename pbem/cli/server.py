@@ -21,12 +21,16 @@ from pbem.mail.imap import ImapPoller
 from pbem.mail.listener import Listener, tls_context
 from pbem.mail.transports import MaildirTransport, RelayTransport, Transport
 from pbem.mail.worker import Worker
-from pbem.play import samples
+from pbem.play import samples, uptime
+from pbem.play.bot import Bot
+from pbem.play.timers import Timekeeper
 from pbem.settings import Settings
 from pbem.store import Database
+from pbem.store.pauses import Cause
 from pbem.web import create_app, practice
 
 _ERASE_EVERY_SECONDS = 3600
+_TIMER_SECONDS = 2
 
 
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
@@ -44,9 +48,15 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
         wake = _start_worker(settings, database, running) if work else lambda: None
         ways_in = [f"{name} on {settings.host}:{bound.getsockname()[1]}" for name, bound in sockets.items()]
         if listen and settings.imap:
-            poller = ImapPoller(database, settings.imap, settings.address, system_clock, wake)
+            poller = ImapPoller(
+                database, settings.imap, settings.address, system_clock, wake, settings.imap_seconds
+            )
             _start(Loop("IMAP poller", poller.poll, poll_seconds=settings.imap_seconds), running)
             ways_in.append("IMAP")
+        elif listen:
+            uptime.retire(database, Cause.IMAP, system_clock())
+        if listen:
+            _start_pulse(database, Cause.LISTENER, running)
         listener = Listener(database, settings.address, system_clock, wake)
         asyncio.run(_until_signal(listener, sockets, tls, _banner(settings, ways_in, work, web, demo)))
 
@@ -55,6 +65,12 @@ def _start(loop: Loop, running: ExitStack) -> Loop:
     loop.start()
     running.callback(loop.stop)
     return loop
+
+
+def _start_pulse(database: Database, part: Cause, running: ExitStack) -> None:
+    pulse = uptime.Pulse(database, part, system_clock)
+    pulse.beat()
+    _start(Loop(f"{part}'s pulse", pulse.beat, poll_seconds=uptime.BEAT_SECONDS), running)
 
 
 def _start_logging() -> None:
@@ -95,9 +111,19 @@ def _start_worker(settings: Settings, database: Database, running: ExitStack) ->
         Courier(database, settings, transport, system_clock),
         Worker(database, settings.address, system_clock),
     )
+    _start_pulse(database, Cause.WORKER, running)
     sending = _start(Loop("courier", courier.send_next), running)
+    thinking = _start(Loop("bot", Bot(database, system_clock).play_next, sending.wake), running)
+    _start(
+        Loop("timekeeper", Timekeeper(database, system_clock).do_next, sending.wake, _TIMER_SECONDS), running
+    )
     _start(Loop("eraser", worker.erase_old_mail, poll_seconds=_ERASE_EVERY_SECONDS), running)
-    return _start(Loop("worker", worker.handle_next, sending.wake), running).wake
+
+    def wake_others() -> None:
+        sending.wake()
+        thinking.wake()
+
+    return _start(Loop("worker", worker.handle_next, wake_others), running).wake
 
 
 def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:

@@ -39,10 +39,14 @@ class Composer:
         )
         self._templates.globals.update(rules_text=resources.rules_text, rules_html=resources.rules_html)
 
-    def compose(self, queued: QueuedMail, site_url: str) -> bytes:
+    def compose(self, queued: QueuedMail, site_url: str, exported: str = "") -> bytes:
+        """`exported` holds the records that the notice asks for."""
         notice = notices.load(queued.notice)
         unsubscribe_url = f"{site_url}/unsubscribe/{tokens.make(tokens.UNSUBSCRIBE, queued.key)}"
         message = self._body(notice, queued, site_url)
+        if exported:
+            name = f"game-{notice.exports[0]}.pgn" if len(notice.exports) == 1 else "games.pgn"
+            message.add_attachment(exported.encode(), "application", "x-chess-pgn", filename=name)
         message.policy = _WIRE
         for name, value in self._headers(notice, queued, unsubscribe_url).items():
             if value:
@@ -50,7 +54,7 @@ class Composer:
         return self._signer.sign(message.as_bytes()) if self._signer else message.as_bytes()
 
     def _body(self, notice: Notice, queued: QueuedMail, site_url: str) -> EmailMessage:
-        layout = arrange(notice, site_url)
+        layout = arrange(notice, site_url, queued.key.secret)
         begin, end = quotes.markers(queued.key.secret)
         picture_id = f"board.{queued.id}@{self._settings.domain}"
         context = {

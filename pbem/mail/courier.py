@@ -1,17 +1,18 @@
 """Sends the outbox: at least once, and in order for each address."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pbem.clock import Clock
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.compose import Composer
 from pbem.mail.transports import DeliveryError, Transport
-from pbem.play import reachability, tokens
+from pbem.play import accounts, archive, reachability, tokens
 from pbem.settings import Settings
-from pbem.store import Database, outbox, server
-from pbem.store.outbox import State
+from pbem.store import Connection, Database, StoreError, outbox, pauses, players, server
+from pbem.store.outbox import QueuedMail, State
+from pbem.store.pauses import Cause
 
 _LONGEST_PAUSE_SECONDS = 3600
 
@@ -37,23 +38,27 @@ class Courier:
             self._transport.rest()
             return False
 
-        state, note, due_at, has_bounced = State.SENT, None, now, False
+        state, note, due_at, fault = State.SENT, None, now, None
         return_path = keys.plus_address(settings, tokens.make(tokens.BOUNCE, queued.key))
         try:
-            self._transport.send(return_path, queued.key.address, self._composer.compose(queued, site_url))
+            self._transport.send(return_path, queued.key.address, self._drawn(queued, site_url))
         except DeliveryError as error:
             gives_up = error.is_permanent or (queued.attempts > 0 and now >= queued.give_up_at)
-            has_bounced = error.is_bad_address
-            state, note = State.FAILED if gives_up else State.WAITING, str(error)
+            state, note, fault = State.FAILED if gives_up else State.WAITING, str(error), error
             due_at = self._clock() + timedelta(
                 seconds=min(2 ** (queued.attempts + 1), _LONGEST_PAUSE_SECONDS)
             )
+        except StoreError:
+            raise
         except Exception as error:
             state, note = State.FAILED, without_secrets(error)
         with self._database.write() as db:
             outbox.record_attempt(db, queued, state, due_at, note)
-            if has_bounced:
+            self._mind_the_clocks(db, queued, state, fault, now)
+            if fault and fault.is_bad_address:
                 reachability.count_bounce(db, queued.key)
+            if queued.notice.get("is_last") and state is not State.WAITING:
+                accounts.forget_address(db, queued.key.address)
         log.log(
             logging.WARNING if note else logging.INFO,
             "Outbox %d %s",
@@ -61,3 +66,29 @@ class Courier:
             f"{state}: {note}" if note else state,
         )
         return True
+
+    def _drawn(self, queued: QueuedMail, site_url: str) -> bytes:
+        exported = ""
+        if numbers := queued.notice.get("exports"):
+            with self._database.read() as db:
+                exported = archive.records_of(db, numbers, site_url)
+        return self._composer.compose(queued, site_url, exported)
+
+    def _mind_the_clocks(
+        self,
+        db: Connection,
+        queued: QueuedMail,
+        state: State,
+        fault: DeliveryError | None,
+        tried_at: datetime,
+    ) -> None:
+        """A relay that is down stops every clock. One that puts off a single mail stops its reader's."""
+        reader = queued.key.player_id
+        if fault and not fault.is_about_this_mail:
+            pauses.begin(db, Cause.RELAY, None, tried_at)
+        elif state is State.WAITING:
+            pauses.end(db, Cause.RELAY, None, self._clock())
+            if reader:
+                pauses.begin(db, Cause.RELAY, players.get(db, reader), tried_at)
+        else:
+            pauses.end(db, Cause.RELAY, reader, self._clock())

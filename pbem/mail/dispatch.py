@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from notation.prose import listed, shortened
 from pbem.mail.commands import STORED_VERBS, Command, Needs
+from pbem.mail.commands.account import DELETE
 from pbem.mail.commands.game import MOVE, turn_meant
 from pbem.mail.commands.general import NO, YES
+from pbem.mail.commands.offers import UNDO
 from pbem.mail.commands.quiet import START, STOP
 from pbem.mail.exchange import Exchange, Sender
-from pbem.play import confirmations
+from pbem.play import confirmations, timers
 from pbem.play.notices import Kind, Notice, Table
 from pbem.play.refusal import Refusal
 from pbem.store import games, invitations, players, requests, savepoint
@@ -41,7 +43,7 @@ def dispatch(
             # A stopped player holds only old mail and would never see a refusal, so ask for a yes instead.
             key, scope = None, Scope()
         needs = {command.verb.needs for command in commands} - {Needs.NOTHING}
-        lacks_target = needs & {Needs.GAME, Needs.INVITATION} and not (exchange.game or exchange.invitation)
+        lacks_target = needs & {Needs.GAME, Needs.OFFER} and not (exchange.game or exchange.invitation)
         if lacks_target:
             scope = _probable_scope(sender, needs, subject)
         if lacks_target or Needs.FRESH_YES in needs or (needs and key is None):
@@ -84,20 +86,35 @@ def _carry_out(exchange: Exchange, commands: list[Command]) -> None:
 
 def _run(exchange: Exchange, commands: list[Command]) -> None:
     _check_up_to_date(exchange, commands)
-    for command in _with_one_turn(exchange, commands):
+    if len(commands) > 1 and any(command.verb is DELETE for command in commands):
+        raise Refusal('Send "delete account" in a mail of its own.')
+    for command in _in_order(_with_one_turn(exchange, commands)):
+        if not command.verb.goes_with_turn:
+            exchange.follow_up()
         exchange.notice.commands.append(command.verb.run(exchange, command.arguments) or str(command))
+    exchange.follow_up()
     exchange.shows_game |= exchange.is_outdated
 
 
 def _check_up_to_date(exchange: Exchange, commands: list[Command]) -> None:
     if not (exchange.game and exchange.is_outdated and any(command.verb.changes for command in commands)):
         return
-    if not exchange.played_last_turn:
-        raise Refusal(
-            "You answered an outdated mail: the game has moved on since. This one shows how it stands now."
-        )
+    exchange.require_present()
     if any(command.verb is MOVE for command in commands):
         raise Refusal("You have already played a turn in answer to that mail, and it stands.")
+
+
+def _in_order(commands: list[Command]) -> list[Command]:
+    """As they were typed, except that those which go with the turn come straight after it."""
+    verbs = [command.verb for command in commands]
+    if MOVE not in verbs:
+        return commands
+    if UNDO in verbs:
+        raise Refusal('Send "undo" without a turn, so that it is clear which turn you mean.')
+    riders = [command for command in commands if command.verb.goes_with_turn]
+    others = [command for command in commands if command not in riders]
+    after_turn = [command.verb for command in others].index(MOVE) + 1
+    return others[:after_turn] + riders + others[after_turn:]
 
 
 def _with_one_turn(exchange: Exchange, commands: list[Command]) -> list[Command]:
@@ -123,7 +140,7 @@ def _probable_scope(sender: Sender, needs: set[Needs], subject: str) -> Scope:
         waiting = invitations.open_ids(sender.db, sender.address)
         if len(waiting) != 1:
             state = "You have several invitations" if waiting else "No invitation waits for this address"
-            raise Refusal(f"{state}. To answer one, reply to the mail that brought it.")
+            raise Refusal(f"{state}. To answer an invitation or an offer, reply to the mail that brought it.")
         return Scope(invitation_id=waiting[0])
     player = players.by_address(sender.db, sender.address)
     running = games.running(sender.db, player) if player else []
@@ -144,10 +161,10 @@ def _ask(trial: Exchange, commands: list[Command]) -> None:
         _run(trial, commands)
     rows = [("Command", understood) for understood in trial.notice.commands]
     scope, needs = Scope(), {command.verb.needs for command in commands}
-    if game and Needs.GAME in needs:
+    if game and needs & {Needs.GAME, Needs.OFFER}:
         rows.append((f"Game {game.id}", f"{game.rules.title}, {game.white.name} vs {game.black.name}"))
-        scope = Scope(game.id, game.revision)
-    elif invitation and Needs.INVITATION in needs:
+        scope = Scope(game.id, game.revision, offer_number=trial.scope.offer_number)
+    elif invitation and Needs.OFFER in needs:
         rows.append(("Invitation", f"from {invitation.challenger.name}"))
         scope = Scope(invitation_id=invitation.id)
     stored = [(command.verb.name, command.arguments) for command in commands]
@@ -172,6 +189,8 @@ def _answer_request(
             Notice(subject="Nothing was done", paragraphs=["The request has been dropped."]), Scope()
         )
         return "request dropped"
+    if request.scope.game_id:
+        timers.before_mail(sender.db, request.scope.game_id, sender.address, sender.arrived, sender.now)
     sender = replace(sender, display_name=sender.display_name or request.display_name)
     try:
         _carry_out(Exchange(sender, request.scope), list(dict.fromkeys([*commands, *others])))

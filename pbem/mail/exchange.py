@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from random import Random
 
-from pbem.play import accounts, news, notices, quotas, reachability
+from pbem.play import accounts, challenges, news, notices, quotas, reachability, turns
+from pbem.play.change import Change
 from pbem.play.notices import Kind, Notice
 from pbem.play.refusal import Refusal
-from pbem.play.turns import Change
 from pbem.store import Connection, games, invitations, players
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation
@@ -50,20 +50,21 @@ class Exchange:
     scope: Scope
     key_id: int | None = None
     notice: Notice = field(default_factory=Notice)
-    events: list[str] = field(default_factory=list)  # what the opponent is told too
+    change: Change | None = None  # all that the mail has done to its game
+    awaits_follow_up: bool = False  # a turn was played, and what follows by itself has not been
     shows_game: bool = False
     despite_stop: bool = False
 
     def __post_init__(self) -> None:
         self.db, self.now = self.sender.db, self.sender.now
         game_id, invitation_id = self.scope.game_id, self.scope.invitation_id
-        self.invitation = invitations.get(self.db, invitation_id) if invitation_id else None
+        self.invitation = invitations.get(self.db, invitation_id, lock=True) if invitation_id else None
         if self.invitation and self.invitation.game_id:
-            game_id = (
-                self.invitation.game_id
-            )  # with no revision, so the invitation is an outdated mail of its game
-        game = games.get(self.db, game_id) if game_id else None
-        self.game = game if game and self.known_player() in (game.white, game.black) else None
+            # With no revision, so the invitation is an outdated mail of its game.
+            game_id = self.invitation.game_id
+        game = games.get(self.db, game_id, lock=True) if game_id else None
+        self._player: Player | None = self.known_player()
+        self.game = game if game and self._player in (game.white, game.black) else None
         self.is_outdated = self.game is not None and self.scope.revision != self.game.revision
         self.played_last_turn = (
             self.game is not None and self.key_id is not None and self.game.last_turn_key == self.key_id
@@ -72,15 +73,38 @@ class Exchange:
     @property
     def player(self) -> Player:
         """The sender's account, which is made the first time that a command needs it."""
-        return accounts.for_address(self.db, self.sender.address, self.sender.display_name, self.now)
+        sender = self.sender
+        self._player = self._player or accounts.for_address(
+            self.db, sender.address, sender.display_name, self.now
+        )
+        return self._player
+
+    def known_player(self) -> Player | None:
+        return players.by_address(self.db, self.sender.address)
+
+    def renamed(self, player: Player) -> None:
+        self._player = player
+        if self.game:
+            side = self.game.side_of(player)
+            self.game = replace(self.game, black=player) if side else replace(self.game, white=player)
 
     def require_game(self) -> Game:
+        if self.game is None and self.invitation is None:
+            raise Refusal("You do not play in the game whose mail you answered.")
         if self.game is None:
             raise Refusal(
                 "This game has not begun. Accept the invitation first, and answer the mail that follows."
             )
         self.shows_game = True
         return self.game
+
+    def require_present(self) -> None:
+        """Refuse if the sender has not seen the game as it stands."""
+        if self.is_outdated and not self.played_last_turn:
+            raise Refusal(
+                "You answered an outdated mail: the game has moved on since. This one shows how "
+                "it stands now."
+            )
 
     def require_invitation(self) -> Invitation:
         if self.invitation is None:
@@ -90,25 +114,56 @@ class Exchange:
         return self.invitation
 
     def record(self, change: Change) -> None:
+        """A change to the game that this mail is about."""
         self.game, self.shows_game = change.game, True
-        self.events += change.events
+        self.change = self.change.then(change) if self.change else change
+
+    def report(self, change: Change) -> None:
+        """News of the sender for one of their games. The answer is all that they get themselves."""
+        if self.game and self.game.id == change.game.id:
+            self.record(change)
+        else:
+            news.announce(self.db, change, self.now, but=self.player)
+
+    def report_start(self, change: Change) -> None:
+        """The answer is a new game's first mail, unless it has something else to show."""
+        if self.game or self.invitation:
+            news.announce(self.db, change, self.now)
+            self.notice.paragraphs.append(f"Game {change.game.id} has begun, and has mail of its own.")
+        else:
+            self.record(change)
+
+    def follow_up(self) -> None:
+        if self.awaits_follow_up and self.game:
+            self.awaits_follow_up = False
+            self.record(turns.follow_up(self.db, self.game, self.now))
+
+    def show_as_news(self) -> None:
+        self.notice.kind = news.kind_for(self.require_game(), self.player)
 
     def send(self) -> None:
-        """Queue the answer, and the opponent's news. Each gets one mail, with the final state."""
-        notice, scope = self.notice, Scope()
-        if self.game and self.events:
-            news.tell_of_game(self.db, self.game.opponent_of(self.player), self.game, self.events, self.now)
-            notice.kind = news.kind_for(self.game, self.player)
-            notice.paragraphs[:0] = self.events
-        if self.game and (self.shows_game or notice.kind is Kind.REFUSED):
-            scope = news.show_game(self.db, notice, self.game, self.player)
-        elif self.game:
-            scope = Scope(self.game.id, self.scope.revision)  # no board was shown, so the key is no fresher
-        elif (
-            self.invitation and invitations.get(self.db, self.invitation.id).status is invitations.Status.OPEN
-        ):
+        """Queue the answer, and everyone else's news. Each gets one mail, with the final state."""
+        notice, scope, game = self.notice, Scope(), self.game
+        change = replace(self.change, game=game) if self.change and game else None
+        if change:
+            news.announce(self.db, change, self.now, but=self.player)
+            notice.kind = news.kind_for(change.game, self.player, change)
+            notice.paragraphs[:0] = change.told_to(change.game.side_of(self.player))
+        if self._is_unwanted_receipt():
+            reachability.forget_repeats(self.db, self.sender.address)
+            return
+        if game and (self.shows_game or notice.kind is Kind.REFUSED):
+            scope = news.show_game(self.db, notice, game, self.player, self.now)
+        elif game:
+            scope = self.scope if self.scope.game_id else Scope(game.id)  # no board, so no fresher key
+        elif self.invitation and challenges.is_open(invitations.get(self.db, self.invitation.id), self.now):
             scope = news.show_invitation(notice, self.invitation)
-        self.sender.answer(notice, scope, is_news=bool(self.events), despite_stop=self.despite_stop)
+        self.sender.answer(notice, scope, is_news=change is not None, despite_stop=self.despite_stop)
 
-    def known_player(self) -> Player | None:
-        return players.by_address(self.db, self.sender.address)
+    def _is_unwanted_receipt(self) -> bool:
+        """Only one that would say no more than that the turn was played."""
+        notice = self.notice
+        is_plain = len(notice.paragraphs) == len(notice.commands) == 1 and notice.commands[0].startswith(
+            "move "
+        )
+        return is_plain and notice.kind is Kind.RECEIPT and not players.wants_receipts(self.db, self.player)

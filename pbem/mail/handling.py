@@ -14,10 +14,10 @@ from pbem.mail.dispatch import dispatch, refuse
 from pbem.mail.exchange import Exchange, Sender
 from pbem.mail.incoming import Incoming
 from pbem.mail.reading import read_commands
-from pbem.play import news, notices, quotas, reachability
+from pbem.play import news, notices, quotas, reachability, timers
 from pbem.play.notices import Notice
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, inbox, players
+from pbem.store import Connection, inbox, locks, players
 from pbem.store.inbox import State
 from pbem.store.keys import Key, Scope
 
@@ -36,9 +36,10 @@ def handle(
             reachability.count_bounce(db, bounced)
             return State.HANDLED, "bounce"
         return State.HANDLED, f"automatic mail ({mail.automatic})"
+    locks.hold(db, f"mail from {(mail.address or '').lower()}")
     key = keys.find(db, mail)
     if not inbox.record_first_delivery(
-        db, mail.stored, mail.fingerprint(key.secret if key else ""), mail.message_id
+        db, mail.stored, mail.fingerprint(key.secret if key else ""), mail.message_id, mail.address
     ):
         return State.HANDLED, "second delivery"
     if key and not (mail.address and keys.counts_for(db, key, mail.address)):
@@ -52,6 +53,8 @@ def handle(
     sender = Sender(
         db, arrived, now, chance, own_address, mail.address, mail.display_name, mail.message_id, has_key
     )
+    if key and key.scope.game_id:
+        timers.before_mail(db, key.scope.game_id, mail.address, arrived, now)
     note = _obey(sender, mail, key)
     if was_paused and (player := players.by_address(db, mail.address)):
         news.resend_turns(db, player, now)
@@ -97,7 +100,7 @@ def _nothing_found(lines: list[str]) -> str:
 
 
 def _commands(mail: Incoming, lines: list[str], games: list[notation.Game]) -> list[Command]:
-    commands = read_commands(lines, games, mail.display_name)
+    commands = read_commands(lines, games, mail.display_name, mail.as_typed)
     if not mail.is_reply:
         try:
             titled = read_commands([fold(mail.headers.subject)], games)

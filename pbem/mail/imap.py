@@ -20,8 +20,10 @@ from pbem.addresses import is_same_mailbox
 from pbem.clock import Clock
 from pbem.mail.headers import Headers
 from pbem.mail.intake import LARGEST_MAIL, take_in
+from pbem.play.uptime import Pulse
 from pbem.settings import is_loopback
 from pbem.store import Database, server
+from pbem.store.pauses import Cause
 
 _TIMEOUT_SECONDS = 60
 _RECIPIENT_HEADERS = ("x-original-to", "delivered-to", "envelope-to", "to", "cc")
@@ -38,7 +40,13 @@ class _Cursor:
 
 class ImapPoller:
     def __init__(
-        self, database: Database, url: str, own_address: str, clock: Clock, on_stored: Callable[[], object]
+        self,
+        database: Database,
+        url: str,
+        own_address: str,
+        clock: Clock,
+        on_stored: Callable[[], object],
+        every_seconds: float = 30,
     ) -> None:
         self._database = database
         self._url = urlsplit(url)
@@ -47,17 +55,22 @@ class ImapPoller:
         self._clock = clock
         self._on_stored = on_stored
         self._client: IMAPClient | None = None
+        self._pulse = Pulse(database, Cause.IMAP, clock, every_seconds)
 
     def poll(self) -> bool:
         """Store all new mail. False if there was none, or the mailbox is out of reach."""
+        started = self._clock()
         try:
             self._client = self._client or self._connect()
-            return self._fetch_new(self._client)
+            has_new = self._fetch_new(self._client)
         except (IMAPClientError, OSError) as error:
             self.close()
+            self._pulse.miss()
             reason = "it refused the login" if isinstance(error, LoginError) else type(error).__name__
             log.warning("The IMAP mailbox cannot be read, and will be tried again: %s", reason)
             return False
+        self._pulse.beat(started)  # all mail from before then is in the inbox now
+        return has_new
 
     def close(self) -> None:
         if self._client:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 
 from notation.typed import fold
@@ -18,9 +19,23 @@ class Incoming:
     address: str | None
     display_name: str
     automatic: str | None  # the sign that no person wrote it
-    text: str
+    typed_text: str
     fault: str | None  # why there is no text
     body_digest: str
+
+    @cached_property
+    def text(self) -> str:
+        return fold(self.typed_text)
+
+    def as_typed(self, line: str) -> str:
+        """A line of `text` with its own dashes and letters, for words that are passed on."""
+        return self._typed_lines.get(line, line)
+
+    @cached_property
+    def _typed_lines(self) -> dict[str, str]:
+        return {
+            fold(line).strip(): line.strip() for line in self.typed_text.splitlines() if not line.isascii()
+        }
 
     @property
     def message_id(self) -> str | None:
@@ -45,7 +60,7 @@ def parse(stored: StoredMail, own_address: str) -> Incoming:
     text, fault = "", None
     if not automatic:
         try:
-            text = re.sub(r"[\0-\x08\x0e-\x1f]", "", fold(body.text_of(stored.raw)))
+            text = re.sub(r"[\0-\x08\x0e-\x1f]", "", body.text_of(stored.raw))
         except body.TooComplexError as error:
             fault = str(error)
     digest = sha256(stored.raw[headers.body_start :].replace(b"\r\n", b"\n").rstrip()).hexdigest()

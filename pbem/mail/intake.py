@@ -12,4 +12,4 @@ LARGEST_MAIL = 10 * 1024 * 1024
 def take_in(db: Connection, sender: str, recipients: list[str], raw: bytes, arrived: datetime) -> None:
     """Store a mail with its ordering key. No MIME is parsed, so no mail can make this fail."""
     key = keys.in_envelope_or_headers(db, recipients, Headers(raw))
-    inbox.add(db, sender, recipients, raw, key.scope.game_id if key else None, arrived)
+    inbox.add(db, sender, recipients, raw, keys.game_of(db, key), arrived)

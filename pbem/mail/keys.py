@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pbem.mail.headers import Headers
 from pbem.mail.incoming import Incoming
 from pbem.settings import Settings
-from pbem.store import Connection, keys, players
+from pbem.store import Connection, keys, players, requests
 from pbem.store.keys import Key
 
 _KEY = re.compile(rf"(?<![a-z0-9])[{keys.ALPHABET}]{{{keys.LENGTH}}}(?![a-z0-9])", re.IGNORECASE | re.ASCII)
@@ -28,6 +28,18 @@ def masked(text: str) -> str:
 
 def in_envelope_or_headers(db: Connection, recipients: list[str], headers: Headers) -> Key | None:
     return _direct(db, recipients, headers) or _referenced(db, headers)
+
+
+def game_of(db: Connection, key: Key | None) -> int | None:
+    """The game that a reply with this key may change."""
+    if key and key.scope.request_id:
+        return requests.get(db, key.scope.request_id).scope.game_id
+    return key.scope.game_id if key else None
+
+
+def in_raw(db: Connection, raw: bytes) -> Key | None:
+    """The first key in a mail on which a closer look has crashed."""
+    return next(iter(_known(db, _KEY.findall(re.sub(rb"=\r?\n", b"", raw).decode("latin-1")))), None)
 
 
 def answers_our_mail(mail: Incoming) -> bool:

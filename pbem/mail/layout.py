@@ -31,13 +31,21 @@ class Layout:
     closing: list[str] = field(default_factory=list)
 
 
-def arrange(notice: Notice, site_url: str) -> Layout:
+def arrange(notice: Notice, site_url: str, key: str) -> Layout:
     layout = Layout(list(notice.paragraphs), notice.lines_read, list(notice.tables), rules=notice.rules)
     if notice.shows_help:
         _add_help(layout)
     if notice.game:
         _add_game(layout, notice, notice.game)
-        layout.links.append(("See this game on the web", archive.game_url(site_url, notice.game)))
+        page = archive.game_url(site_url, notice.game)
+        if (
+            notice.game.is_running
+            and notice.game.position.side is notice.viewer
+            and not notice.is_for_watcher
+        ):
+            # The key is in the fragment, which a browser never sends to a server.
+            layout.links.append(("Make your turn by tapping", f"{page}/move?ply={notice.game.ply}#{key}"))
+        layout.links.append(("See this game on the web", page))
     elif notice.set_up:
         layout.board = _board(notation.position(*notice.set_up), notice.viewer, None)
     else:
@@ -58,13 +66,19 @@ def _board(position: Position, viewer: Side, last: Turn | None) -> Board:
 def _add_help(layout: Layout) -> None:
     layout.opening += [
         f"You can play {listed(game.title for game in notation.GAMES.values())} here with nothing but email.",
-        'To begin, send a line such as "challenge bo@example.net evoq" with the address of a friend. '
+        'To begin, send a line such as "challenge bo@example.net evoq" with the address of a friend, '
+        'or "challenge bot evoq" to play the computer at once. '
         "From then on, reply to the newest mail of a game and type your turn. "
         "Put each command on a line of its own. Letter case does not matter.",
     ]
     for title, in_game in (("In a reply to a game's mail", True), ("Other commands", False)):
-        verbs = [verb for verb in VERBS.values() if verb.summary and (verb.needs is Needs.GAME) == in_game]
-        layout.answers.append(Table(title, [(verb.usage, verb.summary) for verb in verbs]))
+        verbs = [
+            verb
+            for verb in VERBS.values()
+            if verb.summary and (verb.needs in (Needs.GAME, Needs.OFFER)) == in_game
+        ]
+        # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
+        layout.answers.append(Table(title, [(f"- {verb.usage}", verb.summary) for verb in verbs]))
 
 
 def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
@@ -77,22 +91,44 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
         layout.state.append(
             f"The last turn was {number}{'...' if side else '.'} {last}: {before.describe(last)}"
         )
-    layout.state += _what_next(game, notice.viewer)
-    layout.board = _board(game.position, notice.viewer, last)
+    if notice.is_for_watcher:
+        layout.state.append(archive.standing(game))
+    else:
+        layout.state += _what_next(game, notice.viewer) + notice.prompts
+    position = game.position
+    if notice.preview:
+        layout.state.append("The board below is only a preview. None of these turns has been played:")
+        for text in notice.preview:
+            last, after = position.step(text)
+            layout.state.append(f"In the preview, {last}: {position.describe(last)}")
+            position = after
+    layout.board = _board(position, notice.viewer, last)
 
     so_far = " ".join(
         f"{number}{'...' if side else '.'} {text}" if side is Side.WHITE or index == 0 else text
         for index, (number, side, text) in enumerate(history)
     )
-    rows = [
-        (side.label, game.player(side).name + (" (you)" if side is notice.viewer else "")) for side in Side
-    ]
-    rows += [*game.position.facts(), ("Clocks", "none"), ("Turns so far", so_far or "none")]
-    layout.details.append(Table(f"Game {game.id}", rows))
-    if game.is_running:
+    rows = [(side.label, _who(notice, game, side)) for side in Side]
+    rows += [*position.facts(), *notice.facts, ("Turns so far", so_far or "none")]
+    layout.details.append(Table(f"Game {game.id}{', in the preview' if notice.preview else ''}", rows))
+    if game.is_running and notice.is_for_watcher:
+        layout.closing.append(f'To stop watching, reply "unwatch {game.id}".')
+    elif game.is_running:
         layout.closing.append(
-            'Instead of a turn you can reply "moves" for the legal turns, "status", "resign" or "help".'
+            'You can also reply "moves" for the legal turns, "say" and a word for your opponent, '
+            '"draw", "resign", '
+            'or "help" for all commands.'
         )
+
+
+def _who(notice: Notice, game: Game, side: Side) -> str:
+    player, rating = game.player(side), game.black_rating if side else game.white_rating
+    remarks = [
+        "you" if side is notice.viewer and not notice.is_for_watcher else None,
+        f"level {game.level}" if game.level and player.is_program else None,
+        f"rated {rating} at the start" if rating and game.rated else None,
+    ]
+    return player.name + (f" ({', '.join(filter(None, remarks))})" if any(remarks) else "")
 
 
 def _what_next(game: Game, viewer: Side) -> list[str]:

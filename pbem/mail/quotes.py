@@ -38,7 +38,7 @@ def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
         line = raw.strip()
         if _SIGNATURE.fullmatch(raw) or _FORWARD.match(line) or (answers_self and line.endswith(":")):
             break
-        if not is_marked and index >= checked_to and _introduces_quote(line):
+        if not is_marked and index >= checked_to and introduces_quote(line):
             checked_to = _end_of_heading(lines, index + 1)
             if checked_to < len(lines) and not lines[checked_to].lstrip().startswith(_QUOTE):
                 break  # What follows is quoted, and nothing shows where it ends.
@@ -62,7 +62,7 @@ def _without_our_mail(text: str) -> str:
     return "".join([*kept, text[at:]])
 
 
-def _introduces_quote(line: str) -> bool:
+def introduces_quote(line: str) -> bool:
     if len(line) > 300:
         return False
     is_attribution = line.endswith(":") and _ATTRIBUTION.search(line)

@@ -1,13 +1,16 @@
 """Finds the commands among a person's lines. A line counts only if the whole of it is one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 import notation
 from notation import Likeness
 from notation.prose import shortened
 from pbem.mail.commands import VERBS, Command, Needs, Verb
-from pbem.mail.commands.game import MOVE, split_number
+from pbem.mail.commands import game as game_commands
+from pbem.mail.commands.game import MOVE
+from pbem.mail.commands.terms import is_game
 from pbem.play.refusal import Refusal
 
 _LONGEST_LINE = 2000
@@ -27,16 +30,28 @@ _COURTESY = re.compile(
     r"\b(?:i|please|pls|thanks|thank you|now|it|the|this|game|want to|will|sorry|ok)\b|[^\w\s]"
 )
 # Players know these from other servers. Passing over one in silence would look like obeying it.
-_NOT_OFFERED = re.compile(r"draw|offer (?:a )?draw|undo|takeback|claim|preview \S*\d.*|if \S*\d\S* then .*")
+_OTHER_WORDS = {
+    "draw": re.compile(r"(?:offer|accept|claim|propose) (?:a )?draw|draw (?:offer|offered|accepted)"),
+    "undo": re.compile(r"take ?back|undo (?:my )?(?:last )?(?:move|turn)"),
+    "accept": re.compile(r"accept (?:your )?(?:undo|offer)"),
+    "decline": re.compile(r"(?:decline|refuse|reject) (?:your )?(?:draw|undo|offer)"),
+    "claim": re.compile(r"claim (?:a )?(?:win|victory)"),
+}
 
 
-def read_commands(lines: Sequence[str], games: Iterable[notation.Game], author: str = "") -> list[Command]:
+def read_commands(
+    lines: Sequence[str],
+    games: Iterable[notation.Game],
+    author: str = "",
+    as_typed: Callable[[str], str] = str,
+) -> list[Command]:
     """The commands in order, each once. Raises `Refusal` for a line that is nearly one.
 
     games: those whose turns are looked for
     author: the sender's name, whose words in a sign-off are not taken for slips
+    as_typed: gives a line as it was before its dashes and letters were folded
     """
-    reader = _Reader(lines, list(games), set(re.findall(r"\w+", author.lower())))
+    reader = _Reader(lines, list(games), set(re.findall(r"\w+", author.lower())), as_typed)
     commands: list[Command] = []
     index = 0
     while index < len(lines):
@@ -51,14 +66,23 @@ def read_commands(lines: Sequence[str], games: Iterable[notation.Game], author: 
 
 def _tidy(line: str) -> str:
     if len(line) > _LONGEST_LINE:
-        return ""
-    if "@" in line:
-        line = _AUTO_LINK.sub(lambda link: link[1] or "", line)
-    return " ".join(line.split()).lstrip(_DECORATION).rstrip(_DECORATION + ".!。")
+        return "say" if line[:4].lower() == "say " else ""  # which then refuses it as too long
+    return " ".join(_unlinked(line).split()).lstrip(_DECORATION).rstrip(_DECORATION + ".!。")
+
+
+def _unlinked(line: str) -> str:
+    return _AUTO_LINK.sub(lambda link: link[1] or "", line) if "@" in line else line
 
 
 class _Reader:
-    def __init__(self, lines: Sequence[str], games: list[notation.Game], author: set[str]) -> None:
+    def __init__(
+        self,
+        lines: Sequence[str],
+        games: list[notation.Game],
+        author: set[str],
+        as_typed: Callable[[str], str],
+    ) -> None:
+        self._as_typed = as_typed
         self._typed = lines
         self._lines = [_tidy(line) for line in lines]
         self._games = games
@@ -103,6 +127,8 @@ class _Reader:
         line = self._lines[index]
         word, _, rest = line.partition(" ")
         verb = VERBS.get(word.lower().rstrip(":,"))
+        if verb and verb.is_common_word and word.lower() not in (verb.name, "say:"):
+            return None, 1
         if not line or (verb is None and line.lower().lstrip("~-/ ") in self._author):
             return None, 1
         if verb and verb is not MOVE:
@@ -121,6 +147,11 @@ class _Reader:
 
     def _wrapped_command(self, index: int, verb: Verb, arguments: str) -> tuple[Command | None, int]:
         used = 1
+        if verb.gather:
+            paragraph = takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES])
+            arguments, used = verb.gather(
+                [_unlinked(self._as_typed(line)[:_LONGEST_LINE]) for line in paragraph]
+            )
         for line in self._paragraph(index):
             if not verb.continues(arguments, line):
                 break
@@ -168,21 +199,28 @@ class _Reader:
         return not both_whole or bool(looks_cut)
 
     def _likeness(self, text: str) -> Likeness:
-        found = {game.likeness(split_number(text)[2]) for game in self._games}
-        order = (Likeness.TURN, Likeness.PART, Likeness.MISTYPED, Likeness.SCRAP, Likeness.PROSE)
-        return next(likeness for likeness in order if likeness in found)
+        return game_commands.likeness(text, self._games)
 
     def _refuse_if_near(self, line: str) -> None:
-        if _NOT_OFFERED.fullmatch(line):
-            raise Refusal(f'This server has no command "{shortened(line, 40)}". Reply "help" for a list.')
         words = _COURTESY.sub(" ", line).split()
         if not words or words[0] in self._author:
             return
         for name, verb in VERBS.items():
-            if words == [name] and verb.changes and verb.usage == name and verb.needs is not Needs.KEY:
+            is_bare = words == [name] and verb.changes and verb.usage == name and verb.needs is not Needs.KEY
+            if is_bare or (name in _OTHER_WORDS and _OTHER_WORDS[name].fullmatch(" ".join(words))):
                 raise Refusal(f'"{shortened(line)}" is nearly a command. To give it, write only "{name}".')
-            if _is_slip(words[0], name) and (len(words) == 1 or ("WHO" in verb.usage and "@" in line)):
+            if _is_slip(words[0], name) and (len(words) == 1 or _would_take(verb, line.partition(" ")[2])):
                 raise Refusal(f'"{shortened(line)}" is no command. Did you mean "{name}"?')
+
+
+def _would_take(verb: Verb, arguments: str) -> bool:
+    """Whether the rest of a line shows that this command was meant. Just any word shows nothing."""
+    if verb.is_common_word or "WHO" in verb.usage:
+        return "WHO" in verb.usage and ("@" in arguments or any(map(is_game, arguments.split()[:2])))
+    try:
+        return verb.read(arguments) is not None
+    except Refusal:
+        return True
 
 
 def _is_slip(typed: str, word: str) -> bool:

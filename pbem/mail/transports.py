@@ -20,10 +20,17 @@ _ABOUT_US = re.compile(r"^5\.(?:7|4\.5|1\.[78])|relay|auth|sender|sending|log ?i
 class DeliveryError(Exception):
     """The message is for the log, so it never quotes the relay, whose answers name addresses."""
 
-    def __init__(self, reason: str, is_permanent: bool = False, is_bad_address: bool = False) -> None:
+    def __init__(
+        self,
+        reason: str,
+        is_permanent: bool = False,
+        is_bad_address: bool = False,
+        is_about_this_mail: bool = False,
+    ) -> None:
         super().__init__(reason)
         self.is_permanent = is_permanent
         self.is_bad_address = is_bad_address
+        self.is_about_this_mail = is_about_this_mail or is_permanent  # and not about the relay as a whole
 
 
 class Transport(Protocol):
@@ -116,4 +123,9 @@ def _refusal(error: aiosmtplib.SMTPResponseException) -> DeliveryError:
         error.code == 530 or bool(_ABOUT_US.search(words))
     )
     is_permanent = error.code >= 500 and not is_our_fault
-    return DeliveryError(f"the relay answered {error.code}", is_permanent, is_permanent and is_recipient)
+    return DeliveryError(
+        f"the relay answered {error.code}",
+        is_permanent,
+        is_permanent and is_recipient,
+        error.code != 421 and not is_our_fault,
+    )

@@ -5,7 +5,7 @@ from random import Random, SystemRandom
 
 from pbem.clock import Clock
 from pbem.faults import without_secrets
-from pbem.mail import handling, incoming
+from pbem.mail import handling, incoming, keys
 from pbem.store import Database, StoreError, inbox, retention
 from pbem.store.inbox import State
 
@@ -32,6 +32,7 @@ class Worker:
             stored = inbox.oldest_waiting(db)
         if stored is None:
             return False
+        mail = None
         try:
             mail = incoming.parse(stored, self._own_address)
             with self._database.write() as db:
@@ -46,6 +47,9 @@ class Worker:
             with self._database.write() as db:
                 if inbox.claim(db, stored):
                     inbox.settle(db, stored, state, note)
+                    # So that it holds its game's clock, even if its key is only in the body.
+                    key = keys.in_raw(db, mail.text.encode(errors="replace") if mail else stored.raw)
+                    inbox.assume_game(db, stored, keys.game_of(db, key))
         log.log(
             logging.INFO if state is State.HANDLED else logging.ERROR,
             "Inbox %d %s: %s",

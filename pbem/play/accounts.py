@@ -5,18 +5,22 @@ import unicodedata
 from datetime import datetime
 from itertools import count
 
+import notation
+from pbem.play import challenges, endings, news
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, keys, players
-from pbem.store.players import Player
+from pbem.store import Connection, erasure, games, keys, locks, players
+from pbem.store.players import ANONYMOUS, Player
 
+BOT_NAME = "bot"
 _LONGEST_NAME = 24
-_RESERVED = re.compile(r"bot|pbem|player\d*", re.IGNORECASE)
+_RESERVED = re.compile("|".join([BOT_NAME, ANONYMOUS, "pbem", r"player\d*", *notation.GAMES]), re.IGNORECASE)
 
 
 def for_address(db: Connection, address: str, display_name: str, now: datetime) -> Player:
     """The player with a confirmed address. The account is made if there is none."""
     player = players.by_address(db, address)
     if player is None:
+        locks.hold(db, "names")
         player = players.add(db, _free_name(db, tidy_name(display_name)), now)
         players.add_address(db, player, address, now)
     return player
@@ -37,6 +41,40 @@ def _free_name(db: Connection, name: str) -> str:
         return name
     numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.highest_id(db) + 1))
     return next(candidate for candidate in numbered if players.by_name(db, candidate) is None)
+
+
+def rename(db: Connection, player: Player, wanted: str) -> str:
+    name = tidy_name(wanted)
+    if name != "-".join(unicodedata.normalize("NFKC", wanted).split()):
+        raise Refusal(
+            f"A name has up to {_LONGEST_NAME} letters and digits, with hyphens between them, and a "
+            "few such as "
+            f'"{BOT_NAME}" are reserved.' + (f' "{name}" would do.' if name else "")
+        )
+    locks.hold(db, "names")
+    if players.by_name(db, name) not in (None, player):
+        raise Refusal(f"The name {name} is taken.")
+    players.rename(db, player, name)
+    return name
+
+
+def retire(db: Connection, player: Player, now: datetime) -> None:
+    """Resign a player's games, and withdraw their invitations and seeks."""
+    challenges.withdraw_all(db, player)
+    for game in games.running(db, player, lock=True):
+        change = endings.resign(db, game, game.player(game.side_of(player)), now)
+        news.announce(db, change, now, but=player)
+
+
+def delete(db: Connection, player: Player, now: datetime) -> None:
+    erasure.erase_account(db, player)  # first, so that the last mail of each game has no name in it
+    retire(db, player, now)
+
+
+def forget_address(db: Connection, address: str) -> None:
+    """After a deleted account's last mail, unless its owner has come back already."""
+    if players.by_address(db, address) is None:
+        erasure.erase_address(db, address)
 
 
 def owns(db: Connection, player: Player, address: str) -> bool:

@@ -1,18 +1,21 @@
 """From a challenge to the start of a game."""
 
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from random import Random
 
 import notation
 from notation import Position, Side
-from pbem.play import quotas, turns
+from pbem.play import archive, catalogue, quotas, turns
+from pbem.play.change import Change, public, saved
 from pbem.play.refusal import Refusal
-from pbem.play.turns import Change
-from pbem.store import Connection, blocks, games, invitations, players
+from pbem.play.time_control import read_control
+from pbem.store import Connection, blocks, invitations, players, ratings, seeks
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation, Status, Terms
 from pbem.store.players import Player
 
+LIFETIME = timedelta(days=14)  # of an invitation or a seek
 # One answer for a block, a stop, a pause and a limit, so that it does not tell which.
 NOT_REACHABLE = "That person cannot be invited at present."
 
@@ -42,48 +45,82 @@ def invite(db: Connection, challenger: Player, address: str, terms: Terms, now: 
     return invitations.add(db, challenger, address, terms, now)
 
 
-def accept(db: Connection, invitation: Invitation, player: Player, now: datetime, chance: Random) -> Change:
-    _require_open(invitation)
+def accept(
+    db: Connection, invitation: Invitation, player: Player, arrived: datetime, now: datetime, chance: Random
+) -> Change:
+    _require_open(invitation, arrived)
     if player == invitation.challenger:
         raise Refusal("You cannot accept your own challenge.")
-    colour = invitation.terms.colour or chance.choice(["white", "black"])
-    pair = (invitation.challenger, player)
-    white, black = pair if colour == "white" else pair[::-1]
-    change = start_game(db, white, black, invitation.terms, now, chance)
+    change = start_between(db, invitation.challenger, player, invitation.terms, now, chance)
     invitations.close(db, invitation, Status.ACCEPTED, change.game.id)
-    return Change(change.game, (f"{player.name} accepted the challenge.", *change.events))
+    return public(change.game, f"{player.name} accepted the challenge.").then(change)
 
 
-def decline(db: Connection, invitation: Invitation) -> None:
-    _require_open(invitation)
+def decline(db: Connection, invitation: Invitation, arrived: datetime) -> None:
+    _require_open(invitation, arrived)
     invitations.close(db, invitation, Status.DECLINED)
+
+
+def withdraw_all(db: Connection, player: Player) -> tuple[int, int]:
+    """Withdraw a player's invitations and seeks, and count each."""
+    sent = invitations.sent_by(db, player)
+    for invitation in sent:
+        invitations.close(db, invitation, Status.WITHDRAWN)
+    return len(sent), sum(seeks.remove(db, seek) for seek in seeks.waiting(db, player))
+
+
+def start_between(
+    db: Connection, asker: Player, other: Player, terms: Terms, now: datetime, chance: Random
+) -> Change:
+    """The colour in the terms is the asker's."""
+    colour = terms.colour or chance.choice(["white", "black"])
+    white, black = (asker, other) if colour == "white" else (other, asker)
+    return start_game(db, white, black, terms, now, chance)
 
 
 def start_game(
     db: Connection, white: Player, black: Player, terms: Terms, now: datetime, chance: Random
 ) -> Change:
-    events, first, dice = [f"{white.name} has White and {black.name} has Black."], Side.WHITE, None
+    told, first, dice = [f"{white.name} has White and {black.name} has Black."], Side.WHITE, None
     if notation.GAMES[terms.variant].rolls_for_first_turn and not terms.fen:
-        white_roll, black_roll = chance.sample(
-            range(1, 7), 2
-        )  # the same odds as rolling until there is no tie
+        # The same odds as rolling until there is no tie.
+        white_roll, black_roll = chance.sample(range(1, 7), 2)
         first, dice = Side(black_roll > white_roll), f"{white_roll}-{black_roll}"
-        events.append(f"White rolled {white_roll} and Black rolled {black_roll}, so {first.label} starts.")
+        told.append(f"White rolled {white_roll} and Black rolled {black_roll}, so {first.label} starts.")
     fen = start_position(terms, first).fen()
+    rated = terms.rated and not (terms.fen or white.is_program or black.is_program)
+    seconds = read_control(terms.clock).start.total_seconds() if terms.clock else 0
     game = Game(
         variant=terms.variant,
         white=white,
         black=black,
-        rated=terms.rated and not terms.fen,
+        rated=rated,
         dice=dice,
         start_fen=fen,
         fen=fen,
         started_at=now,
         updated_at=now,
+        clock=terms.clock,
+        is_soft=terms.is_soft,
+        white_seconds=seconds,
+        black_seconds=seconds,
+        level=terms.level,
+        white_rating=ratings.get(db, white, terms.variant).points if rated else None,
+        black_rating=ratings.get(db, black, terms.variant).points if rated else None,
     )
-    return turns.settle(db, games.add(db, game), events, now)
+    game = catalogue.add_started(db, game)
+    game = saved(db, replace(game, subject=archive.title(game)))
+    return public(game, *told).then(turns.follow_up(db, game, now))
 
 
-def _require_open(invitation: Invitation) -> None:
-    if invitation.status is not Status.OPEN:
+def is_open(invitation: Invitation, at: datetime) -> bool:
+    return invitation.status is Status.OPEN and at <= invitation.created_at + LIFETIME
+
+
+def _require_open(invitation: Invitation, arrived: datetime) -> None:
+    if invitation.status in (Status.ACCEPTED, Status.DECLINED):
         raise Refusal(f"You have already {invitation.status} this invitation.")
+    if invitation.status is Status.WITHDRAWN:
+        raise Refusal("This invitation has been withdrawn.")
+    if not is_open(invitation, arrived):
+        raise Refusal(f"This invitation has lapsed, as it is over {LIFETIME.days} days old.")

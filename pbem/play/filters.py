@@ -5,7 +5,8 @@ from datetime import date
 
 import notation
 from pbem.play.refusal import Refusal
-from pbem.store.games import Filter, Status
+from pbem.store.games import Status
+from pbem.store.listing import Filter
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 NAMES = ("variant", "player", "opponent", "result", "status", "since", "until", "imported")

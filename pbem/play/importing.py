@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from notation import Record
 from notation.prose import shortened
+from pbem.play import catalogue
 from pbem.store import Connection, games, imports
 from pbem.store.games import NO_ACCOUNT, UNKNOWN_DATE, Game, Status
 from pbem.store.players import Player
@@ -13,8 +14,7 @@ from pbem.store.players import Player
 
 def add(db: Connection, record: Record, now: datetime) -> bool:
     """False if the archive has the game already."""
-    text = str(record)
-    if imports.has(db, text) or _was_played_here(db, record):
+    if imports.has(db, str(record)) or _was_played_here(db, record):
         return False
     white, black = (
         Player(NO_ACCOUNT, shortened(record.tags.get(side, "")) or "?") for side in ("White", "Black")
@@ -33,7 +33,7 @@ def add(db: Connection, record: Record, now: datetime) -> bool:
         started_at=_date(record.tags.get("Date", "")),
         updated_at=now,
     )
-    imports.add(db, game, text)
+    catalogue.add_imported(db, game, record)
     return True
 
 

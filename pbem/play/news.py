@@ -1,34 +1,56 @@
 """The notices that games and invitations cause."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 import notation
-from pbem.play import archive, challenges, notices
+from notation import Side
+from pbem.play import archive, challenges, clocks, notices, situation
+from pbem.play.change import Change
 from pbem.play.notices import Kind, Notice, Table
-from pbem.store import Connection, games, players
+from pbem.play.time_control import moment_in_words
+from pbem.store import Connection, games, players, watchers
 from pbem.store.games import Game
 from pbem.store.invitations import Invitation
 from pbem.store.keys import Scope
 from pbem.store.players import Player
 
 
-def kind_for(game: Game, player: Player) -> Kind:
+def kind_for(game: Game, player: Player, change: Change | None = None) -> Kind:
     if not game.is_running:
-        return Kind.FINISHED
+        is_only_talk = change is not None and not change.told_to(None)
+        return Kind.INFO if is_only_talk else Kind.FINISHED
     return Kind.TURN if game.to_move == player else Kind.RECEIPT
 
 
-def show_game(db: Connection, notice: Notice, game: Game, player: Player) -> Scope:
+def show_game(db: Connection, notice: Notice, game: Game, player: Player, now: datetime) -> Scope:
     """Put a game's present state in a notice, and return what a reply to it may act on."""
-    notice.subject = f"{game.rules.title} game {game.id}: {game.white.name} vs {game.black.name}"
-    notice.game, notice.turns, notice.viewer = game, games.turns_of(db, game), game.side_of(player)
-    return Scope(game_id=game.id, revision=game.revision)
+    side = game.side_of(player) if player in (game.white, game.black) else None
+    notice.subject = game.subject or archive.title(game)
+    notice.game, notice.turns = game, games.turns_of(db, game)
+    notice.viewer, notice.is_for_watcher = side or Side.WHITE, side is None
+    situation.describe(db, notice, game, side, now)
+    if side is None:
+        return Scope(game.id)
+    return Scope(game.id, game.revision, offer_number=game.offer_number if game.offer else None)
 
 
-def tell_of_game(db: Connection, player: Player, game: Game, events: Iterable[str], now: datetime) -> None:
-    notice = Notice(kind_for(game, player), paragraphs=list(events))
-    tell(db, player, notice, show_game(db, notice, game, player), now)
+def announce(db: Connection, change: Change, now: datetime, but: Player | None = None) -> None:
+    """Give one mail, with the final state, to each player and watcher who has something to hear."""
+    game = change.game
+    for side in Side:
+        player = game.player(side)
+        if player != but and not player.is_program and (told := change.told_to(side)):
+            tell_of_game(db, player, game, Notice(kind_for(game, player, change), paragraphs=told), now)
+    if told := change.told_to(None):
+        for watcher in watchers.of(db, game):
+            kind = Kind.INFO if game.is_running else Kind.FINISHED
+            tell_of_game(db, watcher, game, Notice(kind, paragraphs=told), now)
+    if not game.is_running:
+        watchers.drop(db, game)
+
+
+def tell_of_game(db: Connection, player: Player, game: Game, notice: Notice, now: datetime) -> None:
+    tell(db, player, notice, show_game(db, notice, game, player, now), now)
 
 
 def tell(db: Connection, player: Player, notice: Notice, scope: Scope, now: datetime) -> None:
@@ -41,15 +63,16 @@ def tell(db: Connection, player: Player, notice: Notice, scope: Scope, now: date
 def resend_turns(db: Connection, player: Player, now: datetime) -> None:
     for game in games.running(db, player):
         if game.to_move == player:
-            tell_of_game(db, player, game, (), now)
+            tell_of_game(db, player, game, Notice(Kind.TURN), now)
 
 
-def running_games(db: Connection, player: Player | None) -> list[Table]:
+def running_games(db: Connection, player: Player | None, now: datetime) -> list[Table]:
     """One table, or none if there is no such game."""
     rows = [
         (
             f"Game {game.id}",
-            f"{game.rules.title}, {game.white.name} vs {game.black.name}. {archive.standing(game)}",
+            f"{game.rules.title}, {game.white.name} vs {game.black.name}. {archive.standing(game)} "
+            + (situation.deadline(game, clocks.stopwatch(db, game, now)) or "There is no deadline."),
         )
         for game in (games.running(db, player) if player else ())
     ]
@@ -74,7 +97,12 @@ def show_invitation(notice: Notice, invitation: Invitation) -> Scope:
         rows.append(("Starting position", terms.fen))
     elif rules.rolls_for_first_turn:
         rows.append(("First turn", "the higher roll of a die"))
+    rows += [
+        ("Clocks", situation.clock_in_words(terms.clock, terms.is_soft)),
+        ("Rated", "yes" if terms.rated and not terms.fen else "no"),
+        ("Open until", moment_in_words(invitation.created_at + challenges.LIFETIME)),
+    ]
     notice.tables.append(Table("The terms", rows))
     notice.set_up = (terms.variant, challenges.start_position(terms).fen())
-    notice.viewer = notation.Side(terms.colour == "white")
+    notice.viewer = Side(terms.colour == "white")
     return Scope(invitation_id=invitation.id)

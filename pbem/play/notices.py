@@ -22,6 +22,7 @@ class Kind(StrEnum):
     RECEIPT = "receipt"
     REFUSED = "refused"
     FINISHED = "finished"
+    REMINDER = "reminder"
     INFO = "info"
 
 
@@ -47,6 +48,14 @@ class Notice:
     game: Game | None = None
     turns: list[str] = field(default_factory=list)
     viewer: Side = Side.WHITE
+    is_for_watcher: bool = False
+    prompts: list[str] = field(default_factory=list)  # sentences on the deadline and the offer
+    facts: list[tuple[str, str]] = field(default_factory=list)  # rows on the clocks
+    preview: list[str] = field(default_factory=list)  # turns to show on the board, which were not played
+    exports: list[int] = field(
+        default_factory=list
+    )  # games whose records are attached as they are at sending
+    is_last: bool = False  # once it is sent, its address is erased
     in_reply_to: str | None = None
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, tallies
+from pbem.store import Connection, locks, tallies
 from pbem.store.players import Player
 
 
@@ -16,6 +16,7 @@ class Quota:
 
     def take(self, db: Connection, holder: str, now: datetime) -> bool:
         """Use one, if one is left."""
+        locks.hold(db, f"{self.name} {holder}")
         if tallies.count(db, self.name, holder, now - self.period) >= self.most:
             return False
         tallies.add(db, self.name, holder, now)
@@ -25,6 +26,8 @@ class Quota:
 MAIL_TO_UNCONFIRMED = Quota("mail to unconfirmed", 5, timedelta(days=1))
 NEW_ADDRESSES = Quota("new addresses", 10, timedelta(days=1))
 REFUSALS_AND_KEYLESS = Quota("refusals and keyless", 30, timedelta(hours=1))
+WORDS = Quota("words", 20, timedelta(days=1))  # `say`, for one player in one game
+RENAMINGS = Quota("renamings", 3, timedelta(days=1))
 # Apart from the others, so that using those up cannot keep anyone from coming back.
 MAIL_DESPITE_STOP = Quota("mail despite stop", 10, timedelta(days=1))
 

@@ -17,21 +17,21 @@ def set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
         mailboxes.save(db, replace(mailboxes.get(db, each), is_stopped=is_stopped))
 
 
-def say_farewell(db: Connection, notice: Notice, address: str) -> None:
-    games = news.running_games(db, players.by_address(db, address))
+def say_farewell(db: Connection, notice: Notice, address: str, now: datetime) -> None:
+    games = news.running_games(db, players.by_address(db, address), now)
     notice.subject = "No more mail"
     notice.paragraphs.append(
         'This is the last mail that you will get. To get mail again, send us just the word "start".'
     )
     if games:
-        notice.paragraphs.append("Your games have no deadline, so they will wait for you.")
+        notice.paragraphs.append("Your games go on, and so do their clocks.")
     notice.tables += games
 
 
 def unsubscribe(db: Connection, address: str, now: datetime) -> None:
     """Stop at a click. A last mail goes only to someone who has running games to know of."""
     notice = Notice()
-    say_farewell(db, notice, address)
+    say_farewell(db, notice, address, now)
     if notice.tables:
         notices.queue(db, address, notice, Scope(), now)
     set_stopped(db, address, True)

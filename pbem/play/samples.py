@@ -1,41 +1,62 @@
-"""Sample games for the demo, played by two programs that look one turn ahead."""
+"""The demo's sample games. The bot played them in advance, so that the demo starts at once.
+
+`python -m pbem.play.samples` has it play new ones.
+"""
 
 from datetime import datetime
-from itertools import islice
+from itertools import count
+from pathlib import Path
 from random import Random
 
 import notation
-from notation import Position
-from pbem.play import challenges, turns
-from pbem.store import Connection, games, players
+from notation import Record
+from notation.registry import STRATEGIES
+from pbem.play import challenges, search, turns
+from pbem.store import Connection, listing, players
 from pbem.store.invitations import Terms
 
-_TURNS_CONSIDERED = 400
-_LONGEST_GAME = 300
-_SHORTEST_GAME = 30
-_UNFINISHED_AT = 14
+_FILE = Path(__file__).with_suffix(".pgn")
+_LEVELS = ((3, 2), (2, 3), (2, 3))  # White's and Black's
+_LONGEST_GAME = 160
+_UNFINISHED_AT = 24  # the last of each kind, so that the front page has live games
 
 
 def add_to_empty_archive(db: Connection, now: datetime) -> None:
-    if games.newest(db, games.Filter(), limit=1):
+    if listing.newest(db, listing.Filter(), limit=1):
         return
-    chance = Random(7)
-    pair = [players.add(db, name, now, is_program=True) for name in ("computer-one", "computer-two")]
-    for plies in (_LONGEST_GAME, _LONGEST_GAME, _UNFINISHED_AT):
-        for variant in notation.GAMES:
-            terms = Terms(variant, rated=False)
-            game = challenges.start_game(db, pair[0], pair[1], terms, now, chance).game
-            while game.is_running and game.ply < plies:
-                may_win = game.ply >= _SHORTEST_GAME
-                game = turns.play(db, game, game.to_move, _choose(game.position, chance, may_win), now).game
-        pair.reverse()
+    made = {name: players.add(db, name, now, is_program=True) for name in map(_name, _LEVELS[0])}
+    for record in notation.read(_FILE):
+        white, black = (made[record.tags[side]] for side in ("White", "Black"))
+        terms = Terms(record.start.variant, fen=record.start.fen(), clock=None)
+        game = challenges.start_game(db, white, black, terms, now, Random()).game
+        for turn in record.turns:
+            game = turns.play(db, game, game.to_move, str(turn), now).game
 
 
-def _choose(position: Position, chance: Random, may_win: bool) -> str:
-    """Win if that is possible, mostly capture or combine if that is, and otherwise play anything."""
-    legal = list(islice(position.legal_turns(), _TURNS_CONSIDERED))
-    winning = [turn for turn in legal if position.play(turn).outcome()]
-    if not may_win:
-        legal, winning = [turn for turn in legal if turn not in winning] or legal, []
-    forcing = [turn for turn in legal if any(sign in str(turn) for sign in "x=")]
-    return str(chance.choice(winning or (forcing if forcing and chance.random() < 0.8 else legal)))
+def _name(level: int) -> str:
+    return f"computer-{level}"
+
+
+def _played(variant: str, levels: tuple[int, int], plies: int, seed: int) -> Record:
+    record = Record(notation.position(variant), {"White": _name(levels[0]), "Black": _name(levels[1])})
+    seen = set()
+    while len(record.turns) < plies and not record.end.outcome():
+        seen.add(record.end.repetition_key())
+        record.play(search.choose(record.end, levels[record.end.side], seed + len(record.turns), seen=seen))
+    return record
+
+
+def _new_samples() -> list[Record]:
+    seeds, records = count(0, 1000), []
+    for number, levels in enumerate(_LEVELS, 1):
+        ends = number < len(_LEVELS)
+        for variant in STRATEGIES:
+            tries = (
+                _played(variant, levels, _LONGEST_GAME if ends else _UNFINISHED_AT, seed) for seed in seeds
+            )
+            records.append(next(each for each in tries if bool(each.end.outcome()) == ends))
+    return records
+
+
+if __name__ == "__main__":
+    _FILE.write_text("".join(map(str, _new_samples())), encoding="utf-8")

@@ -1,27 +1,22 @@
-"""What happens in a running game: turns, passes, reverts and its end."""
+"""Turns in a running game: played, played automatically, and taken back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
-from notation import IllegalTurnError, Turn, TurnError
-from pbem.play import archive
+from notation import IllegalTurnError, Side, Turn, TurnError
+from pbem.play import archive, clocks, conditional, endings
+from pbem.play.change import Change, private, public, require_running, revised, saved
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, games
-from pbem.store.games import Game, Status
+from pbem.store import Connection, conditions, games
+from pbem.store.games import Game, Offer
 from pbem.store.players import Player
 
-
-@dataclass(frozen=True)
-class Change:
-    """A game after something happened, and what both players are told of it."""
-
-    game: Game
-    events: tuple[str, ...]
+PASS = "pass"
 
 
 def read_turn(game: Game, player: Player, text: str) -> Turn:
     """The turn that a text means, if the player may play it now."""
-    _require_running(game)
+    require_running(game)
     if game.to_move != player:
         raise Refusal(f"It is {game.to_move.name}'s turn. You will get a mail when it is yours.")
     try:
@@ -40,93 +35,105 @@ def barred_now(game: Game) -> tuple[str, ...]:
 
 
 def play(
-    db: Connection, game: Game, player: Player, text: str, now: datetime, key_id: int | None = None
+    db: Connection,
+    game: Game,
+    player: Player,
+    text: str,
+    now: datetime,
+    arrived: datetime | None = None,
+    key_id: int | None = None,
 ) -> Change:
+    """Play a turn that a player chose. `follow_up` must come after it, in the same transaction."""
     turn = read_turn(game, player, text)
-    game = replace(_after(db, game, turn, now), last_turn_key=key_id)
-    return settle(db, game, [f"{player.name} played {turn}."], now)
+    declined = game.offer if game.offered_by != game.position.side else None
+    game = replace(game, offer=None) if declined else game
+    change = _advance(db, game, turn, f"{player.name} played {turn}.", arrived or now, now, key_id)
+    if declined and change.game.is_running:
+        return change.then(private(change.game, f"That declines the {Offer(declined).label}."))
+    return change
 
 
-def revert(db: Connection, game: Game, player: Player, now: datetime) -> Change:
-    _require_running(game)
+def follow_up(db: Connection, game: Game, now: datetime) -> Change:
+    """Play the conditional answers and forced passes that follow from the last turn."""
+    change = Change(game)
+    while (game := change.game).is_running:
+        side, name = game.position.side, game.to_move.name
+        answer, remark = conditional.take_answer(db, game)
+        if remark:
+            change = change.then(private(game, remark, side))
+        if answer:
+            turn, told = game.position.parse(answer), f"{name} played {answer}."
+        # A pass would take away the player's chance to revert.
+        elif not game.revertible and (forced := game.position.forced_pass()):
+            turn, told = forced, f"{name} had no legal turn and passed."
+        else:
+            break
+        change = change.then(_advance(db, game, turn, told, now, now))
+    return change
+
+
+def revert(db: Connection, game: Game, player: Player, arrived: datetime, now: datetime) -> Change:
+    require_running(game)
     if not game.revertible or game.to_move != player:
         raise Refusal(
             "There is nothing for you to revert. Only a repetition that your opponent has just played can be "
             "reverted, and the mail that brings it says so."
         )
-    *standing, reverted = games.turns_of(db, game)
-    positions = list(archive.replay(game, standing).positions())
-    games.remove_last_turn(db, game)
-    game = replace(
-        _revised(game, now),
-        previous_fen=positions[-2].fen() if standing else None,
-        fen=positions[-1].fen(),
-        ply=len(standing),
-        barred=(*game.barred, reverted),
-    )
-    games.save(db, game)
-    return Change(
+    (reverted,) = games.last_turns(db, game, 1)
+    game = take_back(db, game, game.ply - 1, arrived, now, barred=(*game.barred, reverted))
+    return public(
         game,
-        (f"{player.name} reverted {reverted}, a repetition. {game.to_move.name} must choose another turn.",),
+        f"{player.name} reverted {reverted}, a repetition. {game.to_move.name} must choose another turn.",
     )
 
 
-def resign(db: Connection, game: Game, player: Player, now: datetime) -> Change:
-    _require_running(game)
-    side = game.side_of(player)
-    has_moved = game.ply >= (1 if game.start.side is side else 2)
-    if has_moved:
-        game = _ended(game, side.other.wins, archive.RESIGNATION, now)
-    else:
-        game = replace(_ended(game, "*", archive.CANCELLED, now), status=Status.CANCELLED, rated=False)
-    games.save(db, game)
-    return Change(
-        game, (f"{player.name} resigned." if has_moved else f"{player.name} withdrew before playing a turn.",)
+def last_choice(db: Connection, game: Game, side: Side) -> tuple[int, str] | None:
+    """The ply and the text of a side's last turn that was not a pass."""
+    history = list(enumerate(archive.numbered(game.start, games.turns_of(db, game)), 1))
+    return next(
+        ((ply, text) for ply, (_, by, text) in reversed(history) if by is side and text != PASS), None
     )
 
 
-def settle(db: Connection, game: Game, events: list[str], now: datetime) -> Change:
-    """Do what follows by itself (a win, a forced pass, the draw after two), and save the game."""
-    while game.is_running:
-        if outcome := game.position.outcome():
-            game = _ended(game, outcome.winner.wins, archive.ON_THE_BOARD, now)
-        elif games.last_turns(db, game, 2) == ["pass", "pass"]:
-            game = _ended(game, "1/2-1/2", archive.TWO_PASSES, now)
-        # A pass would take away the player's chance to revert.
-        elif not game.revertible and (forced := game.position.forced_pass()):
-            events.append(f"{game.to_move.name} had no legal turn and passed.")
-            game = _after(db, game, forced, now)
-        else:
-            break
-    games.save(db, game)
-    return Change(game, tuple(events))
+def take_back(
+    db: Connection, game: Game, ply: int, arrived: datetime, now: datetime, barred: tuple[str, ...] = ()
+) -> Game:
+    """Go back to the position after so many turns. The time that was spent stays spent."""
+    positions = list(archive.replay(game, games.turns_of(db, game)[:ply]).positions())
+    games.remove_turns_after(db, game, ply)
+    conditions.drop(db, game)
+    game = revised(clocks.charged(db, game, arrived, now, gains=False), now)
+    previous_fen = positions[-2].fen() if ply else None
+    return saved(
+        db,
+        replace(game, previous_fen=previous_fen, fen=positions[-1].fen(), ply=ply, barred=barred, offer=None),
+    )
 
 
-def _after(db: Connection, game: Game, turn: Turn, now: datetime) -> Game:
-    position = game.position
-    barred = barred_now(game)
+def _advance(
+    db: Connection,
+    game: Game,
+    turn: Turn,
+    told: str,
+    arrived: datetime,
+    now: datetime,
+    key_id: int | None = None,
+) -> Change:
+    position, barred = game.position, barred_now(game)
     revertible = position.may_revert(turn, games.played_from(db, game, position), barred)
-    games.add_turn(db, game, str(turn), now)
-    return replace(
-        _revised(game, now),
+    games.add_turn(db, game, str(turn), arrived)
+    game = replace(
+        revised(clocks.charged(db, game, arrived, now, gains=True), now),
         previous_fen=game.fen,
         fen=position.play(turn).fen(),
         ply=game.ply + 1,
+        last_turn_key=key_id,
         revertible=revertible,
         barred=barred if revertible else (),
+        offer=None if game.offer == Offer.UNDO else game.offer,  # "the last turn" is now another
     )
-
-
-def _ended(game: Game, result: str, termination: str, now: datetime) -> Game:
-    return replace(
-        _revised(game, now), status=Status.FINISHED, result=result, termination=termination, barred=()
-    )
-
-
-def _revised(game: Game, now: datetime) -> Game:
-    return replace(game, revision=game.revision + 1, last_turn_key=None, revertible=False, updated_at=now)
-
-
-def _require_running(game: Game) -> None:
-    if not game.is_running:
-        raise Refusal(f"Game {game.id} is over.")
+    if outcome := game.position.outcome():
+        return endings.end(db, game, outcome.winner.wins, archive.ON_THE_BOARD, now, told)
+    if str(turn) == PASS and games.last_turns(db, game, 2) == [PASS, PASS]:
+        return endings.end(db, game, endings.DRAW, archive.TWO_PASSES, now, told)
+    return public(saved(db, game), told)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime
 from enum import StrEnum
 from functools import cached_property
 from hashlib import blake2b
@@ -24,6 +24,15 @@ class Status(StrEnum):
     FINISHED = "finished"
     CANCELLED = "cancelled"
     UNFINISHED = "unfinished"  # imported with no result
+
+
+class Offer(StrEnum):
+    DRAW = "draw"
+    UNDO = "undo"
+
+    @property
+    def label(self) -> str:
+        return "offer of a draw" if self is Offer.DRAW else "request to undo"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +57,23 @@ class Game:
     result: str = "*"
     termination: str | None = None
     started_at: datetime
-    updated_at: datetime
+    updated_at: datetime  # when the revision last rose, and so when the running clock was started
+    subject: str = ""  # of its mail. It outlasts a change of name, which would split the thread
+    clock: str | None = None
+    is_soft: bool = False
+    white_seconds: float = 0  # left at `updated_at`
+    black_seconds: float = 0
+    reminded: int = 0  # how many of this turn's reminders are past
+    due_at: datetime | None = None  # the earliest that a reminder or a timeout can be due
+    level: int | None = None  # of the bot, if it plays
+    thinks_at: datetime | None = None  # when the bot's turn may be taken up
+    offer: str | None = None
+    offered_by: int | None = None  # a side
+    offer_number: int = 0  # never reused
+    offers_made: tuple[str, ...] = ()  # since the revision last rose
+    white_rating: int | None = None  # at the start
+    black_rating: int | None = None
+    rating_order: int | None = None  # its place among the games that have changed ratings
 
     @cached_property
     def position(self) -> Position:
@@ -82,6 +107,9 @@ class Game:
     def player(self, side: Side) -> Player:
         return self.black if side else self.white
 
+    def has_moved(self, side: Side) -> bool:
+        return self.ply >= 2 or (self.ply == 1 and self.start.side is side)
+
     def side_of(self, player: Player) -> Side:
         """Raises `ValueError` for anyone who does not play in this game."""
         return Side([self.white.id, self.black.id].index(player.id))
@@ -90,21 +118,9 @@ class Game:
         return self.player(self.side_of(player).other)
 
 
-@dataclass(frozen=True)
-class Filter:
-    variant: str | None = None
-    player: str | None = None
-    opponent: str | None = None
-    result: str | None = None
-    status: Status | None = None
-    since: date | None = None
-    until: date | None = None
-    imported: bool | None = None
-
-
 _white, _black = players.alias("white"), players.alias("black")
 _PLAIN_FIELDS = [field.name for field in fields(Game) if field.name not in ("white", "black")]
-_GAMES = sa.select(
+GAMES = sa.select(
     *(
         sa.func.coalesce(side.c[name], otherwise)
         for side, imported_name in ((_white, imports.c.white), (_black, imports.c.black))
@@ -118,10 +134,14 @@ _GAMES = sa.select(
 )
 
 
-def _load(row: Iterable[Any]) -> Game:
+def load(row: Iterable[Any]) -> Game:
     columns = list(row)
     values = dict(zip(_PLAIN_FIELDS, columns[6:], strict=True))
-    values.update(status=Status(values["status"]), barred=tuple(values["barred"]))
+    values.update(
+        status=Status(values["status"]),
+        barred=tuple(values["barred"]),
+        offers_made=tuple(values["offers_made"]),
+    )
     return Game(white=Player(*columns[:3]), black=Player(*columns[3:6]), **values)
 
 
@@ -138,60 +158,40 @@ def save(db: sa.Connection, game: Game) -> None:
     db.execute(games.update().where(games.c.id == game.id), _columns(game))
 
 
-def get(db: sa.Connection, game_id: int) -> Game | None:
-    row = db.execute(_GAMES.where(games.c.id == game_id)).first()
-    return _load(row) if row else None
+def get(db: sa.Connection, game_id: int, lock: bool = False) -> Game | None:
+    """Whoever may change a game reads it with `lock`."""
+    return next(iter(_where(db, lock, games.c.id == game_id)), None)
 
 
-def running(db: sa.Connection, player: Player) -> list[Game]:
-    query = _GAMES.where(games.c.status == Status.RUNNING, _has_player(player.id))
-    return [_load(row) for row in db.execute(query.order_by(games.c.id))]
+def running(db: sa.Connection, player: Player, lock: bool = False) -> list[Game]:
+    return _where(db, lock, games.c.status == Status.RUNNING, has_player(player.id))
 
 
-def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[Game]:
-    query = _filtered(wanted) if before is None else _filtered(wanted).where(games.c.id < before)
-    return [_load(row) for row in db.execute(query.order_by(games.c.id.desc()).limit(limit))]
+def ids_of(db: sa.Connection, player: Player) -> list[int]:
+    return list(db.scalars(sa.select(games.c.id).where(has_player(player.id)).order_by(games.c.id)))
 
 
-def oldest(db: sa.Connection, wanted: Filter, limit: int, after: int = 0) -> list[Game]:
-    query = _filtered(wanted).where(games.c.id > after)
-    return [_load(row) for row in db.execute(query.order_by(games.c.id).limit(limit))]
+def _where(db: sa.Connection, lock: bool, *conditions: sa.ColumnElement[bool]) -> list[Game]:
+    query = GAMES.where(*conditions).order_by(games.c.id)
+    return [load(row) for row in db.execute(query.with_for_update(of=games) if lock else query)]
 
 
-def count(db: sa.Connection, wanted: Filter) -> int:
-    return db.execute(_filtered(wanted).with_only_columns(sa.func.count())).scalar_one()
+def next_due(db: sa.Connection, now: datetime) -> int | None:
+    """A game whose clock needs a look."""
+    return _earliest(db, games.c.due_at, now)
 
 
-def _has_player(player_id: int | sa.ScalarSelect[Any]) -> sa.ColumnElement[bool]:
+def next_for_bot(db: sa.Connection, now: datetime) -> int | None:
+    return _earliest(db, games.c.thinks_at, now)
+
+
+def _earliest(db: sa.Connection, moment: sa.Column[datetime], now: datetime) -> int | None:
+    found: int | None = db.scalar(sa.select(games.c.id).where(moment <= now).order_by(moment).limit(1))
+    return found
+
+
+def has_player(player_id: int | sa.ScalarSelect[Any]) -> sa.ColumnElement[bool]:
     return sa.or_(games.c.white_id == player_id, games.c.black_id == player_id)
-
-
-def _has_name(folded: str, imported: bool | None) -> sa.ColumnElement[bool]:
-    """An account's name means that account, and a namesake only where imported games are asked for."""
-    in_import = sa.or_(imports.c.folded_white == folded, imports.c.folded_black == folded)
-    account = sa.select(players.c.id).where(players.c.folded_name == folded)
-    return (
-        in_import
-        if imported
-        else sa.or_(_has_player(account.scalar_subquery()), in_import & ~account.exists())
-    )
-
-
-def _filtered(wanted: Filter) -> sa.Select[Any]:
-    query = _GAMES
-    for name in ("variant", "result", "status"):
-        if value := getattr(wanted, name):
-            query = query.where(games.c[name] == value)
-    for name in filter(None, (wanted.player, wanted.opponent)):
-        query = query.where(_has_name(name.casefold(), wanted.imported))
-    if wanted.imported is not None:
-        query = query.where(games.c.white_id.is_(None) if wanted.imported else games.c.white_id.is_not(None))
-    if wanted.since:
-        query = query.where(games.c.started_at >= datetime.combine(wanted.since, time.min, UTC))
-    if wanted.until:
-        query = query.where(games.c.started_at <= datetime.combine(wanted.until, time.max, UTC))
-        query = query.where(games.c.started_at > UNKNOWN_DATE)
-    return query
 
 
 def turns_of(db: sa.Connection, game: Game) -> list[str]:
@@ -203,24 +203,29 @@ def last_turns(db: sa.Connection, game: Game, most: int) -> list[str]:
     return list(db.scalars(query.order_by(turns.c.ply)))
 
 
-def played_from(db: sa.Connection, game: Game, position: Position) -> set[str]:
-    """The turns that stand in this game and were played from a position."""
+def played_from(db: sa.Connection, game: Game, position: Position) -> list[str]:
+    """The turns that stand in this game and were played from a position, as often as they were."""
     query = sa.select(turns.c.text).where(
-        turns.c.position_hash == _hash(position), turns.c.game_id == game.id
+        turns.c.position_hash == position_hash(position), turns.c.game_id == game.id
     )
-    return set(db.scalars(query))
+    return list(db.scalars(query))
 
 
 def add_turn(db: sa.Connection, game: Game, text: str, now: datetime) -> None:
     """Add the turn that is played from the game's present position."""
-    row = {"game_id": game.id, "ply": game.ply + 1, "text": text, "position_hash": _hash(game.position)}
+    row = {
+        "game_id": game.id,
+        "ply": game.ply + 1,
+        "text": text,
+        "position_hash": position_hash(game.position),
+    }
     db.execute(turns.insert(), row | {"played_at": now})
 
 
-def remove_last_turn(db: sa.Connection, game: Game) -> None:
-    db.execute(turns.delete().where(turns.c.game_id == game.id, turns.c.ply == game.ply))
+def remove_turns_after(db: sa.Connection, game: Game, ply: int) -> None:
+    db.execute(turns.delete().where(turns.c.game_id == game.id, turns.c.ply > ply))
 
 
-def _hash(position: Position) -> int:
+def position_hash(position: Position) -> int:
     digest = blake2b(f"{position.variant} {position.repetition_key()}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

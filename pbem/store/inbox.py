@@ -46,14 +46,13 @@ def claim(db: sa.Connection, mail: StoredMail) -> bool:
 
 
 def record_first_delivery(
-    db: sa.Connection, mail: StoredMail, fingerprint: str, message_id: str | None
+    db: sa.Connection, mail: StoredMail, fingerprint: str, message_id: str | None, author: str | None
 ) -> bool:
     """Remember a mail's identity. False if an earlier delivery had the same."""
     if db.scalar(sa.select(inbox.c.id).where(inbox.c.fingerprint == fingerprint)):
         return False
-    db.execute(
-        inbox.update().where(inbox.c.id == mail.id).values(fingerprint=fingerprint, message_id=message_id)
-    )
+    identity = {"fingerprint": fingerprint, "message_id": message_id, "author": author and author.lower()}
+    db.execute(inbox.update().where(inbox.c.id == mail.id).values(identity))
     return True
 
 
@@ -63,3 +62,16 @@ def has_received(db: sa.Connection, message_id: str) -> bool:
 
 def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:
     db.execute(inbox.update().where(inbox.c.id == mail.id).values(state=state, note=note))
+
+
+def assume_game(db: sa.Connection, mail: StoredMail, game_id: int | None) -> None:
+    """Give a mail its game, if its headers gave it none."""
+    db.execute(inbox.update().where(inbox.c.id == mail.id, inbox.c.game_id.is_(None)).values(game_id=game_id))
+
+
+def has_unsettled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
+    """Whether a mail that came by then, and may be for a game (or for none), has yet to take effect."""
+    waits = (inbox.c.state == State.WAITING) & (inbox.c.game_id.is_(None) | (inbox.c.game_id == game_id))
+    is_set_aside = (inbox.c.state == State.SET_ASIDE) & (inbox.c.game_id == game_id)
+    query = sa.select(inbox.c.id).where(waits | is_set_aside if game_id else waits)
+    return db.scalar(query.where(inbox.c.arrived_at <= arrived_by).limit(1)) is not None

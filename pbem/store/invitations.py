@@ -10,11 +10,15 @@ from pbem.store import players
 from pbem.store.players import Player
 from pbem.store.tables import invitations
 
+DEFAULT_CLOCK = "7d+2d/14d"
+
 
 class Status(StrEnum):
     OPEN = "open"
     ACCEPTED = "accepted"
     DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
+    LAPSED = "lapsed"
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,9 @@ class Terms:
     size: int | None = None
     fen: str | None = None
     rated: bool = True
+    clock: str | None = DEFAULT_CLOCK
+    is_soft: bool = False
+    level: int | None = None  # of the bot
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class Invitation:
     id: int
     challenger: Player
     terms: Terms
+    created_at: datetime
     status: Status = Status.OPEN
     game_id: int | None = None
 
@@ -43,14 +51,28 @@ def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: 
         status=Status.OPEN,
         created_at=now,
     )
-    return Invitation(db.execute(insert.returning(invitations.c.id)).scalar_one(), challenger, terms)
+    return Invitation(db.execute(insert.returning(invitations.c.id)).scalar_one(), challenger, terms, now)
 
 
-def get(db: sa.Connection, invitation_id: int) -> Invitation:
-    row = db.execute(invitations.select().where(invitations.c.id == invitation_id)).one()
-    return Invitation(
-        row.id, players.get(db, row.challenger_id), Terms(**row.terms), Status(row.status), row.game_id
-    )
+def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation:
+    query = invitations.select().where(invitations.c.id == invitation_id)
+    row = db.execute(query.with_for_update() if lock else query).one()
+    challenger, terms = players.get(db, row.challenger_id), Terms(**row.terms)
+    return Invitation(row.id, challenger, terms, row.created_at, Status(row.status), row.game_id)
+
+
+def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
+    """Those that are open."""
+    query = sa.select(invitations.c.id).filter_by(challenger_id=challenger.id, status=Status.OPEN)
+    return [
+        get(db, number) for number in db.scalars(query.order_by(invitations.c.id).with_for_update()).all()
+    ]
+
+
+def oldest_open(db: sa.Connection) -> Invitation | None:
+    query = sa.select(invitations.c.id).filter_by(status=Status.OPEN).order_by(invitations.c.created_at)
+    number = db.scalar(query.limit(1))
+    return get(db, number) if number else None
 
 
 def open_ids(db: sa.Connection, address: str) -> list[int]:

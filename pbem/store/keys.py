@@ -26,6 +26,7 @@ class Scope:
     revision: int | None = None
     invitation_id: int | None = None
     request_id: int | None = None
+    offer_number: int | None = None  # of the offer that the mail showed
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Key:
 
 
 def _load(row: sa.Row[Any]) -> Key:
-    scope = Scope(row.game_id, row.revision, row.invitation_id, row.request_id)
+    scope = Scope(row.game_id, row.revision, row.invitation_id, row.request_id, row.offer_number)
     return Key(row.id, row.secret, row.address, row.player_id, scope)
 
 

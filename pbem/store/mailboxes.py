@@ -21,6 +21,10 @@ class Mailbox:
     def is_paused(self) -> bool:
         return self.bounces >= BOUNCES_TO_PAUSE
 
+    @property
+    def takes_mail(self) -> bool:
+        return not (self.is_stopped or self.is_paused)
+
 
 def get(db: sa.Connection, address: str) -> Mailbox:
     row = db.execute(mailboxes.select().where(mailboxes.c.folded == address.lower())).first()

@@ -1,18 +1,20 @@
 """Players and their confirmed addresses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from pbem.store.tables import addresses, players
 
+ANONYMOUS = "anonymous"  # the name of every deleted account
+
 
 @dataclass(frozen=True)
 class Player:
     id: int
-    name: str
-    is_program: bool = False
+    name: str = field(compare=False)
+    is_program: bool = field(default=False, compare=False)
 
 
 _PLAYERS = sa.select(players.c.id, players.c.name, players.c.is_program)
@@ -45,6 +47,20 @@ def add(db: sa.Connection, name: str, now: datetime, is_program: bool = False) -
         name=name, folded_name=name.casefold(), is_program=is_program, created_at=now
     )
     return Player(db.execute(insert.returning(players.c.id)).scalar_one(), name, is_program)
+
+
+def rename(db: sa.Connection, player: Player, name: str) -> None:
+    # Nobody can ask for a name with a line break, so a deleted account is never found.
+    folded = f"\n{player.id}" if name == ANONYMOUS else name.casefold()
+    db.execute(players.update().where(players.c.id == player.id).values(name=name, folded_name=folded))
+
+
+def wants_receipts(db: sa.Connection, player: Player) -> bool:
+    return bool(db.scalar(sa.select(players.c.wants_receipts).where(players.c.id == player.id)))
+
+
+def set_receipts(db: sa.Connection, player: Player, is_on: bool) -> None:
+    db.execute(players.update().where(players.c.id == player.id).values(wants_receipts=is_on))
 
 
 def addresses_of(db: sa.Connection, player: Player) -> list[str]:

@@ -7,6 +7,15 @@ import sqlalchemy as sa
 from pbem.store import inbox, outbox, tables
 
 KEPT_FOR = timedelta(days=30)
+ERASED_MAIL: dict[str, object] = {
+    "state": inbox.State.ERASED,
+    "raw": b"",
+    "sender": "",
+    "recipients": [],
+    "author": None,
+    "message_id": None,
+}
+ERASED_REQUEST = {"commands": [], "shown": [], "display_name": "", "is_open": False}
 _BATCH = 200
 
 
@@ -21,11 +30,11 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
         # The fingerprint stays, so that even a very late second delivery does nothing.
         received.update()
         .where(old(received, received.c.state == inbox.State.HANDLED, received.c.arrived_at < cutoff))
-        .values(state=inbox.State.ERASED, raw=b"", sender="", recipients=[], message_id=None),
+        .values(ERASED_MAIL),
         sent.delete().where(old(sent, sent.c.state == outbox.State.SENT, sent.c.due_at < cutoff)),
         requests.update()
         .where(old(requests, requests.c.created_at < cutoff, sa.cast(requests.c.commands, sa.Text) != "[]"))
-        .values(commands=[], shown=[], display_name=""),
+        .values(ERASED_REQUEST),
         tables.tallies.delete().where(old(tables.tallies, tables.tallies.c.used_at < cutoff)),
     ]
     return sum(db.execute(statement).rowcount for statement in statements) > 0

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from pbem.store import locks
 from pbem.store.database import Database, StoreError
-
-_MIGRATION_LOCK = 0x7062656D
 
 
 def migrate(database: Database) -> None:
@@ -25,7 +23,6 @@ def migrate(database: Database) -> None:
     if current and current not in {script.revision for script in scripts.walk_revisions()}:
         raise StoreError(f"The database is from a newer pbem (schema {current}). Upgrade pbem.")
     with database.write() as connection:
-        if connection.dialect.name == "postgresql":
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        locks.hold(connection, "migration")
         config.attributes["connection"] = connection
         command.upgrade(config, "head")

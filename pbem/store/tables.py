@@ -51,6 +51,7 @@ players = sa.Table(
     _required("name", sa.Text),
     _required("folded_name", sa.Text, unique=True),
     _required("is_program", sa.Boolean),
+    _required("wants_receipts", sa.Boolean, default=True),
     _required("created_at", Moment),
 )
 
@@ -85,6 +86,22 @@ games = sa.Table(
     sa.Column("termination", sa.Text),
     _required("started_at", Moment),
     _required("updated_at", Moment),
+    _required("subject", sa.Text),
+    sa.Column("clock", sa.Text),
+    _required("is_soft", sa.Boolean),
+    _required("white_seconds", sa.Float),
+    _required("black_seconds", sa.Float),
+    _required("reminded", sa.Integer),
+    sa.Column("due_at", Moment, index=True),
+    sa.Column("level", sa.Integer),
+    sa.Column("thinks_at", Moment, index=True),
+    sa.Column("offer", sa.Text),
+    sa.Column("offered_by", sa.Integer),
+    _required("offer_number", sa.Integer),
+    _required("offers_made", sa.JSON),
+    sa.Column("white_rating", sa.Integer),
+    sa.Column("black_rating", sa.Integer),
+    sa.Column("rating_order", sa.Integer, index=True),
     sqlite_autoincrement=True,
 )
 
@@ -97,6 +114,65 @@ turns = sa.Table(
     _required("position_hash", sa.BigInteger),  # of the position that the turn was played from
     _required("played_at", Moment),
     sa.Index(None, "position_hash", "game_id"),
+)
+
+conditions = sa.Table(
+    "conditions",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("side", sa.Integer, primary_key=True),
+    _required("lines", sa.JSON),
+)
+
+watchers = sa.Table(
+    "watchers",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True, index=True),
+)
+
+pauses = sa.Table(
+    "pauses",
+    metadata,
+    _id(),
+    _required("cause", sa.Text),
+    sa.Column("player_id", sa.ForeignKey("players.id")),  # none where it stops every clock
+    _required("started_at", Moment),
+    _required("counts_from", Moment),
+    sa.Column("ended_at", Moment, index=True),
+)
+
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True),
+    sa.Column("variant", sa.Text, primary_key=True),
+    _required("mu", sa.Float),
+    _required("sigma", sa.Float),
+    _required("games", sa.Integer),
+    sa.Index(None, "variant", "mu"),
+)
+
+rating_changes = sa.Table(
+    "rating_changes",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True),
+    _required("variant", sa.Text),
+    _required("games", sa.Integer),  # how many rated games the player had then, with this one
+    _required("before", sa.Integer),
+    _required("after", sa.Integer),
+    _required("changed_at", Moment),
+    sa.Index(None, "player_id", "variant", "games"),
+)
+
+seeks = sa.Table(
+    "seeks",
+    metadata,
+    _id(),
+    _required("player_id", sa.ForeignKey("players.id")),
+    _required("terms", sa.JSON),
+    _required("created_at", Moment),
 )
 
 imports = sa.Table(
@@ -121,6 +197,7 @@ invitations = sa.Table(
     _required("status", sa.Text),
     sa.Column("game_id", sa.ForeignKey("games.id")),
     _required("created_at", Moment),
+    sa.Index(None, "status", "created_at"),
 )
 
 requests = sa.Table(
@@ -144,6 +221,7 @@ keys = sa.Table(
     sa.Column("player_id", sa.ForeignKey("players.id")),
     sa.Column("game_id", sa.ForeignKey("games.id")),
     sa.Column("revision", sa.Integer),
+    sa.Column("offer_number", sa.Integer),
     sa.Column("invitation_id", sa.ForeignKey("invitations.id")),
     sa.Column("request_id", sa.ForeignKey("requests.id")),
     _required("has_bounced", sa.Boolean, default=False),
@@ -162,6 +240,7 @@ inbox = sa.Table(
     sa.Column("game_id", sa.Integer),  # the ordering key
     _required("state", sa.Text),
     sa.Column("note", sa.Text),
+    sa.Column("author", sa.Text),  # the folded From, so that an account's mail can be erased with it
     sa.Column("message_id", sa.Text, index=True),
     sa.Column("fingerprint", sa.Text, unique=True),
     sa.Index(None, "state", "id"),

@@ -8,8 +8,9 @@ from markupsafe import Markup
 import notation
 from pbem import resources
 from pbem.play import archive, filters
-from pbem.store import StoreError, games
-from pbem.store.games import Filter, Status
+from pbem.store import StoreError, games, listing
+from pbem.store.games import Status
+from pbem.store.listing import Filter
 from pbem.web.site import load_game, number_parameter, requested_view, site
 
 PAGE_SIZE = 50
@@ -21,14 +22,14 @@ blueprint = Blueprint("pages", __name__)
 @blueprint.get("/")
 def front() -> str:
     with site().database.read() as db:
-        return render_template("front.html", games=games.newest(db, Filter(), _ON_FRONT_PAGE))
+        return render_template("front.html", games=listing.newest(db, Filter(), _ON_FRONT_PAGE))
 
 
 @blueprint.get("/games")
 def game_list() -> str:
     wanted = filters.read_filter(request.args)
     with site().database.read() as db:
-        found = games.newest(db, wanted, PAGE_SIZE + 1, number_parameter("before"))
+        found = listing.newest(db, wanted, PAGE_SIZE + 1, number_parameter("before"))
     return render_template(
         "games.html",
         games=found[:PAGE_SIZE],

@@ -8,6 +8,9 @@ import sqlalchemy as sa
 from pbem.mail.courier import Courier
 from pbem.mail.listener import Listener
 from pbem.mail.worker import Worker
+from pbem.play.bot import Bot
+from pbem.play.thinking import solve
+from pbem.play.timers import Timekeeper
 from pbem.settings import Settings
 from pbem.store import Database, games, tables
 from pbem.web import create_app
@@ -25,6 +28,8 @@ class Club:
         self.listener = Listener(self.database, self.settings.address, self.clock, lambda: None)
         self.worker = Worker(self.database, self.settings.address, self.clock, Random(1))
         self.courier = Courier(self.database, self.settings, self, self.clock)
+        self.timekeeper = Timekeeper(self.database, self.clock)
+        self.bot = Bot(self.database, self.clock, Random(1), think=solve)
         self.sent = []
 
     def clock(self):
@@ -49,7 +54,7 @@ class Club:
     def run(self):
         """Handle and send all that waits, and return the mail that went out, by address."""
         already = len(self.sent)
-        while self.worker.handle_next() or self.courier.send_next():
+        while self.worker.handle_next() or self.timekeeper.do_next() or self.courier.send_next():
             pass
         return sorted(self.sent[already:], key=lambda mail: mail.to)
 

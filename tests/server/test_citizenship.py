@@ -73,7 +73,7 @@ def test_five_mails_without_a_command_get_a_notice_and_then_silence(club):
     ("text", "most"), [("I am on holiday.", 5), ("I resign", 5), ("Menu:\nHelp", 50), ("T{}", 50)]
 )
 def test_an_auto_responder_that_sets_no_header_is_left_to_itself(club, text, most):
-    _, bo = club.start()
+    _, bo = club.start("evoq white clock 90d+0d/90d")
     pending, sent = [bo], 0
     while pending:
         club.wait(hours=2)

@@ -179,7 +179,7 @@ def test_a_crash_undoes_the_mail_sets_it_aside_and_holds_up_no_other(club, monke
 
     def crash_after_queueing(exchange):
         send(exchange)
-        if exchange.events:
+        if exchange.change:
             raise RuntimeError(ada.key)
 
     monkeypatch.setattr(Exchange, "send", crash_after_queueing)

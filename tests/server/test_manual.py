@@ -15,13 +15,25 @@ def page(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-def test_the_first_game(club):
-    steps = re.findall(r"^\| (Ada|Bo) \|.*\| `(.*)` \|$", page("docs/playing.md"), re.MULTILINE)
-    club.deliver(write(ADA, steps[0][1]))
-    for name, text in steps[1:]:
-        club.reply(next(mail for mail in reversed(club.sent) if mail.to.startswith(name.lower())), text)
+def follow(club, heading):
+    """Send what the table in a section of the player's guide says."""
+    section = page("docs/playing.md").partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    for name, typed in re.findall(r"^\| (Ada|Bo) \|.*\| `(.*)` \|$", section, re.MULTILINE):
+        newest = next((mail for mail in reversed(club.sent) if mail.to.startswith(name.lower())), None)
+        club.reply(newest, typed.replace("`<br>`", "\n")) if newest else club.deliver(write(ADA, typed))
     assert "refused" not in {mail.kind for mail in club.sent}
+
+
+def test_the_first_game(club):
+    follow(club, "A first game")
     assert (club.turns(), club.game().result) == (["C@e3", "Sd8-d6", "Ud1-d3"], "1-0")
+
+
+def test_the_game_with_conditional_lines_and_offers(club):
+    club.start()
+    follow(club, "Conditional lines")
+    assert any("Ada played Ud1-d3." in mail.text for mail in club.sent)
+    assert (club.turns(), club.game().result) == (["C@e3", "Sd8-d6"], "1/2-1/2")
 
 
 def test_the_guide_names_every_command():

@@ -73,7 +73,7 @@ def test_a_wrong_data_folder_is_not_made(tmp_path):
 
 
 def test_handled_mail_is_erased_after_thirty_days_and_play_goes_on(club):
-    ada, _ = club.start()
+    ada, _ = club.start("evoq white clock 90d+0d/90d")
     club.deliver(question := reply(ada, "status\n\nA private remark."))
     club.deliver(b"no sender", recipient=SERVER)
     club.wait(days=29)

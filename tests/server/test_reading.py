@@ -130,7 +130,7 @@ def test_a_wrapped_turn_is_joined(club, terms, text, turn):
         ("evoq white", "C@e3\n\nor Ud1-d3", "More than one line"),
         ("evoq white", "C@e3\nresgin", 'Did you mean "resign"?'),
         ("evoq white", "C@e3\nI resign", "nearly a command"),
-        ("evoq white", "C@e3\ndraw", 'no command "draw"'),
+        ("evoq white", "C@e3\noffer a draw", 'write only "draw"'),
         ("evoq white", "Ud1-d33\nstatus", "no hex d33"),
         ("evoq white", "Xd1-d3\nstatus", "cannot be read as a turn"),
         ("evoq white", "I play C@e3 now", "You wrote | I play C@e3 now"),

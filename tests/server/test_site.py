@@ -63,9 +63,10 @@ def test_downloads(archive_of_three):
     record = archive_of_three.get("/games/1.pgn")
     assert record.headers["Content-Disposition"] == 'attachment; filename="game-1.pgn"'
     assert record.text == (
-        '[Event "Casual game"]\n[Site "https://example.org/games/1"]\n[Date "2026.03.01"]\n[Round "-"]\n'
-        '[White "Ada"]\n[Black "Bo"]\n[Result "0-1"]\n[Variant "EVOQ"]\n[EndDate "2026.03.01"]\n[Mode "EM"]\n'
-        '[Termination "resignation"]\n\n1. C@e3 C@e7 0-1\n\n'
+        '[Event "Rated game"]\n[Site "https://example.org/games/1"]\n[Date "2026.03.01"]\n[Round "-"]\n'
+        '[White "Ada"]\n[Black "Bo"]\n[Result "0-1"]\n[Variant "EVOQ"]\n[BlackRating "1500"]\n'
+        '[Clock "7d+2d/14d"]\n[EndDate "2026.03.01"]\n[Mode "EM"]\n[Termination "resignation"]\n'
+        '[WhiteRating "1500"]\n\n1. C@e3 C@e7 0-1\n\n'
     )
     assert re.search(
         r'\[Dice "\d-\d"\].*\[FEN "ssssss/', archive_of_three.get("/games/2.pgn").text, re.DOTALL

@@ -1,9 +1,10 @@
 """The mail commands."""
 
-from pbem.mail.commands import account, challenge, game, general, quiet
+from pbem.mail.commands import account, ahead, challenge, following, game, general, offers, quiet, talk
 from pbem.mail.commands.verb import Command, Needs, Verb
 
 __all__ = ["STORED_VERBS", "VERBS", "Command", "Needs", "Verb"]
 
-VERBS = {verb.name: verb for module in (game, challenge, account, quiet, general) for verb in module.VERBS}
+_MODULES = (game, offers, ahead, talk, challenge, following, account, quiet, general)
+VERBS = {verb.name: verb for module in _MODULES for verb in module.VERBS}
 STORED_VERBS = VERBS | {account.JOIN.name: account.JOIN}

@@ -1,25 +1,96 @@
 """Commands about a player's own account."""
 
 import re
+from dataclasses import replace
 
-from notation.prose import shortened
+from notation.prose import counted, shortened
 from pbem.addresses import is_same_mailbox, valid_address
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.mail.exchange import Exchange
-from pbem.play import accounts, confirmations, news, notices, quotas
+from pbem.play import accounts, confirmations, notices, quotas, vacations
 from pbem.play.refusal import Refusal
 from pbem.store import players, requests
 from pbem.store.keys import Scope
 
 
-def _games(exchange: Exchange, _: str) -> None:
-    notice, tables = exchange.notice, news.running_games(exchange.db, exchange.player)
-    notice.subject = "Your games"
-    notice.tables += tables
-    again = "Each game that waits for your turn comes again in a mail of its own."
-    notice.paragraphs.append(again if tables else "You have no running game.")
-    if not exchange.sender.is_muted:
-        news.resend_turns(exchange.db, exchange.player, exchange.now)
+def _read_name(text: str) -> str | None:
+    words = text.split()
+    if not words:
+        raise Refusal('After "name", give the name that you want.')
+    is_a_name = len(words) == 1 or (len(words) < 4 and not any(word.islower() for word in words))
+    return text if is_a_name else None
+
+
+def _name(exchange: Exchange, wanted: str) -> str:
+    if not quotas.RENAMINGS.take(exchange.db, str(exchange.player.id), exchange.now):
+        raise Refusal(f"You may change your name {quotas.RENAMINGS.most} times a day.")
+    name = accounts.rename(exchange.db, exchange.player, wanted)
+    exchange.renamed(replace(exchange.player, name=name))
+    exchange.notice.subject = "Your name"
+    exchange.notice.paragraphs.append(f"Your public name is now {name}, in your past games too.")
+    return f"name {name}"
+
+
+def _read_switch(text: str) -> str | None:
+    if not text:
+        raise Refusal('Write "receipts on" or "receipts off".')
+    return text.lower() if text.lower() in ("on", "off") else None
+
+
+def _receipts(exchange: Exchange, switch: str) -> None:
+    players.set_receipts(exchange.db, exchange.player, switch == "on")
+    exchange.notice.subject = f"Receipts are {switch}"
+    exchange.notice.paragraphs.append(
+        "You will get a receipt for each of your turns."
+        if switch == "on"
+        else "You will get no receipt for a turn that is simply played. You still hear of one "
+        "that is refused."
+    )
+
+
+def _read_days(text: str) -> str | None:
+    match = re.fullmatch(r"(off)|(?:for )?([0-9]{1,4}) ?(?:d|days?)?", text.lower())
+    if match and (match[1] or int(match[2])):
+        return match[1] or str(int(match[2]))
+    if not text or re.match(r"-?[0-9]", text):
+        raise Refusal('Give a vacation in whole days, as in "vacation 7", or end it with "vacation off".')
+    return None
+
+
+def _vacation(exchange: Exchange, days: str) -> None:
+    db, player, arrived, now = exchange.db, exchange.player, exchange.sender.arrived, exchange.now
+    if days != "off":
+        changes = vacations.start(db, player, int(days), arrived, now)
+        told = f"Your clocks are stopped for {counted(int(days), 'day')}, or until you play a turn."
+    elif (ended := vacations.end(db, player, arrived, now)) is None:
+        raise Refusal("You are not on vacation.")
+    else:
+        changes, told = ended, "Your vacation is over, and your clocks run again."
+    for change in changes:
+        exchange.report(change)
+    left = counted(vacations.days_left(db, player, arrived), "day")
+    exchange.notice.subject = "Your vacation"
+    exchange.notice.paragraphs.append(f"{told} You have {left} of vacation left this year.")
+
+
+def _read_account(text: str) -> str | None:
+    if text.lower() in ("my account", "the account", "acount", "accont", "me"):
+        raise Refusal('To delete your account, write only "delete account".')
+    return "account" if text.lower() == "account" else None
+
+
+def _delete(exchange: Exchange, _: str) -> None:
+    player = exchange.known_player()
+    if player is None:
+        raise Refusal("There is no account for this address.")
+    accounts.delete(exchange.db, player, exchange.now)
+    exchange.game = exchange.invitation = None
+    exchange.notice.is_last = exchange.despite_stop = True
+    exchange.notice.subject = "Your account is deleted"
+    exchange.notice.paragraphs.append(
+        "Your account is deleted, and your running games are resigned. Your name and addresses are erased. "
+        "Your games stay in the archive, with no name on them."
+    )
 
 
 def _read_address(text: str) -> str | None:
@@ -64,15 +135,16 @@ def _join(exchange: Exchange, player_id: str) -> str:
 
 # The new address's half of `address add`. It cannot be typed, only confirmed.
 JOIN = Verb("join account", "", "", Needs.FRESH_YES, _join)
+DELETE = Verb(
+    "delete",
+    "delete account",
+    "Resigns your games, and erases your name and addresses.",
+    Needs.FRESH_YES,
+    _delete,
+    _read_account,
+)
 VERBS = [
-    Verb(
-        "games",
-        "games",
-        "Lists your games, and sends again those that wait for you.",
-        Needs.KEY,
-        _games,
-        changes=False,
-    ),
+    Verb("name", "name NAME", "Changes your public name.", Needs.KEY, _name, _read_name, is_common_word=True),
     Verb(
         "address",
         "address add|remove ADDRESS",
@@ -82,4 +154,21 @@ VERBS = [
         _read_address,
         continues=lambda arguments, line: arguments.lower() in ("add", "remove"),
     ),
+    Verb(
+        "receipts",
+        "receipts on|off",
+        "Whether your own turns are acknowledged.",
+        Needs.KEY,
+        _receipts,
+        _read_switch,
+    ),
+    Verb(
+        "vacation",
+        "vacation DAYS|off",
+        f"Stops your clocks, for up to {vacations.DAYS_A_YEAR} days a year. A turn ends it.",
+        Needs.KEY,
+        _vacation,
+        _read_days,
+    ),
+    DELETE,
 ]

@@ -1,98 +1,53 @@
-"""Commands that start a game."""
+"""Commands that look for a game."""
 
-import re
-from dataclasses import replace
+from difflib import get_close_matches
 
 import notation
-from notation.prose import shortened
+from notation.prose import counted, shortened
 from pbem.addresses import is_same_mailbox, valid_address
+from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.mail.exchange import Exchange
-from pbem.play import challenges, news, notices
+from pbem.play import bot, challenges, news, notices, seeking, situation
+from pbem.play.accounts import BOT_NAME
 from pbem.play.notices import Kind, Notice
 from pbem.play.refusal import Refusal
 from pbem.store import players
 from pbem.store.invitations import Terms
-from pbem.store.keys import Scope
 
 _EXAMPLE = 'For example, "challenge bo@example.net evoq white" invites Bo and gives you White.'
-_OPTIONS = "white, black, unrated, size N, and last from POSITION"
-_OPTIONS_LINE = re.compile(
-    r"(?:(?:white|black|unrated|soft|size(?: \S+)?|clock(?: \S+)?),?(?: |$))*(?:from(?: \S*/.*)?)?",
-    re.IGNORECASE,
-)
+_SEEK_EXAMPLE = 'For example, "seek evoq" waits for anyone who wants to play EVOQ!.'
+_ONLY_THE_BOT = f'Only the bot has a level, as in "challenge {BOT_NAME} evoq level 1".'
 
 
 def _parse(text: str) -> tuple[str, Terms]:
     words = text.split()
     if len(words) < 2:
         raise Refusal(f"A challenge names an opponent and then a game. {_EXAMPLE}")
-    if _is_game(words[0]) and not _is_game(words[1]):
+    if is_game(words[0]) and not is_game(words[1]):
         words[:2] = words[1::-1]
-    who, name, *options = words
-    try:
-        terms = Terms(notation.find_game(name.rstrip(",")).name)
-    except notation.UnknownGameError as error:
-        raise Refusal(f"{error} {_EXAMPLE}") from None
-    terms = _with_options(terms, options)
-    position = challenges.start_position(terms)
-    who = who.strip("<>,")
+    who, terms = words[0].strip("<>,"), read_terms(words[1:], _EXAMPLE)
     address = valid_address(who)
     if "@" in who and address is None:
         raise Refusal(f"{shortened(who)} is not an address that mail can be sent to.")
-    return address or who, replace(terms, fen=terms.fen and position.fen())
-
-
-def _with_options(terms: Terms, words: list[str]) -> Terms:
-    while words:
-        option, value = words.pop(0).lower().rstrip(","), words[0].lower().rstrip(",") if words else ""
-        if option in ("white", "black") and terms.colour in (None, option):
-            terms = replace(terms, colour=option)
-        elif option == "unrated":
-            terms = replace(terms, rated=False)
-        elif option == "size" and terms.size is None and re.fullmatch(r"[0-9]{1,4}", value):
-            terms = replace(terms, size=int(value))
-            del words[0]
-        elif option == "clock" and value == "none":
-            del words[0]
-        elif option in ("clock", "soft"):
-            raise Refusal("Games on this server have no clock, so leave that option out.")
-        elif option == "from" and words:
-            # A wrapped position may have been broken after a slash or a comma.
-            return replace(terms, fen=re.sub(r"(?<=[/,:]) ", "", " ".join(words)))
-        else:
-            raise Refusal(
-                f"The option {shortened(option, 30)!r} is unknown, incomplete or given twice. "
-                f"You may give {_OPTIONS}."
-            )
-    return terms
-
-
-def _is_game(word: str) -> bool:
-    return word.lower().rstrip("!,") in notation.GAMES
+    if terms.level and who.lower() != BOT_NAME:
+        raise Refusal(_ONLY_THE_BOT)
+    return address or who, terms
 
 
 def _read(text: str) -> str | None:
     words = text.split()
-    if words and "@" not in words[0] and not any(map(_is_game, words[:2])):
+    if words and "@" not in words[0] and words[0].lower() != BOT_NAME and not any(map(is_game, words[:2])):
         return None  # such as "Challenge accepted"
     who, terms = _parse(text)
-    options = [
-        terms.colour,
-        None if terms.rated else "unrated",
-        terms.size and f"size {terms.size}",
-        terms.fen and f"from {terms.fen}",
-    ]
-    return " ".join([who, terms.variant, *(str(option) for option in options if option)])
+    return f"{who} {situation.options(terms)}"
 
 
 def _continues(arguments: str, line: str) -> bool:
     words = arguments.lower().split()
-    if "from" in words:
-        return not words[-1].isdigit()  # a position ends with its move number
     if len(words) < 2:
-        return not words or "@" in arguments or _is_game(line.split()[0])
-    return words[-1] in ("size", "clock") or bool(_OPTIONS_LINE.fullmatch(line))
+        return not words or "@" in arguments or is_game(line.split()[0])
+    return go_on(words, line)
 
 
 def _address_of(exchange: Exchange, who: str) -> str:
@@ -111,6 +66,11 @@ def _address_of(exchange: Exchange, who: str) -> str:
 
 def _challenge(exchange: Exchange, text: str) -> None:
     who, terms = _parse(text)
+    if who.lower() == BOT_NAME:
+        exchange.report_start(
+            bot.challenge(exchange.db, exchange.player, terms, exchange.now, exchange.sender.chance)
+        )
+        return
     address, player = _address_of(exchange, who), exchange.player
     invitation = challenges.invite(exchange.db, player, address, terms, exchange.now)
     invite = Notice(Kind.INVITE)
@@ -125,37 +85,61 @@ def _challenge(exchange: Exchange, text: str) -> None:
     ]
 
 
-def _accept(exchange: Exchange, _: str) -> None:
-    invitation = exchange.require_invitation()
-    exchange.record(
-        challenges.accept(exchange.db, invitation, exchange.player, exchange.now, exchange.sender.chance)
-    )
+def _read_seek(text: str) -> str | None:
+    words = text.split()
+    if not words:
+        raise Refusal(f"A seek names a game. {_SEEK_EXAMPLE}")
+    if not get_close_matches(words[0].lower(), notation.GAMES):
+        return None  # such as "Seek and you shall find"
+    terms = read_terms(words, _SEEK_EXAMPLE)
+    if terms.level:
+        raise Refusal(_ONLY_THE_BOT)
+    return situation.options(terms)
 
 
-def _decline(exchange: Exchange, _: str) -> None:
-    invitation = exchange.require_invitation()
-    challenges.decline(exchange.db, invitation)
-    title, decliner = notation.GAMES[invitation.terms.variant].title, exchange.known_player()
-    told = (
-        f"{decliner.name if decliner else 'The person whom you invited'} declined your challenge to {title}."
+def _seek(exchange: Exchange, text: str) -> None:
+    terms, sender = read_terms(text.split(), _SEEK_EXAMPLE), exchange.sender
+    if change := seeking.seek(exchange.db, exchange.player, terms, sender.arrived, sender.now, sender.chance):
+        exchange.report_start(change)
+        return
+    exchange.notice.subject = "Your seek is open"
+    exchange.notice.paragraphs += [
+        f"Your seek to play {notation.GAMES[terms.variant].title} is open for "
+        f"{challenges.LIFETIME.days} days. "
+        'The game starts as soon as someone seeks the same. To withdraw it, reply with the word "cancel".',
+        f"Your public name here is {exchange.player.name}.",
+    ]
+
+
+def _cancel(exchange: Exchange, _: str) -> None:
+    invitations, seeks = challenges.withdraw_all(exchange.db, exchange.player)
+    if not (invitations or seeks):
+        raise Refusal('You have no open seek or invitation. To leave a game, reply "resign" to its mail.')
+    exchange.notice.subject = "Withdrawn"
+    exchange.notice.paragraphs.append(
+        f"You have withdrawn {counted(invitations, 'invitation')} and {counted(seeks, 'seek')}."
     )
-    notice = Notice(subject="Your challenge was declined", paragraphs=[told])
-    news.tell(exchange.db, invitation.challenger, notice, Scope(), exchange.now)
-    exchange.notice.subject = "You declined the invitation"
-    exchange.notice.paragraphs.append(f"You declined, and {invitation.challenger.name} has been told.")
 
 
 VERBS = [
     Verb(
         "challenge",
         "challenge WHO GAME [OPTIONS]",
-        f"Invites an address, or a player by name, to {' or '.join(notation.GAMES)}. "
-        f"The options are {_OPTIONS}.",
+        f'Invites an address, a player by name, or "{BOT_NAME}" to {" or ".join(notation.GAMES)}. '
+        f"The options are {OPTIONS}.",
         Needs.KEY,
         _challenge,
         _read,
         continues=_continues,
     ),
-    Verb("accept", "accept", "Starts the game that an invitation offers.", Needs.INVITATION, _accept),
-    Verb("decline", "decline", "Turns an invitation down.", Needs.INVITATION, _decline),
+    Verb(
+        "seek",
+        "seek GAME [OPTIONS]",
+        "Waits for anyone who seeks the same.",
+        Needs.KEY,
+        _seek,
+        _read_seek,
+        continues=lambda arguments, line: go_on(arguments.lower().split(), line) if arguments else True,
+    ),
+    Verb("cancel", "cancel", "Withdraws your seeks and invitations.", Needs.KEY, _cancel),
 ]

@@ -1,11 +1,13 @@
 """Commands in a reply to a game's mail."""
 
 import re
+from collections.abc import Iterable
 
-from notation import NotationError, Side
+import notation
+from notation import Likeness, NotationError, Side
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.mail.exchange import Exchange
-from pbem.play import news, turns
+from pbem.play import endings, turns, vacations
 from pbem.play.notices import Table
 from pbem.play.refusal import Refusal
 from pbem.store.games import Game
@@ -19,6 +21,13 @@ def split_number(text: str) -> tuple[int | None, bool, str]:
     match = _NUMBERED.match(text)
     assert match
     return int(match[1]) if match[1] else None, (match[2] or "").count(".") > 1, match[3]
+
+
+def likeness(text: str, games: Iterable[notation.Game] = notation.GAMES.values()) -> Likeness:
+    """How much a text looks like a turn of any of the games."""
+    found = {game.likeness(split_number(text)[2]) for game in games}
+    order = (Likeness.TURN, Likeness.PART, Likeness.MISTYPED, Likeness.SCRAP, Likeness.PROSE)
+    return next(each for each in order if each in found)
 
 
 def turn_meant(game: Game, player: Player, text: str) -> str:
@@ -39,12 +48,16 @@ def turn_meant(game: Game, player: Player, text: str) -> str:
 def _move(exchange: Exchange, text: str) -> str:
     game, player = exchange.require_game(), exchange.player
     turn = turn_meant(game, player, text)
-    exchange.record(turns.play(exchange.db, game, player, turn, exchange.sender.arrived, exchange.key_id))
+    db, now, arrived = exchange.db, exchange.now, exchange.sender.arrived
+    exchange.record(turns.play(db, game, player, turn, now, arrived, exchange.key_id))
+    exchange.awaits_follow_up = True
+    for change in vacations.end(db, player, arrived, now) or ():
+        exchange.report(change)
     return f"move {turn}"
 
 
 def _status(exchange: Exchange, _: str) -> None:
-    exchange.notice.kind = news.kind_for(exchange.require_game(), exchange.player)
+    exchange.show_as_news()
 
 
 def _read_tile(text: str) -> str | None:
@@ -68,11 +81,17 @@ def _moves(exchange: Exchange, tile: str) -> None:
 
 
 def _resign(exchange: Exchange, _: str) -> None:
-    exchange.record(turns.resign(exchange.db, exchange.require_game(), exchange.player, exchange.now))
+    exchange.record(endings.resign(exchange.db, exchange.require_game(), exchange.player, exchange.now))
 
 
 def _revert(exchange: Exchange, _: str) -> None:
-    exchange.record(turns.revert(exchange.db, exchange.require_game(), exchange.player, exchange.now))
+    game = exchange.require_game()
+    exchange.record(turns.revert(exchange.db, game, exchange.player, exchange.sender.arrived, exchange.now))
+
+
+def _claim(exchange: Exchange, _: str) -> None:
+    game = exchange.require_game()
+    exchange.record(endings.claim(exchange.db, game, exchange.player, exchange.sender.arrived, exchange.now))
 
 
 MOVE = Verb("move", "move TURN", "Plays a turn. The turn alone will do.", Needs.GAME, _move)
@@ -91,5 +110,8 @@ VERBS = [
     Verb("resign", "resign", "Gives up. Before your first turn it cancels the game.", Needs.GAME, _resign),
     Verb(
         "revert", "revert", "Has a repeated turn taken back, where the mail offers that.", Needs.GAME, _revert
+    ),
+    Verb(
+        "claim", "claim", "Wins a game in which your opponent's soft clock has run out.", Needs.GAME, _claim
     ),
 ]

@@ -6,6 +6,7 @@ import notation
 from notation.prose import listed
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.mail.exchange import Exchange
+from pbem.play import offers
 from pbem.play.refusal import Refusal
 
 
@@ -39,6 +40,8 @@ def _rules(exchange: Exchange, name: str) -> None:
 def _nothing_to_confirm(exchange: Exchange, _: str) -> None:
     if exchange.invitation and not exchange.game:
         raise Refusal('An invitation is answered with the word "accept" or "decline".')
+    if exchange.game and offers.awaits(exchange.game, exchange.player):
+        raise Refusal('An offer is answered with the word "accept" or "decline".')
     raise Refusal(
         "The mail that you answered asks for no confirmation. To confirm, reply to the mail that asks."
     )

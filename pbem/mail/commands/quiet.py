@@ -15,7 +15,7 @@ from pbem.store.players import Player
 def _stop(exchange: Exchange, _: str) -> None:
     address = exchange.sender.address
     exchange.despite_stop = not mailboxes.get(exchange.db, address).is_stopped
-    reachability.say_farewell(exchange.db, exchange.notice, address)
+    reachability.say_farewell(exchange.db, exchange.notice, address, exchange.now)
     reachability.set_stopped(exchange.db, address, True)
 
 
@@ -26,7 +26,7 @@ def _start(exchange: Exchange, _: str) -> None:
         "You get mail again, beginning with each game that waits for your turn."
     )
     if (player := exchange.known_player()) and not exchange.sender.is_muted:
-        exchange.notice.tables += news.running_games(exchange.db, player)
+        exchange.notice.tables += news.running_games(exchange.db, player, exchange.now)
         news.resend_turns(exchange.db, player, exchange.now)
 
 
@@ -61,7 +61,9 @@ def _block(exchange: Exchange, text: str) -> str:
     if exchange.invitation and who == exchange.invitation.challenger:
         exchange.invitation = None  # so that the answer does not offer it again
     exchange.notice.subject = "Blocked"
-    exchange.notice.paragraphs.append(f"You will get no more invitations from {name}. Running games go on.")
+    exchange.notice.paragraphs.append(
+        f"You will get no more invitations or messages from {name}. Running games go on."
+    )
     return f"block {name}"
 
 
@@ -80,7 +82,7 @@ VERBS = [
     Verb(
         "block",
         "block WHO",
-        "Refuses all invitations from a player or an address.",
+        "Refuses invitations and messages from a player or an address.",
         Needs.KEY,
         _block,
         _read_who,

@@ -13,7 +13,7 @@ class Needs(Enum):
     NOTHING = auto()
     KEY = auto()
     GAME = auto()
-    INVITATION = auto()
+    OFFER = auto()  # an invitation, or an offer in a game
     FRESH_YES = auto()
 
 
@@ -35,6 +35,12 @@ class Verb:
     changes: bool = True
     # Whether a line is the wrapped rest of the arguments so far.
     continues: Callable[[str, str], bool] = lambda arguments, line: False
+    # Instead: given the paragraph from this line on, as it was typed, the arguments and the lines they take.
+    gather: Callable[[list[str]], tuple[str, int]] | None = None
+    # The word also starts sentences and signatures (`Say, ...`, `Name: ...`), so nothing may cling to it.
+    is_common_word: bool = False
+    # It acts on the position just after the mail's turn, before any automatic answer to that turn.
+    goes_with_turn: bool = False
 
 
 @dataclass(frozen=True)

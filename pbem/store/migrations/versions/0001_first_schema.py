@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("game_id", sa.Integer(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=True),
         sa.Column("message_id", sa.Text(), nullable=True),
         sa.Column("fingerprint", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_inbox")),
@@ -41,6 +42,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("folded_name", sa.Text(), nullable=False),
         sa.Column("is_program", sa.Boolean(), nullable=False),
+        sa.Column("wants_receipts", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_players")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_players_folded_name")),
@@ -111,14 +113,73 @@ def upgrade() -> None:
         sa.Column("termination", sa.Text(), nullable=True),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("clock", sa.Text(), nullable=True),
+        sa.Column("is_soft", sa.Boolean(), nullable=False),
+        sa.Column("white_seconds", sa.Float(), nullable=False),
+        sa.Column("black_seconds", sa.Float(), nullable=False),
+        sa.Column("reminded", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("level", sa.Integer(), nullable=True),
+        sa.Column("thinks_at", sa.DateTime(), nullable=True),
+        sa.Column("offer", sa.Text(), nullable=True),
+        sa.Column("offered_by", sa.Integer(), nullable=True),
+        sa.Column("offer_number", sa.Integer(), nullable=False),
+        sa.Column("offers_made", sa.JSON(), nullable=False),
+        sa.Column("white_rating", sa.Integer(), nullable=True),
+        sa.Column("black_rating", sa.Integer(), nullable=True),
+        sa.Column("rating_order", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["black_id"], ["players.id"], name=op.f("fk_games_black_id")),
         sa.ForeignKeyConstraint(["white_id"], ["players.id"], name=op.f("fk_games_white_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_games")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_games_black_id"), "games", ["black_id"], unique=False)
+    op.create_index(op.f("ix_games_due_at"), "games", ["due_at"], unique=False)
+    op.create_index(op.f("ix_games_rating_order"), "games", ["rating_order"], unique=False)
     op.create_index(op.f("ix_games_status"), "games", ["status"], unique=False)
+    op.create_index(op.f("ix_games_thinks_at"), "games", ["thinks_at"], unique=False)
     op.create_index(op.f("ix_games_white_id"), "games", ["white_id"], unique=False)
+    op.create_table(
+        "pauses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("counts_from", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_pauses_player_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pauses")),
+    )
+    op.create_index(op.f("ix_pauses_ended_at"), "pauses", ["ended_at"], unique=False)
+    op.create_table(
+        "ratings",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
+        sa.Column("mu", sa.Float(), nullable=False),
+        sa.Column("sigma", sa.Float(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_ratings_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "variant", name=op.f("pk_ratings")),
+    )
+    op.create_index(op.f("ix_ratings_variant_mu"), "ratings", ["variant", "mu"], unique=False)
+    op.create_table(
+        "seeks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_seeks_player_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_seeks")),
+    )
+    op.create_table(
+        "conditions",
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("side", sa.Integer(), nullable=False),
+        sa.Column("lines", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_conditions_game_id")),
+        sa.PrimaryKeyConstraint("game_id", "side", name=op.f("pk_conditions")),
+    )
     op.create_table(
         "imports",
         sa.Column("game_id", sa.Integer(), nullable=False),
@@ -148,6 +209,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
     )
     op.create_index(op.f("ix_invitations_folded_address"), "invitations", ["folded_address"], unique=False)
+    op.create_index(
+        op.f("ix_invitations_status_created_at"), "invitations", ["status", "created_at"], unique=False
+    )
+    op.create_table(
+        "rating_changes",
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("before", sa.Integer(), nullable=False),
+        sa.Column("after", sa.Integer(), nullable=False),
+        sa.Column("changed_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_rating_changes_game_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_rating_changes_player_id")),
+        sa.PrimaryKeyConstraint("game_id", "player_id", name=op.f("pk_rating_changes")),
+    )
+    op.create_index(
+        op.f("ix_rating_changes_player_id_variant_games"),
+        "rating_changes",
+        ["player_id", "variant", "games"],
+        unique=False,
+    )
     op.create_table(
         "turns",
         sa.Column("game_id", sa.Integer(), nullable=False),
@@ -162,6 +245,15 @@ def upgrade() -> None:
         op.f("ix_turns_position_hash_game_id"), "turns", ["position_hash", "game_id"], unique=False
     )
     op.create_table(
+        "watchers",
+        sa.Column("game_id", sa.Integer(), nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["games.id"], name=op.f("fk_watchers_game_id")),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_watchers_player_id")),
+        sa.PrimaryKeyConstraint("game_id", "player_id", name=op.f("pk_watchers")),
+    )
+    op.create_index(op.f("ix_watchers_player_id"), "watchers", ["player_id"], unique=False)
+    op.create_table(
         "keys",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("secret", sa.Text(), nullable=False),
@@ -169,6 +261,7 @@ def upgrade() -> None:
         sa.Column("player_id", sa.Integer(), nullable=True),
         sa.Column("game_id", sa.Integer(), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=True),
+        sa.Column("offer_number", sa.Integer(), nullable=True),
         sa.Column("invitation_id", sa.Integer(), nullable=True),
         sa.Column("request_id", sa.Integer(), nullable=True),
         sa.Column("has_bounced", sa.Boolean(), nullable=False),

@@ -1,0 +1,180 @@
+"""Commands about turns that are yet to come: `if` and `preview`."""
+
+import re
+from contextlib import suppress
+from itertools import pairwise
+
+from notation import Likeness, Position, TurnError
+from notation.prose import shortened
+from notation.typed import fold
+from pbem.mail.commands.game import likeness, split_number
+from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.exchange import Exchange
+from pbem.play import conditional
+from pbem.play.change import require_running
+from pbem.play.refusal import Refusal
+from pbem.store import conditions
+
+_CLEAR = "clear"
+_KEYWORD = re.compile(r"\b(if|then)\b", re.IGNORECASE)
+_ENDS_OPEN = re.compile(r"(?:\bif|\bthen|,|[0-9]\.+)$", re.IGNORECASE)
+# An `if` under a line of this length may start a new line, or be the rest of that one. The mark says so.
+_FULL_LINE = range(67, 81)
+_PERHAPS_NEW_LINE = " | if "
+_MOST_PREVIEWED_WORDS = 120
+_MOST_WORDS_A_TURN = 16
+
+
+def _gather_if(paragraph: list[str]) -> tuple[str, int]:
+    lines = [" ".join(fold(line).split()).strip('*_`"“”') for line in paragraph]
+    text, used = lines[0], 1
+    for above, line in pairwise(lines):
+        keywords, first = _KEYWORD.findall(text), _KEYWORD.match(line)
+        if text.lower().rstrip(".!") == f"if {_CLEAR}":
+            break
+        if first and first[1].lower() == "if":
+            if len(above) not in _FULL_LINE:
+                break
+            text += _PERHAPS_NEW_LINE + line[2:].strip()
+        elif first or _ENDS_OPEN.search(text) or _goes_on(text, above, line, len(keywords) % 2 == 1):
+            text += f" {line}"
+        else:
+            break
+        used += 1
+    return text[2:].strip(), used
+
+
+def _goes_on(text: str, above: str, line: str, lacks_then: bool) -> bool:
+    """Whether a line starts with the rest of a turn that was typed with spaces."""
+    so_far, rest = _KEYWORD.split(text)[-1], _KEYWORD.split(line)[0]
+    if likeness(f"{so_far} {rest}".strip(" ,;.")) is not Likeness.TURN:
+        return False
+    both_whole = likeness(so_far.strip()) is likeness(rest.strip(" ,;.")) is Likeness.TURN
+    return lacks_then or not both_whole or len(above) + len(line.split()[0]) >= _FULL_LINE.start
+
+
+def _turns_of(text: str) -> tuple[list[str], bool]:
+    """The turns of `A then B if C then D`, and whether the words between them are in order."""
+    parts = _KEYWORD.split(text)
+    typed = [split_number(part.strip(" ,;:.!"))[2] for part in parts[::2]]
+    keywords = [word.lower() for word in parts[1::2]]
+    return typed, all(typed) and ["if", *keywords] == ["if", "then"] * (len(typed) // 2)
+
+
+def _read_if(text: str) -> str | None:
+    if text.lower().rstrip(".!") == _CLEAR:
+        return _CLEAR
+    for piece in text.split(_PERHAPS_NEW_LINE):
+        typed, is_in_order = _turns_of(piece)
+        looks = [likeness(turn) for turn in typed[:2]]
+        if Likeness.TURN not in looks and not (
+            len(looks) == 2 and {*looks} <= {Likeness.MISTYPED, Likeness.PART}
+        ):
+            if _PERHAPS_NEW_LINE not in text or not _KEYWORD.search(piece):
+                return None  # a sentence
+        elif not is_in_order:
+            raise Refusal(
+                f'"if {shortened(piece)}" is not a whole conditional line. Write "if TURN then '
+                'TURN", with your '
+                'opponent\'s turn first, and go on with another "if" and "then" if you like.'
+            )
+    return text
+
+
+def _if(exchange: Exchange, text: str) -> str:
+    game, player = exchange.require_game(), exchange.player
+    exchange.show_as_news()
+    if text == _CLEAR:
+        conditions.put(exchange.db, game, game.side_of(player), [])
+        exchange.notice.paragraphs.append("Your conditional lines are dropped.")
+        return f"if {_CLEAR}"
+    if exchange.awaits_follow_up and not game.is_running:
+        return "no conditional line, as the game is over"
+    lines: list[list[str]] = []
+    for piece in text.split(_PERHAPS_NEW_LINE):
+        typed = _turns_of(piece)[0]
+        if not (lines and _is_legal(game.position, lines[-1] + typed)):
+            lines.append(typed)
+        elif _is_legal(game.position, typed):
+            raise Refusal(
+                f'"if {shortened(piece, 40)}" may be a line of its own, or the rest of the long '
+                "line above it. "
+                "Put an empty line before a new line. To go on with a line, break it after the word if."
+            )
+        else:
+            lines[-1] += typed
+    return "; ".join(conditional.written(conditional.add(exchange.db, game, player, line)) for line in lines)
+
+
+def _is_legal(position: Position, typed: list[str]) -> bool:
+    with suppress(Refusal):
+        return bool(conditional.checked(position, typed))
+    return False
+
+
+def _words(text: str) -> list[str]:
+    words = (split_number(word)[2] for word in text.replace(";", " ").split())
+    return [word for word in words if word.strip(".,") and word.lower() != "then"]
+
+
+def _starts_like_a_turn(text: str) -> bool:
+    return likeness(" ".join(_words(text)[:1])) is not Likeness.PROSE
+
+
+def _read_preview(text: str) -> str | None:
+    if not text:
+        raise Refusal('After "preview", give one or more turns.')
+    if len(_words(text)) > _MOST_PREVIEWED_WORDS:
+        raise Refusal(f"A preview may have at most {_MOST_PREVIEWED_WORDS} words.")
+    return text if _words(text) and _starts_like_a_turn(text) else None
+
+
+def _preview(exchange: Exchange, text: str) -> str:
+    game = exchange.require_game()
+    require_running(game)
+    exchange.require_present()
+    position, words, shown = game.position, _words(text), exchange.notice.preview
+    shown.clear()
+    while words:
+        # Turns may have spaces in them, so the next is the longest run of words that can be played.
+        runs = [
+            " ".join(words[:count]).rstrip(",") for count in range(min(len(words), _MOST_WORDS_A_TURN), 0, -1)
+        ]
+        for run in [run for run in runs if likeness(run, [game.rules]) is Likeness.TURN] or runs[-1:]:
+            try:
+                turn, position = position.step(run)
+                break
+            except TurnError as error:
+                fault = error
+        else:
+            raise Refusal(f"After {' '.join(shown)}, {fault}" if shown else str(fault))
+        shown.append(str(turn))
+        del words[: len(run.split())]
+    return f"preview {' '.join(shown)}"
+
+
+VERBS = [
+    Verb(
+        "if",
+        "if TURN then TURN [if ... then ...]",
+        "Leaves a hidden answer to your opponent's next turn. Several lines may branch, and \"if "
+        'clear" drops them.',
+        Needs.GAME,
+        _if,
+        _read_if,
+        gather=_gather_if,
+        is_common_word=True,
+        goes_with_turn=True,
+    ),
+    Verb(
+        "preview",
+        "preview TURN...",
+        "Shows the board after those turns, and plays nothing.",
+        Needs.GAME,
+        _preview,
+        _read_preview,
+        changes=False,
+        # A turn under a preview is part of it. Playing one that was only being tried could lose the game.
+        continues=lambda _, line: len(line) > 2 and _starts_like_a_turn(line),
+    ),
+]

@@ -1,0 +1,26 @@
+"""Conditional lines. They have a table of their own, so that no copy of a game can carry them."""
+
+import sqlalchemy as sa
+
+from notation import Side
+from pbem.store.games import Game
+from pbem.store.tables import conditions
+
+Line = list[str]  # the opponent's turn, the answer, and so on
+
+
+def get(db: sa.Connection, game: Game, side: Side) -> list[Line]:
+    query = sa.select(conditions.c.lines).where(
+        conditions.c.game_id == game.id, conditions.c.side == side.value
+    )
+    return db.scalar(query) or []
+
+
+def put(db: sa.Connection, game: Game, side: Side, lines: list[Line]) -> None:
+    db.execute(conditions.delete().where(conditions.c.game_id == game.id, conditions.c.side == side.value))
+    if lines:
+        db.execute(conditions.insert().values(game_id=game.id, side=side.value, lines=lines))
+
+
+def drop(db: sa.Connection, game: Game) -> None:
+    db.execute(conditions.delete().where(conditions.c.game_id == game.id))

@@ -1,75 +1,45 @@
-"""Pictures as PNG and GIF, in the font that Pillow carries."""
+"""Pictures as PNG and GIF. Every mail has one, so nothing is drawn here: ready sprites are pasted."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from io import BytesIO
+from itertools import chain, pairwise
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import GifImagePlugin, Image, ImageChops
 
-from notation.diagram.shapes import PAPER, Circle, Label, Picture, Polygon
+from notation.diagram import sprites
+from notation.diagram.shapes import Picture
 
-# Pillow does not smooth edges, so we draw large and shrink.
-_SCALE = 2
-
-
-def draw(picture: Picture) -> Image.Image:
-    image = Image.new("RGB", (picture.width * _SCALE, picture.height * _SCALE), PAPER)
-    pen = ImageDraw.Draw(image)
-    for shape in picture.shapes:
-        if isinstance(shape, Polygon):
-            points = [(x * _SCALE, y * _SCALE) for x, y in shape.points]
-            pen.polygon(points, fill=shape.fill)
-            pen.line([*points, points[0]], fill=shape.stroke, width=round(shape.width * _SCALE))
-        elif isinstance(shape, Circle):
-            x, y = shape.centre
-            reach = shape.radius + shape.width / 2
-            box = [edge * _SCALE for edge in (x - reach, y - reach, x + reach, y + reach)]
-            pen.ellipse(box, fill=shape.fill, outline=shape.stroke, width=round(shape.width * _SCALE))
-        else:
-            _write(image, shape)
-    return image.reduce(_SCALE)
+_GIF_TRAILER = b";"
 
 
 def png(picture: Picture) -> bytes:
     file = BytesIO()
-    _paletted(picture).save(file, "PNG")
+    _pasted(picture).save(file, "PNG", compress_level=2)
     return file.getvalue()
 
 
 def gif(pictures: Iterable[Picture], seconds: float) -> bytes:
-    first, *others = map(_paletted, pictures)
-    file, milliseconds = BytesIO(), round(seconds * 1000)
-    durations = [milliseconds] * len(others) + [3 * milliseconds]
-    first.save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=others,
-        duration=durations if others else durations[0],
-        loop=0,
-    )
-    return file.getvalue()
+    """Written a frame at a time, as Pillow's `save` would hold every frame in memory."""
+    parts: list[bytes] = []
+    before: Image.Image | None = None
+    for frame, following in pairwise(chain(map(_pasted, pictures), [None])):
+        assert frame is not None
+        if before is None:
+            parts += GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0]
+            changed = (0, 0, *frame.size)
+        else:
+            changed = ImageChops.difference(before, frame).getbbox() or (0, 0, 1, 1)
+        milliseconds = round(seconds * 1000) * (1 if following else 3)
+        parts += GifImagePlugin.getdata(frame.crop(changed), changed[:2], duration=milliseconds, disposal=1)
+        before = frame
+    if before is None:
+        raise ValueError("A GIF needs at least one picture.")
+    return b"".join([*parts, _GIF_TRAILER])
 
 
-def _paletted(picture: Picture) -> Image.Image:
-    return draw(picture).quantize(128, Image.Quantize.FASTOCTREE)
-
-
-def _write(image: Image.Image, label: Label) -> None:
-    mask = _lettering(label.text, label.size * _SCALE, label.bold)
-    x, y = label.centre
-    image.paste(label.fill, (round(x * _SCALE - mask.width / 2), round(y * _SCALE - mask.height / 2)), mask)
-
-
-@lru_cache(maxsize=1024)
-def _lettering(text: str, size: int, bold: bool) -> Image.Image:
-    mask = Image.new("L", (size * (len(text) + 1), size * 3 // 2))
-    ImageDraw.Draw(mask).text(
-        (mask.width / 2, mask.height / 2 + size * 0.35),
-        text,
-        fill=255,
-        font=ImageFont.load_default(size),
-        anchor="ms",
-        stroke_width=1 if bold else 0,
-    )
-    return mask
+def _pasted(picture: Picture) -> Image.Image:
+    image = sprites.backdrop(picture.backdrop, picture.width, picture.height).copy()
+    for figure, x, y, ground in picture.stamps:
+        sprite = sprites.sprite(figure, ground)
+        image.paste(sprite.image, (x + sprite.left, y + sprite.top), sprite.mask)
+    return image

@@ -1,8 +1,11 @@
-"""Pictures as SVG. It uses attributes only, so it can be inlined under a strict Content-Security-Policy."""
+"""Pictures as SVG, with no ids and no styles: many can be inlined under a strict Content-Security-Policy."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
-from notation.diagram.shapes import PAPER, Circle, Picture, Polygon, Shape
+from notation.diagram.colours import PAPER
+from notation.diagram.shapes import Circle, Figure, Picture, Point, Polygon, Shape
 
 
 def to_svg(picture: Picture) -> str:
@@ -11,28 +14,42 @@ def to_svg(picture: Picture) -> str:
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, sans-serif" '
-            'text-anchor="middle">',
+            'text-anchor="middle" stroke-linejoin="round">',
             f"<title>{escape(picture.description)}</title>",
-            f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
-            *map(_element, picture.shapes),
+            f'<rect class="paper" width="{width}" height="{height}" fill="{PAPER}"/>',
+            elements(picture.backdrop),
+            *[
+                f'<g transform="translate({x} {y})">{elements(figure)}</g>'
+                for figure, x, y, _ in picture.stamps
+            ],
             "</svg>\n",
         ]
     )
 
 
+@lru_cache(maxsize=2048)
+def elements(figure: Figure) -> str:
+    return "".join(map(_element, figure.shapes))
+
+
+def points(corners: Iterable[Point]) -> str:
+    return " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in corners)
+
+
 def _element(shape: Shape) -> str:
     if isinstance(shape, Polygon):
-        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
-        return f'<polygon points="{points}" {_paint(shape)}/>'
+        return f'<polygon points="{points(shape.points)}" {_paint(shape)}/>'
     x, y = shape.centre
     if isinstance(shape, Circle):
-        return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{shape.radius:g}" {_paint(shape)}/>'
+        return f'<circle cx="{x:g}" cy="{y:g}" r="{shape.radius:g}" {_paint(shape)}/>'
     weight = ' font-weight="bold"' if shape.bold else ""
     return (
-        f'<text x="{x:.1f}" y="{y + shape.size * 0.35:.1f}" font-size="{shape.size}" '
+        f'<text x="{x:g}" y="{y + shape.size * 0.35:g}" font-size="{shape.size}" '
         f'fill="{shape.fill}"{weight}>{escape(shape.text)}</text>'
     )
 
 
 def _paint(shape: Polygon | Circle) -> str:
-    return f'fill="{shape.fill or "none"}" stroke="{shape.stroke}" stroke-width="{shape.width:g}"'
+    stroke = f' stroke="{shape.stroke}"' if shape.stroke else ""
+    width = f' stroke-width="{shape.width:.2g}"' if shape.width != 1 else ""
+    return f'fill="{shape.fill or "none"}"{stroke}{width}'

@@ -1,33 +1,23 @@
 """The board as text and as shapes."""
 
-from math import cos, radians, sin, sqrt
+from functools import cache, lru_cache
 
 from notation.bits import members
-from notation.diagram.shapes import (
-    FAINT_INK,
-    INK,
-    LAST_TURN,
-    PIECE_FILL,
-    PIECE_TEXT,
-    Circle,
-    Label,
-    Picture,
-    Point,
-    Polygon,
-    Shape,
-)
+from notation.diagram import tokens
+from notation.diagram.colours import BLUE, FAINT_INK, GOLD, GRID, INK, LAST_TURN, PALE_BLUE, TILES, VIOLET
+from notation.diagram.shapes import Circle, Figure, Label, Picture, Polygon, Shape, Stamp, Tile
 from notation.evoq.board import GATES, NAMES, place
-from notation.evoq.pieces import ELF, PIECE_NAMES, figures
+from notation.evoq.emblems import EMBLEMS
+from notation.evoq.pieces import ELF, PIECE_NAMES, Figures, figures
 from notation.evoq.state import EMPTY, State
-from notation.evoq.turn import EvoqTurn
+from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.game import Side
 
-_RADIUS = 38
-_HALF_HEIGHT = _RADIUS * sqrt(3) / 2
-_MARGIN = 8
-_CORNERS = [(_RADIUS * cos(radians(angle)), _RADIUS * sin(radians(angle))) for angle in range(0, 360, 60)]
-_SHADES = ("#eadfc6", "#dfd0af", "#f2ead7")
-_GATE_FILL, _GATE_RING, _GRID, _ELF_RING = "#c3d9ee", "#3f6fa3", "#a8977a", "#c8891a"
+# Whole numbers, so that a sprite fits every hex alike.
+_RADIUS, _HALF_HEIGHT, _MARGIN = 38, 33, 8
+_WIDTH, _HEIGHT = 14 * _RADIUS + 2 * _MARGIN, 18 * _HALF_HEIGHT + 2 * _MARGIN
+_CORNERS = ((38, 0), (19, 33), (-19, 33), (-38, 0), (-19, -33), (19, -33))
+_GROUNDS = {cell: PALE_BLUE if GATES >> cell & 1 else TILES[sum(divmod(cell, 10)) % 3] for cell in NAMES}
 
 
 def _seen_from(viewer: Side, cell: int) -> tuple[int, int]:
@@ -48,35 +38,71 @@ def text(state: State, viewer: Side) -> str:
 
 
 def picture(state: State, viewer: Side, last: EvoqTurn | None) -> Picture:
-    marked = (last.origin, last.target) if last else ()
-    hexes: list[Shape] = []
-    contents: list[Shape] = []
-    for cell, name in NAMES.items():
-        column, row = _seen_from(viewer, cell)
-        x, y = _MARGIN + _RADIUS * (1 + 1.5 * column), _MARGIN + _HALF_HEIGHT * (1 + row)
-        is_gate = GATES >> cell & 1
-        fill = LAST_TURN if cell in marked else _GATE_FILL if is_gate else _SHADES[sum(divmod(cell, 10)) % 3]
-        hexes.append(Polygon(tuple((x + dx, y + dy) for dx, dy in _CORNERS), fill, _GRID))
-        if state.board[cell] == EMPTY:
-            contents += [Circle((x, y), 23, None, _GATE_RING, 2)] if is_gate else []
-            contents.append(Label((x, y), name, 15, FAINT_INK))
+    tiles, stamps = _tiles(viewer), []
+    marked = sum(1 << cell for cell in {last.origin, last.target} if cell != NOWHERE) if last else 0
+    strengths = [figures(state.holdings(side).circle, state.holdings(side.other).circle) for side in Side]
+    for cell in members(state.friends | state.enemies | marked):
+        name, piece, is_gate = NAMES[cell], state.board[cell], bool(GATES >> cell & 1)
+        (x, y, _), ground = tiles[name], LAST_TURN if marked >> cell & 1 else _GROUNDS[cell]
+        stamps.append(Stamp(_cover(ground, is_gate, piece == EMPTY), x, y, ground))
+        if piece == EMPTY:
+            stamps.append(Stamp(_name(name, 15), x, y, ground))
         else:
-            contents += [Circle((x, y + 6), 25, None, _GATE_RING, 2)] if is_gate else []
-            contents.append(Label((x, y - 25), name, 12, FAINT_INK))
-            contents += _piece(state, cell, (x, y + 6))
-    width, height = 14 * _RADIUS + 2 * _MARGIN, round(18 * _HALF_HEIGHT) + 2 * _MARGIN
-    return Picture(width, height, _description(state), (*hexes, *contents))
+            side = state.owner(cell)
+            stamps.append(Stamp(_name(name, 11), x, y - 26, ground))
+            stamps.append(Stamp(_piece(piece, side, strengths[side][piece]), x, y, ground))
+    return Picture(_WIDTH, _HEIGHT, _description(state), _empty_board(viewer), tuple(stamps), tiles)
 
 
-def _piece(state: State, cell: int, centre: Point) -> list[Shape]:
-    piece, side = state.board[cell], state.owner(cell)
-    speed, power, _ = figures(state.holdings(side).circle, state.holdings(side.other).circle)[piece]
-    x, y = centre
-    return [
-        Circle(centre, 22, PIECE_FILL[side], *((_ELF_RING, 4) if piece == ELF else (INK, 1.5))),
-        Label((x, y - 5), piece, 23, PIECE_TEXT[side], bold=True),
-        Label((x, y + 12), f"{speed}/{power}", 11, PIECE_TEXT[side]),
-    ]
+@cache
+def _tiles(viewer: Side) -> dict[str, Tile]:
+    places = {name: _seen_from(viewer, cell) for cell, name in NAMES.items()}
+    return {
+        name: Tile(
+            _MARGIN + _RADIUS + column * _RADIUS * 3 // 2, _MARGIN + _HALF_HEIGHT * (1 + row), _CORNERS
+        )
+        for name, (column, row) in places.items()
+    }
+
+
+@cache
+def _empty_board(viewer: Side) -> Figure:
+    shapes: list[Shape] = []
+    for cell, name in NAMES.items():
+        x, y, _ = _tiles(viewer)[name]
+        shapes.append(Polygon(tuple((x + dx, y + dy) for dx, dy in _CORNERS), _GROUNDS[cell], GRID))
+        shapes += _gate(x, y) if GATES >> cell & 1 else []
+        shapes.append(Label((x, y), name, 15, FAINT_INK))
+    return Figure(tuple(shapes))
+
+
+def _gate(x: int, y: int) -> list[Shape]:
+    return [Circle((x, y), 25, None, BLUE, 2.5), Circle((x, y), 20, None, BLUE)]
+
+
+@cache
+def _cover(ground: str, is_gate: bool, is_empty: bool) -> Figure:
+    """Hides what the empty board shows in a hex, and leaves its edge."""
+    shapes: list[Shape] = [Polygon(tuple((x * 0.95, y * 0.95) for x, y in _CORNERS), ground)]
+    if is_gate and is_empty:
+        shapes += _gate(0, 0)
+    elif is_gate:
+        shapes += [Polygon(((35 * way, 0), (28 * way, -9), (28 * way, 9)), BLUE) for way in (-1, 1)]
+    return Figure(tuple(shapes))
+
+
+@cache
+def _name(name: str, size: int) -> Figure:
+    return Figure((Label((0, 0), name, size, FAINT_INK),))
+
+
+@lru_cache(maxsize=1024)
+def _piece(piece: str, side: Side, strength: Figures) -> Figure:
+    accent = None if strength == figures("", "")[piece] else VIOLET
+    rim, rim_width = (GOLD, 3.5) if piece == ELF else (INK, 1.5)
+    caption = f"{piece} {strength.speed}/{strength.power}"
+    body = tokens.token(side, EMBLEMS[piece], (0, 3), 22.5, rim, rim_width)
+    return Figure((*body, *tokens.plate(side, caption, (0, 24.5), 38, accent)))
 
 
 def _description(state: State) -> str:

@@ -1,43 +1,48 @@
 """The board as text and as shapes."""
 
+from functools import cache
+
 from notation.bits import members
+from notation.diagram import colours, tokens
+from notation.diagram.colours import FAINT_INK, GRID, INK, LAST_TURN, PIECE_FILL, PIECE_TEXT, WHITE
 from notation.diagram.shapes import (
-    FAINT_INK,
-    INK,
-    LAST_TURN,
-    PAPER,
-    PIECE_FILL,
-    PIECE_TEXT,
     Circle,
+    Figure,
     Label,
     Picture,
     Polygon,
     Shape,
+    Stamp,
+    Tile,
     rectangle,
+    traced,
 )
 from notation.game import Side
 from notation.vocare.board import COLUMN_NAMES, NAMES, STRIDE
+from notation.vocare.emblems import EMBLEMS
 from notation.vocare.fen import letter
 from notation.vocare.state import LETTERS, UNIT_NAMES, State
 from notation.vocare.turn import VocareTurn, tiles_of
 
 _TILE = 56
 _MARGIN = 26
-_SHADES = ("#dfd0af", "#f2ead7")
-_GRID = "#a8977a"
+_OUTLINE = rectangle(-_TILE / 2, -_TILE / 2, _TILE, _TILE)
 # By side.
-_WALL_FILL = ("#fdfdfb", "#57504a")
-_CITY_FILL = ("#cfe3f5", "#e9bdb0")
+_WALL_FILL, _MORTAR = (WHITE, colours.STONE), (GRID, INK)
+_CITY_FILL = (colours.PALE_BLUE, colours.PALE_RED)
+_HOUSES = tuple(
+    Figure((Polygon(traced("0,-9 10,0 7,0 7,8 -7,8 -7,0 -10,0"), fill, INK),)) for fill in PIECE_FILL
+)
 
 
-def _order(state: State, viewer: Side) -> tuple[list[int], list[int]]:
+def _order(size: int, viewer: Side) -> tuple[list[int], list[int]]:
     """The columns from the left and the rows from the top."""
-    rising = list(range(state.size))
+    rising = list(range(size))
     return (rising, rising[::-1]) if viewer is Side.WHITE else (rising[::-1], rising)
 
 
 def text(state: State, viewer: Side) -> str:
-    columns, rows = _order(state, viewer)
+    columns, rows = _order(state.size, viewer)
     cells = {(column, row): _cell(state, column * STRIDE + row) for column in columns for row in rows}
     width = 5 if any(len(cell) > 3 for cell in cells.values()) else 3
     edge = "   " + "".join(COLUMN_NAMES[column].center(width) for column in columns)
@@ -56,46 +61,87 @@ def _cell(state: State, tile: int) -> str:
 
 
 def picture(state: State, viewer: Side, last: VocareTurn | None) -> Picture:
-    columns, rows = _order(state, viewer)
-    marked = tiles_of(last) if last else set()
-    city_of = {tile: side for side in Side for city in state.cities(side) for tile in members(city)}
-    extent = 2 * _MARGIN + state.size * _TILE
-    shapes: list[Shape] = []
+    tiles, stamps = _tiles(state.size, viewer), []
+    marked = sum(1 << tile for tile in tiles_of(last)) if last else 0
+    white_cities, black_cities = (sum(state.cities(side)) for side in Side)
+    cities = white_cities | black_cities
+    for tile in members(
+        state.friends | state.enemies | state.own_walls | state.enemy_walls | cities | marked
+    ):
+        (x, y, _), ground = tiles[NAMES[tile]], _shade(tile)
+        level, height, city = state.levels[tile], state.heights[tile], black_cities >> tile & 1
+        if (marked | cities) >> tile & 1:
+            ground = LAST_TURN if marked >> tile & 1 else _CITY_FILL[city]
+            stamps.append(Stamp(_cover(ground), x, y, GRID))
+        if level or height:
+            stamps.append(Stamp(_contents(state.owner(tile), level, height), x, y, ground))
+        elif cities >> tile & 1:
+            stamps.append(Stamp(_HOUSES[city], x, y, ground))
+    extent, backdrop = 2 * _MARGIN + state.size * _TILE, _empty_board(state.size, viewer)
+    return Picture(extent, extent, _description(state), backdrop, tuple(stamps), tiles)
+
+
+def _shade(tile: int) -> str:
+    return colours.TILES[1 + sum(divmod(tile, STRIDE)) % 2]
+
+
+@cache
+def _tiles(size: int, viewer: Side) -> dict[str, Tile]:
+    (columns, rows), first = _order(size, viewer), _MARGIN + _TILE // 2
+    return {
+        NAMES[column * STRIDE + row]: Tile(first + across * _TILE, first + down * _TILE, _OUTLINE)
+        for across, column in enumerate(columns)
+        for down, row in enumerate(rows)
+    }
+
+
+@cache
+def _empty_board(size: int, viewer: Side) -> Figure:
+    extent = 2 * _MARGIN + size * _TILE
+    shapes: list[Shape] = [Polygon(rectangle(0, 0, extent, extent), colours.TILES[0])]
+    columns, rows = _order(size, viewer)
     for place, (column, row) in enumerate(zip(columns, rows, strict=True)):
         middle = _MARGIN + (place + 0.5) * _TILE
         for edge in (_MARGIN / 2, extent - _MARGIN / 2):
             shapes.append(Label((middle, edge), COLUMN_NAMES[column], 16, FAINT_INK))
             shapes.append(Label((edge, middle), str(row + 1), 16, FAINT_INK))
-    for across, column in enumerate(columns):
-        for down, row in enumerate(rows):
-            tile, left, top = column * STRIDE + row, _MARGIN + across * _TILE, _MARGIN + down * _TILE
-            ground = _CITY_FILL[city_of[tile]] if tile in city_of else _SHADES[(column + row) % 2]
-            shapes.append(
-                Polygon(rectangle(left, top, _TILE, _TILE), LAST_TURN if tile in marked else ground, _GRID)
-            )
-            shapes += _contents(state, tile, left, top)
-    return Picture(extent, extent, _description(state), tuple(shapes))
+        for down, crossed in enumerate(rows):
+            square = rectangle(_MARGIN + place * _TILE, _MARGIN + down * _TILE, _TILE, _TILE)
+            shapes.append(Polygon(square, _shade(column * STRIDE + crossed), GRID))
+    return Figure(tuple(shapes))
 
 
-def _contents(state: State, tile: int, left: float, top: float) -> list[Shape]:
-    level, height, side = state.levels[tile], state.heights[tile], state.owner(tile)
-    x, y = left + _TILE / 2, top + _TILE / 2
-    shapes: list[Shape] = []
-    if height:
-        shapes.append(
-            Polygon(rectangle(left + 5, top + 5, _TILE - 10, _TILE - 10), _WALL_FILL[side], INK, 1.5)
-        )
-        where, size = ((left + _TILE - 11, top + 13), 12) if level else ((x, y), 20)
-        shapes.append(Label(where, str(height), size, PIECE_TEXT[side]))
+@cache
+def _cover(ground: str) -> Figure:
+    return Figure((Polygon(_OUTLINE, ground, GRID),))
+
+
+@cache
+def _contents(side: Side, level: int, height: int) -> Figure:
+    shapes = _wall(side) if height else []
     if level:
-        x, y, radius = (x - 3, y + 3, 17) if height else (x, y, 21)
-        rim = PAPER if height and side is Side.BLACK else INK
-        shapes.append(Circle((x, y), radius, PIECE_FILL[side], rim, 1.5))
-        shapes.append(Label((x, y - 3), LETTERS[level], radius + 1, PIECE_TEXT[side], bold=True))
-        for pip in range(level):
-            centre = (x + (pip - (level - 1) / 2) * 5.5, y + radius * 0.56)
-            shapes.append(Circle(centre, 1.3, PIECE_TEXT[side], PIECE_TEXT[side]))
-    return shapes
+        centre, radius = ((-2, 0), 19) if height else ((0, -2), 22)
+        rim = WHITE if height and side is Side.BLACK else INK
+        shapes += tokens.token(side, EMBLEMS[level], centre, radius, rim)
+        shapes += tokens.plate(side, f"{LETTERS[level]}{level}", (centre[0], 19.5), 24)
+    if height:
+        centre, radius, size = ((17, -17), 8, 13) if level else ((0, 0), 12, 18)
+        shapes.append(Circle(centre, radius, PIECE_FILL[side], PIECE_TEXT[side]))
+        shapes.append(Label(centre, str(height), size, PIECE_TEXT[side], bold=True))
+    return Figure(tuple(shapes))
+
+
+def _wall(side: Side) -> list[Shape]:
+    """Four courses of bricks."""
+    bricks = [rectangle(-24, -12, 48, 12), rectangle(-24, 0, 48, 12)]
+    bricks += [rectangle(-12, top, 24, 12) for top in (-24, 0)] + [
+        rectangle(0, top, 24, 12) for top in (-12, 12)
+    ]
+    return [
+        Polygon(rectangle(-24, -24, 48, 48), _WALL_FILL[side]),
+        *(Polygon(brick, None, _MORTAR[side]) for brick in bricks),
+        Polygon(rectangle(-24, -24, 48, 48), None, INK, 1.5),
+    ]
 
 
 def _description(state: State) -> str:

@@ -2,12 +2,12 @@ from io import BytesIO
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor, ImageSequence
 
 import notation
 from notation import Side
-from notation.diagram.shapes import LAST_TURN, Label
-from tests.notation.positions import vocare
+from notation.diagram import colours
+from tests.notation.positions import evoq, playout, vocare
 
 
 def test_evoq_as_text_from_each_side():
@@ -23,27 +23,66 @@ def test_vocare_as_text_shows_whose_wall_and_how_high():
     assert rows[-2].split() == ["1", "[K2]", "[1]", "s", "(3)", ".", "."]
 
 
+def drawn(picture):
+    return Image.open(BytesIO(notation.to_png(picture))).convert("RGB")
+
+
+def tile_image(position, name):
+    picture = position.picture()
+    x, y, _ = picture.tiles[name]
+    return drawn(picture).crop((x - 26, y - 26, x + 26, y + 31))
+
+
 @pytest.mark.parametrize("variant", notation.GAMES)
-def test_svg_and_png_draw_the_same_picture(variant):
+def test_svg_and_png_mark_the_tiles_of_the_last_turn(variant):
     start = notation.position(variant)
-    turn = next(start.legal_turns())
+    turn = next(turn for turn in start.legal_turns() if "-" in str(turn))
     picture = start.play(turn).picture(last=turn)
-    svg = ElementTree.fromstring(notation.to_svg(picture))
-    labels = [shape.text for shape in picture.shapes if isinstance(shape, Label)]
-    assert [text.text for text in svg.findall("{*}text")] == labels
-
-    image = Image.open(BytesIO(notation.to_png(picture))).convert("RGB")
+    svg, image = ElementTree.fromstring(notation.to_svg(picture)), drawn(picture)
     assert image.size == (int(svg.get("width")), int(svg.get("height")))
-    marked = next(shape for shape in picture.shapes if shape.fill == LAST_TURN)
-    (x, y), (far_x, far_y) = marked.points[0], marked.points[len(marked.points) // 2]
-    red, green, blue = image.getpixel((x + (far_x - x) * 0.06, y + (far_y - y) * 0.06))
-    assert red > green > blue + 90
+
+    named, yellow = (
+        {name for name in picture.tiles if name in str(turn)},
+        ImageColor.getrgb(colours.LAST_TURN),
+    )
+    in_png = {name for name, (x, y, _) in picture.tiles.items() if image.getpixel((x - 25, y - 12)) == yellow}
+    in_svg = {
+        group.get("transform") for group in svg if group.find(f"*[@fill='{colours.LAST_TURN}']") is not None
+    }
+    assert (len(named), in_png) == (2, named)
+    assert in_svg == {"translate({} {})".format(*picture.tiles[name]) for name in named}
+
+
+@pytest.mark.parametrize(("variant", "white", "black"), [("evoq", "e2", "e8"), ("vocare", "b1", "b8")])
+def test_the_viewers_pieces_are_at_the_bottom(variant, white, black):
+    for viewer in Side:
+        picture = notation.position(variant).picture(viewer)
+        for side, name in zip(Side, (white, black), strict=True):
+            x, y, _ = picture.tiles[name]
+            assert (y > picture.height / 2) == (side is viewer)
+            assert drawn(picture).getpixel((x - 18, y + 3)) == ImageColor.getrgb(colours.PIECE_FILL[side])
+
+
+def test_every_piece_has_an_emblem_of_its_own():
+    tiles = [tile_image(evoq(f"Ee1 ee9 {letter}d4"), "d4") for letter in "CUSGPDcusgpd"]
+    tiles += [tile_image(vocare(f"Sa1 sh8 {letter}d4"), "d4") for letter in "SKJVskjv"]
+    assert len({tile.crop((10, 12, 42, 36)).tobytes() for tile in tiles}) == 20
+
+
+def test_a_piece_shows_its_speed_and_power_under_sorcery():
+    svg = notation.to_svg(evoq("Ee2 Ud3 ee8 ud7", circles="gp").picture())
+    assert all(f">{caption}<" in svg for caption in ("U 3/3", "E 3/2", "U 1/2", "E 1/1"))
+
+
+def test_walls_heights_and_cities_can_be_told_apart():
+    cases = [("-", "-"), ("a1", "-"), ("a1:2", "-"), ("-", "a1"), ("a2,b1,b2", "-"), ("-", "a2,b1,b2")]
+    assert len({tile_image(vocare("Sd4 sh8", *walls), "a1").tobytes() for walls in cases}) == len(cases)
 
 
 @pytest.mark.parametrize("variant", notation.GAMES)
-def test_the_viewers_pieces_are_at_the_bottom(variant):
-    for viewer, text_colour in zip(Side, notation.diagram.shapes.PIECE_TEXT, strict=True):
-        picture = notation.position(variant).picture(viewer)
-        own = [s for s in picture.shapes if isinstance(s, Label) and s.bold and s.fill == text_colour]
-        assert own
-        assert all(label.centre[1] > picture.height / 2 for label in own)
+def test_each_frame_of_a_gif_is_the_png_of_its_picture(variant):
+    pictures = [position.picture() for position in playout(notation.position(variant), seed=1, plies=8)]
+    pictures.append(pictures[-1])
+    frames = ImageSequence.Iterator(Image.open(BytesIO(notation.to_gif(pictures, seconds=0.5))))
+    shown = [(frame.convert("RGB").tobytes(), frame.info["duration"]) for frame in frames]
+    assert shown == list(zip((drawn(each).tobytes() for each in pictures), [500] * 9 + [1500], strict=True))

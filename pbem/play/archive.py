@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 
 import notation
-from notation import Position, Record, Side
-from pbem.store import Connection, Database, games, imports, listing
+from notation import Position, Record, Side, Turn
+from pbem.store import Connection, Database, games, listing, movetexts
 from pbem.store.games import Game, Status
 from pbem.store.listing import Filter
+from pbem.store.movetexts import Movetext
 
 # The values of the Termination tag.
 ON_THE_BOARD = "normal"
@@ -27,7 +28,7 @@ _HOW = {
     TIME_FORFEIT: " on time",
     ADJUDICATION: " by the operator's decision",
 }
-_EXPORT_BATCH = 100
+_EXPORT_BATCH = 25
 
 
 def game_url(site_url: str, game: Game) -> str:
@@ -46,7 +47,10 @@ def replay(game: Game, turns: Iterable[str]) -> Record:
 
 
 def record(game: Game, turns: Iterable[str], site_url: str) -> Record:
-    played = replay(game, turns)
+    return _tagged(replay(game, turns), game, site_url)
+
+
+def _tagged(played: Record, game: Game, site_url: str) -> Record:
     by_programs = game.white.is_program and game.black.is_program
     tags = {
         "Event": "Computer-made sample game"
@@ -73,28 +77,60 @@ def record(game: Game, turns: Iterable[str], site_url: str) -> Record:
 
 
 def stored_record(db: Connection, game: Game, site_url: str) -> Record:
-    if game.is_imported:
+    return _read(game, movetexts.of(db, game), site_url)
+
+
+def _read(game: Game, stored: Movetext, site_url: str) -> Record:
+    if isinstance(stored, bytes):
         # Its warnings were given when it was imported.
-        return next(notation.read(BytesIO(imports.record_of(db, game)), on_warning=lambda _: None))
-    return record(game, games.turns_of(db, game), site_url)
+        return next(notation.read(BytesIO(stored), on_warning=lambda _: None))
+    return record(game, stored, site_url)
+
+
+class _Checked(Turn):
+    """A stored turn, which can be written out again without being replayed."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def _written(game: Game, stored: Movetext, site_url: str) -> str:
+    if isinstance(stored, bytes):
+        return stored.decode()
+    played = Record(game.start)
+    played.turns, played.end = list(map(_Checked, stored)), game.position
+    return str(_tagged(played, game, site_url))
 
 
 def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
     found = filter(None, (games.get(db, number) for number in numbers))
-    return "".join(str(stored_record(db, game, site_url)) for game in found)
+    return "".join(_written(game, movetexts.of(db, game), site_url) for game in found)
 
 
 def export(database: Database, wanted: Filter, site_url: str) -> Iterator[Record]:
-    """Each record in turn. No transaction stays open while a slow reader takes them."""
-    after = 0
-    while True:
+    """Each record in turn, by number."""
+    return (_read(game, stored, site_url) for game, stored in _stored(database, wanted))
+
+
+def export_text(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
+    """The same in their export form, at a fraction of the cost."""
+    return (_written(game, stored, site_url) for game, stored in _stored(database, wanted))
+
+
+def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext]]:
+    """No transaction stays open while a slow reader takes them."""
+    with database.read() as db:
+        numbers = listing.numbers(db, wanted)
+    for first in range(0, len(numbers), _EXPORT_BATCH):
         with database.read() as db:
-            batch = listing.oldest(db, wanted, _EXPORT_BATCH, after)
-            records = [stored_record(db, game, site_url) for game in batch]
-        if not batch:
-            return
-        yield from records
-        after = batch[-1].id
+            batch = listing.whole(db, list(numbers[first : first + _EXPORT_BATCH]))
+            stored = [(game, movetexts.of(db, game)) for game in batch]
+        yield from stored
 
 
 def standing(game: Game) -> str:

@@ -1,13 +1,45 @@
-"""Finds games in the archive."""
+"""Finds games in the archive.
 
+The filters with few values sort games into a few *kinds*, and a game's *place* is its day and its number.
+So a page under any filters, at any depth, is a merge of a few short runs of one index.
+"""
+
+from array import array
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date
+from functools import cache
+from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
 
-from pbem.store.games import GAMES, UNKNOWN_DATE, Game, Status, has_player, load
-from pbem.store.tables import games, imports, players
+import notation
+from pbem.store import entries
+from pbem.store.derived import EVERYONE, holder, listings, results
+from pbem.store.entries import Entry
+from pbem.store.games import GAMES, NO_ACCOUNT, UNKNOWN_DATE, Game, Status, load
+from pbem.store.players import Player
+from pbem.store.tables import games, players
+
+_PLACES_A_DAY = 2**31
+# Whether it was imported, its status and its result.
+_STATES = [
+    (False, Status.RUNNING, "*"),
+    (False, Status.CANCELLED, "*"),
+    (True, Status.UNFINISHED, "*"),
+    *(
+        (imported, Status.FINISHED, result)
+        for imported in (False, True)
+        for result in ("1-0", "0-1", "1/2-1/2")
+    ),
+]
+_ACCOUNT = sa.select(*players.c["id", "name", "is_program"]).where(
+    players.c.folded_name == sa.bindparam("name")
+)
+_GAME = GAMES.where(games.c.id == sa.bindparam("number"))
+_START = sa.select(games.c.started_at).where(games.c.id == sa.bindparam("number"))
+_A_DAY = sa.literal_column(str(_PLACES_A_DAY), sa.BigInteger)
+_GAME_ID = listings.c.place % _A_DAY
 
 
 @dataclass(frozen=True)
@@ -22,43 +54,154 @@ class Filter:
     imported: bool | None = None
 
 
+@dataclass(frozen=True)
+class Selection:
+    """A filter in the index's terms."""
+
+    players: tuple[Player, ...]
+    kinds: tuple[str, ...]
+    lowest: int
+    highest: int
+
+
+def add(db: sa.Connection, game: Game) -> None:
+    kind, place = _kind(game.variant, game.is_imported, game.status, game.result), _place(game)
+    db.execute(listings.insert(), [{"holder": key, "kind": kind, "place": place} for key in _holders(game)])
+    if game.status is Status.FINISHED and not game.is_imported:
+        row = {"variant": game.variant, "ended_at": game.updated_at, "game_id": game.id}
+        whose = {EVERYONE, holder(game.white), holder(game.black)}
+        db.execute(results.insert(), [row | {"holder": key} for key in whose])
+
+
+def remove_running(db: sa.Connection, game: Game) -> None:
+    running = listings.delete().filter_by(kind=_kind(game.variant, *_STATES[0]), place=_place(game))
+    db.execute(running.where(listings.c.holder.in_(_holders(game))))
+
+
+def _holders(game: Game) -> set[str]:
+    return {EVERYONE, holder(game.white), holder(game.black), holder(game.white, game.black)}
+
+
+def _kind(variant: str, imported: bool, status: Status, result: str) -> str:
+    return f"{variant} {status if result == '*' else result}{' imported' if imported else ''}"
+
+
+def _place(game: Game) -> int:
+    return game.started_at.toordinal() * _PLACES_A_DAY + game.id
+
+
+def game(db: sa.Connection, number: int) -> Game | None:
+    row = db.execute(_GAME, {"number": number}).first() if number <= entries.LARGEST_NUMBER else None
+    return load(row) if row else None
+
+
+def named(db: sa.Connection, name: str, imported: bool | None = None) -> Player:
+    """An account's name means that account, and a namesake only where imported games are asked for."""
+    row = None if imported else db.execute(_ACCOUNT, {"name": name.casefold()}).first()
+    return Player(*row) if row else Player(NO_ACCOUNT, name)
+
+
+def resolve(db: sa.Connection, wanted: Filter) -> Selection:
+    whose = tuple(named(db, name, wanted.imported) for name in (wanted.player, wanted.opponent) if name)
+    kinds = tuple(
+        _kind(variant, imported, status, result)
+        for variant in ([wanted.variant] if wanted.variant else notation.GAMES)
+        for imported, status, result in _STATES
+        if wanted.imported in (None, imported)
+        and wanted.status in (None, status)
+        and wanted.result in (None, result)
+        and all(imported != bool(player.id) for player in whose)
+    )
+    first_day = wanted.since.toordinal() if wanted.since else 0
+    if wanted.since or wanted.until:
+        first_day = max(first_day, UNKNOWN_DATE.toordinal() + 1)
+    days = (wanted.until or date.max).toordinal() + 1
+    return Selection(whose, kinds, first_day * _PLACES_A_DAY, days * _PLACES_A_DAY - 1)
+
+
+def page(
+    db: sa.Connection, chosen: Selection, limit: int, beside: int | None = None, newer: bool = False
+) -> list[Entry]:
+    """The latest to have started come first. With `beside`, those just older or newer than that game."""
+    lowest, highest = chosen.lowest, chosen.highest
+    if beside is not None:
+        started = db.scalar(_START, {"number": beside})
+        if started is None:
+            return []
+        place = started.toordinal() * _PLACES_A_DAY + beside
+        lowest, highest = (max(lowest, place + 1), highest) if newer else (lowest, min(highest, place - 1))
+    if not chosen.kinds:
+        return []
+    values = {"holder": holder(*chosen.players), "lowest": lowest, "highest": highest, "limit": limit}
+    values |= {f"kind_{index}": kind for index, kind in enumerate(chosen.kinds)}
+    return entries.fetch(db, _page_query(len(chosen.kinds), newer, db.dialect.name), values)
+
+
+@cache
+def _page_query(kinds: int, rising: bool, dialect: str) -> entries.Query:
+    place = sa.column("place", sa.BigInteger)
+    order, limit = place.asc() if rising else place.desc(), sa.bindparam("limit", type_=sa.Integer)
+    within = (
+        listings.c.holder == sa.bindparam("holder"),
+        listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest")),
+    )
+    runs = [
+        sa.select(listings.c.place).where(listings.c.kind == sa.bindparam(f"kind_{index}"), *within)
+        for index in range(kinds)
+    ]
+    if dialect != "sqlite":  # SQLite merges the runs lazily, and PostgreSQL must be told where each may stop
+        runs = [sa.select(run.order_by(order).limit(limit).subquery()) for run in runs]
+    merged = sa.union_all(*runs).order_by(order).limit(limit).subquery()
+    return entries.select(merged, merged.c.place % _A_DAY).order_by(merged.c.place.desc())
+
+
 def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[Game]:
-    query = _filtered(wanted) if before is None else _filtered(wanted).where(games.c.id < before)
-    return [load(row) for row in db.execute(query.order_by(games.c.id.desc()).limit(limit))]
+    return whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
 
 
-def oldest(db: sa.Connection, wanted: Filter, limit: int, after: int = 0) -> list[Game]:
-    query = _filtered(wanted).where(games.c.id > after)
-    return [load(row) for row in db.execute(query.order_by(games.c.id).limit(limit))]
+def last_finished(
+    db: sa.Connection, limit: int, variant: str | None = None, player: Player | None = None
+) -> list[Game]:
+    """Of the games that were played here, the last to end come first."""
+    latest = sa.select(*results.c["ended_at", "game_id"]).filter_by(
+        holder=holder(player) if player else EVERYONE
+    )
+    latest = latest.order_by(results.c.ended_at.desc(), results.c.game_id.desc()).limit(limit)
+    names = [variant] if variant else notation.GAMES
+    rows = [tuple(row) for name in names for row in db.execute(latest.filter_by(variant=name))]
+    return whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
+
+
+def whole(db: sa.Connection, numbers: list[int]) -> list[Game]:
+    found = {each.id: each for each in map(load, db.execute(GAMES.where(games.c.id.in_(numbers))).all())}
+    return [found[number] for number in numbers]
+
+
+def _rows(chosen: Selection) -> list[sa.ColumnElement[bool]]:
+    return [
+        listings.c.holder == holder(*chosen.players),
+        listings.c.kind.in_(chosen.kinds),
+        listings.c.place.between(chosen.lowest, chosen.highest),
+    ]
 
 
 def count(db: sa.Connection, wanted: Filter) -> int:
-    return db.execute(_filtered(wanted).with_only_columns(sa.func.count())).scalar_one()
+    return db.execute(sa.select(sa.func.count()).where(*_rows(resolve(db, wanted)))).scalar_one()
 
 
-def _has_name(folded: str, imported: bool | None) -> sa.ColumnElement[bool]:
-    """An account's name means that account, and a namesake only where imported games are asked for."""
-    in_import = sa.or_(imports.c.folded_white == folded, imports.c.folded_black == folded)
-    account = sa.select(players.c.id).where(players.c.folded_name == folded)
-    return (
-        in_import
-        if imported
-        else sa.or_(has_player(account.scalar_subquery()), in_import & ~account.exists())
-    )
+def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
+    """Of all the games that pass, rising. They take four bytes each."""
+    query = sa.select(_GAME_ID).where(*_rows(resolve(db, wanted))).order_by(_GAME_ID)
+    return array("i", db.scalars(query, execution_options={"yield_per": 1000}))
 
 
-def _filtered(wanted: Filter) -> sa.Select[Any]:
-    query = GAMES
-    for name in ("variant", "result", "status"):
-        if value := getattr(wanted, name):
-            query = query.where(games.c[name] == value)
-    for name in filter(None, (wanted.player, wanted.opponent)):
-        query = query.where(_has_name(name.casefold(), wanted.imported))
-    if wanted.imported is not None:
-        query = query.where(games.c.white_id.is_(None) if wanted.imported else games.c.white_id.is_not(None))
-    if wanted.since:
-        query = query.where(games.c.started_at >= datetime.combine(wanted.since, time.min, UTC))
-    if wanted.until:
-        query = query.where(games.c.started_at <= datetime.combine(wanted.until, time.max, UTC))
-        query = query.where(games.c.started_at > UNKNOWN_DATE)
-    return query
+def version(db: sa.Connection, wanted: Filter) -> str:
+    """Changes whenever the records that pass do: with a new game, a new revision or a new name."""
+    passing = games.c.id.in_(sa.select(_GAME_ID).where(*_rows(resolve(db, wanted))))
+    totals = sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)).where(passing)
+    digest = sha256(repr(tuple(db.execute(totals).one())).encode())
+    for name in db.scalars(
+        sa.select(players.c.name).order_by(players.c.id), execution_options={"yield_per": 1000}
+    ):
+        digest.update(f"{name}\n".encode())
+    return digest.hexdigest()

@@ -1,0 +1,94 @@
+"""Builds the archives that `pages.py` measures, through the server's own code.
+
+Every game is a different random one, of 30 to 90 turns. Half were played here and half are imported, with
+dates in no order. The players grow with the archive, and one of them plays in a tenth of its games.
+"""
+
+import random
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+
+import notation
+from pbem.play import archive, catalogue, endings, importing
+from pbem.store import Database, games, players, tables
+from pbem.store.games import Game
+from pbem.store.schema import migrate
+
+FIRST_DAY = datetime(2020, 1, 1, tzinfo=UTC)
+DAYS = 2000
+GAMES_A_PLAYER = 50
+_GAMES_A_COMMIT = 2000
+
+
+def build(path: Path, size: int) -> None:
+    """Does nothing if the file is there."""
+    if path.exists():
+        return
+    unfinished, dice = path.with_suffix(".part"), random.Random(size)
+    for leftover in path.parent.glob(f"{unfinished.name}*"):
+        leftover.unlink()
+    with closing(Database(unfinished)) as database:
+        migrate(database)
+        with database.write() as db:
+            members = [players.add(db, f"member{n}", FIRST_DAY) for n in range(size // GAMES_A_PLAYER // 2)]
+        for first in range(0, size, _GAMES_A_COMMIT):
+            with database.write() as db:
+                db.exec_driver_sql("PRAGMA cache_size=-400000")
+                for number in range(first, min(size, first + _GAMES_A_COMMIT)):
+                    _add(db, dice, members, FIRST_DAY + timedelta(days=DAYS * number / size))
+            print(f"\rBuilding {path.name}: {number + 1:,} games", end="", flush=True)
+    print()
+    with closing(sqlite3.connect(unfinished)) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    unfinished.rename(path)
+
+
+def _add(db, dice: random.Random, members: list, now: datetime) -> None:
+    record = _random_game(dice)
+    pair = dice.sample(range(1, len(members)), 2)
+    if dice.random() < 0.2:
+        pair[dice.randrange(2)] = 0
+    result = dice.choices(["1-0", "0-1", "1/2-1/2", "*"], [48, 44, 5, 3])[0]
+    result = record.end.result() if record.end.outcome() else result
+    if dice.random() < 0.5:
+        day = FIRST_DAY + timedelta(days=dice.randrange(DAYS))
+        record.tags |= {"White": f"guest{pair[0]}", "Black": f"guest{pair[1]}"}
+        record.tags |= {"Result": result, "Date": f"{day:%Y.%m.%d}"}
+        importing.add(db, record, now)
+        return
+    game = Game(
+        variant=record.start.variant,
+        white=members[pair[0]],
+        black=members[pair[1]],
+        rated=True,
+        start_fen=record.start.fen(),
+        fen=record.start.fen(),
+        started_at=now,
+        updated_at=now,
+    )
+    game = catalogue.add_started(db, game)
+    rows = [
+        {"ply": ply, "text": str(step.turn), "position_hash": games.position_hash(step.before)}
+        for ply, step in enumerate(record.steps(), 1)
+    ]
+    db.execute(tables.turns.insert().values(game_id=game.id, played_at=now), rows)
+    game = replace(game, fen=record.end.fen(), ply=len(rows), revision=len(rows))
+    if result == "*" and dice.random() < 0.7:
+        games.save(db, game)
+    else:
+        endings.end(db, game, result, archive.RESIGNATION, now)
+
+
+def _random_game(dice: random.Random) -> notation.Record:
+    record, length = (
+        notation.Record(notation.position(dice.choice(list(notation.GAMES)))),
+        dice.randint(30, 90),
+    )
+    while len(record.turns) < length and (turns := list(islice(record.end.legal_turns(), 48))):
+        # People favour a few openings.
+        record.play(dice.choice(turns[::6] if len(record.turns) < 6 and dice.random() < 0.8 else turns))
+    return record

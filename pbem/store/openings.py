@@ -1,0 +1,58 @@
+"""What was played from each early position of the finished games."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from notation import Position, Side, Turn
+from pbem.store import entries, scores
+from pbem.store.derived import Tally, continuations, visits
+from pbem.store.entries import Entry
+from pbem.store.games import Game, position_hash
+from pbem.store.scores import Score
+
+DEEPEST_PLY = 20
+
+_ADD_TURNS = Tally(continuations, *Score._fields)
+_ADD_VISITS = visits.insert()
+_TURNS = (
+    sa.select(*continuations.c["turn", "wins", "draws", "losses"])
+    .where(continuations.c.position_hash == sa.bindparam("position"))
+    .order_by((continuations.c.wins + continuations.c.draws + continuations.c.losses).desc(), "turn")
+    .limit(sa.bindparam("most"))
+)
+_VISITS = (
+    sa.select(visits.c.game_id)
+    .where(visits.c.position_hash == sa.bindparam("position"), visits.c.game_id < sa.bindparam("before"))
+    .order_by(visits.c.game_id.desc())
+    .limit(sa.bindparam("most"))
+    .subquery()
+)
+_GAMES = entries.select(_VISITS, _VISITS.c.game_id).order_by(_VISITS.c.game_id.desc())
+
+
+def add(db: sa.Connection, game: Game, turns: Sequence[Turn | str]) -> None:
+    """Count a finished game. One that comes back to a position counts once there."""
+    position = game.start
+    hashes, played = [position_hash(position)], set()
+    for turn in turns[: DEEPEST_PLY + 1]:
+        played.add((hashes[-1], str(turn)))
+        position = position.step(turn)[1] if isinstance(turn, str) else position.play(turn)
+        hashes.append(position_hash(position))
+    score = scores.of_game(game, Side.WHITE)._asdict()
+    _ADD_TURNS.add(db, [{"position_hash": key, "turn": text, **score} for key, text in sorted(played)])
+    db.execute(
+        _ADD_VISITS, [{"position_hash": key, "game_id": game.id} for key in {*hashes[: DEEPEST_PLY + 1]}]
+    )
+
+
+def turns_from(db: sa.Connection, position: Position, most: int) -> list[tuple[str, Score]]:
+    """The commonest turns, each with White's score."""
+    rows = db.execute(_TURNS, {"position": position_hash(position), "most": most}).all()
+    return [(turn, Score(wins, draws, losses)) for turn, wins, draws, losses in rows]
+
+
+def games_through(db: sa.Connection, position: Position, most: int, before: int | None = None) -> list[Entry]:
+    """Highest number first."""
+    bounds = {"position": position_hash(position), "most": most, "before": before or entries.LARGEST_NUMBER}
+    return entries.fetch(db, _GAMES, bounds)

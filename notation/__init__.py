@@ -1,6 +1,7 @@
 """The rules, notation, records and diagrams of EVOQ! and Vocare."""
 
 from notation.diagram import Picture, to_gif, to_png, to_svg
+from notation.drafting import Choice, Draft
 from notation.errors import (
     AmbiguousTurnError,
     IllegalTurnError,
@@ -20,6 +21,8 @@ from notation.typed import Likeness
 __all__ = [
     "GAMES",
     "AmbiguousTurnError",
+    "Choice",
+    "Draft",
     "Game",
     "IllegalTurnError",
     "Likeness",

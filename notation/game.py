@@ -1,13 +1,14 @@
 """The interface that every game offers. Nothing outside a game's folder knows more than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from notation.diagram.shapes import Picture
+from notation.drafting import Draft, Shelf
 from notation.errors import PositionError
 from notation.prose import shortened
 from notation.typed import Likeness
@@ -111,6 +112,17 @@ class Position(ABC):
     @abstractmethod
     def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
         """The board as shapes, with the turn that led to it marked."""
+
+    @abstractmethod
+    def shelves(self, side: Side) -> tuple[Shelf, ...]:
+        """What a side has, as icons to show beside the board."""
+
+    @abstractmethod
+    def draft(self, steps: Sequence[str] = (), barred: Collection[str] = ()) -> Draft:
+        """A turn as far as it is built, and the ways to go on. A choice has the next `steps`.
+
+        No choice leads to a dead end or a barred turn. Steps that no choice gave raise `NotationError`.
+        """
 
     def parse(self, text: str) -> Turn:
         """The one legal turn that a text means. Raises `TurnError` otherwise."""

@@ -6,10 +6,11 @@ from notation.bits import members
 from notation.diagram import tokens
 from notation.diagram.colours import BLUE, FAINT_INK, GOLD, GRID, INK, LAST_TURN, PALE_BLUE, TILES, VIOLET
 from notation.diagram.shapes import Circle, Figure, Label, Picture, Polygon, Shape, Stamp, Tile
+from notation.drafting import Shelf, Thing
 from notation.evoq.board import GATES, NAMES, place
 from notation.evoq.emblems import EMBLEMS
-from notation.evoq.pieces import ELF, PIECE_NAMES, Figures, figures
-from notation.evoq.state import EMPTY, State
+from notation.evoq.pieces import ELF, PIECE_NAMES, SORCERY_EFFECTS, SORCERY_NAMES, Figures, figures
+from notation.evoq.state import EMPTY, Holdings, State
 from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.game import Side
 
@@ -103,6 +104,27 @@ def _piece(piece: str, side: Side, strength: Figures) -> Figure:
     caption = f"{piece} {strength.speed}/{strength.power}"
     body = tokens.token(side, EMBLEMS[piece], (0, 3), 22.5, rim, rim_width)
     return Figure((*body, *tokens.plate(side, caption, (0, 24.5), 38, accent)))
+
+
+@cache
+def icon(piece: str, side: Side) -> Figure:
+    return Figure((*tokens.token(side, EMBLEMS[piece], (0, -2), 21), *tokens.plate(side, piece, (0, 18), 18)))
+
+
+def shelves(state: State, side: Side) -> tuple[Shelf, ...]:
+    return _shelves(state.holdings(side), side)
+
+
+@lru_cache(maxsize=256)
+def _shelves(held: Holdings, side: Side) -> tuple[Shelf, ...]:
+    deck = (
+        Thing(PIECE_NAMES[each], icon(each, side), held.deck.count(each)) for each in dict.fromkeys(held.deck)
+    )
+    pits = (
+        Thing(f"{PIECE_NAMES[each]}, for {SORCERY_NAMES[each]}", icon(each, side.other)) for each in held.pits
+    )
+    circle = (Thing(f"{SORCERY_NAMES[each]}: {SORCERY_EFFECTS[each]}") for each in held.circle)
+    return Shelf("Deck", tuple(deck)), Shelf("Pits", tuple(pits)), Shelf("Sorceries", tuple(circle))
 
 
 def _description(state: State) -> str:

@@ -1,11 +1,12 @@
 """EVOQ! behind the game interface."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Self
 
 from notation.diagram.shapes import Picture
+from notation.drafting import Draft, Shelf
 from notation.errors import IllegalTurnError
-from notation.evoq import drawing, fen, listing, resolve, rules, words
+from notation.evoq import drafting, drawing, fen, listing, resolve, rules, words
 from notation.evoq.state import State
 from notation.evoq.turn import PASS, EvoqTurn
 from notation.game import Outcome, Side, StatePosition, Turn
@@ -55,6 +56,12 @@ class EvoqPosition(StatePosition[State]):
 
     def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
         return drawing.picture(self._state, viewer, _ours(last) if last else None)
+
+    def shelves(self, side: Side) -> tuple[Shelf, ...]:
+        return drawing.shelves(self._state, side)
+
+    def draft(self, steps: Sequence[str] = (), barred: Collection[str] = ()) -> Draft:
+        return drafting.draft(self._state, tuple(steps), barred, type(self))
 
 
 def _ours(turn: Turn) -> EvoqTurn:

@@ -17,7 +17,9 @@ from notation.diagram.shapes import (
     rectangle,
     traced,
 )
+from notation.drafting import Shelf, Thing
 from notation.game import Side
+from notation.prose import counted
 from notation.vocare.board import COLUMN_NAMES, NAMES, STRIDE
 from notation.vocare.emblems import EMBLEMS
 from notation.vocare.fen import letter
@@ -142,6 +144,24 @@ def _wall(side: Side) -> list[Shape]:
         *(Polygon(brick, None, _MORTAR[side]) for brick in bricks),
         Polygon(rectangle(-24, -24, 48, 48), None, INK, 1.5),
     ]
+
+
+def icon(level: int, side: Side) -> Figure:
+    return _contents(side, level, 0)
+
+
+def shelves(state: State, side: Side) -> tuple[Shelf, ...]:
+    levels = [state.levels[tile] for tile in members(state.units(side))]
+    units = (
+        Thing(UNIT_NAMES[level], icon(level, side), levels.count(level)) for level in sorted(set(levels))
+    )
+    walls = state.walls(side).bit_count()
+    cities = (Thing(counted(city.bit_count(), "tile")) for city in state.cities(side))
+    return (
+        Shelf("Units", tuple(units)),
+        Shelf("Walls", (Thing(f"on {counted(walls, 'tile')}"),) if walls else ()),
+        Shelf("Cities", tuple(cities)),
+    )
 
 
 def _description(state: State) -> str:

@@ -1,12 +1,13 @@
 """Vocare behind the game interface."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Self
 
 from notation.diagram.shapes import Picture
+from notation.drafting import Draft, Shelf
 from notation.errors import IllegalTurnError
 from notation.game import Outcome, Side, StatePosition, Turn
-from notation.vocare import drawing, fen, listing, resolve, rules, words
+from notation.vocare import drafting, drawing, fen, listing, resolve, rules, words
 from notation.vocare.state import State
 from notation.vocare.turn import VocareTurn
 
@@ -47,6 +48,12 @@ class VocarePosition(StatePosition[State]):
 
     def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
         return drawing.picture(self._state, viewer, _ours(last) if last else None)
+
+    def shelves(self, side: Side) -> tuple[Shelf, ...]:
+        return drawing.shelves(self._state, side)
+
+    def draft(self, steps: Sequence[str] = (), barred: Collection[str] = ()) -> Draft:
+        return drafting.draft(self._state, tuple(steps), barred, type(self))
 
 
 def _ours(turn: Turn) -> VocareTurn:

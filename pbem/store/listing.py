@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from hashlib import sha256
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -138,7 +137,7 @@ def page(
 
 
 @cache
-def _page_query(kinds: int, rising: bool, dialect: str) -> entries.Query:
+def _page_query(kinds: int, rising: bool, dialect: str) -> sa.Executable:
     place = sa.column("place", sa.BigInteger)
     order, limit = place.asc() if rising else place.desc(), sa.bindparam("limit", type_=sa.Integer)
     within = (
@@ -152,7 +151,7 @@ def _page_query(kinds: int, rising: bool, dialect: str) -> entries.Query:
     if dialect != "sqlite":  # SQLite merges the runs lazily, and PostgreSQL must be told where each may stop
         runs = [sa.select(run.order_by(order).limit(limit).subquery()) for run in runs]
     merged = sa.union_all(*runs).order_by(order).limit(limit).subquery()
-    return entries.select(merged, merged.c.place % _A_DAY).order_by(merged.c.place.desc())
+    return entries.select(merged, merged.c.place % _A_DAY, merged.c.place)
 
 
 def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[Game]:

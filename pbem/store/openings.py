@@ -28,7 +28,7 @@ _VISITS = (
     .limit(sa.bindparam("most"))
     .subquery()
 )
-_GAMES = entries.select(_VISITS, _VISITS.c.game_id).order_by(_VISITS.c.game_id.desc())
+_GAMES = entries.select(_VISITS, _VISITS.c.game_id, _VISITS.c.game_id)
 
 
 def add(db: sa.Connection, game: Game, turns: Sequence[Turn | str]) -> None:

@@ -1,0 +1,144 @@
+"""Builds a turn step by step, by narrowing the list of legal turns.
+
+The steps are any sorceries, the piece, its target, and only where there is a choice the way and the captive.
+"""
+
+from collections.abc import Callable, Collection
+from itertools import takewhile
+
+from notation.drafting import Choice, Draft, Effect, Steps, unknown_step
+from notation.evoq import rules
+from notation.evoq.board import NAMES
+from notation.evoq.drawing import icon
+from notation.evoq.listing import legal_turns
+from notation.evoq.pieces import PIECE_NAMES, SORCERY_EFFECTS, SORCERY_NAMES, in_order
+from notation.evoq.state import Holdings, State
+from notation.evoq.turn import NOWHERE, PASS, EvoqTurn
+from notation.game import Position
+from notation.prose import listed
+
+_CAPTIVES = {name: captive for captive, name in SORCERY_NAMES.items()}
+_PIECE, _TARGET, _WAY, _CAPTIVE = _STAGES = range(4)
+
+
+def draft(state: State, steps: Steps, barred: Collection[str], wrap: Callable[[State], Position]) -> Draft:
+    turns = [turn for turn in legal_turns(state) if not barred or str(turn) not in barred]
+    if turns in ([], [PASS]):
+        if steps:
+            raise unknown_step(steps[0])
+        if turns:
+            return Draft("Nothing else is legal, so the turn is a pass.", wrap(state), turn=PASS)
+        return Draft("There is no turn to play.", wrap(state))
+
+    named = tuple(takewhile(_CAPTIVES.__contains__, steps))
+    casts = in_order("".join(_CAPTIVES[name] for name in named))
+    if len(set(casts)) < len(casts) or not any(set(casts) <= set(turn.casts) for turn in turns):
+        raise unknown_step(named[-1])
+    with_casts, rest = [turn for turn in turns if turn.casts == casts], steps[len(named) :]
+    stage, fitting = _narrowed(with_casts, rest)
+    if stage is None:
+        return Draft("The turn is complete.", wrap(rules.play(state, fitting[0])), turn=fitting[0])
+
+    choices = _next_choices(state, steps, stage, fitting)
+    if stage == _TARGET:
+        targets = {choice.tile for choice in choices} - {None}
+        others = _next_choices(state, named, _PIECE, with_casts)
+        choices += [
+            other._replace(steps=named, is_on=True) if other.steps == steps else other
+            for other in others
+            if other.tile not in targets
+        ]
+    if stage <= _TARGET:
+        choices += _sorcery_switches(state, turns, casts, rest)
+    selected = NAMES.get(fitting[0].origin) if rest else None
+    return Draft(_prompt(stage, fitting), wrap(_having_cast(state, casts)), choices, selected=selected)
+
+
+def _path(turn: EvoqTurn) -> Steps:
+    """By stage."""
+    way = "fuse" if turn.fuses_into else "attack" if turn.captures else "move"
+    return NAMES.get(turn.origin, turn.piece), NAMES[turn.target], way, turn.gives_back
+
+
+def _narrowed(turns: list[EvoqTurn], steps: Steps) -> tuple[int | None, list[EvoqTurn]]:
+    """The stage that comes next, if any, and the turns that are left."""
+    left = list(steps)
+    for stage in _STAGES:
+        if stage >= _WAY and len({_path(turn)[stage] for turn in turns}) == 1:
+            continue
+        if not left:
+            return stage, turns
+        step = left.pop(0)
+        turns = [turn for turn in turns if _path(turn)[stage] == step]
+        if not turns:
+            raise unknown_step(step)
+    if left:
+        raise unknown_step(left[0])
+    return None, turns
+
+
+def _next_choices(state: State, steps: Steps, stage: int, turns: list[EvoqTurn]) -> list[Choice]:
+    groups: dict[str, list[EvoqTurn]] = {}
+    for turn in turns:
+        groups.setdefault(_path(turn)[stage], []).append(turn)
+    return [_choice(state, (*steps, step), stage, group) for step, group in groups.items()]
+
+
+def _choice(state: State, steps: Steps, stage: int, turns: list[EvoqTurn]) -> Choice:
+    turn = turns[0]
+    piece = PIECE_NAMES[turn.piece]
+    if stage == _PIECE and turn.origin == NOWHERE:
+        return Choice(steps, f"Evoke a {piece}", icon=icon(turn.piece, state.side))
+    if stage == _PIECE:
+        return Choice(steps, f"{piece} on {steps[-1]}", steps[-1])
+    if stage == _CAPTIVE:
+        captive = turn.gives_back
+        return Choice(steps, f"Give back a {PIECE_NAMES[captive]}", icon=icon(captive, state.side.other))
+    first, *others = dict.fromkeys(_deed(state, each) for each in turns)
+    label = listed([first[0].upper() + first[1:], *others], "or")
+    if stage == _WAY:
+        return Choice(steps, label, icon=icon(turn.fuses_into or turn.piece, state.side))
+    effect = Effect.JOIN if turn.fuses_into else Effect.STRIKE if turn.captures else Effect.GO
+    return Choice(steps, label, steps[-1], effect)
+
+
+def _deed(state: State, turn: EvoqTurn) -> str:
+    target = NAMES[turn.target]
+    if turn.fuses_into:
+        return f"fuse on {target} into a {PIECE_NAMES[turn.fuses_into]}"
+    if turn.captures:
+        return f"attack the {PIECE_NAMES[state.board[turn.target]]} on {target}"
+    return f"evoke on {target}" if turn.origin == NOWHERE else f"move to {target}"
+
+
+def _sorcery_switches(state: State, turns: list[EvoqTurn], casts: str, piece: Steps) -> list[Choice]:
+    """The piece stays in hand if it can still be played, so that one sees what a sorcery does for it."""
+    switches = []
+    for captive in dict.fromkeys(state.own.pits):
+        after = in_order("".join(set(casts) ^ {captive}))
+        if any(set(after) <= set(turn.casts) for turn in turns):
+            is_kept = any(turn.casts == after and _path(turn)[:1] == piece for turn in turns)
+            steps = tuple(SORCERY_NAMES[each] for each in after) + (piece if is_kept else ())
+            label = f"Cast {SORCERY_NAMES[captive]}: {SORCERY_EFFECTS[captive]}"
+            switches.append(
+                Choice(steps, label, icon=icon(captive, state.side.other), is_on=captive in casts)
+            )
+    return switches
+
+
+def _having_cast(state: State, casts: str) -> State:
+    deck, pits, circle = state.own
+    for captive in casts:
+        pits = pits.replace(captive, "", 1)
+    return state._replace(own=Holdings(deck, pits, in_order(circle + casts)))
+
+
+def _prompt(stage: int, turns: list[EvoqTurn]) -> str:
+    if not turns:
+        return "Nothing can be played without a sorcery."
+    if stage == _PIECE:
+        may_evoke = any(turn.origin == NOWHERE for turn in turns)
+        return "Choose a piece, or evoke one." if may_evoke else "Choose a piece."
+    if stage == _TARGET:
+        return f"Choose a hex for the {PIECE_NAMES[turns[0].piece]}."
+    return "Attack, or fuse?" if stage == _WAY else "Your pits are full. Choose the captive to give back."

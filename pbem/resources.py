@@ -1,5 +1,6 @@
 """Finds the templates and rules, which a wheel carries inside the package and a checkout beside it."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -10,14 +11,27 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 TEMPLATES = _ROOT / "templates"
+_DIAGRAM = re.compile(r"^<!-- diagram\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL)
+
+
+def rules_parts(variant: str) -> list[tuple[str, dict[str, str]]]:
+    """A game's page of the manual, as runs of Markdown, each with the fields of the diagram after it."""
+    pieces = _DIAGRAM.split((_ROOT / "docs" / "rules" / f"{variant}.md").read_text(encoding="utf-8"))
+    diagrams = [dict(re.findall(r"^(\w+): (.*)$", piece, re.MULTILINE)) for piece in pieces[1::2]]
+    return list(zip(pieces[::2], [*diagrams, {}], strict=True))
 
 
 @cache
 def rules_text(variant: str) -> str:
-    """A game's page of the manual, in Markdown. The site and the `rules` command show the same words."""
-    return (_ROOT / "docs" / "rules" / f"{variant}.md").read_text(encoding="utf-8")
+    """Without the diagrams. The site and the `rules` command show the same words."""
+    return "".join(prose for prose, _ in rules_parts(variant))
 
 
 @cache
 def rules_html(variant: str) -> Markup:
-    return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(rules_text(variant)))
+    return Markup(markdown(rules_text(variant)))
+
+
+def markdown(text: str) -> str:
+    html: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
+    return html

@@ -23,10 +23,9 @@ class Entry(NamedTuple):
     ply: int
     started: str  # in ISO form
 
-    @property
-    def day(self) -> str:
-        """Empty where it is not known."""
-        return "" if self.started.startswith(_UNKNOWN_DAY) else self.started[:10]
+
+def day(started: str) -> str:
+    return "unknown" if started.startswith(_UNKNOWN_DAY) else started[:10]
 
 
 def select(

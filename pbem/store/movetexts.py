@@ -23,3 +23,9 @@ def turns_of(db: sa.Connection, game: Game) -> list[str]:
     words = (db.scalar(_TURNS, {"number": game.id}) or "").split()
     # On PostgreSQL a turn may have been played since the game was read.
     return [text for _, text in sorted(zip(map(int, words[::2]), words[1::2], strict=True))][: game.ply]
+
+
+def turn_at(db: sa.Connection, game: Game) -> str | None:
+    """The turn that led to the game's position."""
+    text: str | None = db.scalar(sa.select(turns.c.text).filter_by(game_id=game.id, ply=game.ply))
+    return text

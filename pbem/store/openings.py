@@ -20,6 +20,7 @@ _TURNS = (
     .where(continuations.c.position_hash == sa.bindparam("position"))
     .order_by((continuations.c.wins + continuations.c.draws + continuations.c.losses).desc(), "turn")
     .limit(sa.bindparam("most"))
+    .offset(sa.bindparam("skip"))
 )
 _VISITS = (
     sa.select(visits.c.game_id)
@@ -46,9 +47,9 @@ def add(db: sa.Connection, game: Game, turns: Sequence[Turn | str]) -> None:
     )
 
 
-def turns_from(db: sa.Connection, position: Position, most: int) -> list[tuple[str, Score]]:
+def turns_from(db: sa.Connection, position: Position, most: int, skip: int = 0) -> list[tuple[str, Score]]:
     """The commonest turns, each with White's score."""
-    rows = db.execute(_TURNS, {"position": position_hash(position), "most": most}).all()
+    rows = db.execute(_TURNS, {"position": position_hash(position), "most": most, "skip": skip}).all()
     return [(turn, Score(wins, draws, losses)) for turn, wins, draws, losses in rows]
 
 

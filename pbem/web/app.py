@@ -4,19 +4,33 @@ from flask import Flask, Response, render_template
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
 import notation
+from notation.prose import counted
 from pbem import resources
 from pbem.clock import Clock, system_clock
-from pbem.play import archive
+from pbem.play import archive, situation
 from pbem.play.refusal import Refusal
 from pbem.settings import Settings, load_settings
-from pbem.store import Database, StoreError, server
+from pbem.store import Database, StoreError, entries, scores, server
+from pbem.store.players import ANONYMOUS
 from pbem.store.schema import migrate
-from pbem.web import exports, pages, practice, unsubscribe
+from pbem.web import (
+    boards,
+    browsing,
+    composer,
+    exports,
+    feeds,
+    links,
+    pages,
+    practice,
+    study,
+    unsubscribe,
+    upload,
+)
 from pbem.web.site import Site
 
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; frame-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; "
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -38,25 +52,49 @@ def create_app(
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
     app.extensions["pbem"] = Site(settings, database, clock)
     has_practice = demo and practice.is_safe(settings)
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(
-        variants=notation.GAMES.values(),
-        standing=archive.standing,
-        address=settings.address,
-        has_practice=has_practice,
-    )
-    app.register_blueprint(pages.blueprint)
-    app.register_blueprint(exports.blueprint)
-    app.register_blueprint(unsubscribe.blueprint)
+    _equip_templates(app, settings, has_practice)
+    for part in (pages, browsing, composer, study, upload, exports, feeds, unsubscribe):
+        app.register_blueprint(part.blueprint)
     if has_practice:
         app.register_blueprint(practice.blueprint)
     app.register_error_handler(HTTPException, _error_page)
     app.register_error_handler(
         StoreError, lambda _: _error_page(ServiceUnavailable("The database does not answer."))
     )
-    app.register_error_handler(Refusal, lambda refusal: _error_page(BadRequest(str(refusal))))
+    for mistake in (Refusal, notation.NotationError):
+        app.register_error_handler(mistake, lambda error: _error_page(BadRequest(str(error))))
     app.after_request(_secured)
     return app
+
+
+def _equip_templates(app: Flask, settings: Settings, has_practice: bool) -> None:
+    templates = app.jinja_env
+    templates.trim_blocks = templates.lstrip_blocks = True
+    templates.globals.update(
+        variants=notation.GAMES,
+        sides=tuple(notation.Side),
+        anonymous=ANONYMOUS,
+        address=settings.address,
+        site_url=settings.site_url,
+        has_practice=has_practice,
+        site_root=links.root,
+        query=links.query,
+        mailto=links.mailto,
+        targets=boards.targets,
+    )
+    templates.filters.update(
+        standing=archive.standing,
+        game_title=archive.title,
+        options=situation.options,
+        counted=counted,
+        day=entries.day,
+        total=scores.total,
+        player_link=links.player_link,
+        board=boards.board,
+        icon=boards.icon,
+        shelves=boards.shelves,
+        outline=boards.outline,
+    )
 
 
 def _error_page(error: HTTPException) -> Response:

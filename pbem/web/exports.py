@@ -1,41 +1,141 @@
 """Records and pictures to download."""
 
-from collections.abc import Iterable
-from itertools import chain
+import time
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from importlib.metadata import version
 
 from flask import Blueprint, Response, request
+from werkzeug.exceptions import ServiceUnavailable
+from werkzeug.wrappers import Response as BaseResponse
 
 import notation
+from notation import Line
 from pbem.play import archive, filters
-from pbem.web.site import load_game, requested_view, site
+from pbem.store import listing
+from pbem.store.listing import Filter
+from pbem.web.replay import Moment, position_after
+from pbem.web.site import load_game, site
+
+PGN = "application/x-chess-pgn; charset=utf-8"
+MOST_GIF_TURNS = 300
+_CHUNK = 32 * 1024
+_RELEASE = version("pbem")
 
 blueprint = Blueprint("exports", __name__)
 
 
-def _pgn(text: Iterable[str], name: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}.pgn"'}
-    return Response(text, content_type="application/x-chess-pgn; charset=utf-8", headers=headers)
+def download(
+    body: str | bytes, content_type: str, name: str, disposition: str = "attachment"
+) -> BaseResponse:
+    response = _named(Response(body, content_type=content_type), name, disposition)
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+def _named(response: Response, name: str, disposition: str) -> Response:
+    response.headers["Content-Disposition"] = f'{disposition}; filename="{name}"'
+    response.headers["Cache-Control"] = "no-cache"  # a game goes on, and its players may be renamed
+    return response
+
+
+def _unless_unchanged(source: str, respond: Callable[[], Response]) -> Response:
+    """For what is costly to make: its ETag comes from what it is made of."""
+    tag = sha256(f"{_RELEASE} {source}".encode()).hexdigest()[:32]
+    response = Response(status=304) if request.if_none_match.contains_weak(tag) else respond()
+    response.set_etag(tag, weak=True)
+    return response
 
 
 @blueprint.get("/games.pgn")
 def all_records() -> Response:
-    records = map(
-        str, archive.export(site().database, filters.read_filter(request.args), site().settings.site_url)
+    return _streamed(
+        lambda wanted: archive.export_text(site().database, wanted, site().settings.site_url),
+        PGN,
+        "games.pgn",
     )
-    # The first is fetched now, while a database that does not answer can still get an error status.
-    return _pgn(chain([next(records, "")], records), "games")
+
+
+@blueprint.get("/games.ndjson")
+def all_as_json() -> Response:
+    def lines(wanted: Filter) -> Iterator[str]:
+        return (
+            f"{each.to_json()}\n"
+            for each in archive.export(site().database, wanted, site().settings.site_url)
+        )
+
+    return _streamed(lines, "application/x-ndjson", "games.ndjson")
+
+
+def _streamed(texts: Callable[[Filter], Iterator[str]], content_type: str, name: str) -> Response:
+    wanted = filters.read_filter(request.args)
+    with site().database.read() as db:
+        state = listing.version(db, wanted)
+
+    def respond() -> Response:
+        chunks = _chunks(texts(wanted))
+        next(chunks)
+        return _named(Response(chunks, content_type=content_type), name, "attachment")
+
+    return _unless_unchanged(f"{name} {site().settings.site_url} {state}", respond)
+
+
+def _chunks(texts: Iterator[str]) -> Iterator[str]:
+    """The first is empty, and is taken while a refusal or a silent database can still get an error status."""
+    slots = site().export_slots
+    if not slots.acquire(blocking=False):
+        raise ServiceUnavailable("Other large downloads are running. Try again in a minute.", retry_after=60)
+    try:
+        chunk = next(texts, "")
+        yield ""
+        for text in texts:
+            chunk += text
+            if len(chunk) >= _CHUNK:
+                yield chunk
+                chunk = ""
+            time.sleep(0)  # hands the interpreter to the threads that play, which would wait 5 ms each time
+        yield chunk
+    finally:
+        slots.release()
 
 
 @blueprint.get("/games/<int:number>.pgn")
-def record(number: int) -> Response:
-    return _pgn(str(load_game(number)[1]), f"game-{number}")
+def record(number: int) -> BaseResponse:
+    return download(str(load_game(number)[1]), PGN, f"game-{number}.pgn")
+
+
+@blueprint.get("/games/<int:number>.json")
+def as_json(number: int) -> BaseResponse:
+    return download(
+        f"{load_game(number)[1].to_json()}\n", "application/json", f"game-{number}.json", "inline"
+    )
 
 
 @blueprint.get("/games/<int:number>.svg")
-def svg(number: int) -> Response:
-    return Response(notation.to_svg(requested_view(load_game(number)[1]).picture), mimetype="image/svg+xml")
+def svg(number: int) -> BaseResponse:
+    moment = Moment(load_game(number)[1])
+    name = f"game-{number}-ply-{moment.ply}.svg"
+    return download(notation.to_svg(moment.picture), "image/svg+xml; charset=utf-8", name, "inline")
 
 
 @blueprint.get("/games/<int:number>.png")
-def png(number: int) -> Response:
-    return Response(notation.to_png(requested_view(load_game(number)[1]).picture), mimetype="image/png")
+def png(number: int) -> BaseResponse:
+    moment = Moment(load_game(number)[1])
+    return download(
+        notation.to_png(moment.picture), "image/png", f"game-{number}-ply-{moment.ply}.png", "inline"
+    )
+
+
+@blueprint.get("/games/<int:number>.gif")
+def gif(number: int) -> Response:
+    moment = Moment(load_game(number)[1])
+    start, turns = moment.record.start, moment.path()
+
+    def respond() -> Response:
+        line = Line(position_after(start, turns[:-MOST_GIF_TURNS]))
+        for turn in turns[-MOST_GIF_TURNS:]:
+            line.play(turn)
+        image = notation.to_gif(line.pictures(moment.viewer))
+        return _named(Response(image, mimetype="image/gif"), f"game-{number}.gif", "inline")
+
+    return _unless_unchanged(f"{start!r} {turns} {moment.viewer}", respond)

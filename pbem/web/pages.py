@@ -1,20 +1,23 @@
-"""The pages."""
+"""The front page, a game's page and the rules."""
 
-from itertools import groupby
+from dataclasses import replace
 
-from flask import Blueprint, Response, abort, render_template, request
-from markupsafe import Markup
+from flask import Blueprint, Response, abort, render_template
 
 import notation
-from pbem import resources
-from pbem.play import archive, filters
-from pbem.store import StoreError, games, listing
-from pbem.store.games import Status
+from notation import Picture, Record, Side
+from pbem.play import situation
+from pbem.store import Connection, StoreError, listing, movetexts, openings, seeks
+from pbem.store.games import Game, Status
 from pbem.store.listing import Filter
-from pbem.web.site import load_game, number_parameter, requested_view, site
+from pbem.store.seeks import Seek
+from pbem.web import illustrated_rules
+from pbem.web.replay import Moment
+from pbem.web.site import find_variant, load_game, site
 
-PAGE_SIZE = 50
-_ON_FRONT_PAGE = 10
+_LIVE_GAMES, _RESULTS, _SEEKS = 6, 8, 12
+# The page shows these in its own way.
+_SHOWN_TAGS = ("White", "Black", "Result", "Variant", "FEN", "SetUp", "Date")
 
 blueprint = Blueprint("pages", __name__)
 
@@ -22,55 +25,83 @@ blueprint = Blueprint("pages", __name__)
 @blueprint.get("/")
 def front() -> str:
     with site().database.read() as db:
-        return render_template("front.html", games=listing.newest(db, Filter(), _ON_FRONT_PAGE))
+        running = listing.newest(db, Filter(status=Status.RUNNING), _LIVE_GAMES)
+        finished = listing.last_finished(db, _RESULTS)
+        finished += listing.newest(
+            db, Filter(status=Status.FINISHED, imported=True), _RESULTS - len(finished)
+        )
+        return render_template(
+            "front.html",
+            live=[(game, _present_picture(db, game)) for game in running],
+            finished=finished,
+            seeks=[(seek, _answer_to(seek)) for seek in seeks.waiting(db, most=_SEEKS)],
+        )
 
 
-@blueprint.get("/games")
-def game_list() -> str:
-    wanted = filters.read_filter(request.args)
-    with site().database.read() as db:
-        found = listing.newest(db, wanted, PAGE_SIZE + 1, number_parameter("before"))
-    return render_template(
-        "games.html",
-        games=found[:PAGE_SIZE],
-        has_older=len(found) > PAGE_SIZE,
-        query={name: request.args[name] for name in filters.NAMES if request.args.get(name)},
-        statuses=list(Status),
-        results=filters.RESULTS,
-    )
+def _present_picture(db: Connection, game: Game) -> Picture:
+    last = movetexts.turn_at(db, game) if game.previous_fen else None
+    before = notation.position(game.variant, game.previous_fen)
+    try:
+        return game.position.picture(last=before.parse(last) if last else None)
+    except notation.TurnError:  # on PostgreSQL, a turn may have been replaced since the game was read
+        return game.position.picture()
+
+
+def _answer_to(seek: Seek) -> str:
+    other_colour = {"white": "black", "black": "white"}.get(seek.terms.colour or "")
+    return f"seek {situation.options(replace(seek.terms, colour=other_colour))}"
 
 
 @blueprint.get("/games/<int:number>")
 def game(number: int) -> str:
     found, record = load_game(number)
-    view = requested_view(record)
-    turns = enumerate(archive.numbered(record.start, [str(turn) for turn in record.turns]), 1)
-    moves = [
-        (move_number, {side: (ply, text) for ply, (_, side, text) in pair})
-        for move_number, pair in groupby(turns, lambda turn: turn[1][0])
+    return render_template(
+        "game.html",
+        game=found,
+        moment=Moment(record),
+        details=tags_to_show(record) if found.is_imported else _terms(found),
+        deepest_ply=openings.DEEPEST_PLY,
+    )
+
+
+def tags_to_show(record: Record, shown: tuple[str, ...] = _SHOWN_TAGS) -> list[tuple[str, str]]:
+    return [(name, text) for name, text in record.tags.items() if name not in shown and text.strip("?-. ")]
+
+
+def _terms(game: Game) -> list[tuple[str, str]]:
+    rows = [
+        ("Rated", "yes" if game.rated else "no"),
+        ("Clocks", situation.clock_in_words(game.clock, game.is_soft)),
     ]
-    return render_template(
-        "game.html", game=found, view=view, moves=moves, board=Markup(notation.to_svg(view.picture))
-    )
+    if game.level:
+        rows.append(("The bot's level", str(game.level)))
+    if game.dice:
+        rows.append(("Dice", f"{game.dice}, {Side.WHITE.label}'s first"))
+    if not game.is_running:
+        rows.append(("Ended", str(game.updated_at.date())))
+    return rows
 
 
+@blueprint.get("/rules")
 @blueprint.get("/rules/<name>")
-def rules(name: str) -> str:
-    try:
-        variant = notation.find_game(name)
-    except notation.UnknownGameError as error:
-        abort(404, str(error))
-    board = Markup(notation.to_svg(variant.start().picture()))
-    return render_template(
-        "rules.html", variant=variant, rules=resources.rules_html(variant.name), board=board
-    )
+def rules(name: str | None = None) -> str:
+    variant = find_variant(name)
+    return render_template("rules.html", variant=variant, page=illustrated_rules.page(variant.name))
+
+
+@blueprint.get("/rules/<name>/<int:number>.svg")
+def rule_diagram(name: str, number: int) -> Response:
+    pictures = illustrated_rules.page(find_variant(name).name).pictures
+    if number >= len(pictures):
+        abort(404, "The rules have no such diagram.")
+    return Response(notation.to_svg(pictures[number]), mimetype="image/svg+xml")
 
 
 @blueprint.get("/healthz")
 def health() -> Response:
     try:
         with site().database.read() as db:
-            games.get(db, 1)
+            listing.game(db, 1)
     except StoreError:
         return Response("The database does not answer.\n", 503, mimetype="text/plain")
     return Response("ok\n", mimetype="text/plain")

@@ -1,18 +1,22 @@
 """What the views share: the running site, and the parameters of a request."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import BoundedSemaphore
 
 from flask import abort, current_app, request
 
-from notation import Picture, Position, Record, Side
+import notation
+from notation import Record, Side
 from pbem.clock import Clock
 from pbem.play import archive, filters
 from pbem.settings import Settings
-from pbem.store import Database, games
+from pbem.store import Connection, Database, listing
+from pbem.store.entries import LARGEST_NUMBER
 from pbem.store.games import Game
 
-_LARGEST_NUMBER = 2**31 - 1
+# A download holds one of the server's four threads for as long as it lasts.
+EXPORTS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Site:
     settings: Settings
     database: Database
     clock: Clock
+    export_slots: BoundedSemaphore = field(default_factory=lambda: BoundedSemaphore(EXPORTS_AT_ONCE))
 
 
 def site() -> Site:
@@ -27,38 +32,38 @@ def site() -> Site:
     return running
 
 
+def find_game(db: Connection, number: int) -> Game:
+    return listing.game(db, number) or abort(404, f"There is no game {number}.")
+
+
 def load_game(number: int) -> tuple[Game, Record]:
     with site().database.read() as db:
-        game = games.get(db, number) if number <= _LARGEST_NUMBER else None
-        if game is None:
-            abort(404, f"There is no game {number}.")
+        game = find_game(db, number)
         return game, archive.stored_record(db, game, site().settings.site_url)
 
 
-@dataclass(frozen=True)
-class View:
-    """One moment of a game, as `ply` and `side` in the query ask for it."""
-
-    ply: int
-    viewer: Side
-    position: Position
-    picture: Picture
-    last_turn: str | None  # in words
+def find_variant(name: str | None) -> notation.Game:
+    """The first game where none is named."""
+    try:
+        return notation.find_game(name or next(iter(notation.GAMES)))
+    except notation.UnknownGameError as error:
+        abort(404, str(error))
 
 
-def requested_view(record: Record) -> View:
-    last_ply = len(record.turns)
-    ply = number_parameter("ply", last_ply)
-    ply = last_ply if ply is None else ply
-    viewer = Side(filters.choice(request.args, "side", ("white", "black")) == "black")
-    positions = list(record.positions())
-    last = record.turns[ply - 1] if ply else None
-    words = positions[ply - 1].describe(last) if last else None
-    return View(ply, viewer, positions[ply], positions[ply].picture(viewer, last), words)
-
-
-def number_parameter(name: str, largest: int = _LARGEST_NUMBER) -> int | None:
+def number_parameter(name: str, largest: int = LARGEST_NUMBER, smallest: int = 0) -> int | None:
     text = request.args.get(name)
-    if text and not (re.fullmatch(r"[0-9]{1,10}", text) and int(text) <= largest):
-        abort(400, f"{name} must be a whole number from 0 to {largest}.")
+    if text and not (re.fullmatch(r"[0-9]{1,10}", text) and smallest <= int(text) <= largest):
+        abort(400, f"{name} must be a whole number from {smallest} to {largest}.")
     return int(text) if text else None
+
+
+def words_parameter(name: str, most: int) -> list[str]:
+    words = request.args.get(name, "").split(maxsplit=most)
+    if len(words) > most:
+        abort(400, f"There may be at most {most} {name}.")
+    return words
+
+
+def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
+    chosen = filters.choice(request.args, "side", ("white", "black"))
+    return Side(chosen == "black") if chosen else otherwise

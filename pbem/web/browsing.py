@@ -1,0 +1,85 @@
+"""The archive's list, the players' pages and the leaderboards."""
+
+from flask import Blueprint, abort, render_template, request
+
+import notation
+from pbem.play import filters
+from pbem.store import listing, ratings, scores
+from pbem.store.games import Status
+from pbem.store.players import ANONYMOUS
+from pbem.web import charts
+from pbem.web.site import find_variant, number_parameter, site
+
+PAGE_SIZE = 40
+_RECENT_GAMES, _RIVALS, _CHARTED_GAMES, _LEADERS = 10, 10, 60, 100
+
+blueprint = Blueprint("browsing", __name__)
+
+
+@blueprint.get("/games")
+def game_list() -> str:
+    wanted, before, after = (
+        filters.read_filter(request.args),
+        number_parameter("before"),
+        number_parameter("after"),
+    )
+    if before is not None and after is not None:
+        abort(400, "Give before or after, and not both.")
+    goes_back = after is not None
+    with site().database.read() as db:
+        chosen = listing.resolve(db, wanted)
+        found = listing.page(db, chosen, PAGE_SIZE + 1, after if goes_back else before, newer=goes_back)
+        score = scores.against(db, *chosen.players) if len(chosen.players) == 2 else None
+    has_more = len(found) > PAGE_SIZE
+    return render_template(
+        "games.html",
+        games=found[-PAGE_SIZE:] if goes_back else found[:PAGE_SIZE],
+        has_older=goes_back or has_more,
+        has_newer=has_more if goes_back else before is not None,
+        given={name: request.args[name] for name in filters.NAMES if request.args.get(name)},
+        statuses=list(Status),
+        results=filters.RESULTS,
+        pair=chosen.players,
+        score=score,
+    )
+
+
+@blueprint.get("/players/<name>")
+def player(name: str) -> str:
+    wanted = filters.read_filter({"player": name, "imported": request.args.get("imported", "")})
+    if not wanted.player or wanted.player.casefold() == ANONYMOUS:
+        abort(404, "A deleted account has no page.")
+    with site().database.read() as db:
+        chosen = listing.resolve(db, wanted)
+        (who,), games = chosen.players, listing.page(db, chosen, _RECENT_GAMES)
+        if not (who.id or games):
+            abort(404, f"There is no player called {name}.")
+        rated = ratings.of(db, who) if who.id else {}
+        by_variant = scores.of(db, who)
+        summaries = [
+            (variant, rated.get(key), by_variant[key], charts.chart(history))
+            for key, variant in notation.GAMES.items()
+            if key in by_variant
+            for history in [ratings.history(db, who, key, _CHARTED_GAMES) if key in rated else []]
+        ]
+        rivals = scores.rivals(db, who, _RIVALS)
+    if not who.id:  # as the records spell it
+        name = games[0].white if games[0].white.casefold() == who.name.casefold() else games[0].black
+    return render_template(
+        "player.html",
+        player=who,
+        name=who.name if who.id else name,
+        summaries=summaries,
+        rivals=rivals,
+        games=games,
+    )
+
+
+@blueprint.get("/leaders")
+@blueprint.get("/leaders/<name>")
+def leaders(name: str | None = None) -> str:
+    variant = find_variant(name)
+    with site().database.read() as db:
+        return render_template(
+            "leaders.html", variant=variant, leaders=ratings.leaders(db, variant.name, _LEADERS)
+        )

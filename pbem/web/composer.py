@@ -1,0 +1,47 @@
+"""A turn of a running game, made by tapping. The key stays in the URL's fragment, which we never see."""
+
+from flask import Blueprint, render_template
+
+import notation
+from pbem.play import archive, turns
+from pbem.store import keys, movetexts
+from pbem.web.links import mailto, query
+from pbem.web.site import find_game, number_parameter, site, viewer_parameter, words_parameter
+
+MOST_STEPS = 150  # a summons on every tile of the largest board
+_KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
+
+blueprint = Blueprint("composer", __name__)
+
+
+@blueprint.get("/games/<int:number>/move")
+def compose(number: int) -> str:
+    with site().database.read() as db:
+        game = find_game(db, number)
+        if not game.is_running:
+            return render_template("composer.html", game=game, draft=None)
+        last_text = movetexts.turn_at(db, game)
+    position, barred, ply = game.position, turns.barred_now(game), number_parameter("ply")
+    is_outdated = ply not in (None, game.ply)
+    # Steps that were taken before the game went on would mean something else now.
+    steps = [] if is_outdated else words_parameter("steps", MOST_STEPS)
+    draft = position.draft(steps, barred)
+    before = notation.position(game.variant, game.previous_fen)
+    last = before.parse(last_text) if last_text else None
+    viewer, settings = viewer_parameter(position.side), site().settings
+    address = settings.address.replace("@", f"+{_KEY}@") if settings.plus_addressing else settings.address
+    return render_template(
+        "composer.html",
+        game=game,
+        draft=draft,
+        steps=steps,
+        viewer=viewer,
+        picture=draft.shown.picture(viewer, draft.turn or last),
+        last_in_words=before.describe(last) if last else None,
+        link=query(ply=game.ply, side=viewer.label.lower()),
+        flipped=query(ply=game.ply, side=viewer.other.label.lower()),
+        is_outdated=is_outdated,
+        barred=barred,
+        mail=mailto(address, f"{draft.turn}\n\nReference: {_KEY}\n", archive.title(game)),
+        key_pattern=f"[{keys.ALPHABET}]{{{keys.LENGTH}}}",
+    )

@@ -166,10 +166,19 @@ _S = TypeVar("_S", bound=_State)
 class StatePosition(Position, Generic[_S]):
     """A position that wraps one immutable tuple, on which the game's rules work directly."""
 
-    __slots__ = ("_state",)
+    __slots__ = ("_fen", "_state")
 
     def __init__(self, state: _S) -> None:
         self._state = state
+        self._fen = ""
+
+    @abstractmethod
+    def _write_fen(self) -> str: ...
+
+    def fen(self) -> str:
+        # A page or a turn asks for it several times.
+        self._fen = self._fen or self._write_fen()
+        return self._fen
 
     @property
     def side(self) -> Side:
@@ -208,6 +217,10 @@ class Game:
     @cached_property
     def default_start(self) -> Position:
         return self.start()
+
+    @cached_property
+    def black_start(self) -> Position:
+        return self.start(first=Side.BLACK)
 
 
 def read_side(field: str) -> Side:

@@ -17,7 +17,7 @@ class EvoqPosition(StatePosition[State]):
 
     variant = "evoq"
 
-    def fen(self) -> str:
+    def _write_fen(self) -> str:
         return fen.write(self._state)
 
     def step(self, text: str) -> tuple[Turn, Self]:

@@ -1,6 +1,8 @@
 """Games as the public sees them: records and results."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from io import BytesIO
 
 import notation
@@ -29,6 +31,8 @@ _HOW = {
     ADJUDICATION: " by the operator's decision",
 }
 _EXPORT_BATCH = 25
+_ANNOTATION = re.compile(r"[{(;$]")
+_position = lru_cache(maxsize=32)(notation.position)  # nearly all games start from a few
 
 
 def game_url(site_url: str, game: Game) -> str:
@@ -99,12 +103,27 @@ class _Checked(Turn):
         return self._text
 
 
-def _written(game: Game, stored: Movetext, site_url: str) -> str:
+def skimmed_record(db: Connection, game: Game, site_url: str) -> Record:
+    """A record to list or to write out, made without a replay. Its turns may be mere text, so use `str`."""
+    return _skimmed(game, movetexts.of(db, game), site_url)
+
+
+def _skimmed(game: Game, stored: Movetext, site_url: str) -> Record:
+    played = Record(_position(game.variant, game.start_fen))
     if isinstance(stored, bytes):
-        return stored.decode()
-    played = Record(game.start)
+        movetext = stored.partition(b"\n\n")[2].decode()
+        if _ANNOTATION.search(movetext):
+            return _read(game, stored, site_url)
+        played.tags = next(notation.scan(BytesIO(stored), on_warning=lambda _: None))
+        stored = [word for word in movetext.split()[:-1] if not word.endswith(".")]
+    else:
+        _tagged(played, game, site_url)
     played.turns, played.end = list(map(_Checked, stored)), game.position
-    return str(_tagged(played, game, site_url))
+    return played
+
+
+def _written(game: Game, stored: Movetext, site_url: str) -> str:
+    return stored.decode() if isinstance(stored, bytes) else str(_skimmed(game, stored, site_url))
 
 
 def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:

@@ -1,6 +1,10 @@
 """The Flask factory."""
 
+from collections.abc import MutableMapping
+from typing import Any
+
 from flask import Flask, Response, render_template
+from flask.templating import Environment
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
 import notation
@@ -10,7 +14,7 @@ from pbem.clock import Clock, system_clock
 from pbem.play import archive, situation
 from pbem.play.refusal import Refusal
 from pbem.settings import Settings, load_settings
-from pbem.store import Database, StoreError, entries, scores, server
+from pbem.store import Database, StoreError, scores, server
 from pbem.store.players import ANONYMOUS
 from pbem.store.schema import migrate
 from pbem.web import (
@@ -22,6 +26,7 @@ from pbem.web import (
     links,
     pages,
     practice,
+    rows,
     study,
     unsubscribe,
     upload,
@@ -32,6 +37,12 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; "
     "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+
+
+class _Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A copy, as ours never change. Jinja's live view of them is slow to read on each request."""
+        return {**self.globals, **(d or {})}
 
 
 def create_app(
@@ -49,6 +60,7 @@ def create_app(
         server.put(db, server.SITE_URL, settings.site_url)
 
     app = Flask(__name__, template_folder=resources.TEMPLATES / "web")
+    app.jinja_environment = _Templates
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
     app.extensions["pbem"] = Site(settings, database, clock)
     has_practice = demo and practice.is_safe(settings)
@@ -72,7 +84,6 @@ def _equip_templates(app: Flask, settings: Settings, has_practice: bool) -> None
     templates.trim_blocks = templates.lstrip_blocks = True
     templates.globals.update(
         variants=notation.GAMES,
-        sides=tuple(notation.Side),
         anonymous=ANONYMOUS,
         address=settings.address,
         site_url=settings.site_url,
@@ -81,13 +92,18 @@ def _equip_templates(app: Flask, settings: Settings, has_practice: bool) -> None
         query=links.query,
         mailto=links.mailto,
         targets=boards.targets,
+        choice=browsing.choice,
     )
     templates.filters.update(
         standing=archive.standing,
         game_title=archive.title,
         options=situation.options,
         counted=counted,
-        day=entries.day,
+        game_rows=rows.game_rows,
+        turn_rows=rows.turn_rows,
+        continuation_rows=rows.continuation_rows,
+        score_cells=rows.score_cells,
+        bar=rows.bar,
         total=scores.total,
         player_link=links.player_link,
         board=boards.board,

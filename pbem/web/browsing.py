@@ -1,6 +1,9 @@
 """The archive's list, the players' pages and the leaderboards."""
 
+from functools import lru_cache
+
 from flask import Blueprint, abort, render_template, request
+from markupsafe import Markup
 
 import notation
 from pbem.play import filters
@@ -12,6 +15,12 @@ from pbem.web.site import find_variant, number_parameter, site
 
 PAGE_SIZE = 40
 _RECENT_GAMES, _RIVALS, _CHARTED_GAMES, _LEADERS = 10, 10, 60, 100
+_MENUS: dict[str, dict[str, str]] = {
+    "variant": {name: variant.title for name, variant in notation.GAMES.items()},
+    "status": {status: status for status in Status},
+    "result": {result: "none" if result == "*" else result for result in filters.RESULTS},
+    "imported": {"yes": "yes", "no": "no"},
+}
 
 blueprint = Blueprint("browsing", __name__)
 
@@ -37,10 +46,22 @@ def game_list() -> str:
         has_older=goes_back or has_more,
         has_newer=has_more if goes_back else before is not None,
         given={name: request.args[name] for name in filters.NAMES if request.args.get(name)},
-        statuses=list(Status),
-        results=filters.RESULTS,
         pair=chosen.players,
         score=score,
+    )
+
+
+@lru_cache(maxsize=64)
+def choice(label: str, name: str, chosen: str | None) -> Markup:
+    """A filter's menu."""
+    options = (
+        Markup('<option value="{}"{}>{}</option>').format(
+            value, " selected" * (value == (chosen or "").lower()), text
+        )
+        for value, text in {"": "any", **_MENUS[name]}.items()
+    )
+    return Markup('<label>{} <select name="{}">{}</select></label>').format(
+        label, name, Markup().join(options)
     )
 
 
@@ -54,13 +75,12 @@ def player(name: str) -> str:
         (who,), games = chosen.players, listing.page(db, chosen, _RECENT_GAMES)
         if not (who.id or games):
             abort(404, f"There is no player called {name}.")
-        rated = ratings.of(db, who) if who.id else {}
         by_variant = scores.of(db, who)
         summaries = [
-            (variant, rated.get(key), by_variant[key], charts.chart(history))
+            (variant, standing.rating, standing.by_side, charts.chart(history))
             for key, variant in notation.GAMES.items()
-            if key in by_variant
-            for history in [ratings.history(db, who, key, _CHARTED_GAMES) if key in rated else []]
+            if (standing := by_variant.get(key))
+            for history in [scores.rating_line(db, who, key, _CHARTED_GAMES) if standing.rating else []]
         ]
         rivals = scores.rivals(db, who, _RIVALS)
     if not who.id:  # as the records spell it

@@ -1,6 +1,5 @@
 """Lays a rating's history out as a line, a game to a step."""
 
-from datetime import date, datetime
 from typing import NamedTuple
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 392, 10, 130  # in the view box of the page's chart
@@ -13,12 +12,12 @@ class Chart(NamedTuple):
     end: tuple[int, int]
     grid: list[tuple[int, int]]  # a rating and its height
     ratings: list[int]
-    first_day: date
-    last_day: date
+    first_day: str
+    last_day: str
 
 
-def chart(history: list[tuple[datetime, int]]) -> Chart | None:
-    """None where there are too few games for a line."""
+def chart(history: list[tuple[str, int]]) -> Chart | None:
+    """From times in ISO form and ratings. None where there are too few games for a line."""
     if len(history) < 2:
         return None
     ratings = [rating for _, rating in history]
@@ -37,6 +36,6 @@ def chart(history: list[tuple[datetime, int]]) -> Chart | None:
         line[-1],
         [(level, _BOTTOM - round((level - low) * down)) for level in range(low, high + 1, step)],
         ratings,
-        history[0][0].date(),
-        history[-1][0].date(),
+        history[0][0][:10],
+        history[-1][0][:10],
     )

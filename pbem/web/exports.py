@@ -15,7 +15,7 @@ from pbem.play import archive, filters
 from pbem.store import listing
 from pbem.store.listing import Filter
 from pbem.web.replay import Moment, position_after
-from pbem.web.site import load_game, site
+from pbem.web.site import find_game, load_game, site
 
 PGN = "application/x-chess-pgn; charset=utf-8"
 MOST_GIF_TURNS = 300
@@ -106,9 +106,9 @@ def record(number: int) -> BaseResponse:
 
 @blueprint.get("/games/<int:number>.json")
 def as_json(number: int) -> BaseResponse:
-    return download(
-        f"{load_game(number)[1].to_json()}\n", "application/json", f"game-{number}.json", "inline"
-    )
+    with site().database.read() as db:
+        played = archive.stored_record(db, find_game(db, number), site().settings.site_url)
+    return download(f"{played.to_json()}\n", "application/json", f"game-{number}.json", "inline")
 
 
 @blueprint.get("/games/<int:number>.svg")
@@ -134,7 +134,7 @@ def gif(number: int) -> Response:
     def respond() -> Response:
         line = Line(position_after(start, turns[:-MOST_GIF_TURNS]))
         for turn in turns[-MOST_GIF_TURNS:]:
-            line.play(turn)
+            line.play(str(turn))
         image = notation.to_gif(line.pictures(moment.viewer))
         return _named(Response(image, mimetype="image/gif"), f"game-{number}.gif", "inline")
 

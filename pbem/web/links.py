@@ -18,12 +18,17 @@ def root() -> str:
 
 def query(**values: object) -> str:
     """With its `?`, and without the values that are None or empty."""
-    given = (f"{name}={_quoted(str(value))}" for name, value in values.items() if value not in (None, ""))
+    given = (f"{name}={quoted(str(value))}" for name, value in values.items() if value not in (None, ""))
     return "?" + "&".join(given)
 
 
-@lru_cache(maxsize=1024)
-def _quoted(text: str) -> str:
+def open_query(**values: object) -> str:
+    """The same, ready for one more parameter."""
+    text = query(**values)
+    return text if text == "?" else f"{text}&"
+
+
+def quoted(text: str) -> str:
     return quote_plus(text, safe="@,/:")
 
 

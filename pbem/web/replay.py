@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from notation import Line, Picture, Position, Record, Side, Turn
-from pbem.web.links import query
+from pbem.web.links import open_query, query
 from pbem.web.site import number_parameter, viewer_parameter
 
 _GLYPHS = {1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: "=", 13: "∞"} | dict(
@@ -35,17 +35,6 @@ class Branch:
     @property
     def last_ply(self) -> int:
         return self.offset + len(self.line.turns)
-
-    def rows(self) -> list[tuple[int, str, int, str, Notes | None]]:
-        """For each turn: its ply, the move number if one is due, its side, its text and its notes."""
-        start, rows, is_interrupted = self.line.start, [], True
-        first = 2 * start.move_number + start.side
-        for index, turn in enumerate(self.line.turns):
-            (move, side), notes = divmod(first + index, 2), self.notes.get(index + 1)
-            number = f"{move}." if not side else f"{move}…" if is_interrupted else ""
-            rows.append((self.offset + index + 1, number, side, str(turn), notes))
-            is_interrupted = bool(notes and (notes.comments or notes.variations))
-        return rows
 
 
 def _add_branch(branches: list[Branch], line: Line, offset: int, parent: Branch | None) -> Branch:
@@ -76,11 +65,12 @@ class Moment:
         self.branch = branch = _holding(branch, self.ply)
         self.viewer = viewer_parameter()
         self.kept = kept | {"side": "black" if self.viewer else None}
+        self._query = open_query(**self.kept)
 
         played = branch.line.turns[: self.ply - branch.offset]
-        self.last: Turn | None = played[-1] if played else None
         self._before = position_after(branch.line.start, played[:-1])
-        self.position = self._before.play(self.last) if self.last else self._before
+        self.last: Turn | None
+        self.last, self.position = self._before.step(str(played[-1])) if played else (None, self._before)
 
     @cached_property
     def picture(self) -> Picture:
@@ -97,7 +87,7 @@ class Moment:
 
     def link_prefix(self, branch: Branch) -> str:
         """A link to a moment of a line, but for the number of its ply."""
-        return query(**self.kept, line=branch.number or None, ply=0).removesuffix("0")
+        return f"{self._query}line={branch.number}&ply=" if branch.number else f"{self._query}ply="
 
     def controls(self) -> list[tuple[str, str | None]]:
         """Each control's name, and its link unless it leads nowhere."""
@@ -137,6 +127,7 @@ def _holding(branch: Branch, ply: int) -> Branch:
 
 
 def position_after(position: Position, turns: Sequence[Turn]) -> Position:
+    """By their text, because stored turns are no more than that."""
     for turn in turns:
-        position = position.play(turn)
+        position = position.step(str(turn))[1]
     return position

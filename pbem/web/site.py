@@ -37,9 +37,10 @@ def find_game(db: Connection, number: int) -> Game:
 
 
 def load_game(number: int) -> tuple[Game, Record]:
+    """The record's turns may be mere text: see `archive.skimmed_record`."""
     with site().database.read() as db:
         game = find_game(db, number)
-        return game, archive.stored_record(db, game, site().settings.site_url)
+        return game, archive.skimmed_record(db, game, site().settings.site_url)
 
 
 def find_variant(name: str | None) -> notation.Game:

@@ -8,7 +8,7 @@ from notation import Record
 from pbem.store import openings
 from pbem.web.composer import MOST_STEPS
 from pbem.web.exports import PGN, download
-from pbem.web.links import query
+from pbem.web.links import open_query, quoted
 from pbem.web.replay import Moment
 from pbem.web.site import find_variant, number_parameter, site, words_parameter
 
@@ -31,12 +31,17 @@ def _requested_line(variant: notation.Game) -> tuple[Record, dict[str, str]]:
     return record, {"fen": start, "turns": " ".join(map(str, record.turns))}
 
 
-def _link_with(moment: Moment, turn: object) -> str:
+def _links_onward(moment: Moment, turns: list[str]) -> list[str]:
     """A turn that the line has next goes along it, and any other replaces the rest of the line."""
-    turns = list(map(str, moment.record.turns))
-    if turns[moment.ply : moment.ply + 1] == [str(turn)]:
-        return query(**moment.kept, ply=moment.ply + 1)
-    return query(**moment.kept | {"turns": " ".join([*turns[: moment.ply], str(turn)])})
+    line = list(map(str, moment.record.turns))
+    others = open_query(**moment.kept | {"turns": None})
+    so_far = "".join(f"{quoted(text)}+" for text in line[: moment.ply])
+    return [
+        f"{moment.link_prefix(moment.main)}{moment.ply + 1}"
+        if line[moment.ply : moment.ply + 1] == [text]
+        else f"{others}turns={so_far}{quoted(text)}"
+        for text in turns
+    ]
 
 
 @blueprint.get("/analysis")
@@ -51,7 +56,7 @@ def analysis(name: str | None = None) -> BaseResponse:
     except notation.TurnError as error:
         turn, fault = None, str(error)
     if turn:
-        return redirect(request.script_root + request.path + _link_with(moment, turn), 303)
+        return redirect(request.script_root + request.path + _links_onward(moment, [str(turn)])[0], 303)
     page = render_template(
         "analysis.html",
         variant=variant,
@@ -59,7 +64,7 @@ def analysis(name: str | None = None) -> BaseResponse:
         draft=draft,
         steps=steps,
         picture=draft.shown.picture(moment.viewer, draft.turn if steps and draft.turn else moment.last),
-        play_link=_link_with(moment, draft.turn),
+        play_link=_links_onward(moment, [str(draft.turn)])[0],
         typed=typed,
         fault=fault,
     )
@@ -82,11 +87,13 @@ def explorer(name: str | None = None) -> str:
     with site().database.read() as db:
         turns = openings.turns_from(db, moment.position, _EXPLORED_TURNS + 1, skipped)
         games = openings.games_through(db, moment.position, _EXPLORED_GAMES + 1, number_parameter("before"))
+    shown = turns[:_EXPLORED_TURNS]
+    links = _links_onward(moment, [text for text, _ in shown])
     return render_template(
         "explorer.html",
         variant=variant,
         moment=moment,
-        turns=[(text, _link_with(moment, text), score) for text, score in turns[:_EXPLORED_TURNS]],
+        turns=[(text, link, score) for (text, score), link in zip(shown, links, strict=True)],
         skipped=skipped,
         next_skip=skipped + _EXPLORED_TURNS if len(turns) > _EXPLORED_TURNS else None,
         games=games[:_EXPLORED_GAMES],

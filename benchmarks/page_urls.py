@@ -1,0 +1,58 @@
+"""Random URLs for each kind of page, drawn from an archive."""
+
+import random
+from collections.abc import Callable
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from large_archive import DAYS, FIRST_DAY
+
+import notation
+from pbem.play import archive, filters
+from pbem.store import Connection, listing
+from pbem.store.games import Game, Status
+
+
+class Urls:
+    def __init__(self, db: Connection, size: int) -> None:
+        self._db, self._size, self._dice = db, size, random.Random(1)
+
+    def kinds(self) -> dict[str, Callable[[], str]]:
+        return {
+            "archive, any depth": lambda: f"/games?before={self._game().id}",
+            **{f"archive, {name}": lambda name=name: self._filtered([name]) for name in filters.NAMES},
+            "archive, mixed filters": lambda: self._filtered(self._dice.sample(filters.NAMES, 3)),
+            "game, at the end": lambda: f"/games/{self._game().id}",
+            "game, any ply": self._ply,
+            "player": lambda: f"/players/{self._game().white.name}",
+            "explorer": self._opening,
+        }
+
+    def _game(self) -> Game:
+        return listing.game(self._db, self._dice.randint(1, self._size))
+
+    def _filtered(self, names: list[str]) -> str:
+        """Half are first pages, and half are at a random depth."""
+        dice, game = self._dice, self._game()
+        since, until = sorted((FIRST_DAY + timedelta(dice.randrange(DAYS))).date() for _ in range(2))
+        values = {
+            "variant": dice.choice(list(notation.GAMES)),
+            "player": game.white.name,
+            "opponent": game.black.name,
+            "result": dice.choice(filters.RESULTS),
+            "status": dice.choice(list(Status)),
+            "since": since,
+            "until": until,
+            "imported": dice.choice(["yes", "no"]),
+        }
+        chosen = {name: values[name] for name in names + ["player"] * ("opponent" in names)}
+        return f"/games?{urlencode(chosen | ({'before': game.id} if dice.random() < 0.5 else {}))}"
+
+    def _ply(self) -> str:
+        game = self._game()
+        return f"/games/{game.id}?ply={self._dice.randint(0, game.ply)}"
+
+    def _opening(self) -> str:
+        game = self._game()
+        turns = archive.stored_record(self._db, game, "").turns[: self._dice.randint(0, 20)]
+        return f"/explorer/{game.variant}?{urlencode({'turns': ' '.join(map(str, turns))})}"

@@ -1,0 +1,205 @@
+"""Pages and exports of a large archive, as ratios to a Flask page with one indexed query in the same run.
+
+Each site is a process of its own under waitress. The client is a bare socket, since a slower one would add
+the same time to both sides of a ratio. Rounds alternate between the sites, each with new random URLs.
+"""
+
+import argparse
+import logging
+import random
+import re
+import resource
+import shutil
+import socket
+import sqlite3
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from multiprocessing import get_context
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import flask
+import large_archive
+import sqlalchemy as sa
+from page_urls import Urls
+from waitress.server import create_server
+
+from pbem.clock import system_clock
+from pbem.play import challenges, turns
+from pbem.settings import Settings
+from pbem.store import Database, players, tables
+from pbem.store.invitations import Terms
+from pbem.web import create_app
+
+SPAWN = get_context("spawn")
+
+
+def baseline_app(path: Path) -> flask.Flask:
+    """One game by its number, through the site's own database layer or through the bare driver."""
+    app, database, local = flask.Flask("baseline"), Database(path), threading.local()
+    page = app.jinja_env.from_string("<!DOCTYPE html><title>Game</title><p>{{ row[0] }}: {{ row[1] }}")
+    query = sa.select(*tables.games.c["variant", "result"]).where(tables.games.c.id == sa.bindparam("number"))
+
+    @app.get("/core/<int:number>")
+    def core(number: int) -> str:
+        with database.read() as db:
+            return flask.render_template(page, row=db.execute(query, {"number": number}).one())
+
+    @app.get("/bare/<int:number>")
+    def bare(number: int) -> str:
+        local.db = getattr(local, "db", None) or sqlite3.connect(path)
+        row = local.db.execute("SELECT variant, result FROM games WHERE id = ?", [number]).fetchone()
+        return flask.render_template(page, row=row)
+
+    return app
+
+
+def site_app(path: Path, database: Database | None = None) -> flask.Flask:
+    return create_app(Settings(PBEM_DATA=path.parent), database or Database(path))
+
+
+def serve(app: flask.Flask) -> int:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(app, host="127.0.0.1", port=0)
+    threading.Thread(target=server.run, daemon=True).start()
+    return int(server.effective_port)
+
+
+def start(make: Callable[[Path], flask.Flask], path: Path) -> int:
+    return serve(make(path))
+
+
+@contextmanager
+def served(make: Callable[[Path], flask.Flask], path: Path) -> Iterator[int]:
+    with ProcessPoolExecutor(1, SPAWN) as process:
+        yield process.submit(start, make, path).result()
+
+
+def fetch_all(port: int, urls: list[str]) -> None:
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        for url in urls:
+            connection.sendall(f"GET {url} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            received = b""
+            while b"\r\n\r\n" not in received:
+                received += connection.recv(1 << 20)
+            head, _, body = received.partition(b"\r\n\r\n")
+            assert head.startswith(b"HTTP/1.1 200"), (url, head)
+            left = int(re.search(rb"Content-Length: (\d+)", head)[1]) - len(body)
+            while left:
+                left -= len(connection.recv(1 << 20))
+
+
+def seconds_each(port: int, urls: list[str], connections: int) -> float:
+    started = time.perf_counter()
+    with ThreadPoolExecutor(connections) as clients:
+        list(clients.map(lambda first: fetch_all(port, urls[first::connections]), range(connections)))
+    return (time.perf_counter() - started) / len(urls)
+
+
+def measure_pages(paths: dict[int, Path], rounds: int, requests: int, connections: int) -> None:
+    small, large = paths
+    with ExitStack() as running:
+        baseline = running.enter_context(served(baseline_app, paths[large]))
+        ports = {size: running.enter_context(served(site_app, path)) for size, path in paths.items()}
+        kinds = {
+            size: Urls(running.enter_context(Database(path).read()), size).kinds()
+            for size, path in paths.items()
+        }
+        print(f"{connections} at a time; the median of {rounds} rounds of {requests} requests")
+        print(f"{'':26}{'ms':>6}{'baseline':>10}{'bare':>7}{f'time over {small:,}':>18}")
+        baselines = []
+        for kind in kinds[large]:
+            sources = [
+                *((ports[size], kinds[size][kind]) for size in (large, small)),
+                *(
+                    (baseline, lambda way=way: f"/{way}/{random.randint(1, large)}")
+                    for way in ("core", "bare")
+                ),
+            ]
+            times = [
+                [seconds_each(port, [url() for _ in range(requests)], connections) for port, url in sources]
+                for _ in range(rounds + 1)
+            ][1:]  # the first round compiles the templates
+            rows = [(own * 1000, core / own, bare / own, own / smaller) for own, smaller, core, bare in times]
+            medians = map(statistics.median, zip(*rows, strict=True))
+            print("{:26}{:6.2f}{:9.2f}x{:6.2f}x{:17.2f}x".format(kind, *medians))
+            baselines += [each[2:] for each in times]
+        core, bare = (statistics.median(each) * 1000 for each in zip(*baselines, strict=True))
+        print(f"The baseline takes {core:.2f} ms, and {bare:.2f} ms on the bare driver.")
+
+
+def download(url: str) -> tuple[int, float]:
+    started, size = time.perf_counter(), 0
+    with build_opener(ProxyHandler({})).open(url) as response:
+        while chunk := response.read(1 << 16):
+            size += len(chunk)
+    return size, time.perf_counter() - started
+
+
+def turn_delays(database: Database) -> Iterator[float]:
+    """Plays random turns for ever, twenty a second, and gives the time of each one's transaction."""
+    dice = random.Random(1)
+    while True:
+        with database.write() as db:
+            pair = [players.by_name(db, name) for name in ("member1", "member2")]
+            game = challenges.start_game(db, *pair, Terms("evoq"), system_clock(), dice).game
+        while game.is_running:
+            time.sleep(0.05)
+            text, started = str(dice.choice(list(game.position.legal_turns()))), time.perf_counter()
+            with database.write() as db:
+                game = turns.play(db, game, game.to_move, text, system_clock()).game
+            yield time.perf_counter() - started
+
+
+def _summary(delays: list[float]) -> str:
+    return f"{statistics.median(delays) * 1000:.1f} ms (at most {max(delays) * 1000:.0f})"
+
+
+def measure_export(path: Path, route: str) -> str:
+    """The site and the player share one process, as they do in `pbem serve`."""
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, SPAWN) as client:
+        copy = Path(shutil.copy(path, folder))
+        with closing(Database(copy)) as database:
+            url, delays = f"http://127.0.0.1:{serve(site_app(copy, database))}", turn_delays(database)
+            client.submit(download, f"{url}{route}?player=member1").result()
+            idle, busy = [next(delays) for _ in range(100)], []
+            memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            export = client.submit(download, url + route)
+            while not export.done():
+                busy.append(next(delays))
+            grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory
+    size, seconds = export.result()
+    return (
+        f"{path.stem}{route}: {size / 1e6:.0f} MB in {seconds:.0f} s, and peak memory rose "
+        f"{grown / 1024:.0f} MB. A turn took {_summary(idle)} before it and {_summary(busy)} during it."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "pbem-archives")
+    parser.add_argument("--games", type=int, default=100_000, help="the smaller archive has a tenth of them")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--requests", type=int, default=100)
+    parser.add_argument("--connections", type=int, default=1)
+    parser.add_argument("--only", choices=["pages", "exports"])
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    paths = {size: options.folder / f"games-{size}.sqlite3" for size in (options.games // 10, options.games)}
+    for size, path in paths.items():
+        large_archive.build(path, size)
+    if options.only != "exports":
+        measure_pages(paths, options.rounds, options.requests, options.connections)
+    for route in ("/games.pgn", "/games.ndjson") if options.only != "pages" else ():
+        for path in paths.values():
+            with ProcessPoolExecutor(1, SPAWN) as process:
+                print(process.submit(measure_export, path, route).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -86,9 +86,8 @@ class Courier:
         reader = queued.key.player_id
         if fault and not fault.is_about_this_mail:
             pauses.begin(db, Cause.RELAY, None, tried_at)
-        elif state is State.WAITING:
-            pauses.end(db, Cause.RELAY, None, self._clock())
-            if reader:
-                pauses.begin(db, Cause.RELAY, players.get(db, reader), tried_at)
-        else:
-            pauses.end(db, Cause.RELAY, reader, self._clock())
+            return
+        is_held = state is State.WAITING or (state is State.FAILED and fault is None)  # or we crashed on it
+        pauses.end(db, Cause.RELAY, None if is_held else reader, self._clock())
+        if is_held and reader:
+            pauses.begin(db, Cause.RELAY, players.get(db, reader), tried_at)

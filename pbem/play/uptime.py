@@ -28,6 +28,8 @@ class Pulse:
     def miss(self) -> None:
         """The part is known to be down, however soon it is back."""
         self._was_down = True
+        with self._database.write() as db:
+            pauses.begin(db, self._part, None, self._clock())  # in case it has never been up
 
 
 def retire(database: Database, part: Cause, now: datetime) -> None:

@@ -31,6 +31,10 @@ class Club:
         self.timekeeper = Timekeeper(self.database, self.clock)
         self.bot = Bot(self.database, self.clock, Random(1), think=solve)
         self.sent = []
+        self.relay_fault = None
+
+    def close(self):
+        self.database.close()
 
     def clock(self):
         return self.now
@@ -38,7 +42,14 @@ class Club:
     def wait(self, **duration):
         self.now += timedelta(**duration)
 
+    def after(self, **duration):
+        """The mail that time alone causes."""
+        self.wait(**duration)
+        return self.run()
+
     def send(self, sender, recipient, message):
+        if self.relay_fault:
+            raise self.relay_fault
         self.sent.append(Mail(message))
         self.sent[-1].return_path = sender
         assert recipient == self.sent[-1].to
@@ -72,6 +83,12 @@ class Club:
     def start(self, terms="evoq white"):
         """Ada's and Bo's first mails of a game."""
         return self.reply(self.invite(terms), "accept")
+
+    def command(self, sender, text):
+        """What a new mail causes, once it is confirmed."""
+        (confirm,) = self.deliver(write(sender, text))
+        assert confirm.kind == "confirm", confirm
+        return self.reply(confirm, "yes", From=sender)
 
     def play(self, mails, *turns):
         """Each turn answers the last `turn` mail."""

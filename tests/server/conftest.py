@@ -14,7 +14,7 @@ def new_club(tmp_path_factory):
 
         def new_club(**settings):
             club = Club(tmp_path_factory.mktemp("data"), **settings)
-            opened.callback(club.database.close)
+            opened.callback(club.close)
             return club
 
         yield new_club

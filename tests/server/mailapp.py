@@ -7,6 +7,7 @@ from email.utils import formatdate, make_msgid
 SERVER = "play@example.org"
 ADA = "Ada <ada@example.com>"
 BO = "Bo <bo@example.net>"
+CY = "Cy <cy@example.org>"
 
 
 class Mail:

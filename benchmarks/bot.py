@@ -97,7 +97,7 @@ def hard_positions() -> dict[str, notation.Position]:
         ),
         "60 Sovereigns round a walled city": vocare(["12"] * 6 + ["V" * 12] * 5 + ["12"], "-", wall(8, 9)),
         "a Sovereign with no escape": vocare(
-            ["12", "12", "2v6v2", "12", "12", "12", "5V6", "12", "12", "12", "2v6v2", "12"]
+            ["12", "1v3v3v2", *["12"] * 3, "1v7v2", "5V6", *["12"] * 3, "1v3v3v2", "12"]
         ),
         "EVOQ! with 36 pieces and full pits": notation.position(
             "evoq", "1PS1p/SP2ps/1GU1ug1/PD3dps/ECS3sce/UP3gps/1GD1up1/SP2ps/1P1p1 w CUSGPDcusgpd SGPsgp - 30"

@@ -1,13 +1,22 @@
 """What a search needs to know about a game. A game with no strategy is one that the bot does not play."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Generic, TypeVar
 
 from notation.game import Turn
 
 _S = TypeVar("_S")
 _T = TypeVar("_T", bound=Turn)
+
+
+class Breadth(IntEnum):
+    """How many quiet turns to propose. Where a game needs a count for each purpose, it is the value."""
+
+    NARROW = 1
+    WIDE = 2
+    WIDEST = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Strategy(Generic[_S, _T]):
     play: Callable[[_S, _T], _S]  # raises `IllegalTurnError`
     evaluate: Callable[[_S], int]  # for the side to move; a small piece is worth about 100
     winning_turn: Callable[[_S], _T | None]  # never pruned: None means that there is none
+    skip: Callable[[_S], _S]  # the same board with the other side to move, to see what it threatens
     captures: Callable[[_S], Sequence[_T]]
-    quiet_turns: Callable[[_S, bool], Iterable[_T]]  # True asks for the wider choice of the first ply
+    quiet_turns: Callable[[_S, Breadth], Sequence[_T]]
     effort: Callable[[_S], int]  # what it costs to list turns here, in evaluations

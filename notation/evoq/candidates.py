@@ -1,14 +1,13 @@
 """The turns that are worth a search, likeliest first."""
 
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from operator import itemgetter
 from typing import NamedTuple
 
 from notation.bits import members
 from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, touching, within
-from notation.evoq.judging import IN_DECK, IN_PITS, ON_BOARD, ON_CIRCLE, partners, placings
+from notation.evoq.judging import IN_DECK, IN_PITS, ON_BOARD, ON_CIRCLE, partners, placings, widest_range
 from notation.evoq.pieces import (
     CIRCLE_PLACES,
     DRAGONIZE,
@@ -22,6 +21,7 @@ from notation.evoq.pieces import (
 )
 from notation.evoq.state import State
 from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.strategy import Breadth
 
 _AT_RISK = ON_BOARD | {ELF: 1000}
 _THREAT_TO_ELF = 30
@@ -60,12 +60,6 @@ def _castings(pits: str, circle: str, enemy_circle: str) -> list[_Casting]:
     return sorted(found, key=lambda casting: casting.cost)
 
 
-@cache
-def _range(origin: int, speed: int) -> int:
-    """What a piece could attack on an empty board. Most pieces need no closer look than this."""
-    return touching(within(origin, speed - 1, BOARD, GATES)) if speed else 0
-
-
 def _last_steps(origin: int, speed: int, friends: int, enemies: int) -> tuple[int, int]:
     """The hexes that a piece can end on with a walk, and with a teleport."""
     if not speed:
@@ -97,7 +91,7 @@ def winning_turn(state: State) -> EvoqTurn | None:
         for casting in castings:
             speed = casting.ours[piece].speed
             if (
-                _range(origin, speed) >> elf & 1
+                widest_range(origin, speed) >> elf & 1
                 and _overpowers(state, casting, origin, elf)
                 and _last_steps(origin, speed, friends, enemies)[0] >> elf & 1
             ):
@@ -117,7 +111,7 @@ def captures(state: State) -> list[EvoqTurn]:
         walks = teleports = 0
         for casting in castings:
             speed = casting.ours[piece].speed
-            if not (_range(origin, speed) & to_attack or to_fuse):
+            if not (widest_range(origin, speed) & to_attack or to_fuse):
                 continue
             if speed != known_speed:
                 known_speed, (walks, teleports) = speed, _last_steps(origin, speed, friends, enemies)
@@ -144,15 +138,17 @@ def _capture(board: str, casting: _Casting, origin: int, target: int, fuses_into
     return _turn(board[origin], origin, target, True, fuses_into, released, casting.casts)
 
 
-def quiet_turns(state: State, wide: bool) -> Iterator[EvoqTurn]:
+def quiet_turns(state: State, breadth: Breadth) -> list[EvoqTurn]:
     """Evocations, moves and friendly fusions, with no sorcery or with those best left active."""
     plain, *others = _castings(state.own.pits, state.own.circle, state.other.circle)
     others.sort(key=lambda casting: -casting.gain)
-    chosen = [plain, *(casting for casting in others[:1] if wide or casting.gain > 0)]
+    chosen = [plain, *(casting for casting in others[:1] if breadth > Breadth.NARROW or casting.gain > 0)]
     scored = [action for casting in chosen for action in _quiet_actions(state, casting)]
     scored.sort(key=itemgetter(0), reverse=True)
-    for _, piece, origin, target, result, casts in scored:
-        yield _turn(piece, origin, target, False, result, "", casts)
+    return [
+        _turn(piece, origin, target, False, result, "", casts)
+        for _, piece, origin, target, result, casts in scored
+    ]
 
 
 def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int, int, str, str]]:
@@ -176,7 +172,7 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
                 unsafe |= hexes
         if origin != NOWHERE:
             gain += (unsafe >> origin & 1) * risk // 2 - table[origin]
-        checks = _range(enemy_elf, speed) if power > casting.theirs[ELF].defence else 0
+        checks = widest_range(enemy_elf, speed) if power > casting.theirs[ELF].defence else 0
         gates = GATES if partners(piece, own.deck) else 0
         for hexes, extra in (
             (targets & unsafe, -risk // 2),
@@ -205,4 +201,4 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
 
 
 def effort(state: State) -> int:
-    return 1 + state.friends.bit_count() // 3 + len(state.own.pits)
+    return 1 + (state.friends.bit_count() + 2 * len(state.own.pits)) // 6

@@ -3,8 +3,8 @@
 from functools import cache, lru_cache
 
 from notation.bits import members
-from notation.evoq.board import BOARD, GATES, HEXES, NEIGHBOURS, SPAN, within
-from notation.evoq.pieces import ELF, FUSIONS
+from notation.evoq.board import BOARD, GATES, HEXES, NEIGHBOURS, SPAN, touching, within
+from notation.evoq.pieces import ELF, FUSIONS, POWER, SPEED
 from notation.evoq.state import Holdings, State
 
 ON_BOARD = {"E": 0, "C": 130, "U": 140, "S": 110, "G": 230, "P": 210, "D": 350}
@@ -18,6 +18,8 @@ _FARTHEST = 8
 _READY_TO_FUSE = 22
 _BODYGUARD = 5
 _WAY_OUT = 3
+_REFUGE, _MANY_REFUGES = 9, 16
+_GATE_HELD, _FEW_PIECES = 45, 2
 _CLEAR_LEAD = 150
 _PATIENT_MOVES = 20
 
@@ -46,6 +48,12 @@ def placings(enemy_elf: int) -> dict[str, list[int]]:
     }
 
 
+@cache
+def widest_range(origin: int, speed: int) -> int:
+    """What a piece could attack on an empty board. Most pieces need no closer look than this."""
+    return touching(within(origin, speed - 1, BOARD, GATES)) if speed else 0
+
+
 def evaluate(state: State) -> int:
     board, _, friends, enemies, own, other, move_number = state
     our_elf, their_elf = board.index(ELF), board.rindex(ELF)
@@ -57,10 +65,22 @@ def evaluate(state: State) -> int:
     # Whoever is ahead must close in, and more so as the game drags on.
     urge = min(3, 1 + move_number // _PATIENT_MOVES)
     if lead > _CLEAR_LEAD:
-        lead += our_placing * urge // 3
+        lead += (our_placing + _net(board, friends, enemies, their_elf)) * urge // 3
     elif lead < -_CLEAR_LEAD:
-        lead -= their_placing * urge // 3
+        lead -= (their_placing + _net(board, enemies, friends, our_elf)) * urge // 3
     return lead + our_placing - their_placing
+
+
+def _net(board: str, hunters: int, prey: int, elf: int) -> int:
+    """How few refuges an Elf has. Nearness alone never catches one that hops from gate to gate."""
+    refuges = within(elf, SPEED[ELF], BOARD ^ hunters, GATES & ~((hunters | prey) ^ 1 << elf))
+    for cell in members(hunters):
+        if POWER[piece := board[cell]] > POWER[ELF]:
+            refuges &= ~widest_range(cell, SPEED[piece])
+    net = _REFUGE * max(0, _MANY_REFUGES - refuges.bit_count())
+    if prey.bit_count() <= _FEW_PIECES:  # there is little left to fear, so hunters can be spared for the rim
+        net += _GATE_HELD * (hunters & GATES).bit_count()
+    return net
 
 
 def _army(board: str, pieces: int, foes: int, held: Holdings, elf: int, enemy_elf: int) -> tuple[int, int]:

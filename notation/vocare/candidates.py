@@ -5,11 +5,23 @@ from itertools import islice
 from operator import itemgetter
 
 from notation.bits import members
+from notation.strategy import Breadth
 from notation.vocare import listing, planning
-from notation.vocare.board import NEIGHBOURS, around, region
+from notation.vocare.board import BOARDS, NEIGHBOURS, around, region
 from notation.vocare.judging import WORTH
-from notation.vocare.routes import farthest, nearest, open_ground, rings, square, under_threat, walk
-from notation.vocare.state import SOVEREIGN, State
+from notation.vocare.routes import (
+    by_level,
+    cover,
+    farthest,
+    nearest,
+    open_ground,
+    rings,
+    square,
+    under_threat,
+    walk,
+    widened,
+)
+from notation.vocare.state import SOLDIER, SOVEREIGN, State
 from notation.vocare.turn import ATTACK, BUILD, Act, Action, Merge, Summon, VocareTurn
 
 _SOLDIERS_IN_A_SOVEREIGN = 8
@@ -17,34 +29,36 @@ _SOLDIERS_IN_A_SOVEREIGN = 8
 Chain = tuple[Action, ...]
 
 
-def quiet_turns(state: State, wide: bool) -> Iterator[VocareTurn]:
-    survey = _Survey(state, wide)
+def quiet_turns(state: State, breadth: Breadth) -> list[VocareTurn]:
+    survey = _Survey(state, breadth)
     scored: list[tuple[int, VocareTurn]] = [*survey.summons(), *survey.merges()]
     for origin in survey.busiest_units():
         level = state.levels[origin]
         best = {chain: gain for gain, chain in sorted(survey.chains(origin)) if chain}
         scored += [(gain, Act(level, origin, chain)) for chain, gain in best.items()]
     scored.sort(key=itemgetter(0), reverse=True)
-    return map(itemgetter(1), scored)
+    return [turn for _, turn in scored]
 
 
 def effort(state: State) -> int:
     friends, enemies = state.friends.bit_count(), state.enemies.bit_count()
-    return 1 + (friends + enemies) // 6 + min(friends, enemies) ** 2 // 16
+    return 1 + (friends + enemies) // 6 + min(friends, enemies, 20) ** 2 // 16
 
 
 class _Survey:
     """Proposes turns in one position, each with a guess at its gain."""
 
-    def __init__(self, state: State, wide: bool) -> None:
+    def __init__(self, state: State, breadth: Breadth) -> None:
         self.state = state
-        self.breadth = 3 if wide else 1
+        self.breadth = breadth
         self.free, self.unsafe = open_ground(state), under_threat(state)
         size, _, friends, enemies, own_walls, enemy_walls, _, _, _ = state
         self.cities = planning.cities(size, own_walls, enemies | enemy_walls)
         self.enemy_cities = planning.cities(size, enemy_walls, friends | own_walls)
+        self.enemy_army = by_level(enemies, state.levels)
+        self.enemy_steps = [0, *self.enemy_army[2:], 0]  # each one action short: where they can strike from
         self.sites = []
-        if self.cities.bit_count() < 4:
+        if self.cities.bit_count() < planning.ROOMY_CITY:
             open_sites = (s for s in planning.sites(size, own_walls, enemy_walls) if not s.inside & enemies)
             near_us = around(around(around(friends)))
             self.sites = list(
@@ -100,8 +114,9 @@ class _Survey:
         if state.enemy_walls & square(origin, level):
             for gain, chain, end in self._sieges(level, reach):
                 yield gain + gain_at(end), chain
-        if threatened:
-            yield risk // 4, self._shield(origin)
+        if self.breadth is Breadth.WIDEST and (level > SOLDIER or threatened):
+            for chain in self._shelters(origin, reach):
+                yield 12 * level + risk * threatened, chain
 
     def _destinations(self, origin: int, reachable: int) -> Iterator[tuple[int, int]]:
         """Sets of tiles that each serve one purpose."""
@@ -111,11 +126,13 @@ class _Survey:
         yield 10 * level, front
         if level > 1:
             yield 6 * level, nearest(safe & ~front, goals)
-        if self.unsafe >> origin & 1 or self.breadth > 1:
+        if self.unsafe >> origin & 1 or self.breadth > Breadth.NARROW:
             yield 0, farthest(safe or reachable, state.enemies)
             yield 0, nearest(safe, self.cities or state.friends ^ 1 << origin)
-        if self.breadth > 1:
+        if self.breadth > Breadth.NARROW:
             yield 0, nearest(reachable, goals)
+            # The edge of our range, where a trade costs the enemy all its actions.
+            yield 0, farthest(reachable & widened(state.enemies, level), state.enemies)
         if level < SOVEREIGN:
             alike = sum(1 << tile for tile in members(state.friends) if state.levels[tile] == level)
             if not NEIGHBOURS[origin] & alike:
@@ -139,8 +156,8 @@ class _Survey:
                 chain += walk(reach, at)
         return useful
 
-    def _sieges(self, level: int, reach: list[int]) -> list[tuple[int, Chain, int]]:
-        """Walks to a wall and strikes it. A breach is followed by kills, if any are at hand."""
+    def _sieges(self, level: int, reach: list[int]) -> Iterator[tuple[int, Chain, int]]:
+        """Walks to a wall and strikes it."""
         state, found = self.state, []
         walls, city_walls = state.enemy_walls & ~state.enemies, around(self.enemy_cities)
         inmost = nearest(walls & around(sum(reach[:level])), state.enemies | self.enemy_cities)
@@ -149,27 +166,43 @@ class _Survey:
                 walls ^= 1 << wall
                 stands = NEIGHBOURS[wall] & ring
                 stand = (stands & ~self.unsafe or stands).bit_length() - 1
-                blows = min(state.heights[wall], level - steps)
-                left = state.heights[wall] - blows
-                gain = 5 * blows - left + 10 * (inmost >> wall & 1)
+                left = max(0, state.heights[wall] - level + steps)
+                gain = 5 * (level - steps) - left + 10 * (inmost >> wall & 1)
                 if city_walls >> wall & 1:
-                    gain += 20 if left else 150
-                found.append((gain, stand, wall, blows))
+                    gain += 20 if left else 80
+                found.append((gain, stand, wall))
         found.sort(reverse=True)
-        return [
-            (gain, walk(reach, stand) + ((ATTACK, wall),) * blows, stand)
-            for gain, stand, wall, blows in found[: 1 + self.breadth]
-        ]
+        for gain, stand, wall in found[: 2 * self.breadth]:
+            approach = walk(reach, stand)
+            yield gain, (approach + self._demolition(stand, wall))[:level], stand
 
-    def _shield(self, origin: int) -> Chain:
-        """Walls on the sides that face the enemy."""
+    def _demolition(self, stand: int, wall: int) -> Chain:
+        """Knocks a wall down, then keeps the gap open with a wall of ours beside it, or widens it."""
         state = self.state
-        bare = NEIGHBOURS[origin] & self.free & ~(state.own_walls | around(state.enemy_walls))
-        chain: Chain = ()
-        while len(chain) < state.levels[origin] and (facing := nearest(bare, state.enemies)):
-            tile = facing.bit_length() - 1
-            chain, bare = (*chain, (BUILD, tile)), bare ^ 1 << tile
+        chain: Chain = ((ATTACK, wall),) * state.heights[wall]
+        standing, at_hand = state.enemy_walls ^ 1 << wall, NEIGHBOURS[stand]
+        if spoilers := at_hand & NEIGHBOURS[wall] & self.free & ~(around(standing) | state.own_walls):
+            chain += ((BUILD, spoilers.bit_length() - 1),)
+        for tile in sorted(members(at_hand & standing & ~state.enemies), key=state.heights.__getitem__):
+            chain += ((ATTACK, tile),) * state.heights[tile]
         return chain
+
+    def _shelters(self, origin: int, reach: list[int]) -> Iterator[Chain]:
+        """Ways to stand in the enemy's range behind new walls, which stop its units and not ours."""
+        state, level = self.state, self.state.levels[origin]
+        buildable = (self.free | 1 << origin) & ~(state.own_walls | around(state.enemy_walls) | self.cities)
+        for steps, ring in enumerate(reach[:level]):
+            for stand in _spread(nearest(ring & self.unsafe, state.enemies), self.breadth):
+                chain, ground = walk(reach, stand), BOARDS[state.size] & ~state.own_walls
+                for _ in range(level - steps):
+                    gaps = NEIGHBOURS[stand] & cover(self.enemy_steps, ground) & ground
+                    if not gaps or gaps & ~buildable:
+                        break
+                    tile = nearest(gaps, state.enemies).bit_length() - 1
+                    chain, ground = (*chain, (BUILD, tile)), ground ^ 1 << tile
+                    if not cover(self.enemy_army, ground) >> stand & 1:
+                        yield chain
+                        break
 
 
 def _spread(tiles: int, count: int) -> list[int]:

@@ -1,80 +1,122 @@
 """How good a position is."""
 
-from functools import cache
-
-from notation.vocare.board import NEIGHBOURS, STRIDE, around
-from notation.vocare.planning import cities, city_worth, sites, wall_worth
-from notation.vocare.routes import distance
+from notation.bits import members
+from notation.vocare.board import BOARDS, NEIGHBOURS, STRIDE, around
+from notation.vocare.planning import ROOMY_CITY, cities, city_worth, sites, wall_worth
+from notation.vocare.routes import by_level, cover, distance
 from notation.vocare.state import SOLDIER, SOVEREIGN, State
 
-WORTH = (0, 80, 240, 620, 1500)  # by level; each is more than two of the one below, so merging pays
-_USEFUL_SOLDIERS = 6
+WORTH = (0, 80, 250, 640, 1500)  # by level; each is more than two of the one below, so merging pays
+_USEFUL_SOLDIERS = 8
 _SPARE_SOLDIER = 15
+_ROOM = 25  # an empty tile of a city is part of a Soldier
 _PARTNER = (0, 3, 8, 16)  # for each step nearer a unit to merge with
 _PARTNER_RANGE = 7
-_BUILDER = 5  # for each step nearer the next city's missing walls
-_CENTRE = 2
-_CLEAR_LEAD = 200
-_WHOLE, _STEADYING = 4000, 2500
-_FARTHEST = 12
+_BUILDER = 8  # for each step nearer the next city's missing walls
+_MENDING = 40
+_TERRITORY = 2
+_THREAT = 12  # a threatened unit loses one part in so many
+_CLEAR_LEAD = 150
+_WHOLE, _STEADYING = 4000, 2000
+_MOST_URGE = 36
+_OUTRANKING = 30
 
 
 def evaluate(state: State) -> int:
-    size, _, friends, enemies, own_walls, enemy_walls, _, _, _ = state
+    size, _, friends, enemies, own_walls, enemy_walls, levels, _, _ = state
+    board = BOARDS[size]
+    our_army, their_army = by_level(friends, levels), by_level(enemies, levels)
     our_cities = cities(size, own_walls, enemies | enemy_walls)
     their_cities = cities(size, enemy_walls, friends | own_walls)
-    ours, our_best = _strength(state, friends, own_walls, our_cities, enemies, enemy_walls)
-    theirs, their_best = _strength(state, enemies, enemy_walls, their_cities, friends, own_walls)
+    ours = _force(our_army) + _realm(size, friends, own_walls, our_cities, enemies, enemy_walls)
+    if not our_cities and (mended := _closable(state)):
+        # Or breaching a wall that is rebuilt at once would look like progress, turn after turn.
+        ours = _force(our_army) + city_worth(mended) + _room(mended, friends) - _MENDING
+    theirs = _force(their_army) + _realm(size, enemies, enemy_walls, their_cities, friends, own_walls)
+
+    our_cover = cover(our_army, board & ~enemy_walls) & board
+    their_cover = cover(their_army, board & ~own_walls) & board
+    if their_cover & friends:  # our own threats are played out by the search
+        ours -= WORTH[levels[_strongest(our_army, their_cover).bit_length() - 1]] // _THREAT
+    territory = _TERRITORY * (our_cover.bit_count() - their_cover.bit_count())
+
+    # A ratio, so that the leader likes to trade, and a rich side gains more by hunting than by summoning.
+    lead = _WHOLE * abs(ours - theirs) // (ours + theirs + _STEADYING)
     if ours >= theirs:
-        return _advantage(state, ours, theirs, our_best, enemies, their_cities, enemy_walls)
-    return -_advantage(state, theirs, ours, their_best, friends, our_cities, own_walls)
+        return territory + lead + _pursuit(state, lead, our_army, their_army, their_cities, enemy_walls)
+    return territory - lead - _pursuit(state, lead, their_army, our_army, our_cities, own_walls)
 
 
-def _advantage(state: State, ours: int, theirs: int, hunters: int, prey: int, towns: int, walls: int) -> int:
-    """The leader's score. It is a ratio, so that a rich side gains more by hunting than by summoning."""
-    lead = _WHOLE * (ours - theirs) // (ours + theirs + _STEADYING)
+def _pursuit(state: State, lead: int, army: list[int], prey: list[int], towns: int, walls: int) -> int:
+    """Draws the leader towards what the enemy has left, and through the walls on the way."""
     if lead <= _CLEAR_LEAD:
-        return lead
-    urge = min(30, (lead - _CLEAR_LEAD) // 30)
-    if hunters and (goals := prey | towns):
-        closeness = _FARTHEST - distance(hunters, goals)
-        if others := hunters & (hunters - 1):
-            # A second hunter cuts off the retreat.
-            closeness += (2 * _FARTHEST - distance(others, goals) - distance(hunters ^ others, goals)) // 3
-        lead += urge * closeness
-    if walls:
-        lead -= min(lead // 2, wall_worth(walls, state.heights) * urge // 20)
-    return lead
+        return 0
+    urge = min(_MOST_URGE, (lead - _CLEAR_LEAD) // 20)
+    # A held city falls only to several strong units at once, so each of them is drawn in.
+    _, _, knights, judges, sovereigns = army
+    best, board = _strongest(army, -1), BOARDS[state.size]
+    fugitives = sum(prey)
+    closeness, near = 0, around(fugitives | towns)
+    for steps_saved in range(state.size - 2, 0, -1):
+        near = around(near) & board
+        party = (
+            3 * bool(near & best)
+            + 4 * min(4, (near & sovereigns).bit_count())
+            + 2 * min(3, (near & judges).bit_count())
+            + min(2, (near & knights).bit_count())
+        )
+        if not (best | judges | knights) & ~near:  # all are counted, and would be again for each step left
+            closeness += party * steps_saved
+            break
+        closeness += party
+    if not towns and fugitives.bit_count() <= 2 and not any(prey[army.index(best) :]):
+        closeness = 3 * closeness + _OUTRANKING  # the last units must fall before they build a city
+    return urge * closeness // 6 - min(lead // 2, wall_worth(walls, state.heights) * urge // _MOST_URGE)
 
 
-def _strength(state: State, units: int, walls: int, towns: int, foes: int, foe_walls: int) -> tuple[int, int]:
-    """What one side has, and its units of the highest level."""
-    levels, by_level, left = state.levels, [0, 0, 0, 0, 0], units
-    while left:
-        tile = left.bit_length() - 1
-        left ^= 1 << tile
-        by_level[levels[tile]] |= 1 << tile
+def _strongest(army: list[int], tiles: int) -> int:
+    """The units of the highest level among those on some tiles."""
+    return army[4] & tiles or army[3] & tiles or army[2] & tiles or army[1] & tiles
 
-    total = best = 0
+
+def _force(army: list[int]) -> int:
+    total = 0
     for level in range(SOLDIER, SOVEREIGN + 1):
-        if alike := by_level[level]:
-            best, count = alike, alike.bit_count()
+        if alike := army[level]:
+            count = alike.bit_count()
             total += WORTH[level] * count
             if level == SOLDIER and count > _USEFUL_SOLDIERS:
                 total -= (WORTH[SOLDIER] - _SPARE_SOLDIER) * (count - _USEFUL_SOLDIERS)
             if count > 1 and level < SOVEREIGN:
                 total += _PARTNER[level] * max(0, _PARTNER_RANGE - _gap(alike))
-    if best:
-        total += _centrality(state.size, best.bit_length() - 1)
+    return total
 
-    realm = city_worth(towns) if towns else 0
-    if units and towns.bit_count() < 4:
-        for site in sites(state.size, walls, foe_walls):
-            if not site.inside & foes:
-                near = _FARTHEST - distance(around(site.missing), units) if site.worth else _FARTHEST
-                realm = max(realm, site.worth) + _BUILDER * (near - _FARTHEST) * (not towns)
+
+def _realm(size: int, units: int, walls: int, towns: int, foes: int, foe_walls: int) -> int:
+    """One side's cities, or the one that it is building or mending if that is worth more."""
+    worth = city_worth(towns)
+    if units and towns.bit_count() < ROOMY_CITY:
+        for site in sites(size, walls, foe_walls):
+            if site.worth <= worth:
                 break
-    return total + realm, best
+            if not site.inside & foes:
+                worth = max(worth, site.worth - _BUILDER * distance(around(site.missing), units))
+                break
+    return worth + _room(towns, units)
+
+
+def _room(towns: int, units: int) -> int:
+    return _ROOM * min((towns & ~units).bit_count(), _USEFUL_SOLDIERS)
+
+
+def _closable(state: State) -> int:
+    """A city that the side to move can close in this turn without a step, if there is one."""
+    for _, inside, missing in sites(state.size, state.own_walls, state.enemy_walls)[:3]:
+        if not (inside & state.enemies or missing & (state.friends | state.enemies)):
+            for tile in members(NEIGHBOURS[missing.bit_length() - 1] & state.friends):
+                if not missing & ~NEIGHBOURS[tile] and missing.bit_count() <= state.levels[tile]:
+                    return inside & ~state.own_walls
+    return 0
 
 
 def _gap(units: int) -> int:
@@ -85,8 +127,3 @@ def _gap(units: int) -> int:
     ):
         return 1
     return distance(1 << last, units ^ 1 << last)
-
-
-@cache
-def _centrality(size: int, tile: int) -> int:
-    return _CENTRE * (size * 2 - sum(abs(2 * place - size + 1) for place in divmod(tile, STRIDE)))

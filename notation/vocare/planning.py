@@ -9,7 +9,8 @@ from notation.vocare.board import BOARDS, STRIDE, around, region
 
 # A corner needs the fewest walls for its area.
 _SHAPES = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (2, 3))
-_CITY = (0, 170, 240, 280, 350, 380, 420, 435, 450)  # by tiles; more than a Sovereign's eight add nothing
+_CITY = (0, 280, 380, 430, 500, 530, 570, 580, 590)  # by tiles; more than a Sovereign's eight add nothing
+ROOMY_CITY = 4  # with so many tiles, a side builds no more
 # By height. The last levels count most, so that a siege keeps to one wall.
 _WALL = (0, 12, 22, 31, 39, 46, 53, 60, 67, 74)
 
@@ -40,7 +41,7 @@ def sites(size: int, walls: int, enemy_walls: int) -> list[Site]:
         missing = border & ~walls
         if missing and not (missing & forbidden or inside & enemy_walls):
             built, needed = (border & walls).bit_count(), border.bit_count()
-            found.append(Site(_CITY[(inside & ~walls).bit_count()] * built // (needed + 2), inside, missing))
+            found.append(Site(_CITY[(inside & ~walls).bit_count()] * built // (needed + 1), inside, missing))
     return sorted(found, key=lambda site: (-site.worth, site.missing.bit_count()))
 
 

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from notation.bits import members
 from notation.vocare.board import BOARDS, NEIGHBOURS, SIZES, around
 from notation.vocare.state import State
 from notation.vocare.turn import MOVE, Action
@@ -10,10 +9,14 @@ from notation.vocare.turn import MOVE, Action
 _LARGEST = BOARDS[SIZES[-1]]
 
 
+def widened(tiles: int, steps: int) -> int:
+    """The tiles within so many steps on an empty board."""
+    return around(widened(tiles, steps - 1)) & _LARGEST if steps else tiles
+
+
 @cache
 def square(tile: int, radius: int) -> int:
-    """The tiles within so many steps on an empty board."""
-    return around(square(tile, radius - 1)) & _LARGEST if radius else 1 << tile
+    return widened(1 << tile, radius)
 
 
 def distance(tiles: int, others: int) -> int:
@@ -67,12 +70,24 @@ def open_ground(state: State) -> int:
     return BOARDS[state.size] & ~(state.friends | state.enemies | state.enemy_walls)
 
 
+def by_level(units: int, levels: bytes) -> list[int]:
+    army = [0, 0, 0, 0, 0]
+    while units:
+        tile = units.bit_length() - 1
+        units ^= 1 << tile
+        army[levels[tile]] |= 1 << tile
+    return army
+
+
+def cover(army: list[int], ground: int) -> int:
+    """The tiles that an army, given by level, can attack in one turn by walking over `ground`."""
+    reached = 0
+    for units in army[:1:-1]:
+        if reached or units:
+            reached = around(reached | units) & ground
+    return around(reached | army[1])
+
+
 def under_threat(state: State) -> int:
-    """The tiles that the enemy could attack next turn, if our units were not in its way."""
-    by_level = [0] * 5
-    for tile in members(state.enemies):
-        by_level[state.levels[tile]] |= 1 << tile
-    ground, reached = BOARDS[state.size] & ~state.own_walls, 0
-    for units in by_level[:1:-1]:
-        reached = around(reached | units) & ground
-    return around(reached | by_level[1])
+    """The tiles that the enemy could attack next turn, if no unit were in its way."""
+    return cover(by_level(state.enemies, state.levels), BOARDS[state.size] & ~state.own_walls)

@@ -4,12 +4,14 @@ import random
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, islice
 from typing import Any
 
 from notation import IllegalTurnError, Position, Turn
 from notation.registry import STRATEGIES
+from notation.strategy import Breadth
 
 
 @dataclass(frozen=True)
@@ -19,22 +21,30 @@ class _Level:
     exchanges: int  # how many captures are followed past the last ply
     whim: int  # the most that chance adds to a turn's score
     wary: bool  # whether it rules out the turns that lose at once
+    breadth: Breadth = Breadth.WIDE  # at the first ply
+    follows_threats: bool = False
 
 
 _LEVELS = {
-    1: _Level(work=600, depth=1, exchanges=0, whim=20, wary=False),
-    2: _Level(work=4_000, depth=2, exchanges=3, whim=8, wary=True),
-    3: _Level(work=30_000, depth=12, exchanges=4, whim=4, wary=True),
+    1: _Level(work=600, depth=1, exchanges=0, whim=30, wary=False),
+    2: _Level(work=4_000, depth=2, exchanges=3, whim=20, wary=True),
+    3: _Level(
+        work=13_000, depth=12, exchanges=4, whim=4, wary=True, breadth=Breadth.WIDEST, follows_threats=True
+    ),
 }
+# A shallow search cannot corner a last piece, and would drag a won game out for ever.
+_FINISHER = replace(_LEVELS[3], work=4_000)
+_WINNING_LEAD = 900
 LEVELS = tuple(_LEVELS)
 STOP_SECONDS = 3.5
 
 _WIN = 10_000_000
-_PLY = 1_000  # a quicker win outweighs any whim or repetition
+_PLY = 10_000  # a quicker win outweighs any whim or repetition
 _DECIDED = _WIN // 2
-_REPETITION = 60
-_FIRST_PLY_WIDTHS = (40, 20, 12, 8)  # at depths 2, 3, 4 and beyond
-_QUIET_WIDTH = 10
+_REPETITION = 100
+_HASTE, _MOST_HASTE = 3, 60
+_FIRST_PLY_WIDTHS = (60, 30, 16, 10)  # at depths 2, 3, 4 and beyond
+_QUIET_WIDTHS = (4, 10, 14, 18)  # by the depth that is left
 _CAPTURE_WIDTH = 3
 _QUIET_EFFORT = 6  # listing quiet turns against listing captures
 _MOST_TURNS_SCANNED = 200_000
@@ -74,17 +84,27 @@ class _Option:
     after: Any
     score: int
     bias: int = 0
+    ceiling: int = _WIN
 
 
 class _Search:
     def __init__(
         self, position: Position, level: _Level, barred: Collection[str], clock: Callable[[], float]
     ) -> None:
-        self.position, self.level, self.barred, self.clock = position, level, barred, clock
+        self.position, self.barred, self.clock = position, barred, clock
         self.deadline = clock() + STOP_SECONDS
-        self.game = STRATEGIES[position.variant]
+        game = STRATEGIES[position.variant]
+        # Each depth meets the states of the last one again.
+        self.game = replace(
+            game,
+            evaluate=cache(game.evaluate),
+            captures=cache(game.captures),
+            quiet_turns=cache(game.quiet_turns),
+        )
         self.root = self.game.read(position.fen())
-        self.work_left = level.work
+        self.standing = game.evaluate(self.root)
+        self.level = _FINISHER if self.standing > _WINNING_LEAD and level.work <= _FINISHER.work else level
+        self.work_left = self.level.work
         self.best_replies: dict[Any, Turn] = {}  # by state, from the last depth
         self.refutations: dict[int, Turn] = {}  # by ply, the last quiet turn that cut a search short
 
@@ -93,11 +113,14 @@ class _Search:
             return win
         options = self._options()
         dice = random.Random(f"{seed} {self.position.fen()}")
+        # The better we stand, the more a repetition throws away.
+        staleness = _REPETITION + max(0, self.standing) // 2
         for option in options:
             option.bias = dice.randint(0, self.level.whim)
             if seen and self._has_time() and self.position.play(option.turn).repetition_key() in seen:
-                option.bias -= _REPETITION
-            option.score += option.bias
+                option.bias -= staleness
+                option.ceiling = self.standing  # whatever it promises, it did not deliver before
+            option.score = min(option.score, option.ceiling) + option.bias
         options.sort(key=lambda option: -option.score)
         with suppress(_SpentError):
             for depth in range(1, self.level.depth + 1):
@@ -133,7 +156,10 @@ class _Search:
         """The turns to choose from: at least one, and for a wary level none that loses while one does not."""
         game = self.game
         turns = list(
-            filter(self._allowed, chain(game.captures(self.root), game.quiet_turns(self.root, True)))
+            filter(
+                self._allowed,
+                chain(game.captures(self.root), game.quiet_turns(self.root, self.level.breadth)),
+            )
         )
         turns = turns or list(islice(self._every_turn(), _FIRST_PLY_WIDTHS[0]))
         if not turns:
@@ -165,12 +191,16 @@ class _Search:
                 break
             # The first depth is cheap, and its exact scores decide which turns get a deeper look.
             floor = best - option.bias if depth > 1 else -2 * _WIN
-            option.score = option.bias - self._score(option.after, depth - 1, 1, -2 * _WIN, -floor)
+            score = -self._score(option.after, depth - 1, 1, -2 * _WIN, -floor)
+            option.score = min(score, option.ceiling) + option.bias
             if option.score > best:
                 best = option.score
                 options.insert(0, options.pop(searched))
         if depth == 1:
             options.sort(key=lambda option: -option.score)
+            # A deep search sees that a gain can wait, and would let it wait for ever.
+            for option in options:
+                option.bias -= min(_MOST_HASTE, (best - option.score) // _HASTE)
         else:
             # Other scores are only bounds, which say little, except that a turn loses.
             options[1:] = sorted(options[1:], key=lambda option: option.score < -_DECIDED)
@@ -182,7 +212,9 @@ class _Search:
 
     def _score(self, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
         """A state's worth to the side to move: exact between alpha and beta, and a bound outside."""
-        if depth <= 0:
+        # One more ply to answer a threat to win: it may be one prong of a fork, or have no answer.
+        extends = depth == 0 and self.level.follows_threats and self.game.winning_turn(self.game.skip(state))
+        if depth <= 0 and not extends:
             return self._settle(state, self.level.exchanges, ply, alpha, beta)
         self._spend(1)
         if self.game.winning_turn(state):
@@ -200,7 +232,7 @@ class _Search:
                     break
             quiet += is_quiet
             # A side that seems lost tries everything, so that pruning does not invent wins.
-            if quiet >= _QUIET_WIDTH and best > -_DECIDED:
+            if quiet >= _QUIET_WIDTHS[min(depth, len(_QUIET_WIDTHS) - 1)] and best > -_DECIDED:
                 break
         return best if best > -2 * _WIN else self.game.evaluate(state)
 
@@ -223,7 +255,7 @@ class _Search:
             else:
                 yield refutation, after, True
         self._spend(effort * _QUIET_EFFORT)
-        for turn in game.quiet_turns(state, False):
+        for turn in game.quiet_turns(state, Breadth.NARROW):
             if turn != known and turn != refutation:
                 yield turn, game.play(state, turn), True
 

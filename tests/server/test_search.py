@@ -1,0 +1,151 @@
+"""The bot's choice of turn. The clock stands still unless a test moves it."""
+
+from itertools import count
+
+import pytest
+
+import notation
+from pbem.play import search
+from pbem.play.search import LEVELS, STOP_SECONDS
+from tests.notation.positions import crowded_evoq, evoq, vocare
+
+every_level = pytest.mark.parametrize("level", LEVELS)
+MELEE = notation.position("vocare", "/".join(["V1v1" * 3, "12", "v1V1" * 3, "12"] * 3) + " w - - 40")
+
+
+def choose(position, level, seed=0, **options):
+    return search.choose(position, level, seed, clock=lambda: 0.0, **options)
+
+
+def can_win(position):
+    return any(position.play(turn).outcome() for turn in position.legal_turns())
+
+
+def play_out(position, white, black, plies):
+    seen, turns = {position.repetition_key()}, []
+    while not position.outcome() and len(turns) < plies:
+        turn = choose(position, (white, black)[position.side], seen=seen)
+        position = position.play(turn)
+        seen.add(position.repetition_key())
+        turns.append(str(turn))
+    return position, turns
+
+
+@every_level
+@pytest.mark.parametrize(
+    "position",
+    [
+        evoq("Ee2 ee8 Ue6 dd3"),
+        evoq("Ee2 ee8 Se6", pits="g"),  # only with Boost
+        vocare("Vd5 sc6 se6 sd7"),
+        vocare("Jd4", "-", "a2,b1,b2:2"),
+        vocare("Vd4 sb2", "-", "a2,b1,b2"),  # the Soldier shields the wall
+    ],
+    ids=repr,
+)
+def test_takes_a_win_in_one(position, level):
+    assert position.play(choose(position, level)).outcome()
+
+
+def test_takes_another_win_when_the_first_is_barred():
+    position = evoq("Ee2 ee8 Ue6 Cd8")
+    first = choose(position, 1)
+    second = choose(position, 1, barred=[str(first)])
+    assert second != first
+    assert position.play(second).outcome()
+
+
+def test_avoids_a_loss_in_one_wherever_it_can():
+    tried = 0
+    for position in map(crowded_evoq, range(40)):
+        if not can_win(position) and can_win(position.play(choose(position, 1))):
+            avoidable = any(not can_win(position.play(turn)) for turn in position.legal_turns())
+            assert can_win(position.play(choose(position, 2))) != avoidable, position
+            tried += avoidable
+    assert tried
+
+
+@pytest.mark.parametrize("level", LEVELS[1:])
+def test_walls_itself_in_when_it_cannot_run(level):
+    position = vocare("Ka1 jd4")
+    turn = choose(position, level)
+    assert "+" in str(turn)
+    assert not can_win(position.play(turn))
+
+
+@every_level
+def test_plays_the_one_turn_that_is_not_barred(level):
+    position = vocare("Sa1 sh8", "b2")
+    barred = [str(turn) for turn in position.legal_turns() if str(turn) != "Sa1~b2"]
+    assert str(choose(position, level, barred=barred)) == "Sa1~b2"
+
+
+def test_passes_when_it_must():
+    assert str(choose(evoq("Ee2 ee8", decks="-", circles="UP"), 2)) == "pass"
+
+
+@pytest.mark.parametrize("name", notation.GAMES)
+def test_steers_away_from_a_position_that_has_stood(name):
+    start = notation.position(name)
+    turn = choose(start, 2)
+    assert choose(start, 2, seen=[start.play(turn).repetition_key()]) != turn
+
+
+@pytest.mark.parametrize("name", notation.GAMES)
+def test_the_seed_alone_varies_the_turn(name):
+    start = notation.position(name)
+    turns = [choose(start, 2, seed) for seed in range(8)]
+    assert turns == [choose(start, 2, seed) for seed in range(8)]
+    assert len(set(turns)) > 1
+
+
+@pytest.mark.parametrize("readings", [1, 5, 400])
+def test_stops_with_a_legal_turn_when_time_is_up(readings):
+    ticks = count()
+    turn = search.choose(MELEE, 3, 0, clock=lambda: STOP_SECONDS * (next(ticks) >= readings))
+    MELEE.play(turn)
+    assert readings < next(ticks) < readings + 100
+
+
+@pytest.mark.parametrize(
+    ("position", "sign"),
+    [
+        (evoq("Ee2 ei5 Se1 Ca1", decks="G"), "=G"),
+        (evoq("Ee2 ee9 Ub2 gb4", decks="-", pits="d"), "Dragonize,Ub2xb4"),
+        (vocare("Sc1 sh8", "a2,b2"), "+b1"),
+        (vocare("sh8", "a3,b3,c3,c2,c1"), "S@a1,a2,b1,b2"),
+        (vocare("Jc1 Jd1 jh8"), "=V"),
+    ],
+    ids=repr,
+)
+def test_uses_the_whole_game(position, sign):
+    assert sign in str(choose(position, 2))
+
+
+@pytest.mark.parametrize("level", LEVELS[:2])
+@pytest.mark.parametrize(
+    "position",
+    [
+        vocare("Va1 sl12", size=12),
+        vocare("Vh8 Vh1", "-", "a2:9,b2:9,b1:9"),
+        evoq("Ee2 ee8 Dd1 Pf1", decks="CCUS"),
+    ],
+    ids=repr,
+)
+def test_finishes_a_won_game(position, level):
+    end, turns = play_out(position, level, 1, plies=120)
+    assert end.result() == "1-0", turns
+
+
+@pytest.mark.parametrize("position", [evoq("Ee2 ea5", decks="CCUSGPD"), vocare("Ja1 Jb1 Sc1 jh8")], ids=repr)
+def test_hunts_down_a_last_piece_that_runs(position):
+    end, turns = play_out(position, 2, 2, plies=80)
+    assert end.result() == "1-0", turns
+
+
+@pytest.mark.parametrize(
+    ("position", "level", "reason"), [(evoq("Ee2 ee8"), 4, "level"), (evoq("Ee2"), 1, "over")]
+)
+def test_refuses_what_it_cannot_answer(position, level, reason):
+    with pytest.raises(ValueError, match=reason):
+        choose(position, level)

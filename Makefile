@@ -8,10 +8,10 @@ run: .venv/.has-server
 	PBEM_DATA=demo-data DATABASE_URL= PBEM_RELAY= PBEM_IMAP= PBEM_URL= PBEM_HOST= $(BIN)/pbem serve --demo
 
 test: .venv/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4
 
 test-faults: .venv/.has-test
-	FAULT_KILLS=60 FUZZ_RUNS=20000 $(BIN)/pytest -s -k "test_faults or damaged"
+	FAULT_KILLS=60 FUZZ_RUNS=20000 $(BIN)/pytest -s -k "test_faults or damaged or anything_goes"
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
@@ -22,6 +22,7 @@ lint: .venv/.has-lint
 benchmark: .venv/.has-benchmark
 	$(BIN)/python benchmarks/records.py
 	$(BIN)/python benchmarks/reading_mail.py
+	$(BIN)/python benchmarks/server.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

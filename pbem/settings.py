@@ -40,6 +40,9 @@ class Settings(BaseSettings):
     dkim_selector: str = Field(
         default="pbem", pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$", validation_alias="PBEM_DKIM_SELECTOR"
     )
+    metrics_token: str | None = Field(
+        default=None, min_length=16, validation_alias="PBEM_METRICS_TOKEN", repr=False
+    )
 
     @field_validator("address")
     @classmethod

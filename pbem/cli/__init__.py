@@ -2,7 +2,7 @@
 
 import click
 
-from pbem.cli import archive, records
+from pbem.cli import archive, backups, moderation, records
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -20,11 +20,13 @@ def main() -> None:
       PBEM_ADDRESS    the address that players write to (play@localhost)
       PBEM_URL        the site's public URL
       PBEM_RELAY      smtp://host:port for outgoing mail (a Maildir if unset)
-    The manual has those for STARTTLS, LMTP, IMAP and DKIM.
+    The manual has those for STARTTLS, LMTP, IMAP, DKIM and metrics.
     """
 
 
 for command in (records.check, records.format_, records.show, archive.import_, archive.export):
+    main.add_command(command)
+for command in (backups.backup, backups.restore, *moderation.COMMANDS):
     main.add_command(command)
 
 
@@ -64,9 +66,24 @@ def migrate() -> None:
         click.echo("The database is up to date.")
 
 
+@main.command()
+@click.option(
+    "--wait", default=90, type=click.IntRange(0), show_default=True, help="Seconds to wait for the test mail."
+)
+def doctor(wait: int) -> None:
+    """Check the set-up, and print the DNS records to publish.
+
+    Run it with the server's settings while the server runs: it sends a mail to the
+    server's own address, to see that a key survives the trip. Exits with 1 on a fault.
+    """
+    from pbem.cli.doctor import examine
+
+    raise SystemExit(0 if examine(wait) else 1)
+
+
 @main.group()
 def mail() -> None:
-    """List, inspect and retry mail.
+    """List, inspect, retry and drop mail.
 
     \b
     Examples:
@@ -112,3 +129,12 @@ def retry_mail(names: tuple[str, ...], everything: bool) -> None:
     from pbem.cli import queues
 
     queues.retry(names, everything)
+
+
+@mail.command("drop")
+@click.argument("names", nargs=-1, required=True)
+def drop_mail(names: tuple[str, ...]) -> None:
+    """Give up on mail that is set aside or has failed. Its game's clock can run out again."""
+    from pbem.cli import queues
+
+    queues.drop(names)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from pbem.play.refusal import Refusal
 from pbem.settings import Settings, SettingsError, load_settings
 from pbem.store import Database, StoreError
 from pbem.store.schema import migrate
@@ -14,7 +15,9 @@ _DEMO_DATA = Path("demo-data")
 
 
 @contextmanager
-def opened(demo: bool = False, must_exist: bool = False) -> Iterator[tuple[Settings, Database]]:
+def opened(
+    demo: bool = False, must_exist: bool = False, migrates: bool = True
+) -> Iterator[tuple[Settings, Database]]:
     """The settings and an up-to-date database. What is wrong with either ends the command in one line."""
     try:
         settings = load_settings()
@@ -23,7 +26,8 @@ def opened(demo: bool = False, must_exist: bool = False) -> Iterator[tuple[Setti
         if must_exist and isinstance(settings.database, Path) and not settings.database.exists():
             raise SettingsError(f"There is no database at {settings.database}. Check PBEM_DATA.")
         with closing(Database(settings.database)) as database:
-            migrate(database)
+            if migrates:
+                migrate(database)
             yield settings, database
-    except (SettingsError, StoreError) as error:
+    except (Refusal, SettingsError, StoreError) as error:
         raise click.ClickException(str(error)) from None

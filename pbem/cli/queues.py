@@ -86,6 +86,16 @@ def retry(names: Sequence[str], everything: bool) -> None:
     click.echo(f"Due now: {', '.join(entry.name for entry in found) or 'nothing'}.")
 
 
+def drop(names: Sequence[str]) -> None:
+    with opened(must_exist=True) as (_, database), database.write() as db:
+        for entry in [_entry(db, name) for name in names]:
+            if not queues.drop(db, entry):
+                raise click.ClickException(
+                    f"{entry.name} is {entry.state}, so it stays. Nothing was changed."
+                )
+    click.echo(f"Dropped: {', '.join(names)}.")
+
+
 def _entry(db: Connection, name: str) -> Entry:
     match = re.fullmatch(r"(in|out)-([0-9]{1,9})", name)
     entry = queues.find(db, match[1], int(match[2])) if match else None

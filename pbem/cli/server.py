@@ -9,6 +9,7 @@ import ssl
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 import click
 from waitress.server import create_server
@@ -25,7 +26,7 @@ from pbem.play import samples, uptime
 from pbem.play.bot import Bot
 from pbem.play.timers import Timekeeper
 from pbem.settings import Settings
-from pbem.store import Database
+from pbem.store import Database, inbox, outbox
 from pbem.store.pauses import Cause
 from pbem.web import create_app, practice
 
@@ -59,6 +60,7 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
             _start_pulse(database, Cause.LISTENER, running)
         listener = Listener(database, settings.address, system_clock, wake)
         asyncio.run(_until_signal(listener, sockets, tls, _banner(settings, ways_in, work, web, demo)))
+    click.echo("pbem has stopped.")
 
 
 def _start(loop: Loop, running: ExitStack) -> Loop:
@@ -123,7 +125,13 @@ def _start_worker(settings: Settings, database: Database, running: ExitStack) ->
         sending.wake()
         thinking.wake()
 
-    return _start(Loop("worker", worker.handle_next, wake_others), running).wake
+    handling = _start(Loop("worker", worker.handle_next, wake_others), running)
+    if not database.is_sqlite:
+        woken_by, stopping = {inbox.SIGNAL: handling, outbox.SIGNAL: sending}, threading.Event()
+        listen = partial(database.listen, lambda name: woken_by.get(name, handling).wake(), stopping)
+        _start(Loop("wait for signals", listen), running)
+        running.callback(stopping.set)
+    return handling.wake
 
 
 def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:

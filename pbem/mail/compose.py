@@ -1,15 +1,12 @@
 """Draws a queued notice as a MIME message."""
 
-from email import policy
-from email.headerregistry import Address
-from email.message import EmailMessage
 from email.utils import format_datetime
 
 import jinja2
 
 import notation
 from pbem import resources
-from pbem.mail import keys, quotes
+from pbem.mail import keys, mime, quotes
 from pbem.mail.layout import arrange
 from pbem.mail.signing import Signer
 from pbem.play import archive, notices, tokens
@@ -17,10 +14,7 @@ from pbem.play.notices import Notice
 from pbem.settings import Settings
 from pbem.store.outbox import QueuedMail
 
-# At the usual 78, Python turns a long Message-ID or position into encoded words. The bodies are
-# encoded beforehand, within MIME's 76.
-_BODIES = policy.default.clone(max_line_length=76)
-_WIRE = policy.SMTP.clone(max_line_length=998)
+_PGN = "application/x-chess-pgn"
 
 
 class Composer:
@@ -43,17 +37,18 @@ class Composer:
         """`exported` holds the records that the notice asks for."""
         notice = notices.load(queued.notice)
         unsubscribe_url = f"{site_url}/unsubscribe/{tokens.make(tokens.UNSUBSCRIBE, queued.key)}"
-        message = self._body(notice, queued, site_url)
+        attachments = []
+        if notice.game and not notice.game.is_running:
+            record = str(archive.record(notice.game, notice.turns, site_url))
+            attachments.append(mime.file(record.encode(), _PGN, f"game-{notice.game.id}.pgn"))
         if exported:
             name = f"game-{notice.exports[0]}.pgn" if len(notice.exports) == 1 else "games.pgn"
-            message.add_attachment(exported.encode(), "application", "x-chess-pgn", filename=name)
-        message.policy = _WIRE
-        for name, value in self._headers(notice, queued, unsubscribe_url).items():
-            if value:
-                message[name] = value
-        return self._signer.sign(message.as_bytes()) if self._signer else message.as_bytes()
+            attachments.append(mime.file(exported.encode(), _PGN, name))
+        body = mime.multipart("mixed", self._body(notice, queued, site_url), *attachments)
+        message = mime.message(self._headers(notice, queued, unsubscribe_url), body)
+        return self._signer.sign(message) if self._signer else message
 
-    def _body(self, notice: Notice, queued: QueuedMail, site_url: str) -> EmailMessage:
+    def _body(self, notice: Notice, queued: QueuedMail, site_url: str) -> bytes:
         layout = arrange(notice, site_url, queued.key.secret)
         begin, end = quotes.markers(queued.key.secret)
         picture_id = f"board.{queued.id}@{self._settings.domain}"
@@ -67,32 +62,20 @@ class Composer:
         text, html = (
             self._templates.get_template(f"notice.{kind}").render(context) for kind in ("txt", "html")
         )
-
-        message = EmailMessage(_BODIES)
-        message.set_content(text, cte="quoted-printable")
-        message.add_alternative(html, subtype="html", cte="quoted-printable")
+        related = [mime.text(html, "html")]
         if layout.board:
-            *_, html_part = message.iter_parts()
-            png = notation.to_png(layout.board.picture)
-            html_part.add_related(
-                png, "image", "png", cid=f"<{picture_id}>", filename="board.png", disposition="inline"
+            related.append(
+                mime.file(notation.to_png(layout.board.picture), "image/png", "board.png", picture_id)
             )
-        if notice.game and not notice.game.is_running:
-            record = str(archive.record(notice.game, notice.turns, site_url)).encode()
-            message.add_attachment(
-                record, "application", "x-chess-pgn", filename=f"game-{notice.game.id}.pgn"
-            )
-        return message
+        return mime.multipart("alternative", mime.text(text, "plain"), mime.multipart("related", *related))
 
-    def _headers(
-        self, notice: Notice, queued: QueuedMail, unsubscribe_url: str
-    ) -> dict[str, str | Address | None]:
+    def _headers(self, notice: Notice, queued: QueuedMail, unsubscribe_url: str) -> dict[str, str | None]:
         own, key, game = self._settings.address, queued.key, notice.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
             thread.append(notice.in_reply_to)
         return {
-            "From": Address("pbem", addr_spec=own),
+            "From": f"pbem <{own}>",
             "To": key.address,
             "Reply-To": keys.plus_address(self._settings, key.secret),
             "Subject": notice.subject,

@@ -10,7 +10,7 @@ from pbem.mail.compose import Composer
 from pbem.mail.transports import DeliveryError, Transport
 from pbem.play import accounts, archive, reachability, tokens
 from pbem.settings import Settings
-from pbem.store import Connection, Database, StoreError, outbox, pauses, players, server
+from pbem.store import Connection, Database, Job, StoreError, outbox, pauses, players, server
 from pbem.store.outbox import QueuedMail, State
 from pbem.store.pauses import Cause
 
@@ -29,15 +29,19 @@ class Courier:
 
     def send_next(self) -> bool:
         """Try the oldest mail that is due. False if there is none."""
-        now, settings = self._clock(), self._settings
-        with self._database.read() as db:
-            queued = outbox.next_due(db, now)
-            # As a process of its own, the worker has another PORT than the site.
-            site_url = settings.url or (queued and server.get(db, server.SITE_URL)) or settings.site_url
+        with self._database.job() as job:
+            with job.read() as db:
+                queued = outbox.take_next(db, self._clock())
+                # As a process of its own, the worker has another PORT than the site.
+                site_url = self._settings.url or (queued and server.get(db, server.SITE_URL))
+            if queued:
+                self._send(job, queued, site_url or self._settings.site_url)
         if queued is None:
             self._transport.rest()
-            return False
+        return queued is not None
 
+    def _send(self, job: Job, queued: QueuedMail, site_url: str) -> None:
+        now, settings = self._clock(), self._settings
         state, note, due_at, fault = State.SENT, None, now, None
         return_path = keys.plus_address(settings, tokens.make(tokens.BOUNCE, queued.key))
         try:
@@ -52,7 +56,7 @@ class Courier:
             raise
         except Exception as error:
             state, note = State.FAILED, without_secrets(error)
-        with self._database.write() as db:
+        with job.write() as db:
             outbox.record_attempt(db, queued, state, due_at, note)
             self._mind_the_clocks(db, queued, state, fault, now)
             if fault and fault.is_bad_address:
@@ -65,7 +69,6 @@ class Courier:
             queued.id,
             f"{state}: {note}" if note else state,
         )
-        return True
 
     def _drawn(self, queued: QueuedMail, site_url: str) -> bytes:
         exported = ""

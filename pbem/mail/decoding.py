@@ -68,4 +68,5 @@ def decode_words(header: str) -> str:
         parts = decode_header(header)
     except (HeaderParseError, ValueError):
         return header
-    return "".join(part if isinstance(part, str) else decode(part, label) for part, label in parts)
+    text = "".join(part if isinstance(part, str) else decode(part, label) for part, label in parts)
+    return text.replace("\0", "")  # PostgreSQL takes none in text

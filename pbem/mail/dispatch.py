@@ -15,7 +15,7 @@ from pbem.mail.exchange import Exchange, Sender
 from pbem.play import confirmations, timers
 from pbem.play.notices import Kind, Notice, Table
 from pbem.play.refusal import Refusal
-from pbem.store import games, invitations, players, requests, savepoint
+from pbem.store import counters, games, invitations, players, requests, savepoint
 from pbem.store.keys import Key, Scope
 from pbem.store.requests import Request
 
@@ -60,6 +60,7 @@ def dispatch(
 
 def refuse(sender: Sender, scope: Scope, reason: str, lines_read: list[str]) -> None:
     """Answer with a mail that can itself be answered with something better."""
+    counters.add_one(sender.db, counters.REFUSALS)
     notice = Notice(
         Kind.REFUSED,
         "Nothing was done",

@@ -17,7 +17,7 @@ from pbem.mail.reading import read_commands
 from pbem.play import news, notices, quotas, reachability, timers
 from pbem.play.notices import Notice
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, inbox, locks, players
+from pbem.store import Connection, inbox, mailboxes, players
 from pbem.store.inbox import State
 from pbem.store.keys import Key, Scope
 
@@ -36,7 +36,7 @@ def handle(
             reachability.count_bounce(db, bounced)
             return State.HANDLED, "bounce"
         return State.HANDLED, f"automatic mail ({mail.automatic})"
-    locks.hold(db, f"mail from {(mail.address or '').lower()}")
+    mailboxes.lock(db, mail.address or "")  # one sender's mails never run side by side
     key = keys.find(db, mail)
     if not inbox.record_first_delivery(
         db, mail.stored, mail.fingerprint(key.secret if key else ""), mail.message_id, mail.address
@@ -48,7 +48,9 @@ def handle(
     if mail.address is None:
         return State.SET_ASIDE, "no usable From address"
 
-    was_paused = reachability.heard_from(db, mail.address)
+    mailbox = reachability.heard_from(db, mail.address)
+    if mailbox.is_banned:
+        return State.HANDLED, "banned"
     arrived, has_key = mail.stored.arrived_at, key is not None
     sender = Sender(
         db, arrived, now, chance, own_address, mail.address, mail.display_name, mail.message_id, has_key
@@ -56,7 +58,7 @@ def handle(
     if key and key.scope.game_id:
         timers.before_mail(db, key.scope.game_id, mail.address, arrived, now)
     note = _obey(sender, mail, key)
-    if was_paused and (player := players.by_address(db, mail.address)):
+    if mailbox.is_paused and (player := players.by_address(db, mail.address)):
         news.resend_turns(db, player, now)
     return State.HANDLED, note
 

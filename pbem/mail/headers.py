@@ -26,7 +26,7 @@ class Headers:
 
     def __getitem__(self, name: str) -> str:
         """The first field of a lower-case name, unfolded, or an empty string."""
-        return " ".join(decode(self._fields[name][0]).split()) if name in self else ""
+        return " ".join(decode(self._fields[name][0]).replace("\0", "").split()) if name in self else ""
 
     @property
     def subject(self) -> str:

@@ -66,11 +66,20 @@ class ImapPoller:
         except (IMAPClientError, OSError) as error:
             self.close()
             self._pulse.miss()
-            reason = "it refused the login" if isinstance(error, LoginError) else type(error).__name__
-            log.warning("The IMAP mailbox cannot be read, and will be tried again: %s", reason)
+            log.warning("The IMAP mailbox cannot be read, and will be tried again: %s", _reason(error))
             return False
         self._pulse.beat(started)  # all mail from before then is in the inbox now
         return has_new
+
+    def why_unreadable(self) -> str | None:
+        """Try the login and the folder, and take no mail."""
+        try:
+            self._connect().select_folder(self._folder, readonly=True)
+        except (IMAPClientError, OSError) as error:
+            return _reason(error)
+        finally:
+            self.close()
+        return None
 
     def close(self) -> None:
         if self._client:
@@ -136,3 +145,7 @@ class ImapPoller:
             server.put(db, server.IMAP_CURSOR, json.dumps(asdict(cursor)))
         self._on_stored()
         client.add_flags([uid], [SEEN], silent=True)
+
+
+def _reason(error: Exception) -> str:
+    return "it refused the login" if isinstance(error, LoginError) else type(error).__name__

@@ -70,8 +70,10 @@ def counts_for(db: Connection, key: Key, address: str) -> bool:
 
 def _direct(db: Connection, recipients: list[str], headers: Headers) -> Key | None:
     addressed = _known(db, _KEY.findall(" ".join(recipients)))
+    if len(addressed) == 1:
+        return addressed[0]
     answered = _known(db, _KEY.findall(headers["in-reply-to"]))
-    if len(addressed) > 1 and answered and answered[0] in addressed:
+    if answered and answered[0] in addressed:
         return answered[0]
     return next(iter(addressed or answered), None)
 
@@ -83,8 +85,8 @@ def _referenced(db: Connection, headers: Headers) -> Key | None:
 def _known(db: Connection, candidates: Iterable[str]) -> list[Key]:
     """The candidates that are keys, in order. A key dies when its player gives up its address."""
     secrets = list(dict.fromkeys(map(str.lower, candidates)))[:_MOST_CANDIDATES]
-    found = keys.known(db, secrets)
-    return [found[secret] for secret in secrets if secret in found and _is_live(db, found[secret])]
+    found = (keys.find_by_secret(db, secret) for secret in secrets)
+    return [key for key in found if key and _is_live(db, key)]
 
 
 def _is_live(db: Connection, key: Key) -> bool:

@@ -5,6 +5,7 @@ import logging
 import socket
 import ssl
 from collections.abc import Callable
+from datetime import datetime
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
@@ -17,6 +18,7 @@ from pbem.settings import Settings, SettingsError
 from pbem.store import Database, StoreError
 
 _TRY_LATER = "451 4.3.0 The mail was not stored. Please try again later"
+_Arrival = tuple[str, list[str], bytes, datetime]  # the sender, the recipients, the mail and its time
 
 log = logging.getLogger(__name__)
 
@@ -44,24 +46,40 @@ class Listener:
         self._own_address = own_address
         self._clock = clock
         self._on_stored = on_stored
+        self._unstored: list[tuple[_Arrival, asyncio.Future[None]]] = []
+        self._storing: asyncio.Task[None] | None = None
         self.limits = Limits()
 
     async def serve(
         self, listening: socket.socket, *, lmtp: bool = False, tls: ssl.SSLContext | None = None
     ) -> asyncio.Server:
         loop, session = asyncio.get_running_loop(), LmtpSession if lmtp else SmtpSession
-        hostname = self._own_address.rpartition("@")[
-            2
-        ]  # without one, each connection does a blocking look-up
+        # Without one, each connection does a blocking look-up.
+        hostname = self._own_address.rpartition("@")[2]
         return await loop.create_server(
             lambda: session(self, self.limits, hostname=hostname, tls_context=tls, loop=loop), sock=listening
         )
 
     def store(self, sender: str, recipients: list[str], raw: bytes) -> None:
-        arrived = self._clock()
+        self._commit([(sender, recipients, raw, self._clock())])
+
+    def _commit(self, arrivals: list[_Arrival]) -> None:
         with self._database.write() as db:
-            take_in(db, sender, recipients, raw, arrived)
+            for arrival in arrivals:
+                take_in(db, *arrival)
         self._on_stored()
+
+    async def _store_all(self) -> None:
+        """All mail that comes during one commit shares the next. A hang-up does not cancel this task."""
+        while self._unstored:
+            batch, self._unstored, failure = self._unstored, [], None
+            try:
+                await asyncio.to_thread(self._commit, [arrival for arrival, _ in batch])
+            except Exception as error:
+                failure = error
+            for _, stored in batch:
+                if not stored.cancelled():
+                    stored.set_exception(failure) if failure else stored.set_result(None)
 
     async def handle_RCPT(
         self, _smtp: SMTP, _session: Session, envelope: Envelope, address: str, _options: list[str]
@@ -75,8 +93,13 @@ class Listener:
 
     async def handle_DATA(self, _smtp: SMTP, _session: Session, envelope: Envelope) -> str:
         sender = "" if envelope.mail_from == "<>" else _storable(envelope.mail_from or "")
-        # A hang-up cancels this coroutine, but not the thread, so a transaction is never cut short.
-        await asyncio.to_thread(self.store, sender, envelope.rcpt_tos, envelope.original_content or b"")
+        stored = asyncio.get_running_loop().create_future()
+        self._unstored.append(
+            ((sender, envelope.rcpt_tos, envelope.original_content or b"", self._clock()), stored)
+        )
+        if self._storing is None or self._storing.done():
+            self._storing = asyncio.create_task(self._store_all())
+        await stored
         return "250 2.0.0 Stored"
 
     async def handle_exception(self, error: Exception) -> str:

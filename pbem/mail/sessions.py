@@ -1,6 +1,7 @@
 """One SMTP or LMTP connection: aiosmtpd, with limits and without its traps."""
 
 import asyncio
+import socket
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, AnyStr
@@ -53,6 +54,8 @@ class SmtpSession(SMTP):
                 _hang_up(transport, "421 4.3.2 Too many connections. Please try again later")
                 return
             self._limits.open_by_host[self._host] += 1
+            # Or the answer to EHLO, which is written line by line, stalls for 40 ms.
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._deadline = self.loop.call_later(
                 self._limits.session_seconds,
                 lambda: _hang_up(self.transport, "421 4.4.2 This session took too long"),

@@ -3,6 +3,7 @@
 import asyncio
 import mailbox
 import re
+from collections.abc import Coroutine
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote, urlsplit
@@ -66,9 +67,15 @@ class RelayTransport:
         self._client: aiosmtplib.SMTP | None = None
 
     def send(self, sender: str, recipient: str, message: bytes) -> None:
+        self._run(self._send(sender, recipient, message))
+
+    def log_in(self) -> None:
+        self._run(self._connected())
+
+    def _run(self, work: Coroutine[None, None, object]) -> None:
         self._runner = self._runner or asyncio.Runner()
         try:
-            self._runner.run(self._send(sender, recipient, message))
+            self._runner.run(work)
         except aiosmtplib.SMTPRecipientsRefused as error:
             raise _refusal(error.recipients[0]) from None
         except aiosmtplib.SMTPDataError as error:
@@ -85,10 +92,13 @@ class RelayTransport:
         self._runner = self._client = None
 
     async def _send(self, sender: str, recipient: str, message: bytes) -> None:
+        await (await self._connected()).sendmail(sender, [recipient], message)
+
+    async def _connected(self) -> aiosmtplib.SMTP:
         if self._client is None or not self._client.is_connected:
             self._client = self._new_client()
             await self._client.connect()
-        await self._client.sendmail(sender, [recipient], message)
+        return self._client
 
     def _new_client(self) -> aiosmtplib.SMTP:
         url, host = self._url, self._url.hostname or ""

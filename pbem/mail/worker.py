@@ -6,8 +6,8 @@ from random import Random, SystemRandom
 from pbem.clock import Clock
 from pbem.faults import without_secrets
 from pbem.mail import handling, incoming, keys
-from pbem.store import Database, StoreError, inbox, retention
-from pbem.store.inbox import State
+from pbem.store import Database, Job, StoreError, inbox, retention
+from pbem.store.inbox import State, StoredMail
 
 log = logging.getLogger(__name__)
 
@@ -27,34 +27,35 @@ class Worker:
             return retention.erase_old_mail(db, self._clock())
 
     def handle_next(self) -> bool:
-        """Handle the oldest waiting mail; False if there is none. On `StoreError` it goes on waiting."""
-        with self._database.read() as db:
-            stored = inbox.oldest_waiting(db)
-        if stored is None:
-            return False
+        """Handle the oldest mail that is free; False if there is none. On `StoreError` it goes on waiting."""
+        with self._database.job() as job:
+            with job.read() as db:
+                stored = inbox.take_next(db)
+            if stored is None:
+                return False
+            outcome = self._handle(job, stored)
+        if outcome:
+            level = logging.INFO if outcome[0] is State.HANDLED else logging.ERROR
+            log.log(level, "Inbox %d %s: %s", stored.id, *outcome)
+        return True
+
+    def _handle(self, job: Job, stored: StoredMail) -> tuple[State, str] | None:
         mail = None
         try:
             mail = incoming.parse(stored, self._own_address)
-            with self._database.write() as db:
+            with job.write() as db:
                 if not inbox.claim(db, stored):
-                    return True
+                    return None
                 state, note = handling.handle(db, mail, self._own_address, self._clock(), self._chance)
                 inbox.settle(db, stored, state, note)
         except StoreError:
             raise
         except Exception as error:
             state, note = State.SET_ASIDE, without_secrets(error)
-            with self._database.write() as db:
+            with job.write() as db:
                 if inbox.claim(db, stored):
                     inbox.settle(db, stored, state, note)
                     # So that it holds its game's clock, even if its key is only in the body.
-                    key = keys.in_raw(db, mail.text.encode(errors="replace") if mail else stored.raw)
+                    key = keys.in_raw(db, mail.typed_text.encode(errors="replace") if mail else stored.raw)
                     inbox.assume_game(db, stored, keys.game_of(db, key))
-        log.log(
-            logging.INFO if state is State.HANDLED else logging.ERROR,
-            "Inbox %d %s: %s",
-            stored.id,
-            state,
-            note,
-        )
-        return True
+        return state, note

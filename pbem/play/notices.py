@@ -74,7 +74,7 @@ def queue(
     """Put a mail in the outbox, with a fresh key for `scope`. False if the address must not get it."""
     owner = players.by_address(db, address)
     mailbox = mailboxes.get(db, address)
-    if mailbox.is_paused or (mailbox.is_stopped and not despite_stop):
+    if mailbox.is_banned or mailbox.is_paused or (mailbox.is_stopped and not despite_stop):
         return False
     if mailbox.is_stopped:
         quota = quotas.MAIL_DESPITE_STOP

@@ -6,15 +6,16 @@ from datetime import datetime
 
 from pbem.play import news, notices
 from pbem.play.notices import Notice
-from pbem.store import Connection, keys, mailboxes, players
+from pbem.store import Connection, counters, keys, mailboxes, players
 from pbem.store.keys import Key, Scope
+from pbem.store.mailboxes import Mailbox
 
 
 def set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
     """For this address, and the player's others."""
     player = players.by_address(db, address)
     for each in players.addresses_of(db, player) if player else [address]:
-        mailboxes.save(db, replace(mailboxes.get(db, each), is_stopped=is_stopped))
+        mailboxes.update(db, each, lambda mailbox: replace(mailbox, is_stopped=is_stopped))
 
 
 def say_farewell(db: Connection, notice: Notice, address: str, now: datetime) -> None:
@@ -40,25 +41,26 @@ def unsubscribe(db: Connection, address: str, now: datetime) -> None:
 def count_bounce(db: Connection, key: Key) -> None:
     """Each mail counts once, however often its bounce comes."""
     if keys.mark_bounced(db, key):
-        mailbox = mailboxes.get(db, key.address)
-        mailboxes.save(db, replace(mailbox, bounces=mailbox.bounces + 1))
+        mailboxes.update(db, key.address, lambda mailbox: replace(mailbox, bounces=mailbox.bounces + 1))
+        counters.add_one(db, counters.BOUNCES)
 
 
-def heard_from(db: Connection, address: str) -> bool:
-    """Forget an address's bounces, and say whether they had paused it."""
-    mailbox = mailboxes.get(db, address)
-    if mailbox.bounces:
-        mailboxes.save(db, replace(mailbox, bounces=0))
-    return mailbox.is_paused
+def heard_from(db: Connection, address: str) -> Mailbox:
+    """Forget an address's bounces, and return its mailbox as it was."""
+    return mailboxes.update(db, address, lambda mailbox: replace(mailbox, bounces=0))
 
 
 def count_mail(db: Connection, address: str, verbs: Iterable[str]) -> int:
     """How many mails in a row, with this one, have had the same verbs or none."""
-    mailbox, said = mailboxes.get(db, address), " ".join(sorted(set(verbs)))
-    repeats = mailbox.repeats + 1 if said == mailbox.last_verbs else 1
-    mailboxes.save(db, replace(mailbox, last_verbs=said, repeats=repeats))
-    return repeats
+    said = " ".join(sorted(set(verbs)))
+
+    def counted(mailbox: Mailbox) -> Mailbox:
+        return replace(
+            mailbox, last_verbs=said, repeats=mailbox.repeats + 1 if said == mailbox.last_verbs else 1
+        )
+
+    return counted(mailboxes.update(db, address, counted)).repeats
 
 
 def forget_repeats(db: Connection, address: str) -> None:
-    mailboxes.save(db, replace(mailboxes.get(db, address), last_verbs="", repeats=0))
+    mailboxes.update(db, address, lambda mailbox: replace(mailbox, last_verbs="", repeats=0))

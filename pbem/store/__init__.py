@@ -2,6 +2,6 @@
 
 from sqlalchemy import Connection
 
-from pbem.store.database import Database, StoreError, savepoint
+from pbem.store.database import Database, Job, StoreError, savepoint
 
-__all__ = ["Connection", "Database", "StoreError", "savepoint"]
+__all__ = ["Connection", "Database", "Job", "StoreError", "savepoint"]

@@ -9,11 +9,11 @@ from pbem.store.tables import conditions
 Line = list[str]  # the opponent's turn, the answer, and so on
 
 
+_THEIRS = sa.select(conditions.c.lines).filter_by(game_id=sa.bindparam("game"), side=sa.bindparam("colour"))
+
+
 def get(db: sa.Connection, game: Game, side: Side) -> list[Line]:
-    query = sa.select(conditions.c.lines).where(
-        conditions.c.game_id == game.id, conditions.c.side == side.value
-    )
-    return db.scalar(query) or []
+    return db.scalar(_THEIRS, {"game": game.id, "colour": side.value}) or []
 
 
 def put(db: sa.Connection, game: Game, side: Side, lines: list[Line]) -> None:

@@ -2,18 +2,41 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
 _BUSY_SECONDS = 10
+_CHANNEL = "pbem"
+_NOTIFY = sa.select(sa.func.pg_notify(_CHANNEL, sa.bindparam("name")))
 
 
 class StoreError(Exception):
     """The database cannot be used now: it is locked, full or out of reach. Trying later may work."""
+
+
+class Job(Protocol):
+    def read(self) -> AbstractContextManager[sa.Connection]: ...
+
+    def write(self) -> AbstractContextManager[sa.Connection]: ...
+
+
+class _HeldJob:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with _outages():
+            yield self._connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        with _outages(), savepoint(self._connection):
+            yield self._connection
 
 
 class Database:
@@ -27,23 +50,34 @@ class Database:
             self._engine = sa.create_engine(_url(location), hide_parameters=True, pool_size=8)
         except (sa.exc.ArgumentError, ImportError, TypeError, ValueError) as error:
             reason = (
-                f"its driver is missing ({error})" if isinstance(error, ImportError) else "it is malformed"
+                "its driver is missing. Install pbem with its postgres extra"
+                if isinstance(error, ImportError)
+                else "it is malformed"
             )
             raise StoreError(f"DATABASE_URL cannot be used: {reason}.") from None
         except OSError as error:
             raise StoreError(f"The data folder cannot be made: {error}.") from None
-        self._is_sqlite = self._engine.dialect.name == "sqlite"
-        if self._is_sqlite:
-            sa.event.listen(self._engine, "connect", self._configure_sqlite)
+        if self._engine.dialect.name not in ("sqlite", "postgresql"):
+            raise StoreError("DATABASE_URL cannot be used: it must name PostgreSQL or SQLite.")
+        self.is_sqlite = self._engine.dialect.name == "sqlite"
+        sa.event.listen(
+            self._engine, "connect", self._configure_sqlite if self.is_sqlite else self._configure_postgres
+        )
 
-    @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """One transaction, which sees the database as it was at one moment."""
+        return self._transaction("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """One transaction, which is on disk when the block ends."""
+        """One transaction, which is on disk when the block ends.
+
+        PostgreSQL runs many at once, so whatever is read in order to be changed must be locked.
+        """
+        if not self.is_sqlite:
+            with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as connection:
+                yield connection
+            return
         if not self._writer.acquire(timeout=self._busy_seconds):
             raise StoreError("The database is busy.")
         try:
@@ -52,20 +86,52 @@ class Database:
         finally:
             self._writer.release()
 
+    @contextmanager
+    def job(self) -> Iterator[Job]:
+        """For taking a row from a queue, doing slow work on it, and writing the outcome.
+
+        On PostgreSQL it is all one transaction, so the row's lock keeps other workers off, and goes if
+        this one dies. On SQLite that would hold up every writer, so each step is its own.
+        """
+        if self.is_sqlite:
+            yield self
+        else:
+            with self.write() as connection:
+                yield _HeldJob(connection)
+
+    def listen(self, on_signal: Callable[[str], None], until: threading.Event) -> None:
+        """Pass on what `signal` sends from any process. For PostgreSQL only."""
+        with _outages(), self._engine.connect() as connection:
+            connection.exec_driver_sql(f"LISTEN {_CHANNEL}")
+            driver: Any = connection.connection.driver_connection
+            try:
+                while not until.is_set():
+                    for notification in driver.notifies(timeout=0.5):
+                        on_signal(notification.payload)
+            except driver.OperationalError:
+                raise StoreError("The connection to the database was lost.") from None
+            finally:
+                connection.invalidate()
+
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:
-        try:
-            with self._engine.begin() as connection:
-                if self._is_sqlite:
-                    connection.exec_driver_sql(begin)
-                yield connection
-        except sa.exc.DBAPIError as error:
-            if not _is_outage(error):
-                raise
-            raise StoreError(f"The database cannot be used: {str(error.orig).splitlines()[0]}.") from None
+        with _outages(), self._engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+
+    def _configure_postgres(self, connection: Any, _record: Any) -> None:
+        connection.autocommit = True  # so that our own BEGIN is the only one
+        connection.execute(f"SET lock_timeout = {int(self._busy_seconds * 1000)}")
+        # A worker whose machine vanishes closes no connection, and must still give its work back.
+        for setting in (
+            "tcp_keepalives_idle = 30",
+            "tcp_keepalives_interval = 10",
+            "tcp_keepalives_count = 3",
+        ):
+            connection.execute(f"SET {setting}")
 
     def _configure_sqlite(self, connection: sqlite3.Connection, _record: Any) -> None:
         connection.isolation_level = None  # the driver's own BEGIN comes too late for DDL and savepoints
@@ -90,13 +156,37 @@ def savepoint(db: sa.Connection, keep: bool = True) -> Iterator[None]:
             nested.rollback()
 
 
+def signal(db: sa.Connection, name: str) -> None:
+    """Wake the workers once this transaction commits. On SQLite those in other processes poll instead."""
+    if db.dialect.name == "postgresql":
+        db.execute(_NOTIFY, {"name": name})
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.TimeoutError:
+        raise StoreError("The database is busy.") from None
+    except sa.exc.DBAPIError as error:
+        if not _is_outage(error):
+            raise
+        raise StoreError(
+            f"The database cannot be used: {str(error.orig).splitlines()[0].rstrip('.')}."
+        ) from None
+
+
 def _url(location: str | Path) -> sa.URL:
     if isinstance(location, Path):
         # The folder holds everyone's keys.
         location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         return sa.URL.create("sqlite", database=str(location))
     url = sa.make_url(location)
-    return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+    if url.drivername not in ("postgres", "postgresql"):
+        return url
+    return url.set(
+        drivername="postgresql+psycopg", query={"connect_timeout": str(_BUSY_SECONDS), **url.query}
+    )
 
 
 def _is_outage(error: sa.exc.DBAPIError) -> bool:

@@ -24,7 +24,7 @@ def erase_account(db: sa.Connection, player: Player) -> None:
         keys.c.game_id.in_(their_games) | keys.c.invitation_id.in_(their_invitations)
     )
     db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
-    db.execute(tables.games.update().where(games.has_player(player.id)).values(subject=""))
+    games.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)
 
 

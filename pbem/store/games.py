@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 import notation
 from notation import Position, Side
+from pbem.store import locks
 from pbem.store.players import Player
 from pbem.store.tables import games, imports, players, turns
 
@@ -133,6 +134,26 @@ GAMES = sa.select(
     .outerjoin(imports)
 )
 
+# Building a statement costs more than running it, so those that every move needs are built once.
+_GAME_ID = sa.bindparam("game", type_=sa.Integer)
+_ONE = GAMES.where(games.c.id == _GAME_ID)
+_ONE_LOCKED = _ONE.with_for_update(of=games)
+_HIGHEST_ID = sa.select(sa.func.max(games.c.id))
+_ADD, _SAVE = games.insert(), games.update().where(games.c.id == _GAME_ID)
+_TURNS_AFTER = (
+    sa.select(turns.c.text)
+    .where(turns.c.game_id == _GAME_ID, turns.c.ply > sa.bindparam("ply"))
+    .order_by(turns.c.ply)
+)
+_PLAYED_FROM = sa.select(turns.c.text).where(
+    turns.c.position_hash == sa.bindparam("hash"), turns.c.game_id == _GAME_ID
+)
+_ADD_TURN = turns.insert()
+_NEXT_DUE, _NEXT_FOR_BOT = (
+    sa.select(games.c.id).where(moment <= sa.bindparam("now")).order_by(moment).limit(1)
+    for moment in (games.c.due_at, games.c.thinks_at)
+)
+
 
 def load(row: Iterable[Any]) -> Game:
     columns = list(row)
@@ -151,42 +172,48 @@ def _columns(game: Game) -> dict[str, Any]:
 
 
 def add(db: sa.Connection, game: Game) -> Game:
-    return replace(game, id=db.execute(games.insert().returning(games.c.id), _columns(game)).scalar_one())
+    # Not from a sequence, which would skip a number for each trial run and refusal.
+    locks.hold(db, "game numbers")
+    number = (db.scalar(_HIGHEST_ID) or 0) + 1
+    db.execute(_ADD, _columns(game) | {"id": number})
+    return replace(game, id=number)
 
 
 def save(db: sa.Connection, game: Game) -> None:
-    db.execute(games.update().where(games.c.id == game.id), _columns(game))
+    db.execute(_SAVE, _columns(game) | {"game": game.id})
 
 
 def get(db: sa.Connection, game_id: int, lock: bool = False) -> Game | None:
     """Whoever may change a game reads it with `lock`."""
-    return next(iter(_where(db, lock, games.c.id == game_id)), None)
+    row = db.execute(_ONE_LOCKED if lock else _ONE, {"game": game_id}).first()
+    return load(row) if row else None
 
 
 def running(db: sa.Connection, player: Player, lock: bool = False) -> list[Game]:
-    return _where(db, lock, games.c.status == Status.RUNNING, has_player(player.id))
+    query = GAMES.where(games.c.status == Status.RUNNING, has_player(player.id)).order_by(games.c.id)
+    return [load(row) for row in db.execute(query.with_for_update(of=games) if lock else query)]
+
+
+def forget_subjects(db: sa.Connection, player: Player) -> None:
+    """Have a player's games take their subjects from the present names."""
+    db.execute(games.update().where(has_player(player.id)).values(subject=""))
 
 
 def ids_of(db: sa.Connection, player: Player) -> list[int]:
     return list(db.scalars(sa.select(games.c.id).where(has_player(player.id)).order_by(games.c.id)))
 
 
-def _where(db: sa.Connection, lock: bool, *conditions: sa.ColumnElement[bool]) -> list[Game]:
-    query = GAMES.where(*conditions).order_by(games.c.id)
-    return [load(row) for row in db.execute(query.with_for_update(of=games) if lock else query)]
-
-
 def next_due(db: sa.Connection, now: datetime) -> int | None:
     """A game whose clock needs a look."""
-    return _earliest(db, games.c.due_at, now)
+    return _first_id(db, _NEXT_DUE, now)
 
 
 def next_for_bot(db: sa.Connection, now: datetime) -> int | None:
-    return _earliest(db, games.c.thinks_at, now)
+    return _first_id(db, _NEXT_FOR_BOT, now)
 
 
-def _earliest(db: sa.Connection, moment: sa.Column[datetime], now: datetime) -> int | None:
-    found: int | None = db.scalar(sa.select(games.c.id).where(moment <= now).order_by(moment).limit(1))
+def _first_id(db: sa.Connection, query: sa.Executable, now: datetime) -> int | None:
+    found: int | None = db.scalar(query, {"now": now})
     return found
 
 
@@ -195,20 +222,16 @@ def has_player(player_id: int | sa.ScalarSelect[Any]) -> sa.ColumnElement[bool]:
 
 
 def turns_of(db: sa.Connection, game: Game) -> list[str]:
-    return list(db.scalars(sa.select(turns.c.text).where(turns.c.game_id == game.id).order_by(turns.c.ply)))
+    return last_turns(db, game, game.ply)
 
 
 def last_turns(db: sa.Connection, game: Game, most: int) -> list[str]:
-    query = sa.select(turns.c.text).where(turns.c.game_id == game.id, turns.c.ply > game.ply - most)
-    return list(db.scalars(query.order_by(turns.c.ply)))
+    return list(db.scalars(_TURNS_AFTER, {"game": game.id, "ply": game.ply - most}).all())
 
 
 def played_from(db: sa.Connection, game: Game, position: Position) -> list[str]:
     """The turns that stand in this game and were played from a position, as often as they were."""
-    query = sa.select(turns.c.text).where(
-        turns.c.position_hash == position_hash(position), turns.c.game_id == game.id
-    )
-    return list(db.scalars(query))
+    return list(db.scalars(_PLAYED_FROM, {"game": game.id, "hash": position_hash(position)}))
 
 
 def add_turn(db: sa.Connection, game: Game, text: str, now: datetime) -> None:
@@ -219,7 +242,7 @@ def add_turn(db: sa.Connection, game: Game, text: str, now: datetime) -> None:
         "text": text,
         "position_hash": position_hash(game.position),
     }
-    db.execute(turns.insert(), row | {"played_at": now})
+    db.execute(_ADD_TURN, row | {"played_at": now})
 
 
 def remove_turns_after(db: sa.Connection, game: Game, ply: int) -> None:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
+from pbem.store.database import signal
 from pbem.store.tables import inbox
 
 
@@ -25,43 +26,80 @@ class StoredMail:
     raw: bytes
 
 
+SIGNAL = "inbox"
+
+_earlier = inbox.alias("earlier")
+_IS_THIS = inbox.c.id == sa.bindparam("mail")
+_ADD, _CHANGE = inbox.insert(), inbox.update().where(_IS_THIS)
+_CLAIM = _CHANGE.where(inbox.c.state == State.WAITING).values(state=State.HANDLED)
+_WITH_FINGERPRINT = sa.select(inbox.c.id).where(inbox.c.fingerprint == sa.bindparam("text"))
+_WITH_MESSAGE_ID = sa.select(inbox.c.id).where(inbox.c.message_id == sa.bindparam("text")).limit(1)
+_OLDEST = (
+    sa.select(inbox.c.id, inbox.c.arrived_at, inbox.c.sender, inbox.c.recipients, inbox.c.raw)
+    .where(inbox.c.state == State.WAITING)
+    .order_by(inbox.c.id)
+    .limit(1)
+)
+# A mail whose headers name no game may be for any, so it neither overtakes nor is overtaken.
+_NEXT = _OLDEST.where(
+    ~sa.exists().where(
+        _earlier.c.state == State.WAITING,
+        _earlier.c.id < inbox.c.id,
+        sa.func.coalesce(_earlier.c.game_id == inbox.c.game_id, sa.true()),
+    )
+).with_for_update(skip_locked=True, of=inbox)
+
+
 def add(
     db: sa.Connection, sender: str, recipients: list[str], raw: bytes, game_id: int | None, now: datetime
 ) -> None:
     row = {"sender": sender, "recipients": recipients, "raw": raw, "game_id": game_id}
-    db.execute(inbox.insert(), row | {"arrived_at": now, "state": State.WAITING})
+    db.execute(_ADD, row | {"arrived_at": now, "state": State.WAITING})
+    signal(db, SIGNAL)
 
 
 def oldest_waiting(db: sa.Connection) -> StoredMail | None:
-    row = db.execute(
-        inbox.select().where(inbox.c.state == State.WAITING).order_by(inbox.c.id).limit(1)
-    ).first()
-    return StoredMail(row.id, row.arrived_at, row.sender, row.recipients, row.raw) if row else None
+    row = db.execute(_OLDEST).first()
+    return StoredMail(*row) if row else None
+
+
+def take_next(db: sa.Connection) -> StoredMail | None:
+    """The oldest waiting mail that no other worker holds, and that has none of its game before it."""
+    row = db.execute(_NEXT).first()
+    return StoredMail(*row) if row else None
 
 
 def claim(db: sa.Connection, mail: StoredMail) -> bool:
-    """Take a mail for this transaction. False if another worker has dealt with it."""
-    update = inbox.update().where(inbox.c.id == mail.id, inbox.c.state == State.WAITING)
-    return bool(db.execute(update.values(state=State.HANDLED)).rowcount)
+    """Mark a mail as handled. False if another worker has been quicker, as one can be on SQLite."""
+    return bool(db.execute(_CLAIM, {"mail": mail.id}).rowcount)
 
 
 def record_first_delivery(
     db: sa.Connection, mail: StoredMail, fingerprint: str, message_id: str | None, author: str | None
 ) -> bool:
     """Remember a mail's identity. False if an earlier delivery had the same."""
-    if db.scalar(sa.select(inbox.c.id).where(inbox.c.fingerprint == fingerprint)):
+    if db.scalar(_WITH_FINGERPRINT, {"text": fingerprint}):
         return False
     identity = {"fingerprint": fingerprint, "message_id": message_id, "author": author and author.lower()}
-    db.execute(inbox.update().where(inbox.c.id == mail.id).values(identity))
+    db.execute(_CHANGE, {"mail": mail.id, **identity})
     return True
 
 
 def has_received(db: sa.Connection, message_id: str) -> bool:
-    return db.scalar(sa.select(inbox.c.id).where(inbox.c.message_id == message_id).limit(1)) is not None
+    return db.scalar(_WITH_MESSAGE_ID, {"text": message_id}) is not None
 
 
 def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:
-    db.execute(inbox.update().where(inbox.c.id == mail.id).values(state=state, note=note))
+    db.execute(_CHANGE, {"mail": mail.id, "state": state, "note": note})
+
+
+def after(db: sa.Connection, number: int) -> list[StoredMail]:
+    query = sa.select(*_OLDEST.selected_columns).where(inbox.c.id > number).order_by(inbox.c.id)
+    return [StoredMail(*row) for row in db.execute(query)]
+
+
+def highest_id(db: sa.Connection) -> int:
+    return db.scalar(sa.select(sa.func.max(inbox.c.id))) or 0
 
 
 def assume_game(db: sa.Connection, mail: StoredMail, game_id: int | None) -> None:

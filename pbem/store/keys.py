@@ -5,8 +5,8 @@ restore from backup cannot give an old key a new meaning.
 """
 
 import secrets
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from base64 import b32encode
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -38,25 +38,40 @@ class Key:
     scope: Scope
 
 
+_ADD = keys.insert().returning(keys.c.id)
+_WITH_ID = keys.select().where(keys.c.id == sa.bindparam("key"))
+_WITH_SECRET = keys.select().where(keys.c.secret == sa.bindparam("text"))
+_EARLIER = sa.select(keys.c.secret).where(
+    keys.c.game_id == sa.bindparam("game"),
+    keys.c.player_id == sa.bindparam("player"),
+    keys.c.id < sa.bindparam("key"),
+)
+_THREAD_ENDS = sa.select(
+    *(_EARLIER.order_by(end).limit(1).scalar_subquery() for end in (keys.c.id, keys.c.id.desc()))
+)
+
+
 def _load(row: sa.Row[Any]) -> Key:
     scope = Scope(row.game_id, row.revision, row.invitation_id, row.request_id, row.offer_number)
     return Key(row.id, row.secret, row.address, row.player_id, scope)
 
 
+def new_secret() -> str:
+    return b32encode(secrets.token_bytes(20)).decode().lower()[:LENGTH]
+
+
 def issue(db: sa.Connection, address: str, player_id: int | None, scope: Scope, now: datetime) -> Key:
-    secret = "".join(secrets.choice(ALPHABET) for _ in range(LENGTH))
-    row = {"secret": secret, "address": address, "player_id": player_id, "created_at": now, **asdict(scope)}
-    return Key(
-        db.execute(keys.insert().returning(keys.c.id), row).scalar_one(), secret, address, player_id, scope
-    )
+    secret = new_secret()
+    row = {"secret": secret, "address": address, "player_id": player_id, "created_at": now, **vars(scope)}
+    return Key(db.execute(_ADD, row).scalar_one(), secret, address, player_id, scope)
 
 
 def get(db: sa.Connection, key_id: int) -> Key:
-    return _load(db.execute(keys.select().where(keys.c.id == key_id)).one())
+    return _load(db.execute(_WITH_ID, {"key": key_id}).one())
 
 
 def find(db: sa.Connection, key_id: int) -> Key | None:
-    row = db.execute(keys.select().where(keys.c.id == key_id)).first()
+    row = db.execute(_WITH_ID, {"key": key_id}).first()
     return _load(row) if row else None
 
 
@@ -66,9 +81,9 @@ def mark_bounced(db: sa.Connection, key: Key) -> bool:
     return bool(db.execute(update.values(has_bounced=True)).rowcount)
 
 
-def known(db: sa.Connection, candidates: Collection[str]) -> dict[str, Key]:
-    rows = db.execute(keys.select().where(keys.c.secret.in_(candidates))) if candidates else ()
-    return {row.secret: _load(row) for row in rows}
+def find_by_secret(db: sa.Connection, secret: str) -> Key | None:
+    row = db.execute(_WITH_SECRET, {"text": secret}).first()
+    return _load(row) if row else None
 
 
 def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:
@@ -83,8 +98,5 @@ def thread(db: sa.Connection, key: Key) -> list[str]:
     """The first and the latest key that the same player was sent about the same game before this one."""
     if key.scope.game_id is None:
         return []
-    earlier = sa.select(keys.c.secret).where(
-        keys.c.game_id == key.scope.game_id, keys.c.player_id == key.player_id, keys.c.id < key.id
-    )
-    ends = (db.scalar(earlier.order_by(order).limit(1)) for order in (keys.c.id, keys.c.id.desc()))
+    ends = db.execute(_THREAD_ENDS, {"game": key.scope.game_id, "player": key.player_id, "key": key.id}).one()
     return list(dict.fromkeys(filter(None, ends)))

@@ -1,9 +1,11 @@
 """Whether an address takes mail, with or without an account."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from pbem.store import locks
 from pbem.store.tables import mailboxes
 
 BOUNCES_TO_PAUSE = 3
@@ -13,6 +15,7 @@ BOUNCES_TO_PAUSE = 3
 class Mailbox:
     folded: str
     is_stopped: bool = False
+    is_banned: bool = False
     bounces: int = 0  # since its owner last wrote
     last_verbs: str = ""  # of its last mail
     repeats: int = 0  # mails in a row with just those verbs, none of which changed a game
@@ -23,15 +26,29 @@ class Mailbox:
 
     @property
     def takes_mail(self) -> bool:
-        return not (self.is_stopped or self.is_paused)
+        return not (self.is_banned or self.is_stopped or self.is_paused)
+
+
+_ONE = mailboxes.select().where(mailboxes.c.folded == sa.bindparam("address"))
+_FORGET = mailboxes.delete().where(mailboxes.c.folded == sa.bindparam("address"))
+_ADD = mailboxes.insert()
 
 
 def get(db: sa.Connection, address: str) -> Mailbox:
-    row = db.execute(mailboxes.select().where(mailboxes.c.folded == address.lower())).first()
+    row = db.execute(_ONE, {"address": address.lower()}).first()
     return Mailbox(**row._asdict()) if row else Mailbox(address.lower())
 
 
-def save(db: sa.Connection, mailbox: Mailbox) -> None:
-    db.execute(mailboxes.delete().where(mailboxes.c.folded == mailbox.folded))
-    if mailbox != Mailbox(mailbox.folded):
-        db.execute(mailboxes.insert(), asdict(mailbox))
+def lock(db: sa.Connection, address: str) -> None:
+    locks.hold(db, f"address {address.lower()}")
+
+
+def update(db: sa.Connection, address: str, change: Callable[[Mailbox], Mailbox]) -> Mailbox:
+    """Returns the mailbox as it was."""
+    lock(db, address)
+    before = get(db, address)
+    if (after := change(before)) != before:
+        db.execute(_FORGET, {"address": before.folded})
+        if after != Mailbox(after.folded):
+            db.execute(_ADD, vars(after))
+    return before

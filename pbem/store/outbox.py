@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pbem.store import keys
+from pbem.store.database import signal
 from pbem.store.keys import Key
 from pbem.store.tables import outbox
 
@@ -31,24 +32,40 @@ class QueuedMail:
     give_up_at: datetime
 
 
+SIGNAL = "outbox"
+
+_earlier = outbox.alias("earlier")
+_ADD, _CHANGE = outbox.insert(), outbox.update().where(outbox.c.id == sa.bindparam("mail"))
+_NEXT = (
+    outbox.select()
+    .where(
+        outbox.c.state == State.WAITING,
+        outbox.c.due_at <= sa.bindparam("now"),
+        ~sa.exists().where(
+            _earlier.c.state == State.WAITING,
+            _earlier.c.folded_address == outbox.c.folded_address,
+            _earlier.c.id < outbox.c.id,
+        ),
+    )
+    .order_by(outbox.c.attempts, outbox.c.id)
+    .limit(1)
+    .with_for_update(skip_locked=True, of=outbox)
+)
+
+
 def add(db: sa.Connection, key: Key, notice: dict[str, Any], now: datetime) -> None:
     row = {"key_id": key.id, "folded_address": key.address.lower(), "notice": notice}
-    db.execute(outbox.insert(), row | {"queued_at": now} | fresh_start(now))
+    db.execute(_ADD, row | {"queued_at": now} | fresh_start(now))
+    signal(db, SIGNAL)
 
 
 def fresh_start(now: datetime) -> dict[str, Any]:
     return {"state": State.WAITING, "attempts": 0, "due_at": now, "give_up_at": now + GIVE_UP_AFTER}
 
 
-def next_due(db: sa.Connection, now: datetime) -> QueuedMail | None:
-    """A mail that is due and has none waiting before it for the same address. Retries come last."""
-    firsts = (
-        sa.select(sa.func.min(outbox.c.id))
-        .where(outbox.c.state == State.WAITING)
-        .group_by(outbox.c.folded_address)
-    )
-    query = outbox.select().where(outbox.c.id.in_(firsts), outbox.c.due_at <= now)
-    row = db.execute(query.order_by(outbox.c.attempts, outbox.c.id).limit(1)).first()
+def take_next(db: sa.Connection, now: datetime) -> QueuedMail | None:
+    """A mail that is due and free, and has none waiting before it for the same address. Retries come last."""
+    row = db.execute(_NEXT, {"now": now}).first()
     return _load(db, row) if row else None
 
 
@@ -66,8 +83,8 @@ def _load(db: sa.Connection, row: sa.Row[Any]) -> QueuedMail:
 def record_attempt(
     db: sa.Connection, mail: QueuedMail, state: State, due_at: datetime, note: str | None
 ) -> None:
-    update = outbox.update().where(outbox.c.id == mail.id)
-    db.execute(update.values(state=state, due_at=due_at, note=note, attempts=mail.attempts + 1))
+    outcome = {"state": state, "due_at": due_at, "note": note, "attempts": mail.attempts + 1}
+    db.execute(_CHANGE, {"mail": mail.id, **outcome})
 
 
 def has_waiting(db: sa.Connection) -> bool:

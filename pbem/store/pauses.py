@@ -34,6 +34,16 @@ class Pause:
 
 _PAUSES = sa.select(pauses.c.id, pauses.c.cause, pauses.c.started_at, pauses.c.ended_at)
 _IS_OPEN = pauses.c.ended_at.is_(None)
+_IS_THEIRS = pauses.c.player_id == sa.bindparam("player")
+_STOPS_THEIR_CLOCK = pauses.c.player_id.is_(None) | _IS_THEIRS
+_IS_LATER = pauses.c.ended_at > sa.bindparam("since")
+_AFFECTING = _PAUSES.where(
+    _STOPS_THEIR_CLOCK, _IS_LATER | (_IS_OPEN & (pauses.c.counts_from <= sa.bindparam("now")))
+).order_by(pauses.c.started_at)
+_VACATIONS = _PAUSES.where(_IS_THEIRS, pauses.c.cause == Cause.VACATION, _IS_LATER).order_by(
+    pauses.c.started_at
+)
+_END = pauses.update().where(_IS_OPEN, pauses.c.cause == sa.bindparam("why"), _STOPS_THEIR_CLOCK)
 
 
 def _is_for(player: Player | None) -> sa.ColumnElement[bool]:
@@ -42,16 +52,11 @@ def _is_for(player: Player | None) -> sa.ColumnElement[bool]:
 
 def affecting(db: sa.Connection, player: Player, since: datetime, now: datetime) -> list[Pause]:
     """Those that stop a player's clock at any time after `since`, in order of their start."""
-    query = _PAUSES.where(
-        _is_for(None) | _is_for(player),
-        (pauses.c.ended_at > since) | (_IS_OPEN & (pauses.c.counts_from <= now)),
-    )
-    return [Pause(*row) for row in db.execute(query.order_by(pauses.c.started_at))]
+    return [Pause(*row) for row in db.execute(_AFFECTING, {"player": player.id, "since": since, "now": now})]
 
 
 def vacations(db: sa.Connection, player: Player, since: datetime) -> list[Pause]:
-    query = _PAUSES.where(_is_for(player), pauses.c.cause == Cause.VACATION, pauses.c.ended_at > since)
-    return [Pause(*row) for row in db.execute(query.order_by(pauses.c.started_at))]
+    return [Pause(*row) for row in db.execute(_VACATIONS, {"player": player.id, "since": since})]
 
 
 def add(
@@ -73,8 +78,7 @@ def begin(db: sa.Connection, cause: Cause, player: Player | None, start: datetim
 
 def end(db: sa.Connection, cause: Cause, player_id: int | None, now: datetime) -> None:
     """Close the pause of everyone's clocks, and that of one player's."""
-    theirs = _is_for(None) | (pauses.c.player_id == player_id)
-    db.execute(pauses.update().where(_IS_OPEN, pauses.c.cause == cause, theirs).values(ended_at=now))
+    db.execute(_END, {"why": cause, "player": player_id, "ended_at": now})
 
 
 def show_life(

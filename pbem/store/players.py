@@ -18,24 +18,33 @@ class Player:
 
 
 _PLAYERS = sa.select(players.c.id, players.c.name, players.c.is_program)
+_WITH_ID = _PLAYERS.where(players.c.id == sa.bindparam("player"))
+_WITH_NAME = _PLAYERS.where(players.c.folded_name == sa.bindparam("text"))
+_WITH_ADDRESS = _PLAYERS.join(addresses).where(addresses.c.folded == sa.bindparam("text"))
+_WANTS_RECEIPTS = _WITH_ID.with_only_columns(players.c.wants_receipts)
+_ADDRESSES = (
+    sa.select(addresses.c.address)
+    .where(addresses.c.player_id == sa.bindparam("player"))
+    .order_by(addresses.c.used_at.desc())
+)
+_CHANGE_ADDRESS = addresses.update().where(addresses.c.folded == sa.bindparam("text"))
 
 
-def _first(db: sa.Connection, condition: sa.ColumnElement[bool]) -> Player | None:
-    row = db.execute(_PLAYERS.where(condition)).first()
+def _first(db: sa.Connection, query: sa.Executable, text: str) -> Player | None:
+    row = db.execute(query, {"text": text}).first()
     return Player(*row) if row else None
 
 
 def get(db: sa.Connection, player_id: int) -> Player:
-    return Player(*db.execute(_PLAYERS.where(players.c.id == player_id)).one())
+    return Player(*db.execute(_WITH_ID, {"player": player_id}).one())
 
 
 def by_name(db: sa.Connection, name: str) -> Player | None:
-    return _first(db, players.c.folded_name == name.casefold())
+    return _first(db, _WITH_NAME, name.casefold())
 
 
 def by_address(db: sa.Connection, address: str) -> Player | None:
-    owner = sa.select(addresses.c.player_id).where(addresses.c.folded == address.lower())
-    return _first(db, players.c.id == owner.scalar_subquery())
+    return _first(db, _WITH_ADDRESS, address.lower())
 
 
 def highest_id(db: sa.Connection) -> int:
@@ -56,7 +65,7 @@ def rename(db: sa.Connection, player: Player, name: str) -> None:
 
 
 def wants_receipts(db: sa.Connection, player: Player) -> bool:
-    return bool(db.scalar(sa.select(players.c.wants_receipts).where(players.c.id == player.id)))
+    return bool(db.scalar(_WANTS_RECEIPTS, {"player": player.id}))
 
 
 def set_receipts(db: sa.Connection, player: Player, is_on: bool) -> None:
@@ -65,8 +74,7 @@ def set_receipts(db: sa.Connection, player: Player, is_on: bool) -> None:
 
 def addresses_of(db: sa.Connection, player: Player) -> list[str]:
     """The one that the player last wrote from comes first."""
-    query = sa.select(addresses.c.address).where(addresses.c.player_id == player.id)
-    return list(db.scalars(query.order_by(addresses.c.used_at.desc())))
+    return list(db.scalars(_ADDRESSES, {"player": player.id}))
 
 
 def add_address(db: sa.Connection, player: Player, address: str, now: datetime) -> None:
@@ -80,4 +88,4 @@ def remove_address(db: sa.Connection, address: str) -> None:
 
 
 def mark_used(db: sa.Connection, address: str, now: datetime) -> None:
-    db.execute(addresses.update().where(addresses.c.folded == address.lower()).values(used_at=now))
+    db.execute(_CHANGE_ADDRESS, {"text": address.lower(), "used_at": now})

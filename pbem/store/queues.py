@@ -64,3 +64,23 @@ def retry(db: sa.Connection, entry: Entry, now: datetime) -> None:
         else outbox.fresh_start(now)
     )
     db.execute(table.update().where(table.c.id == entry.number).values(**fresh))
+
+
+def drop(db: sa.Connection, entry: Entry) -> bool:
+    """False unless the mail is set aside or has failed."""
+    table, _ = _query(entry.direction)
+    stuck = (table.c.id == entry.number, table.c.state.in_([inbox.State.SET_ASIDE, outbox.State.FAILED]))
+    dropped = table.update().values(state=inbox.State.HANDLED, note="dropped by the operator")
+    return bool(db.execute((dropped if entry.direction == IN else table.delete()).where(*stuck)).rowcount)
+
+
+def backlog(db: sa.Connection) -> dict[tuple[str, str], tuple[int, datetime | None]]:
+    """For each direction and state that needs attention, how many mails there are and since when."""
+    found = {}
+    for direction, states in ((IN, ("waiting", "set aside")), (OUT, ("waiting", "failed"))):
+        table, query = _query(direction)
+        summary = sa.select(sa.func.count(), sa.func.min(query.selected_columns[2]))
+        for state in states:
+            count, since = db.execute(summary.where(table.c.state == state)).one()
+            found[direction, state] = (count, since)
+    return found

@@ -1,7 +1,9 @@
 """Brings a database up to the present schema."""
 
+from functools import cache
 from pathlib import Path
 
+import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
@@ -10,19 +12,44 @@ from alembic.script import ScriptDirectory
 from pbem.store import locks
 from pbem.store.database import Database, StoreError
 
+VERSION_TABLE = "alembic_version"
+
 
 def migrate(database: Database) -> None:
     """Safe to call from several processes at once: one does the work, in a single transaction."""
+    with database.read() as db:
+        current = revision(db)
+    if current == _revisions()[0]:
+        return
+    if current:
+        require_known(current, "database")
+    with database.write() as db:
+        upgrade(db)
+
+
+def revision(db: sa.Connection) -> str | None:
+    return MigrationContext.configure(db).get_current_revision()
+
+
+def require_known(wanted: str, what: str) -> None:
+    if wanted not in _revisions():
+        raise StoreError(f"The {what} is from a newer pbem (schema {wanted}). Upgrade pbem.")
+
+
+def upgrade(db: sa.Connection, to: str = "head") -> None:
+    locks.hold(db, "migration")
+    config = _config()
+    config.attributes["connection"] = db
+    command.upgrade(config, to)
+
+
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
-    with database.read() as connection:
-        current = MigrationContext.configure(connection).get_current_revision()
-    if current == scripts.get_current_head():
-        return
-    if current and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise StoreError(f"The database is from a newer pbem (schema {current}). Upgrade pbem.")
-    with database.write() as connection:
-        locks.hold(connection, "migration")
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    return config
+
+
+@cache
+def _revisions() -> list[str]:
+    """Newest first."""
+    return [script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()]

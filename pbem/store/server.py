@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from pbem.store.tables import server
+from pbem.store.upsert import upsert
 
 SITE_URL = "site_url"
 IMAP_CURSOR = "imap_cursor"
@@ -14,5 +15,4 @@ def get(db: sa.Connection, name: str) -> str | None:
 
 
 def put(db: sa.Connection, name: str, value: str) -> None:
-    if not db.execute(server.update().where(server.c.name == name).values(value=value)).rowcount:
-        db.execute(server.insert().values(name=name, value=value))
+    upsert(db, server, {"name": name, "value": value})

@@ -44,6 +44,13 @@ server = sa.Table(
     _required("value", sa.Text),
 )
 
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    _required("value", sa.BigInteger),
+)
+
 players = sa.Table(
     "players",
     metadata,
@@ -261,6 +268,7 @@ outbox = sa.Table(
     _required("due_at", Moment),
     _required("give_up_at", Moment),
     sa.Index(None, "state", "folded_address", "id"),
+    sa.Index(None, "state", "attempts", "id"),
     sqlite_autoincrement=True,
 )
 
@@ -270,6 +278,7 @@ mailboxes = sa.Table(
     metadata,
     sa.Column("folded", sa.Text, primary_key=True),
     _required("is_stopped", sa.Boolean),
+    _required("is_banned", sa.Boolean),
     _required("bounces", sa.Integer),
     _required("last_verbs", sa.Text),
     _required("repeats", sa.Integer),

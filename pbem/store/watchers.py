@@ -7,10 +7,11 @@ from pbem.store.games import Game
 from pbem.store.players import Player
 from pbem.store.tables import watchers
 
+_OF_GAME = sa.select(watchers.c.player_id).where(watchers.c.game_id == sa.bindparam("game"))
+
 
 def of(db: sa.Connection, game: Game) -> list[Player]:
-    query = sa.select(watchers.c.player_id).where(watchers.c.game_id == game.id)
-    return [players.get(db, player_id) for player_id in db.scalars(query).all()]
+    return [players.get(db, player_id) for player_id in db.scalars(_OF_GAME, {"game": game.id}).all()]
 
 
 def watched_by(db: sa.Connection, player: Player) -> list[int]:

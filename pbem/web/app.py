@@ -11,7 +11,7 @@ from pbem.play.refusal import Refusal
 from pbem.settings import Settings, load_settings
 from pbem.store import Database, StoreError, server
 from pbem.store.schema import migrate
-from pbem.web import exports, pages, practice, unsubscribe
+from pbem.web import exports, metrics, pages, practice, unsubscribe
 from pbem.web.site import Site
 
 _POLICY = (
@@ -48,6 +48,7 @@ def create_app(
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(exports.blueprint)
     app.register_blueprint(unsubscribe.blueprint)
+    app.register_blueprint(metrics.blueprint)
     if has_practice:
         app.register_blueprint(practice.blueprint)
     app.register_error_handler(HTTPException, _error_page)

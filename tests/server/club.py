@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-import sqlalchemy as sa
+from click.testing import CliRunner
 
+from pbem.cli import main
 from pbem.mail.courier import Courier
 from pbem.mail.listener import Listener
 from pbem.mail.worker import Worker
@@ -32,6 +33,13 @@ class Club:
         self.bot = Bot(self.database, self.clock, Random(1), think=solve)
         self.sent = []
         self.relay_fault = None
+
+    def pbem(self, *arguments, stdin=None, **settings):
+        """Run a command on this club's database."""
+        place = {"PBEM_DATA": str(self.settings.data), "DATABASE_URL": self.settings.database_url}
+        return CliRunner().invoke(
+            main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
+        )
 
     def close(self):
         self.database.close()
@@ -107,7 +115,8 @@ class Club:
 
     def rows(self, table):
         with self.database.read() as db:
-            return db.execute(sa.select(getattr(tables, table))).all()
+            table = tables.metadata.tables[table]
+            return db.execute(table.select().order_by(*table.primary_key)).all()
 
     def state(self):
         """Everything that a refused mail must leave as it was."""

@@ -1,18 +1,53 @@
 import ssl
 from contextlib import ExitStack, closing
+from uuid import uuid4
 
+import psycopg
 import pytest
 import trustme
 
 from tests.server.club import Club
+from tests.server.daemons import postgresql
 from tests.server.process import Process, Relay
 
 
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames and not metafunc.definition.get_closest_marker("sqlite_only"):
+        metafunc.parametrize("backend", ["sqlite", "postgresql"])
+
+
 @pytest.fixture
-def new_club(tmp_path_factory):
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with postgresql() as url, psycopg.connect(f"{url}postgres", autocommit=True) as admin:
+        yield url, admin
+
+
+@pytest.fixture
+def new_postgres_url(request):
+    """Makes empty databases, and drops them afterwards."""
+    with ExitStack() as made:
+
+        def new_postgres_url():
+            (url, admin), name = request.getfixturevalue("postgres_server"), f"club_{uuid4().hex}"
+            admin.execute(f"CREATE DATABASE {name}")
+            made.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            return url + name
+
+        yield new_postgres_url
+
+
+@pytest.fixture
+def new_club(tmp_path_factory, backend, new_postgres_url):
     with ExitStack() as opened:
 
         def new_club(**settings):
+            if backend == "postgresql" and "DATABASE_URL" not in settings:
+                settings["DATABASE_URL"] = new_postgres_url()
             club = Club(tmp_path_factory.mktemp("data"), **settings)
             opened.callback(club.close)
             return club
@@ -52,6 +87,12 @@ def certificate(tmp_path, monkeypatch):
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "server.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     return tmp_path / "server.pem"
+
+
+@pytest.fixture
+def dkim_key(tmp_path):
+    trustme.CA(key_type=trustme.KeyType.RSA).private_key_pem.write_to_path(tmp_path / "dkim.pem")
+    return tmp_path / "dkim.pem"
 
 
 @pytest.fixture

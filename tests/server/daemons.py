@@ -1,4 +1,4 @@
-"""Private instances of Postfix and Dovecot, on loopback and in a folder of their own."""
+"""Private instances of Postfix, Dovecot and PostgreSQL, on loopback and in a folder of their own."""
 
 import os
 import shutil
@@ -143,3 +143,24 @@ def dovecot(certificate):
         command = [program, "-c", folder / "dovecot.conf"]
         with _running(folder, command, [*command, "stop"], port):
             yield port, tls_port
+
+
+@contextmanager
+def postgresql():
+    """Gives a URL that lacks only the database's name."""
+    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    control, port = shutil.which("pg_ctl", path=os.pathsep.join(folders)), free_port()
+    if control is None:
+        pytest.skip("needs PostgreSQL's pg_ctl")
+    with _folder() as folder:
+        command = [control, "-D", folder / "data"]
+        if os.geteuid() == 0:  # it refuses to run as root
+            shutil.chown(folder, "nobody")
+            command[:0] = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+        creation = [*command, "initdb", "-o", "-U pbem -A trust -E UTF8 --no-locale --no-sync"]
+        subprocess.run(creation, check=True, capture_output=True, cwd=folder, timeout=PATIENCE)
+        options = f"-h 127.0.0.1 -p {port} -k '' -c fsync=off -c full_page_writes=off"
+        with _running(
+            folder, [*command, "start", "-o", options], [*command, "stop", "-m", "immediate"], port
+        ):
+            yield f"postgresql://pbem@127.0.0.1:{port}/"

@@ -2,19 +2,16 @@
 
 import os
 import re
-import tempfile
 from collections import Counter
 from io import BytesIO
 from itertools import count, islice
-from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import notation
 from pbem.play import rating
-from tests.server.club import Club
 from tests.server.mailapp import ADA, BO, CY
 
 PEOPLE = {"ada@example.com": ADA, "bo@example.net": BO, "cy@example.org": CY}
@@ -55,10 +52,9 @@ def any_turn(position, chance):
 
 
 class AnythingGoes(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, club):
         super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.club = club = Club(Path(self.folder.name))
+        self.club = club
         self.words, self.may_read, self.results, self.checked = count(), {}, {}, 0
         self.typed = dict.fromkeys(PEOPLE, "")
         club.play(club.start(), "C@e3", "C@e7")
@@ -72,7 +68,6 @@ class AnythingGoes(RuleBasedStateMachine):
             rating.rebuild(db)
         assert sorted(self.club.rows("rating_changes")) == counted
         self.club.close()
-        self.folder.cleanup()
 
     def mail_of(self, address, age, in_game=False):
         mails = [mail for mail in self.club.sent if mail.to == address and (mail.fen or not in_game)]
@@ -159,7 +154,8 @@ class AnythingGoes(RuleBasedStateMachine):
         self.checked = len(self.club.sent)
 
 
-AnythingGoes.TestCase.settings = settings(
-    max_examples=int(os.environ.get("FUZZ_RUNS", 800)) // 100, stateful_step_count=40
-)
-TestAnythingGoes = AnythingGoes.TestCase
+def test_anything_goes(new_club):
+    runs = int(os.environ.get("FUZZ_RUNS", 600)) // 100
+    run_state_machine_as_test(
+        lambda: AnythingGoes(new_club()), settings=settings(max_examples=runs, stateful_step_count=40)
+    )

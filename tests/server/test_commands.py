@@ -3,7 +3,6 @@
 import random
 import shutil
 import socket
-import sqlite3
 from contextlib import closing
 from io import BytesIO
 from itertools import islice
@@ -115,12 +114,17 @@ def test_a_file_that_holds_no_key_stops_the_start(launch, name):
 def test_the_migrations_make_the_schema_that_the_queries_expect(club):
     with club.database.read() as db:
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
+
+
+@pytest.mark.sqlite_only
+def test_sqlite_commits_are_durable(club):
+    with club.database.read() as db:
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert db.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 
 def test_a_database_from_a_newer_version_is_left_alone(club):
-    with closing(sqlite3.connect(club.settings.database)) as db, db:
-        db.execute("UPDATE alembic_version SET version_num = '9999'")
-    result = CliRunner().invoke(main, ["migrate"], env={"PBEM_DATA": str(club.settings.data)})
+    with club.database.write() as db:
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    result = club.pbem("migrate")
     assert (result.exit_code, "newer pbem" in result.output) == (1, True)

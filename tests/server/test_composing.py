@@ -13,6 +13,8 @@ from pbem.mail.reading import read_commands
 from pbem.play.refusal import Refusal
 from tests.server.mailapp import ADA, reply, write
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.mark.parametrize(
     "terms", ["evoq white", "vocare white from 1ssssss1/8/8/8/8/8/8/1SSSSSS1 w a3:2 - 1"]

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 
 import dkim
+import psycopg
 import pytest
 from aiosmtpd.smtp import AuthResult
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -37,6 +38,11 @@ def smtp(club):
 
 @contextmanager
 def locked(club):
+    if url := club.settings.database_url:
+        with psycopg.connect(url) as other:
+            other.execute("LOCK inbox IN EXCLUSIVE MODE")
+            yield
+        return
     with closing(sqlite3.connect(club.settings.database, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         yield
@@ -97,6 +103,7 @@ def test_a_locked_database_gives_451_and_the_retry_works(club, smtp):
     assert kinds(club.run()) == ["info"]
 
 
+@pytest.mark.sqlite_only
 def test_a_full_disk_gives_451(club, smtp):
     with club.database.write() as db:  # SQLite reports this limit exactly as it does a full disk
         db.exec_driver_sql("PRAGMA max_page_count=1")
@@ -168,7 +175,7 @@ def test_lmtp_answers_once_for_each_recipient(club, is_locked, code):
 def test_mail_waits_while_the_database_is_locked(club):
     ada, _ = club.start()
     club.store(reply(ada, "C@e3"))
-    with locked(club), pytest.raises(StoreError, match="locked"):
+    with locked(club), pytest.raises(StoreError, match="lock"):
         club.worker.handle_next()
     assert kinds(club.run()) == ["receipt", "turn"]
 

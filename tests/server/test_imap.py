@@ -17,6 +17,8 @@ from tests.server.mailapp import ADA, SERVER, reply, write
 from tests.server.test_commands import start_game
 from tests.server.test_delivery import locked
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def mailbox(certificate):

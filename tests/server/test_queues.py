@@ -13,7 +13,7 @@ from tests.server.test_delivery import through
 
 
 def pbem_mail(club, *arguments):
-    return CliRunner().invoke(main, ["mail", *arguments], env={"PBEM_DATA": str(club.settings.data)})
+    return club.pbem("mail", *arguments)
 
 
 def test_a_set_aside_move_is_listed_shown_and_played_on_retry(club, monkeypatch):
@@ -86,6 +86,6 @@ def test_handled_mail_is_erased_after_thirty_days_and_play_goes_on(club):
     ]
     assert (club.rows("outbox"), club.rows("requests")[0].commands) == ([], [])
     club.database.close()
-    assert b"private remark" not in club.settings.database.read_bytes()
+    assert not any(b"private remark" in file.read_bytes() for file in club.settings.data.iterdir())
     assert club.deliver(question) == []
     assert kinds(club.reply(ada, "C@e3")) == ["receipt", "turn"]

@@ -8,6 +8,8 @@ import pytest
 from tests.server.club import kinds
 from tests.server.mailapp import ADA, SERVER, reply, write
 
+pytestmark = pytest.mark.sqlite_only
+
 OUTLOOK = (
     f"-----Original Message-----\nFrom: pbem <{SERVER}>\nSent: Sunday, 1 March 2026 12:00\nSubject: game\n\n"
 )

@@ -23,8 +23,9 @@ COMMAND = [sys.executable, "-m", "pbem"]
 
 
 def pbem(*arguments, club=None, stdin=None):
-    env = {"PBEM_DATA": str(club.settings.data)} if club else {}
-    return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, env=env, catch_exceptions=False)
+    if club:
+        return club.pbem(*arguments, stdin=stdin)
+    return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
 
 
 def test_check_reports_each_bad_game_and_goes_on(tmp_path):

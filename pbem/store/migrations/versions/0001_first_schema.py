@@ -9,6 +9,12 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "counters",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_counters")),
+    )
+    op.create_table(
         "inbox",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("arrived_at", sa.DateTime(), nullable=False),
@@ -31,6 +37,7 @@ def upgrade() -> None:
         "mailboxes",
         sa.Column("folded", sa.Text(), nullable=False),
         sa.Column("is_stopped", sa.Boolean(), nullable=False),
+        sa.Column("is_banned", sa.Boolean(), nullable=False),
         sa.Column("bounces", sa.Integer(), nullable=False),
         sa.Column("last_verbs", sa.Text(), nullable=False),
         sa.Column("repeats", sa.Integer(), nullable=False),
@@ -292,6 +299,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_outbox_state_attempts_id"), "outbox", ["state", "attempts", "id"], unique=False)
     op.create_index(
         op.f("ix_outbox_state_folded_address_id"), "outbox", ["state", "folded_address", "id"], unique=False
     )

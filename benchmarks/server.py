@@ -1,0 +1,280 @@
+"""The mail server's speed, as ratios to baselines in the same run.
+
+The server, the relay and each baseline are processes of their own. DATABASE_URL may name an empty database.
+"""
+
+import argparse
+import asyncio
+import multiprocessing
+import os
+import random
+import smtplib
+import socket
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+from itertools import islice
+from pathlib import Path
+
+from aiosmtpd.smtp import SMTP
+
+import notation
+from pbem.clock import system_clock
+from pbem.play import accounts, challenges, news, turns
+from pbem.settings import Settings
+from pbem.store import Database
+from pbem.store.invitations import Terms
+from pbem.store.schema import migrate
+
+OWN = "play@example.org"
+CONNECTIONS = 8
+SPAWN = multiprocessing.get_context("spawn")
+
+
+class Sink:
+    """Stands for the relay, and passes each mail on with the time at which it came."""
+
+    def __init__(self, received) -> None:
+        self.received = received
+
+    async def handle_DATA(self, _server, _session, envelope) -> str:
+        self.received.put((time.monotonic(), envelope.content))
+        return "250 OK"
+
+
+class BareListener:
+    def __init__(self, path: Path) -> None:
+        self.path, self.db = path, None
+
+    async def handle_DATA(self, _server, _session, envelope) -> str:
+        self.db = self.db or durable_table(self.path)
+        self.db.execute("INSERT INTO mail VALUES (?)", [envelope.content])
+        return "250 OK"
+
+
+def durable_table(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, isolation_level=None)
+    db.executescript(
+        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; CREATE TABLE IF NOT EXISTS mail (raw)"
+    )
+    return db
+
+
+def serve_smtp(handler: object, listening: socket.socket) -> None:
+    loop = asyncio.new_event_loop()
+    loop.run_until_complete(
+        loop.create_server(lambda: SMTP(handler, hostname="x", loop=loop), sock=listening)
+    )
+    loop.run_forever()
+
+
+@contextmanager
+def smtp_process(handler: object) -> Iterator[int]:
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # no baseline may stall on an ACK
+        process = SPAWN.Process(target=serve_smtp, args=(handler, listening), daemon=True)
+        process.start()
+        connect(listening.getsockname()[1]).quit()
+        yield listening.getsockname()[1]
+        process.kill()
+
+
+@contextmanager
+def pbem(command: str, folder: Path, relay_port: int) -> Iterator[tuple[int, int]]:
+    """Gives the SMTP port and the process's number."""
+    settings = {"PBEM_DATA": str(folder), "PBEM_ADDRESS": OWN, "PBEM_RELAY": f"smtp://127.0.0.1:{relay_port}"}
+    settings |= {"PORT": "0", "PBEM_SMTP_PORT": "0", "PBEM_HOST": "127.0.0.1", "PBEM_IMAP": ""}
+    with subprocess.Popen(
+        [sys.executable, "-u", "-m", "pbem", command],
+        env=os.environ | settings,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as process:
+        try:
+            yield (
+                int(next(line for line in process.stdout if "SMTP on" in line).rpartition(":")[2]),
+                process.pid,
+            )
+        finally:
+            process.terminate()
+
+
+def connect(port: int) -> smtplib.SMTP:
+    return smtplib.SMTP("127.0.0.1", port, "benchmark")
+
+
+Letter = tuple[str, bytes]  # a recipient and a mail
+
+
+def send(port: int, letters: list[Letter]) -> None:
+    with connect(port) as smtp:
+        for recipient, raw in letters:
+            smtp.sendmail("player@example.com", [recipient], raw)
+
+
+def send_in_parallel(port: int, letters: list[Letter]) -> None:
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        list(pool.map(send, [port] * CONNECTIONS, [letters[at::CONNECTIONS] for at in range(CONNECTIONS)]))
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    started = time.monotonic()
+    work(*arguments)
+    return time.monotonic() - started
+
+
+def quiet_turn(position: notation.Position, dice: random.Random) -> str:
+    """One that neither ends the game nor repeats much."""
+    return dice.choice(
+        [text for turn in islice(position.legal_turns(), 200) if "x" not in (text := str(turn))]
+    )
+
+
+def start_games(folder: Path, plies: list[int], dice: random.Random) -> None:
+    """Games of both kinds that are so many turns old, with their mail waiting to go out."""
+    with closing(Database(Settings(PBEM_DATA=folder).database)) as database:
+        migrate(database)
+        with database.write() as db:
+            for number, age in enumerate(plies):
+                now, variant = system_clock(), list(notation.GAMES)[number % len(notation.GAMES)]
+                pair = [accounts.for_address(db, f"p{dice.random()}@example.com", "", now) for _ in range(2)]
+                change = challenges.start_game(db, *pair, Terms(variant), now, dice)
+                for _ in range(age):
+                    game = change.game
+                    change = turns.play(db, game, game.to_move, quiet_turn(game.position, dice), now)
+                news.announce(db, change, now)
+
+
+def answer(mails: list[bytes], dice: random.Random) -> dict[int, Letter]:
+    """For each game, a reply with a move that quotes its `turn` mail."""
+    replies = {}
+    for raw in mails:
+        if b"X-PBEM-Kind: turn" not in raw:
+            continue
+        mail, reply = message_from_bytes(raw, policy=policy.default), EmailMessage(policy.SMTP)
+        position = notation.position(mail["Subject"].split()[0], mail["X-PBEM-FEN"])
+        quote = "".join(f"> {line}\n" for line in mail.get_body(("plain",)).get_content().splitlines())
+        reply.set_content(f"{quiet_turn(position, dice)}\n\npbem wrote:\n{quote}", cte="quoted-printable")
+        headers = {"From": mail["To"], "To": mail["Reply-To"], "Subject": f"Re: {mail['Subject']}"}
+        headers |= {
+            "Date": formatdate(),
+            "Message-ID": make_msgid(domain="x"),
+            "In-Reply-To": mail["Message-ID"],
+        }
+        for name, value in headers.items():
+            reply[name] = value
+        replies[int(mail["X-PBEM-Game"])] = (str(mail["Reply-To"]), reply.as_bytes())
+    return replies
+
+
+def script(letters: list[Letter], sample: bytes, path: Path, relay_port: int) -> None:
+    """The least that a server could do for a move, with a fixed text and picture."""
+    model, db = message_from_bytes(sample, policy=policy.default), durable_table(path)
+    text, html, png = (part.get_content() for part in model.walk() if not part.is_multipart())
+    with connect(relay_port) as smtp:
+        for _, raw in letters:
+            mail = message_from_bytes(raw, policy=policy.default)
+            db.execute("INSERT INTO mail VALUES (?)", [mail.get_body().get_content().split()[0]])
+            for recipient in (str(mail["From"]), "other@example.com"):
+                out = EmailMessage()
+                out["From"], out["To"], out["Subject"] = OWN, recipient, mail["Subject"]
+                out.set_content(text)
+                out.add_alternative(html, subtype="html")
+                out.get_payload()[1].add_related(png, "image", "png", cid="<board@example.org>")
+                smtp.send_message(out)
+
+
+class Bench:
+    def __init__(self, folder: Path, relay_port: int, received, rounds: int) -> None:
+        self.folder, self.relay, self.received, self.rounds = folder, relay_port, received, rounds
+        self.dice = random.Random(1)
+
+    def take(self, count: int) -> tuple[float, list[bytes]]:
+        """The time at which the last of so many mails reached the relay, and the mails."""
+        taken = [self.received.get(timeout=60) for _ in range(count)]
+        return taken[-1][0], [raw for _, raw in taken]
+
+    def moves_a_second(self, port: int, games: int) -> list[Letter]:
+        mails, ours, theirs = self.take(2 * games)[1], [], []
+        for _ in range(self.rounds):
+            letters = list(answer(mails, self.dice).values())
+            theirs.append(games / timed(script, letters, mails[0], self.folder / "script.db", self.relay))
+            self.take(2 * games)
+            started = time.monotonic()
+            send_in_parallel(port, letters)
+            ended, mails = self.take(2 * games)
+            ours.append(games / (ended - started))
+        report(f"Moves a second over {games} games", ours, theirs)
+        return list(answer(mails, self.dice).values())
+
+    def delays(self, port: int, games: int) -> None:
+        """The first half of the games are at ply 10, and the rest at ply 1,000."""
+        waiting = answer(self.take(2 * games)[1], self.dice)
+        young, old, straight = [], [], []
+        for _ in range(3 * self.rounds):
+            for index, number in enumerate(sorted(waiting)):
+                time.sleep(self.dice.uniform(0.05, 0.1))  # so that the server is idle
+                letter, started = waiting[number], time.monotonic()
+                send(port, [letter])
+                ended, mails = self.take(2)
+                waiting |= answer(mails, self.dice)
+                (young if index < games // 2 else old).append(1000 * (ended - started))
+                if index < games // 2:
+                    time.sleep(0.05)
+                    started = time.monotonic()
+                    for raw in (letter[1], *mails):
+                        send(self.relay, [(OWN, raw)])
+                    straight.append(1000 * (self.take(3)[0] - started))
+        report("One move's delay in ms", young, straight)
+        report("The same at ply 1,000, against ply 10", old, young)
+
+    def mail_accepted(self, letters: list[Letter]) -> None:
+        ours, theirs = [], []
+        with (
+            pbem("listen", self.folder, self.relay) as (port, _),
+            smtp_process(BareListener(self.folder / "bare.db")) as bare_port,
+        ):
+            for _ in range(self.rounds):
+                theirs.append(len(letters) / timed(send_in_parallel, bare_port, letters))
+                ours.append(len(letters) / timed(send_in_parallel, port, letters))
+        report("Mail accepted a second", ours, theirs)
+
+
+def report(what: str, ours: list[float], baseline: list[float]) -> None:
+    one, other = statistics.median(ours), statistics.median(baseline)
+    print(f"{what}: {one:,.1f} against {other:,.1f} ({one / other:.2f}x)", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=5)
+    options, received = parser.parse_args(), SPAWN.Queue()
+    with tempfile.TemporaryDirectory(dir=".") as name, smtp_process(Sink(received)) as relay_port:
+        bench = Bench(Path(name), relay_port, received, options.rounds)
+        start_games(bench.folder, [10] * 4 + [1000] * 4, bench.dice)
+        with pbem("serve", bench.folder, relay_port) as (port, process):
+            bench.delays(port, 8)
+            start_games(bench.folder, [10] * options.games, bench.dice)
+            letters = bench.moves_a_second(port, options.games)
+            time.sleep(2)
+            if (status := Path(f"/proc/{process}/status")).exists():
+                print(
+                    "Idle afterwards: "
+                    f"{int(status.read_text().partition('VmRSS:')[2].split()[0]) / 1024:.0f} MB"
+                )
+        bench.mail_accepted(letters * 10)
+
+
+if __name__ == "__main__":
+    main()

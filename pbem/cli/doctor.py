@@ -1,0 +1,195 @@
+"""What `pbem doctor` does."""
+
+import textwrap
+import time
+from datetime import timedelta
+
+import click
+
+from notation.prose import counted, listed
+from pbem.cli.opening import opened
+from pbem.clock import system_clock
+from pbem.mail import probe
+from pbem.mail.imap import ImapPoller
+from pbem.mail.listener import tls_context
+from pbem.mail.signing import Signer
+from pbem.mail.transports import DeliveryError, RelayTransport
+from pbem.settings import Settings, SettingsError
+from pbem.store import Database, inbox, pauses, queues, schema
+from pbem.store.pauses import Cause
+
+_OK, _WARNING, _FAULT = "ok", "warning", "FAULT"
+_SILENT_AFTER = timedelta(minutes=1)
+_LONGEST_TXT_STRING = 255
+
+
+def examine(wait_seconds: int) -> bool:
+    """Print the findings, and say whether none is a fault."""
+    with opened() as (settings, database):
+        doctor = _Doctor(settings, database)
+        doctor.check_settings()
+        doctor.check_database()
+        doctor.check_keys()
+        if doctor.check_mailbox() & doctor.check_relay():
+            doctor.check_round_trip(wait_seconds)
+        doctor.print_dns_records()
+        return doctor.is_healthy
+
+
+class _Doctor:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings = settings
+        self._database = database
+        self._signer: Signer | None = None
+        # With no relay, the test mail goes straight to the listener.
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+        own_listener = f"smtp://{f'[{host}]' if ':' in host else host}:{settings.smtp_port}"
+        self._relay = RelayTransport(settings.relay or own_listener, settings.domain)
+        self.is_healthy = True
+
+    def _say(self, verdict: str, text: str) -> None:
+        self.is_healthy &= verdict != _FAULT
+        colour = {_OK: "green", _WARNING: "yellow", _FAULT: "red"}[verdict]
+        click.echo(f"{click.style(f'{verdict:8}', fg=colour)}{text}")
+
+    def check_settings(self) -> None:
+        settings = self._settings
+        self._say(_OK, f"The settings can be read. Players write to {settings.address}.")
+        if "." not in settings.domain:
+            self._say(_WARNING, "Nobody outside this machine can write to that address. Set PBEM_ADDRESS.")
+        if not (settings.url or "").startswith("https://"):
+            self._say(
+                _WARNING, "PBEM_URL is not an https URL, which mail apps want for links and unsubscribing."
+            )
+
+    def check_database(self) -> None:
+        with self._database.write() as db:
+            revision, backlog, seen = schema.revision(db), queues.backlog(db), pauses.last_seen(db)
+        kind, now = "SQLite" if self._database.is_sqlite else "PostgreSQL", system_clock()
+        self._say(_OK, f"The {kind} database answers, with schema {revision}.")
+        for part in (Cause.LISTENER, Cause.WORKER):
+            if part not in seen or now - seen[part] > _SILENT_AFTER:
+                self._say(_WARNING, f"No {part} is running on this database.")
+        for (direction, state), (count, since) in backlog.items():
+            if since and (state != inbox.State.WAITING or now - since > _SILENT_AFTER):
+                self._say(
+                    _WARNING,
+                    f"The {direction}box has {counted(count, 'mail')} {state}. See `pbem mail list`.",
+                )
+
+    def check_keys(self) -> None:
+        settings = self._settings
+        try:
+            if tls_context(settings):
+                self._say(_OK, "The certificate for STARTTLS fits its key.")
+        except SettingsError as error:
+            self._say(_FAULT, str(error))
+        if settings.dkim_key is None:
+            self._say(
+                _WARNING,
+                "PBEM_DKIM_KEY is not set. Unless your relay signs mail, much will be taken for spam.",
+            )
+            return
+        try:
+            self._signer = Signer(settings.dkim_key, settings.dkim_selector, settings.domain)
+        except SettingsError as error:
+            self._say(_FAULT, str(error))
+        else:
+            bits = self._signer.bits
+            advice = "" if bits >= 2048 else " Make one of 2048."
+            self._say(_WARNING if advice else _OK, f"The DKIM key signs, and has {bits} bits.{advice}")
+
+    def check_mailbox(self) -> bool:
+        settings = self._settings
+        if not settings.imap:
+            return True
+        poller = ImapPoller(self._database, settings.imap, settings.address, system_clock, lambda: None)
+        if reason := poller.why_unreadable():
+            self._say(_FAULT, f"The IMAP mailbox cannot be read: {reason}. Check PBEM_IMAP.")
+        else:
+            self._say(_OK, "The IMAP mailbox can be read.")
+        return reason is None
+
+    def check_relay(self) -> bool:
+        if not self._settings.relay:
+            self._say(_WARNING, f"PBEM_RELAY is not set, so mail only goes to {self._settings.maildir}.")
+        try:
+            self._relay.log_in()
+        except DeliveryError as error:
+            if self._settings.relay:
+                self._say(_FAULT, f"No mail can be sent: {error}. Check PBEM_RELAY.")
+            else:
+                self._say(
+                    _WARNING, "The test mail is left out, as there is no relay and no listener to take it."
+                )
+            return False
+        if self._settings.relay:
+            self._say(_OK, "The relay answers, and takes the login if there is one.")
+        return True
+
+    def check_round_trip(self, wait_seconds: int) -> None:
+        test = probe.Probe(self._settings)
+        with self._database.read() as db:
+            before = inbox.highest_id(db)
+        message = test.message(system_clock())
+        try:
+            self._relay.send(
+                self._settings.address,
+                test.recipient,
+                self._signer.sign(message) if self._signer else message,
+            )
+        except DeliveryError as error:
+            self._say(_FAULT, f"The test mail to the server's own address was not taken: {error}.")
+            return
+        finally:
+            self._relay.rest()
+        carriers = self._awaited(test, before, wait_seconds)
+        if carriers is None:
+            hint = " If your provider has no plus-addressing, set PBEM_PLUS_ADDRESSING=false."
+            self._say(
+                _FAULT,
+                f"The test mail did not come back in {counted(wait_seconds, 'second')}. Is the server "
+                "running, and "
+                f"does mail for {self._settings.address} reach "
+                f"it?{hint if self._settings.plus_addressing else ''}",
+            )
+        else:
+            self._say(
+                _OK if carriers else _FAULT,
+                f"The test mail came back, with its key in {listed(carriers) or 'no place'}.",
+            )
+
+    def _awaited(self, test: probe.Probe, after: int, wait_seconds: int) -> list[str] | None:
+        deadline = time.monotonic() + wait_seconds
+        while True:
+            with self._database.read() as db:
+                arrivals = inbox.after(db, after)
+            for mail in arrivals:
+                if (carriers := test.carriers(mail)) is not None:
+                    return carriers
+            if time.monotonic() >= deadline:
+                return None
+            time.sleep(0.2)
+
+    def print_dns_records(self) -> None:
+        settings, domain = self._settings, self._settings.domain
+        records = []
+        if settings.imap:
+            click.echo(
+                f"\nIf {domain} is your mail provider's, its DNS records are theirs to publish. "
+                "Otherwise, add"
+            )
+            click.echo("these to the MX and SPF records that your provider gives you:")
+        else:
+            click.echo(
+                "\nPublish these DNS records, with this machine's name for HOST. If your relay is another"
+            )
+            click.echo("machine, add its provider's include: to the SPF record.")
+            records += [(domain, "MX", "10 HOST."), (domain, "TXT", '"v=spf1 mx ~all"')]
+        if self._signer:
+            strings = textwrap.wrap(self._signer.dns_record(), _LONGEST_TXT_STRING, drop_whitespace=False)
+            name = f"{settings.dkim_selector}._domainkey.{domain}"
+            records.append((name, "TXT", " ".join(f'"{each}"' for each in strings)))
+        records.append((f"_dmarc.{domain}", "TXT", '"v=DMARC1; p=none"'))
+        for name, kind, value in records:
+            click.echo(f"{name}. IN {kind} {value}")

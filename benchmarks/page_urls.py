@@ -9,7 +9,7 @@ from large_archive import DAYS, FIRST_DAY
 
 import notation
 from pbem.play import archive, filters
-from pbem.store import Connection, listing
+from pbem.store import Connection, games
 from pbem.store.games import Game, Status
 
 
@@ -29,7 +29,7 @@ class Urls:
         }
 
     def _game(self) -> Game:
-        return listing.game(self._db, self._dice.randint(1, self._size))
+        return games.get(self._db, self._dice.randint(1, self._size))
 
     def _filtered(self, names: list[str]) -> str:
         """Half are first pages, and half are at a random depth."""

@@ -152,6 +152,14 @@ def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext
         yield from stored
 
 
+def last_turn(db: Connection, game: Game) -> tuple[Position, Turn] | None:
+    """Of a game that is played here, with the position that it was played from."""
+    if not game.previous_fen:
+        return None
+    before = notation.position(game.variant, game.previous_fen)
+    return before, before.parse(games.last_turns(db, game, 1)[0])
+
+
 def standing(game: Game) -> str:
     """Whose turn it is, or how the game ended."""
     if game.is_running:

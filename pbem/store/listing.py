@@ -35,7 +35,6 @@ _STATES = [
 _ACCOUNT = sa.select(*players.c["id", "name", "is_program"]).where(
     players.c.folded_name == sa.bindparam("name")
 )
-_GAME = GAMES.where(games.c.id == sa.bindparam("number"))
 _START = sa.select(games.c.started_at).where(games.c.id == sa.bindparam("number"))
 _A_DAY = sa.literal_column(str(_PLACES_A_DAY), sa.BigInteger)
 _GAME_ID = listings.c.place % _A_DAY
@@ -87,11 +86,6 @@ def _kind(variant: str, imported: bool, status: Status, result: str) -> str:
 
 def _place(game: Game) -> int:
     return game.started_at.toordinal() * _PLACES_A_DAY + game.id
-
-
-def game(db: sa.Connection, number: int) -> Game | None:
-    row = db.execute(_GAME, {"number": number}).first() if number <= entries.LARGEST_NUMBER else None
-    return load(row) if row else None
 
 
 def named(db: sa.Connection, name: str, imported: bool | None = None) -> Player:

@@ -24,6 +24,7 @@ from pbem.web import (
     exports,
     feeds,
     links,
+    metrics,
     pages,
     practice,
     rows,
@@ -65,7 +66,7 @@ def create_app(
     app.extensions["pbem"] = Site(settings, database, clock)
     has_practice = demo and practice.is_safe(settings)
     _equip_templates(app, settings, has_practice)
-    for part in (pages, browsing, composer, study, upload, exports, feeds, unsubscribe):
+    for part in (pages, browsing, composer, study, upload, exports, feeds, unsubscribe, metrics):
         app.register_blueprint(part.blueprint)
     if has_practice:
         app.register_blueprint(practice.blueprint)

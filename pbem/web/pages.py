@@ -6,8 +6,8 @@ from flask import Blueprint, Response, abort, render_template
 
 import notation
 from notation import Picture, Record, Side
-from pbem.play import situation
-from pbem.store import Connection, StoreError, listing, movetexts, openings, seeks
+from pbem.play import archive, situation
+from pbem.store import Connection, StoreError, games, listing, openings, seeks
 from pbem.store.games import Game, Status
 from pbem.store.listing import Filter
 from pbem.store.seeks import Seek
@@ -39,12 +39,8 @@ def front() -> str:
 
 
 def _present_picture(db: Connection, game: Game) -> Picture:
-    last = movetexts.turn_at(db, game) if game.previous_fen else None
-    before = notation.position(game.variant, game.previous_fen)
-    try:
-        return game.position.picture(last=before.parse(last) if last else None)
-    except notation.TurnError:  # on PostgreSQL, a turn may have been replaced since the game was read
-        return game.position.picture()
+    last = archive.last_turn(db, game)
+    return game.position.picture(last=last[1] if last else None)
 
 
 def _answer_to(seek: Seek) -> str:
@@ -101,7 +97,7 @@ def rule_diagram(name: str, number: int) -> Response:
 def health() -> Response:
     try:
         with site().database.read() as db:
-            listing.game(db, 1)
+            games.get(db, 1)
     except StoreError:
         return Response("The database does not answer.\n", 503, mimetype="text/plain")
     return Response("ok\n", mimetype="text/plain")

@@ -11,7 +11,7 @@ from notation import Record, Side
 from pbem.clock import Clock
 from pbem.play import archive, filters
 from pbem.settings import Settings
-from pbem.store import Connection, Database, listing
+from pbem.store import Connection, Database, games
 from pbem.store.entries import LARGEST_NUMBER
 from pbem.store.games import Game
 
@@ -33,7 +33,8 @@ def site() -> Site:
 
 
 def find_game(db: Connection, number: int) -> Game:
-    return listing.game(db, number) or abort(404, f"There is no game {number}.")
+    game = games.get(db, number) if number <= LARGEST_NUMBER else None
+    return game or abort(404, f"There is no game {number}.")
 
 
 def load_game(number: int) -> tuple[Game, Record]:

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-import sqlalchemy as sa
+from click.testing import CliRunner
 
+from pbem.cli import main
 from pbem.mail.courier import Courier
 from pbem.mail.listener import Listener
 from pbem.mail.worker import Worker
@@ -31,6 +32,17 @@ class Club:
         self.timekeeper = Timekeeper(self.database, self.clock)
         self.bot = Bot(self.database, self.clock, Random(1), think=solve)
         self.sent = []
+        self.relay_fault = None
+
+    def pbem(self, *arguments, stdin=None, **settings):
+        """Run a command on this club's database."""
+        place = {"PBEM_DATA": str(self.settings.data), "DATABASE_URL": self.settings.database_url}
+        return CliRunner().invoke(
+            main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
+        )
+
+    def close(self):
+        self.database.close()
 
     def clock(self):
         return self.now
@@ -38,7 +50,14 @@ class Club:
     def wait(self, **duration):
         self.now += timedelta(**duration)
 
+    def after(self, **duration):
+        """The mail that time alone causes."""
+        self.wait(**duration)
+        return self.run()
+
     def send(self, sender, recipient, message):
+        if self.relay_fault:
+            raise self.relay_fault
         self.sent.append(Mail(message))
         self.sent[-1].return_path = sender
         assert recipient == self.sent[-1].to
@@ -73,6 +92,12 @@ class Club:
         """Ada's and Bo's first mails of a game."""
         return self.reply(self.invite(terms), "accept")
 
+    def command(self, sender, text):
+        """What a new mail causes, once it is confirmed."""
+        (confirm,) = self.deliver(write(sender, text))
+        assert confirm.kind == "confirm", confirm
+        return self.reply(confirm, "yes", From=sender)
+
     def play(self, mails, *turns):
         """Each turn answers the last `turn` mail."""
         for text in turns:
@@ -90,7 +115,8 @@ class Club:
 
     def rows(self, table):
         with self.database.read() as db:
-            return db.execute(sa.select(getattr(tables, table))).all()
+            table = tables.metadata.tables[table]
+            return db.execute(table.select().order_by(*table.primary_key)).all()
 
     def state(self):
         """Everything that a refused mail must leave as it was."""

@@ -28,6 +28,7 @@ def open_query(**values: object) -> str:
     return text if text == "?" else f"{text}&"
 
 
+@lru_cache(maxsize=256)
 def quoted(text: str) -> str:
     return quote_plus(text, safe="@,/:")
 

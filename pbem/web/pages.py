@@ -54,7 +54,7 @@ def game(number: int) -> str:
     return render_template(
         "game.html",
         game=found,
-        moment=Moment(record),
+        moment=Moment(record, found.previous_fen),
         details=tags_to_show(record) if found.is_imported else _terms(found),
         deepest_ply=openings.DEEPEST_PLY,
     )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import notation
 from notation import Line, Picture, Position, Record, Side, Turn
 from pbem.web.links import open_query, query
 from pbem.web.site import number_parameter, viewer_parameter
@@ -56,7 +57,8 @@ def _add_branch(branches: list[Branch], line: Line, offset: int, parent: Branch 
 class Moment:
     """The moment that `line`, `ply` and `side` in the query ask for. `kept` goes into each of its links."""
 
-    def __init__(self, record: Record, **kept: object) -> None:
+    def __init__(self, record: Record, before_end: str | None = None, /, **kept: object) -> None:
+        """`before_end` is the position before the main line's last turn. It spares a whole replay."""
         branches: list[Branch] = []
         self.record, self.main = record, _add_branch(branches, record, 0, None)
         self.branch = branch = branches[number_parameter("line", len(branches) - 1) or 0]
@@ -68,7 +70,10 @@ class Moment:
         self._query = open_query(**self.kept)
 
         played = branch.line.turns[: self.ply - branch.offset]
-        self._before = position_after(branch.line.start, played[:-1])
+        if before_end and branch is self.main and self.ply == branch.last_ply:
+            self._before = notation.position(record.start.variant, before_end)
+        else:
+            self._before = position_after(branch.line.start, played[:-1])
         self.last: Turn | None
         self.last, self.position = self._before.step(str(played[-1])) if played else (None, self._before)
 

@@ -57,7 +57,8 @@ def continuation_rows(turns: Iterable[tuple[str, str, Score]]) -> Markup:
         shares = "".join([f'<td class="number">{count / games:.0%}</td>' for count in score])
         rows.append(
             f'<tr><td><a href="{escape(link)!s}" rel="nofollow">{text}</a></td>'
-            f'<td class="number">{games}</td>{shares}<td class="optional">{bar(score, by_side=True)!s}</td></tr>\n'
+            f'<td class="number">{games}</td>{shares}'
+            f'<td class="optional">{bar(score, by_side=True)!s}</td></tr>\n'
         )
     return Markup("".join(rows))
 

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from werkzeug.wrappers import Response as BaseResponse
 
 import notation
-from notation import Record
+from notation import Draft, Record
 from pbem.store import openings
 from pbem.web.composer import MOST_STEPS
 from pbem.web.exports import PGN, download
@@ -51,6 +51,9 @@ def analysis(name: str | None = None) -> BaseResponse:
     record, named = _requested_line(variant)
     moment, steps = Moment(record, **named), words_parameter("steps", MOST_STEPS)
     draft, typed, fault = moment.position.draft(steps), request.args.get("turn", "").strip(), None
+    is_full = moment.ply == MOST_TURNS
+    if is_full:
+        draft = Draft(f"A line has at most {MOST_TURNS} turns.", moment.position)
     try:
         turn = moment.position.parse(typed) if typed else None if draft.choices or not steps else draft.turn
     except notation.TurnError as error:
@@ -65,6 +68,7 @@ def analysis(name: str | None = None) -> BaseResponse:
         steps=steps,
         picture=draft.shown.picture(moment.viewer, draft.turn if steps and draft.turn else moment.last),
         play_link=_links_onward(moment, [str(draft.turn)])[0],
+        is_full=is_full,
         typed=typed,
         fault=fault,
     )

@@ -176,7 +176,6 @@ def test_every_kind_of_turn_is_composed_by_tapping_and_accepted_by_mail(club, op
         "request", lambda request: requests.append(f"{request.url} {request.headers} {request.post_data}")
     )
     for number, (turn, (position, taps)) in enumerate(TURNS.items(), 1):
-        club.wait(hours=12)
         link = composer_link(club.start(f"{position.variant} white from {position.fen()}"))
         page.goto(link)
         tap(page, *taps)

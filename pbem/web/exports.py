@@ -18,6 +18,7 @@ from pbem.web.replay import Moment, position_after
 from pbem.web.site import find_game, load_game, site
 
 PGN = "application/x-chess-pgn; charset=utf-8"
+SVG = "image/svg+xml; charset=utf-8"
 MOST_GIF_TURNS = 300
 _CHUNK = 32 * 1024
 _RELEASE = version("pbem")
@@ -115,7 +116,7 @@ def as_json(number: int) -> BaseResponse:
 def svg(number: int) -> BaseResponse:
     moment = Moment(load_game(number)[1])
     name = f"game-{number}-ply-{moment.ply}.svg"
-    return download(notation.to_svg(moment.picture), "image/svg+xml; charset=utf-8", name, "inline")
+    return download(notation.to_svg(moment.picture), SVG, name, "inline")
 
 
 @blueprint.get("/games/<int:number>.png")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from flask import Blueprint, Response, abort, render_template
+from werkzeug.wrappers import Response as BaseResponse
 
 import notation
 from notation import Picture, Record, Side
@@ -12,12 +13,13 @@ from pbem.store.games import Game, Status
 from pbem.store.listing import Filter
 from pbem.store.seeks import Seek
 from pbem.web import illustrated_rules
+from pbem.web.exports import SVG, download
 from pbem.web.replay import Moment
 from pbem.web.site import find_variant, load_game, site
 
 _LIVE_GAMES, _RESULTS, _SEEKS = 6, 8, 12
 # The page shows these in its own way.
-_SHOWN_TAGS = ("White", "Black", "Result", "Variant", "FEN", "SetUp", "Date")
+_SHOWN_TAGS = ("White", "Black", "Result", "Variant", "FEN", "SetUp")
 
 blueprint = Blueprint("pages", __name__)
 
@@ -60,8 +62,10 @@ def game(number: int) -> str:
     )
 
 
-def tags_to_show(record: Record, shown: tuple[str, ...] = _SHOWN_TAGS) -> list[tuple[str, str]]:
-    return [(name, text) for name, text in record.tags.items() if name not in shown and text.strip("?-. ")]
+def tags_to_show(record: Record) -> list[tuple[str, str]]:
+    return [
+        (name, text) for name, text in record.tags.items() if name not in _SHOWN_TAGS and text.strip("?-. ")
+    ]
 
 
 def _terms(game: Game) -> list[tuple[str, str]]:
@@ -86,11 +90,11 @@ def rules(name: str | None = None) -> str:
 
 
 @blueprint.get("/rules/<name>/<int:number>.svg")
-def rule_diagram(name: str, number: int) -> Response:
+def rule_diagram(name: str, number: int) -> BaseResponse:
     pictures = illustrated_rules.page(find_variant(name).name).pictures
     if number >= len(pictures):
         abort(404, "The rules have no such diagram.")
-    return Response(notation.to_svg(pictures[number]), mimetype="image/svg+xml")
+    return download(notation.to_svg(pictures[number]), SVG, f"diagram-{number}.svg", "inline")
 
 
 @blueprint.get("/healthz")

@@ -17,6 +17,7 @@ from pbem.store.games import Game
 
 # A download holds one of the server's four threads for as long as it lasts.
 EXPORTS_AT_ONCE = 2
+_LONGEST_POSITION = 1500
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,13 @@ def words_parameter(name: str, most: int) -> list[str]:
     if len(words) > most:
         abort(400, f"There may be at most {most} {name}.")
     return words
+
+
+def bounded_position(fen: str) -> str:
+    """The rules put no limit on some of its fields, and each turn costs in proportion."""
+    if len(fen) > _LONGEST_POSITION:
+        abort(400, f"A position has at most {_LONGEST_POSITION} characters.")
+    return fen
 
 
 def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:

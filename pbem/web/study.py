@@ -1,6 +1,6 @@
 """The analysis board and the explorer. All their state is in the URL: a position, and turns from it."""
 
-from flask import Blueprint, Response, abort, redirect, render_template, request
+from flask import Blueprint, Response, redirect, render_template, request
 from werkzeug.wrappers import Response as BaseResponse
 
 import notation
@@ -10,10 +10,9 @@ from pbem.web.composer import MOST_STEPS
 from pbem.web.exports import PGN, download
 from pbem.web.links import open_query, quoted
 from pbem.web.replay import Moment
-from pbem.web.site import find_variant, number_parameter, site, words_parameter
+from pbem.web.site import bounded_position, find_variant, number_parameter, site, words_parameter
 
 MOST_TURNS = 200  # keeps the URL within what servers and proxies take
-_LONGEST_POSITION = 1500
 _EXPLORED_TURNS, _EXPLORED_GAMES = 20, 10
 
 blueprint = Blueprint("study", __name__)
@@ -21,9 +20,7 @@ blueprint = Blueprint("study", __name__)
 
 def _requested_line(variant: notation.Game) -> tuple[Record, dict[str, str]]:
     """The line, and the parameters that name it."""
-    fen = request.args.get("fen", "").strip()
-    if len(fen) > _LONGEST_POSITION:
-        abort(400, f"A position has at most {_LONGEST_POSITION} characters.")
+    fen = bounded_position(request.args.get("fen", "").strip())
     record = Record(variant.from_fen(fen) if fen else variant.default_start, {"Event": "Analysis"})
     for text in words_parameter("turns", MOST_TURNS):
         record.play(text)

@@ -2,9 +2,10 @@
 
 import gzip
 import zlib
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flask import Blueprint, abort, render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -14,13 +15,14 @@ from notation import Record, RecordError, RecordWarning
 from notation.records import source
 from pbem.web.pages import tags_to_show
 from pbem.web.replay import Moment
-from pbem.web.site import number_parameter
+from pbem.web.site import bounded_position, number_parameter
 
 MOST_CHARACTERS = 500_000
 MOST_GAMES = 100
 _MOST_BYTES = 4 * MOST_CHARACTERS
 _TOO_LARGE = f"This page takes {MOST_CHARACTERS:,} characters at most. For more, use the command pbem check."
 _MOST_WARNINGS = 20
+_Game = TypeVar("_Game")
 
 blueprint = Blueprint("upload", __name__)
 
@@ -44,7 +46,10 @@ def form() -> str:
 @blueprint.post("/upload")
 def replay() -> tuple[str, int]:
     text = _sent_text()
-    games, warnings = _read(text)
+    for tags in _read(text, notation.scan)[0]:
+        if isinstance(tags, dict):
+            bounded_position(tags.get("FEN", ""))
+    games, warnings = _read(text, notation.read)
     is_cut, games, lines = len(games) > MOST_GAMES, games[:MOST_GAMES], text.split("\n")
     records = {number: game for number, game in enumerate(games, 1) if isinstance(game, Record)}
     chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
@@ -60,7 +65,7 @@ def replay() -> tuple[str, int]:
         records=records,
         chosen=chosen,
         moment=record and Moment(record),
-        details=record and tags_to_show(record, ("White", "Black", "Result", "Variant", "FEN", "SetUp")),
+        details=record and tags_to_show(record),
     )
     return page, 200 if records else 400
 
@@ -83,18 +88,20 @@ def _sent_text() -> str:
     return text
 
 
-def _read(text: str) -> tuple[list[Record | RecordError], list[RecordWarning]]:
+def _read(
+    text: str, reader: Callable[..., Iterator[_Game]]
+) -> tuple[list[_Game | RecordError], list[RecordWarning]]:
     """Stops at one game past the limit."""
-    games: list[Record | RecordError] = []
+    games: list[_Game | RecordError] = []
     warnings: list[RecordWarning] = []
 
-    def keep(game: Record | RecordError) -> None:
+    def keep(game: _Game | RecordError) -> None:
         games.append(game)
         if len(games) > MOST_GAMES:
             raise _Enough
 
     with suppress(_Enough):
-        for record in notation.read(BytesIO(text.encode()), on_error=keep, on_warning=warnings.append):
+        for record in reader(BytesIO(text.encode()), on_error=keep, on_warning=warnings.append):
             keep(record)
     return games, warnings
 

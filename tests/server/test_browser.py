@@ -117,8 +117,9 @@ def test_a_game_replays_by_keys_buttons_and_turns_without_a_reload(club, open_si
     expect(told).to_contain_text("White evokes a Cerberus on e3. A solid start.")
     expect(page.locator("#seat-near")).to_contain_text("bo Black")
 
-    tap(page, "Sf1-e1", "Next")
-    expect(page.locator("#go-Back")).to_be_visible()
+    tap(page, "Sf1-e1")
+    expect(current).to_be_focused()
+    tap(page, "Next")
     expect(page.locator(".variation [aria-current]")).to_have_text("C@e7")
     expect(page.get_by_role("img", name="EVOQ! board")).to_have_accessible_name(re.compile("Siren e1"))
     assert page.evaluate("window.isSamePage")

@@ -93,6 +93,7 @@ def test_an_upload_has_limits(club):
         (b"\x89PNG\r\n\x1a\n\0\0", 400, "Line 1"),
         (gzip.compress(ANNOTATED.encode())[:-20], 400, "cut short"),
         (gzip.compress(b"\n" * 10_000_000), 413, "pbem check"),
+        (b'[FEN "' + b"C" * 2000 + b'"] *', 400, "at most 1500 characters"),
         (b" " * 3_000_000, 413, "pbem check"),
         (ANNOTATED.encode() * (upload.MOST_GAMES + 5), 200, "Only the first 100 games"),
         (b"1. C@e3 " + b"(1. C@e3 " * 100 + b")" * 100 + b" *", 200, "all legal"),

@@ -34,13 +34,15 @@ function show(html) {
   const pairs = [...document.querySelectorAll("[data-live]")].map((old) => [old, page.getElementById(old.id)]);
   if (pairs.some(([, fresh]) => !fresh)) throw new Error("The page has changed its shape.");
   const focused = document.activeElement;
+  const region = focused.closest("[data-live]");
   for (const [old, fresh] of pairs) {
     const scrolled = old.scrollTop;
     old.replaceChildren(...fresh.childNodes);
     old.scrollTop = scrolled;
   }
   if (!focused.isConnected) {
-    (document.getElementById(focused.id) ?? document.getElementById("told")).focus({ preventScroll: true });
+    const heir = document.getElementById(focused.id) ?? region.querySelector("[aria-current]");
+    (heir ?? document.getElementById("told")).focus({ preventScroll: true });
   }
 }
 

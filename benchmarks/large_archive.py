@@ -71,12 +71,15 @@ def _add(db, dice: random.Random, members: list, now: datetime) -> None:
         updated_at=now,
     )
     game = catalogue.add_started(db, game)
+    steps = list(record.steps())
     rows = [
         {"ply": ply, "text": str(step.turn), "position_hash": games.position_hash(step.before)}
-        for ply, step in enumerate(record.steps(), 1)
+        for ply, step in enumerate(steps, 1)
     ]
     db.execute(tables.turns.insert().values(game_id=game.id, played_at=now), rows)
-    game = replace(game, fen=record.end.fen(), ply=len(rows), revision=len(rows))
+    game = replace(
+        game, previous_fen=steps[-1].before.fen(), fen=record.end.fen(), ply=len(rows), revision=len(rows)
+    )
     if result == "*" and dice.random() < 0.7:
         games.save(db, game)
     else:

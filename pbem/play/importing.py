@@ -1,6 +1,7 @@
 """Brings records from elsewhere into the archive. They are kept whole, unrated, and belong to no account."""
 
 import re
+from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -19,12 +20,14 @@ def add(db: Connection, record: Record, now: datetime) -> bool:
     white, black = (
         Player(NO_ACCOUNT, shortened(record.tags.get(side, "")) or "?") for side in ("White", "Black")
     )
+    *earlier, _ = deque(record.positions(), maxlen=2)
     game = Game(
         variant=record.start.variant,
         white=white,
         black=black,
         rated=False,
         start_fen=record.start.fen(),
+        previous_fen=earlier[0].fen() if earlier else None,
         fen=record.end.fen(),
         ply=len(record.turns),
         status=Status.UNFINISHED if record.result == "*" else Status.FINISHED,

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from pbem.store.players import Player
-from pbem.store.tables import Moment, metadata
+from pbem.store.tables import Moment, metadata, rating_changes
 
 EVERYONE = ""
 _ACCOUNT, _IMPORTED_NAME = "#", "@"
@@ -26,8 +26,18 @@ def _table(name: str, keys: dict[str, Any], counters: str = "", *more: sa.schema
     )
 
 
-# A game is listed for everyone, for each of its players and for the two together.
-listings = _table("listings", {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger})
+# A game is listed for everyone, for each of its players and for the two together. Each row has all that a
+# list shows, because looking every game up would read a page of the database for each.
+listings = _table(
+    "listings",
+    {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger},
+    "",
+    sa.Column("ply", sa.Integer),  # none while the game runs
+    sa.Column("white_id", sa.Integer),
+    sa.Column("black_id", sa.Integer),
+    sa.Column("imported_white", sa.Text),
+    sa.Column("imported_black", sa.Text),
+)
 
 # Games that were finished here, for everyone and for each player.
 results = _table(
@@ -51,6 +61,9 @@ continuations = _table(
 )
 
 visits = _table("visits", {"position_hash": sa.BigInteger, "game_id": sa.Integer})
+
+# Holds the whole of a rating chart, whose rows lie far apart in their table.
+sa.Index("ix_rating_changes_chart", *rating_changes.c["player_id", "variant", "games", "after", "changed_at"])
 
 
 def holder(*whose: Player) -> str:

@@ -4,11 +4,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from pbem.store.games import UNKNOWN_DATE
 from pbem.store.tables import games, imports, players
 
 LARGEST_NUMBER = 2**31 - 1
-_UNKNOWN_DAY = UNKNOWN_DATE.date().isoformat()
 
 
 class Entry(NamedTuple):
@@ -21,17 +19,11 @@ class Entry(NamedTuple):
     status: str
     result: str
     ply: int
-    started: str  # in ISO form
+    day: int  # on which it started, as an ordinal
 
 
-def day(started: str) -> str:
-    return "unknown" if started.startswith(_UNKNOWN_DAY) else started[:10]
-
-
-def select(
-    source: sa.FromClause, game_id: sa.ColumnElement[int], place: sa.ColumnElement[int]
-) -> sa.Executable:
-    """The entries of the games that some rows name, highest place first."""
+def select(source: sa.Subquery) -> sa.Executable:
+    """The entries of the games whose `game_id` some rows hold, highest number first."""
     white, black = players.alias(), players.alias()
     return (
         sa.select(
@@ -44,18 +36,19 @@ def select(
             games.c.status,
             games.c.result,
             games.c.ply,
-            sa.cast(games.c.started_at, sa.Text),
+            games.c.started_at,
         )
         .select_from(
             # An outer join keeps the planner from starting anywhere but at the source.
-            source.outerjoin(games, games.c.id == game_id)
+            source.outerjoin(games, games.c.id == source.c.game_id)
             .outerjoin(white, white.c.id == games.c.white_id)
             .outerjoin(black, black.c.id == games.c.black_id)
             .outerjoin(imports, games.c.white_id.is_(None) & (imports.c.game_id == games.c.id))
         )
-        .order_by(place.desc())
+        .order_by(source.c.game_id.desc())
     )
 
 
 def fetch(db: sa.Connection, query: sa.Executable, values: dict[str, Any]) -> list[Entry]:
-    return list(map(Entry._make, db.execute(query, values).all()))
+    rows = db.execute(query, values).all()
+    return [Entry._make((*row[:-1], row[-1].toordinal())) for row in rows]

@@ -13,7 +13,6 @@ from hashlib import sha256
 import sqlalchemy as sa
 
 import notation
-from pbem.store import entries
 from pbem.store.derived import EVERYONE, holder, listings, results
 from pbem.store.entries import Entry
 from pbem.store.games import GAMES, NO_ACCOUNT, UNKNOWN_DATE, Game, Status, load
@@ -63,8 +62,14 @@ class Selection:
 
 
 def add(db: sa.Connection, game: Game) -> None:
-    kind, place = _kind(game.variant, game.is_imported, game.status, game.result), _place(game)
-    db.execute(listings.insert(), [{"holder": key, "kind": kind, "place": place} for key in _holders(game)])
+    listed: dict[str, object] = {
+        "kind": _kind(game.variant, game.is_imported, game.status, game.result),
+        "place": _place(game),
+        "ply": None if game.is_running else game.ply,
+    }
+    for side, player in (("white", game.white), ("black", game.black)):
+        listed |= {f"{side}_id": player.id or None, f"imported_{side}": None if player.id else player.name}
+    db.execute(listings.insert(), [listed | {"holder": key} for key in _holders(game)])
     if game.status is Status.FINISHED and not game.is_imported:
         row = {"variant": game.variant, "ended_at": game.updated_at, "game_id": game.id}
         whose = {EVERYONE, holder(game.white), holder(game.black)}
@@ -84,6 +89,9 @@ def _kind(variant: str, imported: bool, status: Status, result: str) -> str:
     return f"{variant} {status if result == '*' else result}{' imported' if imported else ''}"
 
 
+_KINDS = {_kind(variant, *state): (variant, *state) for variant in notation.GAMES for state in _STATES}
+
+
 def _place(game: Game) -> int:
     return game.started_at.toordinal() * _PLACES_A_DAY + game.id
 
@@ -97,13 +105,13 @@ def named(db: sa.Connection, name: str, imported: bool | None = None) -> Player:
 def resolve(db: sa.Connection, wanted: Filter) -> Selection:
     whose = tuple(named(db, name, wanted.imported) for name in (wanted.player, wanted.opponent) if name)
     kinds = tuple(
-        _kind(variant, imported, status, result)
-        for variant in ([wanted.variant] if wanted.variant else notation.GAMES)
-        for imported, status, result in _STATES
-        if wanted.imported in (None, imported)
+        kind
+        for kind, (variant, imported, status, result) in _KINDS.items()
+        if wanted.variant in (None, variant)
+        and wanted.imported in (None, imported)
         and wanted.status in (None, status)
         and wanted.result in (None, result)
-        and all(imported != bool(player.id) for player in whose)
+        and (not whose or all(imported != bool(player.id) for player in whose))
     )
     first_day = wanted.since.toordinal() if wanted.since else 0
     if wanted.since or wanted.until:
@@ -127,7 +135,23 @@ def page(
         return []
     values = {"holder": holder(*chosen.players), "lowest": lowest, "highest": highest, "limit": limit}
     values |= {f"kind_{index}": kind for index, kind in enumerate(chosen.kinds)}
-    return entries.fetch(db, _page_query(len(chosen.kinds), newer, db.dialect.name), values)
+    rows = db.execute(_page_query(len(chosen.kinds), newer, db.dialect.name), values).all()
+    return [
+        Entry(
+            place % _PLACES_A_DAY,
+            variant,
+            white,
+            black,
+            imported,
+            bool(by_programs),
+            status,
+            result,
+            ply,
+            place // _PLACES_A_DAY,
+        )
+        for place, kind, ply, white, black, by_programs in rows
+        for variant, imported, status, result in [_KINDS[kind]]
+    ]
 
 
 @cache
@@ -138,14 +162,29 @@ def _page_query(kinds: int, rising: bool, dialect: str) -> sa.Executable:
         listings.c.holder == sa.bindparam("holder"),
         listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest")),
     )
+    columns = [column for column in listings.c if column.name != "holder"]
     runs = [
-        sa.select(listings.c.place).where(listings.c.kind == sa.bindparam(f"kind_{index}"), *within)
+        sa.select(*columns).where(listings.c.kind == sa.bindparam(f"kind_{index}"), *within)
         for index in range(kinds)
     ]
     if dialect != "sqlite":  # SQLite merges the runs lazily, and PostgreSQL must be told where each may stop
         runs = [sa.select(run.order_by(order).limit(limit).subquery()) for run in runs]
     merged = sa.union_all(*runs).order_by(order).limit(limit).subquery()
-    return entries.select(merged, merged.c.place % _A_DAY, merged.c.place)
+    white, black = players.alias(), players.alias()
+    present_ply = sa.select(games.c.ply).where(games.c.id == merged.c.place % _A_DAY).scalar_subquery()
+    return (
+        sa.select(
+            merged.c.place,
+            merged.c.kind,
+            sa.func.coalesce(merged.c.ply, present_ply),
+            sa.func.coalesce(white.c.name, merged.c.imported_white),
+            sa.func.coalesce(black.c.name, merged.c.imported_black),
+            white.c.is_program & black.c.is_program,
+        )
+        .outerjoin_from(merged, white, white.c.id == merged.c.white_id)
+        .outerjoin(black, black.c.id == merged.c.black_id)
+        .order_by(merged.c.place.desc())
+    )
 
 
 def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[Game]:

@@ -29,7 +29,7 @@ _VISITS = (
     .limit(sa.bindparam("most"))
     .subquery()
 )
-_GAMES = entries.select(_VISITS, _VISITS.c.game_id, _VISITS.c.game_id)
+_GAMES = entries.select(_VISITS)
 
 
 def add(db: sa.Connection, game: Game, turns: Sequence[Turn | str]) -> None:

@@ -1,6 +1,7 @@
 """Addresses of pages and of mail. A list has hundreds of links, too many for `url_for`."""
 
 from functools import lru_cache
+from html import escape
 from urllib.parse import quote, quote_plus
 
 from flask import request
@@ -40,7 +41,7 @@ def player_link(name: str, is_imported: bool, base: str) -> Markup:
     address = f"/players/{quote(name)}{'?imported=yes' if is_imported else ''}"
     if "/" in name or not name.strip("."):  # a browser would read these as parts of the path
         address = "/games" + query(player=name, imported="yes")
-    return Markup('<a href="{}"><bdi>{}</bdi></a>').format(base + address, name)
+    return Markup(f'<a href="{escape(base + address)}"><bdi>{escape(name)}</bdi></a>')
 
 
 def mailto(address: str, body: str, subject: str = "") -> str:

@@ -5,23 +5,26 @@ as all else is a number, one of our own words, or a turn that the rules have pas
 """
 
 from collections.abc import Iterable
+from datetime import date
 
 from markupsafe import Markup, escape
 
 import notation
-from pbem.store.entries import Entry, day
+from pbem.store.entries import Entry
+from pbem.store.games import UNKNOWN_DATE
 from pbem.store.scores import Score
 from pbem.web.links import player_link
 from pbem.web.replay import Branch, Moment, Notes
 
 _TITLES = {name: str(escape(variant.title)) for name, variant in notation.GAMES.items()}
+_UNKNOWN_DAY = UNKNOWN_DATE.toordinal()
 _CELLS = {"1-0": ('<td class="won">', "<td>"), "0-1": ("<td>", '<td class="won">')}
 _IMPORTED, _COMPUTER_MADE = (f' <span class="badge">{text}</span>' for text in ("imported", "computer-made"))
 
 
 def game_rows(games: Iterable[Entry], root: str) -> Markup:
     rows, base = [], str(escape(root))
-    for number, variant, white, black, is_imported, is_computer_made, status, result, ply, started in games:
+    for number, variant, white, black, is_imported, is_computer_made, status, result, ply, day in games:
         badge = _IMPORTED if is_imported else _COMPUTER_MADE if is_computer_made else ""
         first, second = _CELLS.get(result, ("<td>", "<td>"))
         rows.append(
@@ -29,9 +32,13 @@ def game_rows(games: Iterable[Entry], root: str) -> Markup:
             f"{first}{player_link(white, is_imported, root)!s}</td>"
             f"{second}{player_link(black, is_imported, root)!s}</td>"
             f'<td class="result">{status if result == "*" else result}</td>'
-            f'<td class="optional number">{ply}</td><td class="optional number">{day(started)}</td></tr>\n'
+            f'<td class="optional number">{ply}</td><td class="optional number">{_date(day)}</td></tr>\n'
         )
     return Markup("".join(rows))
+
+
+def _date(day: int) -> str:
+    return "unknown" if day == _UNKNOWN_DAY else date.fromordinal(day).isoformat()
 
 
 def score_cells(score: Score) -> Markup:

@@ -113,6 +113,7 @@ def test_the_migration_fills_the_tables_as_play_did(mixed):
     with mixed.database.write() as db:
         for name in DERIVED:
             tables.metadata.tables[name].drop(db)
+        db.exec_driver_sql("DROP INDEX ix_rating_changes_chart")
         db.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '0001'")
     migrate(mixed.database)
     assert all(written)

@@ -128,6 +128,7 @@ def test_a_page_follows_an_undo_and_shows_nothing_private(club):
 def test_variations_are_replayed_and_lead_back_to_their_parent(club):
     record = "{Hello} 1. C@e3 (1. U@e3 C@e7 (1... U@e7 $1 {Deep} 2. Ud1-d3) ()) 1... Sd8-d6 *"
     club.pbem("import", "-", stdin=record)
+    assert "Black moves the Siren from d8 to d6." in club.site.get("/games/1").text
     page = follow(club.site, club.site.get("/games/1"), "U@e7!")
     assert all(words in page.text for words in ("Unicorn e3", "Unicorn e7", '<p class="comment">Deep'))
     assert "Unicorn from d1 to d3" in follow(club.site, page, "Next").text

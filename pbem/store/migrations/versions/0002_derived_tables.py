@@ -14,7 +14,13 @@ _SCORE = ("wins", "draws", "losses")
 
 
 def upgrade() -> None:
-    _create("listings", {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger})
+    _create(
+        "listings",
+        {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger},
+        (),
+        *(sa.Column(name, sa.Integer) for name in ("ply", "white_id", "black_id")),
+        *(sa.Column(name, sa.Text) for name in ("imported_white", "imported_black")),
+    )
     _create(
         "results", {"holder": sa.Text, "variant": sa.Text, "ended_at": sa.DateTime, "game_id": sa.Integer}
     )
@@ -29,6 +35,8 @@ def upgrade() -> None:
     op.create_index("ix_rivalries_holder_games_rival", "rivalries", ["holder", "games", "rival"])
     _create("continuations", {"position_hash": sa.BigInteger, "turn": sa.Text}, _SCORE)
     _create("visits", {"position_hash": sa.BigInteger, "game_id": sa.Integer})
+    charted = ["player_id", "variant", "games", "after", "changed_at"]
+    op.create_index("ix_rating_changes_chart", "rating_changes", charted)
     indexing.add_all(op.get_bind())
 
 

@@ -32,6 +32,7 @@ _HOW = {
 }
 _EXPORT_BATCH = 25
 _ANNOTATION = re.compile(r"[{(;$]")
+_PLAIN_TAG = re.compile(r'^\[(\S+) "(.*)"\]$', re.MULTILINE)
 _position = lru_cache(maxsize=32)(notation.position)  # nearly all games start from a few
 
 
@@ -81,10 +82,10 @@ def _tagged(played: Record, game: Game, site_url: str) -> Record:
 
 
 def stored_record(db: Connection, game: Game, site_url: str) -> Record:
-    return _read(game, movetexts.of(db, game), site_url)
+    return read(game, movetexts.of(db, game), site_url)
 
 
-def _read(game: Game, stored: Movetext, site_url: str) -> Record:
+def read(game: Game, stored: Movetext, site_url: str) -> Record:
     if isinstance(stored, bytes):
         # Its warnings were given when it was imported.
         return next(notation.read(BytesIO(stored), on_warning=lambda _: None))
@@ -103,42 +104,44 @@ class _Checked(Turn):
         return self._text
 
 
-def skimmed_record(db: Connection, game: Game, site_url: str) -> Record:
-    """A record to list or to write out, made without a replay. Its turns may be mere text, so use `str`."""
-    return _skimmed(game, movetexts.of(db, game), site_url)
+def skim(game: Game, stored: Movetext) -> Record:
+    """A record to list and step through, made without a replay.
 
-
-def _skimmed(game: Game, stored: Movetext, site_url: str) -> Record:
+    Its turns may be mere text, its `end` is not to be trusted, and only an import has tags.
+    """
     played = Record(_position(game.variant, game.start_fen))
     if isinstance(stored, bytes):
-        movetext = stored.partition(b"\n\n")[2].decode()
-        if _ANNOTATION.search(movetext):
-            return _read(game, stored, site_url)
-        played.tags = next(notation.scan(BytesIO(stored), on_warning=lambda _: None))
-        stored = [word for word in movetext.split()[:-1] if not word.endswith(".")]
-    else:
-        _tagged(played, game, site_url)
-    played.turns, played.end = list(map(_Checked, stored)), game.position
+        head, _, movetext = stored.decode().partition("\n\n")
+        if "\\" in head or _ANNOTATION.search(movetext):
+            return read(game, stored, "")
+        played.tags = dict(_PLAIN_TAG.findall(head))
+        stored = [word for word in movetext.split()[:-1] if word[-1] != "."]
+    played.turns = list(map(_Checked, stored))
     return played
 
 
-def _written(game: Game, stored: Movetext, site_url: str) -> str:
-    return stored.decode() if isinstance(stored, bytes) else str(_skimmed(game, stored, site_url))
+def written(game: Game, stored: Movetext, site_url: str) -> str:
+    """The export form."""
+    if isinstance(stored, bytes):
+        return stored.decode()
+    played = skim(game, stored)
+    played.end = game.position
+    return str(_tagged(played, game, site_url))
 
 
 def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
     found = filter(None, (games.get(db, number) for number in numbers))
-    return "".join(_written(game, movetexts.of(db, game), site_url) for game in found)
+    return "".join(written(game, movetexts.of(db, game), site_url) for game in found)
 
 
 def export(database: Database, wanted: Filter, site_url: str) -> Iterator[Record]:
     """Each record in turn, by number."""
-    return (_read(game, stored, site_url) for game, stored in _stored(database, wanted))
+    return (read(game, stored, site_url) for game, stored in _stored(database, wanted))
 
 
 def export_text(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
     """The same in their export form, at a fraction of the cost."""
-    return (_written(game, stored, site_url) for game, stored in _stored(database, wanted))
+    return (written(game, stored, site_url) for game, stored in _stored(database, wanted))
 
 
 def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext]]:
@@ -147,8 +150,7 @@ def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext
         numbers = listing.numbers(db, wanted)
     for first in range(0, len(numbers), _EXPORT_BATCH):
         with database.read() as db:
-            batch = listing.whole(db, list(numbers[first : first + _EXPORT_BATCH]))
-            stored = [(game, movetexts.of(db, game)) for game in batch]
+            stored = movetexts.get_all(db, list(numbers[first : first + _EXPORT_BATCH]))
         yield from stored
 
 
@@ -172,7 +174,7 @@ def standing(game: Game) -> str:
     if game.result == "1/2-1/2":
         return f"The game is a draw{how}."
     winner = Side(game.result == Side.BLACK.wins)
-    outcome = game.position.outcome()
+    outcome = None if how else game.position.outcome()
     how = f": {outcome.reason}" if outcome else how
     return f"{game.player(winner).name} ({winner.label}) won{how}."
 

@@ -188,7 +188,7 @@ def _page_query(kinds: int, rising: bool, dialect: str) -> sa.Executable:
 
 
 def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[Game]:
-    return whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
+    return _whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
 
 
 def last_finished(
@@ -201,10 +201,10 @@ def last_finished(
     latest = latest.order_by(results.c.ended_at.desc(), results.c.game_id.desc()).limit(limit)
     names = [variant] if variant else notation.GAMES
     rows = [tuple(row) for name in names for row in db.execute(latest.filter_by(variant=name))]
-    return whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
+    return _whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
 
 
-def whole(db: sa.Connection, numbers: list[int]) -> list[Game]:
+def _whole(db: sa.Connection, numbers: list[int]) -> list[Game]:
     found = {each.id: each for each in map(load, db.execute(GAMES.where(games.c.id.in_(numbers))).all())}
     return [found[number] for number in numbers]
 

@@ -1,10 +1,12 @@
 """How each player has scored: in each game and colour, and against each opponent."""
 
+from datetime import date
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from notation import Side
+from pbem.store import ordered
 from pbem.store.derived import Tally, holder, rivalries, scores
 from pbem.store.games import NO_ACCOUNT, Game
 from pbem.store.players import Player
@@ -22,9 +24,13 @@ class Score(NamedTuple):
         return self.wins + self.draws + self.losses
 
 
-class Standing(NamedTuple):
-    by_side: list[Score]
-    rating: Rating | None
+class Form(NamedTuple):
+    """A rating, and how it has gone lately."""
+
+    rating: Rating
+    points: list[int]  # after each game, oldest first
+    first_day: date
+    last_day: date
 
 
 def total(parts: list[Score]) -> Score:
@@ -38,23 +44,23 @@ def of_game(game: Game, side: Side) -> Score:
 
 _ADD_SCORES = Tally(scores, *Score._fields)
 _ADD_RIVALRIES = Tally(rivalries, *Score._fields, "games")
-_SCORES = (
-    sa.select(*scores.c["variant", "side", "wins", "draws", "losses"], *ratings.c["mu", "sigma", "games"])
-    .outerjoin_from(
-        scores,
-        ratings,
-        (ratings.c.player_id == sa.bindparam("player")) & (ratings.c.variant == scores.c.variant),
-    )
-    .where(scores.c.holder == sa.bindparam("holder"))
+_SCORES = sa.select(*scores.c["variant", "side", "wins", "draws", "losses"]).where(
+    scores.c.holder == sa.bindparam("holder")
 )
-_RATING_LINE = (
-    sa.select(sa.cast(rating_changes.c.changed_at, sa.Text), rating_changes.c.after)
-    .where(
-        rating_changes.c.player_id == sa.bindparam("player"),
-        rating_changes.c.variant == sa.bindparam("variant"),
+_FORM: sa.Executable = (
+    sa.select(
+        *ratings.c["variant", "mu", "sigma", "games"],
+        ordered.joined(rating_changes.c.games, rating_changes.c.after),
+        sa.func.min(rating_changes.c.changed_at),
+        sa.func.max(rating_changes.c.changed_at),
     )
-    .order_by(rating_changes.c.games.desc())
-    .limit(sa.bindparam("most"))
+    .where(
+        ratings.c.player_id == sa.bindparam("player"),
+        rating_changes.c.player_id == ratings.c.player_id,
+        rating_changes.c.variant == ratings.c.variant,
+        rating_changes.c.games > ratings.c.games - sa.bindparam("most"),
+    )
+    .group_by(ratings.c.player_id, ratings.c.variant)
 )
 _AGAINST = sa.select(*rivalries.c["wins", "draws", "losses"]).where(
     rivalries.c.holder == sa.bindparam("holder"), rivalries.c.rival == sa.bindparam("rival")
@@ -86,21 +92,23 @@ def add(db: sa.Connection, game: Game) -> None:
     _ADD_RIVALRIES.add(db, against)
 
 
-def of(db: sa.Connection, player: Player) -> dict[str, Standing]:
-    """By variant."""
-    found: dict[str, Standing] = {}
-    rows = db.execute(_SCORES, {"holder": holder(player), "player": player.id}).all()
-    for variant, side, wins, draws, losses, mu, sigma, rated_games in rows:
-        rating = Rating(mu, sigma, rated_games) if rated_games else None
-        standing = found.setdefault(variant, Standing([Score(), Score()], rating))
-        standing.by_side[side] = Score(wins, draws, losses)
+def of(db: sa.Connection, player: Player) -> dict[str, list[Score]]:
+    """By variant, and then by side."""
+    found: dict[str, list[Score]] = {}
+    for variant, side, wins, draws, losses in db.execute(_SCORES, {"holder": holder(player)}).all():
+        found.setdefault(variant, [Score(), Score()])[side] = Score(wins, draws, losses)
     return found
 
 
-def rating_line(db: sa.Connection, player: Player, variant: str, most: int) -> list[tuple[str, int]]:
-    """The time in ISO form and the rating after each of the last so many games, oldest first."""
-    rows = db.execute(_RATING_LINE, {"player": player.id, "variant": variant, "most": most}).all()
-    return [(moment, rating) for moment, rating in reversed(rows)]
+def form(db: sa.Connection, player: Player, most: int) -> dict[str, Form]:
+    """By variant, over at most so many games."""
+    rows = db.execute(_FORM, {"player": player.id, "most": most}).all()
+    return {
+        variant: Form(
+            Rating(mu, sigma, games), list(map(int, ordered.split(line))), first.date(), last.date()
+        )
+        for variant, mu, sigma, games, line, first, last in rows
+    }
 
 
 def against(db: sa.Connection, player: Player, rival: Player) -> Score:

@@ -15,7 +15,6 @@ from pbem.play import archive, situation
 from pbem.play.refusal import Refusal
 from pbem.settings import Settings, load_settings
 from pbem.store import Database, StoreError, scores, server
-from pbem.store.players import ANONYMOUS
 from pbem.store.schema import migrate
 from pbem.web import (
     boards,
@@ -85,7 +84,6 @@ def _equip_templates(app: Flask, settings: Settings, has_practice: bool) -> None
     templates.trim_blocks = templates.lstrip_blocks = True
     templates.globals.update(
         variants=notation.GAMES,
-        anonymous=ANONYMOUS,
         address=settings.address,
         site_url=settings.site_url,
         has_practice=has_practice,
@@ -101,6 +99,7 @@ def _equip_templates(app: Flask, settings: Settings, has_practice: bool) -> None
         options=situation.options,
         counted=counted,
         game_rows=rows.game_rows,
+        rival_rows=rows.rival_rows,
         turn_rows=rows.turn_rows,
         continuation_rows=rows.continuation_rows,
         score_cells=rows.score_cells,

@@ -75,14 +75,14 @@ def player(name: str) -> str:
         (who,), games = chosen.players, listing.page(db, chosen, _RECENT_GAMES)
         if not (who.id or games):
             abort(404, f"There is no player called {name}.")
-        by_variant = scores.of(db, who)
-        summaries = [
-            (variant, standing.rating, standing.by_side, charts.chart(history))
-            for key, variant in notation.GAMES.items()
-            if (standing := by_variant.get(key))
-            for history in [scores.rating_line(db, who, key, _CHARTED_GAMES) if standing.rating else []]
-        ]
+        by_variant, forms = scores.of(db, who), scores.form(db, who, _CHARTED_GAMES) if who.id else {}
         rivals = scores.rivals(db, who, _RIVALS)
+    summaries = [
+        (variant, by_variant[key], form, form and charts.chart(form.points))
+        for key, variant in notation.GAMES.items()
+        if key in by_variant
+        for form in [forms.get(key)]
+    ]
     if not who.id:  # as the records spell it
         name = games[0].white if games[0].white.casefold() == who.name.casefold() else games[0].black
     return render_template(

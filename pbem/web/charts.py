@@ -11,16 +11,13 @@ class Chart(NamedTuple):
     points: str
     end: tuple[int, int]
     grid: list[tuple[int, int]]  # a rating and its height
-    ratings: list[int]
-    first_day: str
-    last_day: str
+    summary: str
 
 
-def chart(history: list[tuple[str, int]]) -> Chart | None:
-    """From times in ISO form and ratings. None where there are too few games for a line."""
-    if len(history) < 2:
+def chart(ratings: list[int]) -> Chart | None:
+    """None where there are too few games for a line."""
+    if len(ratings) < 2:
         return None
-    ratings = [rating for _, rating in history]
     least, most = min(ratings), max(ratings)
     step = next(
         (each for each in _GRID_STEPS if most // each - least // each < _MOST_GRID_GAPS), _GRID_STEPS[-1]
@@ -35,7 +32,6 @@ def chart(history: list[tuple[str, int]]) -> Chart | None:
         " ".join([f"{x},{y}" for x, y in line]),
         line[-1],
         [(level, _BOTTOM - round((level - low) * down)) for level in range(low, high + 1, step)],
-        ratings,
-        history[0][0][:10],
-        history[-1][0][:10],
+        f"The rating over the last {len(ratings)} games: from {ratings[0]} to {ratings[-1]}, "
+        f"at most {most} and at least {least}.",
     )

@@ -5,7 +5,7 @@ from flask import Blueprint, render_template
 from pbem.play import archive, turns
 from pbem.store import keys
 from pbem.web.links import mailto, query
-from pbem.web.site import find_game, number_parameter, site, viewer_parameter, words_parameter
+from pbem.web.site import load_game, number_parameter, site, viewer_parameter, words_parameter
 
 MOST_STEPS = 150  # a summons on every tile of the largest board
 _KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
@@ -16,7 +16,7 @@ blueprint = Blueprint("composer", __name__)
 @blueprint.get("/games/<int:number>/move")
 def compose(number: int) -> str:
     with site().database.read() as db:
-        game = find_game(db, number)
+        game, _ = load_game(db, number)
         if not game.is_running:
             return render_template("composer.html", game=game, draft=None)
         before, last = archive.last_turn(db, game) or (None, None)

@@ -15,7 +15,7 @@ from pbem.play import archive, filters
 from pbem.store import listing
 from pbem.store.listing import Filter
 from pbem.web.replay import Moment, position_after
-from pbem.web.site import find_game, load_game, site
+from pbem.web.site import read_game, site
 
 PGN = "application/x-chess-pgn; charset=utf-8"
 SVG = "image/svg+xml; charset=utf-8"
@@ -102,26 +102,30 @@ def _chunks(texts: Iterator[str]) -> Iterator[str]:
 
 @blueprint.get("/games/<int:number>.pgn")
 def record(number: int) -> BaseResponse:
-    return download(str(load_game(number)[1]), PGN, f"game-{number}.pgn")
+    return download(archive.written(*read_game(number), site().settings.site_url), PGN, f"game-{number}.pgn")
 
 
 @blueprint.get("/games/<int:number>.json")
 def as_json(number: int) -> BaseResponse:
-    with site().database.read() as db:
-        played = archive.stored_record(db, find_game(db, number), site().settings.site_url)
+    played = archive.read(*read_game(number), site().settings.site_url)
     return download(f"{played.to_json()}\n", "application/json", f"game-{number}.json", "inline")
+
+
+def _moment(number: int) -> Moment:
+    game, stored = read_game(number)
+    return Moment(archive.skim(game, stored), game.previous_fen)
 
 
 @blueprint.get("/games/<int:number>.svg")
 def svg(number: int) -> BaseResponse:
-    moment = Moment(load_game(number)[1])
+    moment = _moment(number)
     name = f"game-{number}-ply-{moment.ply}.svg"
     return download(notation.to_svg(moment.picture), SVG, name, "inline")
 
 
 @blueprint.get("/games/<int:number>.png")
 def png(number: int) -> BaseResponse:
-    moment = Moment(load_game(number)[1])
+    moment = _moment(number)
     return download(
         notation.to_png(moment.picture), "image/png", f"game-{number}-ply-{moment.ply}.png", "inline"
     )
@@ -129,7 +133,7 @@ def png(number: int) -> BaseResponse:
 
 @blueprint.get("/games/<int:number>.gif")
 def gif(number: int) -> Response:
-    moment = Moment(load_game(number)[1])
+    moment = _moment(number)
     start, turns = moment.record.start, moment.path()
 
     def respond() -> Response:

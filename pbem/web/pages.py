@@ -15,7 +15,7 @@ from pbem.store.seeks import Seek
 from pbem.web import illustrated_rules
 from pbem.web.exports import SVG, download
 from pbem.web.replay import Moment
-from pbem.web.site import find_variant, load_game, site
+from pbem.web.site import find_variant, read_game, site
 
 _LIVE_GAMES, _RESULTS, _SEEKS = 6, 8, 12
 # The page shows these in its own way.
@@ -52,7 +52,8 @@ def _answer_to(seek: Seek) -> str:
 
 @blueprint.get("/games/<int:number>")
 def game(number: int) -> str:
-    found, record = load_game(number)
+    found, stored = read_game(number)
+    record = archive.skim(found, stored)
     return render_template(
         "game.html",
         game=found,

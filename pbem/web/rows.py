@@ -1,4 +1,4 @@
-"""The long runs of markup: lists of games, of turns and of continuations.
+"""The long runs of markup: lists of games, rivals, turns and continuations.
 
 In a template, escaping each value of each row is most of a page's cost. Here only comments and names need it,
 as all else is a number, one of our own words, or a turn that the rules have passed.
@@ -6,24 +6,26 @@ as all else is a number, one of our own words, or a turn that the rules have pas
 
 from collections.abc import Iterable
 from datetime import date
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 import notation
 from pbem.store.entries import Entry
 from pbem.store.games import UNKNOWN_DATE
+from pbem.store.players import ANONYMOUS, Player
 from pbem.store.scores import Score
-from pbem.web.links import player_link
+from pbem.web.links import player_link, quoted
 from pbem.web.replay import Branch, Moment, Notes
 
-_TITLES = {name: str(escape(variant.title)) for name, variant in notation.GAMES.items()}
+_TITLES = {name: escape(variant.title) for name, variant in notation.GAMES.items()}
 _UNKNOWN_DAY = UNKNOWN_DATE.toordinal()
 _CELLS = {"1-0": ('<td class="won">', "<td>"), "0-1": ("<td>", '<td class="won">')}
 _IMPORTED, _COMPUTER_MADE = (f' <span class="badge">{text}</span>' for text in ("imported", "computer-made"))
 
 
 def game_rows(games: Iterable[Entry], root: str) -> Markup:
-    rows, base = [], str(escape(root))
+    rows, base = [], escape(root)
     for number, variant, white, black, is_imported, is_computer_made, status, result, ply, day in games:
         badge = _IMPORTED if is_imported else _COMPUTER_MADE if is_computer_made else ""
         first, second = _CELLS.get(result, ("<td>", "<td>"))
@@ -45,6 +47,20 @@ def score_cells(score: Score) -> Markup:
     return Markup("".join([f'<td class="number">{count}</td>' for count in score]))
 
 
+def rival_rows(rivals: Iterable[tuple[Player, Score]], root: str, player_query: str) -> Markup:
+    rows, meetings = [], escape(f"{root}/games{player_query}&opponent=")
+    for rival, score in rivals:
+        games = str(score.games)
+        if not (rival.id and rival.name == ANONYMOUS):
+            label = escape(f"{games} against {rival.name}")
+            games = f'<a href="{meetings}{quoted(rival.name)}" aria-label="{label}">{games}</a>'
+        rows.append(
+            f"<tr><td>{player_link(rival.name, not rival.id, root)!s}</td>{score_cells(score)!s}"
+            f'<td class="number">{games}</td></tr>\n'
+        )
+    return Markup("".join(rows))
+
+
 def bar(score: Score, by_side: bool = False) -> Markup:
     """A score as three shares of a bar: a player's results, or with `by_side` White's and Black's."""
     wins, draws, losses = score
@@ -63,7 +79,7 @@ def continuation_rows(turns: Iterable[tuple[str, str, Score]]) -> Markup:
         games = score.games
         shares = "".join([f'<td class="number">{count / games:.0%}</td>' for count in score])
         rows.append(
-            f'<tr><td><a href="{escape(link)!s}" rel="nofollow">{text}</a></td>'
+            f'<tr><td><a href="{escape(link)}" rel="nofollow">{text}</a></td>'
             f'<td class="number">{games}</td>{shares}'
             f'<td class="optional">{bar(score, by_side=True)!s}</td></tr>\n'
         )
@@ -76,7 +92,7 @@ def turn_rows(moment: Moment, form: str | None) -> Markup:
 
 
 def _line(branch: Branch, moment: Moment, form: str | None) -> str:
-    link, start = str(escape(moment.link_prefix(branch))), branch.line.start
+    link, start = escape(moment.link_prefix(branch)), branch.line.start
     opening, closing = f'<a href="{link}', "</a>\n"
     if form:
         opening, closing = f'<button form="{escape(form)}" formaction="{link}', "</button>\n"
@@ -89,7 +105,7 @@ def _line(branch: Branch, moment: Moment, form: str | None) -> str:
             branch.offset + index,
             branch.notes.get(index),
         )
-        number = f"<i>{move}.</i>" if not is_black else f"<i>{move}…</i>" if is_interrupted else ""
+        number = f"<i>{move}.</i>" if not is_black else f"<i>{move}&hellip;</i>" if is_interrupted else ""
         marks = (' class="b"' if is_black else "") + (' aria-current="step"' if ply == current else "")
         glyphs, after = (notes.glyphs, _notes(notes, moment, form)) if notes else ("", "")
         parts.append(f'{number}{opening}{ply}"{marks}>{turn!s}{glyphs}{closing}{after}')

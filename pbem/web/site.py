@@ -7,13 +7,14 @@ from threading import BoundedSemaphore
 from flask import abort, current_app, request
 
 import notation
-from notation import Record, Side
+from notation import Side
 from pbem.clock import Clock
-from pbem.play import archive, filters
+from pbem.play import filters
 from pbem.settings import Settings
-from pbem.store import Connection, Database, games
+from pbem.store import Connection, Database, movetexts
 from pbem.store.entries import LARGEST_NUMBER
 from pbem.store.games import Game
+from pbem.store.movetexts import Movetext
 
 # A download holds one of the server's four threads for as long as it lasts.
 EXPORTS_AT_ONCE = 2
@@ -33,16 +34,14 @@ def site() -> Site:
     return running
 
 
-def find_game(db: Connection, number: int) -> Game:
-    game = games.get(db, number) if number <= LARGEST_NUMBER else None
-    return game or abort(404, f"There is no game {number}.")
+def load_game(db: Connection, number: int) -> tuple[Game, Movetext]:
+    found = movetexts.get(db, number) if number <= LARGEST_NUMBER else None
+    return found or abort(404, f"There is no game {number}.")
 
 
-def load_game(number: int) -> tuple[Game, Record]:
-    """The record's turns may be mere text: see `archive.skimmed_record`."""
+def read_game(number: int) -> tuple[Game, Movetext]:
     with site().database.read() as db:
-        game = find_game(db, number)
-        return game, archive.skimmed_record(db, game, site().settings.site_url)
+        return load_game(db, number)
 
 
 def find_variant(name: str | None) -> notation.Game:

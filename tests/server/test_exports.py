@@ -6,6 +6,7 @@ from PIL import Image
 
 import notation
 from pbem.web import exports
+from tests.server.browsing import text_of
 from tests.server.mailapp import BO
 from tests.server.process import ROOT
 
@@ -44,6 +45,7 @@ def test_each_has_a_type_a_name_and_an_etag_that_follows_the_game(club):
 def test_imported_records_come_back_as_they_were(club):
     vectors = ROOT / "tests" / "vectors"
     records = [*notation.read(vectors / "annotated.pgn"), *notation.read(vectors / "games.pgn")]
+    records[2].tags["Event"] = "Spring [open]"
     records[1].tags["Annotator"] = 'A "quoted" \\ (name)'
     club.pbem("import", "-", stdin="".join(map(str, records)))
     assert club.site.get("/games.pgn").text == "".join(map(str, records))
@@ -51,6 +53,12 @@ def test_imported_records_come_back_as_they_were(club):
     assert list(map(json.loads, lines)) == [record.to_dict() for record in records]
     for number, record in enumerate(records, 1):
         assert club.site.get(f"/games/{number}.pgn").text == str(record)
+        picture = list(record.pictures())[-2]
+        assert club.site.get(f"/games/{number}.svg?ply={len(record.turns) - 1}").text == notation.to_svg(
+            picture
+        )
+    assert 'Annotator A "quoted" \\ (name)' in text_of(club.site.get("/games/2"))
+    assert "Event Spring [open]" in text_of(club.site.get("/games/3"))
 
 
 @pytest.mark.sqlite_only

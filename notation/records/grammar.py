@@ -202,7 +202,11 @@ class Splitter:
     def _read_tag(self, text: str, start: int) -> int:
         match = _STRICT_TAG.match(text, start) or _LOOSE_TAG.match(text, start)
         opening = match or _BROKEN_TAG.match(text, start)
-        if not opening or not (match or opening[2] or is_known(opening[1])):
+        follows_words = text[max(0, start - 20) : start].rstrip()[-1:] not in (
+            "",
+            "]",
+        )  # as in the title `Games [Round one]`
+        if not opening or not (match or opening[2] or (is_known(opening[1]) and not follows_words)):
             self._add(["["], 1)
             return start + 1
         name = spelled(opening[1])
@@ -222,6 +226,10 @@ class Splitter:
         previous = self._game
         if previous is None or previous.has_movetext:
             self._finish()
+        elif previous.rows and not (previous.tags or previous.doubts):
+            previous.doubts.append(
+                (previous.line, "A comment above the tags is kept, before this game's first turn.")
+            )
         elif name in previous.tags:
             after_gap = [each for each, line in previous.tag_lines.items() if line > self._last_gap]
             if name not in after_gap:

@@ -1,6 +1,7 @@
 """Draws a queued notice as a MIME message."""
 
 from email.utils import format_datetime
+from functools import cache
 
 import jinja2
 
@@ -17,21 +18,26 @@ from pbem.store.outbox import QueuedMail
 _PGN = "application/x-chess-pgn"
 
 
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resources.TEMPLATES / "mail"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals.update(rules_text=resources.rules_text, rules_html=resources.rules_html)
+    return templates
+
+
 class Composer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._signer = (
             Signer(settings.dkim_key, settings.dkim_selector, settings.domain) if settings.dkim_key else None
         )
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(resources.TEMPLATES / "mail"),
-            autoescape=jinja2.select_autoescape(["html"]),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._templates.globals.update(rules_text=resources.rules_text, rules_html=resources.rules_html)
 
     def compose(self, queued: QueuedMail, site_url: str, exported: str = "") -> bytes:
         """`exported` holds the records that the notice asks for."""
@@ -59,9 +65,7 @@ class Composer:
             "key": queued.key.secret,
             "picture_id": picture_id,
         }
-        text, html = (
-            self._templates.get_template(f"notice.{kind}").render(context) for kind in ("txt", "html")
-        )
+        text, html = (_templates().get_template(f"notice.{kind}").render(context) for kind in ("txt", "html"))
         related = [mime.text(html, "html")]
         if layout.board:
             related.append(

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from notation.prose import listed, shortened
-from pbem.mail.commands import STORED_VERBS, Command, Needs
+from pbem.mail import overlooked
+from pbem.mail.commands import STORED_VERBS, Command, Needs, Stage
 from pbem.mail.commands.account import DELETE
 from pbem.mail.commands.game import MOVE, turn_meant
 from pbem.mail.commands.general import NO, YES
-from pbem.mail.commands.offers import UNDO
 from pbem.mail.commands.quiet import START, STOP
 from pbem.mail.exchange import Exchange, Sender
-from pbem.play import confirmations, timers
+from pbem.play import clocks, confirmations, situation, timers
 from pbem.play.notices import Kind, Notice, Table
 from pbem.play.refusal import Refusal
 from pbem.store import counters, games, invitations, players, requests, savepoint
@@ -39,17 +39,19 @@ def dispatch(
 
         commands = others or answers  # beside a command, a stray "Yes!" is only talk
         exchange = Exchange(sender, scope, key.id if key else None)
-        if exchange.is_outdated and all(command.verb in (START, STOP) for command in commands):
+        if exchange.is_outdated and all(command.verb in (START, STOP, DELETE) for command in commands):
             # A stopped player holds only old mail and would never see a refusal, so ask for a yes instead.
             key, scope = None, Scope()
         needs = {command.verb.needs for command in commands} - {Needs.NOTHING}
         lacks_target = needs & {Needs.GAME, Needs.OFFER} and not (exchange.game or exchange.invitation)
+        if lacks_target and scope.game_id:
+            raise Refusal(f'You do not play in game {scope.game_id}. To see how it stands, reply "watch".')
         if lacks_target:
             scope = _probable_scope(sender, needs, subject)
         if lacks_target or Needs.FRESH_YES in needs or (needs and key is None):
             _ask(Exchange(sender, scope, exchange.key_id), commands)
             return "confirmation asked"
-        _carry_out(exchange, commands)
+        _carry_out(exchange, commands, lines_read)
     except Refusal as refusal:
         refuse(sender, scope, str(refusal), lines_read)
         return "refused"
@@ -71,7 +73,9 @@ def refuse(sender: Sender, scope: Scope, reason: str, lines_read: list[str]) -> 
     if request and not confirmations.why_stale(request, sender.arrived):
         notice.paragraphs.append('The request below is still open. To go ahead, reply with the word "yes".')
         notice.tables.append(Table(confirmations.TABLE_TITLE, request.shown))
-        sender.answer(notice, scope, despite_stop=(START.name, "") in request.commands)
+        sender.answer(
+            notice, scope, despite_stop=any(name in (START.name, DELETE.name) for name, _ in request.commands)
+        )
     else:
         tries_to_start = any(
             re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in lines_read
@@ -79,18 +83,18 @@ def refuse(sender: Sender, scope: Scope, reason: str, lines_read: list[str]) -> 
         Exchange(sender, scope, notice=notice, despite_stop=tries_to_start).send()
 
 
-def _carry_out(exchange: Exchange, commands: list[Command]) -> None:
+def _carry_out(exchange: Exchange, commands: list[Command], lines_read: list[str]) -> None:
     with savepoint(exchange.db):
         _run(exchange, commands)
+        exchange.notice.paragraphs[:0] = overlooked.warnings(exchange, commands, lines_read)
         exchange.send()
 
 
 def _run(exchange: Exchange, commands: list[Command]) -> None:
     _check_up_to_date(exchange, commands)
-    if len(commands) > 1 and any(command.verb is DELETE for command in commands):
-        raise Refusal('Send "delete account" in a mail of its own.')
-    for command in _in_order(_with_one_turn(exchange, commands)):
-        if not command.verb.goes_with_turn:
+    _check_they_go_together(commands)
+    for command in sorted(_with_one_turn(exchange, commands), key=lambda command: command.verb.stage):
+        if command.verb.stage > Stage.WITH_TURN:
             exchange.follow_up()
         exchange.notice.commands.append(command.verb.run(exchange, command.arguments) or str(command))
     exchange.follow_up()
@@ -105,17 +109,14 @@ def _check_up_to_date(exchange: Exchange, commands: list[Command]) -> None:
         raise Refusal("You have already played a turn in answer to that mail, and it stands.")
 
 
-def _in_order(commands: list[Command]) -> list[Command]:
-    """As they were typed, except that those which go with the turn come straight after it."""
-    verbs = [command.verb for command in commands]
-    if MOVE not in verbs:
-        return commands
-    if UNDO in verbs:
+def _check_they_go_together(commands: list[Command]) -> None:
+    names = {command.verb.name for command in commands}
+    if len(commands) > 1 and DELETE.name in names:
+        raise Refusal('Send "delete account" in a mail of its own.')
+    if {"undo", MOVE.name} <= names:
         raise Refusal('Send "undo" without a turn, so that it is clear which turn you mean.')
-    riders = [command for command in commands if command.verb.goes_with_turn]
-    others = [command for command in commands if command not in riders]
-    after_turn = [command.verb for command in others].index(MOVE) + 1
-    return others[:after_turn] + riders + others[after_turn:]
+    if {"accept", "decline"} <= names:
+        raise Refusal('Your mail has both "accept" and "decline". Send just one.')
 
 
 def _with_one_turn(exchange: Exchange, commands: list[Command]) -> list[Command]:
@@ -164,6 +165,10 @@ def _ask(trial: Exchange, commands: list[Command]) -> None:
     scope, needs = Scope(), {command.verb.needs for command in commands}
     if game and needs & {Needs.GAME, Needs.OFFER}:
         rows.append((f"Game {game.id}", f"{game.rules.title}, {game.white.name} vs {game.black.name}"))
+        if game.to_move == trial.player and (
+            limit := situation.deadline(game, clocks.stopwatch(sender.db, game, sender.now))
+        ):
+            rows.append(("Your clock runs until you confirm", limit))
         scope = Scope(game.id, game.revision, offer_number=trial.scope.offer_number)
     elif invitation and Needs.OFFER in needs:
         rows.append(("Invitation", f"from {invitation.challenger.name}"))
@@ -171,7 +176,7 @@ def _ask(trial: Exchange, commands: list[Command]) -> None:
     stored = [(command.verb.name, command.arguments) for command in commands]
     request = requests.add(sender.db, stored, rows, scope, sender.display_name[:200], sender.now)
     notice, scope = confirmations.ask(request, "A mail from your address asked for what is shown below.")
-    sender.answer(notice, scope, despite_stop=any(command.verb is START for command in commands))
+    sender.answer(notice, scope, despite_stop=any(command.verb in (START, DELETE) for command in commands))
 
 
 def _answer_request(
@@ -194,7 +199,7 @@ def _answer_request(
         timers.before_mail(sender.db, request.scope.game_id, sender.address, sender.arrived, sender.now)
     sender = replace(sender, display_name=sender.display_name or request.display_name)
     try:
-        _carry_out(Exchange(sender, request.scope), list(dict.fromkeys([*commands, *others])))
+        _carry_out(Exchange(sender, request.scope), list(dict.fromkeys([*commands, *others])), [])
     except Refusal as refusal:
         refuse(sender, request.scope, str(refusal), lines_read)
         return "refused"

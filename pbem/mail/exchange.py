@@ -89,8 +89,6 @@ class Exchange:
             self.game = replace(self.game, black=player) if side else replace(self.game, white=player)
 
     def require_game(self) -> Game:
-        if self.game is None and self.invitation is None:
-            raise Refusal("You do not play in the game whose mail you answered.")
         if self.game is None:
             raise Refusal(
                 "This game has not begun. Accept the invitation first, and answer the mail that follows."

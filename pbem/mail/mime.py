@@ -13,7 +13,7 @@ _LONGEST_LINE = 998
 
 
 def text(content: str, subtype: str) -> bytes:
-    encoded = binascii.b2a_qp(content.replace("\r", "").encode()).replace(b"\n", b"\r\n")
+    encoded = binascii.b2a_qp(f"{content.rstrip()}\n".replace("\r", "").encode()).replace(b"\n", b"\r\n")
     headers = {
         "Content-Type": f'text/{subtype}; charset="utf-8"',
         "Content-Transfer-Encoding": "quoted-printable",

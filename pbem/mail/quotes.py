@@ -6,6 +6,7 @@ tag that only the mail's reader has seen, so no text inside can close it early.
 
 import re
 from hashlib import sha256
+from itertools import takewhile
 
 _OPENING = re.compile(r"\[pbem:begin:([0-9a-f]{10})\]", re.IGNORECASE)
 _SIGNATURE = re.compile(r"--\s?")
@@ -38,7 +39,7 @@ def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
         line = raw.strip()
         if _SIGNATURE.fullmatch(raw) or _FORWARD.match(line) or (answers_self and line.endswith(":")):
             break
-        if not is_marked and index >= checked_to and introduces_quote(line):
+        if not is_marked and index >= checked_to and _introduces_quote(line):
             checked_to = _end_of_heading(lines, index + 1)
             if checked_to < len(lines) and not lines[checked_to].lstrip().startswith(_QUOTE):
                 break  # What follows is quoted, and nothing shows where it ends.
@@ -62,7 +63,13 @@ def _without_our_mail(text: str) -> str:
     return "".join([*kept, text[at:]])
 
 
-def introduces_quote(line: str) -> bool:
+def without_quote_heading(paragraph: list[str]) -> list[str]:
+    """Without what a mail app put at the end of a person's paragraph, before the quote."""
+    own = list(takewhile(lambda line: not (_RULE_LINE.fullmatch(line) or _FROM_LINE.match(line)), paragraph))
+    return own[:-1] if own and _introduces_quote(own[-1]) else own
+
+
+def _introduces_quote(line: str) -> bool:
     if len(line) > 300:
         return False
     is_attribution = line.endswith(":") and _ATTRIBUTION.search(line)

@@ -127,7 +127,7 @@ class _Reader:
         line = self._lines[index]
         word, _, rest = line.partition(" ")
         verb = VERBS.get(word.lower().rstrip(":,"))
-        if verb and verb.is_common_word and word.lower() not in (verb.name, "say:"):
+        if verb and verb.is_common_word and word.lower() not in (verb.name, "say:", "if:"):
             return None, 1
         if not line or (verb is None and line.lower().lstrip("~-/ ") in self._author):
             return None, 1
@@ -148,10 +148,12 @@ class _Reader:
     def _wrapped_command(self, index: int, verb: Verb, arguments: str) -> tuple[Command | None, int]:
         used = 1
         if verb.gather:
-            paragraph = takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES])
+            paragraph = list(takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES + 1]))
             arguments, used = verb.gather(
                 [_unlinked(self._as_typed(line)[:_LONGEST_LINE]) for line in paragraph]
             )
+            if used > _MOST_WRAPPED_LINES:
+                raise Refusal(f'"{verb.name}" may run over at most {_MOST_WRAPPED_LINES} lines.')
         for line in self._paragraph(index):
             if not verb.continues(arguments, line):
                 break
@@ -206,11 +208,22 @@ class _Reader:
         if not words or words[0] in self._author:
             return
         for name, verb in VERBS.items():
-            is_bare = words == [name] and verb.changes and verb.usage == name and verb.needs is not Needs.KEY
+            is_bare = (
+                words[0] == name
+                and _is_only_a_tail(words[1:])
+                and verb.changes
+                and verb.usage == name
+                and verb.needs is not Needs.KEY
+            )
             if is_bare or (name in _OTHER_WORDS and _OTHER_WORDS[name].fullmatch(" ".join(words))):
                 raise Refusal(f'"{shortened(line)}" is nearly a command. To give it, write only "{name}".')
             if _is_slip(words[0], name) and (len(words) == 1 or _would_take(verb, line.partition(" ")[2])):
                 raise Refusal(f'"{shortened(line)}" is no command. Did you mean "{name}"?')
+
+
+def _is_only_a_tail(words: list[str]) -> bool:
+    """Nothing, a game's number or a turn, as in `resign game 1` and `undo C@e3`."""
+    return bool(re.fullmatch(r"(?:(?:[a-z] )?[a-z]{0,2}[0-9]\w* ?){0,2}", " ".join(words)))
 
 
 def _would_take(verb: Verb, arguments: str) -> bool:

@@ -4,7 +4,9 @@ import base64
 from pathlib import Path
 
 import dkim
-from dkim import asn1, crypto
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey, RSAPublicNumbers
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from dkim import crypto
 
 from pbem.settings import SettingsError
 
@@ -13,7 +15,6 @@ _SIGNED = (
     b"from to reply-to subject date message-id in-reply-to references mime-version content-type "
     b"auto-submitted list-unsubscribe list-unsubscribe-post"
 )
-_RSA = bytes.fromhex("2a864886f70d010101")  # its object identifier
 
 
 class Signer:
@@ -31,17 +32,15 @@ class Signer:
 
     @property
     def bits(self) -> int:
-        return int(crypto.parse_pem_private_key(self._key)["modulus"]).bit_length()
+        return self._public_key().key_size
 
     def dns_record(self) -> str:
-        """The public half of the key."""
+        public = self._public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+        return f"v=DKIM1; k=rsa; p={base64.b64encode(public).decode()}"
+
+    def _public_key(self) -> RSAPublicKey:
         key = crypto.parse_pem_private_key(self._key)
-        numbers = [key["modulus"], key["publicExponent"]]
-        integers = [(asn1.INTEGER, each.to_bytes(each.bit_length() // 8 + 1)) for each in numbers]
-        algorithm = (asn1.SEQUENCE, [(asn1.OBJECT_IDENTIFIER, _RSA), (asn1.NULL, None)])
-        public = (asn1.BIT_STRING, b"\0" + asn1.asn1_build((asn1.SEQUENCE, integers)))
-        encoded = base64.b64encode(asn1.asn1_build((asn1.SEQUENCE, [algorithm, public])))
-        return f"v=DKIM1; k=rsa; p={encoded.decode()}"
+        return RSAPublicNumbers(key["publicExponent"], key["modulus"]).public_key()
 
     def sign(self, message: bytes) -> bytes:
         signature: bytes = dkim.sign(

@@ -108,8 +108,11 @@ def assume_game(db: sa.Connection, mail: StoredMail, game_id: int | None) -> Non
 
 
 def has_unsettled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
-    """Whether a mail that came by then, and may be for a game (or for none), has yet to take effect."""
-    waits = (inbox.c.state == State.WAITING) & (inbox.c.game_id.is_(None) | (inbox.c.game_id == game_id))
+    """Whether a mail that came by then still waits, or is set aside for a game.
+
+    Any waiting mail counts, since a `vacation` may come in reply to anything.
+    """
+    waits = inbox.c.state == State.WAITING
     is_set_aside = (inbox.c.state == State.SET_ASIDE) & (inbox.c.game_id == game_id)
     query = sa.select(inbox.c.id).where(waits | is_set_aside if game_id else waits)
     return db.scalar(query.where(inbox.c.arrived_at <= arrived_by).limit(1)) is not None

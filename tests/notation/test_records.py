@@ -346,3 +346,10 @@ def test_a_damaged_file_gives_records_or_our_own_errors():
         assert "".join(map(str, read(written)[0])) == written, data
         read_whole += not errors
     assert read_whole > 0
+
+
+def test_a_title_with_brackets_and_a_comment_between_games_lose_nothing():
+    warnings = []
+    text = f"Games [Round one]\n\n{GOOD}{{Black resigned}}\n\n{GOOD}"
+    _, second = notation.read(BytesIO(text.encode()), on_warning=warnings.append)
+    assert (second.notes[0], [warning.line for warning in warnings]) == (["Black resigned"], [1, 7])

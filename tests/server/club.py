@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from random import Random
+from unittest.mock import patch
 
 from click.testing import CliRunner
 
@@ -37,9 +38,10 @@ class Club:
     def pbem(self, *arguments, stdin=None, **settings):
         """Run a command on this club's database."""
         place = {"PBEM_DATA": str(self.settings.data), "DATABASE_URL": self.settings.database_url}
-        return CliRunner().invoke(
-            main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
-        )
+        with patch("pbem.cli.moderation.system_clock", self.clock):
+            return CliRunner().invoke(
+                main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
+            )
 
     def close(self):
         self.database.close()

@@ -1,3 +1,4 @@
+import shutil
 import ssl
 from contextlib import ExitStack, closing
 from uuid import uuid4
@@ -6,6 +7,8 @@ import psycopg
 import pytest
 import trustme
 
+from pbem.store import Database
+from pbem.store.schema import migrate
 from tests.server.club import Club
 from tests.server.daemons import postgresql
 from tests.server.process import Process, Relay
@@ -24,7 +27,21 @@ def backend():
 @pytest.fixture(scope="session")
 def postgres_server():
     with postgresql() as url, psycopg.connect(f"{url}postgres", autocommit=True) as admin:
+        admin.execute("CREATE DATABASE migrated")
+        migrated(f"{url}migrated")
         yield url, admin
+
+
+def migrated(location):
+    with closing(Database(location)) as database:
+        migrate(database)
+    return location
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """Copying a database is much quicker than migrating one."""
+    return migrated(tmp_path_factory.mktemp("migrated") / "pbem.sqlite3")
 
 
 @pytest.fixture
@@ -32,9 +49,9 @@ def new_postgres_url(request):
     """Makes empty databases, and drops them afterwards."""
     with ExitStack() as made:
 
-        def new_postgres_url():
+        def new_postgres_url(like="template1"):
             (url, admin), name = request.getfixturevalue("postgres_server"), f"club_{uuid4().hex}"
-            admin.execute(f"CREATE DATABASE {name}")
+            admin.execute(f"CREATE DATABASE {name} TEMPLATE {like}")
             made.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
             return url + name
 
@@ -42,13 +59,16 @@ def new_postgres_url(request):
 
 
 @pytest.fixture
-def new_club(tmp_path_factory, backend, new_postgres_url):
+def new_club(tmp_path_factory, backend, new_postgres_url, migrated_file):
     with ExitStack() as opened:
 
         def new_club(**settings):
             if backend == "postgresql" and "DATABASE_URL" not in settings:
-                settings["DATABASE_URL"] = new_postgres_url()
-            club = Club(tmp_path_factory.mktemp("data"), **settings)
+                settings["DATABASE_URL"] = new_postgres_url(like="migrated")
+            folder = tmp_path_factory.mktemp("data")
+            if not settings.get("DATABASE_URL"):
+                shutil.copy(migrated_file, folder)
+            club = Club(folder, **settings)
             opened.callback(club.close)
             return club
 

@@ -1,8 +1,10 @@
 """What a player's mail app does: it shows a mail, and builds a reply."""
 
 from email import message_from_bytes, policy
+from email.header import decode_header, make_header
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
+from functools import cached_property
 
 SERVER = "play@example.org"
 ADA = "Ada <ada@example.com>"
@@ -13,13 +15,20 @@ CY = "Cy <cy@example.org>"
 class Mail:
     def __init__(self, raw):
         self.raw = raw
-        self.message = message_from_bytes(raw, policy=policy.default)
-        self.to = str(self.message["To"])
-        self.kind = self.message["X-PBEM-Kind"]
-        self.fen = self.message["X-PBEM-FEN"]
-        self.key = self.message["Reply-To"].partition("+")[2].partition("@")[0]
-        self.text = self.message.get_body(("plain",)).get_content().replace("\r\n", "\n")
-        self.html = self.message.get_body(("html",)).get_content()
+        self.headers = message_from_bytes(raw)  # the older parser, which is many times quicker
+        self.to = self.headers["To"]
+        self.kind = self.headers["X-PBEM-Kind"]
+        self.fen = self.headers["X-PBEM-FEN"]
+        self.key = self.headers["Reply-To"].partition("+")[2].partition("@")[0]
+        self.text, self.html = (
+            part.get_payload(decode=True).decode().replace("\r\n", "\n")
+            for part in self.headers.walk()
+            if part.get_content_maintype() == "text"
+        )
+
+    @cached_property
+    def message(self):
+        return message_from_bytes(self.raw, policy=policy.default)
 
     def __repr__(self):
         return f"<{self.kind} to {self.to}: {self.text[:400]!r}>"
@@ -50,11 +59,11 @@ def write(sender, text, **headers):
 
 
 def reply(mail, text, *, quote=True, **headers):
-    original = mail.message
+    original = mail.headers
     usual = {
         "From": {"ada@example.com": ADA, "bo@example.net": BO}.get(mail.to, mail.to),
         "To": str(original["Reply-To"]),
-        "Subject": f"Re: {original['Subject']}",
+        "Subject": f"Re: {make_header(decode_header(original['Subject']))}",
         "In_Reply_To": str(original["Message-ID"]),
         "References": f"{original['References'] or ''} {original['Message-ID']}".strip(),
     }

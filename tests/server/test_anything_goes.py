@@ -79,7 +79,7 @@ class AnythingGoes(RuleBasedStateMachine):
 
     @rule(chance=chances, extra=st.sampled_from(["", "", "draw", "if"]))
     def move(self, chance, extra):
-        newest = {(mail.to, mail.message["X-PBEM-Game"]): mail for mail in self.club.sent}
+        newest = {(mail.to, mail.headers["X-PBEM-Game"]): mail for mail in self.club.sent}
         for (_, number), mail in newest.items():
             if mail.kind in ("turn", "reminder"):
                 position = notation.position(self.club.game(int(number)).variant, mail.fen)
@@ -114,7 +114,7 @@ class AnythingGoes(RuleBasedStateMachine):
     @rule(address=people, age=ages)
     def say(self, address, age):
         mail, word = self.mail_of(address, age, in_game=True), f"secret{next(self.words)}x"
-        game = self.club.game(int(mail.message["X-PBEM-Game"]))
+        game = self.club.game(int(mail.headers["X-PBEM-Game"]))
         pair = {
             row.folded
             for row in self.club.rows("addresses")

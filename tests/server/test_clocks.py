@@ -239,3 +239,19 @@ def test_pauses_that_overlap_count_once(spans, hours):
     running = [hour for hour in range(200) if not any(start <= hour < start + n for start, n in spans)]
     assert watch.spent_by(at(hours)) == timedelta(hours=sum(hour < hours for hour in running))
     assert watch.when_spent(timedelta(hours=hours)) == at(running[hours - 1] + 1)
+
+
+def test_a_vacation_that_came_in_time_by_another_games_mail_counts(club):
+    under_way(club)
+    other, _ = club.start("evoq white clock none")
+    club.after(days=8, hours=23)
+    club.store(reply(other, "vacation 7"))
+    club.wait(hours=2)
+    assert club.timekeeper.do_next()
+    club.after(days=6)
+    assert club.game().is_running
+
+
+def test_the_confirm_mail_for_a_turn_gives_the_deadline(club):
+    under_way(club)
+    assert "The deadline is Tue 2026-03-10" in club.deliver(write(ADA, "Ud1-d3"))[0].text

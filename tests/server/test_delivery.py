@@ -12,8 +12,11 @@ import dkim
 import psycopg
 import pytest
 from aiosmtpd.smtp import AuthResult
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    PublicFormat,
+    load_pem_private_key,
+)
 
 from pbem.mail import sessions, transports
 from pbem.mail.courier import Courier
@@ -311,11 +314,10 @@ def test_smtputf8_is_offered_and_any_envelope_is_stored(club, smtp):
     assert (codes, kinds(club.run())) == ([250] * 3, ["info"])
 
 
-def test_the_dkim_signature_verifies(new_club, tmp_path):
-    key = rsa.generate_private_key(65537, 2048)
-    (tmp_path / "dkim.pem").write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+def test_the_dkim_signature_verifies(new_club, dkim_key):
+    key = load_pem_private_key(dkim_key.read_bytes(), None)
     public = base64.b64encode(key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
-    ada, _ = new_club(PBEM_DKIM_KEY=tmp_path / "dkim.pem", PBEM_DKIM_SELECTOR="club").start()
+    ada, _ = new_club(PBEM_DKIM_KEY=dkim_key, PBEM_DKIM_SELECTOR="club").start()
 
     def verifies(raw):
         return dkim.verify(

@@ -51,6 +51,6 @@ def test_damaged_replies(club):
                 notes.add(handling.handle(db, incoming.parse(stored, SERVER), SERVER, club.now, dice)[1])
                 assert games.get(db, 1).is_running, raw
                 assert games.last_turns(db, games.get(db, 1), 1) in ([], ["C@e3"]), raw
-                if dice.random() < 0.1 and (queued := outbox.next_due(db, club.now)):
+                if dice.random() < 0.1 and (queued := outbox.take_next(db, club.now)):
                     assert Mail(composer.compose(queued, "https://example.org")).kind
     assert {"carried out", "refused", "no command", "key from another address"} <= notes

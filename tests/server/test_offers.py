@@ -107,8 +107,47 @@ def test_say_passes_on_its_paragraph_and_nothing_else(club, mails):
 def test_say_leaks_no_key_address_or_conditional_line(club, mails):
     ada, bo = club.reply(mails[0], f"say Try C@e4. {mails[0].key}\nAda | ada@example.com\nUd1-d3")
     assert 'says: "Try C@e4. KEY Ada | (address left out) Ud1-d3"' in bo.text
-    assert "so it was not played" in ada.text
-    assert kinds(club.reply(ada, "Ud1-d3\nsay hi\nif Sd8-d6 then Ud3-d4")) == ["refused"]
+    assert "so it was only passed on" in ada.text
+    for plan in ("if Sd8-d6 then Ud3-d4", "*if siren d8 to d6\nthen Ud3-d4*", "preview Sd8-d6 Ud3-d4"):
+        assert kinds(club.reply(ada, f"Ud1-d3\nsay hi\n{plan}")) == ["refused"]
+
+
+def test_no_line_of_a_say_is_obeyed_and_the_mail_apps_line_is_not_passed_on(club, mails):
+    text = "say Sorry.\nMy plan for 2027 is simple:\nresign\nand golf\nOn 1 March 2026, pbem wrote:\n> Hello"
+    ada, bo = club.reply(mails[0], text, quote=False)
+    assert 'says: "Sorry. My plan for 2027 is simple: resign and golf"' in bo.text
+    assert 'Take care: "resign"' in ada.text
+    assert "30 lines" in club.reply(ada, "say a\n" + "b\n" * 40 + "resign")[0].text
+
+
+def test_a_turn_inside_a_sentence_is_pointed_out(club, mails):
+    ada, _ = club.reply(mails[0], "Ud1-d3 good luck\ndraw")
+    assert "Take care: Ud1-d3 was not played." in ada.text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "if Sd8-d6 than Ud3-d4",
+        "if Sd8-d6, Ud3-d4",
+        "vacation two weeks",
+        "vacation until 20 March",
+        "resign game 1",
+        "undo C@e3",
+        "receipts no",
+        "vacaton 3",
+        "accept\ndecline",
+        "preview Ud1-d3 Sd8-d6",
+    ],
+)
+def test_a_near_command_under_a_turn_refuses_the_mail(club, mails, line):
+    assert kinds(club.reply(mails[0], f"Ud1-d3\n\n{line}")) == ["refused"]
+
+
+def test_the_order_of_a_mails_lines_does_not_undo_them(club, mails):
+    _, bo = club.reply(mails[0], "vacation 20\nUd1-d3\ndraw")
+    ada, bo = club.reply(bo, "preview Ud3-d4\n\nSd8-d6\ndecline")
+    assert ("stopped for a vacation" in ada.text, "In the preview, Ud3-d4" in bo.text) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,17 @@ def test_delete_account(club):
     assert len(club.rows("players")) == 3
 
 
+def test_a_stopped_player_can_delete_the_account_and_nothing_revives_it(club):
+    ada, _ = club.start()
+    joining = club.reply(club.reply(ada, "address add ada@work.example")[0], "yes")[1]
+    club.reply(ada, "C@e3\nstop")
+    club.reply(club.reply(ada, "delete account")[0], "yes")
+    assert ("has been deleted" in club.reply(joining, "yes")[0].text, club.game().white.name) == (
+        True,
+        "anonymous",
+    )
+
+
 def test_delete_account_stands_alone(club):
     assert "of its own" in club.reply(club.start()[0], "C@e3\ndelete account")[0].text
     assert "no account" in club.deliver(write(CY, "delete account"))[0].text

@@ -12,6 +12,8 @@ from pbem.play.refusal import Refusal
 from pbem.store import players, requests
 from pbem.store.keys import Scope
 
+_SPAN_OF_TIME = re.compile(r"[0-9]|day|week|month|fortnight|till?\b|^on$|^end$", re.IGNORECASE)
+
 
 def _read_name(text: str) -> str | None:
     words = text.split()
@@ -32,9 +34,11 @@ def _name(exchange: Exchange, wanted: str) -> str:
 
 
 def _read_switch(text: str) -> str | None:
-    if not text:
+    if text.lower() in ("on", "off"):
+        return text.lower()
+    if " " not in text:
         raise Refusal('Write "receipts on" or "receipts off".')
-    return text.lower() if text.lower() in ("on", "off") else None
+    return None
 
 
 def _receipts(exchange: Exchange, switch: str) -> None:
@@ -52,7 +56,7 @@ def _read_days(text: str) -> str | None:
     match = re.fullmatch(r"(off)|(?:for )?([0-9]{1,4}) ?(?:d|days?)?", text.lower())
     if match and (match[1] or int(match[2])):
         return match[1] or str(int(match[2]))
-    if not text or re.match(r"-?[0-9]", text):
+    if not text or (len(text.split()) < 6 and _SPAN_OF_TIME.search(text)):
         raise Refusal('Give a vacation in whole days, as in "vacation 7", or end it with "vacation off".')
     return None
 
@@ -124,6 +128,8 @@ def _address(exchange: Exchange, text: str) -> None:
 
 def _join(exchange: Exchange, player_id: str) -> str:
     player, address = players.get(exchange.db, int(player_id)), exchange.sender.address
+    if not players.addresses_of(exchange.db, player):
+        raise Refusal("That account has been deleted.")
     accounts.add_address(exchange.db, player, address, exchange.now)
     exchange.notice.subject = "Your addresses"
     exchange.notice.paragraphs.append(

@@ -8,7 +8,7 @@ from notation import Likeness, Position, TurnError
 from notation.prose import shortened
 from notation.typed import fold
 from pbem.mail.commands.game import likeness, split_number
-from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.commands.verb import Needs, Stage, Verb
 from pbem.mail.exchange import Exchange
 from pbem.play import conditional
 from pbem.play.change import require_running
@@ -41,7 +41,7 @@ def _gather_if(paragraph: list[str]) -> tuple[str, int]:
         else:
             break
         used += 1
-    return text[2:].strip(), used
+    return text[2:].lstrip(" :"), used
 
 
 def _goes_on(text: str, above: str, line: str, lacks_then: bool) -> bool:
@@ -61,15 +61,19 @@ def _turns_of(text: str) -> tuple[list[str], bool]:
     return typed, all(typed) and ["if", *keywords] == ["if", "then"] * (len(typed) // 2)
 
 
+def _is_meant_as_turns(typed: list[str]) -> bool:
+    looks = [likeness(turn) for turn in typed[:2]]
+    first_word = "".join(typed[0].split()[:1]).rstrip(",;:")
+    are_both_near = len(looks) == 2 and {*looks} <= {Likeness.MISTYPED, Likeness.PART}
+    return are_both_near or Likeness.TURN in (*looks, likeness(first_word))
+
+
 def _read_if(text: str) -> str | None:
     if text.lower().rstrip(".!") == _CLEAR:
         return _CLEAR
     for piece in text.split(_PERHAPS_NEW_LINE):
         typed, is_in_order = _turns_of(piece)
-        looks = [likeness(turn) for turn in typed[:2]]
-        if Likeness.TURN not in looks and not (
-            len(looks) == 2 and {*looks} <= {Likeness.MISTYPED, Likeness.PART}
-        ):
+        if not _is_meant_as_turns(typed):
             if _PERHAPS_NEW_LINE not in text or not _KEYWORD.search(piece):
                 return None  # a sentence
         elif not is_in_order:
@@ -164,7 +168,7 @@ VERBS = [
         _read_if,
         gather=_gather_if,
         is_common_word=True,
-        goes_with_turn=True,
+        stage=Stage.WITH_TURN,
     ),
     Verb(
         "preview",
@@ -174,6 +178,7 @@ VERBS = [
         _preview,
         _read_preview,
         changes=False,
+        stage=Stage.LAST,
         # A turn under a preview is part of it. Playing one that was only being tried could lose the game.
         continues=lambda _, line: len(line) > 2 and _starts_like_a_turn(line),
     ),

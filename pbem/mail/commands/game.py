@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import notation
 from notation import Likeness, NotationError, Side
-from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.commands.verb import Needs, Stage, Verb
 from pbem.mail.exchange import Exchange
 from pbem.play import endings, turns, vacations
 from pbem.play.notices import Table
@@ -94,7 +94,7 @@ def _claim(exchange: Exchange, _: str) -> None:
     exchange.record(endings.claim(exchange.db, game, exchange.player, exchange.sender.arrived, exchange.now))
 
 
-MOVE = Verb("move", "move TURN", "Plays a turn. The turn alone will do.", Needs.GAME, _move)
+MOVE = Verb("move", "move TURN", "Plays a turn. The turn alone will do.", Needs.GAME, _move, stage=Stage.TURN)
 VERBS = [
     MOVE,
     Verb("status", "status", "Sends the game as it stands.", Needs.GAME, _status, changes=False),

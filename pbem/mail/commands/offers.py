@@ -1,7 +1,7 @@
 """Commands that make and answer offers. An invitation is answered with the same two words."""
 
 import notation
-from pbem.mail.commands.verb import Needs, Verb
+from pbem.mail.commands.verb import Needs, Stage, Verb
 from pbem.mail.exchange import Exchange
 from pbem.play import challenges, news, offers
 from pbem.play.notices import Notice
@@ -49,7 +49,6 @@ def _decline(exchange: Exchange, _: str) -> None:
     exchange.notice.paragraphs.append(f"You declined, and {invitation.challenger.name} has been told.")
 
 
-UNDO = Verb("undo", "undo", "Asks to take back your last turn.", Needs.GAME, _undo)
 VERBS = [
     Verb(
         "draw",
@@ -57,9 +56,16 @@ VERBS = [
         "Offers a draw, alone or with a turn; or accepts one; or claims a repetition, where the mail allows.",
         Needs.GAME,
         _draw,
-        goes_with_turn=True,
+        stage=Stage.WITH_TURN,
     ),
-    UNDO,
-    Verb("accept", "accept", "Takes up the invitation or offer that a mail shows.", Needs.OFFER, _accept),
-    Verb("decline", "decline", "Turns it down.", Needs.OFFER, _decline),
+    Verb("undo", "undo", "Asks to take back your last turn.", Needs.GAME, _undo),
+    Verb(
+        "accept",
+        "accept",
+        "Takes up the invitation or offer that a mail shows.",
+        Needs.OFFER,
+        _accept,
+        stage=Stage.ANSWER,
+    ),
+    Verb("decline", "decline", "Turns it down.", Needs.OFFER, _decline, stage=Stage.ANSWER),
 ]

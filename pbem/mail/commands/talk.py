@@ -1,7 +1,6 @@
 """`say`: the only text of a mail that is ever passed on."""
 
 import re
-from itertools import takewhile
 
 from notation import Likeness
 from notation.prose import shortened
@@ -17,20 +16,27 @@ from pbem.store import blocks
 
 _LONGEST = 1000
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2,}")
-_CONDITION = re.compile(r"if (.{2,60}?) then ", re.IGNORECASE)
 
 
 def _gather(paragraph: list[str]) -> tuple[str, int]:
-    below = list(takewhile(lambda line: not quotes.introduces_quote(line), paragraph[1:]))
+    below = quotes.without_quote_heading(paragraph[1:])
     for line in below:
-        if (condition := _CONDITION.match(fold(line))) and likeness(condition[1]) is Likeness.TURN:
+        if _tells_a_plan(fold(line)):
             raise Refusal(
                 '"say" runs to the end of its paragraph, so your opponent would have read '
                 f'"{shortened(line, 40)}". '
                 "Put an empty line after what you say."
             )
-    first = paragraph[0].split(maxsplit=1)[1:]
-    return "\n".join([*first, *below]), 1 + len(below)
+    return "\n".join([*paragraph[0].split(maxsplit=1)[1:], *below]), len(paragraph)
+
+
+def _tells_a_plan(line: str) -> bool:
+    """Whether it starts as `if` or `preview` and a turn."""
+    first, *words = line.strip('*_`"“”').lower().split() or [""]
+    starts = (" ".join(words[:count]).rstrip(",.") for count in range(1, 6))
+    return first.rstrip(":") in ("if", "preview") and any(
+        likeness(start) is Likeness.TURN for start in starts
+    )
 
 
 def _read(text: str) -> str:
@@ -51,24 +57,17 @@ def _say(exchange: Exchange, text: str) -> str:
     # A signature or a line of the mail app's may have been swept in.
     words = _ADDRESS.sub("(address left out)", keys.masked(" ".join(text.split())))
     exchange.record(private(game, f'{player.name} says: "{words}"'))
-    for line in text.splitlines()[1:]:
-        if likeness(line.rstrip(".")) is Likeness.TURN:
-            exchange.notice.paragraphs.append(
-                f'Take care: "{shortened(line, 40)}" stood in the same paragraph as "say", so it '
-                "was not played."
-            )
     return f"say {shortened(words, 40)}"
 
 
-VERBS = [
-    Verb(
-        "say",
-        "say TEXT",
-        "Passes the rest of the paragraph on to your opponent, and to nobody else.",
-        Needs.GAME,
-        _say,
-        _read,
-        gather=_gather,
-        is_common_word=True,
-    )
-]
+SAY = Verb(
+    "say",
+    "say TEXT",
+    "Passes the rest of the paragraph on to your opponent, and to nobody else.",
+    Needs.GAME,
+    _say,
+    _read,
+    gather=_gather,
+    is_common_word=True,
+)
+VERBS = [SAY]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 
 from pbem.mail.exchange import Exchange
 
@@ -15,6 +15,16 @@ class Needs(Enum):
     GAME = auto()
     OFFER = auto()  # an invitation, or an offer in a game
     FRESH_YES = auto()
+
+
+class Stage(IntEnum):
+    """The order in which a mail's commands run. Within a stage it is as they were typed."""
+
+    ANSWER = auto()  # before the turn, which would decline the offer
+    TURN = auto()
+    WITH_TURN = auto()  # on the position just after it, before any automatic answer
+    LATER = auto()
+    LAST = auto()  # it shows the game as the others have left it
 
 
 def no_arguments(text: str) -> str | None:
@@ -39,8 +49,7 @@ class Verb:
     gather: Callable[[list[str]], tuple[str, int]] | None = None
     # The word also starts sentences and signatures (`Say, ...`, `Name: ...`), so nothing may cling to it.
     is_common_word: bool = False
-    # It acts on the position just after the mail's turn, before any automatic answer to that turn.
-    goes_with_turn: bool = False
+    stage: Stage = Stage.LATER
 
 
 @dataclass(frozen=True)

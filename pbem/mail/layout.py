@@ -82,15 +82,10 @@ def _add_help(layout: Layout) -> None:
 
 
 def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
-    history = archive.numbered(game.start, notice.turns)
     last = None
-    if game.previous_fen:
-        before = notation.position(game.variant, game.previous_fen)
+    if before := game.previous:
         last = before.parse(notice.turns[-1])
-        number, side, _ = history[-1]
-        layout.state.append(
-            f"The last turn was {number}{'...' if side else '.'} {last}: {before.describe(last)}"
-        )
+        layout.state.append(f"The last turn was {_numbered(before, [str(last)])}: {before.describe(last)}")
     if notice.is_for_watcher:
         layout.state.append(archive.standing(game))
     else:
@@ -104,12 +99,12 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
             position = after
     layout.board = _board(position, notice.viewer, last)
 
-    so_far = " ".join(
-        f"{number}{'...' if side else '.'} {text}" if side is Side.WHITE or index == 0 else text
-        for index, (number, side, text) in enumerate(history)
-    )
     rows = [(side.label, _who(notice, game, side)) for side in Side]
-    rows += [*position.facts(), *notice.facts, ("Turns so far", so_far or "none")]
+    rows += [
+        *position.facts(),
+        *notice.facts,
+        ("Turns so far", _numbered(game.start, notice.turns) or "none"),
+    ]
     layout.details.append(Table(f"Game {game.id}{', in the preview' if notice.preview else ''}", rows))
     if game.is_running and notice.is_for_watcher:
         layout.closing.append(f'To stop watching, reply "unwatch {game.id}".')
@@ -119,6 +114,14 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
             '"draw", "resign", '
             'or "help" for all commands.'
         )
+
+
+def _numbered(start: Position, played: list[str]) -> str:
+    words, number, first = list(played), start.move_number, start.side
+    if first is Side.BLACK and words:
+        words[0], number = f"{number}... {words[0]}", number + 1
+    words[first::2] = [f"{number}. {text}" for number, text in enumerate(words[first::2], number)]
+    return " ".join(words)
 
 
 def _who(notice: Notice, game: Game, side: Side) -> str:

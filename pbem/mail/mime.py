@@ -29,7 +29,8 @@ def file(content: bytes, content_type: str, name: str, content_id: str | None = 
         "Content-Disposition": f'{"inline" if content_id else "attachment"}; filename="{name}"',
         "Content-ID": content_id and f"<{content_id}>",
     }
-    return _part(headers, base64.encodebytes(content).replace(b"\n", b"\r\n"))
+    encoded = base64.b64encode(content)
+    return _part(headers, b"\r\n".join([encoded[at : at + 76] for at in range(0, len(encoded), 76)]))
 
 
 def multipart(subtype: str, *parts: bytes) -> bytes:

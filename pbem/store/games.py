@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -18,6 +18,8 @@ from pbem.store.tables import games, imports, players, turns
 
 NO_ACCOUNT = 0  # the id of an imported game's players
 UNKNOWN_DATE = datetime.min.replace(tzinfo=UTC)
+# One move makes several copies of its game, and each would read the same position again.
+_position = lru_cache(maxsize=64)(notation.position)
 
 
 class Status(StrEnum):
@@ -78,11 +80,15 @@ class Game:
 
     @cached_property
     def position(self) -> Position:
-        return notation.position(self.variant, self.fen)
+        return _position(self.variant, self.fen)
 
     @property
     def start(self) -> Position:
-        return notation.position(self.variant, self.start_fen)
+        return _position(self.variant, self.start_fen)
+
+    @property
+    def previous(self) -> Position | None:
+        return _position(self.variant, self.previous_fen) if self.previous_fen else None
 
     @property
     def rules(self) -> notation.Game:
@@ -249,6 +255,7 @@ def remove_turns_after(db: sa.Connection, game: Game, ply: int) -> None:
     db.execute(turns.delete().where(turns.c.game_id == game.id, turns.c.ply > ply))
 
 
+@lru_cache(maxsize=64)
 def position_hash(position: Position) -> int:
     digest = blake2b(f"{position.variant} {position.repetition_key()}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

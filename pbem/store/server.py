@@ -8,9 +8,11 @@ from pbem.store.upsert import upsert
 SITE_URL = "site_url"
 IMAP_CURSOR = "imap_cursor"
 
+_VALUE = sa.select(server.c.value).where(server.c.name == sa.bindparam("wanted"))
+
 
 def get(db: sa.Connection, name: str) -> str | None:
-    value: str | None = db.scalar(sa.select(server.c.value).where(server.c.name == name))
+    value: str | None = db.scalar(_VALUE, {"wanted": name})
     return value
 
 

@@ -116,7 +116,7 @@ def test_export(club):
 def test_a_new_name_shows_everywhere_but_keeps_the_thread(club):
     ada, bo = club.start()
     _, later = club.reply(ada, "name Ada Lovelace\nC@e3")
-    assert ("Ada-Lovelace played" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
+    assert ("White: Ada-Lovelace" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
     assert '[White "Ada-Lovelace"]' in club.site.get("/games/1.pgn").text
     for name in ("ADA-lovelace", "bot", "Anonymous", "a@b.org", "<b>", "x" * 25):
         assert kinds(club.reply(later, f"name {name}")) == ["refused"]
@@ -178,7 +178,7 @@ def test_ratings_change_with_the_result_and_can_be_rebuilt(club):
         assert rating.rebuild(db) == 2
     assert (ratings(club), club.rows("rating_changes")) == (counted, history)
     club.start()
-    assert club.game(3).white_rating == history[2].after > 1421
+    assert club.game(3).white_rating == history[0].after > 1421
 
 
 def test_a_rating_settles_after_ten_games(club):

@@ -25,6 +25,7 @@ class Layout:
     answers: list[Table]
     state: list[str] = field(default_factory=list)
     board: Board | None = None
+    composer: str | None = None  # the link to it
     details: list[Table] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
     links: list[tuple[str, str]] = field(default_factory=list)
@@ -44,7 +45,7 @@ def arrange(notice: Notice, site_url: str, key: str) -> Layout:
             and not notice.is_for_watcher
         ):
             # The key is in the fragment, which a browser never sends to a server.
-            layout.links.append(("Make your turn by tapping", f"{page}/move?ply={notice.game.ply}#{key}"))
+            layout.composer = f"{page}/move?ply={notice.game.ply}#{key}"
         layout.links.append(("See this game on the web", page))
     elif notice.set_up:
         layout.board = _board(notation.position(*notice.set_up), notice.viewer, None)
@@ -125,11 +126,10 @@ def _numbered(start: Position, played: list[str]) -> str:
 
 
 def _who(notice: Notice, game: Game, side: Side) -> str:
-    player, rating = game.player(side), game.black_rating if side else game.white_rating
+    player = game.player(side)
     remarks = [
         "you" if side is notice.viewer and not notice.is_for_watcher else None,
         f"level {game.level}" if game.level and player.is_program else None,
-        f"rated {rating} at the start" if rating and game.rated else None,
     ]
     return player.name + (f" ({', '.join(filter(None, remarks))})" if any(remarks) else "")
 

@@ -39,7 +39,7 @@ def tidy_name(display_name: str) -> str:
 def _free_name(db: Connection, name: str) -> str:
     if name and players.by_name(db, name) is None:
         return name
-    numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.highest_id(db) + 1))
+    numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.count(db) + 1))
     return next(candidate for candidate in numbered if players.by_name(db, candidate) is None)
 
 

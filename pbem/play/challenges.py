@@ -89,6 +89,17 @@ def start_game(
         told.append(f"White rolled {white_roll} and Black rolled {black_roll}, so {first.label} starts.")
     fen = start_position(terms, first).fen()
     rated = terms.rated and not (terms.fen or white.is_program or black.is_program)
+    strengths = [ratings.get(db, player, terms.variant) for player in (white, black)] if rated else []
+    if rated:
+        doubt = (
+            " A ? marks a rating that rests on few games."
+            if any(each.is_provisional for each in strengths)
+            else ""
+        )
+        told.append(
+            f"The game is rated: {white.name} has {strengths[0]} and {black.name} has {strengths[1]} "
+            f"points.{doubt}"
+        )
     seconds = read_control(terms.clock).start.total_seconds() if terms.clock else 0
     game = Game(
         variant=terms.variant,
@@ -105,8 +116,8 @@ def start_game(
         white_seconds=seconds,
         black_seconds=seconds,
         level=terms.level,
-        white_rating=ratings.get(db, white, terms.variant).points if rated else None,
-        black_rating=ratings.get(db, black, terms.variant).points if rated else None,
+        white_rating=strengths[0].points if rated else None,
+        black_rating=strengths[1].points if rated else None,
     )
     game = catalogue.add_started(db, game)
     game = saved(db, replace(game, subject=archive.title(game)))

@@ -18,7 +18,7 @@ def rate(db: Connection, game: Game) -> tuple[Game, list[str]]:
     game = replace(game, rating_order=ratings.next_order(db))
     changes = zip((game.white, game.black), _apply(db, game), strict=True)
     told = " and ".join(f"{player.name} from {old} to {new}" for player, (old, new) in changes)
-    return game, [f"The {game.rules.title} ratings go: {told}."]
+    return game, [f"This takes {told} in the {game.rules.title} ratings."]
 
 
 def rebuild(db: Connection) -> int:

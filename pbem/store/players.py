@@ -47,8 +47,8 @@ def by_address(db: sa.Connection, address: str) -> Player | None:
     return _first(db, _WITH_ADDRESS, address.lower())
 
 
-def highest_id(db: sa.Connection) -> int:
-    return db.scalar(sa.select(sa.func.max(players.c.id))) or 0
+def count(db: sa.Connection) -> int:
+    return db.execute(sa.select(sa.func.count()).select_from(players)).scalar_one()
 
 
 def add(db: sa.Connection, name: str, now: datetime, is_program: bool = False) -> Player:

@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from pbem.mail import keys
-from pbem.mail.headers import Headers
 from pbem.store import Connection, inbox
 
 LARGEST_MAIL = 10 * 1024 * 1024
@@ -11,5 +10,5 @@ LARGEST_MAIL = 10 * 1024 * 1024
 
 def take_in(db: Connection, sender: str, recipients: list[str], raw: bytes, arrived: datetime) -> None:
     """Store a mail with its ordering key. No MIME is parsed, so no mail can make this fail."""
-    key = keys.in_envelope_or_headers(db, recipients, Headers(raw))
+    key = keys.in_envelope_or_headers(db, recipients, raw)
     inbox.add(db, sender, recipients, raw, keys.game_of(db, key), arrived)

@@ -26,7 +26,12 @@ def masked(text: str) -> str:
     return _KEY.sub("KEY", text)
 
 
-def in_envelope_or_headers(db: Connection, recipients: list[str], headers: Headers) -> Key | None:
+def in_envelope_or_headers(db: Connection, recipients: list[str], raw: bytes) -> Key | None:
+    """For ordering mail, where it does not matter whether the key is still live."""
+    addressed = _KEY.findall(" ".join(recipients))
+    if len(addressed) == 1 and (key := keys.find_by_secret(db, addressed[0].lower())):
+        return key
+    headers = Headers(raw)
     return _direct(db, recipients, headers) or _referenced(db, headers)
 
 

@@ -1,3 +1,3 @@
-web: gunicorn "pbem.web:create_app()" --bind "${PBEM_HOST:-127.0.0.1}:${PORT:-8000}" --threads 4
+web: gunicorn --config python:pbem.cli.gunicorn "pbem.web:create_app()"
 listener: pbem listen
 worker: pbem work

@@ -3,7 +3,7 @@
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field, FilePath, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -59,7 +59,10 @@ class Settings(BaseSettings):
     def _check_url(cls, url: str | None) -> str | None:
         if url and not _is_url(url, "http", "https"):
             raise ValueError("it must be like https://example.org")
-        return url and url.rstrip("/")
+        if not url:
+            return url
+        parts = urlsplit(url.rstrip("/"))  # it goes into headers, so it must be ASCII
+        return f"{parts.scheme}://{parts.netloc.encode('idna').decode()}{quote(parts.path, safe='/%~')}"
 
     @field_validator("relay")
     @classmethod
@@ -113,6 +116,6 @@ def is_loopback(host: str) -> bool:
 def _is_url(url: str, *schemes: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+        return parts.scheme in schemes and bool((parts.hostname or "").encode("idna")) and parts.port != 0
     except ValueError:
         return False

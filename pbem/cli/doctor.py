@@ -25,7 +25,7 @@ _LONGEST_TXT_STRING = 255
 
 def examine(wait_seconds: int) -> bool:
     """Print the findings, and say whether none is a fault."""
-    with opened() as (settings, database):
+    with opened(must_exist=True) as (settings, database):
         doctor = _Doctor(settings, database)
         doctor.check_settings()
         doctor.check_database()

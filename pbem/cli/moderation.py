@@ -32,7 +32,7 @@ def ban(who: str) -> None:
     from pbem.play import moderation
 
     with _transaction() as db:
-        addresses = moderation.set_banned(db, who, True)
+        addresses = moderation.set_banned(db, who, True, system_clock())
     click.echo(f"Banned: {', '.join(addresses)}.")
 
 
@@ -43,7 +43,7 @@ def unban(who: str) -> None:
     from pbem.play import moderation
 
     with _transaction() as db:
-        addresses = moderation.set_banned(db, who, False)
+        addresses = moderation.set_banned(db, who, False, system_clock())
     click.echo(f"Not banned: {', '.join(addresses)}.")
 
 

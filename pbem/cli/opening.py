@@ -1,5 +1,7 @@
-"""What every command that touches the database does first."""
+"""What commands do first: open the database or a port, or end with one line that says why not."""
 
+import os
+import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -31,3 +33,13 @@ def opened(
             yield settings, database
     except (Refusal, SettingsError, StoreError) as error:
         raise click.ClickException(str(error)) from None
+
+
+def bound(host: str, port: int, setting: str) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}. {reason}. Check {setting} and PBEM_HOST."
+        ) from None

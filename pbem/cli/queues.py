@@ -89,7 +89,7 @@ def retry(names: Sequence[str], everything: bool) -> None:
 def drop(names: Sequence[str]) -> None:
     with opened(must_exist=True) as (_, database), database.write() as db:
         for entry in [_entry(db, name) for name in names]:
-            if not queues.drop(db, entry):
+            if not queues.drop(db, entry, system_clock()):
                 raise click.ClickException(
                     f"{entry.name} is {entry.state}, so it stays. Nothing was changed."
                 )

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import signal
 import socket
 import ssl
@@ -14,8 +13,8 @@ from functools import partial
 import click
 from waitress.server import create_server
 
+from pbem.cli import opening
 from pbem.cli.loop import Loop
-from pbem.cli.opening import opened
 from pbem.clock import system_clock
 from pbem.mail.courier import Courier
 from pbem.mail.imap import ImapPoller
@@ -36,14 +35,14 @@ _TIMER_SECONDS = 2
 
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
     _start_logging()
-    with opened(demo) as (settings, database), ExitStack() as running:
+    with opening.opened(demo) as (settings, database), ExitStack() as running:
         tls = tls_context(settings) if listen else None
         sockets: dict[str, socket.socket] = {}
         if listen:
-            sockets["SMTP"] = _bound(settings.host, settings.smtp_port, "PBEM_SMTP_PORT")
+            sockets["SMTP"] = opening.bound(settings.host, settings.smtp_port, "PBEM_SMTP_PORT")
             settings = settings.model_copy(update={"smtp_port": sockets["SMTP"].getsockname()[1]})
         if listen and settings.lmtp_port is not None:
-            sockets["LMTP"] = _bound(settings.host, settings.lmtp_port, "PBEM_LMTP_PORT")
+            sockets["LMTP"] = opening.bound(settings.host, settings.lmtp_port, "PBEM_LMTP_PORT")
         if web:
             settings = _start_site(settings, database, demo)
         wake = _start_worker(settings, database, running) if work else lambda: None
@@ -82,18 +81,8 @@ def _start_logging() -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
-def _bound(host: str, port: int, setting: str) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
-        raise click.ClickException(
-            f"Cannot listen on {host}:{port}. {reason}. Check {setting} and PBEM_HOST."
-        ) from None
-
-
 def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
-    listening = _bound(settings.host, settings.port, "PORT")
+    listening = opening.bound(settings.host, settings.port, "PORT")
     settings = settings.model_copy(update={"port": listening.getsockname()[1]})
     if demo:
         with database.write() as db:

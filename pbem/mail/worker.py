@@ -33,13 +33,13 @@ class Worker:
                 stored = inbox.take_next(db)
             if stored is None:
                 return False
-            outcome = self._handle(job, stored)
+            outcome = self._handle(job, stored, is_last_try=self._database.is_sqlite)
         if outcome:
             level = logging.INFO if outcome[0] is State.HANDLED else logging.ERROR
             log.log(level, "Inbox %d %s: %s", stored.id, *outcome)
         return True
 
-    def _handle(self, job: Job, stored: StoredMail) -> tuple[State, str] | None:
+    def _handle(self, job: Job, stored: StoredMail, is_last_try: bool) -> tuple[State, str] | None:
         mail = None
         try:
             mail = incoming.parse(stored, self._own_address)
@@ -51,6 +51,8 @@ class Worker:
         except StoreError:
             raise
         except Exception as error:
+            if not is_last_try:  # among many writers, it may only have lost a race
+                return self._handle(job, stored, is_last_try=True)
             state, note = State.SET_ASIDE, without_secrets(error)
             with job.write() as db:
                 if inbox.claim(db, stored):

@@ -67,6 +67,7 @@ def retire(db: Connection, player: Player, now: datetime) -> None:
 
 
 def delete(db: Connection, player: Player, now: datetime) -> None:
+    games.running(db, player, lock=True)  # so that none of them sends the player a new key meanwhile
     erasure.erase_account(db, player)  # first, so that the last mail of each game has no name in it
     retire(db, player, now)
 

@@ -8,9 +8,10 @@ from pbem.addresses import valid_address
 from pbem.play import accounts, archive, challenges, endings, news
 from pbem.play.notices import Notice
 from pbem.play.refusal import Refusal
-from pbem.store import Connection, games, keys, mailboxes, players
+from pbem.store import Connection, games, keys, mailboxes, outbox, pauses, players
 from pbem.store.games import Game
 from pbem.store.keys import Scope
+from pbem.store.pauses import Cause
 from pbem.store.players import Player
 
 
@@ -21,14 +22,17 @@ def find_player(db: Connection, who: str) -> Player:
     return player
 
 
-def set_banned(db: Connection, who: str, is_banned: bool) -> list[str]:
+def set_banned(db: Connection, who: str, is_banned: bool, now: datetime) -> list[str]:
     """For an address or a player, with all addresses of that account, which are returned."""
     player = players.by_address(db, _address(who)) if "@" in who else find_player(db, who)
     addresses = players.addresses_of(db, player) if player else [_address(who)]
     for address in addresses:
         mailboxes.update(db, address, lambda mailbox: replace(mailbox, is_banned=is_banned))
+        if is_banned:
+            outbox.drop_waiting(db, address)
     if player and is_banned:
         challenges.withdraw_all(db, player)
+        pauses.end_own(db, Cause.RELAY, player, now)
     return addresses
 
 
@@ -46,6 +50,8 @@ def change_address(db: Connection, player: Player, text: str, now: datetime) -> 
     if players.by_address(db, address) not in (None, player):
         raise Refusal(f"{address} belongs to another player.")
     for old in players.addresses_of(db, player):
+        if mailboxes.get(db, old).is_banned:
+            raise Refusal(f"{player.name} is banned. Lift the ban first.")
         keys.bind_to_player(db, old, player.id)
         players.remove_address(db, old)
     accounts.add_address(db, player, address, now)

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import sqlalchemy as sa
 
 _BUSY_SECONDS = 10
+_SET_UP_FAULTS = ("42501", "25006", "3F000")  # no privilege, a read-only replica, no schema
 _CHANNEL = "pbem"
 _NOTIFY = sa.select(sa.func.pg_notify(_CHANNEL, sa.bindparam("name")))
 
@@ -123,6 +124,11 @@ class Database:
             yield connection
 
     def _configure_postgres(self, connection: Any, _record: Any) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            connection.close()
+            raise StoreError(
+                f"The database's encoding is {encoding}. Make one with UTF8, and restore into it."
+            )
         connection.autocommit = True  # so that our own BEGIN is the only one
         connection.execute(f"SET lock_timeout = {int(self._busy_seconds * 1000)}")
         # A worker whose machine vanishes closes no connection, and must still give its work back.
@@ -182,10 +188,13 @@ def _url(location: str | Path) -> sa.URL:
         location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         return sa.URL.create("sqlite", database=str(location))
     url = sa.make_url(location)
+    if "@" in (url.host or ""):  # the rest of a password, which an error about the host would show
+        raise StoreError("DATABASE_URL cannot be used: write an @ in the password as %40.")
     if url.drivername not in ("postgres", "postgresql"):
         return url
     return url.set(
-        drivername="postgresql+psycopg", query={"connect_timeout": str(_BUSY_SECONDS), **url.query}
+        drivername="postgresql+psycopg",
+        query={"connect_timeout": str(_BUSY_SECONDS), **url.query, "client_encoding": "utf8"},
     )
 
 
@@ -193,4 +202,6 @@ def _is_outage(error: sa.exc.DBAPIError) -> bool:
     """Tell trouble with the database from a mistake in a query, which waiting will not cure."""
     if code := getattr(error.orig, "sqlite_errorcode", None):
         return code & 0xFF not in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
-    return isinstance(error, sa.exc.OperationalError) or error.connection_invalidated
+    while_connecting = error.statement is None and not isinstance(error, sa.exc.IntegrityError)
+    is_set_up_wrongly = while_connecting or getattr(error.orig, "sqlstate", None) in _SET_UP_FAULTS
+    return isinstance(error, sa.exc.OperationalError) or error.connection_invalidated or is_set_up_wrongly

@@ -89,3 +89,7 @@ def record_attempt(
 
 def has_waiting(db: sa.Connection) -> bool:
     return db.scalar(sa.select(outbox.c.id).where(outbox.c.state == State.WAITING).limit(1)) is not None
+
+
+def drop_waiting(db: sa.Connection, address: str) -> None:
+    db.execute(outbox.delete().filter_by(state=State.WAITING, folded_address=address.lower()))

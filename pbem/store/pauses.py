@@ -81,6 +81,10 @@ def end(db: sa.Connection, cause: Cause, player_id: int | None, now: datetime) -
     db.execute(_END, {"why": cause, "player": player_id, "ended_at": now})
 
 
+def end_own(db: sa.Connection, cause: Cause, player: Player, now: datetime) -> None:
+    db.execute(pauses.update().where(_IS_OPEN, pauses.c.cause == cause, _is_for(player)).values(ended_at=now))
+
+
 def show_life(
     db: sa.Connection, part: Cause, now: datetime, lease: timedelta, was_down: bool = False
 ) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pbem.store import inbox, outbox, tables
+from pbem.store import inbox, outbox, pauses, players, tables
 
 IN, OUT = "in", "out"
 NEEDING_ATTENTION = (inbox.State.WAITING.value, inbox.State.SET_ASIDE.value, outbox.State.FAILED.value)
@@ -63,13 +63,18 @@ def retry(db: sa.Connection, entry: Entry, now: datetime) -> None:
         if entry.direction == IN
         else outbox.fresh_start(now)
     )
-    db.execute(table.update().where(table.c.id == entry.number).values(**fresh))
+    # A worker may be finishing this very mail, which must then stay finished.
+    db.execute(
+        table.update().where(table.c.id == entry.number, table.c.state.in_(NEEDING_ATTENTION)).values(**fresh)
+    )
 
 
-def drop(db: sa.Connection, entry: Entry) -> bool:
+def drop(db: sa.Connection, entry: Entry, now: datetime) -> bool:
     """False unless the mail is set aside or has failed."""
     table, _ = _query(entry.direction)
     stuck = (table.c.id == entry.number, table.c.state.in_([inbox.State.SET_ASIDE, outbox.State.FAILED]))
+    if entry.direction == OUT and (reader := players.by_address(db, entry.address)):
+        pauses.end_own(db, pauses.Cause.RELAY, reader, now)
     dropped = table.update().values(state=inbox.State.HANDLED, note="dropped by the operator")
     return bool(db.execute((dropped if entry.direction == IN else table.delete()).where(*stuck)).rowcount)
 

@@ -38,7 +38,10 @@ class Club:
     def pbem(self, *arguments, stdin=None, **settings):
         """Run a command on this club's database."""
         place = {"PBEM_DATA": str(self.settings.data), "DATABASE_URL": self.settings.database_url}
-        with patch("pbem.cli.moderation.system_clock", self.clock):
+        with (
+            patch("pbem.cli.moderation.system_clock", self.clock),
+            patch("pbem.cli.queues.system_clock", self.clock),
+        ):
             return CliRunner().invoke(
                 main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
             )

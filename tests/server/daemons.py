@@ -72,6 +72,8 @@ mydestination =
 alias_maps =
 local_recipient_maps =
 relay_domains = example.org
+relay_recipient_maps = inline:{{ play@example.org=ok }}
+recipient_delimiter = +
 relay_transport = lmtp:inet:[127.0.0.1]:{lmtp_port}
 default_transport = smtp:[127.0.0.1]:{world_port}
 default_destination_concurrency_limit = 1

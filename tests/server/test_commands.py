@@ -94,6 +94,7 @@ def test_a_port_in_use_gets_one_line(launch):
         ("PBEM_ADDRESS", "play"),
         ("PBEM_URL", "example.org"),
         ("PBEM_RELAY", "smtp://club:secret@host:port"),
+        ("PBEM_RELAY", "smtp://a..b"),
         ("DATABASE_URL", "secret"),
         ("PBEM_IMAP", "https://club:secret@host"),
         ("PBEM_DKIM_KEY", "no-such-file"),

@@ -1,28 +1,34 @@
 """The operator's commands, the metrics and the doctor."""
 
 import re
+import shlex
 from contextlib import closing
 
 import dkim
 import pytest
 from aiosmtpd.smtp import AuthResult
+from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
+from pbem.cli import main
 from pbem.mail import handling
+from pbem.store import queues
 from tests.server.club import kinds
 from tests.server.mailapp import ADA, BO, CY, SERVER, reply, write
-from tests.server.process import PATIENCE, Relay, free_port
+from tests.server.process import PATIENCE, ROOT, Relay, free_port
 
 TOKEN = "a token for the metrics"
 
 
 def test_a_ban_silences_an_account_both_ways(club):
     ada, bo = club.start()
-    club.reply(bo, "seek evoq")
+    club.store(reply(bo, "seek evoq"))
+    club.worker.handle_next()
     assert club.pbem("ban", "BO@example.net").output == "Banned: bo@example.net.\n"
     assert "bo@example.net (banned)" in club.pbem("player", "show", "bo").output
     assert (club.reply(bo, "resign"), club.deliver(write(BO, "start")), club.rows("seeks")) == ([], [], [])
     assert kinds(club.reply(ada, "C@e3")) == ["receipt"]
+    assert "Lift the ban" in club.pbem("player", "address", "Bo", "bo@example.com").output
     club.pbem("unban", "Bo")
     assert "turn" in kinds(club.reply(bo, "games"))
 
@@ -78,6 +84,25 @@ def test_dropping_a_set_aside_mail_lets_its_clock_run_out(club, monkeypatch):
     assert kinds(club.after(minutes=1)) == ["finished"] * 2
 
 
+def test_dropping_a_mail_that_could_not_be_drawn_lets_its_readers_clock_run(club, monkeypatch):
+    ada, _ = club.start()
+    with monkeypatch.context() as broken:
+        broken.setattr("notation.to_png", None)
+        club.reply(ada, "C@e3")
+    club.pbem("mail", "drop", *(f"out-{row.id}" for row in club.rows("outbox")[-2:]))
+    assert kinds(club.after(days=8)) == ["finished"] * 2
+
+
+def test_a_retry_never_reopens_a_mail_that_was_handled_meanwhile(club):
+    club.store(write(ADA, "help"))
+    with club.database.read() as db:
+        (entry,) = queues.entries(db, queues.NEEDING_ATTENTION, 9)
+    club.run()
+    with club.database.write() as db:
+        queues.retry(db, entry, club.now)
+    assert club.run() == []
+
+
 def test_metrics_are_off_by_default_and_need_their_token(club, new_club):
     assert club.site.get("/metrics").status_code == 404
     club = new_club(PBEM_METRICS_TOKEN=TOKEN)
@@ -117,6 +142,7 @@ def test_the_doctor_sends_a_key_round_and_prints_a_dkim_record_that_verifies(lau
 
 
 def test_the_doctor_names_a_mail_that_does_not_come_back(launch, relay):
+    launch("pbem", "migrate").expect("up to date")
     status, report = doctor(launch, 0, PBEM_RELAY=relay.url)
     assert (status, "did not come back" in report, "No worker is running" in report) == (1, True, True)
     assert f"To: {SERVER.replace('@', '+')[:5]}".encode() in relay.received.get(timeout=PATIENCE)
@@ -124,6 +150,7 @@ def test_the_doctor_names_a_mail_that_does_not_come_back(launch, relay):
 
 def test_the_doctor_names_every_fault_and_no_password(launch, tmp_path):
     (key := tmp_path / "dkim.pem").write_text("no key")
+    launch("pbem", "migrate").expect("up to date")
     refusing = Relay(
         auth_require_tls=False, authenticator=lambda *_: AuthResult(success=False, handled=False)
     )
@@ -145,4 +172,35 @@ def test_a_database_out_of_reach_gets_one_line(launch):
         1,
         False,
         1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("set_up", "url", "reason"),
+    [
+        ("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0", "{}latin", "encoding is LATIN1"),
+        ("CREATE USER guest", "{}postgres?user=guest", "permission denied"),
+        ("", "{}postgres?ssl=true", "invalid connection option"),
+        ("", "postgresql://pbem:p@secret@127.0.0.1/pbem", "%40"),
+    ],
+)
+def test_a_database_that_is_set_up_wrongly_gets_one_line(postgres_server, set_up, url, reason):
+    server, admin = postgres_server
+    admin.execute(set_up)
+    result = CliRunner().invoke(main, ["migrate"], env={"DATABASE_URL": url.format(server)})
+    assert (reason in result.output, "secret" in result.output, result.output.count("\n")) == (True, False, 1)
+
+
+def test_the_procfiles_site_gives_one_line_too(launch):
+    command = shlex.split((ROOT / "Procfile").read_text().splitlines()[0])[1:]
+    site = launch(*command, PBEM_URL="x")
+    assert site.expect("Error: PBEM_URL")
+    assert (site.process.wait(PATIENCE), site.stop(), site.output.count("\n")) == (1, 1, 1)
+
+
+@pytest.mark.sqlite_only
+def test_a_url_with_other_letters_is_ascii_in_headers(new_club):
+    (mail,) = new_club(PBEM_URL="https://münchen.example/zäh/").deliver(write(ADA, "help"))
+    assert mail.headers["List-Unsubscribe"].startswith(
+        "<https://xn--mnchen-3ya.example/z%C3%A4h/unsubscribe/"
     )

@@ -25,6 +25,7 @@ class Layout:
     answers: list[Table]
     state: list[str] = field(default_factory=list)
     board: Board | None = None
+    composer: str | None = None  # the link to it
     details: list[Table] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
     links: list[tuple[str, str]] = field(default_factory=list)
@@ -44,7 +45,7 @@ def arrange(notice: Notice, site_url: str, key: str) -> Layout:
             and not notice.is_for_watcher
         ):
             # The key is in the fragment, which a browser never sends to a server.
-            layout.links.append(("Make your turn by tapping", f"{page}/move?ply={notice.game.ply}#{key}"))
+            layout.composer = f"{page}/move?ply={notice.game.ply}#{key}"
         layout.links.append(("See this game on the web", page))
     elif notice.set_up:
         layout.board = _board(notation.position(*notice.set_up), notice.viewer, None)
@@ -82,15 +83,10 @@ def _add_help(layout: Layout) -> None:
 
 
 def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
-    history = archive.numbered(game.start, notice.turns)
     last = None
-    if game.previous_fen:
-        before = notation.position(game.variant, game.previous_fen)
+    if before := game.previous:
         last = before.parse(notice.turns[-1])
-        number, side, _ = history[-1]
-        layout.state.append(
-            f"The last turn was {number}{'...' if side else '.'} {last}: {before.describe(last)}"
-        )
+        layout.state.append(f"The last turn was {_numbered(before, [str(last)])}: {before.describe(last)}")
     if notice.is_for_watcher:
         layout.state.append(archive.standing(game))
     else:
@@ -104,12 +100,12 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
             position = after
     layout.board = _board(position, notice.viewer, last)
 
-    so_far = " ".join(
-        f"{number}{'...' if side else '.'} {text}" if side is Side.WHITE or index == 0 else text
-        for index, (number, side, text) in enumerate(history)
-    )
     rows = [(side.label, _who(notice, game, side)) for side in Side]
-    rows += [*position.facts(), *notice.facts, ("Turns so far", so_far or "none")]
+    rows += [
+        *position.facts(),
+        *notice.facts,
+        ("Turns so far", _numbered(game.start, notice.turns) or "none"),
+    ]
     layout.details.append(Table(f"Game {game.id}{', in the preview' if notice.preview else ''}", rows))
     if game.is_running and notice.is_for_watcher:
         layout.closing.append(f'To stop watching, reply "unwatch {game.id}".')
@@ -121,12 +117,19 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
         )
 
 
+def _numbered(start: Position, played: list[str]) -> str:
+    words, number, first = list(played), start.move_number, start.side
+    if first is Side.BLACK and words:
+        words[0], number = f"{number}... {words[0]}", number + 1
+    words[first::2] = [f"{number}. {text}" for number, text in enumerate(words[first::2], number)]
+    return " ".join(words)
+
+
 def _who(notice: Notice, game: Game, side: Side) -> str:
-    player, rating = game.player(side), game.black_rating if side else game.white_rating
+    player = game.player(side)
     remarks = [
         "you" if side is notice.viewer and not notice.is_for_watcher else None,
         f"level {game.level}" if game.level and player.is_program else None,
-        f"rated {rating} at the start" if rating and game.rated else None,
     ]
     return player.name + (f" ({', '.join(filter(None, remarks))})" if any(remarks) else "")
 

@@ -13,7 +13,7 @@ _LONGEST_LINE = 998
 
 
 def text(content: str, subtype: str) -> bytes:
-    encoded = binascii.b2a_qp(content.replace("\r", "").encode()).replace(b"\n", b"\r\n")
+    encoded = binascii.b2a_qp(f"{content.rstrip()}\n".replace("\r", "").encode()).replace(b"\n", b"\r\n")
     headers = {
         "Content-Type": f'text/{subtype}; charset="utf-8"',
         "Content-Transfer-Encoding": "quoted-printable",
@@ -29,7 +29,8 @@ def file(content: bytes, content_type: str, name: str, content_id: str | None = 
         "Content-Disposition": f'{"inline" if content_id else "attachment"}; filename="{name}"',
         "Content-ID": content_id and f"<{content_id}>",
     }
-    return _part(headers, base64.encodebytes(content).replace(b"\n", b"\r\n"))
+    encoded = base64.b64encode(content)
+    return _part(headers, b"\r\n".join([encoded[at : at + 76] for at in range(0, len(encoded), 76)]))
 
 
 def multipart(subtype: str, *parts: bytes) -> bytes:

@@ -39,7 +39,7 @@ def tidy_name(display_name: str) -> str:
 def _free_name(db: Connection, name: str) -> str:
     if name and players.by_name(db, name) is None:
         return name
-    numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.highest_id(db) + 1))
+    numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.count(db) + 1))
     return next(candidate for candidate in numbered if players.by_name(db, candidate) is None)
 
 
@@ -67,6 +67,7 @@ def retire(db: Connection, player: Player, now: datetime) -> None:
 
 
 def delete(db: Connection, player: Player, now: datetime) -> None:
+    games.running(db, player, lock=True)  # so that none of them sends the player a new key meanwhile
     erasure.erase_account(db, player)  # first, so that the last mail of each game has no name in it
     retire(db, player, now)
 

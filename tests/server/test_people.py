@@ -116,7 +116,7 @@ def test_export(club):
 def test_a_new_name_shows_everywhere_but_keeps_the_thread(club):
     ada, bo = club.start()
     _, later = club.reply(ada, "name Ada Lovelace\nC@e3")
-    assert ("Ada-Lovelace played" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
+    assert ("White: Ada-Lovelace" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
     assert '[White "Ada-Lovelace"]' in club.site.get("/games/1.pgn").text
     for name in ("ADA-lovelace", "bot", "Anonymous", "a@b.org", "<b>", "x" * 25):
         assert kinds(club.reply(later, f"name {name}")) == ["refused"]
@@ -150,6 +150,17 @@ def test_delete_account(club):
     assert len(club.rows("players")) == 3
 
 
+def test_a_stopped_player_can_delete_the_account_and_nothing_revives_it(club):
+    ada, _ = club.start()
+    joining = club.reply(club.reply(ada, "address add ada@work.example")[0], "yes")[1]
+    club.reply(ada, "C@e3\nstop")
+    club.reply(club.reply(ada, "delete account")[0], "yes")
+    assert ("has been deleted" in club.reply(joining, "yes")[0].text, club.game().white.name) == (
+        True,
+        "anonymous",
+    )
+
+
 def test_delete_account_stands_alone(club):
     assert "of its own" in club.reply(club.start()[0], "C@e3\ndelete account")[0].text
     assert "no account" in club.deliver(write(CY, "delete account"))[0].text
@@ -167,7 +178,7 @@ def test_ratings_change_with_the_result_and_can_be_rebuilt(club):
         assert rating.rebuild(db) == 2
     assert (ratings(club), club.rows("rating_changes")) == (counted, history)
     club.start()
-    assert club.game(3).white_rating == history[2].after > 1421
+    assert club.game(3).white_rating == history[0].after > 1421
 
 
 def test_a_rating_settles_after_ten_games(club):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from io import BytesIO
 
 import notation
@@ -33,7 +32,6 @@ _HOW = {
 _EXPORT_BATCH = 25
 _ANNOTATION = re.compile(r"[{(;$]")
 _PLAIN_TAG = re.compile(r'^\[(\S+) "(.*)"\]$', re.MULTILINE)
-_position = lru_cache(maxsize=32)(notation.position)  # nearly all games start from a few
 
 
 def game_url(site_url: str, game: Game) -> str:
@@ -109,7 +107,7 @@ def skim(game: Game, stored: Movetext) -> Record:
 
     Its turns may be mere text, its `end` is not to be trusted, and only an import has tags.
     """
-    played = Record(_position(game.variant, game.start_fen))
+    played = Record(game.start)
     if isinstance(stored, bytes):
         head, _, movetext = stored.decode().partition("\n\n")
         if "\\" in head or _ANNOTATION.search(movetext):
@@ -156,10 +154,8 @@ def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext
 
 def last_turn(db: Connection, game: Game) -> tuple[Position, Turn] | None:
     """Of a game that is played here, with the position that it was played from."""
-    if not game.previous_fen:
-        return None
-    before = notation.position(game.variant, game.previous_fen)
-    return before, before.parse(games.last_turns(db, game, 1)[0])
+    before = game.previous
+    return (before, before.parse(games.last_turns(db, game, 1)[0])) if before else None
 
 
 def standing(game: Game) -> str:

@@ -12,6 +12,9 @@ EXPECTED = [
     ("/games/1", None, b"computer-made"),  # migrations and page templates
     ("/rules/vocare", None, b"Priest-Glover"),
     ("/static/site.css", None, b"font"),
+    ("/static/board.js", None, b"live.js"),
+    ("/rules/evoq/0.svg", None, b"<svg"),
+    ("/games.atom", None, b"<feed"),
     ("/games/1.png", None, b"PNG"),
     ("/practice/ada", b"text=help", b"How to play by email"),  # SMTP, the worker and mail templates
 ]

@@ -2,27 +2,26 @@
 
 import re
 
+from notation.bits import members
 from notation.errors import PositionError
 from notation.evoq.board import COLUMN_NAMES, COLUMNS, SPAN
 from notation.evoq.pieces import CIRCLE_PLACES, ELF, PITS, in_order
 from notation.evoq.state import EMPTY, Holdings, State
 from notation.game import Side, read_move_number, read_side
+from notation.gaps import LOWER_CASE, with_gaps_counted
 from notation.prose import shortened
 
 
 def write(state: State) -> str:
-    columns = "/".join("".join(_letter(state, cell) for cell in column) for column in COLUMNS)
-    board = re.sub(r"\.+", lambda gap: str(len(gap[0])), columns)
+    letters = bytearray(state.board, "ascii")
+    for cell in members(state.friends if state.side else state.enemies):
+        letters[cell] += LOWER_CASE
+    board = with_gaps_counted(b"/".join([letters[column.start : column.stop] for column in COLUMNS]))
     white, black = state.holdings(Side.WHITE), state.holdings(Side.BLACK)
     decks = white.deck + black.deck.lower()
     pits = black.pits + white.pits.lower()
     circles = black.circle + white.circle.lower()
     return f"{board} {state.side.letter} {decks or '-'} {pits or '-'} {circles or '-'} {state.move_number}"
-
-
-def _letter(state: State, cell: int) -> str:
-    letter = state.board[cell]
-    return letter if state.owner(cell) is Side.WHITE else letter.lower()
 
 
 def read(text: str) -> State:

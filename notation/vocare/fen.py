@@ -5,17 +5,23 @@ import re
 from notation.bits import members
 from notation.errors import PositionError
 from notation.game import Side, read_move_number, read_side
+from notation.gaps import LOWER_CASE, with_gaps_counted
 from notation.prose import shortened
-from notation.vocare.board import BOARDS, NAMES, SIZES, STRIDE, TILES, names
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NAMES, SIZES, STRIDE, TILES, names
 from notation.vocare.state import LETTERS, State
+
+_BY_LEVEL = LETTERS.encode().ljust(256)
+_WALLS = {
+    tile: ["", name, *(f"{name}:{height}" for height in range(2, HIGHEST_WALL + 1))]
+    for tile, name in NAMES.items()
+}
 
 
 def write(state: State) -> str:
-    rows = "/".join(
-        "".join(letter(state, column * STRIDE + row) for column in range(state.size))
-        for row in reversed(range(state.size))
-    )
-    units = re.sub(r"\.+", lambda gap: str(len(gap[0])), rows)
+    letters = bytearray(state.levels.translate(_BY_LEVEL))
+    for tile in members(state.units(Side.BLACK)):
+        letters[tile] += LOWER_CASE
+    units = with_gaps_counted(b"/".join([letters[row::STRIDE] for row in reversed(range(state.size))]))
     white, black = (_write_walls(state, side) for side in Side)
     return f"{units} {state.side.letter} {white} {black} {state.move_number}"
 
@@ -27,8 +33,8 @@ def letter(state: State, tile: int) -> str:
 
 
 def _write_walls(state: State, side: Side) -> str:
-    walls = ((NAMES[tile], state.heights[tile]) for tile in members(state.walls(side)))
-    return ",".join(name if height == 1 else f"{name}:{height}" for name, height in walls) or "-"
+    heights = state.heights
+    return ",".join([_WALLS[tile][heights[tile]] for tile in members(state.walls(side))]) or "-"
 
 
 def check_size(size: int) -> None:

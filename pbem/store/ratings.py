@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -56,14 +55,6 @@ def change(db: sa.Connection, game: Game, player: Player, before: Rating, after:
     db.execute(rating_changes.insert().values(game_id=game.id, changed_at=game.updated_at, **whose, **step))
     if not db.execute(ratings.update().filter_by(**whose).values(asdict(after))).rowcount:
         db.execute(ratings.insert().values(**whose, **asdict(after)))
-
-
-def history(db: sa.Connection, player: Player, variant: str, most: int) -> list[tuple[datetime, int]]:
-    """The rating after each of the last so many games, oldest first."""
-    changes = rating_changes.c
-    query = sa.select(changes.changed_at, changes.after).filter_by(player_id=player.id, variant=variant)
-    rows = db.execute(query.order_by(changes.games.desc()).limit(most)).all()
-    return [(row.changed_at, row.after) for row in reversed(rows)]
 
 
 def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Rating]]:

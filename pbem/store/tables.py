@@ -170,7 +170,6 @@ rating_changes = sa.Table(
     _required("before", sa.Integer),
     _required("after", sa.Integer),
     _required("changed_at", Moment),
-    sa.Index(None, "player_id", "variant", "games"),
 )
 
 seeks = sa.Table(

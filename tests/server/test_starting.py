@@ -167,6 +167,9 @@ def test_a_game_from_a_position_is_unrated_and_rolls_no_dice(club, wrap):
         ("bo@example.net vocare\nsize 13", "6 to 12"),
         ("bo@example.net vocare size 0", "6 to 12"),
         ("bo@example.net vocare white black", "given twice"),
+        pytest.param(
+            f"bo@example.net evoq from 5/6/7/8/1E5e1/8/7/6/5 w {'C' * 1500} - - 1", "1,500", id="long"
+        ),
         ("bo@example.net evoq clock 3d", "like 7d+2d/14d"),
         ("bo@example.net evoq\nfrom 5/6 w - - - 1", "9 columns"),
         ("bo@example.net evoq from 5/6/7/8/1E7/8/7/6/5 w - - - 1", "already over"),

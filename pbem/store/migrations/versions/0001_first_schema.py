@@ -232,12 +232,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_rating_changes_player_id")),
         sa.PrimaryKeyConstraint("game_id", "player_id", name=op.f("pk_rating_changes")),
     )
-    op.create_index(
-        op.f("ix_rating_changes_player_id_variant_games"),
-        "rating_changes",
-        ["player_id", "variant", "games"],
-        unique=False,
-    )
     op.create_table(
         "turns",
         sa.Column("game_id", sa.Integer(), nullable=False),

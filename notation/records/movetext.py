@@ -29,7 +29,7 @@ def bare_turn(token: str) -> str:
 
 
 def replay(raw: RawGame, main_line: Line) -> None:
-    line, turns = main_line, 0
+    line, turns, variations = main_line, 0, 0
     outer: list[tuple[Line, int]] = []
     for number, tokens in raw.rows:
         for token in tokens:
@@ -42,6 +42,8 @@ def replay(raw: RawGame, main_line: Line) -> None:
                 elif token[0] == "{":
                     line.annotate(token[1:])
                 elif token == "(":
+                    if (variations := variations + 1) > MOST_TURNS:  # empty ones hold no turn to count
+                        raise NotationError(f"The game has more variations than the limit of {MOST_TURNS:,}.")
                     outer.append((line, number))
                     line = line.branch()
                 elif token == ")":

@@ -45,7 +45,7 @@ def arrange(notice: Notice, site_url: str, key: str) -> Layout:
             and not notice.is_for_watcher
         ):
             # The key is in the fragment, which a browser never sends to a server.
-            layout.composer = f"{page}/move?ply={notice.game.ply}#{key}"
+            layout.composer = f"{page}/move?ply={notice.game.ply}&revision={notice.game.revision}#{key}"
         layout.links.append(("See this game on the web", page))
     elif notice.set_up:
         layout.board = _board(notation.position(*notice.set_up), notice.viewer, None)

@@ -113,6 +113,8 @@ def resolve(db: sa.Connection, wanted: Filter) -> Selection:
         and wanted.result in (None, result)
         and (not whose or all(imported != bool(player.id) for player in whose))
     )
+    if len(whose) == 2 and holder(whose[0]) == holder(whose[1]):  # nobody is their own opponent
+        kinds = ()
     first_day = wanted.since.toordinal() if wanted.since else 0
     if wanted.since or wanted.until:
         first_day = max(first_day, UNKNOWN_DATE.toordinal() + 1)

@@ -33,7 +33,7 @@ _GAMES = entries.select(_VISITS)
 
 
 def add(db: sa.Connection, game: Game, turns: Sequence[Turn | str]) -> None:
-    """Count a finished game. One that comes back to a position counts once there."""
+    """Count a finished game. One that comes back to a position counts once for each turn from there."""
     position = game.start
     hashes, played = [position_hash(position)], set()
     for turn in turns[: DEEPEST_PLY + 1]:

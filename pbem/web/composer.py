@@ -21,7 +21,8 @@ def compose(number: int) -> str:
             return render_template("composer.html", game=game, draft=None)
         before, last = archive.last_turn(db, game) or (None, None)
     position, barred, ply = game.position, turns.barred_now(game), number_parameter("ply")
-    is_outdated = ply not in (None, game.ply)
+    # After an undo the game comes to the same ply again.
+    is_outdated = ply not in (None, game.ply) or number_parameter("revision") not in (None, game.revision)
     # Steps that were taken before the game went on would mean something else now.
     steps = [] if is_outdated else words_parameter("steps", MOST_STEPS)
     draft = position.draft(steps, barred)
@@ -35,8 +36,8 @@ def compose(number: int) -> str:
         viewer=viewer,
         picture=draft.shown.picture(viewer, draft.turn or last),
         last_in_words=before.describe(last) if before and last else None,
-        link=query(ply=game.ply, side=viewer.label.lower()),
-        flipped=query(ply=game.ply, side=viewer.other.label.lower()),
+        link=query(ply=game.ply, revision=game.revision, side=viewer.label.lower()),
+        flipped=query(ply=game.ply, revision=game.revision, side=viewer.other.label.lower()),
         is_outdated=is_outdated,
         barred=barred,
         mail=mailto(address, f"{draft.turn}\n\nReference: {_KEY}\n", archive.title(game)),

@@ -15,7 +15,7 @@ from pbem.play import archive, filters
 from pbem.store import listing
 from pbem.store.listing import Filter
 from pbem.web.replay import Moment, position_after
-from pbem.web.site import read_game, site
+from pbem.web.site import heavy_work, read_game, site
 
 PGN = "application/x-chess-pgn; charset=utf-8"
 SVG = "image/svg+xml; charset=utf-8"
@@ -70,7 +70,7 @@ def all_as_json() -> Response:
 
 def _streamed(texts: Callable[[Filter], Iterator[str]], content_type: str, name: str) -> Response:
     wanted = filters.read_filter(request.args)
-    with site().database.read() as db:
+    with heavy_work(), site().database.read() as db:
         state = listing.version(db, wanted)
 
     def respond() -> Response:
@@ -136,6 +136,7 @@ def gif(number: int) -> Response:
     moment = _moment(number)
     start, turns = moment.record.start, moment.path()
 
+    @heavy_work()
     def respond() -> Response:
         line = Line(position_after(start, turns[:-MOST_GIF_TURNS]))
         for turn in turns[-MOST_GIF_TURNS:]:

@@ -1,13 +1,17 @@
 """What the views share: the running site, and the parameters of a request."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import BoundedSemaphore
 
 from flask import abort, current_app, request
+from werkzeug.exceptions import ServiceUnavailable
 
 import notation
 from notation import Side
+from notation.typed import fold
 from pbem.clock import Clock
 from pbem.play import filters
 from pbem.settings import Settings
@@ -18,6 +22,7 @@ from pbem.store.movetexts import Movetext
 
 # A download holds one of the server's four threads for as long as it lasts.
 EXPORTS_AT_ONCE = 2
+_HEAVY_AT_ONCE = 2
 _LONGEST_POSITION = 1500
 
 
@@ -27,11 +32,26 @@ class Site:
     database: Database
     clock: Clock
     export_slots: BoundedSemaphore = field(default_factory=lambda: BoundedSemaphore(EXPORTS_AT_ONCE))
+    heavy_slots: BoundedSemaphore = field(default_factory=lambda: BoundedSemaphore(_HEAVY_AT_ONCE))
 
 
 def site() -> Site:
     running: Site = current_app.extensions["pbem"]
     return running
+
+
+@contextmanager
+def heavy_work() -> Iterator[None]:
+    """For what may take a second, so that it cannot take every thread."""
+    slots = site().heavy_slots
+    if not slots.acquire(blocking=False):
+        raise ServiceUnavailable(
+            "The site is busy with other large requests. Try again shortly.", retry_after=5
+        )
+    try:
+        yield
+    finally:
+        slots.release()
 
 
 def load_game(db: Connection, number: int) -> tuple[Game, Movetext]:
@@ -68,7 +88,7 @@ def words_parameter(name: str, most: int) -> list[str]:
 
 def bounded_position(fen: str) -> str:
     """The rules put no limit on some of its fields, and each turn costs in proportion."""
-    if len(fen) > _LONGEST_POSITION:
+    if len(fold(fen)) > _LONGEST_POSITION:
         abort(400, f"A position has at most {_LONGEST_POSITION} characters.")
     return fen
 

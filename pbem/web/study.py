@@ -50,13 +50,15 @@ def analysis(name: str | None = None) -> BaseResponse:
     draft, typed, fault = moment.position.draft(steps), request.args.get("turn", "").strip(), None
     is_full = moment.ply == MOST_TURNS
     if is_full:
-        draft = Draft(f"A line has at most {MOST_TURNS} turns.", moment.position)
+        draft, typed = Draft(f"A line has at most {MOST_TURNS} turns.", moment.position), ""
     try:
         turn = moment.position.parse(typed) if typed else None if draft.choices or not steps else draft.turn
     except notation.TurnError as error:
         turn, fault = None, str(error)
     if turn:
-        return redirect(request.script_root + request.path + _links_onward(moment, [str(turn)])[0], 303)
+        return redirect(
+            f"{request.script_root}/analysis/{variant.name}{_links_onward(moment, [str(turn)])[0]}", 303
+        )
     page = render_template(
         "analysis.html",
         variant=variant,

@@ -15,7 +15,7 @@ from notation import Record, RecordError, RecordWarning
 from notation.records import source
 from pbem.web.pages import tags_to_show
 from pbem.web.replay import Moment
-from pbem.web.site import bounded_position, number_parameter
+from pbem.web.site import bounded_position, heavy_work, number_parameter
 
 MOST_CHARACTERS = 500_000
 MOST_GAMES = 100
@@ -44,6 +44,7 @@ def form() -> str:
 
 
 @blueprint.post("/upload")
+@heavy_work()
 def replay() -> tuple[str, int]:
     text = _sent_text()
     for tags in _read(text, notation.scan)[0]:
@@ -54,6 +55,8 @@ def replay() -> tuple[str, int]:
     records = {number: game for number, game in enumerate(games, 1) if isinstance(game, Record)}
     chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
     record = records.get(chosen)
+    if record and len(str(record)) > MOST_CHARACTERS:  # each step sends this form of it back
+        abort(413, _TOO_LARGE)
     page = render_template(
         "upload.html",
         text=text,

@@ -1,6 +1,7 @@
 """The analysis board, the composer and the upload page, without a browser."""
 
 import gzip
+import re
 from io import BytesIO
 
 import pytest
@@ -101,3 +102,30 @@ def test_an_upload_has_limits(club):
     for data, status, words in expected:
         page = send(club, data)
         assert (page.status_code, words in page.text) == (status, True), words
+
+
+def test_a_composers_link_is_outdated_once_its_turn_was_taken_back(club):
+    ada, bo = club.play(club.start(), "C@e3")
+    link = re.search(r"/games/1/move[^#]+", bo.text)[0]
+    assert "data-outdated" not in club.site.get(link).text
+    club.play(club.reply(club.reply(ada, "undo")[1], "accept"), "Ud1-d3")
+    assert "data-outdated" in club.site.get(link).text
+
+
+def test_nobody_is_their_own_opponent(club):
+    club.start()
+    assert club.site.get("/games.pgn?player=Bo&opponent=bo").data == b""
+
+
+@pytest.mark.sqlite_only
+def test_odd_and_costly_requests_are_refused(club):
+    def upload(notes):
+        return club.site.post("/upload", data={"record": f'[Variant "Vocare"] Sb1-b2 {notes} *'})
+
+    assert club.site.get("/analysis/evoq%0A?turn=C@e3").location == "/analysis/evoq?turns=C@e3"
+    assert "more variations than the limit" in upload("()" * 20_001).text
+    assert upload("{a}" * 130_000).status_code == 413
+    slots = club.site.application.extensions["pbem"].heavy_slots
+    with slots, slots:
+        assert [upload("").status_code, club.site.get("/games.pgn").status_code] == [503, 503]
+    assert upload("").status_code == 200

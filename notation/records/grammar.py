@@ -141,7 +141,7 @@ class Splitter:
             return False
         if tag := _PLAIN_TAG.match(line):
             name = spelled(tag[1])
-            if game.has_movetext or name in game.tags:
+            if game.has_movetext or game.rows or name in game.tags:
                 return False
             game.tags[name], game.tag_lines[name] = tag[2], number
         elif _PLAIN_TURNS.match(line):

@@ -7,6 +7,7 @@ from notation import Picture, Position, Side, Turn
 from notation.prose import listed
 from pbem.mail.commands import VERBS, Needs
 from pbem.play import archive, turns
+from pbem.play.news import MOST_TURNS_SHOWN
 from pbem.play.notices import Notice, Table
 from pbem.store.games import Game
 
@@ -86,7 +87,9 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
     last = None
     if before := game.previous:
         last = before.parse(notice.turns[-1])
-        layout.state.append(f"The last turn was {_numbered(before, [str(last)])}: {before.describe(last)}")
+        layout.state.append(
+            f"The last turn was {_numbered(game, notice.turns[-1:])}: {before.describe(last)}"
+        )
     if notice.is_for_watcher:
         layout.state.append(archive.standing(game))
     else:
@@ -104,7 +107,7 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
     rows += [
         *position.facts(),
         *notice.facts,
-        ("Turns so far", _numbered(game.start, notice.turns) or "none"),
+        ("Turns so far", _so_far(game, notice.turns[-MOST_TURNS_SHOWN:])),
     ]
     layout.details.append(Table(f"Game {game.id}{', in the preview' if notice.preview else ''}", rows))
     if game.is_running and notice.is_for_watcher:
@@ -117,8 +120,18 @@ def _add_game(layout: Layout, notice: Notice, game: Game) -> None:
         )
 
 
-def _numbered(start: Position, played: list[str]) -> str:
-    words, number, first = list(played), start.move_number, start.side
+def _so_far(game: Game, latest: list[str]) -> str:
+    earlier = (
+        f'(for the first {game.ply - len(latest)}, reply "export {game.id}") '
+        if game.ply > len(latest)
+        else ""
+    )
+    return earlier + _numbered(game, latest) or "none"
+
+
+def _numbered(game: Game, latest: list[str]) -> str:
+    number, side = divmod(2 * game.start.move_number + game.start.side + game.ply - len(latest), 2)
+    words, first = list(latest), Side(side)
     if first is Side.BLACK and words:
         words[0], number = f"{number}... {words[0]}", number + 1
     words[first::2] = [f"{number}. {text}" for number, text in enumerate(words[first::2], number)]

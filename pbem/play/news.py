@@ -14,6 +14,9 @@ from pbem.store.invitations import Invitation
 from pbem.store.keys import Scope
 from pbem.store.players import Player
 
+# Mail apps cut a long mail short, and with it the reference line.
+MOST_TURNS_SHOWN = 300
+
 
 def kind_for(game: Game, player: Player, change: Change | None = None) -> Kind:
     if not game.is_running:
@@ -26,7 +29,11 @@ def show_game(db: Connection, notice: Notice, game: Game, player: Player, now: d
     """Put a game's present state in a notice, and return what a reply to it may act on."""
     side = game.side_of(player) if player in (game.white, game.black) else None
     notice.subject = game.subject or archive.title(game)
-    notice.game, notice.turns = game, games.turns_of(db, game)
+    # A finished game's mail needs them all, for its record.
+    notice.game, notice.turns = (
+        game,
+        games.last_turns(db, game, MOST_TURNS_SHOWN if game.is_running else game.ply),
+    )
     notice.viewer, notice.is_for_watcher = side or Side.WHITE, side is None
     situation.describe(db, notice, game, side, now)
     if side is None:

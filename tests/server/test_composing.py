@@ -105,3 +105,12 @@ def test_no_line_of_ours_is_a_command(club):
             if commands and position:
                 with pytest.raises(notation.TurnError):
                     position.parse(commands[0].arguments)
+
+
+def test_a_very_long_games_mail_lists_its_latest_turns_and_its_record_all(club, monkeypatch):
+    for module in ("pbem.play.news", "pbem.mail.layout"):
+        monkeypatch.setattr(f"{module}.MOST_TURNS_SHOWN", 3)
+    ada, _ = club.play(club.start(), "Ud1-d2", "Sd8-d7", "Ud2-d3", "Sd7-d6", "Ud3-c3", "Sd6-c6")
+    assert 'Turns so far: (for the first 3, reply "export 1") 2... Sd7-d6 3. Ud3-c3 Sd6-c6\n' in ada.text
+    assert "The last turn was 3... Sd6-c6: " in ada.text
+    assert b"1. Ud1-d2 Sd8-d7" in club.reply(ada, "resign")[0].record()

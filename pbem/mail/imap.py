@@ -23,6 +23,7 @@ from pbem.mail.intake import LARGEST_MAIL, take_in
 from pbem.play.uptime import Pulse
 from pbem.settings import is_loopback
 from pbem.store import Database, server
+from pbem.store.inbox import Arrival
 from pbem.store.pauses import Cause
 
 _TIMEOUT_SECONDS = 60
@@ -141,7 +142,7 @@ class ImapPoller:
         ]
         sender = headers["return-path"].strip("<>")[:254] if "return-path" in headers else "unknown"
         with self._database.write() as db:
-            take_in(db, sender, recipients, raw, min(fetched.get(b"INTERNALDATE") or now, now))
+            take_in(db, [Arrival(sender, recipients, raw, min(fetched.get(b"INTERNALDATE") or now, now))])
             server.put(db, server.IMAP_CURSOR, json.dumps(asdict(cursor)))
         self._on_stored()
         client.add_flags([uid], [SEEN], silent=True)

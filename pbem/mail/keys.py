@@ -26,11 +26,13 @@ def masked(text: str) -> str:
     return _KEY.sub("KEY", text)
 
 
+def only_one_in(recipients: list[str]) -> str:
+    """What looks like the key of an envelope, or an empty string."""
+    found: list[str] = _KEY.findall(" ".join(recipients))
+    return found[0].lower() if len(found) == 1 else ""
+
+
 def in_envelope_or_headers(db: Connection, recipients: list[str], raw: bytes) -> Key | None:
-    """For ordering mail, where it does not matter whether the key is still live."""
-    addressed = _KEY.findall(" ".join(recipients))
-    if len(addressed) == 1 and (key := keys.find_by_secret(db, addressed[0].lower())):
-        return key
     headers = Headers(raw)
     return _direct(db, recipients, headers) or _referenced(db, headers)
 

@@ -5,7 +5,6 @@ import logging
 import socket
 import ssl
 from collections.abc import Callable
-from datetime import datetime
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
@@ -16,9 +15,9 @@ from pbem.mail.intake import take_in
 from pbem.mail.sessions import Limits, LmtpSession, SmtpSession
 from pbem.settings import Settings, SettingsError
 from pbem.store import Database, StoreError
+from pbem.store.inbox import Arrival
 
 _TRY_LATER = "451 4.3.0 The mail was not stored. Please try again later"
-_Arrival = tuple[str, list[str], bytes, datetime]  # the sender, the recipients, the mail and its time
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class Listener:
         self._own_address = own_address
         self._clock = clock
         self._on_stored = on_stored
-        self._unstored: list[tuple[_Arrival, asyncio.Future[None]]] = []
+        self._unstored: list[tuple[Arrival, asyncio.Future[None]]] = []
         self._storing: asyncio.Task[None] | None = None
         self.limits = Limits()
 
@@ -61,12 +60,11 @@ class Listener:
         )
 
     def store(self, sender: str, recipients: list[str], raw: bytes) -> None:
-        self._commit([(sender, recipients, raw, self._clock())])
+        self._commit([Arrival(sender, recipients, raw, self._clock())])
 
-    def _commit(self, arrivals: list[_Arrival]) -> None:
+    def _commit(self, arrivals: list[Arrival]) -> None:
         with self._database.write() as db:
-            for arrival in arrivals:
-                take_in(db, *arrival)
+            take_in(db, arrivals)
         self._on_stored()
 
     async def _store_all(self) -> None:
@@ -95,7 +93,7 @@ class Listener:
         sender = "" if envelope.mail_from == "<>" else _storable(envelope.mail_from or "")
         stored = asyncio.get_running_loop().create_future()
         self._unstored.append(
-            ((sender, envelope.rcpt_tos, envelope.original_content or b"", self._clock()), stored)
+            (Arrival(sender, envelope.rcpt_tos, envelope.original_content or b"", self._clock()), stored)
         )
         if self._storing is None or self._storing.done():
             self._storing = asyncio.create_task(self._store_all())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -15,6 +16,13 @@ class State(StrEnum):
     HANDLED = "handled"
     SET_ASIDE = "set aside"
     ERASED = "erased"  # only its fingerprint is left
+
+
+class Arrival(NamedTuple):
+    sender: str
+    recipients: list[str]
+    raw: bytes
+    arrived_at: datetime
 
 
 @dataclass(frozen=True)
@@ -50,11 +58,9 @@ _NEXT = _OLDEST.where(
 ).with_for_update(skip_locked=True, of=inbox)
 
 
-def add(
-    db: sa.Connection, sender: str, recipients: list[str], raw: bytes, game_id: int | None, now: datetime
-) -> None:
-    row = {"sender": sender, "recipients": recipients, "raw": raw, "game_id": game_id}
-    db.execute(_ADD, row | {"arrived_at": now, "state": State.WAITING})
+def add(db: sa.Connection, mails: list[tuple[Arrival, int | None]]) -> None:
+    """Each comes with its game, if that is known."""
+    db.execute(_ADD, [mail._asdict() | {"game_id": game, "state": State.WAITING} for mail, game in mails])
     signal(db, SIGNAL)
 
 

@@ -41,6 +41,7 @@ class Key:
 _ADD = keys.insert().returning(keys.c.id)
 _WITH_ID = keys.select().where(keys.c.id == sa.bindparam("key"))
 _WITH_SECRET = keys.select().where(keys.c.secret == sa.bindparam("text"))
+_GAMES = sa.select(keys.c.secret, keys.c.game_id).where(keys.c.secret.in_(sa.bindparam("secrets")))
 _EARLIER = sa.select(keys.c.secret).where(
     keys.c.game_id == sa.bindparam("game"),
     keys.c.player_id == sa.bindparam("player"),
@@ -84,6 +85,10 @@ def mark_bounced(db: sa.Connection, key: Key) -> bool:
 def find_by_secret(db: sa.Connection, secret: str) -> Key | None:
     row = db.execute(_WITH_SECRET, {"text": secret}).first()
     return _load(row) if row else None
+
+
+def games_of(db: sa.Connection, wanted: list[str]) -> dict[str, int | None]:
+    return dict(db.execute(_GAMES, {"secrets": wanted}).tuples().all()) if wanted else {}
 
 
 def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:

@@ -148,9 +148,9 @@ class _Reader:
     def _wrapped_command(self, index: int, verb: Verb, arguments: str) -> tuple[Command | None, int]:
         used = 1
         if verb.gather:
-            paragraph = list(takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES + 1]))
+            paragraph = takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES + 1])
             arguments, used = verb.gather(
-                [_unlinked(self._as_typed(line)[:_LONGEST_LINE]) for line in paragraph]
+                _unlinked(self._as_typed(line)[:_LONGEST_LINE]) for line in paragraph
             )
             if used > _MOST_WRAPPED_LINES:
                 raise Refusal(f'"{verb.name}" may run over at most {_MOST_WRAPPED_LINES} lines.')

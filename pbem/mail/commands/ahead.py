@@ -1,8 +1,9 @@
 """Commands about turns that are yet to come: `if` and `preview`."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from notation import Likeness, Position, TurnError
 from notation.prose import shortened
@@ -25,10 +26,10 @@ _MOST_PREVIEWED_WORDS = 120
 _MOST_WORDS_A_TURN = 16
 
 
-def _gather_if(paragraph: list[str]) -> tuple[str, int]:
-    lines = [" ".join(fold(line).split()).strip('*_`"“”') for line in paragraph]
-    text, used = lines[0], 1
-    for above, line in pairwise(lines):
+def _gather_if(paragraph: Iterator[str]) -> tuple[str, int]:
+    lines = (" ".join(fold(line).split()).strip('*_`"“”') for line in paragraph)
+    text, used = next(lines), 1
+    for above, line in pairwise(chain([text], lines)):
         keywords, first = _KEYWORD.findall(text), _KEYWORD.match(line)
         if text.lower().rstrip(".!") == f"if {_CLEAR}":
             break

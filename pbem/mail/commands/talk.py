@@ -1,6 +1,7 @@
 """`say`: the only text of a mail that is ever passed on."""
 
 import re
+from collections.abc import Iterator
 
 from notation import Likeness
 from notation.prose import shortened
@@ -18,7 +19,8 @@ _LONGEST = 1000
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2,}")
 
 
-def _gather(paragraph: list[str]) -> tuple[str, int]:
+def _gather(lines: Iterator[str]) -> tuple[str, int]:
+    paragraph = list(lines)
     below = quotes.without_quote_heading(paragraph[1:])
     for line in below:
         if _tells_a_plan(fold(line)):

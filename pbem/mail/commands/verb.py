@@ -1,6 +1,6 @@
 """What a command is made of. `help` is generated from these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
@@ -46,7 +46,7 @@ class Verb:
     # Whether a line is the wrapped rest of the arguments so far.
     continues: Callable[[str, str], bool] = lambda arguments, line: False
     # Instead: given the paragraph from this line on, as it was typed, the arguments and the lines they take.
-    gather: Callable[[list[str]], tuple[str, int]] | None = None
+    gather: Callable[[Iterator[str]], tuple[str, int]] | None = None
     # The word also starts sentences and signatures (`Say, ...`, `Name: ...`), so nothing may cling to it.
     is_common_word: bool = False
     stage: Stage = Stage.LATER

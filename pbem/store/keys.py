@@ -88,7 +88,7 @@ def find_by_secret(db: sa.Connection, secret: str) -> Key | None:
 
 
 def games_of(db: sa.Connection, wanted: list[str]) -> dict[str, int | None]:
-    return dict(db.execute(_GAMES, {"secrets": wanted}).tuples().all()) if wanted else {}
+    return {row.secret: row.game_id for row in db.execute(_GAMES, {"secrets": wanted})} if wanted else {}
 
 
 def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:

@@ -7,13 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbem.mail import handling, incoming
+from pbem.mail.imap import ImapPoller
 from pbem.mail.transports import DeliveryError
 from pbem.play.clocks import Stopwatch
 from pbem.play.uptime import Pulse, retire
 from pbem.store import queues
 from pbem.store.pauses import Cause, Pause
 from tests.server.club import kinds
-from tests.server.mailapp import ADA, BO, reply, write
+from tests.server.mailapp import ADA, BO, SERVER, reply, write
+from tests.server.process import free_port
 
 DAY = 86400
 
@@ -255,3 +257,20 @@ def test_a_vacation_that_came_in_time_by_another_games_mail_counts(club):
 def test_the_confirm_mail_for_a_turn_gives_the_deadline(club):
     under_way(club)
     assert "The deadline is Tue 2026-03-10" in club.deliver(write(ADA, "Ud1-d3"))[0].text
+
+
+def test_a_mailbox_that_cannot_be_reached_stops_the_clocks(club):
+    under_way(club)
+    ImapPoller(club.database, f"imap://a:b@127.0.0.1:{free_port()}", SERVER, club.clock, lambda: None).poll()
+    club.after(days=20)
+    retire(club.database, Cause.IMAP, club.now)
+    assert kinds(club.after(days=8, hours=23)) == ["reminder"]
+
+
+@pytest.mark.sqlite_only
+def test_a_real_server_shows_that_it_is_up_and_keeps_the_clocks(club, launch, relay):
+    club.now = datetime.now(UTC) - timedelta(days=8)
+    under_way(club)
+    launch("pbem", "serve", PBEM_DATA=str(club.settings.data), PBEM_RELAY=relay.url).expect("Mail out")
+    assert kinds(relay.take(1)) == ["reminder"]
+    assert {row.cause for row in club.rows("pauses")} == {"worker", "listener"}

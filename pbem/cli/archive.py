@@ -73,6 +73,5 @@ def export(as_json: bool, **given: str | None) -> None:
         with database.read() as db:
             site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
             total = listing.count(db, wanted)
-        streams.write_records(
-            streams.with_progress(archive.export(database, wanted, site_url), total), as_json
-        )
+        texts = archive.export_json if as_json else archive.export_text
+        streams.write(streams.with_progress(texts(database, wanted, site_url), total))

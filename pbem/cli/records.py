@@ -56,7 +56,8 @@ def format_(files: tuple[str, ...], as_json: bool) -> None:
       pbem format --json club.pgn | head -1
     """
     inputs = Inputs()
-    streams.write_records(inputs.records(files, shows_progress=not sys.stdout.isatty()), as_json)
+    records = inputs.records(files, shows_progress=not sys.stdout.isatty())
+    streams.write(f"{record.to_json()}\n" if as_json else str(record) for record in records)
     sys.exit(inputs.status)
 
 

@@ -78,7 +78,7 @@ def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
         yield file
 
 
-def with_progress(records: Iterable[Record], total: int) -> Iterator[Record]:
+def with_progress(records: Iterable[str], total: int) -> Iterator[str]:
     if sys.stdout.isatty() or not sys.stderr.isatty():
         yield from records
         return
@@ -117,7 +117,7 @@ def output() -> Iterator[IO[bytes]]:
         ) from None
 
 
-def write_records(records: Iterable[Record], as_json: bool) -> None:
+def write(texts: Iterable[str]) -> None:
     with output() as stream:
-        for record in records:
-            stream.write((f"{record.to_json()}\n" if as_json else str(record)).encode())
+        for text in texts:
+            stream.write(text.encode())

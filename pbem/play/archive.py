@@ -142,6 +142,10 @@ def export_text(database: Database, wanted: Filter, site_url: str) -> Iterator[s
     return (written(game, stored, site_url) for game, stored in _stored(database, wanted))
 
 
+def export_json(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
+    return (f"{each.to_json()}\n" for each in export(database, wanted, site_url))
+
+
 def _stored(database: Database, wanted: Filter) -> Iterator[tuple[Game, Movetext]]:
     """No transaction stays open while a slow reader takes them."""
     with database.read() as db:

@@ -16,7 +16,7 @@ from pbem.store.invitations import Invitation, Status, Terms
 from pbem.store.players import Player
 
 LIFETIME = timedelta(days=14)  # of an invitation or a seek
-_LONGEST_POSITION = 1500
+LONGEST_POSITION = 1500
 # One answer for a block, a stop, a pause and a limit, so that it does not tell which.
 NOT_REACHABLE = "That person cannot be invited at present."
 
@@ -26,8 +26,8 @@ def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
     rules = notation.GAMES[terms.variant]
     if terms.fen and terms.size is not None:
         raise Refusal("Give a size or a position, not both: a position has a size of its own.")
-    if len(terms.fen or "") > _LONGEST_POSITION:
-        raise Refusal(f"A position may have at most {_LONGEST_POSITION:,} characters.")
+    if len(terms.fen or "") > LONGEST_POSITION:
+        raise Refusal(f"A position may have at most {LONGEST_POSITION:,} characters.")
     try:
         position = rules.from_fen(terms.fen) if terms.fen else rules.start(terms.size, first)
     except notation.PositionError as error:

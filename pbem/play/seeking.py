@@ -23,7 +23,7 @@ def seek(
     for other in seeks.waiting(db):
         is_open = arrived <= other.created_at + challenges.LIFETIME
         if is_open and _fit(terms, other.terms) and _may_meet(db, player, other) and seeks.remove(db, other):
-            colour = terms.colour or {"white": "black", "black": "white"}.get(other.terms.colour or "")
+            colour = terms.colour or other.terms.other_colour
             change = challenges.start_between(
                 db, player, other.player, replace(terms, colour=colour), now, chance
             )

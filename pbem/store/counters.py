@@ -3,13 +3,15 @@
 import sqlalchemy as sa
 
 from pbem.store.tables import counters
-from pbem.store.upsert import upsert
+from pbem.store.upsert import Tally
 
 REFUSALS, BOUNCES = "refusals", "bounces"
 
+_ADD = Tally(counters, "value")
+
 
 def add_one(db: sa.Connection, name: str) -> None:
-    upsert(db, counters, {"name": name, "value": 1}, {"value": counters.c.value + 1})
+    _ADD.add(db, [{"name": name, "value": 1}])
 
 
 def get(db: sa.Connection, name: str) -> int:

@@ -6,7 +6,6 @@ They are written when a game starts, ends or is imported. They hold accounts by 
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from pbem.store.players import Player
 from pbem.store.tables import Moment, metadata, rating_changes
@@ -70,24 +69,3 @@ def holder(*whose: Player) -> str:
     """The key of one player's rows, or of two players' together. No name has a line break."""
     keys = {f"{_ACCOUNT}{each.id}" if each.id else _IMPORTED_NAME + each.name.casefold() for each in whose}
     return "\n".join(sorted(keys))
-
-
-class Tally:
-    """Adds rows to a table, or adds their counters to those of the rows that it has."""
-
-    def __init__(self, table: sa.Table, *counters: str) -> None:
-        self._by_dialect = {
-            name: insert.on_conflict_do_update(
-                index_elements=list(table.primary_key),
-                set_={counter: table.c[counter] + insert.excluded[counter] for counter in counters},
-            )
-            for name, insert in self._inserts(table).items()
-        }
-
-    @staticmethod
-    def _inserts(table: sa.Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
-        return {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
-
-    def add(self, db: sa.Connection, rows: list[dict[str, Any]]) -> None:
-        if rows:
-            db.execute(self._by_dialect[db.dialect.name], rows)

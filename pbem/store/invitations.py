@@ -32,6 +32,10 @@ class Terms:
     is_soft: bool = False
     level: int | None = None  # of the bot
 
+    @property
+    def other_colour(self) -> str | None:
+        return {"white": "black", "black": "white"}.get(self.colour or "")
+
 
 @dataclass(frozen=True)
 class Invitation:

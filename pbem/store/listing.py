@@ -16,7 +16,7 @@ import notation
 from pbem.store.derived import EVERYONE, holder, listings, results
 from pbem.store.entries import Entry
 from pbem.store.games import GAMES, NO_ACCOUNT, UNKNOWN_DATE, Game, Status, load
-from pbem.store.players import Player
+from pbem.store.players import Player, by_name
 from pbem.store.tables import games, players
 
 _PLACES_A_DAY = 2**31
@@ -31,9 +31,6 @@ _STATES = [
         for result in ("1-0", "0-1", "1/2-1/2")
     ),
 ]
-_ACCOUNT = sa.select(*players.c["id", "name", "is_program"]).where(
-    players.c.folded_name == sa.bindparam("name")
-)
 _START = sa.select(games.c.started_at).where(games.c.id == sa.bindparam("number"))
 _A_DAY = sa.literal_column(str(_PLACES_A_DAY), sa.BigInteger)
 _GAME_ID = listings.c.place % _A_DAY
@@ -98,8 +95,8 @@ def _place(game: Game) -> int:
 
 def named(db: sa.Connection, name: str, imported: bool | None = None) -> Player:
     """An account's name means that account, and a namesake only where imported games are asked for."""
-    row = None if imported else db.execute(_ACCOUNT, {"name": name.casefold()}).first()
-    return Player(*row) if row else Player(NO_ACCOUNT, name)
+    account = None if imported else by_name(db, name)
+    return account or Player(NO_ACCOUNT, name)
 
 
 def resolve(db: sa.Connection, wanted: Filter) -> Selection:

@@ -6,10 +6,11 @@ import sqlalchemy as sa
 
 from notation import Position, Side, Turn
 from pbem.store import entries, scores
-from pbem.store.derived import Tally, continuations, visits
+from pbem.store.derived import continuations, visits
 from pbem.store.entries import Entry
 from pbem.store.games import Game, position_hash
 from pbem.store.scores import Score
+from pbem.store.upsert import Tally
 
 DEEPEST_PLY = 20
 

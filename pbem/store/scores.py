@@ -7,11 +7,12 @@ import sqlalchemy as sa
 
 from notation import Side
 from pbem.store import ordered
-from pbem.store.derived import Tally, holder, rivalries, scores
+from pbem.store.derived import holder, rivalries, scores
 from pbem.store.games import NO_ACCOUNT, Game
 from pbem.store.players import Player
 from pbem.store.ratings import Rating
 from pbem.store.tables import players, rating_changes, ratings
+from pbem.store.upsert import Tally
 
 
 class Score(NamedTuple):

@@ -7,11 +7,27 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 
-def upsert(
-    db: sa.Connection, table: sa.Table, row: Mapping[str, Any], changes: Mapping[str, Any] | None = None
-) -> None:
-    """`changes` is for a row that exists already, and is the whole row unless it is given."""
-    insert = postgresql.insert(table) if db.dialect.name == "postgresql" else sqlite.insert(table)
-    db.execute(
-        insert.values(row).on_conflict_do_update(index_elements=table.primary_key, set_=changes or row)
-    )
+def _inserts(table: sa.Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
+    return {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
+
+
+def upsert(db: sa.Connection, table: sa.Table, row: Mapping[str, Any]) -> None:
+    insert = _inserts(table)[db.dialect.name]
+    db.execute(insert.values(row).on_conflict_do_update(index_elements=table.primary_key, set_=row))
+
+
+class Tally:
+    """Adds rows to a table, or adds their counters to those of the rows that it has."""
+
+    def __init__(self, table: sa.Table, *counters: str) -> None:
+        self._by_dialect = {
+            name: insert.on_conflict_do_update(
+                index_elements=list(table.primary_key),
+                set_={counter: table.c[counter] + insert.excluded[counter] for counter in counters},
+            )
+            for name, insert in _inserts(table).items()
+        }
+
+    def add(self, db: sa.Connection, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            db.execute(self._by_dialect[db.dialect.name], rows)

@@ -12,7 +12,7 @@ from werkzeug.wrappers import Response as BaseResponse
 import notation
 from notation import Line
 from pbem.play import archive, filters
-from pbem.store import listing
+from pbem.store import Database, listing
 from pbem.store.listing import Filter
 from pbem.web.replay import Moment, position_after
 from pbem.web.site import heavy_work, read_game, site
@@ -51,7 +51,7 @@ def _unless_unchanged(source: str, respond: Callable[[], Response]) -> Response:
 @blueprint.get("/games.pgn")
 def all_records() -> Response:
     return _streamed(
-        lambda wanted: archive.export_text(site().database, wanted, site().settings.site_url),
+        archive.export_text,
         PGN,
         "games.pgn",
     )
@@ -59,22 +59,18 @@ def all_records() -> Response:
 
 @blueprint.get("/games.ndjson")
 def all_as_json() -> Response:
-    def lines(wanted: Filter) -> Iterator[str]:
-        return (
-            f"{each.to_json()}\n"
-            for each in archive.export(site().database, wanted, site().settings.site_url)
-        )
-
-    return _streamed(lines, "application/x-ndjson", "games.ndjson")
+    return _streamed(archive.export_json, "application/x-ndjson", "games.ndjson")
 
 
-def _streamed(texts: Callable[[Filter], Iterator[str]], content_type: str, name: str) -> Response:
+def _streamed(
+    texts: Callable[[Database, Filter, str], Iterator[str]], content_type: str, name: str
+) -> Response:
     wanted = filters.read_filter(request.args)
     with heavy_work(), site().database.read() as db:
         state = listing.version(db, wanted)
 
     def respond() -> Response:
-        chunks = _chunks(texts(wanted))
+        chunks = _chunks(texts(site().database, wanted, site().settings.site_url))
         next(chunks)
         return _named(Response(chunks, content_type=content_type), name, "attachment")
 

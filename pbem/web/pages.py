@@ -46,8 +46,7 @@ def _present_picture(db: Connection, game: Game) -> Picture:
 
 
 def _answer_to(seek: Seek) -> str:
-    other_colour = {"white": "black", "black": "white"}.get(seek.terms.colour or "")
-    return f"seek {situation.options(replace(seek.terms, colour=other_colour))}"
+    return f"seek {situation.options(replace(seek.terms, colour=seek.terms.other_colour))}"
 
 
 @blueprint.get("/games/<int:number>")

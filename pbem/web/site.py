@@ -14,6 +14,7 @@ from notation import Side
 from notation.typed import fold
 from pbem.clock import Clock
 from pbem.play import filters
+from pbem.play.challenges import LONGEST_POSITION
 from pbem.settings import Settings
 from pbem.store import Connection, Database, movetexts
 from pbem.store.entries import LARGEST_NUMBER
@@ -23,7 +24,6 @@ from pbem.store.movetexts import Movetext
 # A download holds one of the server's four threads for as long as it lasts.
 EXPORTS_AT_ONCE = 2
 _HEAVY_AT_ONCE = 2
-_LONGEST_POSITION = 1500
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ def words_parameter(name: str, most: int) -> list[str]:
 
 def bounded_position(fen: str) -> str:
     """The rules put no limit on some of its fields, and each turn costs in proportion."""
-    if len(fold(fen)) > _LONGEST_POSITION:
-        abort(400, f"A position has at most {_LONGEST_POSITION} characters.")
+    if len(fold(fen)) > LONGEST_POSITION:
+        abort(400, f"A position has at most {LONGEST_POSITION} characters.")
     return fen
 
 

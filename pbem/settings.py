@@ -1,8 +1,10 @@
 """The settings, read from the environment."""
 
+from email.utils import getaddresses
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
+from unicodedata import category
 from urllib.parse import quote, urlsplit
 
 from pydantic import Field, FilePath, ValidationError, ValidationInfo, field_validator
@@ -14,6 +16,7 @@ from pbem.messages import languages
 Port = Annotated[int, Field(ge=0, le=65535)]
 # With a plus and a key, the part before the @ must stay within SMTP's 64 characters.
 _LONGEST_LOCAL_PART = 37
+_LONGEST_NAME = 80
 
 
 class SettingsError(Exception):
@@ -29,6 +32,9 @@ class Settings(BaseSettings):
     port: Port = Field(default=8000, validation_alias="PORT")
     smtp_port: Port = Field(default=8025, validation_alias="PBEM_SMTP_PORT")
     address: str = Field(default="play@localhost", validation_alias="PBEM_ADDRESS")
+    name: str = Field(default="pbem", validation_alias="PBEM_NAME")
+    contact: str | None = Field(default=None, validation_alias="PBEM_CONTACT")
+    members_only: bool = Field(default=False, validation_alias="PBEM_MEMBERS_ONLY")
     url: str | None = Field(default=None, validation_alias="PBEM_URL")
     relay: str | None = Field(default=None, validation_alias="PBEM_RELAY", repr=False)
     plus_addressing: bool = Field(default=True, validation_alias="PBEM_PLUS_ADDRESSING")
@@ -61,6 +67,29 @@ class Settings(BaseSettings):
                 f"it must be like play@example.org, with up to {_LONGEST_LOCAL_PART} characters before the @"
             )
         return address.lower()
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, text: str) -> str:
+        name = " ".join(text.split())  # it goes into headers, so it must be one line
+        if not 0 < len(name) <= _LONGEST_NAME or any(category(letter) in ("Cc", "Cs") for letter in name):
+            raise ValueError(f"it must be plain text in UTF-8, of up to {_LONGEST_NAME} characters")
+        return name
+
+    @field_validator("contact")
+    @classmethod
+    def _check_contact(cls, text: str | None, earlier: ValidationInfo) -> str | None:
+        if text is None:
+            return None
+        named = getaddresses([text])  # as a mail app copies it: Ann <ann@example.org>
+        address = valid_address(named[0][1]) if len(named) == 1 else None
+        if address is None:
+            raise ValueError("it must be one mail address, like ann@example.org")
+        local, _, domain = address.lower().rpartition("@")
+        own, _, own_domain = earlier.data.get("address", "").rpartition("@")
+        if domain == own_domain and local.partition("+")[0] in (own, "postmaster"):
+            raise ValueError("it must be a person's address, not one at which this server receives mail")
+        return address
 
     @field_validator("language")
     @classmethod

@@ -7,7 +7,7 @@ from pbem.play.actions import following, matchmaking
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import AddressReplaced, Renamed, Restored
 from pbem.play.game_status import running_games
-from pbem.play.games import endings
+from pbem.play.games import corrections
 from pbem.play.notices import Notice
 from pbem.play.people import accounts
 from pbem.play.refusals import AddressFault, BadAddress, PlayerIsBanned
@@ -58,9 +58,17 @@ def change_address(work: UnitOfWork, player: Player, text: str) -> None:
 
 
 def end_game(work: UnitOfWork, number: int, result: str) -> StoredGame:
-    """A result of `*` cancels it."""
+    """A result of `*` cancels it. It may be over already."""
+    work.settle()
     locked = work.lock(number)
-    endings.decide(locked, result)
+    corrections.decide(locked, result)
+    return locked.game
+
+
+def reopen_game(work: UnitOfWork, number: int) -> StoredGame:
+    work.settle()
+    locked = work.lock(number)
+    corrections.reopen(locked)
     return locked.game
 
 

@@ -1,13 +1,14 @@
 """Ratings and their history. Both follow from the games, and can be rebuilt."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from pbem.store.db import tables
 from pbem.store.db.tables import players, rating_changes, ratings
-from pbem.store.play import games
 from pbem.store.play.games import StoredGame
 from pbem.store.play.players import ANONYMOUS, Player
 
@@ -35,6 +36,23 @@ class Rating:
         return f"{self.points}{'?' if self.is_provisional else ''}"
 
 
+class RatedGame(NamedTuple):
+    place: int  # in the order in which games changed ratings
+    id: int
+    result: str
+    ended_at: datetime
+    player_ids: tuple[int, ...]  # White's and Black's
+
+
+class Step(NamedTuple):
+    """What one game did to one player's rating."""
+
+    game: RatedGame
+    player_id: int
+    before: Rating
+    after: Rating
+
+
 _FIGURES = (ratings.c.mu, ratings.c.sigma, ratings.c.games)
 
 
@@ -51,7 +69,7 @@ def get(db: sa.Connection, player: Player, variant: str) -> Rating:
 def change(db: sa.Connection, game: StoredGame, player: Player, before: Rating, after: Rating) -> None:
     """A second change for the same game and player breaks the table's key."""
     whose = {"player_id": player.id, "variant": game.variant}
-    step = {"games": after.games, "before": before.points, "after": after.points}
+    step = _figures(before, after)
     db.execute(rating_changes.insert().values(game_id=game.id, changed_at=game.updated_at, **whose, **step))
     if not db.execute(ratings.update().filter_by(**whose).values(asdict(after))).rowcount:
         db.execute(ratings.insert().values(**whose, **asdict(after)))
@@ -76,11 +94,37 @@ def forget_order(db: sa.Connection, game: StoredGame) -> None:
     db.execute(tables.games.update().filter_by(id=game.id).values(rating_order=None))
 
 
-def rated_games(db: sa.Connection) -> Iterator[StoredGame]:
+def place_of(db: sa.Connection, game: StoredGame) -> int:
+    """0 if it has not changed ratings."""
+    return db.scalar(sa.select(tables.games.c.rating_order).filter_by(id=game.id)) or 0
+
+
+def rated_games(db: sa.Connection, variant: str) -> list[RatedGame]:
     """In the order in which they ended."""
-    return games.in_order_of(db, tables.games.c.rating_order)
+    place = tables.games.c.rating_order
+    query = sa.select(place, *tables.games.c["id", "result", "updated_at", "white_id", "black_id"])
+    rows = db.execute(query.where(place.is_not(None)).filter_by(variant=variant).order_by(place))
+    return [RatedGame(*row[:4], player_ids=tuple(row[4:])) for row in rows]
 
 
-def forget_all(db: sa.Connection) -> None:
-    db.execute(rating_changes.delete())
-    db.execute(ratings.delete())
+def rewrite(
+    db: sa.Connection, variant: str, first_place: int, steps: list[Step], present: Mapping[int, Rating]
+) -> None:
+    """Replace a variant's history from some place on, and all its ratings, which are by player's number."""
+    is_kept = sa.exists().where(
+        tables.games.c.id == rating_changes.c.game_id, tables.games.c.rating_order < first_place
+    )
+    db.execute(rating_changes.delete().filter_by(variant=variant).where(~is_kept))
+    db.execute(ratings.delete().filter_by(variant=variant))
+    history = [
+        {"game_id": game.id, "changed_at": game.ended_at, "player_id": number, **_figures(before, after)}
+        for game, number, before, after in steps
+    ]
+    latest = [{"player_id": number, **asdict(rating)} for number, rating in present.items()]
+    for table, rows in ((rating_changes, history), (ratings, latest)):
+        if rows:
+            db.execute(table.insert().values(variant=variant), rows)
+
+
+def _figures(before: Rating, after: Rating) -> dict[str, int]:
+    return {"games": after.games, "before": before.points, "after": after.points}

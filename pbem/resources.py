@@ -7,29 +7,33 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from pbem.messages.languages import ENGLISH
+
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
-TEMPLATES = _ROOT / "templates"
+TEMPLATES, _RULES = _ROOT / "templates", _ROOT / "docs" / "rules"
 _DIAGRAM = re.compile(r"^<!-- diagram\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL)
 
 
-def rules_parts(variant: str) -> list[tuple[str, dict[str, str]]]:
+def rules_parts(variant: str, language: str = ENGLISH) -> list[tuple[str, dict[str, str]]]:
     """A game's page of the manual, as runs of Markdown, each with the fields of the diagram after it."""
-    pieces = _DIAGRAM.split((_ROOT / "docs" / "rules" / f"{variant}.md").read_text(encoding="utf-8"))
+    translated = _RULES / language / f"{variant}.md"
+    page = translated if translated.is_file() else _RULES / f"{variant}.md"
+    pieces = _DIAGRAM.split(page.read_text(encoding="utf-8"))
     diagrams = [dict(re.findall(r"^(\w+): (.*)$", piece, re.MULTILINE)) for piece in pieces[1::2]]
     return list(zip(pieces[::2], [*diagrams, {}], strict=True))
 
 
 @cache
-def rules_text(variant: str) -> str:
+def rules_text(variant: str, language: str = ENGLISH) -> str:
     """Without the diagrams. The site and the `rules` command show the same words."""
-    return "".join(prose for prose, _ in rules_parts(variant))
+    return "".join(prose for prose, _ in rules_parts(variant, language))
 
 
 @cache
-def rules_html(variant: str) -> Markup:
-    return Markup(markdown(rules_text(variant)))
+def rules_html(variant: str, language: str = ENGLISH) -> Markup:
+    return Markup(markdown(rules_text(variant, language)))
 
 
 def markdown(text: str) -> str:

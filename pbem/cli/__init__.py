@@ -2,7 +2,7 @@
 
 import click
 
-from pbem.cli import archive, backups, jobs, login, moderation, records
+from pbem.cli import archive, backups, club, exercises, jobs, login, moderation, records, reviews, tournaments
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -27,6 +27,8 @@ def main() -> None:
 for command in (records.check, records.format_, records.show, archive.import_, archive.export):
     main.add_command(command)
 for command in (backups.backup, backups.restore, jobs.jobs, login.login, *moderation.COMMANDS):
+    main.add_command(command)
+for command in (*club.COMMANDS, *exercises.COMMANDS, *reviews.COMMANDS, *tournaments.COMMANDS):
     main.add_command(command)
 
 

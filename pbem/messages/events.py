@@ -2,7 +2,7 @@
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim
-from pbem.messages import game_events, game_status, times
+from pbem.messages import club, exercises, game_events, game_status, reviews, times, tournaments
 from pbem.messages.refusals import explain
 from pbem.messages.report import Report, Table, said
 from pbem.play import events as e
@@ -14,6 +14,9 @@ from pbem.play.people import quotas
 
 def report(event: Event, view: GameView | None) -> Report:
     """`view` is the game that the mail shows."""
+    for area in (club.report, exercises.report, reviews.report, tournaments.report):
+        if found := area(event, view):
+            return found
     if isinstance(event, GameEvent) and view:
         return Report(game_events.tell(event, view.game, view.reader))
     for topic in (_on_games, _on_matchmaking, _on_the_account, _on_mail):

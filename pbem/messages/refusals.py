@@ -1,10 +1,9 @@
 """Why something was refused, in words."""
 
 from notation import IllegalTurnError
-from notation.messages import Message, msg, plural, sentences, shortened, with_commas
-from pbem.messages import times
+from notation.messages import Message, msg, plural, sentences, shortened
+from pbem.messages import archive, club, exercises, reviews, times, tournaments
 from pbem.play import refusals as r
-from pbem.play.archive.filters import DATES
 from pbem.play.matchmaking.terms import LIFETIME
 from pbem.play.people import accounts, confirmations, quotas
 from pbem.play.refusals import AddressFault, Limit, Refusal
@@ -14,7 +13,15 @@ from pbem.store.play.invitations import DEFAULT_CLOCK, Status
 
 
 def explain(refusal: Refusal) -> Message:
-    for topic in (_in_general, _at_the_board, _on_offers, _on_time, _on_matchmaking, _on_people):
+    own = (_in_general, _at_the_board, _on_offers, _on_time, _on_matchmaking, _on_people)
+    for topic in (
+        *own,
+        archive.explain,
+        club.explain,
+        exercises.explain,
+        reviews.explain,
+        tournaments.explain,
+    ):
         if reason := topic(refusal):
             return reason
     raise NotImplementedError(f"{type(refusal).__name__} has no words.")
@@ -54,12 +61,6 @@ def _in_general(refusal: Refusal) -> Message | None:
             return msg(
                 'You have played no game yet. For someone else\'s, give its number, as in "export 12".'
             )
-        case r.BadFilter(name, choices) if choices:
-            return msg("{name} must be one of: {choices}.", name=name, choices=with_commas(choices))
-        case r.BadFilter(name) if name in DATES:
-            return msg("{name} must be a date such as 2026-03-01.", name=name)
-        case r.BadFilter(name):
-            return msg("{name} must be a player's name.", name=name)
     return None
 
 

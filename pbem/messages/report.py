@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from notation import Position, Side, Turn
 from notation.messages import Message, msg
 
 
@@ -14,12 +15,32 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Diagram:
+    """A board other than that of the mail's game."""
+
+    position: Position
+    viewer: Side = Side.WHITE
+    last: Turn | None = None  # the turn that led to it
+    caption: Message | None = None
+    notes: Sequence[Message] = ()  # below it
+
+
+@dataclass(frozen=True)
+class Link:
+    label: Message
+    path: str  # on the site
+
+
+@dataclass(frozen=True)
 class Report:
     """What one event, invitation or question adds to a mail."""
 
     paragraphs: Sequence[Message]
     subject: Message | None = None  # for a mail that shows no game
     tables: Sequence[Table] = ()
+    diagrams: Sequence[Diagram] = ()
+    button: Link | None = None
+    headline: Message | None = None  # the mail's first words, if they are not its subject
 
 
 def said(name: str, pieces: Sequence[str]) -> Message:

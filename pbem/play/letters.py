@@ -22,6 +22,7 @@ class Letter(NamedTuple):
     quotas: Sequence[Quota] = ()
     is_proven: bool = True  # it was not caused by mail that anyone could have forged
     despite_stop: bool = False
+    can_wait: bool = False  # for the digest, if its reader gets one
 
 
 def queue(db: Connection, letters: Sequence[Letter], now: datetime) -> bool:

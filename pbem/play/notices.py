@@ -24,6 +24,8 @@ class Kind(StrEnum):
     FINISHED = "finished"
     REMINDER = "reminder"
     INFO = "info"
+    DIGEST = "digest"
+    PUZZLE = "puzzle"  # or a lesson
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,14 @@ class Question:
     request_id: int = 0
 
 
+@dataclass(frozen=True)
+class ShownExercise:
+    """A puzzle or a lesson, at the position that waits for an answer."""
+
+    id: int
+    fen: str
+
+
 @dataclass
 class Notice:
     """The outbox stores this as JSON, so a new field needs a default."""
@@ -66,6 +76,8 @@ class Notice:
     view: GameView | None = None
     invitation: Invitation | None = None
     question: Question | None = None
+    tournament_id: int | None = None
+    exercise: ShownExercise | None = None
     # About the mail that it answers.
     in_reply_to: str | None = None
     commands: list[str] = field(default_factory=list)  # that were carried out
@@ -86,6 +98,8 @@ class Notice:
             if self.view
             else Scope(invitation_id=self.invitation.id if self.invitation else None)
         )
+        exercise_id = self.exercise.id if self.exercise else None
+        shown = replace(shown, tournament_id=self.tournament_id, exercise_id=exercise_id)
         return replace(shown, request_id=self.question.request_id) if self.question else shown
 
     @property

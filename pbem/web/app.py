@@ -14,13 +14,16 @@ from pbem.web.downloads import Downloads
 from pbem.web.views import (
     analysis,
     composer,
+    exercises,
     exports,
     front,
+    game,
     games,
     metrics,
     players,
     robots,
     rules,
+    tournaments,
     unsubscribe,
     upload,
 )
@@ -49,7 +52,7 @@ def create_app(
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
     app.extensions["pbem"] = Site(settings, database, clock, Downloads(clock))
     pages = (front, games, players, rules, composer, analysis, upload, unsubscribe, error_pages)
-    for views in (*pages, exports, metrics, robots):
+    for views in (*pages, game, exercises, tournaments, exports, metrics, robots):
         app.register_blueprint(views.blueprint)
     has_practice = demo and practice.is_safe(settings)
     templating.install(app, settings, has_practice)

@@ -22,7 +22,7 @@ class Links:
             lambda endpoint: url_for(endpoint, number=_ANY_GAME).rpartition(str(_ANY_GAME))
         )
 
-    def game_url(self, number: int, endpoint: str = "games.game") -> str:
+    def game_url(self, number: int, endpoint: str = "game.game") -> str:
         """The same as `url_for(endpoint, number=number)`, which is called once for all games."""
         before, _, after = self._around_number(endpoint)
         return f"{before}{number}{after}"

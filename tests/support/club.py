@@ -1,13 +1,14 @@
 """The whole server in this process, on a real database, with a simulated clock and no threads."""
 
-from contextlib import contextmanager
+import sys
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from random import Random
 from unittest.mock import patch
 
 from click.testing import CliRunner
 
-from pbem.cli import main
+from pbem.cli import main, queues  # noqa: F401 (loaded late, and its clock is replaced too)
 from pbem.mail.parse import incoming
 from pbem.mail.pipeline import reading, screening
 from pbem.mail.pipeline.worker import InboxWorker
@@ -47,12 +48,14 @@ class Club:
     def pbem(self, *arguments, stdin=None, **settings):
         """Run a command on this club's database."""
         place = {"PBEM_DATA": str(self.settings.data), "DATABASE_URL": self.settings.database_url}
-        with (
-            patch("pbem.cli.moderation.system_clock", self.clock),
-            patch("pbem.cli.queues.system_clock", self.clock),
-            patch("pbem.cli.jobs.system_clock", self.clock),
-            patch("pbem.cli.backups.system_clock", self.clock),
-        ):
+        with ExitStack() as patches:
+            for name, module in list(sys.modules.items()):
+                if (
+                    name.startswith("pbem.cli.")
+                    and name != "pbem.cli.server"
+                    and hasattr(module, "system_clock")
+                ):
+                    patches.enter_context(patch.object(module, "system_clock", self.clock))
             return CliRunner().invoke(
                 main, list(map(str, arguments)), stdin, place | settings, catch_exceptions=False
             )

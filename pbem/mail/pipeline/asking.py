@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pbem.mail.commands import Command
 from pbem.mail.commands.account import DELETE, START
 from pbem.mail.pipeline import handlers, stored_verbs, targets
+from pbem.mail.pipeline.context import Context
 from pbem.play.actions import following
 from pbem.play.notices import Option, Question
 from pbem.play.people import confirmations
@@ -13,9 +14,7 @@ from pbem.store.mail.keys import Scope
 from pbem.store.mail.requests import Request, StoredCommand
 
 
-def ask(
-    context: handlers.Context, readings: Sequence[list[Command]], display_name: str, is_doubt: bool
-) -> None:
+def ask(context: Context, readings: Sequence[list[Command]], display_name: str, is_doubt: bool) -> None:
     """Only of the readings that can be carried out. If none can, the first one's refusal is raised."""
     work = context.work
     options: list[Option] = []
@@ -44,7 +43,7 @@ def ask(
     _put(context, confirmations.ask(work.db, stored, scope, question, work.now, display_name), stored)
 
 
-def ask_again(context: handlers.Context, request: Request) -> None:
+def ask_again(context: Context, request: Request) -> None:
     """Repeat a question that is still open, so that a reply to this answer can settle it."""
     work = context.work
     is_current = work.game is not None and request.scope.revision == work.game.revision
@@ -54,13 +53,13 @@ def ask_again(context: handlers.Context, request: Request) -> None:
             following.show(work, work.game.id)
 
 
-def _tried(context: handlers.Context, commands: list[Command]) -> Option:
+def _tried(context: Context, commands: list[Command]) -> Option:
     with context.work.attempt(keep=False):
         handlers.run_all(context, commands)
         return Option(context.work.answer.notice.commands, context.work.answer.turn)
 
 
-def _put(context: handlers.Context, question: Question, readings: list[list[StoredCommand]]) -> None:
+def _put(context: Context, question: Question, readings: list[list[StoredCommand]]) -> None:
     answer = context.work.answer
     answer.notice.question = question
     answer.despite_stop |= any(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import notation
 from notation import NotationError
@@ -13,6 +12,8 @@ from pbem.mail.commands.matchmaking import read_challenge, read_seek
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import MOVE
+from pbem.mail.pipeline import exercises, reviews, tournaments
+from pbem.mail.pipeline.context import Context, Handler
 from pbem.mail.pipeline.stored_verbs import HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
 from pbem.play import typed_turns
 from pbem.play.actions import account, following, matchmaking, playing
@@ -24,18 +25,6 @@ from pbem.play.refusals import BadInput, GameIsOver, GameNotBegun, Refusal
 from pbem.store.play.games import StoredGame
 
 _LONGEST_TALK = 1000
-
-
-@dataclass
-class Context:
-    work: UnitOfWork
-    address: str  # the sender's
-    own_address: str
-    introduction: list[str] | None = None  # words to go with a challenge
-
-
-# Returns the command as it was understood, if that differs from how it was typed, or "" if it was left out.
-Handler = Callable[[Context, Command], str | None]
 
 
 def run_all(context: Context, commands: Sequence[Command]) -> None:
@@ -316,4 +305,7 @@ HANDLERS: dict[str, Handler] = {
     "rules": _rules,
     "yes": _nothing_to_confirm,
     "no": _nothing_to_confirm,
+    **exercises.HANDLERS,
+    **reviews.HANDLERS,
+    **tournaments.HANDLERS,
 }

@@ -18,6 +18,7 @@ from pbem.mail.pipeline.stored_verbs import HAND_OVER, PUT_BACK
 from pbem.mail.understanding import Asked, Meaning, Situation, understand
 from pbem.play.notices import Kind
 from pbem.play.people import tokens
+from pbem.play.study import exercises
 from pbem.store import Connection
 from pbem.store.mail import inbox, outbox, requests
 from pbem.store.mail.keys import Key, Scope
@@ -162,11 +163,13 @@ def _situation(
         )
 
     number = invitations.get(db, scope.invitation_id).game_id if scope.invitation_id else scope.game_id
-    if not (scope.game_id or scope.invitation_id) and player.id:
+    if not (scope.game_id or scope.invitation_id or scope.exercise_id or scope.tournament_id) and player.id:
         likely = keys.games_for_subject(games.running(db, player), mail.headers.subject)
         number = likely[0].id if len(likely) == 1 else None
     game, side = (find_game(number) if number else None) or (None, None)
     name = game.player(side).name if game and side is not None else player.name
+    if scope.exercise_id and (game := exercises.as_game(db, scope.exercise_id)):
+        side = game.position.side
     return Situation(
         mail.stored.arrived_at.date(),
         game,

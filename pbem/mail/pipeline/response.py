@@ -11,7 +11,8 @@ from pbem.mail.commands.account import DELETE, START, STOP
 from pbem.mail.commands.general import NO, YES
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import MOVE
-from pbem.mail.pipeline import asking, echo, handlers, stored_verbs, targets
+from pbem.mail.pipeline import asking, echo, exercises, handlers, stored_verbs, targets
+from pbem.mail.pipeline.context import Context
 from pbem.mail.pipeline.reading import Reading
 from pbem.mail.pipeline.stored_verbs import INTRODUCTION, PUT_BACK, WORDS
 from pbem.mail.understanding import Asked, Topic
@@ -39,7 +40,7 @@ class Response:
         self._requester = requester
         self._mailbox = mailbox
         self._reading = reading
-        self._context = handlers.Context(work, requester.address, own_address)
+        self._context = Context(work, requester.address, own_address)
         self._shown = work.scope
         # The question that the answered mail put, until it is answered or another takes its place.
         self._request = requests.get(work.db, work.scope.request_id) if work.scope.request_id else None
@@ -48,6 +49,8 @@ class Response:
         """Fill in the answer. Returns the outcome that `pbem mail list` shows."""
         meaning = self._reading.meaning
         try:
+            if self._shown.exercise_id and (outcome := exercises.respond(self._context, self._reading)):
+                return outcome
             if meaning.fault:
                 self._work.require_current()  # it was read against a position that its writer has not seen
                 self._refuse(meaning.fault, meaning.readings)

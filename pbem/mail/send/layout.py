@@ -55,6 +55,10 @@ def arrange(notice: Notice) -> Layout:
         layout.board = _board(start_position(terms), Side(terms.colour == "white"), None)
     if notice.question and notice.question.game:
         layout.options = list(_boards_after(notice.question, notice.question.game))
+    for diagram in (each for report in reports for each in report.diagrams):
+        board = _board(diagram.position, diagram.viewer, diagram.last)
+        layout.options.append(replace(board, caption=diagram.caption))
+        layout.closing += diagram.notes
     if layout.options and layout.board:
         layout.board = replace(layout.board, caption=msg("The board as it stands"))
     if notice.commands:

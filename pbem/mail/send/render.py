@@ -91,6 +91,7 @@ class Renderer:
             "begin": begin,
             "end": end,
             "key": queued.key.secret,
+            "token": notice.view and tokens.for_link(queued.key, notice.view.game.id),
             "picture_ids": picture_ids,
             "site": site_url,
             "language": self._settings.language,
@@ -117,6 +118,7 @@ class Renderer:
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
             thread.append(notice.in_reply_to)
         site_url, token = self.site_url(queued), tokens.make(tokens.UNSUBSCRIBE, key)
+        tournament_id = notice.tournament_id or (game and game.tournament_id)
         return {
             "From": f"pbem <{own}>",
             "To": as_sent(key.address),
@@ -134,7 +136,8 @@ class Renderer:
             "X-PBEM-Bounce": tokens.make(tokens.BOUNCE, key),
             "X-PBEM-Kind": notice.kind.value,
             "X-PBEM-Game": str(game.id) if game else None,
-            "X-PBEM-FEN": game.fen if game else None,
+            "X-PBEM-FEN": game.fen if game else notice.exercise.fen if notice.exercise else None,
+            "X-PBEM-Tournament": str(tournament_id) if tournament_id else None,
         }
 
 

@@ -52,6 +52,7 @@ class Answer:
     games: dict[int, Showing] = field(default_factory=dict)
     turn: str | None = None  # that the requester has played
     despite_stop: bool = False
+    is_deferred: bool = False  # a job will answer, so nothing is sent now unless there is more to say
     unless_news: list[Event] = field(default_factory=list)  # told only if no game has changed
 
     def show(self, game_id: int) -> Showing:
@@ -139,6 +140,8 @@ def _answers(
     if first:
         kind = first.kind if main.kind is Kind.INFO else main.kind
         main = replace(main, kind=kind, events=first.events + main.events, view=first.view, invitation=None)
+    if answer.is_deferred and not (own or main.events or main.refusal or main.question or main.commands[1:]):
+        return []
     if not main.is_news:
         main = replace(main, events=main.events + answer.unless_news)
     return [

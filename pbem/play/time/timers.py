@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pbem.clock import Clock
-from pbem.play.actions import matchmaking, playing
+from pbem.play.actions import matchmaking, playing, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.jobs import Handler, JobRunner
 from pbem.store import Database
@@ -24,5 +24,6 @@ def runner(database: Database, clock: Clock) -> JobRunner:
         Kind.CLOCK: playing.check_clock,
         Kind.INVITATION: matchmaking.lapse_invitation,
         Kind.SEEK: matchmaking.lapse_seek,
+        Kind.TOURNAMENT: tournaments.attend,
     }
     return JobRunner(database, clock, {kind: in_a_transaction(action) for kind, action in actions.items()})

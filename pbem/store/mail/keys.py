@@ -9,7 +9,7 @@ from base64 import b32encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -18,6 +18,12 @@ from pbem.store.mail.mailboxes import Mailbox
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyz234567"
 LENGTH = 26  # 130 bits
+
+
+class ShownBoard(NamedTuple):
+    game_id: int
+    revision: int
+    offer_number: int | None
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,19 @@ class Scope:
     invitation_id: int | None = None
     request_id: int | None = None
     offer_number: int | None = None  # of the offer that the mail showed
+    tournament_id: int | None = None
+    exercise_id: int | None = None  # a puzzle or a lesson, as far as the reader has come
+    boards: tuple[ShownBoard, ...] | None = None  # of a mail that shows several games
+
+    def of_game(self, game_id: int) -> "Scope | None":
+        """The part that is about one game, if the mail showed that game to a player of it."""
+        own = (
+            [ShownBoard(self.game_id, self.revision, self.offer_number)]
+            if self.game_id and self.revision is not None
+            else []
+        )
+        board = next((each for each in self.boards or own if each.game_id == game_id), None)
+        return Scope(game_id, board.revision, offer_number=board.offer_number) if board else None
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,7 @@ class Key:
     address: str
     player_id: int | None
     scope: Scope
+    link_secret: str | None = None  # from which the tokens in its mail's links are made
 
 
 _ADD = keys.insert().returning(keys.c.secret, keys.c.id)
@@ -57,8 +77,17 @@ GAME_OF_SECRET = (
 
 
 def load(row: sa.Row[Any]) -> Key:
-    scope = Scope(row.game_id, row.revision, row.invitation_id, row.request_id, row.offer_number)
-    return Key(row.id, row.secret, row.address, row.player_id, scope)
+    scope = Scope(
+        row.game_id,
+        row.revision,
+        row.invitation_id,
+        row.request_id,
+        row.offer_number,
+        row.tournament_id,
+        row.exercise_id,
+        tuple(ShownBoard(*each) for each in row.boards) if row.boards else None,
+    )
+    return Key(row.id, row.secret, row.address, row.player_id, scope, row.link_secret)
 
 
 def new_secret() -> str:
@@ -73,6 +102,9 @@ def issue(db: sa.Connection, wanted: Sequence[tuple[Mailbox, Scope]], now: datet
             "address": to.address,
             "player_id": to.owner and to.owner.id,
             "created_at": now,
+            "link_secret": new_secret()
+            if to.wants_links and (scope.revision is not None or scope.boards)
+            else None,
         }
         | vars(scope)
         for to, scope in wanted
@@ -119,3 +151,9 @@ def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:
         keys.c.player_id.is_(None), sa.func.lower(keys.c.address) == address.lower()
     )
     db.execute(unowned.values(player_id=player_id))
+
+
+def end_links(db: sa.Connection, player_id: int) -> None:
+    """No link in the mail that a player has been sent can play any more."""
+    theirs = keys.update().where(keys.c.player_id == player_id, keys.c.link_secret.is_not(None))
+    db.execute(theirs.values(link_secret=None))

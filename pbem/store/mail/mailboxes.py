@@ -22,6 +22,10 @@ class Mailbox:
     owner: Player | None = None
     wants_receipts: bool = True
     wants_chat: bool = False
+    wants_digest: bool = False
+    wants_links: bool = True
+    chosen_language: str | None = None
+    chosen_zone: str | None = None
     is_owners_latest: bool = False  # the one that its owner last wrote from
     is_stopped: bool = False
     is_banned: bool = False
@@ -32,6 +36,17 @@ class Mailbox:
     keyless_verbs: str = ""
     keyless_repeats: int = 0
     counted_at: datetime | None = None
+    guessed_language: str | None = None  # from its first mail, and empty if that showed none
+    guessed_zone: str | None = None
+
+    @property
+    def language(self) -> str | None:
+        """None for the server's own."""
+        return self.chosen_language or self.guessed_language or None
+
+    @property
+    def zone(self) -> str | None:
+        return self.chosen_zone or self.guessed_zone
 
     @property
     def is_paused(self) -> bool:
@@ -43,6 +58,7 @@ class Mailbox:
 
 
 _STATE = [column.name for column in mailboxes.c if column.name != "folded"]
+_PREFERENCES = ("wants_receipts", "wants_chat", "wants_digest", "wants_links", "language", "zone")
 _other = addresses.alias("other")
 _IS_LATEST = ~sa.exists().where(
     _other.c.player_id == addresses.c.player_id,
@@ -51,7 +67,8 @@ _IS_LATEST = ~sa.exists().where(
 )
 _COLUMNS = sa.select(
     addresses.c.address,
-    *players.c["id", "name", "is_program", "wants_receipts", "wants_chat"],
+    *players.c["id", "name", "is_program"],
+    *players.c[_PREFERENCES],
     _IS_LATEST.label("is_latest"),
     *mailboxes.c[tuple(_STATE)],
 )
@@ -75,7 +92,7 @@ def _load(row: Any, address: str) -> Mailbox:
     if row.id is None:
         return Mailbox(address, **state)
     owner = Player(row.id, row.name, row.is_program)
-    return Mailbox(row.address, owner, row.wants_receipts, row.wants_chat, row.is_latest, **state)
+    return Mailbox(row.address, owner, *row[4 : -len(_STATE)], **state)
 
 
 def get(db: sa.Connection, address: str) -> Mailbox:

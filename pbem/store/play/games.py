@@ -88,6 +88,9 @@ class StoredGame:
     offered_turns: tuple[str, ...] = ()  # to put back
     white_rating: int | None = None  # at the start
     black_rating: int | None = None
+    tournament_id: int | None = None
+    event: str | None = None  # the tournament's name
+    round: str | None = None
 
     @cached_property
     def position(self) -> Position:

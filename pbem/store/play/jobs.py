@@ -16,6 +16,10 @@ class Kind(StrEnum):
     BOT = "bot"  # the bot's turn in a game
     INVITATION = "invitation"  # that is to lapse
     SEEK = "seek"  # likewise
+    DIGEST = "digest"  # a player's daily mail
+    TOURNAMENT = "tournament"  # what is due in one
+    REVIEW = "review"  # of a game that has ended
+    HINT = "hint"  # in a game against the bot
 
 
 @dataclass(frozen=True)

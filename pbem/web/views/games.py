@@ -1,13 +1,12 @@
-"""The archive's list of games, and one game's page."""
+"""The archive's list of games."""
 
 from flask import Blueprint, abort, request
 
 from notation.messages import msg
-from pbem.play.archive import filters, records
-from pbem.store.archive import listing, openings, scores
+from pbem.play.archive import filters
+from pbem.store.archive import listing, scores
 from pbem.web.context import site
-from pbem.web.parameters import number_parameter, read_game
-from pbem.web.replay import Replay
+from pbem.web.parameters import number_parameter
 from pbem.web.templating import render
 
 PAGE_SIZE = 40
@@ -37,10 +36,3 @@ def archive() -> str:
         pair=chosen.players,
         score=score,
     )
-
-
-@blueprint.get("/games/<int:number>")
-def game(number: int) -> str:
-    found, stored = read_game(number)
-    replay = Replay(records.skim(found, stored), found.previous_fen)
-    return render("game.html", game=found, replay=replay, deepest_ply=openings.DEEPEST_PLY)

@@ -1,0 +1,5 @@
+"""The commands for a club."""
+
+import click
+
+COMMANDS: list[click.Command] = []

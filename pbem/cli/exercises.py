@@ -1,0 +1,5 @@
+"""`pbem puzzles`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

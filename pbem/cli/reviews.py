@@ -1,0 +1,5 @@
+"""`pbem review`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`pbem tournament`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

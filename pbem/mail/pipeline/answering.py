@@ -1,0 +1,112 @@
+"""Answers a person's mail, within the limits that keep us out of a loop with a program."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from random import Random
+
+from notation.messages import Message, msg
+from pbem.mail.pipeline.reading import Reading
+from pbem.mail.pipeline.response import Response
+from pbem.mail.understanding import Asked
+from pbem.play.actions.announcing import Requester
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Remark
+from pbem.play.people import quotas
+from pbem.play.people.quotas import Quota
+from pbem.settings import Settings
+from pbem.store import Connection
+from pbem.store.mail import mailboxes
+from pbem.store.mail.keys import Scope
+from pbem.store.mail.mailboxes import Mailbox
+
+_MOST_WITHOUT_COMMAND = 5
+_MOST_ALIKE = 50
+_NO_COMMAND, _FAULTY = "?", "!"
+
+
+@dataclass(frozen=True)
+class Answering:
+    db: Connection
+    reading: Reading
+    settings: Settings
+    now: datetime
+    chance: Random
+
+    def answer(self, mailbox: Mailbox) -> str:
+        """Repeats are counted, because an auto-responder may say "Help" too slowly for any hourly limit."""
+        reading, mail, key = self.reading, self.reading.mail, self.reading.key
+        has_command = bool(reading.meaning.commands or (key and reading.meaning.fault))
+        before = (
+            (mailbox.last_verbs, mailbox.repeats) if key else (mailbox.keyless_verbs, mailbox.keyless_repeats)
+        )
+        wish, in_a_row = self._counted(mailbox, has_command, *before)
+        most = _MOST_ALIKE if has_command else _MOST_WITHOUT_COMMAND
+        limits = self._quotas(
+            mailbox, is_new=has_command or (in_a_row == 1 and self._asks_something(mailbox))
+        )
+        requester = Requester(
+            mailbox.address,
+            mail.display_name,
+            mail.stored.arrived_at,
+            mail.message_id,
+            key is not None,
+            limits,
+            in_a_row > most,
+        )
+        work = UnitOfWork(self.db, self.now, player=mailbox.owner, requester=requester, chance=self.chance)
+        work.act_on(key.scope if key else Scope(), key.id if key else None)
+        if requester.is_muted and not has_command:
+            note = "no command, not answered"
+        else:
+            note = Response(work, requester, mailbox, reading, self.settings.address).give()
+        if in_a_row == most:
+            work.answer.unless_news.append(Remark(_last_answer(in_a_row, has_command)))
+        after = ("", 0) if work.announce() and has_command else (wish, in_a_row)
+        if after != before:
+            names = ("last_verbs", "repeats") if key else ("keyless_verbs", "keyless_repeats")
+            mailboxes.change(
+                self.db, mailbox.address, counted_at=self.now, **dict(zip(names, after, strict=True))
+            )
+        return note
+
+    def _counted(self, mailbox: Mailbox, has_command: bool, last: str, repeats: int) -> tuple[str, int]:
+        """What the mail asks for, and how many in a row have asked for the same, or for nothing new."""
+        meaning = self.reading.meaning
+        if has_command:
+            verbs = " ".join(sorted({command.verb.name for command in meaning.commands})) or _FAULTY
+            return verbs, repeats + 1 if verbs == last else 1
+        asked_for = [list(map(str, each)) for each in meaning.readings] or self.reading.lines
+        wish = _NO_COMMAND + sha256(repr(asked_for).encode()).hexdigest()[:16]
+        is_new = wish != last and self.reading.key is not None and self._asks_something(mailbox)
+        return wish, 1 if is_new or last[:1] not in ("", _NO_COMMAND) else repeats + 1
+
+    def _asks_something(self, mailbox: Mailbox) -> bool:
+        meaning, key = self.reading.meaning, self.reading.key
+        game_id = key.scope.game_id if key else None
+        if meaning.readings or meaning.fault or (self.reading.asked is not Asked.NOTHING and not game_id):
+            return True
+        if not (meaning.words and mailbox.wants_chat and mailbox.owner and game_id):
+            return False
+        return quotas.WORDS.left(self.db, f"{mailbox.owner.id} {game_id}", self.now) > 0
+
+    def _quotas(self, mailbox: Mailbox, is_new: bool) -> list[Quota]:
+        if self.reading.key:
+            return [] if mailbox.owner or is_new else [quotas.MAIL_TO_UNCONFIRMED]
+        meaning = self.reading.meaning
+        shared = quotas.for_strangers(
+            self.settings.stranger_mails_per_day, bool(meaning.commands or meaning.readings)
+        )
+        return quotas.unasked(mailbox) + ([] if mailbox.owner else shared)
+
+
+def _last_answer(count: int, has_command: bool) -> Message:
+    if has_command:
+        return msg(
+            "That makes {count} mails in a row with the same commands, so the next is answered only if it "
+            "has another.",
+            count=count,
+        )
+    return msg(
+        "That makes {count} in a row, so the next mail is answered only if it has a command.", count=count
+    )

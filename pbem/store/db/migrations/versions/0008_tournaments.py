@@ -1,0 +1,8 @@
+"""Adds tournaments."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

@@ -73,6 +73,14 @@ class _Doctor:
     def check_settings(self) -> None:
         settings = self._settings
         self._say(_OK, f"The settings can be read. Players write to {settings.address}.")
+        if settings.contact:
+            self._say(_OK, f"Alarms and the postmaster's mail go to {settings.contact}.")
+        elif settings.members_only:
+            self._say(
+                _WARNING, "Only members can play, and others cannot be told whom to ask. Set PBEM_CONTACT."
+            )
+        else:
+            self._say(_WARNING, "Nobody gets the server's alarms or the postmaster's mail. Set PBEM_CONTACT.")
         if "." not in settings.domain:
             self._say(_WARNING, "Nobody outside this machine can write to that address. Set PBEM_ADDRESS.")
         if not (settings.url or "").startswith("https://"):

@@ -10,12 +10,13 @@ from pbem.clock import system_clock
 
 if TYPE_CHECKING:
     from pbem.play.actions.unit_of_work import UnitOfWork
+    from pbem.store.mail.mailboxes import Mailbox
 
 _number_argument = click.argument("number", type=click.IntRange(1, 2**31 - 1))
 
 
 @contextmanager
-def _working() -> Iterator["UnitOfWork"]:
+def working() -> Iterator["UnitOfWork"]:
     from pbem.cli.opening import opened
     from pbem.play.actions.unit_of_work import UnitOfWork
 
@@ -23,6 +24,12 @@ def _working() -> Iterator["UnitOfWork"]:
         work = UnitOfWork(db, system_clock())
         yield work
         work.announce()
+
+
+def states_of(mailbox: "Mailbox") -> list[str]:
+    """Why it gets no mail."""
+    states = {"banned": mailbox.is_banned, "stopped": mailbox.is_stopped, "bouncing": mailbox.is_paused}
+    return [state for state, holds in states.items() if holds]
 
 
 @click.command()
@@ -34,7 +41,7 @@ def ban(who: str) -> None:
     """
     from pbem.play.actions import moderation
 
-    with _working() as work:
+    with working() as work:
         addresses = moderation.set_banned(work, who, True)
     click.echo(f"Banned: {', '.join(addresses)}.")
 
@@ -45,17 +52,18 @@ def unban(who: str) -> None:
     """Lift a ban."""
     from pbem.play.actions import moderation
 
-    with _working() as work:
+    with working() as work:
         addresses = moderation.set_banned(work, who, False)
     click.echo(f"Not banned: {', '.join(addresses)}.")
 
 
 @click.group()
 def player() -> None:
-    """Look up, rename or readdress a player. WHO is a name or an address.
+    """List, add, invite, remove and change players. WHO is a name or an address.
 
     \b
     Examples:
+      pbem player invite members.csv
       pbem player show ada@example.com
       pbem player rename Ada Lovelace
       pbem player address Ada ada@example.net
@@ -71,18 +79,11 @@ def show(who: str) -> None:
     from pbem.play.people import accounts
     from pbem.store.mail import mailboxes
 
-    with _working() as work:
+    with working() as work:
         found = accounts.find(work.db, who)
         click.echo(found.name)
         for mailbox in mailboxes.of_player(work.db, found):
-            states = {
-                "banned": mailbox.is_banned,
-                "stopped": mailbox.is_stopped,
-                "bouncing": mailbox.is_paused,
-            }
-            click.echo(
-                " ".join([mailbox.address, *(f"({state})" for state, holds in states.items() if holds)])
-            )
+            click.echo(" ".join([mailbox.address, *(f"({state})" for state in states_of(mailbox))]))
         for each in running_games(work.db, found, work.now):
             click.echo(f"Game {each.game.id}: {game_status.in_a_line(each)}")
 
@@ -95,7 +96,7 @@ def rename(who: str, name: str) -> None:
     from pbem.play.actions import moderation
     from pbem.play.people import accounts
 
-    with _working() as work:
+    with working() as work:
         name = moderation.rename(work, accounts.find(work.db, who), name)
     click.echo(f"The player is now {name}.")
 
@@ -109,7 +110,7 @@ def readdress(who: str, address: str) -> None:
     from pbem.play.people import accounts
     from pbem.settings import load_settings
 
-    with _working() as work:
+    with working() as work:
         accounts.require_mailable(work.db, accounts.checked_address(address), load_settings().address)
         moderation.change_address(work, accounts.find(work.db, who), address)
     click.echo(f"The player's mail now goes to {address}.")
@@ -117,12 +118,13 @@ def readdress(who: str, address: str) -> None:
 
 @click.group()
 def game() -> None:
-    """End a running game.
+    """Decide, cancel or reopen a game, running or over. Both players are told.
 
     \b
     Examples:
       pbem game decide 12 1-0
       pbem game cancel 12
+      pbem game reopen 12
     """
 
 
@@ -130,22 +132,33 @@ def game() -> None:
 @_number_argument
 @click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
 def decide(number: int, result: str) -> None:
-    """Give a game its result, which counts for the ratings."""
+    """Give a game its result, or another. The ratings follow."""
     _end(number, result)
 
 
 @game.command()
 @_number_argument
 def cancel(number: int) -> None:
-    """End a game with no result."""
+    """End a game with no result, or take its result away."""
     _end(number, "*")
+
+
+@game.command()
+@_number_argument
+def reopen(number: int) -> None:
+    """Let a game go on from where it ended, each side with at least the starting time."""
+    from pbem.play.actions import moderation
+
+    with working() as work:
+        reopened = moderation.reopen_game(work, number)
+    click.echo(f"Game {number} goes on, with {reopened.to_move.name} to move.")
 
 
 def _end(number: int, result: str) -> None:
     from pbem.messages import games
     from pbem.play.actions import moderation
 
-    with _working() as work:
+    with working() as work:
         ended = moderation.end_game(work, number, result)
     click.echo(games.standing(ended))
 
@@ -155,7 +168,7 @@ def rebuild_ratings() -> None:
     """Work out all ratings again from the archive."""
     from pbem.play.archive import rating
 
-    with _working() as work:
+    with working() as work:
         count = rating.rebuild(work.db)
     click.echo(f"The ratings are rebuilt. Rated games: {count:,}.")
 

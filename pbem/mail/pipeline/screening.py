@@ -6,6 +6,7 @@ from random import Random
 
 from pbem.addresses import is_same_mailbox, mailbox_of
 from pbem.mail.blame import Blame
+from pbem.mail.pipeline import postmaster
 from pbem.mail.pipeline.answering import Answering
 from pbem.mail.pipeline.reading import Reading
 from pbem.play import letters
@@ -15,7 +16,7 @@ from pbem.play.events import KeyMisused
 from pbem.play.letters import Letter
 from pbem.play.matchmaking import terms
 from pbem.play.notices import Notice
-from pbem.play.people import quotas, subscriptions
+from pbem.play.people import accounts, quotas, subscriptions
 from pbem.settings import Settings
 from pbem.store import Connection
 from pbem.store.mail import inbox, mailboxes
@@ -26,6 +27,7 @@ from pbem.store.play import players
 Outcome = tuple[State, str]  # what `pbem mail list` shows
 
 _USUAL: Outcome = (State.HANDLED, "carried out")
+_PASSED_ON: Outcome = (State.HANDLED, "for the postmaster, and passed on")
 
 
 class ReadTooEarly(Exception):
@@ -43,16 +45,16 @@ class Screening:
     def handle(self) -> Outcome | None:
         """Do all that a mail does, in the caller's transaction. None if another worker has been quicker."""
         db, mail, key = self.db, self.reading.mail, self.reading.key
-        if self._is_for_postmaster():
-            outcome = State.SET_ASIDE, inbox.FOR_THE_POSTMASTER
-            return outcome if inbox.claim(db, mail.stored, *outcome) else None
+        is_for_us = any(is_same_mailbox(each, self.settings.address) for each in mail.stored.recipients)
+        is_for_postmaster = postmaster.is_recipient(mail, self.settings) and not is_for_us
         mailboxes.lock(db, self.reading.sender or "")  # one sender's mails never run side by side
         author = mailbox_of(mail.address) if mail.address else None
         about = key or self.reading.unsubscribes or (self.reading.bounce and self.reading.bounce.key)
-        identity = Identity(mail.fingerprint(about.secret if about else ""), mail.message_id, author)
-        is_from_a_person = not (mail.automatic or self.reading.unsubscribes)
+        # The postmaster's copy of a move must not make the move itself a second delivery.
+        whose = "postmaster" if is_for_postmaster else about.secret if about else ""
+        identity = Identity(mail.fingerprint(whose), mail.message_id, author)
         if inbox.claim_first_delivery(db, mail.stored, identity, _USUAL[1]):
-            outcome = self._from_a_person() if is_from_a_person else (State.HANDLED, self._from_a_program())
+            outcome = self._first_delivery(is_for_postmaster)
         elif inbox.claim(db, mail.stored, *_USUAL):
             outcome = State.HANDLED, "second delivery"
         else:
@@ -61,10 +63,14 @@ class Screening:
             inbox.settle(db, mail.stored, *outcome)
         return outcome
 
-    def _is_for_postmaster(self) -> bool:
-        recipients = self.reading.mail.stored.recipients
-        is_for_us = any(is_same_mailbox(each, self.settings.address) for each in recipients)
-        return not is_for_us and any(each.lower().partition("@")[0] == "postmaster" for each in recipients)
+    def _first_delivery(self, is_only_for_postmaster: bool) -> Outcome:
+        mail = self.reading.mail
+        is_passed_on = postmaster.pass_on(self.db, mail, self.settings, self.now)
+        if is_only_for_postmaster:
+            return _PASSED_ON if is_passed_on else (State.SET_ASIDE, inbox.FOR_THE_POSTMASTER)
+        if mail.automatic or self.reading.unsubscribes:
+            return State.HANDLED, self._from_a_program()
+        return self._from_a_person()
 
     def _from_a_program(self) -> str:
         bounce, unsubscribes = self.reading.bounce, self.reading.unsubscribes
@@ -117,7 +123,8 @@ class Screening:
         )
         work = UnitOfWork(db, self.now)
         work.act_on(Scope(invitation_id=key.scope.invitation_id))
-        if other and work.invitation and terms.is_open(db, work.invitation, self.now):
+        may_play = other and (not self.settings.members_only or accounts.is_member(db, other.address))
+        if other and may_play and work.invitation and terms.is_open(db, work.invitation, self.now):
             shared = quotas.for_strangers(self.settings.stranger_mails_per_day, has_command=True)
             matchmaking.propose_handover(work, owner, other, mail.display_name, shared)
             return

@@ -176,7 +176,10 @@ class Folder:
     def _arrival(self, raw: bytes, arrived_at: datetime) -> Arrival:
         headers, own_address = Headers(raw), self._session.own_address
         named = re.findall(r"[^\s<>,;\"]+", " ".join(headers[name][:2000] for name in _RECIPIENT_HEADERS))
-        recipients = [address for address in dict.fromkeys(named) if is_same_mailbox(address, own_address)]
+        ours = (own_address, f"postmaster@{own_address.rpartition('@')[2]}")
+        recipients = [
+            each for each in dict.fromkeys(named) if any(is_same_mailbox(each, own) for own in ours)
+        ]
         sender = headers["return-path"].strip("<>")[:254] if "return-path" in headers else "unknown"
         return Arrival(sender, recipients, raw, arrived_at)
 

@@ -22,10 +22,13 @@ _DATA_SECONDS = 10 * 60
 class DeliveryError(Exception):
     """A mail was not taken. `str()` is fit for the log; `words`, the provider's own, may name addresses."""
 
-    def __init__(self, reason: str, blame: Blame = Blame.RELAY, words: str = "") -> None:
+    def __init__(
+        self, reason: str, blame: Blame = Blame.RELAY, words: str = "", *, is_permanent: bool = False
+    ) -> None:
         super().__init__(f"{reason}: {masked(words)}" if words else reason)
         self.blame = blame
         self.words = words
+        self.is_permanent = is_permanent  # the reply was a 5xx, whoever is to blame
 
 
 class Transport(Protocol):
@@ -100,6 +103,7 @@ class RelayTransport:
             "the relay answered",
             blame if is_about_the_mail or is_too_large else Blame.RELAY,
             self._tidied(words),
+            is_permanent=error.code >= 500,
         )
 
     def _tidied(self, words: str) -> str:

@@ -9,6 +9,7 @@ from pbem.clock import Clock
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.blame import Blame
+from pbem.mail.send import contact
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
 from pbem.play.actions import delivery
@@ -74,6 +75,8 @@ class OutboxWorker:
         return None
 
     def _rendered(self, queued: QueuedMail) -> bytes:
+        if contact.is_for_contact(queued):
+            return self._renderer.signed(contact.build(queued, self._settings))
         exported = ""
         if numbers := queued.notice.get("exports"):
             with self._database.read() as db:
@@ -93,7 +96,7 @@ class OutboxWorker:
         # A mail that failed for any other reason is still with us, and goes on stopping its reader's clock.
         has_left = fault is None or blame is Blame.RECIPIENT
         outbox.record_attempt(db, queued, state, due_at, note, now if has_left else None)
-        if blame in (Blame.THIS_MAIL, Blame.SIZE) and str(getattr(fault, "words", "")).startswith("5"):
+        if isinstance(fault, DeliveryError) and fault.is_permanent and blame in (Blame.THIS_MAIL, Blame.SIZE):
             delivery.follow_with_plain_turn(db, queued, now)
         if blame is Blame.RECIPIENT:
             subscriptions.count_bounce(db, queued.key)

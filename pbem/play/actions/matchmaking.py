@@ -6,6 +6,7 @@ from datetime import datetime
 from notation.registry import STRATEGIES
 from pbem.play import letters
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.club import NotAMember
 from pbem.play.events import (
     ChallengeDeclined,
     ChallengeSent,
@@ -72,6 +73,12 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
         raise NotReachable
     # It does not say which, or anyone could find out who plays here.
     work.tell(ChallengeSent(terms.variant, who, challenger.name, may_lack_words=bool(pieces) and "@" in who))
+
+
+def require_member(work: UnitOfWork, address: str) -> None:
+    """Where only members play, nobody but the operator can invite a stranger."""
+    if work.members_only and not accounts.is_member(work.db, address):
+        raise NotAMember(address)
 
 
 def challenge_bot(work: UnitOfWork, terms: Terms) -> None:

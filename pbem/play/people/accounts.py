@@ -7,10 +7,11 @@ from itertools import count
 
 import notation
 from pbem.addresses import is_same_mailbox, valid_address
+from pbem.play.club import MembersOnly
 from pbem.play.refusals import AddressFault, BadAddress, BadName, NameTaken, NoSuchPlayer
 from pbem.store import Connection, hold_lock
 from pbem.store.mail import erasure, keys, mailboxes
-from pbem.store.play import players
+from pbem.store.play import members, players
 from pbem.store.play.players import ANONYMOUS, Player
 
 BOT_NAME = "bot"
@@ -18,14 +19,31 @@ LONGEST_NAME = 24
 _RESERVED = re.compile("|".join([BOT_NAME, ANONYMOUS, "pbem", r"player\d*", *notation.GAMES]), re.IGNORECASE)
 
 
-def for_address(db: Connection, address: str, display_name: str, now: datetime) -> Player:
-    """The player with a confirmed address. The account is made if there is none."""
+def for_address(
+    db: Connection, address: str, display_name: str, now: datetime, members_only: bool = False
+) -> Player:
+    """The player with a confirmed address. If there is none, this is the one place that makes an account."""
     player = players.by_address(db, address)
     if player is None:
         hold_lock(db, "names")
-        player = players.add(db, _free_name(db, tidy_name(display_name)), now)
-        players.add_address(db, player, address, now)
+        invited = members.invited(db, address)
+        if members_only and invited is None:
+            raise MembersOnly
+        name = (invited and invited.name) or tidy_name(display_name)
+        player = members.former(db, address) or players.add(db, _free_name(db, name), now)
+        add_address(db, player, address, now)
     return player
+
+
+def is_member(db: Connection, address: str) -> bool:
+    """Whether it has an account, or the operator's invitation to make one."""
+    return bool(players.by_address(db, address) or members.invited(db, address))
+
+
+def admit(db: Connection, address: str, now: datetime) -> None:
+    """For the operator: let an address make an account, also where only members may."""
+    if not is_member(db, address):
+        members.invite(db, members.Invited(address, "", now))
 
 
 def tidy_name(display_name: str) -> str:
@@ -94,6 +112,8 @@ def add_address(db: Connection, player: Player, address: str, now: datetime) -> 
     if players.by_address(db, address):
         raise BadAddress(address, AddressFault.TAKEN)
     players.add_address(db, player, address, now)
+    members.uninvite(db, address)
+    members.forget_former(db, player)
 
 
 def remove_address(db: Connection, player: Player, address: str) -> None:

@@ -1,0 +1,162 @@
+"""Reads the people whom the operator names: addresses, and CSV files as spreadsheets save them."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from email.utils import getaddresses
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import click
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp932", "cp1252"]
+_DELIMITERS = ",;\t|"
+_FILE_NAME = re.compile(r"-|[^@]*/[^@]*|[^@]*\.(?:csv|tsv|txt|xlsx?|ods|numbers)", re.IGNORECASE)
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+# Headings, in lower case and with nothing but letters and digits.
+_ADDRESS_HEADING = re.compile(r".*(?:mail|メール|メアド).*|アドレス")
+_NAME_HEADINGS = [
+    [re.compile(part) for part in parts]
+    for parts in (
+        ["nick(?:name)?|(?:display|user|public)name|handle|ニックネーム|ハンドル(?:ネーム|名)?|表示名"],
+        ["(?:first|given|fore|vor)name", "(?:last|family|sur|nach)name"],
+        ["姓|名字|苗字", "名|名前"],
+        ["(?:full|your|player|member)?name|player|member|お?名前|氏名|会員名|参加者名?"],
+        ["(?:first|given|fore|vor)name"],
+    )
+]
+
+Row = tuple[int, list[str]]  # with its line
+
+
+class Person(NamedTuple):
+    address: str  # as it was written, so it may be no address, or empty
+    name: str
+    place: str = ""  # the file and the line
+
+
+def read(arguments: Sequence[str]) -> list[Person]:
+    """Each is a file, `-`, or addresses as mail apps write them. A lone address may have a name beside it."""
+    files = [each for each in arguments if _FILE_NAME.fullmatch(each) or _is_file(each)]
+    typed = [unicodedata.normalize("NFKC", each) for each in arguments if each not in files]
+    words = [each for each in typed if "@" not in each]
+    people = [person for each in typed if "@" in each for person in _people_in(each)]
+    if len(people) == 1 and words:
+        people = [people[0]._replace(name=" ".join(words))]
+    else:
+        people += [Person(word, "") for word in words]
+    return [*people, *(person for name in files for person in _from_file(name))]
+
+
+def _is_file(text: str) -> bool:
+    return len(text.encode(errors="replace")) < 256 and Path(text).is_file()
+
+
+def _people_in(text: str) -> list[Person]:
+    """`Ada <ada@example.com>, bo@example.net`. What is not of that form is given back whole."""
+    text = re.sub(r"(?i)\bmailto:", "", text).replace(";", ",").replace("\n", ",").strip(", ")
+    found = [Person(address, name) for name, address in getaddresses([text]) if address]
+    is_sound = all(" " not in each.address and each.address in text for each in found)
+    has_all = "".join(each.address for each in found).count("@") == text.count("@") - sum(
+        each.name.count("@") for each in found
+    )
+    return found if found and is_sound and has_all else [Person(text, "")]
+
+
+def _from_file(name: str) -> Iterator[Person]:
+    rows = _rows(name)
+    first = next((at for at, (_, cells) in enumerate(rows) if any("@" in cell for cell in cells)), None)
+    if first is None:
+        raise click.ClickException(f"{name} has no mail address in it.")
+    # Titles may stand above the header.
+    header = next((at for at in reversed(range(len(rows))) if _is_header(rows[at][1])), None)
+    header = next(
+        (at for at, row in enumerate(rows) if header is not None and row[1] == rows[header][1]), None
+    )
+    headings = [] if header is None else list(map(_heading, rows[header][1]))
+    body = [row for row in rows[first if header is None else header + 1 :] if not _is_header(row[1])]
+    column = _address_column(body, headings)
+    name_columns = _name_columns(body, headings, column)
+    for line, cells in body:
+        given = " ".join(filter(None, (cells[at] for at in name_columns)))
+        for person in _people_in(cells[column]):
+            if person.address or given:
+                yield Person(person.address, given or person.name, f"{name}:{line}")
+
+
+def _rows(name: str) -> list[Row]:
+    """Those that are not empty, all of one width, split at the delimiter that sets most addresses apart."""
+    text = text_of(name)
+    try:
+        rows = max((_split(text, each) for each in _DELIMITERS), key=_fitness)
+    except csv.Error as error:
+        raise click.ClickException(f"{name} is not CSV: {error}.") from None
+    width = max((len(cells) for _, cells in rows), default=0)
+    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+
+
+def text_of(name: str) -> str:
+    """Of a file or `-`, in any encoding that a spreadsheet or an editor saves."""
+    try:
+        with click.open_file(name, "rb") as file:
+            raw = file.read()
+    except OSError as error:
+        raise click.ClickException(f"{name} cannot be read: {error.strerror}.") from None
+    if raw.startswith(_WORKBOOKS):
+        raise click.ClickException(f"{name} is a workbook or an archive. Save the sheet as CSV.")
+    text = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None:
+        raise click.ClickException(f'{name} is not text in a known encoding. Save it as "CSV UTF-8".')
+    return str(text)
+
+
+def _split(text: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = ((reader.line_num, list(map(_tidied, cells))) for cells in reader)
+    return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def _tidied(cell: str) -> str:
+    """Without full-width letters and the invisible characters that come with pasting."""
+    folded = unicodedata.normalize("NFKC", cell)
+    return "".join(char for char in folded if unicodedata.category(char) != "Cf").strip()
+
+
+def _fitness(rows: list[Row]) -> int:
+    return sum(
+        bool(re.search(r"^[^\s@,;|\"]+@[^\s@,;|\"]+$|<\S+@\S+>$", cell)) for row in rows for cell in row[1]
+    )
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", cell.lower())
+
+
+def _is_header(cells: list[str]) -> bool:
+    headings = [_heading(cell) for cell in cells if not re.search(r"\w\.[a-z]{2}", cell)]
+    return not any("@" in cell for cell in cells) and any(map(_ADDRESS_HEADING.fullmatch, headings))
+
+
+def _address_column(body: list[Row], headings: list[str]) -> int:
+    """The first that has addresses and a heading to say so, or else the one that has most."""
+    counts = [sum("@" in cell for cell in column) for column in zip(*(row[1] for row in body), strict=True)]
+    headed = (at for at, each in enumerate(headings) if counts[at] and _ADDRESS_HEADING.fullmatch(each))
+    return next(headed, counts.index(max(counts)))
+
+
+def _name_columns(body: list[Row], headings: list[str], address_column: int) -> list[int]:
+    """Names become public, so a column is taken only if its heading says so, or no other has words."""
+    for parts in _NAME_HEADINGS:
+        found = [[at for at, each in enumerate(headings) if part.fullmatch(each)] for part in parts]
+        if all(found):
+            return [columns[0] for columns in found]
+    worded = {
+        at
+        for _, cells in body
+        for at, cell in enumerate(cells)
+        if at != address_column and "@" not in cell and any(map(str.isalpha, cell))
+    }
+    return list(worded) if len(worded) == 1 and not headings else []

@@ -1,0 +1,60 @@
+"""Passes mail for `postmaster@` on to the contact, and to nobody else. Nothing in it is obeyed."""
+
+from datetime import datetime
+
+from notation.messages import shortened
+from pbem.addresses import is_same_mailbox
+from pbem.mail import keys
+from pbem.mail.parse import body
+from pbem.mail.parse.incoming import Incoming
+from pbem.mail.send.contact import loop_mark
+from pbem.play import contact
+from pbem.play.club import ForTheContact
+from pbem.play.refusals import BadInput
+from pbem.settings import Settings
+from pbem.store import Connection
+
+_LONGEST_PASSED_ON = 20_000
+
+
+def is_recipient(mail: Incoming, settings: Settings) -> bool:
+    others = (each for each in mail.stored.recipients if not is_same_mailbox(each, settings.address))
+    return any(each.lower().partition("@")[0] == "postmaster" for each in others)
+
+
+def pass_on(db: Connection, mail: Incoming, settings: Settings, now: datetime) -> bool:
+    """False unless it is the postmaster's, and neither spam, a loop, nor past the day's limit."""
+    if settings.contact is None or not is_recipient(mail, settings):
+        return False
+    if mail.spam_sign == "flagged as spam" or _is_loop(mail, settings):
+        return False
+    if not contact.FORWARDS.take(db, "", now):
+        return False
+    contact.write(db, settings.contact, _quoted(mail), now)
+    return True
+
+
+def _is_loop(mail: Incoming, settings: Settings) -> bool:
+    """Mail of ours, a bounce that quotes what we passed on, or the contact's auto-responder."""
+    author = mail.address or ""
+    return (
+        is_same_mailbox(author, settings.address)
+        or loop_mark(settings).encode() in mail.stored.raw
+        or bool(mail.automatic and is_same_mailbox(author, settings.contact or ""))
+    )
+
+
+def _quoted(mail: Incoming) -> ForTheContact:
+    """Only the text: a stranger's attachments and markup must not go out under our signature."""
+    try:
+        text = body.text_of(mail.stored.raw)
+    except BadInput as refusal:
+        text = f"({refusal.message})"
+    subject = shortened(keys.masked(mail.headers.subject), 150)
+    lines = keys.masked(text)[:_LONGEST_PASSED_ON].replace("\0", "").splitlines()
+    paragraphs = (
+        f"This came for the postmaster, and says that it is from {mail.address or 'no usable address'}.",
+        "\n".join(f"> {line}" for line in [f"Subject: {subject}", "", *lines]),
+        f"For all of it, with any attachments: pbem mail show in-{mail.stored.id} --raw",
+    )
+    return ForTheContact(f"To the postmaster: {subject}", "\n\n".join(paragraphs), mail.address)

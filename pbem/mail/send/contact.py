@@ -1,0 +1,48 @@
+"""Mail to the contact as a MIME message. It has no key, since a reply to it may go to a stranger."""
+
+from email.headerregistry import Address
+from email.utils import format_datetime
+from hashlib import sha256
+from html import escape
+
+from pbem.addresses import as_sent
+from pbem.mail import keys
+from pbem.mail.send import render
+from pbem.play import notices
+from pbem.play.club import ForTheContact
+from pbem.play.notices import Kind
+from pbem.settings import Settings
+from pbem.store.mail.outbox import QueuedMail
+
+
+def loop_mark(settings: Settings) -> str:
+    """A header's value by which we know such a mail when it comes back, even inside another."""
+    return f"pbem-contact-{sha256(settings.address.encode()).hexdigest()[:16]}"
+
+
+def is_for_contact(queued: QueuedMail) -> bool:
+    return [event["type"] for event in queued.notice.get("events", ())] == [ForTheContact.__name__]
+
+
+def build(queued: QueuedMail, settings: Settings) -> bytes:
+    (mail,) = notices.load(queued.notice).events
+    assert isinstance(mail, ForTheContact)
+    text = f"{mail.text}\n\n-- \nYou get this as PBEM_CONTACT of the server at {settings.address}.\n"
+    headers: dict[str, str | None] = {
+        "From": str(Address(_as_text(settings.name), *settings.address.rsplit("@", 1))),
+        "To": as_sent(queued.key.address),
+        "Reply-To": as_sent(mail.reply_to or queued.key.address),
+        "Subject": _as_text(f"[{settings.name}] {mail.subject}"),
+        "Date": format_datetime(queued.queued_at),
+        "Message-ID": keys.message_id(settings.address, sha256(queued.key.secret.encode()).hexdigest()[:32]),
+        "Auto-Submitted": "auto-generated",
+        "X-Auto-Response-Suppress": "All",
+        "X-Loop": loop_mark(settings),
+        "X-PBEM-Kind": Kind.INFO.value,
+    }
+    return render.build(headers, text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
+
+
+def _as_text(words: str) -> str:
+    """The mail library would decode what looks like an encoded word, line breaks and all."""
+    return words.replace("=?", "= ?")

@@ -56,7 +56,7 @@ def test_a_game_is_ended_once(club, command, result, rated):
     club.play(club.start(), "C@e3", "C@e7")
     assert club.pbem("game", *command.split()).exit_code == 0
     assert kinds(club.run()) == ["finished"] * 2
-    assert "is over" in club.pbem("game", "decide", 1, "1-0").output
+    assert "is over" in club.pbem("game", *command.split()).output
     assert f"Rated games: {rated // 2}." in club.pbem("rebuild-ratings").output
     assert (club.game().result, len(club.rows("ratings"))) == (result, rated)
 

@@ -75,7 +75,7 @@ def test_a_refusal_that_is_stuck_stops_the_clock_too(club):
 def test_a_turn_mail_that_a_filter_objects_to_is_followed_by_one_without_the_talk(club, monkeypatch):
     def send(sender, recipient, message):
         if b"pills" in message:
-            raise DeliveryError("the relay answered", Blame.THIS_MAIL, "554 5.7.1 Rejected as spam")
+            raise DeliveryError("the relay answered", Blame.THIS_MAIL, "Rejected as spam", is_permanent=True)
         club.sent.append(Mail(message))
 
     ada, _ = under_way(club)

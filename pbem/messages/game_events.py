@@ -50,8 +50,8 @@ def _start(event: e.GameStarted, game: StoredGame) -> list[Message]:
 def _end(event: e.GameEnded, game: StoredGame) -> list[Message]:
     name = "" if event.side is None else game.player(event.side).name
     match event.ending:
-        case Ending.BY_THE_RULES:
-            return []  # the result says it all
+        case Ending.BY_THE_RULES | Ending.BY_TOURNAMENT:
+            return []  # the result, or another event, says it all
         case Ending.RESIGNED:
             return [msg("{name} resigned.", name=name)]
         case Ending.WITHDREW:

@@ -17,6 +17,8 @@ from pbem.store.play.ratings import Rating
 class Event(Tagged):
     """The base of all events."""
 
+    is_bulk: ClassVar[bool] = False  # many get it at once, so its mail lets the news of turns go first
+
 
 # In a game. These name a side and not a player, whose name may change before the mail is sent.
 
@@ -77,6 +79,7 @@ class Ending(StrEnum):
     NEVER_MOVED = "never moved"
     DECIDED = "decided"
     CANCELLED = "cancelled"
+    BY_TOURNAMENT = "by the tournament"
 
 
 class GameEnded(GameEvent):

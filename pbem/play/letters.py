@@ -57,6 +57,8 @@ def _admitted(db: Connection, letter: Letter, now: datetime) -> NewMail | None:
     rank = Rank.PLAYER if to.owner and letter.is_proven else Rank.STRANGER
     if notice.is_news and notice.tells_to_move:
         rank = Rank.TURN
+    if any(event.is_bulk for event in notice.events):
+        rank = Rank.STRANGER
     return NewMail(to, notice.scope, NOTICE_JSON.dump_python(notice, mode="json"), rank, notice.tells_to_move)
 
 

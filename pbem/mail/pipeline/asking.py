@@ -30,7 +30,7 @@ def ask(context: Context, readings: Sequence[list[Command]], display_name: str, 
     if not options:
         raise refusals[0]
     acts = any(map(targets.acting, kept))
-    question, scope = Question(options, is_doubt), Scope()
+    question, scope = Question(options, is_doubt), Scope(tournament_id=work.scope.tournament_id)
     if acts and work.game:
         summary = following.summary(work, work.game.id)
         question, scope = Question(options, is_doubt, summary), summary.scope

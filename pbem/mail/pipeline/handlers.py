@@ -6,7 +6,7 @@ from contextlib import suppress
 import notation
 from notation import NotationError
 from notation.messages import all_of, msg, shortened
-from pbem.mail.commands import Command, conditionals, talk
+from pbem.mail.commands import VERBS, Command, conditionals, talk
 from pbem.mail.commands.account import DELETE, JOIN
 from pbem.mail.commands.matchmaking import read_challenge, read_seek
 from pbem.mail.commands.reader import read_commands
@@ -161,14 +161,20 @@ def _put_back(context: Context, command: Command) -> None:
     playing.put_back(context.work, command.arguments.split())
 
 
-def _accept(context: Context, _: Command) -> None:
+def _accept(context: Context, _: Command) -> str | None:
     work = context.work
+    if work.scope.is_of_a_tournament:
+        return tournaments.HANDLERS["join"](context, Command(VERBS["join"])) or "join"
     playing.accept_offer(work) if work.scope.game_id else matchmaking.accept_invitation(work)
+    return None
 
 
 def _decline(context: Context, _: Command) -> None:
     work = context.work
-    playing.decline_offer(work) if work.scope.game_id else matchmaking.decline_invitation(work)
+    if work.scope.is_of_a_tournament:
+        tournaments.decline(context)
+    else:
+        playing.decline_offer(work) if work.scope.game_id else matchmaking.decline_invitation(work)
 
 
 # Anywhere

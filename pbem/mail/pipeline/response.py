@@ -166,6 +166,7 @@ class Response:
         asking.ask(self._context, readings, self._requester.display_name, is_doubt)
         notice = work.answer.notice
         notice.kind = Kind.REFUSED if notice.refusal else Kind.CONFIRM
+        notice.tournament_id = self._shown.tournament_id
         self._show_invitation()
 
     def _as_an_answer(self, request: Request, commands: list[Command]) -> list[Command]:
@@ -246,6 +247,7 @@ class Response:
             refusal, lines = echo.without_their_words(refusal, self._reading.mail), []
         notice = work.answer.notice
         notice.kind, notice.refusal, notice.lines_read, notice.events = Kind.REFUSED, refusal, lines, []
+        notice.tournament_id = self._shown.tournament_id
         work.answer.despite_stop = any(
             re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in self._reading.lines
         )

@@ -27,7 +27,8 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
         raise BadInput(msg("Your commands are for more than one game. Send a mail for each game."))
     if (number := next(iter(named), None)) is not None:
         return None if number == shown else following.summary(work, number).scope
-    if not commands or work.invitation:
+    is_an_answer = all(each.verb.needs is Needs.OFFER for each in commands)
+    if not commands or work.invitation or (is_an_answer and work.scope.is_of_a_tournament):
         return None
     if work.scope.game_id:
         raise NotYourGame(work.scope.game_id)
@@ -36,7 +37,7 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
         if work.known_player
         else []
     )
-    if all(each.verb.needs is Needs.OFFER for each in commands):
+    if is_an_answer:
         waiting = [Scope(invitation_id=number) for number in invitations.open_ids(work.db, address)]
         offers = [game for game in running if game.offer_for(game.side_of(work.player))]
         return _only_question(waiting + [following.summary(work, game.id).scope for game in offers])

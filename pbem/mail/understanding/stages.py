@@ -21,7 +21,7 @@ from pbem.mail.understanding.wishes import find_regret, find_wishes
 from pbem.play.refusals import Refusal
 
 # These cannot be taken back, or their word is as likely to be talk or a signature. So they must stand alone.
-_FINAL = ("resign", "stop", "claim", "cancel", "block", "name", "revert")
+_FINAL = ("resign", "stop", "claim", "cancel", "block", "name", "revert", "leave")
 _ANSWERS = ("yes", "no", "accept", "decline")
 
 

@@ -39,6 +39,11 @@ class Scope:
     exercise_id: int | None = None  # a puzzle or a lesson, as far as the reader has come
     boards: tuple[ShownBoard, ...] | None = None  # of a mail that shows several games
 
+    @property
+    def is_of_a_tournament(self) -> bool:
+        """Whether a yes or a no can only be about that."""
+        return self.tournament_id is not None and self.game_id is None and self.invitation_id is None
+
     def of_game(self, game_id: int) -> "Scope | None":
         """The part that is about one game, if the mail showed that game to a player of it."""
         own = (
@@ -157,3 +162,12 @@ def end_links(db: sa.Connection, player_id: int) -> None:
     """No link in the mail that a player has been sent can play any more."""
     theirs = keys.update().where(keys.c.player_id == player_id, keys.c.link_secret.is_not(None))
     db.execute(theirs.values(link_secret=None))
+
+
+def find_by_start(db: sa.Connection, game_id: int, start: str) -> Key | None:
+    """The live key that begins so, if its mail showed that game to a player of it."""
+    lowest, highest = start.ljust(LENGTH, min(ALPHABET)), start.ljust(LENGTH, max(ALPHABET))
+    beginning = sa.select(keys.c.secret).where(keys.c.secret.between(lowest, highest)).limit(1)
+    return next(
+        (key for key in find_live(db, list(db.scalars(beginning))) if key.scope.of_game(game_id)), None
+    )

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from pbem.addresses import mailbox_of
 from pbem.store.db import server, tables
 from pbem.store.db.dialects import SignallingInsert
-from pbem.store.db.tables import outbox
+from pbem.store.db.tables import outbox, turn_calls
 from pbem.store.mail import inbox, keys
 from pbem.store.mail.keys import Key, Scope
 from pbem.store.mail.mailboxes import Mailbox
@@ -26,7 +26,7 @@ class State(StrEnum):
     SENT = "sent"
     FAILED = "failed"
     DROPPED = "dropped"  # by the operator
-    HELD = "held"  # news for someone who takes no mail at present
+    HELD = "held"  # news for someone who takes no mail at present, or only a digest
 
 
 class Rank(IntEnum):
@@ -44,6 +44,7 @@ class NewMail(NamedTuple):
     rank: Rank
     tells_to_move: bool
     state: State = State.WAITING
+    calls: Sequence[tuple[int, int]] = ()  # the games and revisions in which a mail of several tells to move
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,14 @@ class QueuedMail:
     game_revision: int | None  # where its game is now
     site_url: str | None  # as the site last gave it
     is_relay_down: bool  # as far as the last attempt of any worker shows
+    has_current_call: bool = False  # it shows several games, one of which still waits for its reader
+    is_for_newcomer: bool = True  # its reader has hardly played the game that it shows
 
     @property
     def stops_a_clock(self) -> bool:
-        return self.turn_revision is not None and self.turn_revision == self.game_revision
+        return self.has_current_call or (
+            self.turn_revision is not None and self.turn_revision == self.game_revision
+        )
 
 
 SIGNAL = "outbox"
@@ -76,6 +81,19 @@ _ADD = SignallingInsert(outbox.insert(), SIGNAL)
 _CHANGE = outbox.update().where(outbox.c.id == sa.bindparam("mail"))
 _THREAD = sa.select(_sent.c.secret).where(
     _sent.c.game_id == _keys.c.game_id, _sent.c.player_id == _keys.c.player_id, _sent.c.id < _keys.c.id
+)
+_shown, _played = tables.games.alias("shown"), tables.games.alias("played")
+_PLIES_TO_LEARN = 6
+_HAS_PLAYED = sa.exists().where(
+    _shown.c.id == outbox.c.game_id,
+    (_played.c.white_id == _keys.c.player_id) | (_played.c.black_id == _keys.c.player_id),
+    _played.c.variant == _shown.c.variant,
+    _played.c.ply >= _PLIES_TO_LEARN,
+)
+HAS_CURRENT_CALL = sa.exists().where(
+    turn_calls.c.mail_id == outbox.c.id,
+    _shown.c.id == turn_calls.c.game_id,
+    _shown.c.revision == turn_calls.c.revision,
 )
 # One statement fetches all that sending a mail needs.
 _QUEUED = sa.select(
@@ -90,6 +108,8 @@ _QUEUED = sa.select(
     .label("game_revision"),
     server.value_of(server.SITE_URL).label("site_url"),
     pauses.is_open(pauses.Cause.RELAY).label("is_paused"),
+    HAS_CURRENT_CALL.label("has_current_call"),
+    _HAS_PLAYED.label("has_played"),
 ).join_from(outbox, _keys)
 
 
@@ -134,6 +154,17 @@ def add(db: sa.Connection, mails: Sequence[NewMail], now: datetime) -> None:
         for key_id, mail in zip(key_ids, mails, strict=True)
     )
     _ADD.run(db, *rows)
+    for key_id, mail in zip(key_ids, mails, strict=True):
+        if mail.calls:
+            number = db.scalar(
+                sa.select(outbox.c.id).filter_by(
+                    key_id=key_id, state=State.WAITING, folded_address=mailbox_of(mail.to.address)
+                )
+            )
+            calls = [
+                {"mail_id": number, "game_id": game, "revision": revision} for game, revision in mail.calls
+            ]
+            db.execute(turn_calls.insert(), calls)
 
 
 def fresh_start(now: datetime) -> dict[str, Any]:
@@ -177,6 +208,8 @@ def _load(row: Any) -> QueuedMail:
         row.game_revision,
         row.site_url,
         row.is_paused,
+        row.has_current_call,
+        not row.has_played,
     )
 
 

@@ -4,14 +4,16 @@ A part of the server shows that it is up by keeping an open pause that does not 
 forward. If the part dies, nobody has to notice: that pause begins to count, from its last sign of life.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 
 from pbem.store.db.dialects import hold_lock
-from pbem.store.db.tables import outbox, pauses
+from pbem.store.db.tables import games, outbox, pauses, turn_calls
 from pbem.store.play.games import StoredGame
 from pbem.store.play.players import Player
 
@@ -43,26 +45,47 @@ _IS_THEIRS = pauses.c.player_id == sa.bindparam("player")
 _IS_LATER = pauses.c.ended_at > sa.bindparam("since")
 _COUNTS = _IS_LATER | (_IS_OPEN & (pauses.c.counts_from <= sa.bindparam("now")))
 _FOR_EVERYONE = _PAUSES.where(pauses.c.player_id.is_(None), _COUNTS).order_by(pauses.c.started_at)
-_call, _other = outbox.alias("call"), outbox.alias("other")
-# A mail that tells a player to move stops their clock until it, or another that says the same, has left us.
-_UNSENT = sa.select(
-    _call.c.id,
-    sa.literal(Cause.UNSENT.value),
-    _call.c.queued_at,
-    sa.select(sa.func.min(_other.c.left_at))
-    .where(
-        _other.c.game_id == _call.c.game_id,
-        _other.c.turn_revision == _call.c.turn_revision,
-        (_other.c.id >= _call.c.id) | (_other.c.left_at > _call.c.queued_at),
+
+
+def _unsent(is_wanted: Callable[[Any, Any], sa.ColumnElement[bool]]) -> sa.Select[Any]:
+    """A mail that tells a player to move stops their clock until it, or another that says the same, has left.
+
+    `is_wanted` takes the columns for a game and its revision. The last column of a row is the game.
+    """
+    mail = outbox.c["id", "queued_at", "left_at"]
+    calls = sa.union_all(
+        sa.select(*mail, outbox.c.game_id).where(is_wanted(outbox.c.game_id, outbox.c.turn_revision)),
+        sa.select(*mail, turn_calls.c.game_id)
+        .join_from(turn_calls, outbox)
+        .where(is_wanted(turn_calls.c.game_id, turn_calls.c.revision)),
+    ).cte("calls")
+    call, other = calls.alias("call"), calls.alias("other")
+    first_to_leave = sa.select(sa.func.min(other.c.left_at)).where(
+        other.c.game_id == call.c.game_id, (other.c.id >= call.c.id) | (other.c.left_at > call.c.queued_at)
     )
-    .scalar_subquery(),
-    sa.null(),
-).where(_call.c.game_id == sa.bindparam("game"), _call.c.turn_revision == sa.bindparam("revision"))
+    cause = sa.literal(Cause.UNSENT.value)
+    return sa.select(
+        call.c.id, cause, call.c.queued_at, first_to_leave.scalar_subquery(), sa.null(), call.c.game_id
+    )
+
+
+_UNSENT = _unsent(
+    lambda game, revision: (game == sa.bindparam("game")) & (revision == sa.bindparam("revision"))
+)
+_UNSENT_IN_ANY = _unsent(
+    lambda game, revision: (
+        game.in_(sa.bindparam("games"))
+        & (revision == sa.select(games.c.revision).filter_by(id=game).scalar_subquery())
+    )
+)
+_OF_ANY = _PAUSES.where(
+    pauses.c.player_id.is_(None) | pauses.c.player_id.in_(sa.bindparam("players")), _COUNTS
+)
 _AFFECTING = sa.union_all(
     _PAUSES.where(
         pauses.c.player_id.is_(None) | _IS_THEIRS | (pauses.c.player_id == sa.bindparam("opponent")), _COUNTS
     ),
-    _UNSENT,
+    _UNSENT.with_only_columns(*list(_UNSENT.selected_columns)[:-1]),
 ).order_by("started_at")
 _VACATIONS = _PAUSES.where(_IS_THEIRS, pauses.c.cause == Cause.VACATION, _IS_LATER).order_by(
     pauses.c.started_at
@@ -76,6 +99,21 @@ def affecting(db: sa.Connection, game: StoredGame, since: datetime, now: datetim
     return [
         Pause(*row) for row in db.execute(_AFFECTING, values | {"game": game.id, "revision": game.revision})
     ]
+
+
+def of_sides_to_move(
+    db: sa.Connection, running: Sequence[StoredGame], now: datetime
+) -> dict[int, list[Pause]]:
+    """For each of several games, those that stop its running clock, in order of their start."""
+    since = min(game.updated_at for game in running)
+    values = {"players": [game.to_move.id for game in running], "since": since, "now": now}
+    stored = [Pause(*row) for row in db.execute(_OF_ANY, values)]
+    found = {
+        game.id: [each for each in stored if each.player_id in (None, game.to_move.id)] for game in running
+    }
+    for *row, number in db.execute(_UNSENT_IN_ANY, {"games": list(found)}):
+        found[number].append(Pause(*row))
+    return {number: sorted(each, key=lambda pause: pause.start) for number, each in found.items()}
 
 
 def outages(db: sa.Connection, since: datetime, now: datetime) -> list[Pause]:

@@ -263,6 +263,31 @@ def _on_mail(event: Event) -> Report | None:
             return _short(msg("Chat is on"), told)
         case e.ChatChanged():
             return _short(msg("Chat is off"), msg('Only what follows "say" goes to your opponent.'))
+        case e.LanguageChanged():
+            # Translators: name your own language.
+            told = msg("From now on, your mail is in English.")
+            return _short(msg("Your language"), told)
+        case e.ZoneChanged(zone, at):
+            told = msg(
+                "Times are now given for {zone}, where it is {moment}.", zone=zone, moment=times.moment(at)
+            )
+            return _short(msg("Your time zone"), told)
+        case e.DigestChanged(first_at) if first_at:
+            told = msg(
+                "You now get one mail each morning, with every board that waits for you. The first is due on "
+                "{moment}. A result, and the last warning before a deadline, still come at once.",
+                moment=times.moment(first_at),
+            )
+            return _short(msg("The daily digest is on"), told)
+        case e.DigestChanged():
+            return _short(msg("The daily digest is off"), msg("You get each turn as soon as it is played."))
+        case e.LinksChanged(is_on=True):
+            return _short(msg("Links are on"), msg("The link in each new mail can play your turn."))
+        case e.LinksChanged():
+            told = msg(
+                "No link in your mail can play a turn any more. It can still write the turn for you to send."
+            )
+            return _short(msg("Links are off"), told)
         case e.Welcomed():
             return _welcome()
         case e.LimitAhead(quota, most):

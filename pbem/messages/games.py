@@ -36,6 +36,8 @@ def _drawn(game: StoredGame) -> Message:
             return msg("The game is a draw by agreement.")
         case Termination.REPETITION:
             return msg("The game is a draw by repetition.")
+        case Termination.ADJUDICATION if game.tournament_id:
+            return msg("The game is a draw by adjudication.")
         case Termination.ADJUDICATION:
             return msg("The game is a draw by the operator's decision.")
     return msg("The game is a draw.")
@@ -48,6 +50,10 @@ def _won(game: StoredGame, winner: Side) -> Message:
             return msg("{name} ({side}) won by resignation.", **who)
         case Termination.TIME_FORFEIT:
             return msg("{name} ({side}) won on time.", **who)
+        case Termination.FORFEIT:
+            return msg("{name} ({side}) won by forfeit.", **who)
+        case Termination.ADJUDICATION if game.tournament_id:
+            return msg("{name} ({side}) won by adjudication.", **who)
         case Termination.ADJUDICATION:
             return msg("{name} ({side}) won by the operator's decision.", **who)
     if outcome := game.position.outcome():

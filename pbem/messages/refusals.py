@@ -277,6 +277,8 @@ def _on_matchmaking(refusal: Refusal) -> Message | None:
                 '{name} no longer seeks that game. To wait for anyone, send the same without "with".',
                 name=name,
             )
+        case r.GameStillRuns(number):
+            return msg("Game {number} is still going on. Ask for a rematch once it is over.", number=number)
         case r.NothingToCancel():
             return msg('You have no open seek or invitation. To leave a game, reply "resign" to its mail.')
     return None
@@ -311,6 +313,12 @@ def _on_people(refusal: Refusal) -> Message | None:
             return msg("You have not blocked {name}. Give the name or address that you blocked.", name=name)
         case r.BadAddress(address, fault):
             return _address(shortened(address), fault)
+        case r.UnknownZone(suggestion) if suggestion:
+            return msg(
+                'That time zone is not known. For the nearest, send "timezone {zone}".', zone=suggestion
+            )
+        case r.UnknownZone():
+            return msg('Name a time zone or its city, as in "timezone Asia/Tokyo", or "timezone UTC+9".')
         case r.RequestClosed(has_lapsed=True):
             return msg(
                 "That request is more than {age} old. Send the command again.",

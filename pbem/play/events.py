@@ -249,6 +249,22 @@ class ChatChanged(Event):
     is_on: bool
 
 
+class LanguageChanged(Event): ...
+
+
+class ZoneChanged(Event):
+    zone: str
+    at: datetime
+
+
+class DigestChanged(Event):
+    first_at: datetime | None  # None if it is off
+
+
+class LinksChanged(Event):
+    is_on: bool
+
+
 class WordsLeftOut(Event):
     refusal: AnyOf[Refusal] | None = None  # why, if the player did want them passed on
 

@@ -1,7 +1,7 @@
 """How a game stands for one reader: its turns, clocks and conditional lines. Nothing here changes a game."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 
 from notation import Side
@@ -16,6 +16,7 @@ from pbem.store.play.players import Player
 
 # Mail apps cut a long mail short, and with it the reference line.
 MOST_TURNS_SHOWN = 300
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class GameSummary:
     game: StoredGame
     reader: Side | None  # None for a watcher
     clock: ClockReading | None = None  # of the side to move
+
+    @property
+    def waits_for_reader(self) -> bool:
+        return self.game.is_running and self.game.position.side is self.reader
+
+    @property
+    def is_last_call(self) -> bool:
+        """Whether the reader has a deadline, and no reminder is left to come before it."""
+        has_deadline = self.waits_for_reader and self.clock is not None and self.clock.deadline is not None
+        return has_deadline and self.game.reminded >= len(clocks.reminder_times(self.game))
 
     @property
     def scope(self) -> Scope:
@@ -105,6 +116,16 @@ class GameStatus:
         ]
 
 
+def by_urgency(shown: GameSummary) -> tuple[bool, datetime, int]:
+    """A sorting key: first the games that wait for the reader, and of those the nearest deadline."""
+    deadline = shown.clock.deadline if shown.clock else None
+    return not shown.waits_for_reader, deadline or _NEVER, shown.game.id
+
+
 def running_games(db: Connection, player: Player | None, now: datetime) -> list[GameSummary]:
+    """The most urgent first."""
     running = games.running(db, player) if player else []
-    return [GameStatus(db, game, now).summary(game.side_of(player)) for game in running if player]
+    return sorted(
+        (GameStatus(db, game, now).summary(game.side_of(player)) for game in running if player),
+        key=by_urgency,
+    )

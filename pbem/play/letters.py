@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pbem.addresses import without_suffix
 from pbem.play.events import LimitAhead
-from pbem.play.notices import NOTICE_JSON, Kind, Notice
+from pbem.play.notices import NOTICE_JSON, Kind, Notice, in_short
 from pbem.play.people.quotas import MAIL_DESPITE_STOP, Quota
 from pbem.store import Connection
 from pbem.store.mail import mailboxes, outbox
@@ -27,9 +27,12 @@ class Letter(NamedTuple):
 
 def queue(db: Connection, letters: Sequence[Letter], now: datetime) -> bool:
     """Give each a fresh key. False if one of them may not be sent."""
-    mails = [_admitted(db, letter, now) or _held(letter) for letter in letters]
+    wanted = [
+        letter for letter in letters if not (letter.notice.kind is Kind.REMINDER and _for_digest(letter))
+    ]
+    mails = [_for_digest(letter) or _admitted(db, letter, now) or _held(letter) for letter in wanted]
     outbox.add(db, list(filter(None, mails)), now)
-    return all(mail and mail.state is State.WAITING for mail in mails)
+    return all(mail and (mail.state is State.WAITING or mail.to.takes_mail) for mail in mails)
 
 
 def tell(db: Connection, player: Player, now: datetime, *notices: Notice) -> None:
@@ -55,11 +58,30 @@ def _admitted(db: Connection, letter: Letter, now: datetime) -> NewMail | None:
         if count == 1 and not quota.is_shared:
             notice = replace(notice, events=[*notice.events, LimitAhead(quota.name, quota.most)])
     rank = Rank.PLAYER if to.owner and letter.is_proven else Rank.STRANGER
-    if notice.is_news and notice.tells_to_move:
+    calls = [
+        (part.view.game.id, part.view.game.revision)
+        for part in notice.parts
+        if part.view and part.tells_to_move
+    ]
+    if notice.is_news and (notice.tells_to_move or calls):
         rank = Rank.TURN
     if any(event.is_bulk for event in notice.events):
         rank = Rank.STRANGER
-    return NewMail(to, notice.scope, NOTICE_JSON.dump_python(notice, mode="json"), rank, notice.tells_to_move)
+    stored = NOTICE_JSON.dump_python(_for_reader(db, notice, to), mode="json")
+    return NewMail(to, notice.scope, stored, rank, notice.tells_to_move, calls=calls)
+
+
+def _for_reader(db: Connection, notice: Notice, to: Mailbox) -> Notice:
+    """Someone of whom nothing is known is invited in the challenger's language."""
+    language = to.language or notice.language
+    if language is None and notice.invitation and to.owner is None:
+        language = mailboxes.language_of(db, notice.invitation.challenger)
+    return replace(notice, language=language, zone=to.zone, is_for_stranger=to.owner is None)
+
+
+def _for_digest(letter: Letter) -> NewMail | None:
+    to = next((box for box in letter.to if box.takes_mail), None)
+    return _kept(to, letter.notice) if to and to.wants_digest and letter.can_wait else None
 
 
 def _held(letter: Letter) -> NewMail | None:
@@ -70,5 +92,9 @@ def _held(letter: Letter) -> NewMail | None:
         or notice.kind is Kind.REMINDER
     ):
         return None
-    bare = Notice(notice.kind, notice.events, view=replace(notice.view, turns=notice.view.turns[-1:]))
+    return _kept(to, notice)
+
+
+def _kept(to: Mailbox, notice: Notice) -> NewMail:
+    bare = in_short(Notice(notice.kind, notice.events, view=notice.view, tournament_id=notice.tournament_id))
     return NewMail(to, bare.scope, NOTICE_JSON.dump_python(bare, mode="json"), Rank.PLAYER, False, State.HELD)

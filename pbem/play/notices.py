@@ -1,6 +1,6 @@
 """What a mail will report, before it is put in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -11,8 +11,10 @@ from pbem.play.events import Event, GameEvent
 from pbem.play.game_status import GameSummary, GameView
 from pbem.play.refusals import Refusal
 from pbem.play.tagged import AnyOf
-from pbem.store.mail.keys import Scope
+from pbem.store.mail.keys import Scope, ShownBoard
 from pbem.store.play.invitations import Invitation
+
+_MOST_MISSED = 100  # events of one game
 
 
 class Kind(StrEnum):
@@ -78,6 +80,13 @@ class Notice:
     question: Question | None = None
     tournament_id: int | None = None
     exercise: ShownExercise | None = None
+    parts: list["Notice"] = field(default_factory=list)  # of a mail about several games
+
+    # Its reader's. None stands for the server's language, and for UTC.
+    language: str | None = None
+    zone: str | None = None
+    is_for_stranger: bool = False
+
     # About the mail that it answers.
     in_reply_to: str | None = None
     commands: list[str] = field(default_factory=list)  # that were carried out
@@ -99,25 +108,55 @@ class Notice:
             else Scope(invitation_id=self.invitation.id if self.invitation else None)
         )
         exercise_id = self.exercise.id if self.exercise else None
-        shown = replace(shown, tournament_id=self.tournament_id, exercise_id=exercise_id)
+        boards = tuple(
+            ShownBoard(view.game.id, view.game.revision, view.scope.offer_number)
+            for view in (part.view for part in self.parts)
+            if view and view.reader is not None
+        )
+        shown = replace(
+            shown, tournament_id=self.tournament_id, exercise_id=exercise_id, boards=boards or None
+        )
         return replace(shown, request_id=self.question.request_id) if self.question else shown
 
     @property
     def is_news(self) -> bool:
-        return any(isinstance(event, GameEvent) for event in self.events)
+        return any(isinstance(event, GameEvent) for event in self.events) or any(
+            part.is_news for part in self.parts
+        )
 
     @property
     def tells_to_move(self) -> bool:
         """If so, its reader's clock does not run until it has left us."""
-        view = self.view
-        is_to_move = view is not None and view.game.is_running and view.game.position.side is view.reader
-        return is_to_move and self.kind is not Kind.INFO
+        return self.view is not None and self.view.waits_for_reader and self.kind is not Kind.INFO
 
 
 def of_game(view: GameView, events: Sequence[GameEvent]) -> Notice:
     """A game's mail, with those of the events that reach its reader."""
     told = [event for event in events if event.reaches(view.reader)]
     return Notice(_kind(view, told), list(told), view=view)
+
+
+def together(kind: Kind, parts: Iterable[Notice]) -> Notice:
+    return Notice(kind, parts=list(map(in_short, parts)))
+
+
+def in_short(notice: Notice) -> Notice:
+    """With only the last of its game's turns."""
+    return replace(notice, view=notice.view and replace(notice.view, turns=notice.view.turns[-1:]))
+
+
+def by_game(held: Iterable[Notice]) -> tuple[dict[int, list[GameEvent]], list[Notice]]:
+    """The latest events of each game, by its number, and the notices that are about no game."""
+    missed: dict[int, list[GameEvent]] = {}
+    others = []
+    for notice in held:
+        if notice.view:
+            told = missed.setdefault(notice.view.game.id, [])
+            told += (each for each in notice.events if isinstance(each, GameEvent))
+            del told[:-_MOST_MISSED]
+        else:
+            others.append(notice)
+    return missed, others
 
 
 def _kind(view: GameView, events: list[GameEvent]) -> Kind:

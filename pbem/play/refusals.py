@@ -183,6 +183,10 @@ class SeekGone(Refusal):
     name: str
 
 
+class GameStillRuns(Refusal):
+    number: int
+
+
 class NothingToCancel(Refusal): ...
 
 
@@ -247,6 +251,10 @@ class AddressFault(StrEnum):
 class BadAddress(Refusal):
     address: str
     fault: AddressFault = AddressFault.INVALID
+
+
+class UnknownZone(Refusal):
+    suggestion: str | None
 
 
 class RequestClosed(Refusal):

@@ -6,6 +6,7 @@ from pbem.mail.commands import (
     exercises,
     general,
     matchmaking,
+    preferences,
     reviews,
     talk,
     tournaments,
@@ -15,6 +16,17 @@ from pbem.mail.commands.verb import Command, Needs, Stage, Verb
 
 __all__ = ["STORED_VERBS", "VERBS", "Command", "Needs", "Stage", "Verb"]
 
-_MODULES = (turns, conditionals, talk, reviews, matchmaking, tournaments, exercises, general, account)
+_MODULES = (
+    turns,
+    conditionals,
+    talk,
+    reviews,
+    matchmaking,
+    tournaments,
+    exercises,
+    general,
+    preferences,
+    account,
+)
 VERBS = {verb.name: verb for module in _MODULES for verb in module.VERBS}
 STORED_VERBS = VERBS | {account.JOIN.name: account.JOIN}

@@ -20,18 +20,6 @@ def _read_name(text: str) -> str | None:
     return text if is_a_name else None
 
 
-def _read_switch(text: str) -> str | None:
-    if text.lower() in ("on", "off"):
-        return text.lower()
-    if " " not in text:
-        raise BadInput(msg('Write "receipts on" or "receipts off".'))
-    return None
-
-
-def _read_chat(text: str) -> str | None:
-    return text.lower() if text.lower() in ("on", "off") else None  # "Chat soon" is a sign-off
-
-
 def _read_days(text: str) -> str | None:
     match = re.fullmatch(r"(off)|(?:for )?([0-9]{1,4}) ?(?:d|days?)?", text.lower())
     if match and (match[1] or int(match[2])):
@@ -91,20 +79,6 @@ VERBS = [
         _read_address,
         continues=lambda arguments, line: arguments.lower() in ("add", "remove"),
         keeps_letters=True,
-    ),
-    Verb(
-        "receipts",
-        msg("Whether your own turns are acknowledged."),
-        Needs.KEY,
-        msg("receipts on|off"),
-        _read_switch,
-    ),
-    Verb(
-        "chat",
-        msg("Whether the words around your turns are passed on to your opponent."),
-        Needs.KEY,
-        msg("chat on|off"),
-        _read_chat,
     ),
     Verb(
         "vacation",

@@ -73,6 +73,7 @@ def _seek_continues(arguments: str, line: str) -> bool:
 
 
 VERBS = [
+    Verb("rematch", msg("Asks for another game after one is over, with the colours swapped."), Needs.GAME),
     Verb(
         "challenge",
         msg(

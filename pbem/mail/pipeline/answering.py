@@ -1,19 +1,23 @@
 """Answers a person's mail, within the limits that keep us out of a loop with a program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from random import Random
 
 from notation.messages import Message, msg
+from pbem.mail.parse.incoming import Incoming
 from pbem.mail.pipeline.reading import Reading
 from pbem.mail.pipeline.response import Response
 from pbem.mail.understanding import Asked
+from pbem.play.actions import announcing, preferences
 from pbem.play.actions.announcing import Requester
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Remark
 from pbem.play.people import quotas
 from pbem.play.people.quotas import Quota
+from pbem.play.time import zones
 from pbem.settings import Settings
 from pbem.store import Connection
 from pbem.store.mail import mailboxes
@@ -54,21 +58,30 @@ class Answering:
             limits,
             in_a_row > most,
         )
-        work = UnitOfWork(self.db, self.now, player=mailbox.owner, requester=requester, chance=self.chance)
-        work.act_on(key.scope if key else Scope(), key.id if key else None)
-        if requester.is_muted and not has_command:
-            note = "no command, not answered"
-        else:
-            note = Response(work, requester, mailbox, reading, self.settings.address).give()
-        if in_a_row == most:
-            work.answer.unless_news.append(Remark(_last_answer(in_a_row, has_command)))
-        after = ("", 0) if work.announce() and has_command else (wish, in_a_row)
+        requester = replace(requester, receipts=[]) if reading.parts else requester
+        notes, is_news = list[str](), False
+        for part in reading.parts or [reading]:
+            work = UnitOfWork(
+                self.db, self.now, player=mailbox.owner, requester=requester, chance=self.chance
+            )
+            work.act_on(part.key.scope if part.key else Scope(), key.id if key else None)
+            if not notes:
+                preferences.learn(work, mailbox, reading.language, _zone_of(mail))
+            if requester.is_muted and not has_command:
+                notes.append("no command, not answered")
+            else:
+                notes.append(Response(work, requester, mailbox, part, self.settings.address).give())
+            if in_a_row == most:
+                work.answer.unless_news.append(Remark(_last_answer(in_a_row, has_command)))
+            is_news |= work.announce()
+        announcing.send_receipts(self.db, requester, self.now)
+        after = ("", 0) if is_news and has_command else (wish, in_a_row)
         if after != before:
             names = ("last_verbs", "repeats") if key else ("keyless_verbs", "keyless_repeats")
             mailboxes.change(
                 self.db, mailbox.address, counted_at=self.now, **dict(zip(names, after, strict=True))
             )
-        return note
+        return ", ".join(dict.fromkeys(notes))
 
     def _counted(self, mailbox: Mailbox, has_command: bool, last: str, repeats: int) -> tuple[str, int]:
         """What the mail asks for, and how many in a row have asked for the same, or for nothing new."""
@@ -98,6 +111,14 @@ class Answering:
             self.settings.stranger_mails_per_day, bool(meaning.commands or meaning.readings)
         )
         return quotas.unasked(mailbox) + ([] if mailbox.owner else shared)
+
+
+def _zone_of(mail: Incoming) -> str | None:
+    try:
+        offset = parsedate_to_datetime(mail.headers["date"][:100]).utcoffset()
+    except (ValueError, OverflowError):
+        return None
+    return zones.of_offset(offset) if offset else None
 
 
 def _last_answer(count: int, has_command: bool) -> Message:

@@ -16,7 +16,7 @@ from pbem.mail.pipeline import exercises, reviews, tournaments
 from pbem.mail.pipeline.context import Context, Handler
 from pbem.mail.pipeline.stored_verbs import HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
 from pbem.play import typed_turns
-from pbem.play.actions import account, following, matchmaking, playing
+from pbem.play.actions import account, following, matchmaking, playing, preferences, rematch
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Remark, WordsLeftOut
@@ -205,6 +205,22 @@ def _challenge(context: Context, command: Command) -> None:
     matchmaking.challenge(context.work, who, terms, context.introduction)
 
 
+def _rematch(context: Context, _: Command) -> None:
+    if context.work.game is None:
+        raise GameNotBegun
+    rematch.ask(context.work, context.work.game.id)
+
+
+def _language(context: Context, command: Command) -> None:
+    preferences.set_language(context.work, context.address, command.arguments)
+    _keep_the_board(context.work)
+
+
+def _zone(context: Context, command: Command) -> None:
+    preferences.set_zone(context.work, context.address, command.arguments)
+    _keep_the_board(context.work)
+
+
 def _number(context: Context, command: Command) -> int:
     """The game with a number, or else the one whose mail was answered."""
     number = int(command.arguments) if command.arguments else context.work.scope.game_id
@@ -249,7 +265,7 @@ def _rules(context: Context, command: Command) -> None:
 
 
 def _keep_the_board(work: UnitOfWork) -> None:
-    """Whoever asks how to play wants to play in reply to the answer."""
+    """Whoever asks how to play, or for other words, wants to play in reply to the answer."""
     if work.game:
         following.show(work, work.game.id)
 
@@ -285,7 +301,7 @@ HANDLERS: dict[str, Handler] = {
     PUT_BACK.name: _put_back,
     HAND_OVER.name: _hand_over,
     TAKE_OVER.name: _take_over,
-    "chat": lambda context, command: account.set_chat(context.work, command.arguments == "on"),
+    "chat": lambda context, command: preferences.set_chat(context.work, command.arguments == "on"),
     "challenge": _challenge,
     "seek": lambda context, command: matchmaking.seek(context.work, *read_seek(command.arguments)),
     "cancel": _simply(matchmaking.cancel),
@@ -298,7 +314,12 @@ HANDLERS: dict[str, Handler] = {
     "name": lambda context, command: f"name {account.rename(context.work, command.arguments)}",
     "address": _address,
     JOIN.name: _join,
-    "receipts": lambda context, command: account.set_receipts(context.work, command.arguments == "on"),
+    "receipts": lambda context, command: preferences.set_receipts(context.work, command.arguments == "on"),
+    "digest": lambda context, command: preferences.set_digest(context.work, command.arguments == "on"),
+    "links": lambda context, command: preferences.set_links(context.work, command.arguments == "on"),
+    "language": _language,
+    "timezone": _zone,
+    "rematch": _rematch,
     "vacation": lambda context, command: playing.take_vacation(
         context.work, 0 if command.arguments == "off" else int(command.arguments)
     ),

@@ -1,7 +1,9 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import notation
 from notation import Side
@@ -15,7 +17,8 @@ from pbem.mail.parse.bounces import Bounce
 from pbem.mail.parse.incoming import Incoming
 from pbem.mail.pipeline import lost_turns
 from pbem.mail.pipeline.stored_verbs import HAND_OVER, PUT_BACK
-from pbem.mail.understanding import Asked, Meaning, Situation, understand
+from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
+from pbem.mail.understanding.language import language_of
 from pbem.play.notices import Kind
 from pbem.play.people import tokens
 from pbem.play.study import exercises
@@ -44,6 +47,10 @@ class Reading:
     asked: Asked = Asked.NOTHING
     lines: list[str] = field(default_factory=list)  # the first that were typed, in short
     games_named: frozenset[int] = frozenset()
+    language: str | None = None  # that it is written in, if it shows one
+    parts: Sequence[
+        "Reading"
+    ] = ()  # of a mail that is for several games, each as if it were a mail by itself
 
 
 def read(db: Connection, mail: Incoming) -> Reading:
@@ -68,6 +75,11 @@ def read(db: Connection, mail: Incoming) -> Reading:
     )
     sender = key.address if key and (is_same or is_foreign) else mail.address
     situation = _situation(db, mail, sender, key, request)
+    if key and key.scope.boards:
+        if several := _for_several_games(db, mail, sender, key, is_sure):
+            return several
+        key = _narrowed(key)
+        situation = _situation(db, mail, sender, key, request)
     lines, meaning = _understood(db, mail, key, situation)
     if request and len(request.readings) > 1 and not meaning.commands:
         meaning = _choice_by_name(lines, request, situation) or meaning
@@ -97,9 +109,54 @@ def read(db: Connection, mail: Incoming) -> Reading:
         ),
         meaning=meaning,
         asked=situation.asked,
-        lines=[shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]],
+        lines=_shown(lines),
+        language=language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
         games_named=frozenset(named | (set() if meaning.commands else reader.games_mentioned(lines))),
     )
+
+
+def _shown(lines: list[str]) -> list[str]:
+    return [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
+
+
+def _for_several_games(
+    db: Connection, mail: Incoming, sender: str, key: Key, is_sure: bool
+) -> Reading | None:
+    """None if no line names a game."""
+    shown = [board.game_id for board in key.scope.boards or ()]
+    lines = next((each for each in _typed(db, mail, key) if several_games.names_a_game(each, shown)), None)
+    if lines is None:
+        return None
+
+    def key_for(number: int | None) -> Key:
+        return replace(key, scope=key.scope.of_game(number or 0) or key.scope)
+
+    situation_in = cache(lambda number: _situation(db, mail, sender, key_for(number), None))
+    parts = [
+        Reading(
+            mail,
+            sender,
+            key_for(number),
+            is_unsure=not is_sure,
+            meaning=meaning,
+            asked=situation_in(number).asked,
+            lines=_shown(own),
+            games_named=frozenset([number] if number else []),
+        )
+        for number, (own, meaning) in several_games.understand_each(lines, shown, situation_in).items()
+    ]
+    commands = [command for part in parts for command in part.meaning.commands]
+    return (
+        Reading(mail, sender, key, meaning=Meaning(commands), lines=_shown(lines), parts=parts)
+        if parts[1:]
+        else parts[0]
+    )
+
+
+def _narrowed(key: Key) -> Key:
+    """Where a mail showed only one game, a reply need not name it."""
+    (first, *others) = key.scope.boards or ()
+    return key if others else replace(key, scope=key.scope.of_game(first.game_id) or key.scope)
 
 
 def _choice_by_name(lines: list[str], request: Request, situation: Situation) -> Meaning | None:
@@ -132,17 +189,21 @@ def _understood(
     if mail.fault:
         in_subject = understand([], mail.headers.subject, situation)
         return [], in_subject if in_subject.commands else Meaning(fault=mail.fault)
-    answers_ours = keys.answers_our_mail(mail)
-    parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
-    answers_self = any(inbox.has_received(db, parent) for parent in parents)
     first = None
-    typed = mail.own_lines(is_marked=answers_ours or not (mail.is_reply or key), answers_self=answers_self)
-    for lines in map(keys.without_key_lines, typed):
+    for lines in _typed(db, mail, key):
         meaning = understand(lines, mail.headers.subject, situation)
         if meaning.commands or meaning.readings or meaning.fault:
             return lines, meaning
         first = first or (lines, meaning)
     return first or ([], understand([], mail.headers.subject, situation))
+
+
+def _typed(db: Connection, mail: Incoming, key: Key | None) -> Iterator[list[str]]:
+    answers_ours = keys.answers_our_mail(mail)
+    parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
+    answers_self = any(inbox.has_received(db, parent) for parent in parents)
+    typed = mail.own_lines(is_marked=answers_ours or not (mail.is_reply or key), answers_self=answers_self)
+    return map(keys.without_key_lines, typed)
 
 
 def _situation(
@@ -163,7 +224,10 @@ def _situation(
         )
 
     number = invitations.get(db, scope.invitation_id).game_id if scope.invitation_id else scope.game_id
-    if not (scope.game_id or scope.invitation_id or scope.exercise_id or scope.tournament_id) and player.id:
+    if (
+        not (scope.game_id or scope.invitation_id or scope.exercise_id or scope.tournament_id or scope.boards)
+        and player.id
+    ):
         likely = keys.games_for_subject(games.running(db, player), mail.headers.subject)
         number = likely[0].id if len(likely) == 1 else None
     game, side = (find_game(number) if number else None) or (None, None)

@@ -32,6 +32,15 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
         return None
     if work.scope.game_id:
         raise NotYourGame(work.scope.game_id)
+    if work.scope.boards:
+        raise BadInput(
+            msg(
+                "The mail that you answered shows several games. "
+                "Answer it again, and start each line with its "
+                'game, as in "game {number}:".',
+                number=work.scope.boards[0].game_id,
+            )
+        )
     running = (
         keys.games_for_subject(games.running(work.db, work.known_player), subject)
         if work.known_player

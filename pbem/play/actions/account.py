@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pbem.play import letters
-from pbem.play.actions import following, matchmaking
+from pbem.play.actions import following, matchmaking, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import (
     AccountDeleted,
@@ -11,10 +11,8 @@ from pbem.play.events import (
     AddressInvited,
     AddressRemoved,
     BlockChanged,
-    ChatChanged,
     MailStarted,
     MailStopped,
-    ReceiptsChanged,
     Renamed,
 )
 from pbem.play.game_status import running_games
@@ -49,16 +47,6 @@ def rename(work: UnitOfWork, wanted: str) -> str:
     return name
 
 
-def set_receipts(work: UnitOfWork, is_on: bool) -> None:
-    players.set_receipts(work.db, work.player, is_on)
-    work.tell(ReceiptsChanged(is_on))
-
-
-def set_chat(work: UnitOfWork, is_on: bool) -> None:
-    players.set_chat(work.db, work.player, is_on)
-    work.tell(ChatChanged(is_on))
-
-
 def invite_address(work: UnitOfWork, address: str) -> None:
     """Ask another address to confirm that it is the player's too."""
     db, player, to = work.db, work.player, mailboxes.get(work.db, address)
@@ -70,7 +58,15 @@ def invite_address(work: UnitOfWork, address: str) -> None:
         db, [[StoredCommand(confirmations.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
     )
     if not letters.queue(
-        db, [Letter([to], Notice(Kind.CONFIRM, question=question), quotas.unasked(to))], work.now
+        db,
+        [
+            Letter(
+                [to],
+                Notice(Kind.CONFIRM, question=question, language=mailboxes.language_of(db, player)),
+                quotas.unasked(to),
+            )
+        ],
+        work.now,
     ):
         raise BadAddress(address, AddressFault.TAKES_NO_MAIL)
     work.tell(AddressInvited(address))
@@ -80,7 +76,11 @@ def join(work: UnitOfWork, address: str, player_id: int) -> None:
     player = players.get(work.db, player_id)
     if not players.addresses_of(work.db, player):
         raise AccountIsDeleted
+    first = mailboxes.of_player(work.db, player)[0]
     accounts.add_address(work.db, player, address, work.now)
+    mailboxes.change(
+        work.db, address, guessed_language=first.guessed_language, guessed_zone=first.guessed_zone
+    )
     work.tell(AddressAdded(player.name))
 
 
@@ -128,6 +128,7 @@ def delete(work: UnitOfWork) -> None:
     if player is None:
         raise NoAccount
     running = work.lock_running(player)  # first, so that none of them sends the player a new key meanwhile
+    tournaments.forget(work, player)
     erasure.erase_account(work.db, player)
     work.reload_names()
     matchmaking.withdraw_all(work.db, player)

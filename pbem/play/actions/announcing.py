@@ -1,6 +1,6 @@
 """Who is told what. Each reader gets one mail for each game, and whoever asked gets an answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,7 +9,7 @@ from typing import Self
 from notation import Side
 from pbem.play import letters, notices
 from pbem.play.events import Event, TurnPlayed, WordsLeftOut
-from pbem.play.game_status import GameView
+from pbem.play.game_status import GameView, by_urgency
 from pbem.play.games.locked import LockedGame
 from pbem.play.letters import Letter
 from pbem.play.notices import Kind, Notice
@@ -33,6 +33,7 @@ class Requester:
     has_key: bool
     quotas: Sequence[Quota] = ()  # on an answer that is no news
     is_muted: bool = False  # it has said the same so often that it must be a program
+    receipts: list[Notice] | None = None  # where its mail moves in several games, plain ones are put by here
 
 
 @dataclass
@@ -96,7 +97,9 @@ def announce(
     boxes = mailboxes.of_players(
         db, {number for number, _ in news} | ({player.id} if requester and player else set())
     )
-    to_send = [Letter(boxes[number], notice) for number, notice in news]
+    to_send = [
+        Letter(boxes[number], notice, can_wait=_can_wait(notice)) for number, notice in _gathered(news)
+    ]
     is_news = any(notice.is_news for notice in own.values())
     if requester and (is_news or not requester.is_muted):
         known = (box for box in boxes.get(player.id if player else 0, []) if box.address == requester.address)
@@ -104,6 +107,35 @@ def announce(
         to_send += _answers(mailbox, requester, answer, own, answered_id)
     letters.queue(db, to_send, now)
     return is_news
+
+
+def _gathered(news: list[tuple[int, Notice]]) -> Iterator[tuple[int, Notice]]:
+    """One reader's reminders become one mail, except one that has a question for a reply to answer."""
+    reminders: dict[int, list[Notice]] = {}
+    for number, notice in news:
+        if notice.kind is Kind.REMINDER and notice.question is None:
+            reminders.setdefault(number, []).append(notice)
+        else:
+            yield number, notice
+    for number, due in reminders.items():
+        due.sort(key=lambda notice: by_urgency(notice.view) if notice.view else ())
+        yield number, notices.together(Kind.REMINDER, due) if due[1:] else due[0]
+
+
+def _can_wait(notice: Notice) -> bool:
+    """For a digest. A game's last call comes by itself, so that no deadline passes between two unseen."""
+    if notice.parts:
+        return all(map(_can_wait, notice.parts))
+    is_urgent = notice.kind is Kind.FINISHED or notice.question is not None
+    return not (is_urgent or (notice.view and notice.view.is_last_call))
+
+
+def send_receipts(db: Connection, requester: Requester, now: datetime) -> None:
+    """Those that were put by while a mail moved in several games, as one mail."""
+    if receipts := requester.receipts:
+        notice = notices.together(Kind.RECEIPT, receipts) if receipts[1:] else receipts[0]
+        to = mailboxes.get(db, requester.address)
+        letters.queue(db, [Letter([to], replace(notice, in_reply_to=requester.message_id))], now)
 
 
 def _audience(locked: LockedGame) -> dict[int, Side | None]:
@@ -144,6 +176,9 @@ def _answers(
         return []
     if not main.is_news:
         main = replace(main, events=main.events + answer.unless_news)
+    if requester.receipts is not None and mailbox.wants_receipts and not own and _is_plain_receipt(main):
+        requester.receipts.append(main)
+        return []
     return [
         Letter(
             [mailbox],

@@ -8,6 +8,7 @@ from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Said
 from pbem.play.games import endings
 from pbem.play.letters import Letter
+from pbem.play.notices import Notice
 from pbem.store import Connection
 from pbem.store.db import server
 from pbem.store.mail import mailboxes, outbox
@@ -21,15 +22,21 @@ _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=5), timedelta(hours=12)
 
 def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:
     """The mail is with us again, as if it had never left, so any clock that it stops gets its time back."""
-    db, now, game_id = work.db, work.now, key.scope.game_id
-    locked = work.lock(game_id) if game_id else None
+    db, now, scope = work.db, work.now, key.scope
+    shown = {board.game_id: board.revision for board in scope.boards or ()}
+    locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
     mail = outbox.with_key(db, key)
     if mail is None or mail.state is not State.SENT:
         return
     server.count_one(db, server.BOUNCES)
-    if locked and key.scope.revision not in (None, locked.game.revision):  # a newer mail has taken its place
-        if mail.turn_revision is not None and mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE:
-            endings.reopen_if_timed_out(locked, mail.turn_revision, mail.queued_at)
+    moved_on = [
+        each for each in locked if shown.get(each.game.id, scope.revision) not in (None, each.game.revision)
+    ]
+    calls = outbox.calls_of(db, mail) if mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE else {}
+    for each in moved_on:
+        if each.game.id in calls:
+            endings.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
+    if locked and moved_on == locked:  # a newer mail has taken its place
         return
     gives_up = now >= mail.give_up_at and not mail.stops_a_clock
     due_at = now + min(_FIRST_PAUSE * 2 ** min(mail.attempts - 1, 20), _LONGEST_PAUSE)
@@ -39,6 +46,11 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
 def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:
     """A filter may object to what the opponent said. The mail may get through without those words."""
     notice, to = notices.load(refused.notice), mailboxes.get(db, refused.key.address)
-    plain = [event for event in notice.events if not isinstance(event, Said)]
-    if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice.events:
-        letters.queue(db, [Letter([to], replace(notice, events=plain, commands=[]), [])], now)
+    plain = _without_talk(notice)
+    if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice:
+        letters.queue(db, [Letter([to], replace(plain, commands=[]), [])], now)
+
+
+def _without_talk(notice: Notice) -> Notice:
+    events = [event for event in notice.events if not isinstance(event, Said)]
+    return replace(notice, events=events, parts=list(map(_without_talk, notice.parts)))

@@ -5,7 +5,7 @@ from datetime import datetime
 from pbem.play import letters, notices
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Exported, GameEvent, Missed, Overview, ShownToWatcher, WatchingChanged
+from pbem.play.events import Exported, Missed, Overview, ShownToWatcher, WatchingChanged
 from pbem.play.game_status import GameStatus, GameSummary, running_games
 from pbem.play.letters import Letter
 from pbem.play.notices import Notice
@@ -29,7 +29,6 @@ from pbem.store.play.players import Player
 
 MOST_WATCHED = 50
 MOST_EXPORTED = 2000
-_MOST_MISSED = 100  # events of one game
 
 
 def show(work: UnitOfWork, number: int) -> tuple[StoredGame, Showing]:
@@ -70,18 +69,16 @@ def list_games(work: UnitOfWork) -> None:
 
 def resend_turns(db: Connection, player: Player, now: datetime) -> None:
     """Send again each game that waits for a player's turn, and each that has news which was held for them."""
-    missed: dict[int, list[GameEvent]] = {
-        game.id: [] for game in games.running(db, player) if game.to_move == player
-    }
-    for held in map(notices.load, outbox.take_held(db, player)):
-        if held.view:
-            missed.setdefault(held.view.game.id, []).extend(
-                each for each in held.events if isinstance(each, GameEvent)
-            )
-    to, again = mailboxes.of_player(db, player), []
+    held, others = notices.by_game(map(notices.load, outbox.take_held(db, player)))
+    waiting = [each.game.id for each in running_games(db, player, now) if each.waits_for_reader]
+    missed = {number: held.get(number, []) for number in (*waiting, *held)}
+    to = mailboxes.of_player(db, player)
+    again = [Letter(to, notice) for notice in others]
     for game in filter(None, (games.get(db, number) for number in missed)):
-        (view,) = GameStatus(db, game, now).views(game.side_of(player))
-        notice = notices.of_game(view, missed[game.id][-_MOST_MISSED:])
+        (view,) = GameStatus(db, game, now).views(
+            game.side_of(player) if player in (game.white, game.black) else None
+        )
+        notice = notices.of_game(view, missed[game.id])
         notice.events[:0] = [Missed()] if notice.events else []
         again.append(Letter(to, notice, [] if notice.events else [quotas.ANSWERS]))
     letters.queue(db, again, now)

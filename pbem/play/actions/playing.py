@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pbem.play import typed_turns
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import LeftOut, LinesCleared, Said, VacationChanged, VacationTaken
+from pbem.play.events import LeftOut, LinesCleared, Reminded, Said, VacationChanged, VacationTaken
 from pbem.play.games import alarms, conditional, endings, offers, turns
 from pbem.play.people import quotas
 from pbem.play.people.quotas import TALK_AFTER_GAME
@@ -133,8 +133,14 @@ def take_vacation(work: UnitOfWork, days: int) -> None:
 
 
 def check_clock(work: UnitOfWork, game_id: int) -> None:
-    """Send the reminder that is due, or end a game whose time has run out."""
-    alarms.ring(work.lock(game_id))
+    """End a game whose time has run out, or send its reminder, with the player's others that are near."""
+    locked = work.lock(game_id)
+    alarms.ring(locked)
+    if any(isinstance(event, Reminded) for event in locked.events):
+        player = locked.game.to_move
+        for other in work.lock_running(player):
+            if other is not locked and other.game.to_move == player:
+                alarms.ring(other, joins_another=True)
 
 
 def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:

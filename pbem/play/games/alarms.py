@@ -11,6 +11,7 @@ from pbem.store.play import jobs
 from pbem.store.play.jobs import Kind
 
 LOOK_AGAIN = timedelta(seconds=10)
+_GATHERED = timedelta(days=1)
 
 
 def schedule(locked: LockedGame) -> None:
@@ -23,14 +24,18 @@ def schedule(locked: LockedGame) -> None:
     locked.timed_revision = game.revision
 
 
-def ring(locked: LockedGame) -> None:
-    """Do what is due by now, and set the next alarm."""
+def ring(locked: LockedGame, joins_another: bool = False) -> None:
+    """Do what is due by now, and set the next alarm.
+
+    To join another game's reminder, one may come up to a day early, but not in the first half of its wait.
+    """
     if not locked.game.is_running or endings.end_if_late(locked):
         return
     game, now, watch = locked.game, locked.now, locked.stopwatch
     side, reminders, time = game.position.side, clocks.reminder_times(game), clocks.allowance(game)
     spent = watch.spent_by(now)
-    due = sum(each <= spent for each in reminders)
+    is_near = joins_another and watch.vacation_end is None
+    due = sum(each <= spent + (min(_GATHERED, spent) if is_near else clocks.NO_TIME) for each in reminders)
     if game.reminded <= len(reminders) and locked.has_run_out(now):
         locked.save(replace(game, reminded=len(reminders) + 1), SoftClockRanOut(side))
     elif due > game.reminded and (time is None or spent < time):

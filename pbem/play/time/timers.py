@@ -1,9 +1,9 @@
-"""The jobs that are due because time passes: reminders, timeouts, and invitations and seeks that lapse."""
+"""The jobs that are due because time passes: reminders, timeouts, digests, and whatever lapses."""
 
 from collections.abc import Callable
 
 from pbem.clock import Clock
-from pbem.play.actions import matchmaking, playing, tournaments
+from pbem.play.actions import digests, matchmaking, playing, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.jobs import Handler, JobRunner
 from pbem.store import Database
@@ -24,6 +24,7 @@ def runner(database: Database, clock: Clock) -> JobRunner:
         Kind.CLOCK: playing.check_clock,
         Kind.INVITATION: matchmaking.lapse_invitation,
         Kind.SEEK: matchmaking.lapse_seek,
+        Kind.DIGEST: digests.send_daily,
         Kind.TOURNAMENT: tournaments.attend,
     }
     return JobRunner(database, clock, {kind: in_a_transaction(action) for kind, action in actions.items()})

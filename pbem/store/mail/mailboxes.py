@@ -111,6 +111,10 @@ def of_player(db: sa.Connection, player: Player) -> list[Mailbox]:
     return of_players(db, [player.id])[player.id]
 
 
+def language_of(db: sa.Connection, player: Player) -> str | None:
+    return next(filter(None, (mailbox.language for mailbox in of_player(db, player))), None)
+
+
 def takes_mail(player_id: sa.ColumnElement[int]) -> sa.Exists:
     """`Mailbox.takes_mail`, for any address of a player."""
     is_closed = mailboxes.c.is_banned | mailboxes.c.is_stopped | (mailboxes.c.bounces >= BOUNCES_TO_PAUSE)

@@ -193,6 +193,13 @@ def with_key(db: sa.Connection, key: Key) -> QueuedMail | None:
     return _load(row) if row else None
 
 
+def calls_of(db: sa.Connection, mail: QueuedMail) -> dict[int, int]:
+    """The games in which a mail tells its reader to move, each with its revision."""
+    if mail.key.scope.game_id and mail.turn_revision is not None:
+        return {mail.key.scope.game_id: mail.turn_revision}
+    return {row.game_id: row.revision for row in db.execute(turn_calls.select().filter_by(mail_id=mail.id))}
+
+
 def _load(row: Any) -> QueuedMail:
     return QueuedMail(
         row.number,

@@ -47,7 +47,7 @@ _COUNTS = _IS_LATER | (_IS_OPEN & (pauses.c.counts_from <= sa.bindparam("now")))
 _FOR_EVERYONE = _PAUSES.where(pauses.c.player_id.is_(None), _COUNTS).order_by(pauses.c.started_at)
 
 
-def _unsent(is_wanted: Callable[[Any, Any], sa.ColumnElement[bool]]) -> sa.Select[Any]:
+def _unsent(is_wanted: Callable[[Any, Any], sa.ColumnElement[bool]]) -> sa.Select[*tuple[Any, ...]]:
     """A mail that tells a player to move stops their clock until it, or another that says the same, has left.
 
     `is_wanted` takes the columns for a game and its revision. The last column of a row is the game.

@@ -35,13 +35,12 @@ def record(game: StoredGame, turns: Iterable[str], site_url: str) -> Record:
 
 def _tagged(played: Record, game: StoredGame, site_url: str) -> Record:
     by_programs = game.white.is_program and game.black.is_program
+    kind = "Computer-made sample" if by_programs else "Rated" if game.rated else "Casual"
     tags = {
-        "Event": "Computer-made sample game"
-        if by_programs
-        else f"{'Rated' if game.rated else 'Casual'} game",
+        "Event": game.event or f"{kind} game",
         "Site": game_url(site_url, game),
         "Date": f"{game.started_at:%Y.%m.%d}",
-        "Round": "-",
+        "Round": game.round or "-",
         "White": game.white.name,
         "Black": game.black.name,
         "Result": game.result,

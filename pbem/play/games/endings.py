@@ -8,20 +8,23 @@ from pbem.play.events import Ending, GameEnded, GameReopened
 from pbem.play.games.locked import LockedGame
 from pbem.play.refusals import ClaimMustWait, ClockNotRunOut, NoClockRuns, OwnClockRuns
 from pbem.play.time import clocks
+from pbem.play.tournaments.events import Cause, EndedByTournament
 from pbem.store.play.games import Status, Termination
 
 DRAW, NO_RESULT = "1/2-1/2", "*"
 
 
-def end(locked: LockedGame, result: str, termination: Termination, event: GameEnded) -> None:
-    """With no result, the game is cancelled."""
+def end(
+    locked: LockedGame, result: str, termination: Termination, event: GameEnded, *, is_rated: bool = True
+) -> None:
+    """With no result, the game is cancelled. Only one in which both sides have moved can be rated."""
     game = locked.require_running()
     ended = replace(
         locked.revised(game),
         status=Status.CANCELLED if result == NO_RESULT else Status.FINISHED,
         result=result,
         termination=termination.value,
-        rated=game.rated and result != NO_RESULT and all(map(game.has_moved, Side)),
+        rated=is_rated and game.rated and result != NO_RESULT and all(map(game.has_moved, Side)),
         barred=(),
         offer=None,
     )
@@ -32,6 +35,8 @@ def end(locked: LockedGame, result: str, termination: Termination, event: GameEn
 def resign(locked: LockedGame, side: Side) -> None:
     if locked.game.has_moved(side):
         end(locked, side.other.wins, Termination.RESIGNATION, GameEnded(Ending.RESIGNED, side))
+    elif locked.game.tournament_id:
+        end(locked, side.other.wins, Termination.RESIGNATION, GameEnded(Ending.WITHDREW, side))
     else:
         end(locked, NO_RESULT, Termination.CANCELLED, GameEnded(Ending.WITHDREW, side))
 
@@ -42,6 +47,21 @@ def decide(locked: LockedGame, result: str) -> None:
         end(locked, result, Termination.CANCELLED, GameEnded(Ending.CANCELLED))
     else:
         end(locked, result, Termination.ADJUDICATION, GameEnded(Ending.DECIDED))
+
+
+def end_for_tournament(locked: LockedGame, result: str, why: EndedByTournament) -> None:
+    """Someone who leaves a tournament resigns the games that they have moved in, and forfeits the others."""
+    if result == NO_RESULT:
+        termination = Termination.CANCELLED
+    elif why.side is None:
+        termination = Termination.ADJUDICATION
+    elif why.cause is Cause.LEFT and locked.game.has_moved(why.side):
+        termination = Termination.RESIGNATION
+    else:
+        termination = Termination.FORFEIT
+    locked.tell(why)
+    is_rated = why.cause in (Cause.LEFT, Cause.SCORED)
+    end(locked, result, termination, GameEnded(Ending.BY_TOURNAMENT), is_rated=is_rated)
 
 
 def end_if_late(locked: LockedGame) -> bool:
@@ -72,7 +92,8 @@ def reopen_if_timed_out(locked: LockedGame, revision: int, since: datetime) -> N
     game = locked.game
     running = replace(game, status=Status.RUNNING, result=NO_RESULT, termination=None)
     time = clocks.allowance(running)
-    never_moved = game.termination == Termination.CANCELLED and time and game.updated_at - since > time
+    is_unplayed = game.termination in (Termination.CANCELLED, Termination.FORFEIT)
+    never_moved = is_unplayed and time and game.updated_at - since > time
     if game.revision == revision + 1 and (game.termination == Termination.TIME_FORFEIT or never_moved):
         locked.save(replace(locked.revised(running), rated=game.white_rating is not None), GameReopened())
 
@@ -81,5 +102,7 @@ def _time_out(locked: LockedGame) -> None:
     side = locked.game.position.side
     if locked.game.has_moved(side):
         end(locked, side.other.wins, Termination.TIME_FORFEIT, GameEnded(Ending.OUT_OF_TIME, side))
+    elif locked.game.tournament_id:
+        end(locked, side.other.wins, Termination.FORFEIT, GameEnded(Ending.NEVER_MOVED, side))
     else:
         end(locked, NO_RESULT, Termination.CANCELLED, GameEnded(Ending.NEVER_MOVED, side))

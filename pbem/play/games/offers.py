@@ -10,6 +10,7 @@ from pbem.play.events import Ending, GameEnded, OfferDeclined, OfferMade, UndoGr
 from pbem.play.games import endings, turns
 from pbem.play.games.locked import LockedGame
 from pbem.play.refusals import AnswerOfferFirst, NoOfferWaits, NothingToUndo, OfferAlreadyMade, OfferNotShown
+from pbem.play.tournaments.refusals import NoUndoInTournament
 from pbem.store.play.games import Offer, Termination
 
 
@@ -27,6 +28,8 @@ def draw(locked: LockedGame, side: Side) -> None:
 
 def undo(locked: LockedGame, side: Side) -> None:
     game = locked.require_running()
+    if game.tournament_id and game.rated:
+        raise NoUndoInTournament
     if game.player(side.other).is_program:
         _grant_undo(locked, side.other)
     else:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from random import Random
+from typing import NamedTuple
 
 import notation
 from notation import Side
@@ -16,8 +17,16 @@ from pbem.store.play.invitations import Terms
 from pbem.store.play.players import Player
 
 
+class Occasion(NamedTuple):
+    """What a tournament's game is played for."""
+
+    tournament_id: int
+    event: str
+    round: int | None
+
+
 def start(
-    db: Connection, asker: Player, other: Player, terms: Terms, now: datetime, chance: Random
+    db: Connection, asker: Player, other: Player, terms: Terms, now: datetime, chance: Random, occasion: Occasion | None = None
 ) -> LockedGame:
     """The colour in the terms is the asker's."""
     colour = terms.colour or chance.choice(["white", "black"])
@@ -49,6 +58,7 @@ def start(
         level=terms.level,
         white_rating=strengths[0].points if rated else None,
         black_rating=strengths[1].points if rated else None,
+        **(occasion._asdict() if occasion else {}),
     )
     locked = LockedGame(db, game_writes.add(db, game), now, now)
     locked.tell(GameStarted(strengths))

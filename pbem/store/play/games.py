@@ -40,6 +40,7 @@ class Termination(StrEnum):
     AGREEMENT = "agreement"
     REPETITION = "repetition"
     TIME_FORFEIT = "time forfeit"
+    FORFEIT = "forfeit"  # in a tournament, by not turning up or by leaving it
     ADJUDICATION = "adjudication"
     CANCELLED = "cancelled"
 
@@ -191,6 +192,12 @@ def load(row: Iterable[Any]) -> StoredGame:
 def get(db: sa.Connection, game_id: int, lock: bool = False) -> StoredGame | None:
     """Whoever may change a game reads it with `lock`."""
     row = db.execute(_ONE_LOCKED if lock else _ONE, {"game": game_id}).first()
+    return load(row) if row else None
+
+
+def get_if_free(db: sa.Connection, game_id: int) -> StoredGame | None:
+    """Locks it, unless another transaction has."""
+    row = db.execute(_ONE.with_for_update(of=games, skip_locked=True), {"game": game_id}).first()
     return load(row) if row else None
 
 

@@ -1,0 +1,115 @@
+"""A tournament's entries and pairings: who plays in it, who meets whom, and how each meeting went."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.store.db.dialects import Upsert
+from pbem.store.db.tables import players
+from pbem.store.db.tables.tournaments import entries, pairings
+from pbem.store.play.players import Player
+
+
+class Forfeit(StrEnum):
+    NO_SHOW = "no-show"  # the loser's first turn never came
+    LEFT = "left"  # the loser was no longer in the tournament
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A player in a tournament. Someone who leaves a ladder and comes back has two.
+
+    A tournament counts its steps: each joining, leaving and result. They give the order of its history.
+    """
+
+    player: Player
+    joined_step: int
+    left_step: int | None = None
+    was_absent: bool = False  # they were taken out for not turning up
+    group_number: int = 1
+    place: int | None = None  # this and the points follow from the pairings
+    points: float = 0
+
+    @property
+    def is_in(self) -> bool:
+        return self.left_step is None
+
+
+class Pairing(NamedTuple):
+    """A game that is to be played, is running, or has a result. A large tournament has thousands."""
+
+    number: int  # within its tournament, in the order of play
+    white_id: int
+    black_id: int
+    group_number: int = 1
+    round: int | None = None  # none on a ladder
+    challenger_id: int | None = None  # only on a ladder
+    game_id: int | None = None
+    is_running: bool = False  # with a result too, the game has yet to be ended
+    result: str | None = None  # `*` scores nothing for either
+    forfeit: str | None = None
+    step: int | None = None  # at which it got its result
+    ended_at: datetime | None = None
+
+    @property
+    def players(self) -> tuple[int, int]:
+        return self.white_id, self.black_id
+
+    @property
+    def winner_id(self) -> int | None:
+        return self.white_id if self.result == "1-0" else self.black_id if self.result == "0-1" else None
+
+    @property
+    def loser_id(self) -> int | None:
+        return self.black_id if self.result == "1-0" else self.white_id if self.result == "0-1" else None
+
+
+_ENTRY_FIELDS = [field.name for field in fields(Entry)][1:]
+_NUMBER = sa.bindparam("tournament", type_=sa.Integer)
+_ENTRIES = (
+    sa.select(*players.c["id", "name", "is_program"], *entries.c[tuple(_ENTRY_FIELDS)])
+    .join_from(entries, players)
+    .where(entries.c.tournament_id == _NUMBER)
+    .order_by(entries.c.joined_step)
+)
+_PAIRINGS = (
+    sa.select(*pairings.c[Pairing._fields])
+    .where(pairings.c.tournament_id == _NUMBER)
+    .order_by(pairings.c.number)
+)
+_PUT_ENTRY, _PUT_PAIRING = Upsert(entries, _ENTRY_FIELDS[1:]), Upsert(pairings, Pairing._fields[1:])
+
+
+def entries_of(db: sa.Connection, tournament_id: int) -> list[Entry]:
+    """In the order of joining."""
+    return [Entry(Player(*row[:3]), *row[3:]) for row in db.execute(_ENTRIES, {"tournament": tournament_id})]
+
+
+def put_entries(db: sa.Connection, tournament_id: int, changed: Sequence[Entry]) -> None:
+    rows = (
+        {"tournament_id": tournament_id, "player_id": each.player.id}
+        | {name: getattr(each, name) for name in _ENTRY_FIELDS}
+        for each in changed
+    )
+    _PUT_ENTRY.run(db, *rows)
+
+
+def remove_entry(db: sa.Connection, tournament_id: int, entry: Entry) -> None:
+    db.execute(entries.delete().filter_by(tournament_id=tournament_id, joined_step=entry.joined_step))
+
+
+def of(db: sa.Connection, tournament_id: int) -> list[Pairing]:
+    """By number."""
+    return list(map(Pairing._make, db.execute(_PAIRINGS, {"tournament": tournament_id}).all()))
+
+
+def with_game(db: sa.Connection, game_id: int) -> Pairing:
+    return Pairing(*db.execute(sa.select(*pairings.c[Pairing._fields]).filter_by(game_id=game_id)).one())
+
+
+def put(db: sa.Connection, tournament_id: int, changed: Sequence[Pairing]) -> None:
+    _PUT_PAIRING.run(db, *({"tournament_id": tournament_id} | each._asdict() for each in changed))

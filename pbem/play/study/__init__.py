@@ -1,0 +1,1 @@
+"""Studying the games: proofs, reviews, puzzles and lessons."""

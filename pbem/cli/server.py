@@ -25,6 +25,8 @@ from pbem.mail.send.worker import OutboxWorker
 from pbem.play import health
 from pbem.play.archive import samples
 from pbem.play.bot import player as bot
+from pbem.play.study import review_job
+from pbem.play.study.review_process import ReviewProcess
 from pbem.play.time import timers, uptime
 from pbem.settings import Settings
 from pbem.store import Database
@@ -36,6 +38,7 @@ from pbem.web.downloads import THREADS
 _ERASE_EVERY_SECONDS = 3600
 _HEALTH_CHECK_SECONDS = 600
 _TIMER_SECONDS = 2
+_REVIEW_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -134,6 +137,7 @@ def _start_worker(
     sending = _start(Loop("sender", sender.send_next), running)
     thinking = _start(Loop("bot", bot.runner(database, clock).run_next, sending.wake), running)
     _start(Loop("timers", timers.runner(database, clock).run_next, sending.wake, _TIMER_SECONDS), running)
+    _start_reviewer(database, clock, sending.wake, running)
     _start(Loop("eraser", worker.erase_old_mail, poll_seconds=_ERASE_EVERY_SECONDS), running)
 
     def wake_others() -> None:
@@ -147,6 +151,15 @@ def _start_worker(
         _start(Loop("wait for signals", listen), running)
         running.callback(stopping.set)
     return handling.wake
+
+
+def _start_reviewer(
+    database: Database, clock: Clock, on_review: Callable[[], None], running: ExitStack
+) -> None:
+    process = ReviewProcess(review_job.HANGS_AFTER_SECONDS)
+    reviewer = review_job.Reviewer(database, clock, process.review)
+    _start(Loop("reviewer", reviewer.run_next, on_review, _REVIEW_SECONDS), running)
+    running.callback(process.stop)
 
 
 def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:

@@ -1,17 +1,17 @@
-"""Chooses the bot's turn by iterative deepening with alpha-beta. It knows no game."""
+"""Chooses the bot's turn, or scores several turns, by iterative deepening. It knows no game."""
 
 import random
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain, islice
 from typing import Any
 
-from notation import IllegalTurnError, Position, Turn
+from notation import Position, Turn
 from notation.registry import STRATEGIES
 from notation.strategy import Breadth
+from pbem.play.bot.alpha_beta import DECIDED, PLY, WIN, AlphaBeta, SpentError
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,9 @@ _WINNING_LEAD = 900
 LEVELS = tuple(_LEVELS)
 STOP_SECONDS = 3.5
 
-_WIN = 10_000_000
-_PLY = 10_000  # a quicker win outweighs any whim or repetition
-_DECIDED = _WIN // 2
 _REPETITION = 100
 _HASTE, _MOST_HASTE = 3, 60
 _FIRST_PLY_WIDTHS = (60, 30, 16, 10)  # at depths 2, 3, 4 and beyond
-_QUIET_WIDTHS = (4, 10, 14, 18)  # by the depth that is left
-_CAPTURE_WIDTH = 3
-_QUIET_EFFORT = 6  # listing quiet turns against listing captures
 _MOST_TURNS_SCANNED = 200_000
 
 
@@ -65,15 +59,49 @@ def choose(
     """
     if level not in _LEVELS:
         raise ValueError(f"The level must be one of {LEVELS}, not {level!r}.")
-    if position.variant not in STRATEGIES:
-        raise ValueError(f"The bot does not play {position.variant}.")
-    if position.outcome():
-        raise ValueError("The game is over, so there is no turn to choose.")
-    return _Search(position, _LEVELS[level], frozenset(barred), clock).choose(seed, frozenset(seen))
+    deadline = clock() + STOP_SECONDS
+    search = _Search(position, _LEVELS[level], frozenset(barred), lambda: clock() < deadline)
+    return search.choose(seed, frozenset(seen))
 
 
-class _SpentError(Exception):
-    """The work or the time has run out."""
+@dataclass(frozen=True)
+class Variation:
+    """A turn, the play that the search expects after it, and what that is worth to the side to move."""
+
+    score: int  # a small piece is worth about 100
+    line: tuple[Turn, ...]
+
+    @property
+    def turn(self) -> Turn:
+        return self.line[0]
+
+    @property
+    def wins_in(self) -> int:
+        """In how many of its own turns the side to move seems to force a win, or 0. This is no proof."""
+        return (WIN - self.score) // PLY // 2 + 1 if self.score > DECIDED else 0
+
+    @property
+    def loses_in(self) -> int:
+        """The same for the other side."""
+        return (WIN + self.score) // PLY // 2 + 1 if self.score < -DECIDED else 0
+
+
+def analyse(
+    position: Position,
+    count: int = 3,
+    *,
+    including: Collection[Turn] = (),
+    barred: Collection[str] = (),
+    work: int = _LEVELS[3].work,
+) -> list[Variation]:
+    """The `count` best turns and those in `including`, best first, all searched to the same depth.
+
+    A turn that wins at once is given alone. No clock is read, so the same arguments give the same answer.
+    """
+    if count < 1:
+        raise ValueError(f"The count must be at least 1, not {count!r}.")
+    search = _Search(position, replace(_LEVELS[3], work=work), frozenset(barred), lambda: True)
+    return search.analyse(count, including)
 
 
 @dataclass
@@ -84,29 +112,26 @@ class _Option:
     after: Any
     score: int
     bias: int = 0
-    ceiling: int = _WIN
+    ceiling: int = WIN
 
 
 class _Search:
     def __init__(
-        self, position: Position, level: _Level, barred: Collection[str], clock: Callable[[], float]
+        self, position: Position, level: _Level, barred: Collection[str], has_time: Callable[[], bool]
     ) -> None:
-        self.position, self.barred, self.clock = position, barred, clock
-        self.deadline = clock() + STOP_SECONDS
+        if position.variant not in STRATEGIES:
+            raise ValueError(f"The bot does not play {position.variant}.")
+        if position.outcome():
+            raise ValueError("The game is over, so there is no turn to choose.")
+        self.position, self.barred, self._has_time = position, barred, has_time
         game = STRATEGIES[position.variant]
-        # Each depth meets the states of the last one again.
-        self.game = replace(
-            game,
-            evaluate=cache(game.evaluate),
-            captures=cache(game.captures),
-            quiet_turns=cache(game.quiet_turns),
-        )
-        self.root = self.game.read(position.fen())
+        self.root = game.read(position.fen())
         self.standing = game.evaluate(self.root)
-        self.level = _FINISHER if self.standing > _WINNING_LEAD and level.work <= _FINISHER.work else level
-        self.work_left = self.level.work
-        self.best_replies: dict[Any, Turn] = {}  # by state, from the last depth
-        self.refutations: dict[int, Turn] = {}  # by ply, the last quiet turn that cut a search short
+        if self.standing > _WINNING_LEAD and level.depth < _FINISHER.depth:
+            level = _FINISHER
+        self.level = level
+        self.tree = AlphaBeta(game, level.work, level.exchanges, level.follows_threats, has_time)
+        self.game = self.tree.game
 
     def choose(self, seed: int, seen: Collection[str]) -> Turn:
         if win := self._win():
@@ -122,15 +147,58 @@ class _Search:
                 option.ceiling = self.standing  # whatever it promises, it did not deliver before
             option.score = min(option.score, option.ceiling) + option.bias
         options.sort(key=lambda option: -option.score)
-        with suppress(_SpentError):
+        with suppress(SpentError):
             for depth in range(1, self.level.depth + 1):
-                if len(options) == 1 or abs(options[0].score) > _DECIDED:
+                if len(options) == 1 or abs(options[0].score) > DECIDED:
                     break
                 self._rank(options, depth)
         return options[0].turn
 
-    def _has_time(self) -> bool:
-        return self.clock() < self.deadline
+    def analyse(self, count: int, including: Collection[Turn]) -> list[Variation]:
+        if win := self._win():
+            return [Variation(WIN, (win,))]
+        wanted = list(map(self._option, including))
+        others = [option for option in self._options() if option.turn not in including]
+        options = wanted + sorted(others, key=lambda option: -option.score)
+        found = {option.turn: self._variation(option, option.score) for option in options}
+        with suppress(SpentError):
+            for depth in range(1, self.level.depth + 1):
+                deeper: dict[Turn, Variation] = {}
+                for searched, _ in enumerate(self._deepen(options, depth, len(wanted), count, deeper), 1):
+                    # A depth that is cut short still counts, once it has covered the best of the last one.
+                    if searched >= min(len(wanted) + count, len(options)):
+                        found = deeper
+                if all(abs(each.score) > DECIDED for each in _best(found, count)):
+                    break
+                options[len(wanted) :] = sorted(
+                    options[len(wanted) :], key=lambda option: _place(option, found)
+                )
+        shown = [*_best(found, count), *(found[turn] for turn in including)]
+        return sorted(dict.fromkeys(shown), key=lambda each: -each.score)
+
+    def _deepen(
+        self, options: list[_Option], depth: int, wanted: int, count: int, found: dict[Turn, Variation]
+    ) -> Iterator[None]:
+        """Adds to `found` the first `wanted` options, and any other that is among the `count` best so far.
+
+        It yields after each option.
+        """
+        scores: list[int] = []
+        for searched, option in enumerate(options):
+            has_enough = searched >= wanted and len(scores) >= count and depth > 1
+            floor = sorted(scores)[-count] if has_enough else -2 * WIN
+            if searched >= wanted + _width(depth, options) and floor > -DECIDED:
+                break
+            option.score = -self.tree.score(option.after, depth - 1, 1, -2 * WIN, -floor)
+            if option.score > floor:
+                scores.append(option.score)
+                found[option.turn] = self._variation(option, option.score)
+            yield
+
+    def _variation(self, option: _Option, score: int) -> Variation:
+        if self.game.winning_turn(option.after):
+            score = PLY - WIN
+        return Variation(score, (option.turn, *self.tree.line(option.after)))
 
     def _allowed(self, turn: Turn) -> bool:
         return not self.barred or str(turn) not in self.barred
@@ -184,14 +252,13 @@ class _Search:
 
     def _rank(self, options: list[_Option], depth: int) -> None:
         """Searches the options in order. The best so far is always first, so it can stop at any time."""
-        width = _FIRST_PLY_WIDTHS[min(depth - 2, len(_FIRST_PLY_WIDTHS) - 1)] if depth > 1 else len(options)
-        best = -2 * _WIN
+        width, best = _width(depth, options), -2 * WIN
         for searched, option in enumerate(list(options)):
-            if searched >= width and best > -_DECIDED:
+            if searched >= width and best > -DECIDED:
                 break
             # The first depth is cheap, and its exact scores decide which turns get a deeper look.
-            floor = best - option.bias if depth > 1 else -2 * _WIN
-            score = -self._score(option.after, depth - 1, 1, -2 * _WIN, -floor)
+            floor = best - option.bias if depth > 1 else -2 * WIN
+            score = -self.tree.score(option.after, depth - 1, 1, -2 * WIN, -floor)
             option.score = min(score, option.ceiling) + option.bias
             if option.score > best:
                 best = option.score
@@ -203,78 +270,18 @@ class _Search:
                 option.bias -= min(_MOST_HASTE, (best - option.score) // _HASTE)
         else:
             # Other scores are only bounds, which say little, except that a turn loses.
-            options[1:] = sorted(options[1:], key=lambda option: option.score < -_DECIDED)
+            options[1:] = sorted(options[1:], key=lambda option: option.score < -DECIDED)
 
-    def _spend(self, work: int) -> None:
-        self.work_left -= work
-        if self.work_left < 0 or self.clock() >= self.deadline:
-            raise _SpentError
 
-    def _score(self, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
-        """A state's worth to the side to move: exact between alpha and beta, and a bound outside."""
-        # One more ply to answer a threat to win: it may be one prong of a fork, or have no answer.
-        extends = depth == 0 and self.level.follows_threats and self.game.winning_turn(self.game.skip(state))
-        if depth <= 0 and not extends:
-            return self._settle(state, self.level.exchanges, ply, alpha, beta)
-        self._spend(1)
-        if self.game.winning_turn(state):
-            return _WIN - ply * _PLY
-        best, quiet = -2 * _WIN, 0
-        for turn, after, is_quiet in self._replies(state, ply):
-            score = -self._score(after, depth - 1, ply + 1, -beta, -max(alpha, best))
-            if score > best:
-                best = score
-                if score > alpha:
-                    self.best_replies[state] = turn
-                if score >= beta:
-                    if is_quiet:
-                        self.refutations[ply] = turn
-                    break
-            quiet += is_quiet
-            # A side that seems lost tries everything, so that pruning does not invent wins.
-            if quiet >= _QUIET_WIDTHS[min(depth, len(_QUIET_WIDTHS) - 1)] and best > -_DECIDED:
-                break
-        return best if best > -2 * _WIN else self.game.evaluate(state)
+def _width(depth: int, options: list[_Option]) -> int:
+    """How many of the first ply's turns are searched to a depth."""
+    return _FIRST_PLY_WIDTHS[min(depth - 2, len(_FIRST_PLY_WIDTHS) - 1)] if depth > 1 else len(options)
 
-    def _replies(self, state: Any, ply: int) -> Iterator[tuple[Turn, Any, bool]]:
-        """Turns, the states after them, and whether they are quiet. Each stage is listed only if needed."""
-        game = self.game
-        if known := self.best_replies.get(state):
-            yield known, game.play(state, known), False
-        effort = game.effort(state)
-        self._spend(effort)
-        for turn in game.captures(state):
-            if turn != known:
-                yield turn, game.play(state, turn), False
-        refutation = self.refutations.get(ply)
-        if refutation and refutation != known:
-            try:
-                after = game.play(state, refutation)
-            except IllegalTurnError:
-                pass
-            else:
-                yield refutation, after, True
-        self._spend(effort * _QUIET_EFFORT)
-        for turn in game.quiet_turns(state, Breadth.NARROW):
-            if turn != known and turn != refutation:
-                yield turn, game.play(state, turn), True
 
-    def _settle(self, state: Any, exchanges: int, ply: int, alpha: int, beta: int) -> int:
-        """Plays out captures, so that no position is judged in the middle of an exchange."""
-        game = self.game
-        self._spend(1)
-        best = game.evaluate(state)
-        if best >= beta or not self.level.exchanges:
-            return best
-        if game.winning_turn(state):
-            return _WIN - ply * _PLY
-        if exchanges:
-            self._spend(game.effort(state))
-            for turn in game.captures(state)[: min(exchanges, _CAPTURE_WIDTH)]:
-                score = -self._settle(
-                    game.play(state, turn), exchanges - 1, ply + 1, -beta, -max(alpha, best)
-                )
-                best = max(best, score)
-                if best >= beta:
-                    break
-        return best
+def _best(found: dict[Turn, Variation], count: int) -> list[Variation]:
+    return sorted(found.values(), key=lambda each: -each.score)[:count]
+
+
+def _place(option: _Option, found: dict[Turn, Variation]) -> tuple[bool, int]:
+    """For sorting: turns that lose come last, and those whose score is only a bound keep their order."""
+    return option.score < -DECIDED, -found[option.turn].score if option.turn in found else 2 * WIN

@@ -1,0 +1,137 @@
+"""What a review costs, in turns of the bot's level 3, and how many planted losing turns it marks."""
+
+import argparse
+import random
+import statistics
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+
+import notation
+from notation import Line, Position, Turn
+from pbem.play.search import choose
+from pbem.play.study.proofs import Prover, TooHardError
+from pbem.play.study.review_analysis import review
+from pbem.play.study.review_marks import Grade
+
+PLY_CAP = 120
+PLIES_TIMED = 60
+PROOF_WORK = 60_000
+PLACES_TRIED, TURNS_TRIED, TURNS_LISTED = 12, 8, 20_000
+
+
+def play_on(game: Line, levels: tuple[int, int], seed: int, plies: int = PLY_CAP) -> Line:
+    seen = {position.repetition_key() for position in game.positions()}
+    while not game.end.outcome() and len(game.turns) < plies:
+        game.play(choose(game.end, levels[game.end.side], seed, seen=seen, clock=lambda: 0.0))
+        seen.add(game.end.repetition_key())
+    return game
+
+
+def first_turns(game: Line, plies: int) -> Line:
+    start = Line(game.start)
+    for turn in game.turns[:plies]:
+        start.play(turn)
+    return start
+
+
+def losing_turn(position: Position, played: Turn, length: int, dice: random.Random) -> Turn | None:
+    """A random turn that is proved to lose in just so many, where the bot's own is proved not to."""
+    turns = list(islice(position.legal_turns(), TURNS_LISTED))
+    try:
+        for turn in dice.sample(turns, min(len(turns), TURNS_TRIED)):
+            if Prover(position.variant, PROOF_WORK).length(position.play(turn), length) == length:
+                holds = not Prover(position.variant, PROOF_WORK).win(position.play(played), length)
+                return turn if holds else None
+    except TooHardError:
+        pass
+    return None
+
+
+def planted(name: str, length: int, seed: int) -> tuple[Line, int] | None:
+    """A bot game with one turn replaced and the rest played anew, and the ply of that turn."""
+    dice = random.Random(seed)
+    levels = dice.choice([(1, 2), (2, 1), (2, 2)])
+    game = play_on(Line(notation.position(name)), levels, seed)
+    positions = list(game.positions())
+    # Forced wins are rare early in a game.
+    places = range(max(0, len(game.turns) - 2 * PLACES_TRIED), len(game.turns))
+    for at in dice.sample(places, min(len(places), PLACES_TRIED)):
+        if turn := losing_turn(positions[at], game.turns[at], length, dice):
+            changed = first_turns(game, at)
+            changed.play(turn)
+            # Level 1 often overlooks the win, and then the rest of the game does not give the turn away.
+            return play_on(changed, levels, seed, at + 21), at + 1
+    return None
+
+
+def sample(games: int, first_seed: int, lengths: list[int]) -> Iterator[tuple[str, int, int, Line, int]]:
+    """As many of each game and each length of the loss as of any other."""
+    kinds, seeds = [(name, length) for length in lengths for name in notation.GAMES], count(first_seed)
+    for number in range(games):
+        name, length = kinds[number % len(kinds)]
+        yield next((name, length, seed, *made) for seed in seeds if (made := planted(name, length, seed)))
+
+
+def find_planted(games: int, first_seed: int, lengths: list[int]) -> None:
+    total, marked, proved = Counter(), Counter(), Counter()
+    turns = other_marks = 0
+    for name, length, seed, game, ply in sample(games, first_seed, lengths):
+        marks = {mark.ply: mark for mark in review(game).marks if mark.grade is not Grade.INACCURACY}
+        kind = f"{name}, loses in {length}"
+        total[kind] += 1
+        marked[kind] += ply in marks
+        proved[kind] += ply in marks and marks[ply].allowed > 0
+        turns, other_marks = turns + len(game.turns) - 1, other_marks + len(marks.keys() - {ply})
+        if ply not in marks:
+            print(f"Not marked: {kind}, seed {seed}, ply {ply} of {len(game.turns)}", flush=True)
+    for kind in total:
+        print(f"{kind}: {marked[kind]} of {total[kind]} marked, {proved[kind]} with a proof")
+    print(
+        f"{marked.total()} of {games} planted turns are marked ? or ??, and {other_marks / turns:.0%} of the rest"
+    )
+
+
+def time_reviews(name: str, games: int, first_seed: int) -> None:
+    """The last 60 turns of games that were won, against level 3 in every third of the same positions."""
+    ratios, seconds = [], []
+    played = (play_on(Line(notation.position(name)), (2, 2), seed, 300) for seed in count(first_seed))
+    for whole in islice(
+        (each for each in played if each.end.outcome() and len(each.turns) >= PLIES_TIMED), games
+    ):
+        positions = list(whole.positions())[-PLIES_TIMED - 1 : -1]
+        game = Line(positions[0])
+        for turn in whole.turns[-PLIES_TIMED:]:
+            game.play(turn)
+        started = time.process_time()
+        for position in positions[::3]:
+            choose(position, 3, 0, clock=lambda: 0.0)
+        between = time.process_time()
+        review(game)
+        seconds.append(time.process_time() - between)
+        ratios.append(seconds[-1] / ((between - started) / len(positions[::3])))
+    print(
+        f"{name}: a review of {PLIES_TIMED} turns takes {statistics.mean(seconds):.1f} s of CPU, as much as "
+        f"{statistics.mean(ratios):.1f} level 3 turns (from {min(ratios):.1f} to {max(ratios):.1f})",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["cost", "planted"])
+    parser.add_argument("--games", type=int, default=100, help="with a planted turn")
+    parser.add_argument("--lengths", type=int, nargs="+", default=[1, 2, 3], help="of the planted losses")
+    parser.add_argument("--timed", type=int, default=5, help="reviews of each game")
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
+    if arguments.only != "planted":
+        for name in notation.GAMES:
+            time_reviews(name, arguments.timed, arguments.first_seed)
+    if arguments.only != "cost":
+        find_planted(arguments.games, arguments.first_seed, arguments.lengths)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,1 @@
-"""Studying the games: proofs, reviews, puzzles and lessons."""
+"""Learning from games: reviews, puzzles and lessons."""

@@ -5,14 +5,19 @@ from typing import Any
 from notation import evoq, vocare
 from notation.errors import UnknownGameError
 from notation.evoq.bot import STRATEGY as EVOQ_STRATEGY
+from notation.evoq.lessons import COURSE as EVOQ_COURSE
 from notation.game import Game, Position
+from notation.lessons import Course
 from notation.messages import msg, one_of, shortened
 from notation.strategy import Strategy
 from notation.vocare.bot import STRATEGY as VOCARE_STRATEGY
+from notation.vocare.lessons import COURSE as VOCARE_COURSE
 
 GAMES: dict[str, Game] = {entry.name: entry for entry in (evoq.GAME, vocare.GAME)}
 # The games that the bot plays.
 STRATEGIES: dict[str, Strategy[Any, Any]] = {evoq.GAME.name: EVOQ_STRATEGY, vocare.GAME.name: VOCARE_STRATEGY}
+# The games that have lessons and puzzles.
+COURSES: dict[str, Course] = {evoq.GAME.name: EVOQ_COURSE, vocare.GAME.name: VOCARE_COURSE}
 
 
 def find_game(name: str) -> Game:

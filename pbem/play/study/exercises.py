@@ -1,9 +1,104 @@
-"""A reader's puzzle or lesson, as far as they have come."""
+"""The puzzle or lesson that a mail showed, which to send next, and the events that tell of them."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import field
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from notation.registry import COURSES
+from pbem.play import typed_turns
+from pbem.play.events import Event
+from pbem.play.refusals import Refusal
+from pbem.play.study import puzzles
+from pbem.play.study.solving import Exercise, Verdict
 from pbem.store import Connection
-from pbem.store.play.games import StoredGame
+from pbem.store.play import exercises
+from pbem.store.play.games import NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame
+from pbem.store.play.players import Player
+
+_JSON = TypeAdapter(Exercise)
+_MOST_JUDGED = 2  # one turn is tried, but it may be written twice
+
+
+class ExerciseShown(Event):
+    exercise: Exercise
+    answered: Exercise | None = None  # that the verdict is about
+    verdict: Verdict | None = None
+    listed_tiles: list[str] = field(default_factory=list)  # whose legal turns were asked for; "" is all
+    choices: list[str] = field(default_factory=list)  # the turns that an unclear answer may mean
+
+
+class PuzzlesBeginAgain(Event):
+    variant: str
+
+
+class CourseFinished(Event):
+    answered: Exercise
+    verdict: Verdict
+    has_new_game: bool
+
+
+class Shown(NamedTuple):
+    exercise: Exercise
+    suggestion: str | None  # the turn that a yes plays
+
+
+def keep(db: Connection, player: Player, exercise: Exercise, suggestion: str | None = None) -> int:
+    return exercises.add(db, player, _JSON.dump_python(exercise, mode="json"), suggestion)
+
+
+def find(db: Connection, exercise_id: int) -> Shown | None:
+    found = exercises.get(db, exercise_id)
+    return Shown(_JSON.validate_python(found[0]), found[1]) if found else None
+
+
+def next_puzzle(db: Connection, player: Player, variant: str) -> tuple[Exercise, bool]:
+    """The first that the player has not had, or else the one that they had longest ago. And if it is new."""
+    sent = exercises.puzzles_sent(db, player, variant)
+    number, puzzle = min(enumerate(puzzles.of_game(variant), 1), key=lambda each: sent.get(each[1].fen, 0))
+    return Exercise.of_puzzle(variant, number), puzzle.fen not in sent
+
+
+def next_lesson(db: Connection, player: Player, variant: str) -> Exercise:
+    """The one at which the player left off. A course that they have finished begins again."""
+    stored = exercises.latest_lesson(db, player, variant)
+    latest = _JSON.validate_python(stored) if stored else None
+    is_under_way = latest and not latest.is_solved and latest.number <= len(COURSES[variant].lessons)
+    return Exercise.of_lesson(variant, latest.number if latest and is_under_way else 1)
 
 
 def as_game(db: Connection, exercise_id: int) -> StoredGame | None:
     """Its position as a game that is not stored, so that a reply is read as one to a game's mail would be."""
-    return None
+    shown = find(db, exercise_id)
+    return game_of(shown.exercise) if shown else None
+
+
+def game_of(exercise: Exercise) -> StoredGame:
+    nobody, positions = Player(NO_ACCOUNT, ""), list(exercise.line.positions())
+    return StoredGame(
+        variant=exercise.variant,
+        white=nobody,
+        black=nobody,
+        rated=False,
+        start_fen=exercise.fen,
+        previous_fen=positions[-2].fen() if exercise.turns else None,
+        fen=exercise.position.fen(),
+        status=Status.FINISHED if exercise.is_solved else Status.RUNNING,
+        started_at=UNKNOWN_DATE,
+        updated_at=UNKNOWN_DATE,
+    )
+
+
+def judge_ahead(db: Connection, exercise_id: int, typed: Iterable[str]) -> dict[str, Verdict]:
+    """By legal turn, the verdicts that a reply may need. It is for the time before the write transaction."""
+    shown = find(db, exercise_id)
+    if shown is None:
+        return {}
+    exercise, verdicts = shown.exercise, {}
+    for text in list(typed)[:_MOST_JUDGED] or filter(None, [shown.suggestion]):
+        with suppress(Refusal):
+            turn = typed_turns.read_turn(game_of(exercise), exercise.solver, text)
+            verdicts[str(turn)] = exercise.judge(turn)
+    return verdicts

@@ -1,16 +1,202 @@
-"""The events and refusals of exercises, in words."""
+"""Puzzles and lessons in words, for mail and for the site."""
 
-from notation.messages import Message
-from pbem.messages.report import Report
+import re
+from collections.abc import Iterator
+
+import notation
+from notation.messages import Message, msg, one_of, plural, sentences, verbatim, with_commas
+from pbem.messages.report import Diagram, Link, Report, Table
 from pbem.play.events import Event
 from pbem.play.game_status import GameView
 from pbem.play.refusals import Refusal
+from pbem.play.study.exercises import CourseFinished, ExerciseShown, NoSuchExercise, PuzzlesBeginAgain
+from pbem.play.study.solving import CLUE, NO_HINT, WHOLE_SOLUTION, Exercise, Verdict
+
+
+def title(exercise: Exercise) -> Message:
+    game, number = exercise.rules.title, exercise.number
+    if exercise.lesson is None:
+        return msg("{game} puzzle {number}", game=game, number=number)
+    return msg(
+        "{game} lesson {number} of {total}: {title}",
+        game=game,
+        number=number,
+        total=exercise.how_many,
+        title=exercise.lesson.title,
+    )
+
+
+def task(exercise: Exercise) -> Message:
+    side = exercise.solver.label
+    if exercise.lesson:
+        return sentences(msg("You play {side}.", side=side), exercise.lesson.task)
+    if exercise.turns_left == 1:
+        return msg("You play {side}. Win with this turn.", side=side)
+    return plural(
+        "You play {side}. Win in {count} turn, against any defence.",
+        "You play {side}. Win in {count} turns, against any defence.",
+        exercise.turns_left,
+        side=side,
+    )
+
+
+def hint(exercise: Exercise) -> Message | None:
+    """As much as has been asked for."""
+    if exercise.hints == NO_HINT or exercise.is_solved:
+        return None
+    turns = exercise.rest_of_solution
+    if exercise.hints == CLUE:
+        clue = exercise.lesson.hint if exercise.lesson else _where_to_look(exercise, turns[0])
+        return msg("Hint: {hint}", hint=clue)
+    if exercise.hints == WHOLE_SOLUTION and len(turns) > 1:
+        return msg("The solution, with the best defence, is {turns}.", turns=with_commas(turns))
+    return sentences(msg("Play {turn}.", turn=turns[0]), _described(exercise.position, turns[0]))
+
+
+def judgement(answered: Exercise, verdict: Verdict) -> Message:
+    """In a word or two."""
+    if not verdict.is_right:
+        return msg("Not quite")
+    return msg("Right!") if answered.lesson or verdict.reply else msg("Solved!")
+
+
+def reasons(answered: Exercise, verdict: Verdict) -> list[Message]:
+    """What the turn does, and what comes of it."""
+    turn, after = answered.position.step(verdict.turn)
+    played = sentences(msg("You played {turn}.", turn=verdict.turn), answered.position.describe(turn))
+    if verdict.is_right and (outcome := after.outcome()):
+        return [played, msg("You have won: {reason}.", reason=outcome.reason)]
+    if verdict.is_right and verdict.reply:
+        defence = msg("{side} answers {turn}.", side=after.side.label, turn=verdict.reply)
+        return [played, sentences(defence, _described(after, verdict.reply))]
+    if verdict.is_right:
+        return [played]
+    again = msg("The turn is taken back, so try again.")
+    return [played, sentences(_objection(answered, verdict, after), again)]
+
+
+def _objection(answered: Exercise, verdict: Verdict, after: notation.Position) -> Message:
+    if answered.lesson:
+        return sentences(msg("That is legal, but it is not the task."), answered.lesson.miss)
+    if answered.turns_left == 1:
+        return msg("That is legal, but it does not end the game.")
+    if verdict.reply is None:
+        return msg("That is legal, but it does not force a win in time.")
+    side, turn = after.side.label, verdict.reply
+    if after.step(turn)[1].outcome():
+        escape = msg("That loses: {side} answers {turn} and wins.", side=side, turn=turn)
+    else:
+        escape = msg("That does not win in time: {side} holds out with {turn}.", side=side, turn=turn)
+    return sentences(escape, _described(after, turn))
+
+
+def _described(position: notation.Position, turn: str) -> Message:
+    return position.describe(position.parse(turn))
+
+
+def _where_to_look(exercise: Exercise, turn: str) -> Message:
+    """The first tile that the turn names."""
+    longest_first = sorted(exercise.position.picture().tiles, key=len, reverse=True)
+    tile = re.search("|".join(map(re.escape, longest_first)), turn)
+    return msg("Look at {tile}.", tile=tile[0]) if tile else msg("Play {turn}.", turn=turn)
+
+
+# In mail
 
 
 def report(event: Event, view: GameView | None) -> Report | None:
     """None for an event of another kind."""
+    match event:
+        case ExerciseShown():
+            return _shown(event)
+        case PuzzlesBeginAgain(variant):
+            game = notation.GAMES[variant].title
+            return Report([msg("You have had every {game} puzzle, so they begin again.", game=game)])
+        case CourseFinished():
+            return _finished(event)
     return None
 
 
 def explain(refusal: Refusal) -> Message | None:
-    return None
+    if not isinstance(refusal, NoSuchExercise):
+        return None
+    game, last = notation.GAMES[refusal.variant].title, refusal.how_many
+    if refusal.is_lesson:
+        none = msg("There are no lessons for {game}.", game=game)
+        return msg("The {game} lessons are numbered from 1 to {last}.", game=game, last=last) if last else none
+    none = msg("There are no puzzles for {game}.", game=game)
+    return msg("The {game} puzzles are numbered from 1 to {last}.", game=game, last=last) if last else none
+
+
+def _shown(shown: ExerciseShown) -> Report:
+    exercise, answered, verdict = shown.exercise, shown.answered, shown.verdict
+    paragraphs = reasons(answered, verdict) if answered and verdict else []
+    is_first_sight = not (shown.choices or shown.listed_tiles or exercise.hints or exercise == answered)
+    if shown.suggestion:
+        question = msg('Did you mean {turn}? Reply "yes", or with another turn.', turn=shown.suggestion)
+        paragraphs.append(question)
+    elif shown.choices:
+        paragraphs.append(msg("Did you mean {turns}? Reply with one of them.", turns=one_of(shown.choices)))
+    if exercise.lesson and is_first_sight:
+        paragraphs += [msg("Next comes {lesson}.", lesson=title(exercise))] if verdict else []
+        paragraphs += exercise.lesson.rules
+    paragraphs += filter(None, [hint(exercise), None if exercise.is_solved else task(exercise)])
+    path = f"/{'learn' if exercise.lesson else 'puzzles'}/{exercise.variant}/{exercise.number}"
+    return Report(
+        paragraphs,
+        title(exercise),
+        list(_tables(shown)),
+        [Diagram(exercise.position, exercise.solver, exercise.last, notes=_how_to_answer(exercise))],
+        None if exercise.is_solved else Link(msg("Solve it by tapping, on the site"), path),
+        judgement(answered, verdict) if answered and verdict else None,
+    )
+
+
+def _tables(shown: ExerciseShown) -> Iterator[Table]:
+    position = shown.exercise.position
+    for tile in shown.listed_tiles:
+        if tile:
+            heading = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
+        else:
+            heading = msg("{side}'s legal turns", side=position.side.label)
+        yield Table(heading, position.list_turns(tile or None) or [(verbatim(tile), msg("none"))])
+    if facts := position.facts():
+        yield Table(msg("This position"), facts)
+
+
+def _how_to_answer(exercise: Exercise) -> list[Message]:
+    if exercise.is_solved:
+        return [msg('Would you like another? Reply "yes", or "puzzle {game}".', game=exercise.variant)]
+    reply = msg("Reply with your turn, in notation or in your own words.")
+    if exercise.lesson:
+        others = msg('You can also reply "hint", or "moves" for the legal turns.')
+        return [sentences(reply, exercise.lesson.writing), others]
+    others = msg(
+        'You can also reply "hint", "moves" for the legal turns, "resign" for the solution, '
+        'or "puzzle {game}" for another.',
+        game=exercise.variant,
+    )
+    return [reply, others]
+
+
+def _finished(finished: CourseFinished) -> Report:
+    rules = finished.answered.rules
+    if finished.has_new_game:
+        game = msg(
+            "Now try a whole game. This one is against the computer at its easiest level, with no clock, "
+            'and you can reply "hint" in it too.'
+        )
+    else:
+        game = msg('For a new game against the computer, reply "challenge bot {game}".', game=rules.name)
+    return Report(
+        [
+            msg(
+                "{turn} was right, and that was the last lesson. You now know all the rules of {game}.",
+                turn=finished.verdict.turn,
+                game=rules.title,
+            ),
+            game,
+            msg('For more practice, send "puzzle {game}".', game=rules.name),
+        ],
+        msg("You have finished the {game} lessons", game=rules.title),
+    )

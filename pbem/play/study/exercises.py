@@ -29,6 +29,11 @@ class ExerciseShown(Event):
     listed_tiles: list[str] = field(default_factory=list)  # whose legal turns were asked for; "" is all
     choices: list[str] = field(default_factory=list)  # the turns that an unclear answer may mean
 
+    @property
+    def suggestion(self) -> str | None:
+        """The turn that a yes tries."""
+        return self.choices[0] if len(self.choices) == 1 else None
+
 
 class PuzzlesBeginAgain(Event):
     variant: str
@@ -40,9 +45,15 @@ class CourseFinished(Event):
     has_new_game: bool
 
 
+class NoSuchExercise(Refusal):
+    variant: str
+    how_many: int
+    is_lesson: bool
+
+
 class Shown(NamedTuple):
     exercise: Exercise
-    suggestion: str | None  # the turn that a yes plays
+    suggestion: str | None
 
 
 def keep(db: Connection, player: Player, exercise: Exercise, suggestion: str | None = None) -> int:

@@ -240,6 +240,7 @@ class Game:
     repetitions_to_claim: int | None = None  # how often a position must stand for a draw to be claimed
     has_reverts: bool = False  # whether its `Position.may_revert` can hold
     terms: Callable[[], Iterable[Term]] = tuple  # its words in everyday sentences, in every language
+    idea: tuple[Message, ...] = ()  # the game in three short lines, for an invitation
 
     def start(self, size: int | None = None, first: Side = Side.WHITE) -> Position:
         return self.set_up(size, first)

@@ -37,4 +37,9 @@ GAME = Game(
     likeness=VOCABULARY.likeness,
     terms=lambda: read_terms(__name__, HEXES),
     has_reverts=True,
+    idea=(
+        msg("Seven kinds of creature duel on a board of hexes. Capture the other Elf to win."),
+        msg("Your Elf evokes new familiars, and the gates teleport them across the board."),
+        msg("Every captive can be turned into a sorcery, which changes the rules in your favour."),
+    ),
 )

@@ -40,4 +40,9 @@ GAME = Game(
     terms=lambda: read_terms(__name__, TILES),
     rolls_for_first_turn=True,
     repetitions_to_claim=3,
+    idea=(
+        msg("Your units build walls, and the ground that your walls close off is a city."),
+        msg("Cities summon Soldiers, who merge into stronger units."),
+        msg("Leave your opponent with no unit and no city to win."),
+    ),
 )

@@ -78,7 +78,7 @@ def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
         file: IO[bytes] = stack.enter_context(Path(name).open("rb"))
         size = os.fstat(file.fileno()).st_size
         if shows_progress and size >= _LONG_WORK_BYTES and sys.stderr.isatty():
-            progress, label = stack.enter_context(_progress()), shortened(Path(name).name, 30)
+            progress, label = stack.enter_context(progress_bar()), shortened(Path(name).name, 30)
             file = progress.wrap_file(file, size, description=label)  # type: ignore[arg-type]
         yield file
 
@@ -87,11 +87,11 @@ def with_progress(records: Iterable[str], total: int) -> Iterator[str]:
     if sys.stdout.isatty() or not sys.stderr.isatty():
         yield from records
         return
-    with _progress() as progress:
+    with progress_bar() as progress:
         yield from progress.track(records, total, description="Exporting")
 
 
-def _progress() -> "Progress":
+def progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 

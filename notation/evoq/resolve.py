@@ -87,7 +87,7 @@ def _reason(parsed: parser.ParsedTurn, errors: list[TurnError]) -> Message:
     piece = PIECE_NAMES[parsed.said.piece]
     if not errors:
         return msg("you have no {piece} on the board.", piece=piece)
-    reasons = [msg("For {turn}, {reason}", turn=error.text, reason=error.reason) for error in errors]
+    reasons = [error.message_suggesting([]) for error in errors]
     return sentences(msg("no {piece} of yours can do that.", piece=piece), *reasons[:_MOST_SUGGESTIONS])
 
 

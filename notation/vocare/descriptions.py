@@ -6,7 +6,7 @@ from functools import cache, reduce
 from notation.boards import members
 from notation.errors import NotationError
 from notation.game import Side
-from notation.messages import Message, all_of, msg, plural, shortened, verbatim, with_commas
+from notation.messages import Message, all_of, msg, plural, sentences, shortened, verbatim, with_commas
 from notation.vocare import legal_turns
 from notation.vocare.board import BOARDS, NAMES, TILES, names
 from notation.vocare.state import UNIT_NAMES, UNIT_PLURALS, State
@@ -14,6 +14,7 @@ from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, Vocare
 
 _MOST_TILES_NAMED = 12
 _NONE, _NO_UNITS = msg("none"), msg("no units")
+_Nouns = dict[str, str | int]
 
 
 def describe(state: State, turn: VocareTurn) -> Message:
@@ -37,43 +38,60 @@ def describe(state: State, turn: VocareTurn) -> Message:
             target=NAMES[turn.target],
             result=UNIT_NAMES[turn.level + 1],
         )
-    *earlier, last = _actions(state, turn)
-    nouns = {"side": side, "unit": UNIT_NAMES[turn.level], "origin": origin}
-    if earlier:
-        # Translators: {actions} and {last} are what the unit does, in order, such as "moves to b2".
-        return msg(
-            "{side}'s {unit} on {origin} {actions} and {last}.", actions=tuple(earlier), last=last, **nouns
-        )
-    # Translators: {action} is what the unit does, such as "moves to b2".
-    return msg("{side}'s {unit} on {origin} {action}.", action=last, **nouns)
+    first, *later = _actions(state, turn)
+    actor: _Nouns = {"side": side, "unit": UNIT_NAMES[turn.level], "origin": origin}
+    return sentences(_first_action(*first, actor), *(_later_action(*each) for each in later))
 
 
-def _actions(state: State, turn: Act) -> Iterator[Message]:
+def _actions(state: State, turn: Act) -> Iterator[tuple[str, _Nouns]]:
+    """Each action's sign, and its tile with the unit that dies there or the height of its wall afterwards."""
     enemies, heights = state.enemies, bytearray(state.heights)
     for sign, tile in turn.actions:
-        if sign == MOVE:
-            yield msg("moves to {tile}", tile=NAMES[tile])
-        elif sign == ATTACK and enemies >> tile & 1:
+        nouns: _Nouns = {"tile": NAMES[tile]}
+        if sign == ATTACK and enemies >> tile & 1:
             enemies ^= 1 << tile
-            yield msg("kills the {unit} on {tile}", unit=UNIT_NAMES[state.levels[tile]], tile=NAMES[tile])
-        else:
+            nouns["other"] = UNIT_NAMES[state.levels[tile]]
+        elif sign != MOVE:
             heights[tile] += 1 if sign == BUILD else -1
-            yield _wall_action(sign, NAMES[tile], heights[tile])
+            nouns["height"] = heights[tile]
+        yield sign, nouns
 
 
-def _wall_action(sign: str, tile: str, height: int) -> Message:
-    """`height` is the wall's after the action."""
-    if sign == BUILD and height == 1:
-        return msg("builds a wall on {tile}", tile=tile)
+def _first_action(sign: str, acted_on: _Nouns, actor: _Nouns) -> Message:
+    nouns = acted_on | actor
+    if sign == MOVE:
+        return msg("{side}'s {unit} on {origin} moves to {tile}.", **nouns)
+    if "other" in nouns:
+        return msg("{side}'s {unit} on {origin} kills the {other} on {tile}.", **nouns)
+    if sign == BUILD and nouns["height"] == 1:
+        return msg("{side}'s {unit} on {origin} builds a wall on {tile}.", **nouns)
     if sign == BUILD:
-        return msg("raises the wall on {tile} to {height}", tile=tile, height=height)
-    if sign == ATTACK and height:
-        return msg("lowers the enemy wall on {tile} to {height}", tile=tile, height=height)
+        return msg("{side}'s {unit} on {origin} raises the wall on {tile} to {height}.", **nouns)
+    if sign == ATTACK and nouns["height"]:
+        return msg("{side}'s {unit} on {origin} lowers the enemy wall on {tile} to {height}.", **nouns)
     if sign == ATTACK:
-        return msg("knocks down the enemy wall on {tile}", tile=tile)
-    if height:
-        return msg("lowers its own wall on {tile} to {height}", tile=tile, height=height)
-    return msg("removes its own wall on {tile}", tile=tile)
+        return msg("{side}'s {unit} on {origin} knocks down the enemy wall on {tile}.", **nouns)
+    if nouns["height"]:
+        return msg("{side}'s {unit} on {origin} lowers its own wall on {tile} to {height}.", **nouns)
+    return msg("{side}'s {unit} on {origin} removes its own wall on {tile}.", **nouns)
+
+
+def _later_action(sign: str, nouns: _Nouns) -> Message:
+    if sign == MOVE:
+        return msg("Then it moves to {tile}.", **nouns)
+    if "other" in nouns:
+        return msg("Then it kills the {other} on {tile}.", **nouns)
+    if sign == BUILD and nouns["height"] == 1:
+        return msg("Then it builds a wall on {tile}.", **nouns)
+    if sign == BUILD:
+        return msg("Then it raises the wall on {tile} to {height}.", **nouns)
+    if sign == ATTACK and nouns["height"]:
+        return msg("Then it lowers the enemy wall on {tile} to {height}.", **nouns)
+    if sign == ATTACK:
+        return msg("Then it knocks down the enemy wall on {tile}.", **nouns)
+    if nouns["height"]:
+        return msg("Then it lowers its own wall on {tile} to {height}.", **nouns)
+    return msg("Then it removes its own wall on {tile}.", **nouns)
 
 
 def describe_board(state: State) -> Message:

@@ -3,10 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
-from notation.messages import Message, msg, shortened
-from notation.records.source import LONGEST_GAME
+from notation.messages import msg, shortened
+from notation.records import results
+from notation.records.raw_game import RawGame, rejoined
+from notation.records.source import LONGEST_GAME, LOST_CHARACTER
 from notation.records.tags import KNOWN, RESULTS, is_known, spelled
 from notation.typed import fold
 
@@ -22,45 +23,21 @@ _SWALLOWED_TAG = re.compile(rf"\]{_GAP}*{_TAG_OPENING}[{_QUOTES}]")
 _SWALLOWED_TURNS = re.compile(r"[0-9]\. ?[A-Z]\S*[0-9]|\s(?:\*|1-0|0-1)\s")
 _MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
 _TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
-# Most lines of most files are one of these two, and need no closer look.
+_LAST_WORDS = re.compile(r"[^\[{;]{1,24}+(?![^\[{;])")  # of a line, or before a comment or a tag
+_SPACED_SCORE = re.compile(r"[0-9½][^\s\[{;()]{0,2}+(?: *[-:–—−] *| )[0-9½][^\s\[{;()]{0,3}+(?![^\s\[{;])")
+# Most lines of most files are one of these two, and need no closer look. A result in words has a w.
 _PLAIN_TAG = re.compile(r'\[([A-Za-z]+) "([^"\\\n]*+)"\]\n')
-_PLAIN_TURNS = re.compile(r"[0-9A-Za-z][-+,./0-9:=@A-Za-z~ ]*+\*?\n")
+_PLAIN_TURNS = re.compile(r"[0-9A-VX-Za-vx-z][-+,./0-9=@A-VX-Za-vx-z~ ]*+\*?\n")
 _PLAIN_HEADER = r'((?:\[[A-Za-z]++ "[^"\\\n]*+"\]\n)++)'
-_PLAIN_GAME = re.compile(_PLAIN_HEADER + r"([-+,./0-9:=@A-Za-z~ *\n]*+)")
-_ANNOTATED_GAME = re.compile(_PLAIN_HEADER + r"((?:[-+,./0-9:=@A-Za-z~ *\n()$!?]++|\{[^{}\[]*+\})*+)")
+_PLAIN_GAME = re.compile(_PLAIN_HEADER + r"([-+,./0-9=@A-VX-Za-vx-z~ *\n]*+)")
+_ANNOTATED_GAME = re.compile(_PLAIN_HEADER + r"((?:[-+,./0-9=@A-VX-Za-vx-z~ *\n()$!?]++|\{[^{}\[]*+\})*+)")
+_USUAL_TOKEN = re.compile(r"[0-9]+\.+|[A-Za-z][!-~]*[0-9][!-~]*|[()]|\$[0-9]*")  # surely no result
 _GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
 
-# Made once, because a damaged file can give cause for them at every token.
-_TOO_LONG = msg("The game has more than 4 MB of text, which is the limit.")
+# Made once, because a damaged file can give cause for it at every token.
 _MAY_LACK_A_BRACE = msg(
     "A comment holds turns and another {opening}, so it may lack its {closing}.", opening="{", closing="}"
 )
-
-
-@dataclass(slots=True)
-class RawGame:
-    """A game as it stands in the file. A comment is a token that starts with `{`."""
-
-    line: int
-    tags: dict[str, str] = field(default_factory=dict)
-    tag_lines: dict[str, int] = field(default_factory=dict)
-    rows: list[tuple[int, list[str]]] = field(default_factory=list)  # a line number and its tokens
-    marker: str | None = None
-    marker_line: int = 0
-    fault: tuple[int, Message] | None = None
-    doubts: list[tuple[int, Message]] = field(default_factory=list)
-    size: int = 0
-    has_movetext: bool = False
-
-    def fail(self, line: int, reason: Message) -> None:
-        self.fault = self.fault or (line, reason)
-
-    def tokens(self) -> Iterator[str]:
-        return (token for _, row in self.rows for token in row)
-
-
-def fold_result(text: str) -> str:
-    return fold(text).replace("\u2044", "/")
 
 
 class Splitter:
@@ -79,6 +56,9 @@ class Splitter:
         self.line_number = 0
 
     def __iter__(self) -> Iterator[RawGame]:
+        return rejoined(self._games())
+
+    def _games(self) -> Iterator[RawGame]:
         while True:
             if self._game is None and not self._put_back and (game := self._tidy_game()):
                 yield game
@@ -118,8 +98,7 @@ class Splitter:
         header, movetext = match.groups()
         *turns, marker = movetext.rsplit(None, 1) or [""]
         text = "".join(turns)
-        # No turn holds these, so they show a second result.
-        if marker not in RESULTS or movetext[-1] != "\n" or "-0" in text or "-1" in text or "*" in text:
+        if marker not in RESULTS or movetext[-1] != "\n" or "*" in text or results.may_hold_a_score(text):
             return None
         pairs = _PLAIN_TAG.findall(header)
         tags = dict(pairs)
@@ -153,7 +132,7 @@ class Splitter:
         elif _PLAIN_TURNS.match(line):
             words = line.split()
             marker = words.pop() if words[-1] in RESULTS else None
-            if not RESULTS.isdisjoint(words) or (line[-2] == "*" and not marker):
+            if results.may_hold_a_score(" ".join(words)) or (line[-2] == "*" and not marker):
                 return False
             game.rows.append((number, words))
             game.has_movetext = True
@@ -190,19 +169,41 @@ class Splitter:
                     self.line_number,
                     msg("A variation has no result of its own, such as {result}.", result=token),
                 )
-            elif token.isascii() and token[-1] != "*" and token not in RESULTS:
+            elif not _USUAL_TOKEN.fullmatch(token) and (end := self._read_result(text, match.start(1), at)):
+                at = end
+            elif token.isascii() and token[-1] != "*":
                 self._add([token], len(token) + 1)
             else:
-                for word in fold(token).split() if fold_result(token) not in RESULTS else [token]:
+                for word in fold(token).split():
                     self._read_word(word)
+
+    def _read_result(self, text: str, start: int, end: int) -> int | None:
+        """If a result begins with the token at that place, close the game and return the result's end."""
+        tags = self._game.tags if self._game and not self._game.marker else {}
+        last = _LAST_WORDS.match(text, start)
+        result = last and (results.as_score(last[0]) or (results.in_words(last[0]) if tags else None))
+        # After a proper Result tag, 0-0 may be castling, and a chess game should be reported once.
+        if last and result and not (last[0].strip() == "0-0" and tags.get("Result") in RESULTS):
+            self._close(result)
+            return last.end()
+        if spaced := _SPACED_SCORE.match(text, start):
+            end = spaced.end() if results.as_score(spaced[0]) else end
+        result = results.as_score(text[start:end])
+        if result in RESULTS and not text[end : end + 9].lstrip().startswith(")"):
+            self._close(result)
+            return end
+        return None
+
+    def _close(self, result: str) -> None:
+        game = self._current()
+        game.marker, game.marker_line = result, self.line_number
 
     def _read_word(self, word: str) -> None:
         if glued := _GLUED_MARKER.fullmatch(word):
             self._add([glued[1]], len(word))
             word = glued[2]
-        if (result := fold_result(word)) in RESULTS:
-            game = self._current()
-            game.marker, game.marker_line = result, self.line_number
+        if word in RESULTS:
+            self._close(word)
         else:
             self._add([word], len(word) + 1)
 
@@ -225,33 +226,34 @@ class Splitter:
             )
             return len(text)
         value = re.sub(r'\\(["\\])', r"\1", match[2]) if "\\" in match[2] else match[2]
-        if self._count(game, match.end() - start):
-            if game.tags.setdefault(name, value) != value:
-                game.fail(
-                    self.line_number, msg("The tag {name} is given twice, with different values.", name=name)
-                )
-            game.tag_lines.setdefault(name, self.line_number)
+        if game.grow(self.line_number, match.end() - start):
+            game.add_tag(self.line_number, name, value)
         return match.end()
 
     def _game_for_tag(self, name: str) -> RawGame:
-        """A game with no turns and no marker ends only where a tag comes again."""
+        """A game with no turns and no marker can end only where a tag comes again."""
         previous = self._game
-        if previous is None or previous.has_movetext:
+        if previous is None or previous.has_movetext or previous.marker:
             self._finish()
         elif previous.rows and not (previous.tags or previous.doubts):
             previous.doubts.append(
                 (previous.line, msg("A comment above the tags is kept, before this game's first turn."))
             )
         elif name in previous.tags:
-            after_gap = [each for each, line in previous.tag_lines.items() if line > self._last_gap]
-            if name not in after_gap:
-                self._finish()
-                for each in after_gap:
-                    self._current().tags[each] = previous.tags.pop(each)
-                    self._current().tag_lines[each] = previous.tag_lines.pop(each)
-            elif name == next(iter(previous.tags)) and len(previous.tags) > 1:
-                self._finish()
+            self._cut(previous, name)
         return self._current()
+
+    def _cut(self, previous: RawGame, repeated: str) -> None:
+        """Begin a game at a repeated tag, or at an empty line before it. `rejoined` may undo this."""
+        after_gap = [name for name, line in previous.tag_lines.items() if line > self._last_gap]
+        self._finish()
+        game = self._current()
+        if repeated not in after_gap and not (after_gap and repeated == "Event"):
+            game.follows_gap = True
+            for name in after_gap:
+                game.add_tag(previous.tag_lines.pop(name), name, previous.tags.pop(name))
+        # A comment below the tags is all the movetext of a game.
+        previous.is_cut_off = not previous.rows or previous.rows[-1][0] <= max(previous.tag_lines.values())
 
     def _read_comment(self, text: str, start: int) -> tuple[str, int]:
         """Read to the closing brace, and return the line and the place at which to go on."""
@@ -277,7 +279,7 @@ class Splitter:
                 return after, 0
         game = self._game or self._current()
         if next_game is None:
-            self._count(game, size)
+            game.grow(self.line_number, size)
         else:
             self._put_back.extendleft(reversed(taken[next_game:]))
         game.has_movetext = True
@@ -287,23 +289,18 @@ class Splitter:
     def _add_comment(self, text: str) -> None:
         # A comment on the line of a closing marker still belongs to that game.
         game = self._game or self._current()
+        if "\ufffd" in text:
+            game.doubts.append((self.line_number, LOST_CHARACTER))
         if "{" in text and _SWALLOWED_TURNS.search(text.rpartition("{")[0]):
             game.doubts.append((self.line_number, _MAY_LACK_A_BRACE))
-        if self._count(game, len(text) + 2):
+        if game.grow(self.line_number, len(text) + 2):
             game.rows.append((self.line_number, ["{" + " ".join(text.split())]))
 
     def _add(self, tokens: list[str], size: int) -> None:
         game = self._current()
         game.has_movetext = True
-        if self._count(game, size):
+        if game.grow(self.line_number, size):
             game.rows.append((self.line_number, tokens))
-
-    def _count(self, game: RawGame, size: int) -> bool:
-        """Add to a game's size, and say whether it is still within the limit."""
-        game.size += size
-        if game.size > LONGEST_GAME:
-            game.fail(self.line_number, _TOO_LONG)
-        return game.size <= LONGEST_GAME
 
     def _current(self) -> RawGame:
         if self._game and self._game.marker:

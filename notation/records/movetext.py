@@ -4,8 +4,10 @@ import re
 
 from notation.errors import NotationError
 from notation.messages import Message, msg, shortened
-from notation.records.grammar import RawGame
+from notation.records import results
 from notation.records.line import HIGHEST_GLYPH, Line
+from notation.records.raw_game import RawGame
+from notation.records.tags import RESULTS
 
 MOST_TURNS = 20_000
 
@@ -58,11 +60,19 @@ def replay(raw: RawGame, main_line: Line) -> None:
                 else:
                     turns += _play_decorated(line, token)
             except NotationError as error:
-                raise Fault(number, error.message, token) from error
+                raise Fault(number, _misplaced_result(token) or error.message, token) from error
             if turns > MOST_TURNS:
                 raise Fault(number, _TOO_MANY_TURNS, token)
     if outer:
         raise Fault(outer[-1][1], msg("A variation opens here with ( and is never closed."), "(")
+
+
+def _misplaced_result(token: str) -> Message | None:
+    """Why a score among the turns did not close the game. None if the token is no score."""
+    score = results.as_score(token)
+    if score in RESULTS:
+        return msg("A variation has no result of its own, such as {result}.", result=token)
+    return results.impossible(token) if score else None
 
 
 def _play_decorated(line: Line, token: str) -> bool:

@@ -1,23 +1,24 @@
 """Reads records from a file, one game at a time."""
 
-import gzip
 import os
 import re
 import warnings
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
-from notation.errors import PositionError, RecordError, RecordWarning, UnknownGameError
+from notation.errors import RecordError, RecordWarning, UnknownGameError
 from notation.game import Game
 from notation.messages import Message, msg, one_of, sentences, shortened
+from notation.records import results
 from notation.records import source as decoding
-from notation.records.grammar import RawGame, Splitter, fold_result
+from notation.records.grammar import Splitter
 from notation.records.movetext import Fault, bare_turn, replay
+from notation.records.raw_game import RawGame
 from notation.records.record import Record
+from notation.records.set_up import start_of
 from notation.records.tags import DATE_TAGS, RESULTS, ROSTER, tidy_date
 from notation.registry import GAMES, find_game
 from notation.typed import Likeness, fold
@@ -97,10 +98,9 @@ def _games(file: IO[bytes], warn: _Warn, tags_only: bool) -> Iterator[RawGame]:
             if title is None:
                 any_game = True
                 yield raw
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+    except decoding.GZIP_ERRORS:
         line = splitter.line_number + 1
-        reason = msg("The gzip data is damaged or cut short: {detail}.", detail=str(error))
-        yield RawGame(line, fault=(line, reason))
+        yield RawGame(line, fault=(line, decoding.DAMAGED_GZIP))
         return
     if title and any_game:
         warn(title.line, _skipped(title))
@@ -149,6 +149,9 @@ def _record(raw: RawGame, warn: _Warn) -> Record:
     record.tags["Result"] = _result(raw, record.end.result(), warn)
     for doubt in raw.doubts:
         warn(*doubt)
+    for name, value in raw.tags.items():
+        if "\ufffd" in value:
+            warn(raw.tag_lines[name], decoding.LOST_CHARACTER)
     for name in ("Round", "Dice"):
         if name in record.tags:
             record.tags[name] = re.sub("[–—−]", "-", record.tags[name])
@@ -176,21 +179,9 @@ def _stated_game(raw: RawGame) -> Game:
 
 
 def _replayed(raw: RawGame, game: Game) -> Record:
-    record = _started(raw, game)
+    record = Record(start_of(raw, game), raw.tags)
     replay(raw, record)
     return record
-
-
-def _started(raw: RawGame, game: Game) -> Record:
-    if "FEN" not in raw.tags:
-        if raw.tags.get("SetUp") == "1":
-            raise Fault(raw.tag_lines["SetUp"], msg("The SetUp tag announces a FEN tag, and there is none."))
-        return Record(game.default_start, raw.tags)
-    try:
-        return Record(game.from_fen(fold(raw.tags["FEN"])), raw.tags)
-    except PositionError as error:
-        reason = sentences(msg("The FEN tag is wrong."), error.message)
-        raise Fault(raw.tag_lines["FEN"], reason, raw.tags["FEN"]) from error
 
 
 def _recognised(raw: RawGame) -> Record:
@@ -200,7 +191,7 @@ def _recognised(raw: RawGame) -> Record:
     for game in GAMES.values():
         record = None
         try:
-            record = _started(raw, game)
+            record = Record(start_of(raw, game), raw.tags)
             replay(raw, record)
             fitting.append(record)
         except Fault as fault:
@@ -213,18 +204,20 @@ def _recognised(raw: RawGame) -> Record:
             raw.line, msg("There is no Variant tag, and more than one game fits. Add {tags}.", tags=choices)
         )
     _, game, furthest = max(failures, key=lambda failure: failure[0])
-    reason = msg("There is no Variant tag. Read as {game}: {reason}", game=game.title, reason=furthest.reason)
-    raise Fault(furthest.line, reason, furthest.token)
+    guess = msg("There is no Variant tag, so the game was read as {game}.", game=game.title)
+    raise Fault(furthest.line, sentences(guess, furthest.reason), furthest.token)
 
 
 def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
-    tagged = fold_result(raw.tags.get("Result", "").replace(" ", "").strip("?")) or None
+    tagged = results.in_tag(raw.tags.get("Result", ""))
     line = raw.marker_line or raw.tag_lines.get("Result", raw.line)
     if tagged and tagged not in RESULTS:
         reason = msg(
             "The Result tag must be 1-0, 0-1, 1/2-1/2 or *, not {text}.", text=repr(shortened(tagged, 20))
         )
         raise Fault(raw.tag_lines["Result"], reason, tagged)
+    if raw.marker and raw.marker not in RESULTS:
+        raise Fault(line, results.impossible(raw.marker), raw.marker)
     if tagged and raw.marker and tagged != raw.marker:
         reason = msg(
             "The Result tag says {tagged}, and the game closes with {marker}.",

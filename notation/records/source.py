@@ -3,14 +3,26 @@
 import codecs
 import gzip
 import io
+import math
 import re
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
+from notation.errors import NotationError
+from notation.messages import msg
+
 LONGEST_GAME = 4 * 1024 * 1024
+GZIP_ERRORS = (gzip.BadGzipFile, zlib.error, EOFError)
+DAMAGED_GZIP = msg("The file is gzip data that is damaged or cut short.")
+LOST_CHARACTER = msg(
+    "A character on this line could not be read. Save the file as UTF-8, from a copy that still shows it."
+)
 
 _BLOCK = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# A lone byte from A0 to DF tells nothing: it is a sign or a capital, and just as well a narrow kana.
+_TELLING = re.compile(rb"[\x80-\x9f\xe0-\xff]|[\xa1-\xdf]{2}")
 
 
 class _Prefixed(io.RawIOBase):
@@ -48,22 +60,51 @@ def blocks(file: IO[bytes]) -> Iterator[str]:
         text += decoder.decode(data)
         while len(text) > LONGEST_GAME and text.find("\n", 0, LONGEST_GAME + 1) < 0:
             cut = max(text.rfind("[Event ", 0, LONGEST_GAME + 1), 0) or LONGEST_GAME + 1
-            yield _repaired(text[:cut])
+            yield _decoded(text[:cut])
             text = text[cut:]
         if cut := text.rfind("\n") + 1:
-            yield _repaired(text[:cut])
+            yield _decoded(text[:cut])
             text = text[cut:]
     if text := text + decoder.decode(b"", final=True):
-        yield _repaired(text)
+        yield _decoded(text)
 
 
-def _repaired(block: str) -> str:
-    """Read each line that is not UTF-8 as Windows-1252."""
+def text_of(data: bytes) -> str:
+    """A small file of any text, such as a spreadsheet's CSV, with LF for line ends and without its BOM.
+
+    Bytes that fit no encoding become U+FFFD. Raises `NotationError` for damaged gzip data.
+    """
+    try:
+        return "".join(blocks(io.BytesIO(data))).removeprefix("\ufeff")
+    except GZIP_ERRORS as error:
+        raise NotationError(DAMAGED_GZIP) from error
+
+
+def _decoded(block: str) -> str:
+    """Decode the lines that are not UTF-8. The others stay, because files of both kinds get joined."""
     if block.isascii() or not _UNDECODED.search(block):
         return block
-    return "\n".join(
-        line.encode("utf-8", "surrogateescape").removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    lines = block.split("\n")
+    undecoded = {
+        index: line.encode("utf-8", "surrogateescape").removeprefix(codecs.BOM_UTF8)
+        for index, line in enumerate(lines)
         if _UNDECODED.search(line)
-        else line
-        for line in block.split("\n")
-    )
+    }
+    encoding = _encoding_of(b"\n".join(undecoded.values()))
+    for index, data in undecoded.items():
+        lines[index] = data.decode(encoding, "replace")
+    return "\n".join(lines)
+
+
+def _encoding_of(data: bytes) -> str:
+    """Shift_JIS or Windows-1252, as charset-normalizer judges. What fits neither is damaged UTF-8."""
+    from charset_normalizer import from_bytes  # slow to import, and few files need it
+
+    # The library is made for prose. A record has a name or two among its turns, so it gets those words alone,
+    # and often enough for its measures to count.
+    words = dict.fromkeys(filter(_TELLING.search, re.split(rb'[\s",]', data)))
+    sample = b" ".join([*words, b""]) * 4 + b"\n"
+    best = from_bytes(
+        sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    return min(best.could_be_from_charset) if best else "utf-8"  # of equals, cp1252

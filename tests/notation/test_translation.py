@@ -23,6 +23,7 @@ CATALOGUE = MadeUpCatalogue()
 EVOQ_START, VOCARE_START = notation.position("evoq"), notation.position("vocare")
 NO_TURN_FOR_WHITE = evoq("Ee2 ee8", decks="-", circles="UP")
 TWO_CITIES = vocare("Sd4 Vd5 Kf4 Kf5 sh8", "a2,b1,b2,g1,g2,h2,c4:9", "e6")
+AMONG_WALLS = vocare("Kd4 se5 sh8", "c4:2,c5", "e3,e4:2")
 READY_TO_MERGE = vocare("Ka1 Kb1 Ja3 Jb3 sh8")
 
 # The cases that the vectors and random play do not reach.
@@ -76,6 +77,9 @@ DOUBTFUL_FILES = [
     f"{EVOQ}C@e3 {'() ' * 20_001}*",
     f"{EVOQ}1. C@e3 {{oops Sd8-d6\n2. Ud1-d3 {{ok}} C@e7 *",
     "1. C@e3 C@e3 *",
+    f"{EVOQ}0-0",
+    f"{EVOQ}{{\ufffd}} *",
+    '[Variant "Vocare"]\n[Dice "5-3"]\n1... Sb8-b7 *',
 ]
 GAME_NAMES = [name for game in notation.GAMES.values() for name in (game.name, game.title)]
 
@@ -121,11 +125,7 @@ def other_errors():
 
 
 def record_findings():
-    # What is wrong with gzip data is said by Python, in English.
-    cut_short = (
-        gzip.compress(CLEAN)[:40],
-        "Compressed file ended before the end-of-stream marker was reached",
-    )
+    cut_short = (gzip.compress(CLEAN)[:40], "")
     for data, quoted in [*((text.encode(), text[:200]) for text in DOUBTFUL_FILES), cut_short]:
         found = []
         list(notation.read(BytesIO(data), on_error=found.append, on_warning=found.append))
@@ -149,9 +149,12 @@ def sample_positions():
 
 def descriptions():
     for game in notation.GAMES.values():
-        yield from ((game.summary, []), (game.legend, []))
+        yield from ((each, []) for each in (game.summary, game.legend, *game.idea))
     for turn in ("Ka1-b1=J", "Ja3-b3=V"):
         yield READY_TO_MERGE.describe(READY_TO_MERGE.parse(turn)), []
+    for turn in ("xe5", "xe4", "xe3", "~c4", "~c5", "+c4"):
+        for chain in (f"Kd4{turn}+c3", f"Kd4+c3{turn}"):
+            yield AMONG_WALLS.describe(AMONG_WALLS.parse(chain)), []
     for position in sample_positions():
         words = [position.picture().description]
         words += [position.describe(turn) for turn in islice(position.legal_turns(), 300)]

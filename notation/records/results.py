@@ -1,0 +1,61 @@
+"""The ways in which people write a result, and whether a game's result agrees with itself and the board."""
+
+import re
+
+from notation.messages import Message, msg, shortened
+from notation.records.tags import RESULTS
+from notation.typed import fold
+
+_DRAW = "1/2-1/2"
+_HALF = r"(?:1/2|0?[.,]5)"
+_POINTS = rf"(?:{_HALF}|[0-9](?:\.0)?)"
+_SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
+_LONE_HALF = re.compile(r"1/2(?: +1/2)?|0[.,]5")
+_IN_WORDS = {
+    **dict.fromkeys(["white wins", "white won", "白勝ち", "白の勝ち"], "1-0"),
+    **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),
+    **dict.fromkeys(["draw", "drawn", "draw agreed", "引き分け", "引分"], _DRAW),
+}
+# Among turns, these signs would say who stands better.
+_IN_A_TAG = {
+    **dict.fromkeys(["+-", "+/-", "+:-"], "1-0"),
+    **dict.fromkeys(["-+", "-/+", "-:+"], "0-1"),
+    **dict.fromkeys(["=", "=-=", "=:="], _DRAW),
+}
+
+
+def as_score(text: str) -> str | None:
+    """`1:0` as `1-0`, `½` as `1/2-1/2` and so on, even if no game can end so. None if it is no score."""
+    text = _plain(text)
+    if score := _SCORE.fullmatch(text):
+        return "-".join("1/2" if re.fullmatch(_HALF, each) else each[0] for each in score.groups())
+    return _DRAW if _LONE_HALF.fullmatch(text) else None
+
+
+def in_words(text: str) -> str | None:
+    return _IN_WORDS.get(_plain(text))
+
+
+def in_tag(value: str) -> str | None:
+    """A `Result` tag in the written form, or as it is if it has none. None if it is empty."""
+    if value in RESULTS:
+        return value
+    tight = fold(value).replace(" ", "").strip("?")
+    return as_score(value) or as_score(tight) or in_words(value) or _IN_A_TAG.get(tight, tight) or None
+
+
+def may_hold_a_score(turns: str) -> bool:
+    """A quick test for ASCII text. No turn in the written form holds any of these."""
+    return "-0" in turns or "-1" in turns or "- " in turns or "/2" in turns or ".5" in turns or ",5" in turns
+
+
+def impossible(score: str) -> Message:
+    return msg(
+        "The result {result} is not one that a game can have. "
+        "Write 1-0, 0-1, 1/2-1/2, or * for a game with no result.",
+        result=shortened(score, 20),
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).replace("\u2044", "/").lower().split()).rstrip(".。")

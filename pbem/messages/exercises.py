@@ -123,7 +123,9 @@ def explain(refusal: Refusal) -> Message | None:
     game, last = notation.GAMES[refusal.variant].title, refusal.how_many
     if refusal.is_lesson:
         none = msg("There are no lessons for {game}.", game=game)
-        return msg("The {game} lessons are numbered from 1 to {last}.", game=game, last=last) if last else none
+        return (
+            msg("The {game} lessons are numbered from 1 to {last}.", game=game, last=last) if last else none
+        )
     none = msg("There are no puzzles for {game}.", game=game)
     return msg("The {game} puzzles are numbered from 1 to {last}.", game=game, last=last) if last else none
 

@@ -49,6 +49,8 @@ def invite(invitation: Invitation) -> Report:
 
 def ask(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
     """`summaries` say what each verb does."""
+    if question.is_for_club:
+        return Report([msg('To join the club, reply to this mail with the word "yes".')])
     if question.handover:
         return _handover(question.handover, question.challenger or "")
     tables = [_what_was_asked(question, summaries)]

@@ -44,7 +44,7 @@ def explain(refusal: Refusal) -> Message | None:
     match refusal:
         case NoOpinionWhileRunning(number, is_against_bot=True):
             return msg(
-                'Game {number} is still running, and is reviewed when it ends. '
+                "Game {number} is still running, and is reviewed when it ends. "
                 'Until then you can ask for a "hint".',
                 number=number,
             )

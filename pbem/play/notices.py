@@ -56,6 +56,7 @@ class Question:
     challenger: str | None = None  # whose invitation they answer
     joining: str | None = None  # the player who asks to add the reader's address
     handover: Handover | None = None
+    is_for_club: bool = False  # the operator invites the reader to become a member
     request_id: int = 0
 
 

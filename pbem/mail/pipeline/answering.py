@@ -62,7 +62,12 @@ class Answering:
         notes, is_news = list[str](), False
         for part in reading.parts or [reading]:
             work = UnitOfWork(
-                self.db, self.now, player=mailbox.owner, requester=requester, chance=self.chance
+                self.db,
+                self.now,
+                player=mailbox.owner,
+                requester=requester,
+                chance=self.chance,
+                members_only=self.settings.members_only,
             )
             work.act_on(part.key.scope if part.key else Scope(), key.id if key else None)
             if not notes:
@@ -88,9 +93,11 @@ class Answering:
         meaning = self.reading.meaning
         if has_command:
             verbs = " ".join(sorted({command.verb.name for command in meaning.commands})) or _FAULTY
+            if self.reading.key and self.reading.key.scope.exercise_id:  # where a turn changes no game
+                verbs += _fingerprint(self.reading.lines)
             return verbs, repeats + 1 if verbs == last else 1
         asked_for = [list(map(str, each)) for each in meaning.readings] or self.reading.lines
-        wish = _NO_COMMAND + sha256(repr(asked_for).encode()).hexdigest()[:16]
+        wish = _NO_COMMAND + _fingerprint(asked_for)
         is_new = wish != last and self.reading.key is not None and self._asks_something(mailbox)
         return wish, 1 if is_new or last[:1] not in ("", _NO_COMMAND) else repeats + 1
 
@@ -111,6 +118,10 @@ class Answering:
             self.settings.stranger_mails_per_day, bool(meaning.commands or meaning.readings)
         )
         return quotas.unasked(mailbox) + ([] if mailbox.owner else shared)
+
+
+def _fingerprint(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def _zone_of(mail: Incoming) -> str | None:

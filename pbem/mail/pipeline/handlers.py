@@ -14,9 +14,9 @@ from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.pipeline import exercises, reviews, tournaments
 from pbem.mail.pipeline.context import Context, Handler
-from pbem.mail.pipeline.stored_verbs import HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
+from pbem.mail.pipeline.stored_verbs import ENROL, HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
 from pbem.play import typed_turns
-from pbem.play.actions import account, following, matchmaking, playing, preferences, rematch
+from pbem.play.actions import account, club, following, matchmaking, playing, preferences, rematch
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Remark, WordsLeftOut
@@ -195,6 +195,11 @@ def _take_over(context: Context, _: Command) -> str:
     return ""
 
 
+def _enrol(context: Context, _: Command) -> str:
+    club.enrol(context.work)
+    return ""
+
+
 def _challenge(context: Context, command: Command) -> None:
     who, terms = read_challenge(command.arguments)
     if who.lower() == accounts.BOT_NAME:
@@ -300,6 +305,7 @@ HANDLERS: dict[str, Handler] = {
     INTRODUCTION.name: _introduce,
     PUT_BACK.name: _put_back,
     HAND_OVER.name: _hand_over,
+    ENROL.name: _enrol,
     TAKE_OVER.name: _take_over,
     "chat": lambda context, command: preferences.set_chat(context.work, command.arguments == "on"),
     "challenge": _challenge,

@@ -1,7 +1,7 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -12,6 +12,7 @@ from pbem.addresses import mailbox_of
 from pbem.mail import keys
 from pbem.mail.commands import Command, reader
 from pbem.mail.commands.general import YES
+from pbem.mail.commands.turns import MOVE
 from pbem.mail.parse import bounces
 from pbem.mail.parse.bounces import Bounce
 from pbem.mail.parse.incoming import Incoming
@@ -22,6 +23,7 @@ from pbem.mail.understanding.language import language_of
 from pbem.play.notices import Kind
 from pbem.play.people import tokens
 from pbem.play.study import exercises
+from pbem.play.study.solving import Verdict
 from pbem.store import Connection
 from pbem.store.mail import inbox, outbox, requests
 from pbem.store.mail.keys import Key, Scope
@@ -47,6 +49,7 @@ class Reading:
     asked: Asked = Asked.NOTHING
     lines: list[str] = field(default_factory=list)  # the first that were typed, in short
     games_named: frozenset[int] = frozenset()
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)  # on the turns that answer an exercise
     language: str | None = None  # that it is written in, if it shows one
     parts: Sequence[
         "Reading"
@@ -86,19 +89,18 @@ def read(db: Connection, mail: Incoming) -> Reading:
     # Mail to an alias is answered from the mailbox behind it. A fresh key shows that it is the same person.
     if is_foreign and [command.verb for command in meaning.commands] != [YES]:
         return Reading(mail, mail.address, key, is_foreign=True)
+    exercise_id = key.scope.exercise_id if key else None
     if (
         (has_lost_key or not is_sure)
         and situation.game
+        and not exercise_id
         and (not meaning.commands or any(each.verb.is_about_a_game for each in meaning.commands))
         and (lost := lost_turns.quoted(db, situation.game, mail.quoted_text))
     ):
         meaning = Meaning(readings=[[Command(PUT_BACK, " ".join(lost), situation.game.id)]])
-    named = {
-        each.game
-        for commands in (meaning.commands, *meaning.readings)
-        for each in commands
-        if each.game is not None
-    }
+    meant = [each for commands in (meaning.commands, *meaning.readings) for each in commands]
+    named = {each.game for each in meant if each.game is not None}
+    turns = [each.arguments for each in meant if each.verb is MOVE]
     return Reading(
         mail,
         sender,
@@ -109,6 +111,7 @@ def read(db: Connection, mail: Incoming) -> Reading:
         ),
         meaning=meaning,
         asked=situation.asked,
+        verdicts=exercises.judge_ahead(db, exercise_id, turns) if exercise_id else {},
         lines=_shown(lines),
         language=language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
         games_named=frozenset(named | (set() if meaning.commands else reader.games_mentioned(lines))),

@@ -19,10 +19,11 @@ from pbem.mail.understanding import Asked, Topic
 from pbem.play.actions import following
 from pbem.play.actions.announcing import Requester
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.club import MembersOnly
 from pbem.play.events import Remark, RequestDropped, Welcomed, WordsLeftOut
 from pbem.play.matchmaking import terms
 from pbem.play.notices import Kind
-from pbem.play.people import confirmations
+from pbem.play.people import accounts, confirmations
 from pbem.play.refusals import BadInput, OutdatedMail, Refusal
 from pbem.store.db import server
 from pbem.store.mail import requests
@@ -233,7 +234,9 @@ class Response:
                     return "words passed on"
                 self._ask([[Command(SAY, words)]], is_doubt=True)
                 return "no command"
-        if work.known_player is None and reading.asked is Asked.NOTHING:
+        if work.members_only and not accounts.is_member(work.db, self._requester.address):
+            self._refuse(MembersOnly())
+        elif work.known_player is None and reading.asked is Asked.NOTHING:
             work.tell(Welcomed())
         else:
             self._refuse(BadInput(_advice(reading)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from notation.messages import msg
 from pbem.mail import keys
 from pbem.mail.commands import Command, Needs
+from pbem.mail.commands.reviews import REVIEW
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.refusals import BadInput, NotYourGame
@@ -30,6 +31,8 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
     is_an_answer = all(each.verb.needs is Needs.OFFER for each in commands)
     if not commands or work.invitation or (is_an_answer and work.scope.is_of_a_tournament):
         return None
+    if work.scope.game_id and all(each.verb is REVIEW for each in commands):
+        return None  # a watcher's
     if work.scope.game_id:
         raise NotYourGame(work.scope.game_id)
     if work.scope.boards:

@@ -106,6 +106,9 @@ class Renderer:
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
         )
+        return self.signed(message)
+
+    def signed(self, message: bytes) -> bytes:
         return self._signer.sign(message) if self._signer else message
 
     def site_url(self, queued: QueuedMail) -> str:

@@ -53,6 +53,7 @@ class Answer:
     games: dict[int, Showing] = field(default_factory=dict)
     turn: str | None = None  # that the requester has played
     despite_stop: bool = False
+    apart: list[Notice] = field(default_factory=list)  # mails of their own, which must not share its key
     is_deferred: bool = False  # a job will answer, so nothing is sent now unless there is more to say
     unless_news: list[Event] = field(default_factory=list)  # told only if no game has changed
 
@@ -179,6 +180,9 @@ def _answers(
     if requester.receipts is not None and mailbox.wants_receipts and not own and _is_plain_receipt(main):
         requester.receipts.append(main)
         return []
+    says_more = replace(main, commands=[], invitation=None) != Notice() or len(main.commands) > len(
+        answer.apart
+    )
     return [
         Letter(
             [mailbox],
@@ -187,7 +191,7 @@ def _answers(
             requester.has_key,
             answer.despite_stop,
         )
-        for notice in (*own.values(), main)
+        for notice in (*own.values(), *([main] if says_more or not answer.apart else []), *answer.apart)
         if mailbox.wants_receipts or not _is_plain_receipt(notice)
     ]
 

@@ -32,7 +32,9 @@ def send_lesson(work: UnitOfWork, variant: str, number: int | None) -> None:
     """With no number, the one at which the player left off."""
     _require(variant, number, len(COURSES[variant].lessons) if variant in COURSES else 0, is_lesson=True)
     exercise = (
-        Exercise.of_lesson(variant, number) if number else exercises.next_lesson(work.db, work.player, variant)
+        Exercise.of_lesson(variant, number)
+        if number
+        else exercises.next_lesson(work.db, work.player, variant)
     )
     _send_apart(work, Notice(), exercise)
 

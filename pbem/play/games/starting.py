@@ -26,7 +26,13 @@ class Occasion(NamedTuple):
 
 
 def start(
-    db: Connection, asker: Player, other: Player, terms: Terms, now: datetime, chance: Random, occasion: Occasion | None = None
+    db: Connection,
+    asker: Player,
+    other: Player,
+    terms: Terms,
+    now: datetime,
+    chance: Random,
+    occasion: Occasion | None = None,
 ) -> LockedGame:
     """The colour in the terms is the asker's."""
     colour = terms.colour or chance.choice(["white", "black"])

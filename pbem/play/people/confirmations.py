@@ -17,6 +17,8 @@ LIFETIME = timedelta(days=3)
 JOIN_ACCOUNT = "join account"  # the new address's half of `address add`, with the player's number
 HAND_OVER = "hand over"  # an invitation, to an address
 TAKE_OVER = "take over"  # that address's half
+ENROL = "enrol"  # the yes to the operator's invitation to the club
+_TO_ENROL = timedelta(days=30)
 _LONGEST_NAME = 200
 
 
@@ -42,7 +44,7 @@ def is_open(db: Connection, request: Request, at: datetime) -> bool:
     """A question on what was meant in a game stands until the game changes, which the actions check."""
     if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
         return request.is_open
-    lifetime = max(LIFETIME, _absence(request))
+    lifetime = _TO_ENROL if request.question.get("is_for_club") else max(LIFETIME, _absence(request))
     return at <= request.created_at + lifetime or at <= clocks.expiry(db, request.created_at, lifetime, at)
 
 

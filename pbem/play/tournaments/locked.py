@@ -45,7 +45,9 @@ class Roster:
 
     def running_games(self) -> Counter[int]:
         """How many each player has."""
-        return Counter(player for each in self.pairings.values() if each.is_running for player in each.players)
+        return Counter(
+            player for each in self.pairings.values() if each.is_running for player in each.players
+        )
 
     def standings(self) -> list[Standing]:
         """The final's table and then each group's, or the only one."""
@@ -138,7 +140,9 @@ class LockedTournament(Roster):
             tournaments.save(self.db, self.tournament)
             if not self.tournament.takes_entries:
                 tournaments.drop_invitations(self.db, number)
-        pairings.put_entries(self.db, number, [e for at, e in self.entries.items() if e is not entries.get(at)])
+        pairings.put_entries(
+            self.db, number, [e for at, e in self.entries.items() if e is not entries.get(at)]
+        )
         pairings.put(self.db, number, [p for at, p in self.pairings.items() if p is not played.get(at)])
         self._stored = self.tournament, dict(self.entries), dict(self.pairings)
 

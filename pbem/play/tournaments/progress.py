@@ -122,7 +122,11 @@ def _closing_time(locked: LockedTournament) -> datetime:
     """Its end, or when it lapses if it has not started. Downtime in the last week is given back."""
     tournament = locked.tournament
     end = tournament.ends_at or (tournament.created_at or locked.now) + _LONGEST_OPEN
-    return end if locked.now < end else clocks.expiry(locked.db, end - stages.WARNING, stages.WARNING, locked.now)
+    return (
+        end
+        if locked.now < end
+        else clocks.expiry(locked.db, end - stages.WARNING, stages.WARNING, locked.now)
+    )
 
 
 def _is_past(locked: LockedTournament, end: datetime) -> bool:

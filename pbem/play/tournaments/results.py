@@ -36,7 +36,11 @@ def record(held: LockedGame, number: int) -> bool:
 def _count(locked: LockedTournament, pairing: Pairing, held: LockedGame) -> None:
     is_no_show = held.game.termination == Termination.FORFEIT
     pairing = locked.set_result(pairing, held.game.result, Forfeit.NO_SHOW if is_no_show else None)
-    if pairing.winner_id is None or pairing.loser_id is None or locked.tournament.status is not Status.RUNNING:
+    if (
+        pairing.winner_id is None
+        or pairing.loser_id is None
+        or locked.tournament.status is not Status.RUNNING
+    ):
         return
     winner, loser = (locked.by_player()[each] for each in (pairing.winner_id, pairing.loser_id))
     if is_no_show and loser.is_in:

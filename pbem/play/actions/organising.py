@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from pbem.play import letters
+from pbem.play.actions import matchmaking
 from pbem.play.actions.tournaments import answer, go_on, is_operator, lock
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.games import corrections, endings
@@ -41,14 +43,14 @@ from pbem.store.play.players import Player
 from pbem.store.play.tournaments import Status, Tournament
 
 MOST_UNDER_WAY = 20  # for one organiser
-LONGEST_YEARS = 10
+MOST_YEARS = 10
 
 
 def make(work: UnitOfWork, wanted: Tournament) -> Tournament:
     """A ladder starts at once, unless it waits for a number of players or repeats."""
     db, organiser = work.db, _actor(work)
-    if wanted.ends_at and not 0 < (wanted.ends_at - work.now).total_seconds() < LONGEST_YEARS * 366 * 86400:
-        raise BadEndDate
+    if wanted.ends_at and not work.now < wanted.ends_at < work.now + timedelta(days=366 * MOST_YEARS):
+        raise BadEndDate(MOST_YEARS)
     if organiser and len(tournaments.organised_by(db, organiser)) >= MOST_UNDER_WAY:
         raise TooManyTournaments(MOST_UNDER_WAY)
     locked = lock(work, tournaments.add(db, replace(wanted, organiser=organiser, created_at=work.now)).id)
@@ -82,7 +84,7 @@ def cancel(work: UnitOfWork, number: int) -> None:
     go_on(work, locked)
 
 
-def invite(work: UnitOfWork, number: int, invited: Sequence[str]) -> None:
+def invite(work: UnitOfWork, number: int, invited: Sequence[str], servers_address: str) -> None:
     """Names or addresses. Nobody gets a second invitation to the same tournament."""
     db, (actor, locked) = work.db, _own(work, number)
     locked.require_under_way()
@@ -91,6 +93,9 @@ def invite(work: UnitOfWork, number: int, invited: Sequence[str]) -> None:
     sent: list[str] = []
     not_sent: list[str] = []
     for who in invited:
+        if "@" in who:
+            accounts.require_mailable(db, who, servers_address)
+            matchmaking.require_member(work, who) if actor else accounts.admit(db, who, work.now)
         to = _mailbox_of(work, who)
         is_new = to.owner not in locked.entrants() and number not in tournaments.inviting(db, to.address)
         is_sent = is_new and _send_invitation(work, actor, locked.tournament, to)

@@ -1,20 +1,14 @@
 """Who cares about which event. A reaction runs in the event's transaction, so it happens exactly once."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 from pbem.play.archive import rating
 from pbem.play.club import GameCorrected
 from pbem.play.events import GameEnded, GameEvent, GameReopened, GameStarted
 from pbem.play.games.locked import LockedGame
-from pbem.play.tournaments import progress, results
+from pbem.play.study import reviews
+from pbem.play.tournaments import results
 from pbem.store.archive import indexing
-
-
-class Work(progress.Work, Protocol):
-    due_tournaments: frozenset[int]  # in which something has happened
-
-    def settle(self) -> None: ...
 
 
 def _list_in_archive(locked: LockedGame) -> None:
@@ -35,30 +29,30 @@ def _rate(locked: LockedGame) -> None:
         locked.tell(rating.rate(locked.db, locked.game))
 
 
+def _renew_review(locked: LockedGame) -> None:
+    reviews.renew(locked.db, locked.game, locked.now)
+
+
 _REACTIONS: dict[type[GameEvent], list[Callable[[LockedGame], None]]] = {
     GameStarted: [_list_in_archive],
-    GameEnded: [_rate, _relist],
-    GameReopened: [_unrate, _relist],
+    GameEnded: [_rate, _relist, _renew_review],
+    GameReopened: [_unrate, _relist, _renew_review],
+    GameCorrected: [_renew_review],
 }
 _CHANGES_A_RESULT = (GameEnded, GameReopened, GameCorrected)
 
 
-def react(work: Work, locked: LockedGame) -> None:
-    """To each event that is new, and to those that the reactions add."""
+def react(locked: LockedGame) -> set[int]:
+    """To each event that is new, and to those that the reactions add.
+
+    Returns the number of the game's tournament, if that has a new result to move on from.
+    """
+    number, moved = locked.game.tournament_id, set()
     while locked.reacted_to < len(locked.events):
         event = locked.events[locked.reacted_to]
         locked.reacted_to += 1
         for reaction in _REACTIONS.get(type(event), ()):
             reaction(locked)
-        number = locked.game.tournament_id
         if number and isinstance(event, _CHANGES_A_RESULT) and results.record(locked, number):
-            work.due_tournaments |= {number}
-
-
-def conclude(work: Work) -> None:
-    """Once the games have settled, move on each tournament in which something has happened."""
-    if work.due_tournaments:
-        number = min(work.due_tournaments)
-        work.due_tournaments -= {number}
-        progress.advance(work, number)
-        work.settle()
+            moved.add(number)
+    return moved

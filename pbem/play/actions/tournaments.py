@@ -13,13 +13,12 @@ from pbem.play.tournaments.events import (
     TournamentsListed,
 )
 from pbem.play.tournaments.locked import LockedTournament, Roster
-from pbem.play.tournaments.pairing import LARGEST_GROUP
+from pbem.play.tournaments.pairing import MOST_PLAYERS
 from pbem.play.tournaments.refusals import EntriesClosed, Fault, TournamentRefusal
 from pbem.store.play import limits, tournaments
 from pbem.store.play.players import Player
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 
-MOST_PLAYERS = LARGEST_GROUP**2  # so that the winners of the groups fill one final
 _MOST_LISTED = 50
 
 
@@ -111,8 +110,8 @@ def _tell(work: UnitOfWork, locked: LockedTournament, player: Player, event: Tou
         locked.tell([player], lambda _: event)
 
 
-def climb(work: UnitOfWork, number: int, wanted: Player | None = None) -> Player:
-    """Start a game on a ladder, with colours by lot. Returns who defends."""
+def climb(work: UnitOfWork, number: int, wanted: Player | None = None) -> None:
+    """Start a game on a ladder, with colours by lot."""
     challenger, locked = work.player, lock(work, number)
     if not locked.tournament.is_ladder:
         raise locked.refusal(Fault.NOT_A_LADDER)
@@ -125,7 +124,6 @@ def climb(work: UnitOfWork, number: int, wanted: Player | None = None) -> Player
     progress.start_game(work, locked, pairing)
     locked.save()
     work.settle()
-    return defender
 
 
 def show_standings(work: UnitOfWork, number: int) -> None:

@@ -14,6 +14,7 @@ from pbem.play.games import alarms, endings, starting, turns
 from pbem.play.games.locked import LockedGame
 from pbem.play.people import accounts
 from pbem.play.refusals import GameNotBegun, NoAccount, NoSuchGame, NotYourGame, OutdatedMail
+from pbem.play.tournaments import progress
 from pbem.store import Connection, savepoint
 from pbem.store.mail.keys import Scope
 from pbem.store.play import games, invitations, pauses
@@ -43,6 +44,7 @@ class UnitOfWork:
         self.scope = Scope()
         self.key_id: int | None = None
         self.invitation: Invitation | None = None
+        self.due_tournaments: frozenset[int] = frozenset()  # in which something has happened
         self._game_id: int | None = None
         self._locked: dict[int, LockedGame] = {}
 
@@ -113,6 +115,17 @@ class UnitOfWork:
             self._hold(game)
         return self._locked[game_id]
 
+    def try_lock(self, game_id: int) -> LockedGame | None:
+        """None if another worker holds it. For whoever may not wait, because that worker may wait for them."""
+        if game_id not in self._locked and (game := games.get_if_free(self.db, game_id)):
+            self._hold(game)
+        return self._locked.get(game_id)
+
+    def adopt(self, locked: LockedGame) -> None:
+        """Have a new game settled and announced with the others."""
+        self._locked[locked.game.id] = locked
+        self.answer.show(locked.game.id)
+
     def lock_running(self, player: Player) -> list[LockedGame]:
         self.settle()
         return [self._hold(game) for game in games.running(self.db, player, lock=True)]
@@ -130,8 +143,7 @@ class UnitOfWork:
         locked = starting.start(self.db, asker, other, terms, self.now, self.chance)
         cause = ChallengeAccepted(locked.game.side_of(other)) if is_accepted else cause
         locked.events = (cause, *locked.events) if cause else locked.events
-        self._locked[locked.game.id] = locked
-        self.answer.show(locked.game.id)
+        self.adopt(locked)
         self.settle()
         return locked.game
 
@@ -165,14 +177,19 @@ class UnitOfWork:
                 vars(self).update(before)
 
     def settle(self) -> None:
-        """Let all that follows from the actions so far happen: automatic turns, reactions and timers."""
+        """Let all that follows from the actions so far happen: automatic turns, reactions, timers, next games."""
         for locked in list(self._locked.values()):
-            reactions.react(locked)
+            self._react(locked)
             if locked.awaits_follow_up:
                 turns.follow_up(locked)
-                reactions.react(locked)
+                self._react(locked)
             if locked.timed_revision != locked.game.revision:
                 alarms.schedule(locked)
+        if self.due_tournaments:
+            number = min(self.due_tournaments)
+            self.due_tournaments -= {number}
+            progress.advance(self, number)
+            self.settle()
 
     def announce(self) -> bool:
         """Queue one mail for each game and reader, with its final state, and the requester's answer.
@@ -183,6 +200,9 @@ class UnitOfWork:
         return announcing.announce(
             self.db, self._locked, self._game_id, self.known_player, self.requester, self.answer, self.now
         )
+
+    def _react(self, locked: LockedGame) -> None:
+        self.due_tournaments |= reactions.react(locked)
 
     def _hold(self, game: StoredGame) -> LockedGame:
         return self._locked.setdefault(game.id, LockedGame(self.db, game, self.now, self.arrived))

@@ -109,19 +109,19 @@ def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
 
 def export(database: Database, wanted: Filter, site_url: str) -> Iterator[Record]:
     """Each record in turn, by number."""
-    return (read(game, stored, site_url) for game, stored in _stored(database, wanted))
+    return (read(game, stored, site_url) for game, stored in stored_games(database, wanted))
 
 
 def export_text(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
     """The same in their export form, at a fraction of the cost."""
-    return (written(game, stored, site_url) for game, stored in _stored(database, wanted))
+    return (written(game, stored, site_url) for game, stored in stored_games(database, wanted))
 
 
 def export_json(database: Database, wanted: Filter, site_url: str) -> Iterator[str]:
     return (f"{each.to_json()}\n" for each in export(database, wanted, site_url))
 
 
-def _stored(database: Database, wanted: Filter) -> Iterator[tuple[StoredGame, Movetext]]:
+def stored_games(database: Database, wanted: Filter) -> Iterator[tuple[StoredGame, Movetext]]:
     """No transaction stays open while a slow reader takes them."""
     with database.read() as db:
         numbers = listing.numbers(db, wanted)

@@ -22,7 +22,7 @@ class Occasion(NamedTuple):
 
     tournament_id: int
     event: str
-    round: int | None
+    round: str | None
 
 
 def start(

@@ -5,6 +5,7 @@ from math import ceil
 from typing import TypeVar
 
 LARGEST_GROUP = 16
+MOST_PLAYERS = LARGEST_GROUP**2  # so that the winners of the groups fill one final
 
 _T = TypeVar("_T")
 

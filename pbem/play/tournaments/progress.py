@@ -37,7 +37,7 @@ class Work(Protocol):
     chance: Random
     answer: Answer  # a requester hears of their own game only if it is shown
 
-    def adopt(self, locked: LockedGame) -> LockedGame: ...
+    def adopt(self, locked: LockedGame) -> None: ...
 
     def try_lock(self, game_id: int) -> LockedGame | None: ...
 
@@ -68,12 +68,11 @@ def start_game(work: Work, locked: LockedTournament, pairing: Pairing) -> None:
     tournament, entries = locked.tournament, locked.by_player()
     white, black = (entries[each].player for each in pairing.players)
     terms = replace(tournament.terms, colour="white")
-    occasion = Occasion(tournament.id, tournament.name, pairing.round)
+    occasion = Occasion(tournament.id, tournament.name, str(pairing.round) if pairing.round else None)
     started = starting.start(work.db, white, black, terms, work.now, work.chance, occasion)
     challenger = Side(pairing.players.index(pairing.challenger_id)) if pairing.challenger_id else None
     started.events = (Paired(challenger), *started.events)
     locked.change_pairing(pairing, game_id=started.game.id, is_running=True)
-    work.answer.show(started.game.id)
     work.adopt(started)
 
 

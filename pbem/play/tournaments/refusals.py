@@ -44,7 +44,8 @@ class NotTournamentsGame(Refusal):
     game_id: int
 
 
-class BadEndDate(Refusal): ...
+class BadEndDate(Refusal):
+    most_years: int
 
 
 class TooManyTournaments(Refusal):

@@ -8,7 +8,7 @@ from pbem.addresses import mailbox_of, without_suffix
 from pbem.store.db import tables
 from pbem.store.db.dialects import release_free_pages
 from pbem.store.mail import inbox, outbox
-from pbem.store.play import game_writes, games, invitations, players
+from pbem.store.play import game_writes, games, invitations, players, tournaments
 from pbem.store.play.players import ANONYMOUS, Player
 
 KEPT_FOR = timedelta(days=30)
@@ -38,8 +38,15 @@ def erase_account(db: sa.Connection, player: Player) -> None:
     # Our copies of mail to other people hold the name too.
     their_games = sa.select(tables.games.c.id).where(games.has_player(player.id))
     their_invitations = sa.select(tables.invitations.c.id).filter_by(challenger_id=player.id)
+    their_opponents = sa.union(
+        sa.select(tables.games.c.white_id).filter_by(black_id=player.id),
+        sa.select(tables.games.c.black_id).filter_by(white_id=player.id),
+    )
     naming = sa.select(keys.c.id).where(
-        keys.c.game_id.in_(their_games) | keys.c.invitation_id.in_(their_invitations)
+        keys.c.game_id.in_(their_games)
+        | keys.c.invitation_id.in_(their_invitations)
+        | keys.c.tournament_id.in_(tournaments.ids_with(player))
+        | (keys.c.boards.is_not(None) & keys.c.player_id.in_(their_opponents))
     )
     db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
     game_writes.forget_subjects(db, player)
@@ -78,7 +85,9 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
         return key.in_(sa.select(key).where(*conditions).limit(_BATCH).correlate(None))
 
     # A clock is worked out from the mail that told its owner to move.
+    is_current: sa.ColumnElement[bool]
     is_current = sa.exists().where(games.c.id == sent.c.game_id, games.c.revision == sent.c.turn_revision)
+    is_current |= outbox.HAS_CURRENT_CALL
     is_done = sent.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
     statements: list[sa.Update | sa.Delete] = [
         sent.delete().where(old(sent, is_done, sent.c.due_at < cutoff, ~is_current)),

@@ -91,12 +91,32 @@ class Thing(NamedTuple):
     icon: Figure | None = None
     number: int = 1
 
+    @property
+    def shows_name(self) -> bool:
+        return self.icon is None
+
+
+class NamedThing(Thing):
+    """One whose icon does not say enough."""
+
+    __slots__ = ()
+
+    @property
+    def shows_name(self) -> bool:
+        return True
+
 
 class Shelf(NamedTuple):
     """A row of things that a side has, shown beside the board."""
 
     heading: Message
     things: tuple[Thing, ...]
+
+
+class Tray(Shelf):
+    """A shelf of pieces that are off the board, each with an icon, so that a picture can show them."""
+
+    __slots__ = ()
 
 
 def rectangle(left: float, top: float, width: float, height: float) -> tuple[Point, ...]:

@@ -5,7 +5,20 @@ from functools import cache, lru_cache
 from notation.boards import members
 from notation.diagram import tokens
 from notation.diagram.colours import BLUE, FAINT_INK, GOLD, GRID, INK, LAST_TURN, PALE_BLUE, TILES, VIOLET
-from notation.diagram.shapes import Circle, Figure, Label, Picture, Polygon, Shape, Shelf, Stamp, Thing, Tile
+from notation.diagram.shapes import (
+    Circle,
+    Figure,
+    Label,
+    NamedThing,
+    Picture,
+    Polygon,
+    Shape,
+    Shelf,
+    Stamp,
+    Thing,
+    Tile,
+    Tray,
+)
 from notation.evoq.board import GATES, NAMES, place
 from notation.evoq.descriptions import describe_board
 from notation.evoq.emblems import EMBLEMS
@@ -113,6 +126,12 @@ def icon(piece: str, side: Side) -> Figure:
     return Figure((*tokens.token(side, EMBLEMS[piece], (0, -2), 21), *tokens.plate(side, piece, (0, 18), 18)))
 
 
+@cache
+def _sorcery(captive: str, side: Side) -> Figure:
+    body = tokens.token(side.other, EMBLEMS[captive], (0, -2), 20, VIOLET, 4)
+    return Figure((*body, *tokens.plate(side, captive, (0, 18), 18, VIOLET)))
+
+
 def shelves(state: State, side: Side) -> tuple[Shelf, ...]:
     return _shelves(state.holdings(side), side)
 
@@ -130,7 +149,10 @@ def _shelves(held: Holdings, side: Side) -> tuple[Shelf, ...]:
         for each in held.pits
     )
     circle = (
-        Thing(msg("{sorcery}: {effect}", sorcery=SORCERY_NAMES[each], effect=SORCERY_EFFECTS[each]))
+        NamedThing(
+            msg("{sorcery}: {effect}", sorcery=SORCERY_NAMES[each], effect=SORCERY_EFFECTS[each]),
+            _sorcery(each, side),
+        )
         for each in held.circle
     )
-    return Shelf(_DECK, tuple(deck)), Shelf(_PITS, tuple(pits)), Shelf(_SORCERIES, tuple(circle))
+    return Tray(_DECK, tuple(deck)), Tray(_PITS, tuple(pits)), Tray(_SORCERIES, tuple(circle))

@@ -2,7 +2,7 @@
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim
-from pbem.messages import club, exercises, game_events, game_status, reviews, times, tournaments
+from pbem.messages import club, exercises, game_events, game_status, guide, reviews, times, tournaments
 from pbem.messages.refusals import explain
 from pbem.messages.report import Report, Table, said
 from pbem.play import events as e
@@ -101,9 +101,10 @@ def _overview(event: e.Overview) -> Report:
         )
         opening = sentences(again, any_game) if event.resends else any_game
     return Report(
-        [opening],
+        [] if event.games else [opening],
         msg("Your games"),
         [*game_status.running_games(event.games), Table(msg("Your account"), rows)],
+        small_print=[opening] if event.games else [],
     )
 
 
@@ -289,7 +290,7 @@ def _on_mail(event: Event) -> Report | None:
             )
             return _short(msg("Links are off"), told)
         case e.Welcomed():
-            return _welcome()
+            return guide.welcome()
         case e.LimitAhead(quota, most):
             return _short(None, _limit_ahead(quota, most))
         case e.MailStopped(games):
@@ -338,20 +339,6 @@ def _key_misused(event: e.KeyMisused) -> Report:
         ),
     ]
     return Report(paragraphs, msg("A reply came from another address"))
-
-
-def _welcome() -> Report:
-    name, titles = next(iter(notation.GAMES)), all_of(game.title for game in notation.GAMES.values())
-    ways = [
-        (msg("To play the computer now"), verbatim(f"challenge bot {name}")),
-        (msg("To invite a friend"), verbatim(f"challenge friend@example.net {name}")),
-        (msg("To read how a game goes"), verbatim(f"rules {name}")),
-    ]
-    told = msg(
-        "Welcome! Here you play the board games {games} by email: press Reply, and type your move.",
-        games=titles,
-    )
-    return Report([told], msg("Welcome"), [Table(msg("Reply with one of these"), ways)])
 
 
 def _limit_ahead(quota: str, most: int) -> Message:

@@ -16,7 +16,7 @@ def tell(event: GameEvent, game: StoredGame, reader: Side | None) -> list[Messag
             return _start(event, game)
         case e.GameEnded():
             return _end(event, game)
-    return [_public(event, game) if event.is_public else _private(event, game, reader)]
+    return [_public(event, game, reader) if event.is_public else _private(event, game, reader)]
 
 
 def _start(event: e.GameStarted, game: StoredGame) -> list[Message]:
@@ -32,6 +32,11 @@ def _start(event: e.GameStarted, game: StoredGame) -> list[Message]:
                 side=game.start.side.label,
             )
         )
+    told.append(
+        msg("Clocks: {terms}", terms=times.clock(game.clock, game.is_soft))
+        if game.clock
+        else msg("There is no clock.")
+    )
     if event.ratings:
         white, black = map(str, event.ratings)
         rated = msg(
@@ -74,12 +79,14 @@ def _names(game: StoredGame, side: Side) -> dict[str, str]:
     return {"name": game.player(side).name, "opponent": game.player(side.other).name}
 
 
-def _public(event: GameEvent, game: StoredGame) -> Message:
+def _public(event: GameEvent, game: StoredGame, reader: Side | None) -> Message:
     match event:
         case e.ChallengeAccepted(side):
             return msg("{name} accepted the challenge.", **_names(game, side))
         case e.SeekMatched():
             return msg("Your seek has found an opponent.")
+        case e.TurnPlayed(side, turn) if side is reader:
+            return msg("You played {turn}.", turn=turn)
         case e.TurnPlayed(side, turn):
             return msg("{name} played {turn}.", turn=turn, **_names(game, side))
         case e.PassForced(side):

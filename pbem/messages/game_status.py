@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from notation import Position, Side
-from notation.messages import Message, msg, one_of, sentences, verbatim
+from notation import Side
+from notation.diagram.shapes import Shelf
+from notation.messages import Message, msg, one_of, sentences, verbatim, with_commas
 from pbem.messages import games, times
 from pbem.messages.report import Table
 from pbem.play import typed_turns
@@ -12,55 +13,65 @@ from pbem.play.time import clocks
 from pbem.store.play.games import Offer, StoredGame
 
 
-def prompts(view: GameView) -> Iterator[Message]:
-    """The paragraphs above the board."""
-    game, reader = view.game, view.reader
-    if before := game.previous:
-        words = before.describe(before.parse(view.turns[-1]))
-        yield msg(
-            "The last turn was {turn}: {description}",
-            turn=_numbered(game, view.turns[-1:]),
-            description=words,
-        )
-    if reader is None:
-        yield games.standing(game)
-    elif not game.is_running:
-        result = None if game.result == "*" else msg("The result is {result}.", result=game.result)
-        yield sentences(games.standing(game), result, msg("The record is attached."))
-    else:
-        yield from _to_move(view, reader) if game.position.side is reader else [_to_wait(game)]
-        if game.offer:
-            yield _offer(game, reader)
-        if view.may_claim_repetition:
-            yield msg('This position has stood often enough for a draw. To claim it, reply "draw".')
+def last_turn(view: GameView, is_told: bool) -> Message | None:
+    """In words, and in notation unless the mail has told that already."""
+    before = view.game.previous
+    if before is None:
+        return None
+    words = before.describe(before.parse(view.turns[-1]))
+    turn = _numbered(view.game, view.turns[-1:])
+    return words if is_told else msg("The last turn was {turn}: {description}", turn=turn, description=words)
 
 
-def _to_wait(game: StoredGame) -> Message:
-    warning = msg("Your turn was a repetition, so it may still be reverted.") if game.revertible else None
-    return sentences(games.standing(game), msg("You will get a mail when it is your turn."), warning)
+def result(game: StoredGame) -> Message:
+    score = None if game.result == "*" else msg("The result is {result}.", result=game.result)
+    return sentences(games.standing(game), score)
 
 
-def _to_move(view: GameView, reader: Side) -> Iterator[Message]:
+def choices(view: GameView, reader: Side) -> Iterator[Message]:
+    """What the reader of a running game may do, or may not, apart from an ordinary turn."""
     game = view.game
-    example = next(turn for turn in game.position.legal_turns() if str(turn) not in game.barred_now)
-    yield msg(
-        "It is your turn, as {side}. Reply to this mail with your turn on a line of its own. "
-        "For example, {turn} is legal here.",
-        side=reader.label,
-        turn=str(example),
-    )
-    if game.revertible:
+    if game.offer:
+        yield _offer(game, reader)
+    if game.revertible and view.waits_for_reader:
         yield msg(
             "That turn is a repetition: it was played from the same position before. "
             'Instead of moving you may reply "revert" to have it taken back.'
         )
-    if game.barred_now:
+    elif game.revertible:
+        yield msg("Your turn was a repetition, so it may still be reverted.")
+    if game.barred_now and view.waits_for_reader:
         yield msg(
             "You may not play {turns} now, because your opponent reverted that.",
             turns=one_of(game.barred_now),
         )
-    if limit := deadline(view):
-        yield limit
+    if view.may_claim_repetition:
+        yield msg('This position has stood often enough for a draw. To claim it, reply "draw".')
+
+
+def example(game: StoredGame) -> str:
+    return str(next(turn for turn in game.position.legal_turns() if str(turn) not in game.barred_now))
+
+
+def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
+    """A newcomer is told more."""
+    game = view.game
+    if view.waits_for_reader:
+        if is_for_newcomer:
+            yield msg(
+                "Or reply to this mail with your turn on a line of its own, in your own words if you like. "
+                "For example, {turn} is legal here.",
+                turn=example(game),
+            )
+        else:
+            yield msg("Or reply with your turn. For example, {turn} is legal here.", turn=example(game))
+    elif is_for_newcomer:
+        yield sentences(games.standing(game), msg("You will get a mail when it is your turn."))
+    if is_for_newcomer:
+        yield msg(
+            'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
+            '"resign", or "help" for all commands.'
+        )
 
 
 def deadline(shown: GameSummary) -> Message | None:
@@ -69,9 +80,20 @@ def deadline(shown: GameSummary) -> Message | None:
         return None
     moment = times.moment(shown.clock.deadline)
     if not shown.game.clock:
-        return msg("The game is cancelled unless this first turn comes by {moment}.", moment=moment)
+        return msg(
+            "This first turn must come by {moment}, in {time}.",
+            moment=moment,
+            time=times.span(shown.clock.left),
+        )
+    if shown.clock.vacation_end:
+        until = times.moment(shown.clock.vacation_end)
+        return msg(
+            "The clock is stopped for a vacation until {until}, so the deadline is {moment}.",
+            until=until,
+            moment=moment,
+        )
     if shown.clock.left > clocks.NO_TIME:
-        return msg("The deadline is {moment}.", moment=moment)
+        return msg("The deadline is {moment}, in {time}.", moment=moment, time=times.span(shown.clock.left))
     return msg("The deadline was {moment}.", moment=moment)
 
 
@@ -101,15 +123,6 @@ def _offer(game: StoredGame, reader: Side) -> Message:
     return msg("Your request to undo waits for an answer.")
 
 
-def details(view: GameView, shown: Position) -> Table:
-    """The table below the board. `shown` is the position on it, which may be a preview."""
-    game = view.game
-    rows = [(side.label, _who(view, side)) for side in Side]
-    rows += [*shown.facts(), *_clocks(view), (msg("Turns so far"), _turns_so_far(view))]
-    title = msg("Game {number}, in the preview", number=game.id) if view.preview else heading(game)
-    return Table(title, rows)
-
-
 def heading(game: StoredGame) -> Message:
     return msg("Game {number}", number=game.id)
 
@@ -120,46 +133,41 @@ def pairing(game: StoredGame) -> Message:
     )
 
 
-def _who(view: GameView, side: Side) -> Message:
+def seat(view: GameView, side: Side) -> Message:
+    """Who plays a side, and their clock."""
     player, level = view.game.player(side), view.game.level
+    values = {"name": player.name, "side": side.label}
     if level and player.is_program:
-        return msg("{name} (level {level})", name=player.name, level=level)
-    return msg("{name} (you)", name=player.name) if side is view.reader else verbatim(player.name)
+        return msg("{name} ({side}, level {level})", level=level, **values)
+    who = msg("{name} ({side}, you)", **values) if side is view.reader else msg("{name} ({side})", **values)
+    if view.clock is None or not view.game.clock:
+        return who
+    left = view.clock.left if side is view.game.position.side else clocks.banked(view.game, side)
+    if left <= clocks.NO_TIME:
+        return msg("{player} · out of time", player=who)
+    return msg("{player} · {time}", player=who, time=times.span(left))
 
 
-def _clocks(view: GameView) -> Iterator[tuple[Message, Message]]:
-    game, reading = view.game, view.clock
-    if reading is None:
-        return
-    yield msg("Clocks"), times.clock(game.clock, game.is_soft)
-    for side in Side if game.clock else ():
-        is_to_move = side is game.position.side
-        left = reading.left if is_to_move else clocks.banked(game, side)
-        if game.player(side).is_program:
-            shown = msg("no limit")
-        elif left <= clocks.NO_TIME:
-            shown = msg("run out")
-        elif is_to_move and reading.vacation_end:
-            shown = msg(
-                "{time}, stopped for a vacation until {moment}",
-                time=times.span(left),
-                moment=times.moment(reading.vacation_end),
-            )
-        else:
-            shown = msg("{time}, running", time=times.span(left)) if is_to_move else times.span(left)
-        yield msg("{side}'s clock", side=side.label), shown
+def shelf(held: Shelf) -> Message:
+    things = [
+        msg("{thing} ({number})", thing=thing.name, number=thing.number) if thing.number > 1 else thing.name
+        for thing in held.things
+    ]
+    return msg(
+        "{heading}: {things}", heading=held.heading, things=with_commas(things) if things else msg("none")
+    )
 
 
-def _turns_so_far(view: GameView) -> Message:
+def turns_so_far(view: GameView) -> Message | None:
     game, latest = view.game, view.turns[-MOST_TURNS_SHOWN:]
     if game.ply > len(latest):
         return msg(
-            '(for the first {count}, reply "export {number}") {turns}',
+            'Turns so far: (for the first {count}, reply "export {number}") {turns}',
             count=game.ply - len(latest),
             number=game.id,
             turns=_numbered(game, latest),
         )
-    return verbatim(_numbered(game, latest)) if latest else msg("none")
+    return msg("Turns so far: {turns}", turns=_numbered(game, latest)) if latest else None
 
 
 def _numbered(game: StoredGame, latest: list[str]) -> str:

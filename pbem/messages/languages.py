@@ -1,5 +1,6 @@
 """The languages that the server speaks. English is the source, and each other is a file `locales/CODE.po`."""
 
+from datetime import tzinfo
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
@@ -26,3 +27,15 @@ def catalogue(language: str) -> NullTranslations:
         write_mo(compiled, read_po(source))
     compiled.seek(0)
     return GNUTranslations(compiled)
+
+
+class Reader(NullTranslations):
+    """A catalogue that also knows its reader's time zone, so that a moment is told in both."""
+
+    def __init__(self, language: str, zone: tzinfo) -> None:
+        super().__init__()
+        self.add_fallback(catalogue(language))
+        self.language, self.zone = language, zone
+
+    def info(self) -> dict[str, str]:
+        return {"language": self.language}

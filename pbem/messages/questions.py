@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import notation
 from notation import Side
 from notation.messages import Message, msg, sentences, verbatim
 from pbem.messages import game_status, times
-from pbem.messages.report import Report, Table
-from pbem.play.matchmaking.terms import LIFETIME
+from pbem.messages.report import Diagram, ReadyReply, Report, Table
+from pbem.play.matchmaking.terms import LIFETIME, start_position
 from pbem.play.notices import Handover, Question
 from pbem.play.people import confirmations
 from pbem.store.play.invitations import Invitation
@@ -17,17 +18,6 @@ from pbem.store.play.invitations import Invitation
 def invite(invitation: Invitation) -> Report:
     terms, rules = invitation.terms, notation.GAMES[invitation.terms.variant]
     values = {"name": invitation.challenger.name, "game": rules.title}
-    paragraphs = [
-        sentences(msg("{name} invites you to a game of {game} by email.", **values), rules.summary),
-        msg(
-            'Reply to this mail with the word "accept" to play, or "decline" if you would rather not. '
-            "There is nothing to install, and each mail shows the board and how to move."
-        ),
-        msg("The game will be public, under the name that your mail app sends. Your address is never shown."),
-        msg(
-            'For no more invitations from this player, reply "block". For no more mail at all, reply "stop".'
-        ),
-    ]
     rows = [
         (msg("Your colour"), Side(terms.colour == "white").label if terms.colour else msg("drawn by lot"))
     ]
@@ -42,13 +32,48 @@ def invite(invitation: Invitation) -> Report:
         (msg("Rated"), msg("yes") if terms.rated and not terms.fen else msg("no")),
         (msg("Open until"), times.moment(invitation.created_at + LIFETIME)),
     ]
+    how = msg(
+        'Reply to this mail with the word "accept" to play, or "decline" if you would rather not. '
+        "There is nothing to install, and each mail shows the board and how to move."
+    )
     return Report(
-        paragraphs, msg("{name} challenges you to {game}", **values), [Table(msg("The terms"), rows)]
+        rules.idea or [rules.summary],
+        msg("{name} challenges you to {game}", **values),
+        [Table(msg("The terms"), rows)],
+        [Diagram(start_position(terms), Side(terms.colour == "white"), notes=[how])],
+        ReadyReply(msg("Accept and play"), "accept"),
+        msg("{name} invites you to play {game}", **values),
+        [
+            msg(
+                'New to {game}? Reply "learn {name}" for a few short lessons.',
+                game=rules.title,
+                name=rules.name,
+            ),
+            msg(
+                "The game will be public, under the name that your mail app sends. "
+                "Your address is never shown."
+            ),
+            msg(
+                'For no more invitations from this player, reply "block". '
+                'For no more mail at all, reply "stop".'
+            ),
+        ],
     )
 
 
 def ask(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
     """`summaries` say what each verb does."""
+    diagrams = []
+    if shown := question.game:
+        for text in dict.fromkeys(option.turn for option in question.options if option.turn):
+            turn, after = shown.game.position.step(text)
+            caption = msg("The board as it would be after {turn}", turn=text)
+            diagrams.append(Diagram(after, shown.reader or Side.WHITE, turn, caption))
+    yes = None if question.options[1:] or is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
+    return replace(_asking(question, summaries, is_repeated), diagrams=diagrams, button=yes)
+
+
+def _asking(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
     if question.is_for_club:
         return Report([msg('To join the club, reply to this mail with the word "yes".')])
     if question.handover:

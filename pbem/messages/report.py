@@ -32,6 +32,14 @@ class Link:
 
 
 @dataclass(frozen=True)
+class ReadyReply:
+    """Opens the reader's mail app with a command typed."""
+
+    label: Message
+    command: str
+
+
+@dataclass(frozen=True)
 class Report:
     """What one event, invitation or question adds to a mail."""
 
@@ -39,8 +47,9 @@ class Report:
     subject: Message | None = None  # for a mail that shows no game
     tables: Sequence[Table] = ()
     diagrams: Sequence[Diagram] = ()
-    button: Link | None = None
+    button: Link | ReadyReply | None = None
     headline: Message | None = None  # the mail's first words, if they are not its subject
+    small_print: Sequence[Message] = ()
 
 
 def said(name: str, pieces: Sequence[str]) -> Message:

@@ -1,20 +1,40 @@
 """Moments, spans of time and time controls in words."""
 
-from datetime import datetime, timedelta
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
+from gettext import NullTranslations
+
+from babel.dates import format_skeleton
 
 from notation.messages import Message, msg, plural, sentences
+from pbem.messages.languages import ENGLISH, Reader
 from pbem.play.time.time_control import read_control
 
-_WEEKDAYS = (msg("Mon"), msg("Tue"), msg("Wed"), msg("Thu"), msg("Fri"), msg("Sat"), msg("Sun"))
+
+class _Moment(Message):
+    """It is in UTC until it is said to a reader who has a zone."""
+
+    def say(self, catalogue: NullTranslations) -> str:
+        at = datetime.fromisoformat(str(self.values["at"]))
+        zone = catalogue.zone if isinstance(catalogue, Reader) else UTC
+        return _in_words(at.astimezone(zone), catalogue.info().get("language", ENGLISH)).say(catalogue)
 
 
 def moment(at: datetime) -> Message:
-    return msg(
-        "{weekday} {date} at {time} UTC",
-        weekday=_WEEKDAYS[at.weekday()],
-        date=f"{at:%Y-%m-%d}",
-        time=f"{at:%H:%M}",
-    )
+    return _Moment("{text}", None, {"text": _in_words(at.astimezone(UTC), ENGLISH), "at": at.isoformat()})
+
+
+def _in_words(at: datetime, language: str) -> Message:
+    zone = at.tzname() or ""
+    if not zone.isalpha():
+        zone = re.sub(r"(?<=[+-])0|:00$", "", f"UTC{at.isoformat()[-6:]}")
+    return msg("{day} at {time} {zone}", day=_day(at.date(), language), time=f"{at:%H:%M}", zone=zone)
+
+
+@lru_cache(maxsize=256)
+def _day(day: date, language: str) -> str:
+    return format_skeleton("yMMMEd", datetime.combine(day, time()), locale=language)
 
 
 def days(count: int) -> Message:

@@ -14,7 +14,7 @@ _REACTION = re.compile(
     rf"\s*(?:\[{any_of(phrases.OUTLOOK_REACTIONS)}\]\s[^\n]{{1,150}}[:：]\s*\n\s*_{{8}}"
     rf"|(?:[^\w\s]{{1,10}}\s+)?[^\n]{{1,100}}{any_of(phrases.REACTED)}(?:\s?[:：]|(?<=gmail))"
     r"\s*(?:\Z|_{8}|>|\[pbem:|From:|On )"
-    rf"|{any_of(phrases.TAPBACKS)} [“\"]\[pbem:begin)",
+    rf"|{any_of(phrases.TAPBACKS)} [“\"][^“”\"]{{0,300}}(?:\[pbem:begin|…[”\"]\s*\Z))",
     re.IGNORECASE,
 )
 

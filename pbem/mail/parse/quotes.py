@@ -1,19 +1,23 @@
 """Separates what a person typed from what their mail app quoted.
 
 Our mail stands between two markers. Each is one short word, so no app wraps it, and the pair shares a
-tag that only the mail's reader has seen, so no text inside can close it early.
+tag that only the mail's reader has seen, so no text inside can close it early. Only the first words stand
+before the opening marker, for an inbox to show. The tag ends with their length and checksum, which find them.
 """
 
 import re
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice, takewhile
+from zlib import crc32
 
 from pbem.mail.parse import boilerplate, headings
 
 MOST_LINES = 4000  # a quote counts as one; text that is wrapped as usual reaches the limit on size first
 CLOSELY_READ = 200  # further down, notices stay, and whatever may be a heading ends the text
-_OPENING = re.compile(r"\[pbem:begin:([0-9a-f]{10})\]", re.IGNORECASE)
+_OPENING = re.compile(r"\[pbem:begin:([0-9a-f]{10}(?:([0-9a-f]{2})([0-9a-f]{6}))?)\]", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W_]")  # all else may change when a mail is quoted
+_MOST_FIRST_LETTERS, _SEARCHED_ABOVE, _MOST_SEARCHES = 255, 1000, 5
 _SIGNATURE = re.compile(r"[-–—－ー]{2}|\*-- ?\*")
 _QUOTE_MARKS = (">", "＞")
 _COLONS = (":", "：")
@@ -26,9 +30,15 @@ _BARE_QUOTE = "> bare"  # our mail with no `>` before it, so that only its marke
 _BARE_QUOTE_SIGN = "\0"  # stands for that in a text
 
 
-def markers(secret: str) -> tuple[str, str]:
+def markers(secret: str, first_words: str = "") -> tuple[str, str]:
     tag = sha256(f"marker {secret}".encode()).hexdigest()[:10]
+    if letters := "".join(_LETTER.findall(first_words))[:_MOST_FIRST_LETTERS]:
+        tag += f"{len(letters):02x}{_checksum(letters)}"
     return f"[pbem:begin:{tag}]", f"[pbem:end:{tag}]"
+
+
+def _checksum(letters: str) -> str:
+    return f"{crc32(letters.casefold().encode()):08x}"[:6]
 
 
 def has_our_mail(text: str) -> bool:
@@ -53,10 +63,27 @@ def our_mail(text: str) -> str:
 def without_our_mail(text: str) -> str:
     """Put one quoted line in place of each of our mails."""
     kept, at = [], 0
-    for start, _, end in _our_mails(text):
-        is_bare = not text[at:start].rpartition("\n")[2].lstrip().startswith(_QUOTE_MARKS)
-        kept += [text[at:start], f"\n{_BARE_QUOTE_SIGN if is_bare else _QUOTE}\n"]
+    for count, (start, _, end) in enumerate(_our_mails(text)):
+        above = text[at:start]
+        is_bare = not above.rpartition("\n")[2].lstrip().startswith(_QUOTE_MARKS)
+        if count < _MOST_SEARCHES and (opening := _OPENING.match(text, start)) and opening[2]:
+            near = _without_first_words(above[-_SEARCHED_ABOVE:], int(opening[2], 16), opening[3].lower())
+            above = above[:-_SEARCHED_ABOVE] + near
+        kept += [above, f"\n{_BARE_QUOTE_SIGN if is_bare else _QUOTE}\n"]
         at = end
+    return "".join([*kept, text[at:]])
+
+
+def _without_first_words(text: str, length: int, checksum: str) -> str:
+    """Each copy goes, however it was wrapped or decorated, since a gateway's banner may repeat them."""
+    places = [found.start() for found in _LETTER.finditer(text)]
+    letters, kept, at = "".join(text[place] for place in places), [], 0
+    for first in range(len(letters) - length + 1 if length else 0):
+        if places[first] >= at and _checksum(letters[first : first + length]) == checksum:
+            kept.append(text[at : places[first]].rstrip("*_#"))
+            at = places[first + length - 1] + 1
+            while at < len(text) and not (text[at].isspace() or text[at].isalnum()):
+                at += 1
     return "".join([*kept, text[at:]])
 
 

@@ -1,89 +1,89 @@
-"""Arranges a notice as the blocks that the text and the HTML template both show."""
+"""Arranges a notice as first words and blocks, which the text and the HTML template both show."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import notation
-from notation import Picture, Position, Side, Turn
 from notation.messages import Message, all_of, msg, shortened
 from pbem.mail.commands import VERBS
-from pbem.messages import events, game_status, games, questions, refusals
-from pbem.messages.report import Report, Table
-from pbem.play.game_status import GameSummary, GameView
-from pbem.play.matchmaking.terms import start_position
-from pbem.play.notices import Kind, Notice, Question
+from pbem.mail.send import blocks, game_layout
+from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
+from pbem.messages import events, game_status, games, guide, headlines, questions, refusals
+from pbem.messages.report import Link, Report
+from pbem.play.events import Introduced
+from pbem.play.game_status import GameView
+from pbem.play.notices import Kind, Notice
 
 _LONGEST_SHOWN = 44  # of a `say` that was carried out
-
-
-@dataclass(frozen=True)
-class Board:
-    rules: notation.Game
-    text: str
-    picture: Picture
-    caption: Message | None = None
+MOST_BOARDS = 20  # in one mail, as Gmail cuts off HTML that is over 100 KB
+_MOST_PARTS = 100
 
 
 @dataclass
 class Layout:
     subject: Message
-    opening: list[Message]
-    lines_read: list[str]
-    answers: list[Table]
-    rules: list[str]
-    options: list[Board] = field(default_factory=list)  # the board after each turn that is asked about
-    state: list[Message] = field(default_factory=list)
-    board: Board | None = None
-    details: list[Table] = field(default_factory=list)
-    closing: list[Message] = field(default_factory=list)
-    view: GameView | None = None  # for the links
+    headline: Message
+    subline: Message | None = None
+    blocks: list[Block] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+
+    @property
+    def opening(self) -> list[Message]:
+        """Its words, without the small print."""
+        said = (each for each in self.blocks if isinstance(each, Paragraph))
+        return [self.headline, *(each.words for each in said if each.tone is not Tone.SMALL)]
 
 
-def arrange(notice: Notice) -> Layout:
-    reports = _reports(notice)
-    layout = Layout(
-        _subject(notice, reports),
-        [paragraph for report in reports for paragraph in report.paragraphs],
-        notice.lines_read,
-        [table for report in reports for table in report.tables],
-        notice.rules,
-    )
-    if notice.view:
-        _add_game(layout, notice.view)
-    elif notice.invitation:
-        terms = notice.invitation.terms
-        layout.board = _board(start_position(terms), Side(terms.colour == "white"), None)
-    if notice.question and notice.question.game:
-        layout.options = list(_boards_after(notice.question, notice.question.game))
-    for diagram in (each for report in reports for each in report.diagrams):
-        board = _board(diagram.position, diagram.viewer, diagram.last)
-        layout.options.append(replace(board, caption=diagram.caption))
-        layout.closing += diagram.notes
-    if layout.options and layout.board:
-        layout.board = replace(layout.board, caption=msg("The board as it stands"))
-    if notice.commands:
-        layout.closing.append(
-            msg(
-                "Carried out from your mail: {commands}",
-                commands="; ".join(
-                    shortened(each, _LONGEST_SHOWN) if each.startswith("say ") else each
-                    for each in notice.commands
-                ),
-            )
+def arrange(notice: Notice, is_for_newcomer: bool = True) -> Layout:
+    if notice.parts:
+        return _several(notice)
+    view, reports = notice.view, _reports(notice)
+    layout = Layout(_subject(notice, reports), _headline(notice, reports), links=_links(notice))
+    if notice.refusal:
+        layout.blocks += _refusal(notice)
+    layout.blocks += _told(reports, view, is_for_newcomer)
+    layout.blocks += (Paragraph(words, Tone.TALK) for words in _introduction(notice))
+    layout.blocks += map(Rules, notice.rules)
+    button = next((Button(report.button) for report in reversed(reports) if report.button), None)
+    has_diagrams = any(report.diagrams for report in reports)
+    small_print = [words for report in reports for words in report.small_print]
+    layout.subline = headlines.under_game(view) if view else None
+    if view and (view.game.is_running or not has_diagrams):
+        game = game_layout.arrange(
+            view, list(filter(game_layout.is_beside_the_board, notice.events)), is_for_newcomer
         )
+        if has_diagrams:  # the button belongs to those
+            layout.blocks += filter(None, [button, Paragraph(msg("The board as it stands"), Tone.HEADING)])
+        layout.blocks += [*game.above, *game.board, *game.below]
+        if not (has_diagrams and button):
+            layout.blocks += filter(None, [button or (Button(game.button) if game.button else None)])
+        layout.blocks += [*_small(game_layout.closing(view, is_for_newcomer)), *game.after_button]
+        small_print += filter(None, [game_status.turns_so_far(view)])
+    elif button:
+        layout.blocks.append(button)
+    layout.blocks += (
+        Rows(table) for report in reports if report.diagrams and not view for table in report.tables
+    )
+    layout.blocks += _small([*small_print, *_carried_out(notice)])
     return layout
 
 
+def _small(paragraphs: Iterable[Message]) -> list[Block]:
+    return [Paragraph(words, Tone.SMALL) for words in paragraphs]
+
+
 def _reports(notice: Notice) -> list[Report]:
-    reports = [events.report(event, notice.view) for event in notice.events]
-    if notice.refusal:
-        told = [refusals.explain(notice.refusal), msg("Nothing in your mail was carried out.")]
-        reports.insert(0, Report(told, msg("Nothing was done")))
+    """All that a mail says, apart from a refusal and its game."""
+    reports = [
+        events.report(event, notice.view)
+        for event in notice.events
+        if not (isinstance(event, Introduced) or (notice.view and game_layout.is_beside_the_board(event)))
+    ]
     if notice.question:
         summaries = {name: verb.summary for name, verb in VERBS.items() if verb.summary}
         reports.append(questions.ask(notice.question, summaries, is_repeated=notice.kind is not Kind.CONFIRM))
     if notice.shows_help:
-        reports.append(_help())
+        reports.append(guide.help_(_commands(about_a_game=True), _commands(about_a_game=False)))
     if notice.rules:
         titles = all_of(notation.GAMES[name].title for name in notice.rules)
         reports.append(Report([], msg("The rules of {games}", games=titles)))
@@ -92,76 +92,112 @@ def _reports(notice: Notice) -> list[Report]:
     return reports
 
 
+def _commands(about_a_game: bool) -> list[tuple[Message, Message]]:
+    return [
+        # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
+        (msg("- {usage}", usage=verb.usage or verb.name), verb.summary)
+        for verb in VERBS.values()
+        if verb.summary and verb.is_about_a_game == about_a_game
+    ]
+
+
+def _told(reports: list[Report], view: GameView | None, has_legend: bool) -> Iterator[Block]:
+    """Where a diagram is a mail's subject, its report's tables wait until after the button."""
+    for report in reports:
+        yield from map(Paragraph, report.paragraphs)
+        if view or not report.diagrams:
+            yield from map(Rows, report.tables)
+        for diagram in report.diagrams:
+            if diagram.caption:
+                yield Paragraph(diagram.caption, Tone.HEADING)
+            yield blocks.board(diagram, None, has_legend and view is None)
+            yield from map(Paragraph, diagram.notes)
+
+
+def _refusal(notice: Notice) -> Iterator[Block]:
+    if notice.refusal:
+        yield Paragraph(refusals.explain(notice.refusal), Tone.NOTICE)
+    if notice.lines_read:
+        yield LinesRead(notice.lines_read)
+    if notice.lines_read[1:]:
+        yield Paragraph(msg("None of these lines was carried out."), Tone.SMALL)
+
+
+def _introduction(notice: Notice) -> Iterator[Message]:
+    for event in notice.events:
+        if isinstance(event, Introduced):
+            yield from events.report(event, None).paragraphs
+
+
+def _carried_out(notice: Notice) -> Iterator[Message]:
+    if notice.commands:
+        shown = (
+            shortened(each, _LONGEST_SHOWN) if each.startswith("say ") else each for each in notice.commands
+        )
+        yield msg("Carried out from your mail: {commands}", commands="; ".join(shown))
+
+
 def _subject(notice: Notice, reports: list[Report]) -> Message:
     if notice.view:
         return games.title(notice.view.game, notice.view.game.subject_names)
-    return next(
-        filter(None, (report.subject for report in reversed(reports))), msg("The answer to your mail")
+    otherwise = msg("Nothing was done") if notice.refusal else msg("The answer to your mail")
+    return next(filter(None, (report.subject for report in reversed(reports))), otherwise)
+
+
+def _headline(notice: Notice, reports: list[Report]) -> Message:
+    """News of a game goes before the answer to another command."""
+    if notice.refusal:
+        return headlines.of_refusal(notice.view)
+    own = next(filter(None, (report.headline or report.subject for report in reports)), None)
+    if notice.view and (notice.is_news or own is None):
+        return headlines.of_game(notice, notice.view)
+    return own or _subject(notice, reports)
+
+
+def _links(notice: Notice) -> list[Link]:
+    variant = (
+        notice.view.game.variant if notice.view else notice.invitation and notice.invitation.terms.variant
     )
+    if not variant:
+        return [Link(msg("All games, and the rules"), "/")]
+    rules = Link(msg("The rules of {game}", game=notation.GAMES[variant].title), f"/rules/{variant}")
+    if notice.view:
+        return [Link(msg("See this game on the web"), f"/games/{notice.view.game.id}"), rules]
+    return [Link(msg("Learn it on the web"), f"/learn/{variant}"), rules]
 
 
-def _help() -> Report:
-    paragraphs = [
-        msg(
-            "You can play {games} here with nothing but email.",
-            games=all_of(game.title for game in notation.GAMES.values()),
-        ),
-        msg(
-            'To begin, send a line such as "challenge bo@example.net evoq" with the address of a friend, '
-            'or "challenge bot evoq" to play the computer at once. '
-            "From then on, reply to the newest mail of a game and type your turn. "
-            "Put each command on a line of its own. Letter case does not matter."
-        ),
-        msg('In any other mail, a command can name its game, as in "game 12: resign".'),
-    ]
-    tables = [
-        Table(
-            title,
-            [
-                # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
-                (msg("- {usage}", usage=verb.usage or verb.name), verb.summary)
-                for verb in VERBS.values()
-                if verb.summary and verb.is_about_a_game == in_game
-            ],
+def _several(notice: Notice) -> Layout:
+    """A digest, or the reminders or the receipts of several games. Only a game that waits gets its board."""
+    headline = headlines.of_several(notice)
+    layout = Layout(headline, headline, links=_links(notice))
+    waiting = [part.view for part in notice.parts if part.view and part.tells_to_move]
+    if waiting[1:]:
+        how = msg(
+            'One reply can move in them all. Give each game a line that starts with its number, as in "game '
+            '{number}: {turn}".',
+            number=waiting[0].game.id,
+            turn=game_status.example(waiting[0].game),
         )
-        for title, in_game in ((msg("In a reply to a game's mail"), True), (msg("Other commands"), False))
-    ]
-    return Report(paragraphs, msg("How to play by email"), tables)
+        layout.blocks.append(Paragraph(how))
+    for part in notice.parts[:_MOST_PARTS]:
+        layout.blocks += _part(part, has_board=part.view in waiting[:MOST_BOARDS])
+    if len(notice.parts) > _MOST_PARTS:
+        layout.blocks.append(Paragraph(msg('There are more. For a list of all your games, reply "games".')))
+    if notice.kind is Kind.DIGEST:
+        layout.blocks += _small([msg('To get each turn as it is played, reply "digest off".')])
+    return layout
 
 
-def _board(position: Position, viewer: Side, last: Turn | None) -> Board:
-    return Board(notation.GAMES[position.variant], position.text(viewer), position.picture(viewer, last))
-
-
-def _boards_after(question: Question, shown: GameSummary) -> Iterator[Board]:
-    for text in dict.fromkeys(option.turn for option in question.options if option.turn):
-        turn, after = shown.game.position.step(text)
-        board = _board(after, shown.reader or Side.WHITE, turn)
-        yield replace(board, caption=msg("The board as it would be after {turn}", turn=text))
-
-
-def _add_game(layout: Layout, view: GameView) -> None:
-    game, position = view.game, view.game.position
-    last = game.previous.parse(view.turns[-1]) if game.previous else None
-    layout.view = view
-    layout.answers += game_status.asked_for(view)
-    layout.state += game_status.prompts(view)
-    if view.preview:
-        layout.state.append(msg("The board below is only a preview. None of these turns has been played:"))
-    for text in view.preview:
-        last, after = position.step(text)
-        layout.state.append(
-            msg("In the preview, {turn}: {description}", turn=text, description=position.describe(last))
-        )
-        position = after
-    layout.board = _board(position, view.reader or Side.WHITE, last)
-    layout.details.append(game_status.details(view, position))
-    if game.is_running and view.reader is None:
-        layout.closing.append(msg('To stop watching, reply "unwatch {number}".', number=game.id))
-    elif game.is_running:
-        layout.closing.append(
-            msg(
-                'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
-                '"resign", or "help" for all commands.'
-            )
-        )
+def _part(part: Notice, has_board: bool) -> Iterator[Block]:
+    if part.view is None:
+        reports = _reports(part)
+        yield Paragraph(_headline(part, reports), Tone.HEADING)
+        yield from _told(reports, None, has_legend=False)
+        yield from (Button(report.button) for report in reports if isinstance(report.button, Link))
+        return
+    game = game_layout.arrange(part.view, part.events, is_for_newcomer=False)
+    yield Paragraph(games.title(part.view.game), Tone.HEADING)
+    yield from [*game.above, *(game.board if has_board else []), *game.below]
+    if game.button and has_board:
+        yield Button(game.button)
+    yield from game.after_button

@@ -1,26 +1,26 @@
 """Words and draws a queued notice for its reader, as a MIME message."""
 
+from collections.abc import Iterator
 from email import policy
+from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime
-from functools import cache
-from gettext import NullTranslations
-
-import jinja2
+from urllib.parse import quote
 
 import notation
-from notation.messages import Message
-from pbem import resources
 from pbem.addresses import as_sent
 from pbem.mail import keys
-from pbem.mail.parse import quotes
+from pbem.mail.send.blocks import Board, Paragraph, Tone
 from pbem.mail.send.layout import arrange
 from pbem.mail.send.signing import Signer
-from pbem.messages import languages
+from pbem.mail.send.writing import Writer
+from pbem.messages import guide, languages
+from pbem.messages.languages import Reader
 from pbem.play import notices
 from pbem.play.archive import records
 from pbem.play.notices import Notice
 from pbem.play.people import tokens
+from pbem.play.time import zones
 from pbem.settings import Settings
 from pbem.store.mail.outbox import QueuedMail
 
@@ -29,23 +29,6 @@ _FOR_BODIES, _FOR_HEADERS = (
     policy.SMTP.clone(cte_type="7bit", max_line_length=76),
     policy.SMTP.clone(max_line_length=998),
 )
-
-
-@cache
-def _templates(catalogue: NullTranslations) -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resources.TEMPLATES / "mail"),
-        autoescape=jinja2.select_autoescape(["html"]),
-        extensions=["jinja2.ext.i18n"],
-        finalize=lambda value: value.say(catalogue) if isinstance(value, Message) else value,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.install_gettext_translations(catalogue, newstyle=True)  # type: ignore[attr-defined]
-    templates.globals.update(rules_text=resources.rules_text, rules_html=resources.rules_html)
-    return templates
 
 
 def build(
@@ -81,28 +64,16 @@ class Renderer:
 
     def render(self, queued: QueuedMail, exported: str = "") -> bytes:
         """`exported` holds the records that the notice asks for."""
-        notice, site_url = notices.load(queued.notice), self.site_url(queued)
-        layout, catalogue = arrange(notice), languages.catalogue(self._settings.language)
-        begin, end = quotes.markers(queued.key.secret)
-        boards = [*layout.options, *filter(None, [layout.board])]
-        picture_ids = [f"board.{queued.id}.{at}@{self._settings.domain}" for at in range(len(boards))]
-        context = {
-            "mail": layout,
-            "begin": begin,
-            "end": end,
-            "key": queued.key.secret,
-            "token": notice.view and tokens.for_link(queued.key, notice.view.game.id),
-            "picture_ids": picture_ids,
-            "site": site_url,
-            "language": self._settings.language,
-        }
-        text, html = (
-            _templates(catalogue).get_template(f"notice.{kind}").render(context) for kind in ("txt", "html")
-        )
+        settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
+        language = notice.language if notice.language in languages.available() else settings.language
+        reader = Reader(language or settings.language, zones.load(notice.zone))
+        layout = arrange(notice, queued.is_for_newcomer)
+        layout.blocks += self._afterword(notice, reader.language)
+        boards = [block for block in layout.blocks if isinstance(block, Board)]
+        picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
         message = build(
-            self._headers(notice, queued, layout.subject.say(catalogue)),
-            text,
-            html,
+            self._headers(notice, queued, layout.subject.say(reader)),
+            *Writer(settings, site_url, queued.key, reader).write(layout, picture_ids),
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
         )
@@ -115,15 +86,26 @@ class Renderer:
         """As a process of its own, the worker has another PORT than the site."""
         return self._settings.url or queued.site_url or self._settings.site_url
 
+    def _afterword(self, notice: Notice, language: str) -> Iterator[Paragraph]:
+        """For a stranger, how to get another language. For whoever may be puzzled, whom to ask."""
+        if notice.is_for_stranger and not notice.is_last:
+            challenger = notice.invitation.challenger.name if notice.invitation else None
+            for code in languages.available():
+                if code != language:
+                    yield Paragraph(guide.in_this_language(code, challenger), language=code)
+        if self._settings.contact and (notice.refusal or not (notice.view or notice.parts)):
+            yield Paragraph(guide.whom_to_ask(self._settings.name, self._settings.contact), Tone.SMALL)
+
     def _headers(self, notice: Notice, queued: QueuedMail, subject: str) -> dict[str, str | None]:
         own, key, game = self._settings.address, queued.key, notice.view and notice.view.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
             thread.append(notice.in_reply_to)
         site_url, token = self.site_url(queued), tokens.make(tokens.UNSUBSCRIBE, key)
+        by_mail = f"mailto:{quote(own, safe='@')}?subject=stop%20{token}"
         tournament_id = notice.tournament_id or (game and game.tournament_id)
         return {
-            "From": f"pbem <{own}>",
+            "From": str(Address(self._settings.name, addr_spec=own)),
             "To": as_sent(key.address),
             "Reply-To": keys.plus_address(self._settings, key.secret),
             "Subject": subject,
@@ -133,7 +115,7 @@ class Renderer:
             "References": " ".join(thread),
             "Auto-Submitted": "auto-replied" if notice.in_reply_to else "auto-generated",
             "X-Auto-Response-Suppress": "OOF, AutoReply, RN, NRN",
-            "List-Unsubscribe": f"<{site_url}/unsubscribe/{token}>, <mailto:{own}?subject=stop%20{token}>",
+            "List-Unsubscribe": f"<{site_url}/unsubscribe/{token}>, <{by_mail}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
             # A bounce quotes this, which ties it to this mail where the envelope cannot.
             "X-PBEM-Bounce": tokens.make(tokens.BOUNCE, key),

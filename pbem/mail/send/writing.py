@@ -1,0 +1,127 @@
+"""Writes a layout as the text and the HTML part of one reader's mail."""
+
+import re
+from functools import cache, lru_cache
+from urllib.parse import quote, urlencode
+
+import jinja2
+from css_inline import CSSInliner
+from markupsafe import Markup, escape
+
+from notation import Likeness
+from notation.messages import Message, msg, sentences
+from pbem import resources
+from pbem.mail.commands.turns import likeness
+from pbem.mail.parse import quotes
+from pbem.mail.send.blocks import Board, Paragraph, PlayLink
+from pbem.mail.send.layout import Layout
+from pbem.messages import languages
+from pbem.messages.languages import Reader
+from pbem.messages.report import Link, ReadyReply
+from pbem.play.people import tokens
+from pbem.settings import Settings
+from pbem.store.mail.keys import Key
+
+# A line may break at a comma within a turn, and nowhere else.
+_MAY_BE_A_TURN = re.compile(r"(?<![A-Za-z0-9@./=-])[A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80}", re.ASCII)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resources.TEMPLATES / "mail"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+
+@cache
+def _inliner() -> CSSInliner:
+    """Outlook and some of Gmail's apps drop a style sheet, so its rules go onto the elements."""
+    style = (resources.TEMPLATES / "mail" / "notice.css").read_text(encoding="utf-8")
+    return CSSInliner(extra_css=style, load_remote_stylesheets=False, minify_css=True)
+
+
+@lru_cache(maxsize=4096)
+def _is_turn(word: str) -> bool:
+    return (
+        not word.isalnum() or "x" in word[1:] if likeness(word) in (Likeness.TURN, Likeness.PART) else False
+    )
+
+
+class Writer:
+    """The templates call its methods."""
+
+    def __init__(self, settings: Settings, site_url: str, key: Key, reader: Reader) -> None:
+        self._settings, self._site_url, self._key, self._reader = settings, site_url, key, reader
+
+    def write(self, layout: Layout, picture_ids: list[str]) -> tuple[str, str]:
+        """The text and the HTML. There is one id for each board, in order."""
+        lead = [self.say(words) for words in (layout.headline, layout.subline) if words]
+        begin, end = quotes.markers(self._key.secret, " ".join(lead))
+        reference = msg(
+            "Reference: {key} (it proves that a reply is yours, so keep it private)", key=self._key.secret
+        )
+        context = {
+            "mail": layout,
+            "w": self,
+            "lead": lead,
+            "begin": begin,
+            "end": end,
+            "reference": reference,
+        }
+        context |= {"you_wrote": msg("You wrote"), "language": self._reader.language}
+        text = _templates().get_template("notice.txt").render(context)
+        html = _templates().get_template("notice.html").render(context, picture_ids=iter(picture_ids))
+        return text, _inliner().inline(html)
+
+    def say(self, words: str) -> str:
+        return words.say(self._reader) if isinstance(words, Message) else words
+
+    def paragraph(self, block: Paragraph) -> str:
+        return block.words.say(languages.catalogue(block.language) if block.language else self._reader)
+
+    def marked(self, words: str) -> Markup:
+        """With each turn made to stand out."""
+        text, pieces, at = self.say(words), [], 0
+        for found in _MAY_BE_A_TURN.finditer(text):
+            if _is_turn(found[0]):
+                pieces += [escape(text[at : found.start()]), Markup("<b>%s</b>") % found[0]]
+                at = found.end()
+        return Markup("").join([*pieces, text[at:]])
+
+    def description(self, board: Board) -> str:
+        """In place of the picture."""
+        held = [
+            msg("{player} has: {things}.", player=seat.who, things=tuple(seat.holdings))
+            for seat in (board.far, board.near)
+            if seat.trays
+        ]
+        return self.say(sentences(board.picture.description, *held))
+
+    def rules_text(self, variant: str) -> str:
+        return resources.rules_text(variant, self._reader.language)
+
+    def rules_html(self, variant: str) -> Markup:
+        return resources.rules_html(variant, self._reader.language)
+
+    def url(self, target: Link | ReadyReply | PlayLink) -> str:
+        if isinstance(target, ReadyReply):
+            # Not to a plus address, as some apps read the plus as a space.
+            body = f"{target.command}\r\n\r\nReference: {self._key.secret}\r\n"
+            fields = urlencode({"subject": target.command, "body": body}, quote_via=quote)
+            return f"mailto:{quote(self._settings.address, safe='@')}?{fields}"
+        path, _, fragment = (target.path if isinstance(target, Link) else self._path(target)).partition("#")
+        if self._reader.language != languages.ENGLISH or self._settings.language != languages.ENGLISH:
+            path += f"{'&' if '?' in path else '?'}lang={self._reader.language}"
+        return f"{self._site_url}{path}#{fragment}".removesuffix("#")
+
+    def _path(self, link: PlayLink) -> str:
+        """The secrets are in the fragment, which a browser never sends to a server."""
+        view, game = link.view, link.view.game
+        seat = "" if view.waits_for_reader else f"&seat={game.position.side.other.name.lower()}"
+        secrets = ".".join(filter(None, [self._key.secret, tokens.for_link(self._key, game.id)]))
+        return f"/games/{game.id}/move?ply={game.ply}&revision={game.revision}{seat}#{secrets}"

@@ -99,7 +99,9 @@ def _options(words: list[str]) -> dict[str, list[str]]:
 
 def _name(text: str) -> str:
     """On one line, and without control characters or a key."""
-    shown = "".join(char for char in " ".join(text.split()) if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
+    shown = "".join(
+        char for char in " ".join(text.split()) if unicodedata.category(char) not in ("Cc", "Cf", "Cs")
+    )
     name = " ".join(keys.masked(shown).split())
     if not name:
         raise _bad(msg('End the command with "named" and the tournament\'s name.'))
@@ -111,7 +113,12 @@ def _name(text: str) -> str:
 def _number(option: str, text: str, least: int, most: int) -> int:
     if not (re.fullmatch(r"[0-9]{1,4}", text) and least <= int(text) <= most):
         raise BadInput(
-            msg('After "{option}", give a number from {least} to {most}.', option=option, least=least, most=most)
+            msg(
+                'After "{option}", give a number from {least} to {most}.',
+                option=option,
+                least=least,
+                most=most,
+            )
         )
     return int(text)
 

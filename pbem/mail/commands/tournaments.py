@@ -14,7 +14,9 @@ from pbem.play.refusals import BadInput
 from pbem.store.play.tournaments import Format
 
 LONGEST_WORDS = 2000
-RESULTS = {"1-0": "1-0", "0-1": "0-1"} | dict.fromkeys(["1/2-1/2", "1⁄2-1⁄2", "½-½", "1/2", "draw"], "1/2-1/2")
+RESULTS = {"1-0": "1-0", "0-1": "0-1"} | dict.fromkeys(
+    ["1/2-1/2", "1⁄2-1⁄2", "½-½", "1/2", "draw"], "1/2-1/2"
+)
 
 _NUMBER = re.compile(r"(?:tournament |ladder )?#?(\d{1,9})[:,]?(?:\s+|$)", re.IGNORECASE)
 _SCORE = re.compile(r"(?:#?([0-9]{1,9}),? )?(?:game )?#?([0-9]{1,9})[:,]? (\S+)")
@@ -62,7 +64,9 @@ def read_words(text: str) -> str:
     if not text.strip():
         raise BadInput(msg("After the tournament's number, write what its players are to read."))
     if len(text) > LONGEST_WORDS:
-        raise BadInput(msg("At most {most:,} characters can go to a tournament's players.", most=LONGEST_WORDS))
+        raise BadInput(
+            msg("At most {most:,} characters can go to a tournament's players.", most=LONGEST_WORDS)
+        )
     return text
 
 
@@ -119,7 +123,9 @@ def _read_tournament(text: str) -> str | None:
             number, game_id, result = read_score(rest.rstrip(".!。"))
             return f"score {Numbered(number, f'{game_id} {result}')}"
         case "start" | "cancel" if is_meant:
-            raise BadInput(msg('Give only the tournament\'s number, as in "{verb} 3".', verb=f"tournament {action}"))
+            raise BadInput(
+                msg('Give only the tournament\'s number, as in "{verb} 3".', verb=f"tournament {action}")
+            )
     return None
 
 

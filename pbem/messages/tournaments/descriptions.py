@@ -22,7 +22,9 @@ STATUSES = {
 EXPLANATIONS = {
     Format.ROUND_ROBIN: msg("Everyone in a group plays everyone else once."),
     Format.DOUBLE_ROUND_ROBIN: msg("Everyone in a group plays everyone else twice, once with each colour."),
-    Format.LADDER: msg("You challenge someone up to three places above you, and take their place if you win."),
+    Format.LADDER: msg(
+        "You challenge someone up to three places above you, and take their place if you win."
+    ),
 }
 
 
@@ -86,7 +88,10 @@ def terms(tournament: Tournament) -> list[tuple[Message, Message]]:
         return [*rows, (msg("Ended"), times.moment(tournament.finished_at))]
     if tournament.ends_at:
         return [*rows, (msg("Ends at the latest"), times.moment(tournament.ends_at))]
-    return [*rows, (msg("Ends at the latest"), msg("{days} after its start", days=times.days(tournament.days)))]
+    return [
+        *rows,
+        (msg("Ends at the latest"), msg("{days} after its start", days=times.days(tournament.days))),
+    ]
 
 
 def terms_table(tournament: Tournament) -> Table:
@@ -98,7 +103,9 @@ def tables(standings: list[Standing]) -> list[Table]:
     return [
         Table(group_title(each.group), list(map(_placed, each.rows)))
         if each.rows[0].place
-        else Table(msg("Who has joined"), [(verbatim(at), verbatim(row.name)) for at, row in enumerate(each.rows, 1)])
+        else Table(
+            msg("Who has joined"), [(verbatim(at), verbatim(row.name)) for at, row in enumerate(each.rows, 1)]
+        )
         for each in standings
         if each.rows
     ]

@@ -38,7 +38,9 @@ def _in_a_game(event: Event, game: StoredGame) -> Message | None:
     name = msg('"{name}" (tournament {number})', name=game.event or "", number=game.tournament_id or 0)
     match event:
         case e.Paired(None):
-            return msg("This game is in round {round} of {tournament}.", round=game.round or "", tournament=name)
+            return msg(
+                "This game is in round {round} of {tournament}.", round=game.round or "", tournament=name
+            )
         case e.Paired(side) if side is not None:
             return msg(
                 "{name} challenges {opponent} for their place in {tournament}.",
@@ -60,9 +62,13 @@ def _in_a_game(event: Event, game: StoredGame) -> Message | None:
         case e.EndedByTournament():
             return msg("The tournament was cancelled, and this game with it.")
         case e.ForfeitCounted():
-            return msg("You have forfeited this game. If you forfeit the next too, you are out of the tournament.")
+            return msg(
+                "You have forfeited this game. If you forfeit the next too, you are out of the tournament."
+            )
         case e.Climbed(side, place):
-            return msg("{name} climbs to place {place} on the ladder.", name=game.player(side).name, place=place)
+            return msg(
+                "{name} climbs to place {place} on the ladder.", name=game.player(side).name, place=place
+            )
     return None
 
 
@@ -108,7 +114,9 @@ def _on_entering(event: e.TournamentEvent) -> Report | None:
             told = sentences(msg("You have left {tournament}.", tournament=name), lost)
             return _mail(tournament, msg("You have left tournament {number}", number=number), told)
         case e.TournamentRejoined():
-            told = msg("You are back in {tournament}, as a game that you had forfeited goes on.", tournament=name)
+            told = msg(
+                "You are back in {tournament}, as a game that you had forfeited goes on.", tournament=name
+            )
             return _mail(tournament, msg("You are back in tournament {number}", number=number), told)
     return None
 
@@ -138,9 +146,12 @@ def _invitation(tournament: Tournament) -> Report:
             "There is nothing to install, and each mail shows the board and how to move."
         ),
         descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None,
-        msg("Your games will be public, under the name that your mail app sends. Your address is never shown."),
         msg(
-            'For no more invitations from this player, reply "block {name}". For no more mail at all, reply "stop".',
+            "Your games will be public, under the name that your mail app sends. Your address is never shown."
+        ),
+        msg(
+            'For no more invitations from this player, reply "block {name}". '
+            'For no more mail at all, reply "stop".',
             name=organiser.name,
         )
         if organiser
@@ -160,9 +171,13 @@ def _joined(event: e.TournamentJoined) -> Report:
         what_next = msg("You were the last player that it waited for, so it starts now.")
     else:
         what_next = sentences(
-            plural("{count} player has joined so far.", "{count} players have joined so far.", event.entrants),
+            plural(
+                "{count} player has joined so far.", "{count} players have joined so far.", event.entrants
+            ),
             descriptions.how_it_starts(tournament),
-            None if tournament.is_ladder else msg("Your games will then come by mail, so there is nothing more to do."),
+            None
+            if tournament.is_ladder
+            else msg("Your games will then come by mail, so there is nothing more to do."),
         )
     return _mail(
         tournament,
@@ -220,7 +235,9 @@ def _on_organising(event: e.TournamentEvent) -> Report | None:
                 else msg("There will be no more games in {tournament}, as it is cancelled.", tournament=name)
             )
             rest = msg("Games that were over keep their results.") if tournament.started_at else None
-            return _mail(tournament, msg("Tournament {number} is cancelled", number=number), sentences(told, rest))
+            return _mail(
+                tournament, msg("Tournament {number} is cancelled", number=number), sentences(told, rest)
+            )
     return None
 
 
@@ -229,7 +246,11 @@ def _made(tournament: Tournament) -> Report:
     commands = [
         (msg("To play in it yourself"), f"join {number}"),
         (msg("To invite players or addresses"), f"tournament invite {number} friend@example.net"),
-        *([(msg("To start it now"), f"tournament start {number}")] if tournament.status is Status.OPEN else []),
+        *(
+            [(msg("To start it now"), f"tournament start {number}")]
+            if tournament.status is Status.OPEN
+            else []
+        ),
         (msg("To write to its players"), f"tournament say {number} ..."),
         (msg("To call it off"), f"tournament cancel {number}"),
     ]
@@ -242,7 +263,9 @@ def _made(tournament: Tournament) -> Report:
         tournament,
         msg("Tournament {number} is open", number=number),
         msg("You have opened {tournament}.", tournament=title(tournament)),
-        sentences(joining, descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None),
+        sentences(
+            joining, descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None
+        ),
         tables=[
             Table(msg("What you can send"), [(label, verbatim(text)) for label, text in commands]),
             descriptions.terms_table(tournament),
@@ -262,8 +285,12 @@ def _on_progress(event: e.TournamentEvent) -> Report | None:
         case e.TournamentStarted():
             return _started(tournament, tables)
         case e.FinalStarted():
-            told = msg("The groups of {tournament} are over, and their winners now play the final.", tournament=name)
-            return _mail(tournament, msg("The final of tournament {number}", number=number), told, tables=tables)
+            told = msg(
+                "The groups of {tournament} are over, and their winners now play the final.", tournament=name
+            )
+            return _mail(
+                tournament, msg("The final of tournament {number}", number=number), told, tables=tables
+            )
         case e.TournamentEndsSoon():
             return _warning(event)
         case e.TournamentFinished():
@@ -284,8 +311,9 @@ def _status(tournament: Tournament) -> Message | None:
 
 def _started(tournament: Tournament, tables: list[Table]) -> Report:
     how = plural(
-        "Each game comes in a mail of its own, {count} at a time for each player, and the next starts by itself.",
-        "Each game comes in a mail of its own, up to {count} at a time for each player, and the next starts by itself.",
+        "Each game comes in a mail of its own. A player has {count} at a time, and the next starts by itself.",
+        "Each game comes in a mail of its own. A player has up to {count} at a time, "
+        "and the next starts by itself.",
         tournament.at_once,
     )
     return _mail(
@@ -293,7 +321,10 @@ def _started(tournament: Tournament, tables: list[Table]) -> Report:
         msg("Tournament {number} has started", number=tournament.id),
         msg("Play has begun in {tournament}.", tournament=title(tournament)),
         _how_to_climb(tournament) if tournament.is_ladder else sentences(how, _FORFEITS),
-        msg('The next one is open already. To play in it too, send "join {number}".', number=tournament.next_id)
+        msg(
+            'The next one is open already. To play in it too, send "join {number}".',
+            number=tournament.next_id,
+        )
         if tournament.next_id
         else None,
         tables=[*tables, descriptions.terms_table(tournament)],
@@ -309,7 +340,10 @@ def _warning(event: e.TournamentEndsSoon) -> Report:
         moment=times.moment(tournament.ends_at) if tournament.ends_at else "",
     )
     games = plural(
-        "That concerns game {numbers}.", "That concerns games {numbers}.", len(running), numbers=with_commas(map(str, running))
+        "That concerns game {numbers}.",
+        "That concerns games {numbers}.",
+        len(running),
+        numbers=with_commas(map(str, running)),
     )
     scoring = (
         msg(
@@ -327,11 +361,16 @@ def _warning(event: e.TournamentEndsSoon) -> Report:
 def _finished(event: e.TournamentFinished, tables: list[Table]) -> Report:
     tournament, winners = event.tournament, event.winners
     over = (
-        msg("A result in {tournament} has changed, so here is its final table again.", tournament=title(tournament))
+        msg(
+            "A result in {tournament} has changed, so here is its final table again.",
+            tournament=title(tournament),
+        )
         if event.is_corrected
         else msg("Play in {tournament} is over.", tournament=title(tournament))
     )
-    won = plural("The winner is {names}.", "First place is shared by {names}.", len(winners), names=all_of(winners))
+    won = plural(
+        "The winner is {names}.", "First place is shared by {names}.", len(winners), names=all_of(winners)
+    )
     own = msg("You finished in place {place}.", place=event.own_place) if event.own_place else None
     subject = msg("The result of tournament {number}", number=tournament.id)
     return _mail(tournament, subject, sentences(over, won if winners else None, own), tables=tables)
@@ -356,7 +395,9 @@ def _listed(event: e.TournamentsListed) -> Report:
         if event.listed
         else msg("No tournament is open or running.")
     )
-    own = msg('To make one, send a line such as "tournament new round-robin evoq players 8 named Spring Cup".')
+    own = msg(
+        'To make one, send a line such as "tournament new round-robin evoq players 8 named Spring Cup".'
+    )
     more = [msg("The site has the older ones.")] if event.has_more else []
     button = Link(msg("All tournaments"), "/tournaments")
     return Report([opening, *more, own], msg("Tournaments"), tables, button=button)

@@ -23,9 +23,16 @@ def explain(refusal: Refusal) -> Message | None:
             )
         case r.WhichTournament(verb, fitting) if fitting:
             choices = one_of(f'"{verb} {number}"' for number in fitting)
-            return msg('Say which tournament you mean: {choices}. For their names, send "tournaments".', choices=choices)
+            return msg(
+                'Say which tournament you mean: {choices}. For their names, send "tournaments".',
+                choices=choices,
+            )
         case r.WhichTournament(verb):
-            return msg('There is no tournament for which "{verb}" would do anything. For a list, send "tournaments".', verb=verb)
+            return msg(
+                'There is no tournament for which "{verb}" would do anything. '
+                'For a list, send "tournaments".',
+                verb=verb,
+            )
         case r.NotTournamentsGame(number, game_id):
             return msg("Game {game} is not a game of tournament {number}.", game=game_id, number=number)
         case r.BadEndDate(years):
@@ -55,7 +62,8 @@ def _fault(number: int, fault: Fault) -> Message:
             return msg("Tournament {number} was cancelled.", number=number)
         case Fault.TOO_FEW_PLAYERS:
             return msg(
-                'Tournament {number} needs two players to start. The organiser too plays only after "join {number}".',
+                "Tournament {number} needs two players to start. "
+                'The organiser too plays only after "join {number}".',
                 number=number,
             )
         case Fault.NOT_INVITED:
@@ -63,7 +71,9 @@ def _fault(number: int, fault: Fault) -> Message:
         case Fault.FULL:
             return msg("Tournament {number} is full.", number=number)
         case Fault.ALREADY_IN:
-            return msg('You are in tournament {number} already. To withdraw, send "leave {number}".', number=number)
+            return msg(
+                'You are in tournament {number} already. To withdraw, send "leave {number}".', number=number
+            )
         case Fault.NOT_IN:
             return msg("You are not in tournament {number}.", number=number)
         case Fault.NOT_A_LADDER:
@@ -84,7 +94,11 @@ def _hindrance(name: str, hindrance: Hindrance, until: datetime | None) -> Messa
         case Hindrance.PLAYING_YOU:
             return msg("You are playing {name} on this ladder already.", name=name)
         case Hindrance.MET_LATELY:
-            return msg("You have just played {name}, and can challenge them again from {moment}.", name=name, moment=moment)
+            return msg(
+                "You have just played {name}, and can challenge them again from {moment}.",
+                name=name,
+                moment=moment,
+            )
         case Hindrance.ON_VACATION:
             return msg("{name} is on vacation until {moment}.", name=name, moment=moment)
         case Hindrance.BUSY:

@@ -35,10 +35,12 @@ class UnitOfWork:
         player: Player | None = None,
         requester: Requester | None = None,
         chance: Random | None = None,
+        members_only: bool = False,
     ) -> None:
         """`player` is who acts, if anyone with an account does. `requester` is who gets an answer."""
         self.db, self.now, self.chance = db, now, chance or SystemRandom()
         self.requester, self.known_player = requester, player
+        self.members_only = members_only  # a stranger can neither make an account nor be invited
         self.arrived = requester.arrived if requester else now
         self.answer = Answer()
         self.scope = Scope()
@@ -53,7 +55,7 @@ class UnitOfWork:
         """Who acts. A requester's account is made the first time that an action needs it."""
         if self.known_player is None and self.requester:
             address, name = self.requester.address, self.requester.display_name
-            self.known_player = accounts.for_address(self.db, address, name, self.now)
+            self.known_player = accounts.for_address(self.db, address, name, self.now, self.members_only)
         if self.known_player is None:
             raise NoAccount
         return self.known_player
@@ -116,7 +118,7 @@ class UnitOfWork:
         return self._locked[game_id]
 
     def try_lock(self, game_id: int) -> LockedGame | None:
-        """None if another worker holds it. For whoever may not wait, because that worker may wait for them."""
+        """None if another worker holds it. That worker may be waiting for a lock that this one has."""
         if game_id not in self._locked and (game := games.get_if_free(self.db, game_id)):
             self._hold(game)
         return self._locked.get(game_id)
@@ -177,7 +179,7 @@ class UnitOfWork:
                 vars(self).update(before)
 
     def settle(self) -> None:
-        """Let all that follows from the actions so far happen: automatic turns, reactions, timers, next games."""
+        """Let all that follows so far happen: automatic turns, reactions, timers, a tournament's games."""
         for locked in list(self._locked.values()):
             self._react(locked)
             if locked.awaits_follow_up:

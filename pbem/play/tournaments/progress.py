@@ -24,7 +24,7 @@ from pbem.store.play.games import Termination
 from pbem.store.play.pairings import Pairing
 from pbem.store.play.tournaments import DEFAULT_DAYS, Status
 
-# Games that one transaction starts, or ends. A job does the rest, so that other players' moves get in between.
+# Games that one transaction starts, or ends. A job does the rest, so that others' moves get in between.
 MOST_GAMES_AT_A_TIME = 4
 _LONGEST_OPEN = timedelta(days=DEFAULT_DAYS)
 

@@ -1,4 +1,4 @@
-"""A tournament's life: it starts, may have a final, and finishes or is cancelled. Each step tells everyone."""
+"""A tournament's life: it starts, may have a final, and finishes or is cancelled. Everyone is told."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -8,7 +8,7 @@ from pbem.addresses import mailbox_of, without_suffix
 from pbem.store.db import tables
 from pbem.store.db.dialects import release_free_pages
 from pbem.store.mail import inbox, outbox
-from pbem.store.play import game_writes, games, invitations, players, tournaments
+from pbem.store.play import exercises, game_writes, games, invitations, players, tournaments
 from pbem.store.play.players import ANONYMOUS, Player
 
 KEPT_FOR = timedelta(days=30)
@@ -32,8 +32,15 @@ def erase_account(db: sa.Connection, player: Player) -> None:
     for address in addresses:
         players.remove_address(db, address)
         erase_address(db, address)
-    for table in (tables.blocks, tables.watchers, tables.seeks, tables.pauses):
+    for table in (
+        tables.blocks,
+        tables.watchers,
+        tables.seeks,
+        tables.pauses,
+        tables.reviews.opinion_requests,
+    ):
         db.execute(table.delete().where(table.c.player_id == player.id))
+    exercises.erase(db, player)
 
     # Our copies of mail to other people hold the name too.
     their_games = sa.select(tables.games.c.id).where(games.has_player(player.id))

@@ -81,6 +81,23 @@ _PAIRINGS = (
     .where(pairings.c.tournament_id == _NUMBER)
     .order_by(pairings.c.number)
 )
+_OF_GROUP = _PAIRINGS.where(pairings.c.group_number == sa.bindparam("group"))
+_RUNNING = _PAIRINGS.where(pairings.c.is_running)
+_ENDED = (
+    _PAIRINGS.where(~pairings.c.is_running)
+    .order_by(None)
+    .order_by(pairings.c.step.desc())
+    .limit(sa.bindparam("most"))
+)
+# Each by itself, as SQLite takes only a lone minimum or maximum from an index.
+_GROUPS = sa.select(
+    *(
+        sa.select(extreme(pairings.c.group_number))
+        .where(pairings.c.tournament_id == _NUMBER)
+        .scalar_subquery()
+        for extreme in (sa.func.min, sa.func.max)
+    )
+)
 _PUT_ENTRY, _PUT_PAIRING = Upsert(entries, _ENTRY_FIELDS[1:]), Upsert(pairings, Pairing._fields[1:])
 
 
@@ -102,9 +119,30 @@ def remove_entry(db: sa.Connection, tournament_id: int, entry: Entry) -> None:
     db.execute(entries.delete().filter_by(tournament_id=tournament_id, joined_step=entry.joined_step))
 
 
+def _fetch(db: sa.Connection, query: sa.Executable, **values: int) -> list[Pairing]:
+    return list(map(Pairing._make, db.execute(query, values).all()))
+
+
 def of(db: sa.Connection, tournament_id: int) -> list[Pairing]:
     """By number."""
-    return list(map(Pairing._make, db.execute(_PAIRINGS, {"tournament": tournament_id}).all()))
+    return _fetch(db, _PAIRINGS, tournament=tournament_id)
+
+
+def groups(db: sa.Connection, tournament_id: int) -> range:
+    """Their numbers, which have no gap."""
+    first, last = db.execute(_GROUPS, {"tournament": tournament_id}).one()
+    return range(0) if first is None else range(first, last + 1)
+
+
+def of_group(db: sa.Connection, tournament_id: int, group: int) -> list[Pairing]:
+    return _fetch(db, _OF_GROUP, tournament=tournament_id, group=group)
+
+
+def latest(db: sa.Connection, tournament_id: int, most: int) -> list[Pairing]:
+    """Those that are running, and then the last few that have ended."""
+    return _fetch(db, _RUNNING, tournament=tournament_id) + _fetch(
+        db, _ENDED, tournament=tournament_id, most=most
+    )
 
 
 def with_game(db: sa.Connection, game_id: int) -> Pairing:

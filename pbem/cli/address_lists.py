@@ -4,18 +4,21 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from email.utils import getaddresses
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
 import click
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp932", "cp1252"]
+from notation.records import source
+
 _DELIMITERS = ",;\t|"
 _FILE_NAME = re.compile(r"-|[^@]*/[^@]*|[^@]*\.(?:csv|tsv|txt|xlsx?|ods|numbers)", re.IGNORECASE)
-_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_PERSON = re.compile(
+    r"""(?:(?P<name>"[^"]*" *|[^<>@,;"]*)<(?P<named>[^<>\s]+)>|(?P<bare>[^<>\s,;@]+@[^<>\s,;]+))[\s,;]*"""
+)
+_LONGEST_LIST = 20_000  # in one cell or argument
+_WORKBOOKS = (b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
 # Headings, in lower case and with nothing but letters and digits.
 _ADDRESS_HEADING = re.compile(r".*(?:mail|メール|メアド).*|アドレス")
 _NAME_HEADINGS = [
@@ -57,13 +60,13 @@ def _is_file(text: str) -> bool:
 
 def _people_in(text: str) -> list[Person]:
     """`Ada <ada@example.com>, bo@example.net`. What is not of that form is given back whole."""
-    text = re.sub(r"(?i)\bmailto:", "", text).replace(";", ",").replace("\n", ",").strip(", ")
-    found = [Person(address, name) for name, address in getaddresses([text]) if address]
-    is_sound = all(" " not in each.address and each.address in text for each in found)
-    has_all = "".join(each.address for each in found).count("@") == text.count("@") - sum(
-        each.name.count("@") for each in found
-    )
-    return found if found and is_sound and has_all else [Person(text, "")]
+    text = re.sub(r"(?i)\bmailto:", "", text)
+    if not text or len(text) > _LONGEST_LIST or _PERSON.sub("", text):
+        return [Person(text, "")]
+    return [
+        Person(each["named"] or each["bare"], (each["name"] or "").strip('" '))
+        for each in _PERSON.finditer(text)
+    ]
 
 
 def _from_file(name: str) -> Iterator[Person]:
@@ -71,20 +74,18 @@ def _from_file(name: str) -> Iterator[Person]:
     first = next((at for at, (_, cells) in enumerate(rows) if any("@" in cell for cell in cells)), None)
     if first is None:
         raise click.ClickException(f"{name} has no mail address in it.")
-    # Titles may stand above the header.
-    header = next((at for at in reversed(range(len(rows))) if _is_header(rows[at][1])), None)
-    header = next(
-        (at for at, row in enumerate(rows) if header is not None and row[1] == rows[header][1]), None
-    )
-    headings = [] if header is None else list(map(_heading, rows[header][1]))
-    body = [row for row in rows[first if header is None else header + 1 :] if not _is_header(row[1])]
+    header = _header(rows[:first])
+    headings = list(map(_heading, header[1])) if header else []
+    body = [row for row in rows[rows.index(header) + 1 :] if row[1] != header[1]] if header else rows[first:]
     column = _address_column(body, headings)
     name_columns = _name_columns(body, headings, column)
     for line, cells in body:
         given = " ".join(filter(None, (cells[at] for at in name_columns)))
-        for person in _people_in(cells[column]):
-            if person.address or given:
-                yield Person(person.address, given or person.name, f"{name}:{line}")
+        is_plain_list = not header and all("@" in cell for cell in cells if cell)
+        for cell in filter(None, cells) if is_plain_list else [cells[column]]:
+            for person in _people_in(cell):
+                if person.address or given:
+                    yield Person(person.address, given or person.name, f"{name}:{line}")
 
 
 def _rows(name: str) -> list[Row]:
@@ -107,10 +108,10 @@ def text_of(name: str) -> str:
         raise click.ClickException(f"{name} cannot be read: {error.strerror}.") from None
     if raw.startswith(_WORKBOOKS):
         raise click.ClickException(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    text = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
+    text = source.text_of(raw)
+    if "\ufffd" in text or "\0" in text:
         raise click.ClickException(f'{name} is not text in a known encoding. Save it as "CSV UTF-8".')
-    return str(text)
+    return text
 
 
 def _split(text: str, delimiter: str) -> list[Row]:
@@ -135,9 +136,10 @@ def _heading(cell: str) -> str:
     return re.sub(r"\(.*\)|[\W_]", "", cell.lower())
 
 
-def _is_header(cells: list[str]) -> bool:
-    headings = [_heading(cell) for cell in cells if not re.search(r"\w\.[a-z]{2}", cell)]
-    return not any("@" in cell for cell in cells) and any(map(_ADDRESS_HEADING.fullmatch, headings))
+def _header(rows: list[Row]) -> Row | None:
+    """Of the rows above the first address. A title may speak of mail too, but fills fewer cells, at more length."""
+    headers = [row for row in rows if any(_ADDRESS_HEADING.fullmatch(_heading(cell)) for cell in row[1])]
+    return max(headers, key=lambda row: (sum(map(bool, row[1])), -len("".join(row[1]))), default=None)
 
 
 def _address_column(body: list[Row], headings: list[str]) -> int:

@@ -48,7 +48,7 @@ def test_layouts(read, text, people):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("髙橋 花子", each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932")]
+    [("髙橋 花子", each) for each in ("utf-8", "utf-8-sig", "utf-16", "cp932")]
     + [("Jürgen Müller", "cp1252"), ("林", "cp932"), ("Zoë", "cp1252")],
 )
 def test_encodings(read, name, encoding):

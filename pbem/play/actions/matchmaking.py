@@ -56,6 +56,7 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
     db, challenger, to = work.db, work.player, _mailbox_of(work.db, who)
     if to.owner == challenger:
         raise OwnChallenge(is_accepting=False)
+    require_member(work, to.address)
     if to.owner and limits.is_blocked(db, to.owner, challenger):
         raise NotReachable
     if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):

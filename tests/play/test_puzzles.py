@@ -1,0 +1,166 @@
+"""The prover, the mining, and the puzzles that come with the server."""
+
+from io import BytesIO
+from itertools import islice
+
+import pytest
+from click.testing import CliRunner
+
+import notation
+from notation.registry import COURSES
+from pbem.cli import main
+from pbem.play.study import collecting, puzzles
+from pbem.play.study.proofs import Prover, TooHardError, win_at_once
+from pbem.play.study.solving import Exercise
+
+SHIPPED = [(name, number) for name in notation.GAMES for number in range(1, len(puzzles.of_game(name)) + 1)]
+# In both games only a capture ends the game, which saves playing out the other turns.
+CAPTURES = {
+    "evoq": lambda turn: turn.captures,
+    "vocare": lambda turn: hasattr(turn, "actions") and turn.actions[-1][0] == "x",
+}
+
+
+class Enumeration:
+    """Tries every turn of `legal_turns()`. It shares nothing with the prover or the bot."""
+
+    def __init__(self):
+        self.last_defence = {}
+
+    def winning_turns(self, position, within):
+        turns = position.legal_turns()
+        if within == 1:
+            turns = filter(CAPTURES[position.variant], turns)
+        return (turn for turn in turns if self.is_lost(position.play(turn), within - 1))
+
+    def wins(self, position, within):
+        return any(next(self.winning_turns(position, turns), None) for turns in range(1, within + 1))
+
+    def is_lost(self, position, within):
+        if outcome := position.outcome():
+            return outcome.winner is not position.side
+        if within == 0:
+            return False
+        if self.wins(position, 1):
+            return False
+        turns = list(position.legal_turns())
+        if self.last_defence.get(within) in turns:
+            turns.insert(0, self.last_defence[within])
+        for turn in turns:
+            if not self.wins(position.play(turn), within):
+                self.last_defence[within] = turn
+                return False
+        return True
+
+
+def start(name, number):
+    return Exercise.of_puzzle(name, number).position
+
+
+@pytest.mark.parametrize("name", notation.GAMES)
+def test_each_game_has_fifty_different_puzzles_of_its_lengths(name):
+    every = puzzles.of_game(name)
+    assert len({notation.position(name, each.fen).repetition_key() for each in every}) == len(every) >= 50
+    lengths = [each.length for each in every]
+    assert lengths == sorted(lengths)
+    assert {*lengths} == {"evoq": {2, 3}, "vocare": {1, 2}}[name]
+
+
+@pytest.mark.parametrize(("name", "number"), SHIPPED)
+def test_a_shipped_puzzle_is_proved_by_plain_enumeration(name, number):
+    puzzle, position, plain = puzzles.of_game(name)[number - 1], start(name, number), Enumeration()
+    assert [str(turn) for turn in plain.winning_turns(position, puzzle.length)] == [puzzle.solution[0]]
+    assert not plain.wins(position, puzzle.length - 1)
+    winner = position.side
+    for text in puzzle.solution:
+        position = position.step(text)[1]
+    assert position.outcome().winner is winner
+
+
+def test_the_prover_agrees_with_plain_enumeration_after_wrong_turns_too():
+    compared = set()
+    for name, number in (("evoq", 1), ("evoq", 20), ("vocare", 43)):
+        position, prover = start(name, number), Prover(name, 10**6)
+        for turn in islice(position.legal_turns(), 0, 200, 8):
+            after = position.play(turn)
+            for each in (after, after.play(prover.best_defence(after, 1))):
+                for within in () if each.outcome() else (1, 2) if name == "evoq" else (1,):
+                    expected = {*Enumeration().winning_turns(each, within)}
+                    assert {*prover.winning_turns(each, within)} == expected
+                    assert prover.win(each, within) in (expected or {None})
+                    assert prover.win_by_threats(each, within) in {None, *expected}
+                    compared.add((within, bool(expected)))
+    assert len(compared) == 4
+
+
+def test_a_billion_turns_stop_the_prover_at_its_limit_and_do_not_hide_a_win_at_once():
+    city = notation.position("vocare", "8/8/7s/8/8/8/8/8 w a5,b5,c5,d5,e5,f5,g5,h5 - 1")
+    with pytest.raises(TooHardError):
+        Prover("vocare", 500).win(city, 2)
+    armed = notation.position("vocare", "8/8/7s/7S/8/8/8/8 w a5,b5,c5,d5,e5,f5,g5,h5 - 1")
+    assert str(win_at_once(armed)) == "Sh5xh6"
+
+
+def test_the_collection_comes_from_the_games_that_its_records_name():
+    for record in collecting.collect("evoq", range(1, 9)):
+        game = collecting._played("evoq", int(record.tags["Round"]))
+        assert record.start in game.positions()
+        assert Enumeration().wins(record.start, 3)
+        return
+    pytest.fail("Eight games gave no puzzle.")
+
+
+@pytest.mark.parametrize("name", COURSES)
+def test_each_lesson_has_its_answer_and_a_way_to_go_wrong(name):
+    assert 8 <= len({each.name for each in COURSES[name].lessons}) == len(COURSES[name].lessons) <= 9
+    for number, lesson in enumerate(COURSES[name].lessons, 1):
+        exercise = Exercise.of_lesson(name, number)
+        right = {str(turn): exercise.judge(turn).is_right for turn in exercise.position.legal_turns()}
+        assert right[lesson.answer]
+        assert sum(right.values()) < len(right) / 4
+        assert lesson.answer not in lesson.writing
+
+
+def as_a_game(name, number, played=None):
+    exercise = Exercise.of_puzzle(name, number)
+    record = notation.Record(exercise.position, {"White": "あや"})
+    for turn in exercise.solution if played is None else played:
+        record.play(turn)
+    return str(record)
+
+
+def mine(text):
+    result = CliRunner().invoke(main, ["puzzles", "-"], text, catch_exceptions=False)
+    return result, list(notation.read(BytesIO(result.stdout_bytes)))
+
+
+def test_pbem_puzzles_prints_each_puzzle_once_with_its_solution():
+    wanted = [("evoq", 1), ("evoq", 43), ("vocare", 1), ("vocare", 43)]
+    result, records = mine("".join(as_a_game(*each) for each in [*wanted, wanted[0]]))
+    printed = [(each.tags["FEN"], tuple(map(str, each.turns))) for each in records]
+    assert len({*printed}) == len(printed)
+    assert {puzzles.of_game(name)[number - 1] for name, number in wanted} <= {*printed}
+    assert (records[0].tags["Event"], records[0].tags["White"]) == ("Win in 2", "あや")
+    assert (result.exit_code, result.stderr) == (0, f"{len(records)} puzzles in 5 games.\n")
+
+
+def test_pbem_puzzles_finds_a_win_that_was_missed_and_goes_on_after_a_bad_game():
+    position, solution = start("evoq", 2), puzzles.of_game("evoq")[1].solution
+    missed = next(turn for turn in position.legal_turns() if str(turn) != solution[0])
+    result, records = mine('[Variant "EVOQ"]\n\n1. Ud1-d8 *\n\n' + as_a_game("evoq", 2, [missed]))
+    assert (records[0].start, str(records[0].turns[0])) == (position, solution[0])
+    assert result.exit_code == 1
+    assert "<stdin>:3: game 1: " in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "fen"),
+    [
+        ("evoq", COURSES["evoq"].lessons[-1].fen),  # a win in one is too short
+        ("vocare", COURSES["vocare"].lessons[-1].fen),  # two turns win
+        ("vocare", "8/8/7s/8/8/8/8/8 w a5,b5,c5,d5,e5,f5,g5,h5 - 1"),  # too many turns to try
+    ],
+)
+def test_pbem_puzzles_leaves_out_what_is_no_puzzle(name, fen):
+    result, records = mine(str(notation.Record(notation.position(name, fen))))
+    assert (records, result.stderr) == ([], "0 puzzles in 1 game.\n")

@@ -10,6 +10,7 @@ from itertools import count, islice
 
 import notation
 from notation import Line, Position, Turn
+from notation.registry import STRATEGIES
 from pbem.play.search import choose
 from pbem.play.study.proofs import Prover, TooHardError
 from pbem.play.study.review_analysis import review
@@ -19,6 +20,10 @@ PLY_CAP = 120
 PLIES_TIMED = 60
 PROOF_WORK = 60_000
 PLACES_TRIED, TURNS_TRIED, TURNS_LISTED = 12, 8, 20_000
+# Each game with the length of the loss. In Vocare a loss in three is too hard to prove.
+KINDS = [("evoq", 1), ("evoq", 2), ("evoq", 3), ("vocare", 1), ("vocare", 2)]
+# White's and Black's. Equal levels seldom finish a game of Vocare.
+LEVELS = {"evoq": [(1, 2), (2, 1), (2, 2)], "vocare": [(1, 2), (2, 1)]}
 
 
 def play_on(game: Line, levels: tuple[int, int], seed: int, plies: int = PLY_CAP) -> Line:
@@ -38,6 +43,9 @@ def first_turns(game: Line, plies: int) -> Line:
 
 def losing_turn(position: Position, played: Turn, length: int, dice: random.Random) -> Turn | None:
     """A random turn that is proved to lose in just so many, where the bot's own is proved not to."""
+    strategy = STRATEGIES[position.variant]
+    if not strategy.is_win_near(strategy.skip(strategy.read(position.fen())), length):
+        return None
     turns = list(islice(position.legal_turns(), TURNS_LISTED))
     try:
         for turn in dice.sample(turns, min(len(turns), TURNS_TRIED)):
@@ -52,7 +60,7 @@ def losing_turn(position: Position, played: Turn, length: int, dice: random.Rand
 def planted(name: str, length: int, seed: int) -> tuple[Line, int] | None:
     """A bot game with one turn replaced and the rest played anew, and the ply of that turn."""
     dice = random.Random(seed)
-    levels = dice.choice([(1, 2), (2, 1), (2, 2)])
+    levels = dice.choice(LEVELS[name])
     game = play_on(Line(notation.position(name)), levels, seed)
     positions = list(game.positions())
     # Forced wins are rare early in a game.
@@ -67,8 +75,8 @@ def planted(name: str, length: int, seed: int) -> tuple[Line, int] | None:
 
 
 def sample(games: int, first_seed: int, lengths: list[int]) -> Iterator[tuple[str, int, int, Line, int]]:
-    """As many of each game and each length of the loss as of any other."""
-    kinds, seeds = [(name, length) for length in lengths for name in notation.GAMES], count(first_seed)
+    """As many of each kind as of any other."""
+    kinds, seeds = [kind for kind in KINDS if kind[1] in lengths], count(first_seed)
     for number in range(games):
         name, length = kinds[number % len(kinds)]
         yield next((name, length, seed, *made) for seed in seeds if (made := planted(name, length, seed)))
@@ -88,9 +96,8 @@ def find_planted(games: int, first_seed: int, lengths: list[int]) -> None:
             print(f"Not marked: {kind}, seed {seed}, ply {ply} of {len(game.turns)}", flush=True)
     for kind in total:
         print(f"{kind}: {marked[kind]} of {total[kind]} marked, {proved[kind]} with a proof")
-    print(
-        f"{marked.total()} of {games} planted turns are marked ? or ??, and {other_marks / turns:.0%} of the rest"
-    )
+    print(f"{marked.total()} of {games} planted turns are marked ? or ??")
+    print(f"So are {other_marks / turns:.0%} of the other turns of those games")
 
 
 def time_reviews(name: str, games: int, first_seed: int) -> None:

@@ -34,3 +34,5 @@ class Strategy(Generic[_S, _T]):
     captures: Callable[[_S], Sequence[_T]]
     quiet_turns: Callable[[_S, Breadth], Sequence[_T]]
     effort: Callable[[_S], int]  # what it costs to list turns here, in evaluations
+    # A cheap guess at whether a win in so many turns is worth trying to prove.
+    is_win_near: Callable[[_S, int], bool] = lambda state, turns: True

@@ -160,7 +160,7 @@ class _Search:
         wanted = list(map(self._option, including))
         others = [option for option in self._options() if option.turn not in including]
         options = wanted + sorted(others, key=lambda option: -option.score)
-        found = {option.turn: self._variation(option, option.score) for option in options}
+        found = {option.turn: self._variation(option) for option in options[: len(wanted) + count]}
         with suppress(SpentError):
             for depth in range(1, self.level.depth + 1):
                 deeper: dict[Turn, Variation] = {}
@@ -192,12 +192,11 @@ class _Search:
             option.score = -self.tree.score(option.after, depth - 1, 1, -2 * WIN, -floor)
             if option.score > floor:
                 scores.append(option.score)
-                found[option.turn] = self._variation(option, option.score)
+                found[option.turn] = self._variation(option)
             yield
 
-    def _variation(self, option: _Option, score: int) -> Variation:
-        if self.game.winning_turn(option.after):
-            score = PLY - WIN
+    def _variation(self, option: _Option) -> Variation:
+        score = PLY - WIN if self.game.winning_turn(option.after) else option.score
         return Variation(score, (option.turn, *self.tree.line(option.after)))
 
     def _allowed(self, turn: Turn) -> bool:

@@ -20,4 +20,5 @@ STRATEGY = Strategy(
     captures=captures.captures,
     quiet_turns=quiet_turns.quiet_turns,
     effort=quiet_turns.effort,
+    is_win_near=captures.is_win_near,
 )

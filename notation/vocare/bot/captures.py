@@ -30,6 +30,12 @@ def winning_turn(state: State) -> Act | None:
     return None
 
 
+def is_win_near(state: State, turns: int) -> bool:
+    """Whether the strongest unit has actions enough for every enemy, with one to spare for a merge."""
+    strongest = max((state.levels[tile] for tile in members(state.friends)), default=0)
+    return state.enemies.bit_count() <= turns * strongest + 1
+
+
 def _finish(state: State, origin: int) -> Chain | None:
     size, heights = state.size, state.heights
     intruders, ground = state.friends | state.own_walls, BOARDS[size] & ~(state.friends ^ 1 << origin)

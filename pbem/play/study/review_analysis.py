@@ -7,9 +7,11 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from notation import Line, Position, Side, Turn
+from notation.registry import STRATEGIES
 from pbem.play import search
 from pbem.play.search import Variation
 from pbem.play.study.proofs import Prover, TooHardError, win_at_once
@@ -17,17 +19,18 @@ from pbem.play.study.review_marks import SURE, Grade, Mark, Review
 
 LONGEST_PROOF = 3  # in the winner's turns
 
-_SEARCH_WORK = 2_800  # for each position. A turn of the bot's level 3 has 13,000.
+_SEARCH_WORK = 2_000  # for each position. A turn of the bot's level 3 has 13,000.
 _FULL_WORK_PLIES = 200  # a longer game shares the work of one as long as this
-_QUICK_PROOF = 1_500  # turns that the prover may try in any position
+_QUICK_PROOF = 600  # turns that the prover may try in any position
 _DEEP_PROOF = 40_000  # and in a position that is given some of the reserve
-_RESERVE_PER_PLY = 1_500
+_RESERVE_PER_PLY = 1_000
 _ALTERNATIVES = 3
 _LONGEST_LINE = 6
 _CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
 _GRADES = ((50, Grade.BLUNDER), (30, Grade.MISTAKE), (18, Grade.INACCURACY))  # by the least cost
 
 _T = TypeVar("_T")
+_Way = Callable[[Prover, Position, int], Turn | None]  # to find a turn that wins within so many
 
 
 @dataclass(frozen=True)
@@ -134,30 +137,26 @@ class _Reviewer:
         )
 
     def _forced_win(self, position: Position, best: Variation) -> list[Turn]:
-        """A proved win with its best defence, or nothing if none was found."""
+        """A proved win against the best defence, or nothing if none was found. Cheap ways come first."""
+        strategy = STRATEGIES[position.variant]
+        state = strategy.read(position.fen())
 
-        def suggested(prover: Prover) -> list[Turn]:
-            if not prover.still_wins(position, best.turn, best.wins_in):
-                return []
-            return _proved_line(prover, position, best.turn, best.wins_in)
+        def suggested(prover: Prover, position: Position, within: int) -> Turn | None:
+            return best.turn if prover.still_wins(position, best.turn, within) else None
 
-        def by_any_turn(within: int, by_threats: bool = False) -> Callable[[Prover], list[Turn]]:
-            def attempt(prover: Prover) -> list[Turn]:
-                win = (prover.win_by_threats if by_threats else prover.win)(position, within)
-                return _proved_line(prover, position, win, within) if win else []
-
-            return attempt
-
-        may_win = position.side is not self._loser
-        attempts = [
-            (best.wins_in == 2, suggested, True),
-            (True, by_any_turn(2), may_win),
-            (best.wins_in == LONGEST_PROOF, suggested, True),
-            (True, by_any_turn(LONGEST_PROOF, by_threats=True), may_win),
-            (may_win and self._reserve > 0, by_any_turn(LONGEST_PROOF), True),
+        ways: list[tuple[_Way, int]] = [
+            (suggested, 2),
+            (Prover.win, 2),
+            (suggested, LONGEST_PROOF),
+            (Prover.win_by_threats, LONGEST_PROOF),
+            (Prover.win, LONGEST_PROOF),
         ]
-        lines = (self._prove(attempt, deep) for applies, attempt, deep in attempts if applies)
-        return next(filter(None, lines), [])
+        for way, within in ways:
+            applies = best.wins_in == within if way is suggested else strategy.is_win_near(state, within)
+            deep = way is suggested or position.side is not self._loser
+            if applies and (line := self._prove(partial(_proved_line, way, position, within), deep)):
+                return line
+        return []
 
     def _defence(
         self, position: Position, turn: Turn, before: _Verdict, within: int
@@ -199,8 +198,10 @@ class _Reviewer:
             self._reserve -= max(0, work - max(0, prover.work_left) - _QUICK_PROOF)
 
 
-def _proved_line(prover: Prover, position: Position, win: Turn, within: int) -> list[Turn]:
-    """The rest of a win that is proved. It costs at most what the proof did, so it has no budget."""
+def _proved_line(way: _Way, position: Position, within: int, prover: Prover) -> list[Turn]:
+    if not (win := way(prover, position, within)):
+        return []
+    # The rest is mostly remembered from the proof, which must not be lost for want of a little work.
     left, prover.work_left = prover.work_left, sys.maxsize
     position = position.play(win)
     defence = prover.best_defence(position, within - 2)

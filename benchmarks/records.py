@@ -1,6 +1,6 @@
 """Records and turns, as ratios to python-chess in the same run.
 
-Every game is distinct, and each timed pass runs in a new process, so no cache is warm.
+Every game is distinct, and each timed pass runs in a new process, so no cache is warm. Times are CPU time.
 """
 
 import argparse
@@ -24,10 +24,29 @@ import notation
 
 PLIES = 80
 PERFT_POSITIONS = 30
-NAMES = ["chess", *notation.GAMES]
+FIGHTS = "evoq-fights"
+NAMES = ["chess", *notation.GAMES, FIGHTS]
+
+
+def fighting_game(dice: random.Random) -> str:
+    """EVOQ! with many captures and sorceries, whose turns cost more to check and seldom come twice."""
+    record = notation.Record(notation.position("evoq"))
+    while len(record.turns) < PLIES and (turns := list(record.end.legal_turns())):
+        weights = [
+            (100 if "x" in text else 1)
+            * (10 if "," in text else 1)
+            * (5 if "@" in text or "=" in text else 1)
+            for text in map(str, turns)
+        ]
+        # Taking the Elf ends the game, so it is seldom chosen.
+        chosen = dice.choices(turns, weights, k=5)
+        record.play(next((turn for turn in chosen if not record.end.play(turn).outcome()), chosen[0]))
+    return str(record)
 
 
 def random_game(name: str, dice: random.Random) -> str:
+    if name == FIGHTS:
+        return fighting_game(dice)
     if name == "chess":
         board = chess.Board()
         while board.ply() < PLIES and (moves := list(board.legal_moves)):
@@ -45,8 +64,8 @@ def chess_games(path: Path, read: Callable = chess.pgn.read_game):
 
 
 def rate(work: Callable[[], int]) -> float:
-    started = time.perf_counter()
-    return work() / (time.perf_counter() - started)
+    started = time.process_time()
+    return work() / (time.process_time() - started)
 
 
 def reading(name: str, path: Path) -> float:

@@ -54,11 +54,13 @@ def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
     for ply in range(len(game.turns), 0, -1):
         position, turn = positions[ply - 1], game.turns[ply - 1]
         before = reviewer.verdict(position, turn)
-        if mark := reviewer.mark(ply, position, turn, before, after):
-            marks.append(mark)
-        if before.played and abs(after.lead) < SURE:
-            # A search favours the side that moves last in it, so two opinions make a steadier graph.
-            leads[-1] = (leads[-1] + _for_white(position, _lead(before.played))) // 2
+        if reviewer.keeps_win(position, turn, before, after):
+            leads[-1] = _for_white(position, SURE)
+        else:
+            marks += filter(None, [reviewer.mark(ply, position, turn, before, after)])
+            if before.played and abs(after.lead) < SURE:
+                # A search favours the side that moves last in it, so two opinions make a steadier graph.
+                leads[-1] = (leads[-1] + _for_white(position, _lead(before.played))) // 2
         leads.append(_for_white(position, before.lead))
         after = before
         on_turn()
@@ -95,7 +97,7 @@ class _Reviewer:
     ) -> Mark | None:
         if not after.line:  # it ended the game
             return None
-        missed = before.wins_in if self._is_missed(position, turn, before, after) else 0
+        missed = before.wins_in if before.is_proved else 0
         better, lead = before.line, before.lead
         if after.wins_in:
             if not missed:
@@ -126,14 +128,14 @@ class _Reviewer:
             after.wins_in if after.is_proved else 0,
         )
 
-    def _is_missed(self, position: Position, turn: Turn, before: _Verdict, after: _Verdict) -> bool:
-        """Whether a proved win was let go. Winning more slowly is no fault, unless the win was in one."""
-        if not before.is_proved or turn == before.line[0]:
+    def keeps_win(self, position: Position, turn: Turn, before: _Verdict, after: _Verdict) -> bool:
+        """Whether a proved win is still there after a turn. It may be slower, unless it was a win in one."""
+        if not before.is_proved or before.wins_in == 1 or after.is_proved:
             return False
-        if before.wins_in == 1 or after.is_proved:
-            return True
-        return not after.loses_in and (
-            self._prove(lambda prover: prover.still_wins(position, turn, LONGEST_PROOF), deep=True) is False
+        return (
+            turn == before.line[0]
+            or bool(after.loses_in)
+            or bool(self._prove(lambda prover: prover.still_wins(position, turn, LONGEST_PROOF), deep=True))
         )
 
     def _forced_win(self, position: Position, best: Variation) -> list[Turn]:

@@ -1,0 +1,141 @@
+"""What a review marks, and the search's scores and lines that it rests on."""
+
+import random
+
+import pytest
+
+import notation
+from benchmarks import review as benchmark
+from notation import Line
+from pbem.play.search import analyse, choose
+from pbem.play.study import review_analysis
+from pbem.play.study.review_analysis import review
+from pbem.play.study.review_marks import SURE, Grade, Mark, Review
+from tests.notation.positions import crowded_evoq, evoq, vocare
+
+# White's seventh turn loses in two, Black overlooks that, and White's eleventh loses in one.
+GAME = """C@e1 Sd8xe1=G Ud1xe1 C@e7 U@f2 U@f7 Boost,C@e3 S@e9 Ue1xe9=P Uf7xe9 Fly,S@e1 Ue9xe1=P Ce3xe1
+Clock,S@e9 Clock,U@d2 Se9xe1=G Uf2xe1 Guard,S@e9 Ue1xe9=P Uf8xe9 C@e3 Fly,Ue9xe2"""
+
+
+def line(start, turns):
+    played = Line(start)
+    for turn in turns:
+        played.play(turn)
+    return played
+
+
+def can_win(position):
+    return any(position.play(turn).outcome() for turn in position.legal_turns())
+
+
+@pytest.fixture(scope="module")
+def reviewed():
+    game = line(notation.position("evoq"), GAME.split())
+    return game, review(game)
+
+
+@pytest.mark.parametrize("name", notation.GAMES)
+def test_the_search_scores_several_turns_each_with_a_legal_line(name):
+    start = notation.position(name)
+    found = analyse(start, 4, work=3000)
+    assert len({each.turn for each in found}) == 4
+    assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
+    assert all(len(line(start, each.line).turns) > 1 for each in found)
+    assert found == analyse(start, 4, work=3000)
+
+
+def test_the_search_scores_a_turn_that_it_is_asked_about_and_leaves_out_barred_ones():
+    position = evoq("Ee2 ee8 Ub2 sb4 dd7", decks="-")
+    poor = position.parse("Ee2-e3")
+    best, asked = analyse(position, 1, including=[poor], work=2000)
+    assert (asked.turn, best.score > asked.score + 100) == (poor, True)
+    assert analyse(position, 1, barred=[str(best.turn)], work=2000)[0].turn != best.turn
+
+
+def test_the_search_says_in_how_many_turns_it_wins_or_loses(reviewed):
+    positions = list(reviewed[0].positions())
+    (win,) = analyse(positions[13], 1, work=2000)
+    assert (win.wins_in, line(positions[13], win.line).end.result()) == (2, "0-1")
+    assert analyse(positions[13].play(win.turn), 1, work=2000)[0].loses_in == 1
+    assert [(each.wins_in, len(each.line)) for each in analyse(positions[-2])] == [(1, 1)]
+
+
+@pytest.mark.parametrize("work", [0, 1, 50])
+def test_the_search_answers_however_little_work_it_has(work):
+    start = notation.position("evoq")
+    assert len(analyse(start, 2, work=work)) == 2
+
+
+def test_forced_wins_that_were_allowed_or_missed_are_proved(reviewed):
+    game, made = reviewed
+    marks, positions = {mark.ply: mark for mark in made.marks}, list(game.positions())
+    assert [(marks[ply].allowed, marks[ply].missed) for ply in (13, 14, 21)] == [(2, 0), (0, 2), (1, 0)]
+    threatened = positions[13].step(marks[13].reply)[1]
+    assert all(can_win(threatened.play(turn)) for turn in threatened.legal_turns())
+    assert line(positions[13], marks[14].better).end.result() == "0-1"
+
+
+def test_each_mark_has_a_legal_line_of_its_own_and_the_graph_ends_with_the_winner(reviewed):
+    game, made = reviewed
+    positions = list(game.positions())
+    for mark in made.marks:
+        assert line(positions[mark.ply - 1], mark.better).turns[0] != game.turns[mark.ply - 1]
+    assert (len(made.leads), made.leads[-1], made.leads[13]) == (len(positions), -SURE, -SURE)
+    assert abs(made.leads[0]) < SURE // 4
+    assert Review.from_dict(made.to_dict()) == made
+
+
+def test_a_piece_that_is_given_away_is_marked_as_an_opinion():
+    (mark,) = review(line(evoq("Ea1 ei5 Gb4 de7 cg2", decks="-"), ["Gb4-d6"])).marks
+    assert (mark.allowed, mark.missed, "xd6" in mark.reply) == (0, 0, True)
+
+
+def test_the_turns_of_the_strongest_level_are_seldom_marked():
+    game = Line(notation.position("vocare"))
+    for _ in range(6):
+        game.play(choose(game.end, 3, 0, clock=lambda: 0.0))
+    assert review(game).marks == []
+
+
+def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
+    monkeypatch.setattr(review_analysis, "_SEARCH_WORK", 0)
+    monkeypatch.setattr(review_analysis, "_DEEP_PROOF", 0)
+    kinds = set()
+    for seed in range(60):
+        position = crowded_evoq(seed)
+        turns = list(position.legal_turns())
+        after = position.play(turn := random.Random(seed).choice(turns))
+        if after.outcome() or not (can_win(position) or can_win(after)):
+            continue
+        marks = review(line(position, [turn])).marks
+        if can_win(position):
+            kinds.add("missed")
+            assert (marks[0].missed, marks[0].grade) == (1, Grade.BLUNDER)
+            assert position.step(marks[0].better[0])[1].outcome()
+        elif any(not can_win(position.play(other)) for other in turns):
+            kinds.add("allowed")
+            assert (marks[0].allowed, marks[0].grade) == (1, Grade.BLUNDER)
+            assert not can_win(position.step(marks[0].better[0])[1])
+        else:
+            kinds.add("unavoidable")
+            assert marks == []
+    assert kinds == {"missed", "allowed", "unavoidable"}
+
+
+def test_the_one_way_out_is_found_though_the_search_never_proposes_it():
+    position = vocare("Ka1 jd4")
+    (mark,) = review(line(position, ["Ka1-b2"])).marks
+    assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
+
+
+def test_turning_points_are_the_three_costliest_marks_in_order():
+    marks = [Mark(ply, "", "", Grade.MISTAKE, cost, [], "") for ply, cost in enumerate([40, 90, 20, 60, 30])]
+    assert [mark.ply for mark in Review([], marks).turning_points()] == [0, 1, 3]
+
+
+@pytest.mark.parametrize(("name", "length", "seed"), [("evoq", 2, 5000)])
+def test_a_planted_losing_turn_is_marked(name, length, seed):
+    game, ply = benchmark.planted(name, length, seed)
+    marks = review(benchmark.first_turns(game, ply)).marks
+    assert (marks[-1].ply, marks[-1].allowed) == (ply, length)

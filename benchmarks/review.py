@@ -47,9 +47,17 @@ def losing_turn(position: Position, played: Turn, length: int, dice: random.Rand
     if not strategy.is_win_near(strategy.skip(strategy.read(position.fen())), length):
         return None
     turns = list(islice(position.legal_turns(), TURNS_LISTED))
+    tried = dice.sample(turns, min(len(turns), TURNS_TRIED))
+
+    def loses_in(turn: Turn, longest: int) -> int | None:
+        return Prover(position.variant, PROOF_WORK).length(position.play(turn), longest)
+
     try:
-        for turn in dice.sample(turns, min(len(turns), TURNS_TRIED)):
-            if Prover(position.variant, PROOF_WORK).length(position.play(turn), length) == length:
+        # Ruling out a loss in three is slow, so it is looked for only where some turns lose sooner.
+        if length == 3 and not 0 < sum(bool(loses_in(turn, 2)) for turn in tried) < len(tried):
+            return None
+        for turn in tried:
+            if loses_in(turn, length) == length:
                 holds = not Prover(position.variant, PROOF_WORK).win(position.play(played), length)
                 return turn if holds else None
     except TooHardError:

@@ -22,7 +22,7 @@ from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.receive.listener import Listener, tls_context
 from pbem.mail.send.transports import MaildirTransport, RelayTransport, Transport
 from pbem.mail.send.worker import OutboxWorker
-from pbem.play import health
+from pbem.play import contact, health
 from pbem.play.archive import samples
 from pbem.play.bot import player as bot
 from pbem.play.study import review_job
@@ -139,6 +139,9 @@ def _start_worker(
     _start(Loop("timers", timers.runner(database, clock).run_next, sending.wake, _TIMER_SECONDS), running)
     _start_reviewer(database, clock, sending.wake, running)
     _start(Loop("eraser", worker.erase_old_mail, poll_seconds=_ERASE_EVERY_SECONDS), running)
+    if settings.contact:
+        watchman = contact.Watchman(database, settings.contact, clock)
+        _start(Loop("watchman", watchman.check, sending.wake, contact.CHECK_SECONDS), running)
 
     def wake_others() -> None:
         sending.wake()

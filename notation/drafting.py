@@ -29,7 +29,7 @@ class Choice(NamedTuple):
     tile: str | None = None
     effect: Effect = Effect.PICK
     icon: Figure | None = None
-    is_on: bool = False  # a switch, which the draft has set
+    is_on: bool = False  # the draft has chosen it already
 
 
 def unknown_step(step: str) -> NotationError:

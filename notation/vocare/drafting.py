@@ -79,6 +79,7 @@ def _summoning(state: State, steps: Steps, wrap: _Wrap) -> Draft:
             msg("Take back {tile}", tile=name),
             name,
             Effect.TAKE,
+            is_on=True,
         )
         if name in steps
         else Choice((*steps, name), msg("Summon on {tile}", tile=name), name, Effect.ADD)

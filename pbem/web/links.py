@@ -46,6 +46,8 @@ def _parameter(name: str, value: Any) -> str:
     return f"{name}={quote_plus(str(value), _SAFE_IN_QUERY)}".replace("'", "&#39;")
 
 
-def mailto(address: str, body: str, subject: str = "") -> str:
-    fields = ({"subject": subject} if subject else {}) | {"body": body.replace("\n", "\r\n")}
-    return f"mailto:{quote(address, safe='@+')}?{urlencode(fields, quote_via=quote)}"
+def mailto(address: str, body: str = "", subject: str = "") -> str:
+    """It has no `+`, which webmail reads as a space."""
+    fields = {"subject": subject, "body": body.replace("\n", "\r\n")}
+    given = urlencode({name: text for name, text in fields.items() if text}, quote_via=quote)
+    return f"mailto:{quote(address, safe='@')}?{given}".removesuffix("?")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache
 from gettext import NullTranslations
+from math import hypot
 from typing import Any
 
 from flask import Flask, current_app, request
@@ -25,7 +26,7 @@ from pbem.messages import games, languages, times
 from pbem.settings import Settings
 from pbem.store.play.games import UNKNOWN_DATE
 from pbem.store.play.players import ANONYMOUS
-from pbem.web.context import site
+from pbem.web.language import keep_choice, query_in, spoken, visitor_language
 from pbem.web.links import Links, mailto, query
 from pbem.web.quick_jinja import QuickEnvironment
 
@@ -33,6 +34,7 @@ from pbem.web.quick_jinja import QuickEnvironment
 _CACHED_MACROS = {
     "head_links": 2,
     "site_header": 16,
+    "site_footer": 2,
     "variant_tabs": 32,
     "filter_menu": 64,
     "seek_link": 8,
@@ -52,11 +54,7 @@ def install(app: Flask, settings: Settings, has_practice: bool) -> None:
         return _Templates(language, settings, has_practice)
 
     app.extensions["pbem.templates"] = environment
-
-
-def visitor_language() -> str:
-    """The one place that chooses the language of a request."""
-    return site().settings.language
+    app.after_request(keep_choice)
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -98,6 +96,11 @@ class _Templates(QuickEnvironment):
             url_for=links.url_for,
             mailto=mailto,
             language=language,
+            languages=spoken(),
+            query_in=query_in,
+            usual_language=settings.language,
+            club_name=settings.name,
+            contact=settings.contact,
             address=settings.address,
             has_practice=has_practice,
             variants=notation.GAMES,
@@ -117,6 +120,8 @@ class _Templates(QuickEnvironment):
             one_of=self.one_of,
             svg=lambda picture: Markup(self.picture_svg(picture)),
             svg_shapes=lambda figure: Markup(svg.elements(figure)),
+            tile_centres=_tile_centres,
+            tile_reach=_tile_reach,
             inner_outline=lambda tile: svg.points((x * 0.92, y * 0.92) for x, y in tile.outline),
         )
         self.filters.update({name: self._cached(name, size) for name, size in _CACHED_MACROS.items()})
@@ -150,6 +155,15 @@ class _Templates(QuickEnvironment):
             return Markup(getattr(self.get_template("cached.html").module, name)(*arguments))
 
         return macro
+
+
+def _tile_centres(picture: Picture) -> Markup:
+    return Markup(" ".join([f"{name},{x},{y}" for name, (x, y, _) in picture.tiles.items()]))
+
+
+def _tile_reach(picture: Picture) -> int:
+    """From a tile's centre to its corners."""
+    return round(hypot(*next(iter(picture.tiles.values())).outline[0]))
 
 
 @cache

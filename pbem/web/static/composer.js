@@ -1,24 +1,68 @@
-// Puts the key from the URL's fragment into the mail link that the server wrote. It goes nowhere else.
+// Uses the secrets in the URL's fragment: KEY, or KEY.TOKEN. The key goes into the mail link that the server
+// wrote, and only its start to the server, to say who is looking. The token goes into a confirmed POST.
+
+import { enqueue, headers, isBusy, load, renew, show } from "./live.js";
 
 const PLACE_FOR_KEY = "%00";
+const { secrets, keyStart, practice } = document.getElementById("sending").dataset;
 // Nothing but a key may get into the link, or a crafted fragment could add another recipient.
-const isKey = new RegExp(`^${document.getElementById("sending").dataset.keyPattern}$`);
-let key = null;
+const SECRETS = new RegExp(`^#${secrets}(?:[?&].*)?$`);
+let key, token;
 
 function refresh() {
-  const fragment = location.hash.slice(1);
-  if (isKey.test(fragment)) key = fragment;
-  if (document.querySelector("[data-outdated]")) {
-    key = null;
-    history.replaceState(null, "", location.pathname + location.search);
-  }
+  const held = token ? "token" : key ? "key" : "nothing";
+  for (const part of document.querySelectorAll("[data-with]")) part.hidden = !part.dataset.with.includes(held);
   const send = document.getElementById("send");
-  if (!send || !key) return;
-  send.href = send.dataset.mail.replaceAll(PLACE_FOR_KEY, key);
-  send.hidden = document.getElementById("with-key").hidden = false;
-  document.getElementById("without-key").hidden = true;
+  if (send && key) send.href = send.dataset.mail.replaceAll(PLACE_FOR_KEY, key);
+  // The buttons at the foot of a phone's screen must not hide the end of the page.
+  const dock = document.querySelector(".dock");
+  document.documentElement.style.setProperty("--dock", `${dock?.offsetHeight ?? 0}px`);
 }
 
+function readFragment() {
+  const found = location.hash.match(SECRETS);
+  if (!found) return;
+  [, key, token] = found;
+  headers["X-PBEM-Reader"] = key.slice(0, keyStart);
+  renew();
+}
+
+async function confirm(form) {
+  const [buttons, unsure] = [form.querySelectorAll("button"), form.querySelector("[role=alert]")];
+  form.elements.token.value = token;
+  unsure.hidden = true;
+  for (const button of buttons) button.disabled = true;
+  const answer = await load(form.action, form).catch(() => null);
+  for (const button of buttons) button.disabled = false;
+  if (answer && show(answer.html)) {
+    scrollTo(0, 0);
+    document.getElementById("warnings").focus();
+  } else {
+    unsure.hidden = false;
+    form.closest("dialog").showModal();
+  }
+}
+
+// What is confirmed or mailed is the turn after all the taps that wait.
+document.addEventListener("click", (event) => {
+  const asking = event.target.closest("[data-asks]")?.dataset.asks;
+  if (asking) enqueue(() => document.getElementById(asking)?.showModal());
+  if (!event.target.closest("#send") || !(practice || isBusy())) return;
+  event.preventDefault();
+  enqueue(() => {
+    const mail = document.getElementById("send")?.href;
+    if (mail) location.assign(practice ? practice + encodeURIComponent(mail) : mail);
+  });
+});
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.closest("dialog") || event.submitter?.formMethod === "dialog") return;
+  event.preventDefault();
+  enqueue(() => event.target.isConnected && confirm(event.target));
+});
+
 document.addEventListener("swapped", refresh);
-addEventListener("hashchange", refresh);
+addEventListener("resize", refresh);
+addEventListener("hashchange", readFragment);
+readFragment();
 refresh();

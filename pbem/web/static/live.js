@@ -2,20 +2,26 @@
 // neither jumps nor flashes. The server draws everything, and every link works without this.
 
 const MOST_REMEMBERED = 40;
+const PATIENCE_MS = 30_000;
 const remembered = new Map();
-let waiting = 0;
-let queue = Promise.resolve();
+const waiting = []; // the first is under way
+let shownQuery = location.search;
 
-export const isBusy = () => waiting > 0;
+// A page may add to what each request carries.
+export const headers = {};
+
+export const isBusy = () => waiting.length > 0;
+export const waitingTaps = () => waiting.map((task) => task.tap).filter(Boolean);
+const version = () => document.querySelector("[data-version]")?.dataset.version;
 
 function destination(control) {
   return new URL(control.getAttribute("href") ?? control.getAttribute("formaction"), location.href);
 }
 
-async function load(control) {
-  const options = control.form ? { method: "POST", body: new FormData(control.form) } : {};
-  const response = await fetch(destination(control), options);
-  if (!response.ok) throw new Error(response.statusText);
+// Throws only if no whole answer comes.
+export async function load(url, form) {
+  const post = form ? { method: "POST", body: new FormData(form) } : {};
+  const response = await fetch(url, { ...post, headers, signal: AbortSignal.timeout?.(PATIENCE_MS) });
   return { url: response.url, html: await response.text() };
 }
 
@@ -24,47 +30,119 @@ export function prepare(control) {
   const key = destination(control).href;
   if (remembered.has(key)) return;
   if (remembered.size >= MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
-  const loading = load(control);
+  const loading = load(key);
   remembered.set(key, loading);
   loading.catch(() => remembered.delete(key));
 }
 
-function show(html) {
+// False, with nothing changed, for a page of another shape, such as an error's.
+export function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   const pairs = [...document.querySelectorAll("[data-live]")].map((old) => [old, page.getElementById(old.id)]);
-  if (pairs.some(([, fresh]) => !fresh)) throw new Error("The page has changed its shape.");
+  if (pairs.some(([, fresh]) => !fresh)) return false;
   const focused = document.activeElement;
   const region = focused.closest("[data-live]");
+  const versionBefore = version();
   for (const [old, fresh] of pairs) {
     const scrolled = old.scrollTop;
     old.replaceChildren(...fresh.childNodes);
     old.scrollTop = scrolled;
+    if (fresh.dataset.version) old.dataset.version = fresh.dataset.version;
+  }
+  document.title = page.title;
+  if (version() !== versionBefore) {
+    // The game has moved on. Pages that were fetched ahead, and taps that wait, are about its past.
+    remembered.clear();
+    waiting.splice(1, Infinity, ...waiting.slice(1).filter((task) => !task.tap));
   }
   if (!focused.isConnected) {
     const heir = document.getElementById(focused.id) ?? region.querySelector("[aria-current]");
-    (heir ?? document.getElementById("told")).focus({ preventScroll: true });
+    (heir ?? document.getElementById("told"))?.focus({ preventScroll: true });
   }
+  return true;
 }
 
-async function visit(control) {
-  try {
-    const { url, html } = await (remembered.get(destination(control).href) ?? load(control));
-    show(html);
-    if (!control.form) history.replaceState(null, "", url + location.hash);
+// Each turn that is played on a board gets an entry, so that the browser's Back takes one back.
+function keepInHistory(url, control) {
+  const [from, to] = [new URL(location), new URL(url + location.hash)];
+  const differs = (name) => from.searchParams.get(name) !== to.searchParams.get(name);
+  const goesAlongLine = control.matches("#board *, #choices *, #go-Play") && differs("ply") && !version();
+  if (control.hasAttribute("data-push") || differs("turns") || differs("fen") || goesAlongLine) {
+    from.searchParams.delete("steps");
+    history.replaceState(null, "", from);
+    history.pushState(null, "", to);
+  } else {
+    history.replaceState(history.state, "", to);
+  }
+  shownQuery = location.search;
+}
+
+// Whether the control's page is now shown.
+export async function visit(control) {
+  const target = destination(control);
+  const { url, html } = await (remembered.get(target.href) ?? load(target, control.form));
+  if (show(html)) {
+    if (!control.form) keepInHistory(url, control);
+    return true;
+  }
+  // Let the browser show what went wrong.
+  waiting.length = 1;
+  if (control.form) control.form.requestSubmit(control);
+  else location.assign(target.href + location.hash);
+  return false;
+}
+
+function showProgress() {
+  const isWorking = waiting.some((task) => !task.isQuiet);
+  document.getElementById("progress").hidden = !isWorking;
+  document.querySelector("main").ariaBusy = isWorking;
+  document.dispatchEvent(new Event("progress"));
+}
+
+async function work() {
+  while (waiting.length) {
+    try {
+      await waiting[0].run();
+    } catch (error) {
+      // What waits was meant to follow the step that failed.
+      document.getElementById("offline").hidden = waiting.every((task) => task.isQuiet);
+      waiting.length = 1;
+      if (!["TypeError", "TimeoutError", "AbortError"].includes(error.name)) reportError(error);
+    }
+    waiting.shift();
     document.dispatchEvent(new Event("swapped"));
-  } catch {
-    // Let the browser show what went wrong.
-    if (control.form) control.form.requestSubmit(control);
-    else location.assign(destination(control).href + location.hash);
+    showProgress();
   }
 }
 
-// `find` is called when the steps before it are done, so that quick presses of Next each count.
-export function follow(find) {
-  waiting += 1;
-  queue = queue.then(async () => {
-    const control = find();
-    if (control) await visit(control);
-    waiting -= 1;
-  });
+// `run` is called when all before it is done, and so sees the page that they led to.
+export function enqueue(run, options = {}) {
+  if (!options.isQuiet) document.getElementById("offline").hidden = true;
+  waiting.push({ run, ...options });
+  showProgress();
+  if (waiting.length === 1) work();
 }
+
+// Shows what the page's own URL gives now.
+export function renew() {
+  enqueue(async () => {
+    const { html } = await load(location.href);
+    if (!document.querySelector("dialog[open]")) show(html);
+  }, { isQuiet: true });
+}
+
+addEventListener("popstate", () => {
+  if (location.search === shownQuery) return;
+  shownQuery = location.search;
+  waiting.splice(1);
+  const url = location.href;
+  enqueue(async () => {
+    if (!show((await load(url)).html)) location.reload();
+    // A step that was under way may have changed the URL since.
+    history.replaceState(history.state, "", url);
+    shownQuery = location.search;
+  });
+});
+
+// A game may have moved on while its page was out of sight.
+document.addEventListener("visibilitychange", () => !document.hidden && version() && renew());

@@ -45,13 +45,12 @@ def out_of_reach(state: State, level: int, at: int, tile: int) -> Message:
             unit=unit,
             origin=origin,
         )
-    distance = max(abs(a - b) for a, b in zip(divmod(at, STRIDE), divmod(tile, STRIDE), strict=True))
     return msg(
         "your {unit} on {origin} acts only on the tiles next to it, and {tile} is {distance} away.",
         unit=unit,
         origin=origin,
         tile=NAMES[tile],
-        distance=distance,
+        distance=_distance(at, tile),
     )
 
 
@@ -143,15 +142,41 @@ def _in_no_city(state: State, tile: int) -> Message:
             "and you have no wall.",
             tile=NAMES[tile],
         )
-    open_ground = region(1 << tile, BOARDS[state.size] ^ state.own_walls)
-    intruder = next(members(open_ground & state.enemies or open_ground & state.enemy_walls))
+    ground = BOARDS[state.size] ^ state.own_walls
+    open_ground = region(1 << tile, ground)
+    intruders = open_ground & state.enemies or open_ground & state.enemy_walls
+    nearest = min(members(intruders), key=lambda intruder: _distance(tile, intruder))
+    values: dict[str, Value] = {"tile": NAMES[tile], "contents": _contents(state, nearest)}
+    if not _joined_by_sides(1 << tile, ground) & (state.enemies | state.enemy_walls):
+        # Translators: {contents} is a whole clause, such as "b2 holds Black's Knight".
+        return msg(
+            "{tile} is in no city of yours: your walls leave a way to it open (a diagonal gap is enough), "
+            "and {contents}.",
+            **values,
+        )
+    if open_ground.bit_count() < (ground ^ open_ground).bit_count():
+        # Translators: {contents} is a whole clause, such as "b2 holds Black's Knight".
+        return msg(
+            "{tile} is in no city of yours: your walls close it off, but a city has no enemy inside, "
+            "and {contents}.",
+            **values,
+        )
     # Translators: {contents} is a whole clause, such as "b2 holds Black's Knight".
     return msg(
-        "{tile} is in no city of yours: your walls leave a way to it open (a diagonal gap is enough), "
-        "and {contents}.",
-        tile=NAMES[tile],
-        contents=_contents(state, intruder),
+        "{tile} is in no city of yours: your walls do not close it off from the enemy, and {contents}.",
+        **values,
     )
+
+
+def _joined_by_sides(seed: int, ground: int) -> int:
+    """What `region` would give if tiles that only meet at a corner were not joined."""
+    while (grown := (seed | seed << 1 | seed >> 1 | seed << STRIDE | seed >> STRIDE) & ground) != seed:
+        seed = grown
+    return seed
+
+
+def _distance(tile: int, other: int) -> int:
+    return max(abs(a - b) for a, b in zip(divmod(tile, STRIDE), divmod(other, STRIDE), strict=True))
 
 
 def _contents(state: State, tile: int) -> Message:

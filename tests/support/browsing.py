@@ -31,4 +31,4 @@ def follow(site, page, *labels):
 
 def listed(page):
     """The numbers of the games that a page links to."""
-    return [int(number) for number in re.findall(r'href="/games/(\d+)"', page.text)]
+    return [int(number) for number in re.findall(r'href="/games/(\d+)(?:\?ply=\d+[^"]*)?"', page.text)]

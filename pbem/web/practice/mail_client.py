@@ -1,28 +1,38 @@
 """A very small mail app for the demo: it reads the Maildir, and sends through the real SMTP listener."""
 
 import base64
+import re
 import smtplib
 from dataclasses import dataclass
+from datetime import datetime
 from email import policy
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.parser import BytesParser
-from email.utils import formatdate, make_msgid
+from email.utils import format_datetime, parseaddr
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, unquote, urlsplit
+from uuid import UUID, uuid1
 
+from notation.messages import shortened
 from pbem.settings import Settings
 
 PLAYERS = {"ada": "ada@example.com", "bo": "bo@example.net"}
 _MOST_FILES_READ = 200
+_MARKER = re.compile(r"\[pbem:\w+:\w+\]")  # by which the server knows its own words in a quote
 
 
 @dataclass(frozen=True)
 class ReceivedMail:
     id: str
     path: Path
-    headers: EmailMessage
+    arrived: datetime
+    headers: dict[str, str]  # by their names in lower case
+    first_words: str
 
     def message(self) -> EmailMessage:
-        return BytesParser(policy=policy.default).parsebytes(self.path.read_bytes())
+        return _parsed(self.path)
 
     def text(self) -> str:
         return _content(self.message(), "plain")
@@ -30,12 +40,53 @@ class ReceivedMail:
     def html(self) -> str:
         """The HTML part, with its pictures inside it."""
         message = self.message()
-        html = _content(message, "html")
-        for part in message.walk():
-            if part["Content-ID"]:
-                data = base64.b64encode(part.get_content()).decode()
-                html = html.replace(f"cid:{part['Content-ID'].strip('<>')}", f"data:image/png;base64,{data}")
-        return html
+        pictures = {part["Content-ID"].strip("<>"): part for part in message.walk() if part["Content-ID"]}
+
+        def inlined(found: re.Match[str]) -> str:
+            part = pictures.get(found[1])
+            if part is None:
+                return found[0]
+            return f"data:{part.get_content_type()};base64,{base64.b64encode(part.get_content()).decode()}"
+
+        return re.sub(r"""cid:([^"'\s)>]+)""", inlined, _content(message, "html"))
+
+    def attachments(self) -> list[MIMEPart]:
+        return [part for part in self.message().walk() if part.is_attachment()]
+
+    def is_named_in(self, new: "NewMail") -> bool:
+        """By its key, with which its Message-ID begins."""
+        key = self.headers.get("message-id", "").strip("<").partition("@")[0]
+        return bool(key) and key in new.text
+
+
+class NewMail(NamedTuple):
+    """`id` is made when its form is drawn, so the server sees a form that is sent twice as one mail."""
+
+    id: UUID
+    text: str = ""
+    subject: str = ""
+
+    @classmethod
+    def from_link(cls, mailto: str) -> Self:
+        fields = dict(parse_qsl(urlsplit(mailto).query.replace("+", "%2B")))
+        return cls(new_id(), fields.get("body", "").replace("\r\n", "\n"), fields.get("subject", ""))
+
+    @property
+    def date(self) -> datetime:
+        """That of its id, which counts 100 ns from the start of the Gregorian calendar."""
+        return datetime.fromtimestamp(self.id.time // 10**7 - 12_219_292_800).astimezone()
+
+
+def new_id() -> UUID:
+    return uuid1(node=1)
+
+
+def recipient(mailto: str) -> str:
+    return unquote(urlsplit(mailto).path)
+
+
+def _parsed(path: Path) -> EmailMessage:
+    return BytesParser(policy=policy.default).parsebytes(path.read_bytes())
 
 
 def _content(message: EmailMessage, subtype: str) -> str:
@@ -43,32 +94,42 @@ def _content(message: EmailMessage, subtype: str) -> str:
     return str(part.get_content()) if part else ""
 
 
+@lru_cache(maxsize=2 * _MOST_FILES_READ)
+def _received(path: Path) -> ReceivedMail:
+    """A Maildir's files never change, and an open mailbox asks for them every second."""
+    message = _parsed(path)
+    return ReceivedMail(
+        path.name.partition(":")[0],
+        path,
+        datetime.fromtimestamp(path.stat().st_mtime).astimezone(),
+        {name.lower(): str(value) for name, value in message.items()},
+        shortened(_MARKER.sub("", _content(message, "plain")), 120),
+    )
+
+
 def mailboxes(settings: Settings) -> dict[str, list[ReceivedMail]]:
     """Each practice player's recent mail, newest first."""
     files = [path for folder in ("new", "cur") for path in (settings.maildir / folder).glob("*")]
     files.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
     by_address: dict[str, list[ReceivedMail]] = {address: [] for address in PLAYERS.values()}
-    for path in files[:_MOST_FILES_READ]:
-        head = path.read_bytes().partition(b"\n\n")[0]
-        headers = BytesParser(policy=policy.default).parsebytes(head, headersonly=True)
-        by_address.get(str(headers["To"]).lower(), []).append(
-            ReceivedMail(path.name.partition(":")[0], path, headers)
-        )
+    for mail in map(_received, files[:_MOST_FILES_READ]):
+        by_address.get(parseaddr(mail.headers.get("to", ""))[1].lower(), []).append(mail)
     return {name: by_address[address] for name, address in PLAYERS.items()}
 
 
-def send(settings: Settings, player: str, text: str, answered: ReceivedMail | None) -> None:
-    message = EmailMessage(policy.SMTP.clone(max_line_length=998))
+def send(settings: Settings, player: str, new: NewMail, answered: ReceivedMail | None) -> None:
+    message, text = EmailMessage(policy.SMTP.clone(max_line_length=998)), new.text
     message["From"] = f"{player} <{PLAYERS[player]}>"
-    message["Date"] = formatdate()
-    message["Message-ID"] = make_msgid(domain="example.com")
+    message["Date"] = format_datetime(new.date)
+    message["Message-ID"] = f"<{new.id}@example.com>"
     if answered:
-        message["To"] = answered.headers["Reply-To"]
-        message["Subject"] = f"Re: {answered.headers['Subject']}"
-        message["In-Reply-To"] = answered.headers["Message-ID"]
+        message["To"] = answered.headers["reply-to"]
+        message["Subject"] = f"Re: {answered.headers['subject']}"
+        message["In-Reply-To"] = answered.headers["message-id"]
         text += "\n\npbem wrote:\n" + "".join(f"> {line}\n" for line in answered.text().splitlines())
     else:
         message["To"] = settings.address
+        message["Subject"] = " ".join(new.subject.split())
     message.set_content(text, cte="base64")
     with smtplib.SMTP(settings.host, settings.smtp_port, "localhost", timeout=20) as smtp:
         smtp.send_message(message)

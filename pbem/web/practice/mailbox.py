@@ -1,21 +1,29 @@
 """The practice mailbox. Whoever reads it can play as its two players, so it is for this machine only."""
 
+import re
 import time
+from datetime import date
+from html import unescape
+from io import BytesIO
 from urllib.parse import urlsplit
+from uuid import UUID
 
-from flask import Blueprint, Response, abort, redirect, request, url_for
+from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
+from markupsafe import escape
 from werkzeug.wrappers import Response as BaseResponse
 
 from notation.messages import all_of, msg
+from pbem.addresses import is_same_mailbox
 from pbem.settings import Settings, is_loopback
 from pbem.store.mail import inbox, outbox
 from pbem.web.context import site
-from pbem.web.practice import mail_client
-from pbem.web.practice.mail_client import PLAYERS, ReceivedMail
+from pbem.web.practice import mail_client, suggestions
+from pbem.web.practice.mail_client import PLAYERS, NewMail, ReceivedMail
 from pbem.web.templating import render
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 _MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+_MAIL_LINK = re.compile(r' href="(mailto:[^"]*)"')
 _PATIENCE_SECONDS = 5
 
 blueprint = Blueprint("practice", __name__, url_prefix="/practice")
@@ -48,6 +56,22 @@ def _uncached(response: Response) -> Response:
     return response
 
 
+@blueprint.after_app_request
+def _mail_links_open_here(response: Response) -> Response:
+    """On every page, and in the mails themselves. No mail app could reach the demo."""
+
+    def redirected(found: re.Match[str]) -> str:
+        link = unescape(found[1])
+        if not is_same_mailbox(mail_client.recipient(link), site().settings.address):
+            return found[0]
+        reader = (request.view_args or {}).get("player") if request.blueprint == blueprint.name else None
+        return f' href="{escape(url_for("practice.write", player=reader, link=link))}"'
+
+    if response.mimetype == "text/html" and not response.is_streamed:
+        response.set_data(_MAIL_LINK.sub(redirected, response.get_data(as_text=True)))
+    return response
+
+
 def _find(mailboxes: dict[str, list[ReceivedMail]], player: str, mail_id: str) -> ReceivedMail:
     return next((mail for mail in mailboxes[player] if mail.id == mail_id), None) or abort(
         404, msg("No such mail.")
@@ -62,12 +86,57 @@ def _known_player(_endpoint: str | None, values: dict[str, str] | None) -> None:
 
 @blueprint.get("/", strict_slashes=False)
 @blueprint.get("/<player>")
-def mailbox(player: str = "ada") -> str:
-    mailboxes = mail_client.mailboxes(site().settings)
-    newest = next(iter(mailboxes[player]), None)
-    chosen = request.args.get("mail")
-    shown = None if chosen == "new" else _find(mailboxes, player, chosen) if chosen else newest
-    return render("practice.html", player=player, players=PLAYERS, mailboxes=mailboxes, shown=shown)
+def mailbox(player: str = "ada") -> str | Response:
+    """`mail` is a mail's id, `new`, or `list` for a phone's inbox. Without it the newest mail is shown."""
+    mailboxes, chosen = mail_client.mailboxes(site().settings), request.args.get("mail")
+    if chosen in (None, "list"):
+        shown = next(iter(mailboxes[player]), None)
+    else:
+        shown = None if chosen == "new" else _find(mailboxes, player, chosen)
+    new = NewMail(mail_client.new_id(), "" if shown else suggestions.for_new_mail(player)[0])
+    return _page(mailboxes, player, shown, new)
+
+
+@blueprint.get("/write")
+@blueprint.get("/<player>/write")
+def write(player: str | None = None) -> str | Response:
+    """Opens a `mailto:` link. One that has the key of a player's mail opens as that player."""
+    mailboxes, link = mail_client.mailboxes(site().settings), request.args.get("link", "")
+    new = NewMail.from_link(link)
+    holders = (name for name, mails in mailboxes.items() if any(mail.is_named_in(new) for mail in mails))
+    return _page(mailboxes, player or next(holders, "ada"), None, new, link)
+
+
+@blueprint.get("/of/<address>")
+def mailbox_of(address: str) -> BaseResponse:
+    player = next((name for name, own in PLAYERS.items() if own == address), "ada")
+    return redirect(url_for(".mailbox", player=player), 303)
+
+
+def _page(
+    mailboxes: dict[str, list[ReceivedMail]],
+    player: str,
+    shown: ReceivedMail | None,
+    new: NewMail,
+    link: str = "",
+) -> str | Response:
+    """An open page asks again and again with its `newest`, and gets nothing until that has changed."""
+    newest = " ".join(mails[0].id for mails in mailboxes.values() if mails)
+    if request.args.get("newest") == newest:
+        return Response(status=204)
+    return render(
+        "practice.html",
+        player=player,
+        players=PLAYERS,
+        mailboxes=mailboxes,
+        newest=newest,
+        chosen=request.args.get("mail"),
+        link=link,
+        shown=shown,
+        new=new,
+        suggestions=suggestions.for_reply(shown) if shown else suggestions.for_new_mail(player),
+        today=date.today(),
+    )
 
 
 @blueprint.get("/<player>/<mail_id>.html")
@@ -78,12 +147,24 @@ def mail_html(player: str, mail_id: str) -> Response:
     )
 
 
+@blueprint.get("/<player>/<mail_id>/<int:number>")
+def attachment(player: str, mail_id: str, number: int) -> Response:
+    parts = _find(mail_client.mailboxes(site().settings), player, mail_id).attachments()
+    part = parts[number] if number < len(parts) else abort(404, msg("No such attachment."))
+    return send_file(
+        BytesIO(part.get_content()), part.get_content_type(), True, part.get_filename(str(number))
+    )
+
+
 @blueprint.post("/<player>")
 def send(player: str) -> BaseResponse:
     settings, answered = site().settings, request.form.get("mail")
     mail = _find(mail_client.mailboxes(settings), player, answered) if answered else None
+    given = request.form.get("id", type=UUID)
+    new_id = given if given and given.version == 1 else mail_client.new_id()
+    new = NewMail(new_id, request.form.get("text", ""), request.form.get("subject", ""))
     try:
-        mail_client.send(settings, player, request.form.get("text", ""), mail)
+        mail_client.send(settings, player, new, mail)
     except OSError:
         abort(503, msg("The SMTP listener did not take the mail. Go back and try again."))
     _wait_for_answers()

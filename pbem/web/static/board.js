@@ -36,7 +36,8 @@ function tapOn(tap) {
   }, { tap });
 }
 
-function follow(find) {
+// `find` gives a link or a button when the steps before it are done, so that quick presses of Next each count.
+export function follow(find) {
   enqueue(async () => {
     const link = find();
     if (!link) return;

@@ -66,8 +66,9 @@ export function show(html) {
 function keepInHistory(url, control) {
   const [from, to] = [new URL(location), new URL(url + location.hash)];
   const differs = (name) => from.searchParams.get(name) !== to.searchParams.get(name);
-  const goesAlongLine = control.matches("#board *, #choices *, #go-Play") && differs("ply") && !version();
-  if (control.hasAttribute("data-push") || differs("turns") || differs("fen") || goesAlongLine) {
+  const endsTurn = control.hasAttribute("data-tap") && differs("ply") && !to.searchParams.has("steps");
+  const startsTurn = !from.searchParams.has("steps") && to.searchParams.has("steps");
+  if (control.hasAttribute("data-push") || endsTurn || (!startsTurn && (differs("turns") || differs("fen")))) {
     from.searchParams.delete("steps");
     history.replaceState(null, "", from);
     history.pushState(null, "", to);
@@ -80,14 +81,16 @@ function keepInHistory(url, control) {
 // Whether the control's page is now shown.
 export async function visit(control) {
   const target = destination(control);
-  const { url, html } = await (remembered.get(target.href) ?? load(target, control.form));
+  // A button that an earlier step has swapped out no longer knows its form.
+  const form = document.getElementById(control.getAttribute("form"));
+  const { url, html } = await ((!form && remembered.get(target.href)) || load(target, form));
   if (show(html)) {
-    if (!control.form) keepInHistory(url, control);
+    if (!form) keepInHistory(url, control);
     return true;
   }
   // Let the browser show what went wrong.
   waiting.length = 1;
-  if (control.form) control.form.requestSubmit(control);
+  if (form) Object.assign(form, { action: target }).submit();
   else location.assign(target.href + location.hash);
   return false;
 }

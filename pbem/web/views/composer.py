@@ -1,47 +1,192 @@
-"""A turn of a running game, made by tapping. The key stays in the URL's fragment, which we never see."""
+"""A turn of a running game, made by tapping, and played with the token of a mail's link.
 
-from flask import Blueprint
+The link's secrets are in its fragment, which a browser never sends. `composer.js` uses them.
+"""
 
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, abort, request, url_for
+
+from notation import Side
+from notation.messages import Message, msg
 from pbem.messages.games import title
-from pbem.play.archive import records
+from pbem.messages.refusals import explain
+from pbem.play.actions import links
+from pbem.play.actions.links import Holder
+from pbem.play.archive import filters, records
+from pbem.play.people import tokens
+from pbem.play.refusals import NoOfferWaits, OfferNotShown, OutdatedMail, Refusal
+from pbem.store import Connection
 from pbem.store.mail import keys
+from pbem.store.play import games
+from pbem.store.play.games import StoredGame
 from pbem.web.context import site
 from pbem.web.links import mailto
 from pbem.web.parameters import load_game, number_parameter, steps_parameter, viewer_parameter
 from pbem.web.templating import render, say
 
 _KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
+_KEY_START = 10  # 50 bits say who is looking, and the other 80 stay in the browser
+_SECRETS = rf"([{keys.ALPHABET}]{{{keys.LENGTH}}})(?:\.({tokens.LINK_PATTERN}))?"
+_ESCAPED_FRAGMENT = re.compile(rf"%(?:25)*23({_SECRETS})?[^&]*")
 
 blueprint = Blueprint("composer", __name__)
 
 
+class Outcome(NamedTuple):
+    """What a POST did."""
+
+    words: Message | None  # None where the page says it all
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class Link:
+    """The place in a game that a URL was made for, and whom it was made for."""
+
+    ply: int
+    revision: int | None
+    seat: Side
+    holder: Holder | None
+
+    @classmethod
+    def read(cls, game: StoredGame, holder: Holder | None) -> "Link":
+        ply, revision = number_parameter("ply"), number_parameter("revision")
+        if holder and holder.player in (game.white, game.black):
+            revision, seat = holder.scope.revision, game.side_of(holder.player)
+        else:
+            named = filters.choice(request.args, "seat", ("white", "black"))
+            holder, seat = None, Side(named == "black") if named else _side_to_move(game, ply)
+        if ply in (None, game.ply) and revision is None:
+            revision = game.revision
+        return cls(game.ply if ply is None else ply, revision, seat, holder)
+
+    def is_outdated(self, game: StoredGame) -> bool:
+        """After an undo the game comes to the same ply again, so that is not enough."""
+        return (self.ply, self.revision) != (game.ply, game.revision)
+
+    def turn_played(self, db: Connection, game: StoredGame) -> str | None:
+        """The turn that this link was for, if it has been played and nothing was taken back since."""
+        since = game.ply - self.ply
+        if self.revision is None or since < 1 or self.seat is not _side_to_move(game, self.ply):
+            return None
+        # Each turn raises the revision by one, and so does the result.
+        is_straight = 0 <= game.revision - self.revision - since <= 1
+        return games.last_turns(db, game, since)[0] if is_straight and not game.is_imported else None
+
+
+def _side_to_move(game: StoredGame, ply: int | None) -> Side:
+    return game.position.side if ply is None else Side((game.start.side + ply) % 2)
+
+
+@blueprint.before_request
+def _restore_fragment() -> Response | None:
+    """Some mail gateways turn a link's `#` into `%23`. No page is served at such a URL, or links to one."""
+    query = request.query_string.decode("latin-1")
+    found = _ESCAPED_FRAGMENT.search(query)
+    if found is None:
+        return None
+    page = url_for(".compose", **(request.view_args or {}))
+    fragment = f"#{found[1]}" if found[1] else ""
+    return Response(status=303, headers={"Location": f"{page}?{_ESCAPED_FRAGMENT.sub('', query)}{fragment}"})
+
+
+@blueprint.after_request
+def _uncached(response: Response) -> Response:
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
 @blueprint.get("/games/<int:number>/move")
 def compose(number: int) -> str:
+    start = request.headers.get("X-PBEM-Reader", "")
+    is_start = re.fullmatch(f"[{keys.ALPHABET}]{{{_KEY_START}}}", start)
     with site().database.read() as db:
-        game, _ = load_game(db, number)
-        if not game.is_running:
-            return render("composer.html", game=game, draft=None)
-        before, last = records.last_turn(db, game) or (None, None)
-    position, barred, ply = game.position, game.barred_now, number_parameter("ply")
-    # After an undo the game comes to the same ply again.
-    is_outdated = ply not in (None, game.ply) or number_parameter("revision") not in (None, game.revision)
+        key = keys.find_by_start(db, start) if is_start else None
+        holder = links.holder_of_key(db, key, number) if key else None
+        values = _page_values(db, number, holder)
+    return render("composer.html", outcome=None, may_act=holder.may_act if holder else not start, **values)
+
+
+@blueprint.post("/games/<int:number>/move")
+def play(number: int) -> tuple[str, int]:
+    turn, answer = request.form.get("turn"), request.form.get("answer")
+    if (bool(turn), answer) not in ((True, None), (False, "accept"), (False, "decline")):
+        # Translators: "turn", "answer", "accept" and "decline" are a form's own words, and stay as they are.
+        abort(400, msg("Give a turn, or an answer that is accept or decline."))
+    now = site().clock()
+    with site().database.write() as db:
+        load_game(db, number)
+        holder = links.holder_of_token(db, request.form.get("token", ""), number)
+        if holder is None:
+            outcome = Outcome(msg("This link cannot play any more. Reply to the game's newest mail instead."), 403)
+        elif number_parameter("revision") not in (None, holder.scope.revision):
+            outcome = Outcome(msg("This page is not the one that your mail links to. Open that link again."), 409)
+        elif turn:
+            outcome = _refused(links.play_turn(db, holder, turn, now)) or Outcome(None)
+        else:
+            outcome = _refused(links.answer_offer(db, holder, answer == "accept", now)) or Outcome(
+                msg("You accepted.") if answer == "accept" else msg("You declined.")
+            )
+        # In the same transaction, so that a URL for which there is no page plays nothing.
+        values = _page_values(db, number, holder)
+    if outcome.status == 409 and turn and turn == values["turn_played"]:
+        outcome = Outcome(msg("It had been played already, and was not played twice."))
+    return render("composer.html", outcome=outcome, may_act=holder is not None, **values), outcome.status
+
+
+def _refused(refusal: Refusal | None) -> Outcome | None:
+    """Some refusals' own words are for a mail."""
+    match refusal:
+        case None:
+            return None
+        case OutdatedMail():
+            return Outcome(None, 409)
+        case NoOfferWaits():
+            return Outcome(msg("No offer waits for your answer any more."), 409)
+        case OfferNotShown():
+            return Outcome(msg("Another offer stands now. Answer it from your newest mail."), 409)
+    return Outcome(explain(refusal), 409)
+
+
+def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str, Any]:
+    game, _ = load_game(db, number)
+    link, position = Link.read(game, holder), game.position
+    is_outdated, viewer = link.is_outdated(game), viewer_parameter(link.seat)
+    before, last = (None if game.is_imported else records.last_turn(db, game)) or (None, None)
     # Steps that were taken before the game went on would mean something else now.
-    steps = [] if is_outdated else steps_parameter()
-    draft = position.draft(steps, barred)
-    viewer, settings = viewer_parameter(position.side), site().settings
-    address = settings.address.replace("@", f"+{_KEY}@") if settings.plus_addressing else settings.address
-    # "Reference:" is what the server looks for, so it is the same in every language.
-    body = f"{draft.turn}\n\nReference: {_KEY}\n"
-    return render(
-        "composer.html",
-        game=game,
-        draft=draft,
-        steps=steps,
-        viewer=viewer,
-        picture=draft.shown.picture(viewer, draft.turn or last),
-        last_in_words=before.describe(last) if before and last else None,
-        is_outdated=is_outdated,
-        barred=barred,
-        mail=mailto(address, body, say(title(game))),
-        key_pattern=f"[{keys.ALPHABET}]{{{keys.LENGTH}}}",
-    )
+    steps = steps_parameter() if not is_outdated or number_parameter("at") == game.revision else []
+    draft = position.draft(steps, game.barred_now) if game.is_running and position.side is link.seat else None
+    # An offer is between the players, so only a link's holder sees it.
+    offer = game.offer_for(link.seat) if link.holder and game.is_running else None
+    return {
+        "game": game,
+        "link": link,
+        "is_outdated": is_outdated,
+        "turn_played": link.turn_played(db, game),
+        "parameters": {
+            "ply": link.ply,
+            "revision": link.revision,
+            "at": game.revision if is_outdated else None,
+            "seat": None if link.seat is _side_to_move(game, link.ply) else link.seat.name.lower(),
+            "side": viewer.name.lower(),
+        },
+        "draft": draft,
+        "steps": steps if draft else [],
+        "viewer": viewer,
+        "picture": draft.shown.picture(viewer, draft.turn or last) if draft else position.picture(viewer, last),
+        "last_in_words": before.describe(last) if before and last else None,
+        "offer": offer,
+        "mail": _mail(game, link, str(draft.turn)) if draft and draft.turn else None,
+        "secrets": _SECRETS,
+        "key_start": _KEY_START,
+    }
+
+
+def _mail(game: StoredGame, link: Link, turn: str) -> str:
+    """A `mailto:` link. Its words are what the server looks for, so they are the same in every language."""
+    is_of_many_games = link.holder and link.holder.key.scope.boards
+    command = f"game {game.id}: {turn}" if is_of_many_games else turn
+    return mailto(site().settings.address, f"{command}\n\nReference: {_KEY}\n", say(title(game)))

@@ -25,12 +25,15 @@ from notation import Picture, Position
 from notation.drafting import Effect
 from notation.messages import Message, msg
 from pbem import resources
+from pbem.messages import languages
 from pbem.web.parameters import find_variant
-from pbem.web.templating import picture_svg, render
+from pbem.web.templating import picture_svg, render, visitor_language
 from pbem.web.views.exports import SVG, download
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-_RULING_MARKS = ("our ruling", "our rulings")
+# Translators: the bold words by which the rules mark a point that the game's own rulebook leaves open.
+_RULING_MARKS = (msg("our ruling"), msg("our rulings"))
+_MOST_COLUMNS_ON_A_PHONE = 3
 
 blueprint = Blueprint("rules", __name__)
 
@@ -53,6 +56,7 @@ class Diagram:
 
 @dataclass(frozen=True)
 class Page:
+    language: str
     parts: list[tuple[list[Block], Diagram | None]] = field(default_factory=list)
     headings: list[tuple[str, str]] = field(default_factory=list)  # an anchor and its text
     pictures: list[Picture] = field(default_factory=list)
@@ -62,37 +66,45 @@ class Page:
 @blueprint.get("/rules/<name>")
 def rules(name: str | None = None) -> str:
     variant = find_variant(name)
-    return render("rules.html", variant=variant, page=page(variant.name))
+    return render("rules.html", variant=variant, page=page(variant.name, visitor_language()))
 
 
 @blueprint.get("/rules/<name>/<int:number>.svg")
 def diagram(name: str, number: int) -> Response:
-    pictures = page(find_variant(name).name).pictures
+    pictures = page(find_variant(name).name, visitor_language()).pictures
     if number >= len(pictures):
         abort(404, msg("The rules have no such diagram."))
     return download(picture_svg(pictures[number]), SVG, f"diagram-{number}.svg", "inline")
 
 
 @cache
-def page(variant: str) -> Page:
-    """The same for every language: the template translates the messages in it."""
-    made = Page()
-    for prose, fields in resources.rules_parts(variant):
-        blocks = [_block(node, made.headings) for node in SyntaxTreeNode(_MARKDOWN.parse(prose)).children]
+def page(variant: str, language: str = languages.ENGLISH) -> Page:
+    """In English if the rules have not been translated."""
+    parts = resources.rules_parts(variant, language)
+    made = Page(languages.ENGLISH if parts == resources.rules_parts(variant) else language)
+    marks = {mark.say(languages.catalogue(made.language)) for mark in _RULING_MARKS}
+    for prose, fields in parts:
+        nodes = SyntaxTreeNode(_MARKDOWN.parse(prose)).children
+        blocks = [_block(node, made.headings, marks) for node in nodes]
         made.parts.append((blocks, _diagram(variant, fields, made.pictures) if fields else None))
     return made
 
 
-def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]]) -> Block:
-    """Gives a heading its anchor, and turns a bold "(our ruling)" into a badge."""
+def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks: set[str]) -> Block:
+    """Gives a heading its anchor, turns a bold "(our ruling)" into a badge, and labels a wide table's cells."""
+    columns = [_words(node) for node in block.walk() if node.tag == "th"]
     for node in block.walk():
         if node.tag == "h2":
             node.attrs["id"] = anchor = _words(node).lower().replace(" ", "-")
             headings.append((anchor, _words(node)))
-        elif node.tag == "strong" and _words(node).strip("()") in _RULING_MARKS:
+        elif node.tag == "strong" and _words(node).strip("()") in ruling_marks:
             node.attrs["class"] = "ruling"
             for token in node.to_tokens():
                 token.content = token.content.strip("()")
+        elif node.tag == "tr" and len(columns) > _MOST_COLUMNS_ON_A_PHONE:
+            block.attrs["class"] = "stacked"
+            for cell, column in zip(node.children, columns, strict=True):
+                cell.attrs["data-column"] = column
     html = _MARKDOWN.renderer.render(block.to_tokens(), _MARKDOWN.options, {})
     return Block(Markup(html), block.tag == "table")
 

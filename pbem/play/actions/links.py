@@ -1,0 +1,69 @@
+"""What a mail's link can do on the site: play one turn, or answer the offer that the mail showed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from pbem.play.actions import playing
+from pbem.play.actions.announcing import Requester
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.people import tokens
+from pbem.play.refusals import OutdatedMail, Refusal
+from pbem.store import Connection
+from pbem.store.mail import mailboxes
+from pbem.store.mail.keys import Key, Scope
+from pbem.store.play.players import Player
+
+
+@dataclass(frozen=True)
+class Holder:
+    """Whom a mail of a game went to, and what it showed of that game."""
+
+    player: Player
+    key: Key
+    scope: Scope
+    may_act: bool  # on the site. They may still be able to by mail
+
+
+def holder_of_key(db: Connection, key: Key, game_id: int) -> Holder | None:
+    mailbox, scope = mailboxes.get(db, key.address), key.scope.of_game(game_id)
+    if mailbox.owner is None or scope is None:
+        return None
+    may_act = key.link_secret is not None and mailbox.wants_links and not mailbox.is_banned
+    return Holder(mailbox.owner, key, scope, may_act)
+
+
+def holder_of_token(db: Connection, token: str, game_id: int) -> Holder | None:
+    """None unless the token may act in that game. It waits for any mail of its holder that is being handled."""
+    if found := tokens.find_link(db, token):
+        mailboxes.lock(db, found[0].address)
+        found = tokens.find_link(db, token)  # that mail may have been `links off`
+    holder = holder_of_key(db, found[0], game_id) if found and found[1].game_id == game_id else None
+    return holder if holder and holder.may_act else None
+
+
+def play_turn(db: Connection, holder: Holder, text: str, now: datetime) -> Refusal | None:
+    return _act(db, holder, now, lambda work: playing.play_turn(work, text))
+
+
+def answer_offer(db: Connection, holder: Holder, accepts: bool, now: datetime) -> Refusal | None:
+    return _act(db, holder, now, playing.accept_offer if accepts else playing.decline_offer)
+
+
+def _act(
+    db: Connection, holder: Holder, now: datetime, action: Callable[[UnitOfWork], object]
+) -> Refusal | None:
+    """A refusal is returned, because what came before it stands: the game may have ended on time."""
+    requester = Requester(holder.key.address, holder.player.name, now, message_id=None, has_key=True)
+    work = UnitOfWork(db, now, player=holder.player, requester=requester)
+    work.act_on(holder.scope, holder.key.id)
+    # A reply may still follow its own turn with more, and a link may not.
+    if work.is_outdated:
+        return OutdatedMail()
+    try:
+        with work.attempt():
+            action(work)
+    except Refusal as refusal:
+        return refusal
+    work.announce()
+    return None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from notation.messages import msg
 from pbem.mail import keys
 from pbem.mail.commands import Command, Needs
+from pbem.mail.commands.reviews import REVIEW
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.refusals import BadInput, NotYourGame
@@ -27,16 +28,28 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
         raise BadInput(msg("Your commands are for more than one game. Send a mail for each game."))
     if (number := next(iter(named), None)) is not None:
         return None if number == shown else following.summary(work, number).scope
-    if not commands or work.invitation:
+    is_an_answer = all(each.verb.needs is Needs.OFFER for each in commands)
+    if not commands or work.invitation or (is_an_answer and work.scope.is_of_a_tournament):
         return None
+    if work.scope.game_id and all(each.verb is REVIEW for each in commands):
+        return None  # a watcher's
     if work.scope.game_id:
         raise NotYourGame(work.scope.game_id)
+    if work.scope.boards:
+        raise BadInput(
+            msg(
+                "The mail that you answered shows several games. "
+                "Answer it again, and start each line with its "
+                'game, as in "game {number}:".',
+                number=work.scope.boards[0].game_id,
+            )
+        )
     running = (
         keys.games_for_subject(games.running(work.db, work.known_player), subject)
         if work.known_player
         else []
     )
-    if all(each.verb.needs is Needs.OFFER for each in commands):
+    if is_an_answer:
         waiting = [Scope(invitation_id=number) for number in invitations.open_ids(work.db, address)]
         offers = [game for game in running if game.offer_for(game.side_of(work.player))]
         return _only_question(waiting + [following.summary(work, game.id).scope for game in offers])

@@ -29,7 +29,9 @@ def spoken() -> dict[str, str]:
 
 def visitor_language() -> str:
     """The one place that chooses the language of a request."""
-    return _chosen() or _preferred(request.environ.get("HTTP_ACCEPT_LANGUAGE", "")) or site().settings.language
+    return (
+        _chosen() or _preferred(request.environ.get("HTTP_ACCEPT_LANGUAGE", "")) or site().settings.language
+    )
 
 
 def _known(tag: str) -> str | None:

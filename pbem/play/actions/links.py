@@ -34,7 +34,7 @@ def holder_of_key(db: Connection, key: Key, game_id: int) -> Holder | None:
 
 
 def holder_of_token(db: Connection, token: str, game_id: int) -> Holder | None:
-    """None unless the token may act in that game. It waits for any mail of its holder that is being handled."""
+    """None unless the token may act in that game. It waits while its holder's mail is handled."""
     if found := tokens.find_link(db, token):
         mailboxes.lock(db, found[0].address)
         found = tokens.find_link(db, token)  # that mail may have been `links off`

@@ -2,7 +2,6 @@
 
 import re
 import time
-from datetime import date
 from html import unescape
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -135,7 +134,7 @@ def _page(
         shown=shown,
         new=new,
         suggestions=suggestions.for_reply(shown) if shown else suggestions.for_new_mail(player),
-        today=date.today(),
+        today=site().clock().astimezone().date(),
     )
 
 

@@ -104,7 +104,7 @@ def compose(number: int) -> str:
     start = request.headers.get("X-PBEM-Reader", "")
     is_start = re.fullmatch(f"[{keys.ALPHABET}]{{{_KEY_START}}}", start)
     with site().database.read() as db:
-        key = keys.find_by_start(db, start) if is_start else None
+        key = keys.find_by_start(db, number, start) if is_start else None
         holder = links.holder_of_key(db, key, number) if key else None
         values = _page_values(db, number, holder)
     return render("composer.html", outcome=None, may_act=holder.may_act if holder else not start, **values)
@@ -121,9 +121,13 @@ def play(number: int) -> tuple[str, int]:
         load_game(db, number)
         holder = links.holder_of_token(db, request.form.get("token", ""), number)
         if holder is None:
-            outcome = Outcome(msg("This link cannot play any more. Reply to the game's newest mail instead."), 403)
+            outcome = Outcome(
+                msg("This link cannot play any more. Reply to the game's newest mail instead."), 403
+            )
         elif number_parameter("revision") not in (None, holder.scope.revision):
-            outcome = Outcome(msg("This page is not the one that your mail links to. Open that link again."), 409)
+            outcome = Outcome(
+                msg("This page is not the one that your mail links to. Open that link again."), 409
+            )
         elif turn:
             outcome = _refused(links.play_turn(db, holder, turn, now)) or Outcome(None)
         else:
@@ -176,7 +180,9 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
         "draft": draft,
         "steps": steps if draft else [],
         "viewer": viewer,
-        "picture": draft.shown.picture(viewer, draft.turn or last) if draft else position.picture(viewer, last),
+        "picture": draft.shown.picture(viewer, draft.turn or last)
+        if draft
+        else position.picture(viewer, last),
         "last_in_words": before.describe(last) if before and last else None,
         "offer": offer,
         "mail": _mail(game, link, str(draft.turn)) if draft and draft.turn else None,

@@ -26,8 +26,9 @@ from notation.drafting import Effect
 from notation.messages import Message, msg
 from pbem import resources
 from pbem.messages import languages
+from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant
-from pbem.web.templating import picture_svg, render, visitor_language
+from pbem.web.templating import picture_svg, render
 from pbem.web.views.exports import SVG, download
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -91,7 +92,7 @@ def page(variant: str, language: str = languages.ENGLISH) -> Page:
 
 
 def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks: set[str]) -> Block:
-    """Gives a heading its anchor, turns a bold "(our ruling)" into a badge, and labels a wide table's cells."""
+    """Gives a heading its anchor, makes a bold "(our ruling)" a badge, and labels a wide table's cells."""
     columns = [_words(node) for node in block.walk() if node.tag == "th"]
     for node in block.walk():
         if node.tag == "h2":

@@ -45,8 +45,7 @@ def invite(invitation: Invitation) -> Report:
         msg("{name} invites you to play {game}", **values),
         [
             msg(
-                'New to {game}? Reply "learn {name}" for a few short lessons.',
-                game=rules.title,
+                'If the game is new to you, reply "learn {name}" for a few short lessons.',
                 name=rules.name,
             ),
             msg(
@@ -157,12 +156,17 @@ def _what_was_asked(question: Question, summaries: Mapping[str, Message]) -> Tab
     for number, option in enumerate(question.options, 1):
         heading = msg("Choice {number}", number=number) if len(question.options) > 1 else msg("Command")
         for command in option.commands:
-            rows.append((heading, verbatim(command)))
+            words = summaries.get(_verb(command)) if question.is_doubt else None
             if shown and option.turn and _verb(command) == "move":
-                position = shown.game.position
-                rows.append((msg("In words"), position.describe(position.parse(option.turn))))
-            elif question.is_doubt and _verb(command) in summaries:
-                rows.append((msg("In words"), summaries[_verb(command)]))
+                words = shown.game.position.describe(shown.game.position.parse(option.turn))
+            rows.append(
+                (
+                    heading,
+                    msg("{command} · {meaning}", command=command, meaning=words)
+                    if words
+                    else verbatim(command),
+                )
+            )
     if shown:
         rows.append((game_status.heading(shown.game), game_status.pairing(shown.game)))
         if offer := game_status.opponents_offer(shown):

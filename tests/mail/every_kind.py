@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 
-MIDDLE_GAME = "5/2e3/3c3/2s5/3U1g3/2P5/1S1E3/6/5 w CDud sugCC uS 14"
+MIDDLE_GAME = "5/2e3/3c3/2E5/3U1g3/2P5/1S5/6/5 w CCDud Ucs Sp 14"
 
 
 def every_kind(club):

@@ -68,7 +68,9 @@ class Renderer:
         language = notice.language if notice.language in languages.available() else settings.language
         reader = Reader(language or settings.language, zones.load(notice.zone))
         layout = arrange(notice, queued.is_for_newcomer)
-        layout.blocks += self._afterword(notice, reader.language)
+        layout.blocks[:0] = _in_other_languages(notice, reader.language)
+        if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
+            layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]
         picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
         message = build(
@@ -85,16 +87,6 @@ class Renderer:
     def site_url(self, queued: QueuedMail) -> str:
         """As a process of its own, the worker has another PORT than the site."""
         return self._settings.url or queued.site_url or self._settings.site_url
-
-    def _afterword(self, notice: Notice, language: str) -> Iterator[Paragraph]:
-        """For a stranger, how to get another language. For whoever may be puzzled, whom to ask."""
-        if notice.is_for_stranger and not notice.is_last:
-            challenger = notice.invitation.challenger.name if notice.invitation else None
-            for code in languages.available():
-                if code != language:
-                    yield Paragraph(guide.in_this_language(code, challenger), language=code)
-        if self._settings.contact and (notice.refusal or not (notice.view or notice.parts)):
-            yield Paragraph(guide.whom_to_ask(self._settings.name, self._settings.contact), Tone.SMALL)
 
     def _headers(self, notice: Notice, queued: QueuedMail, subject: str) -> dict[str, str | None]:
         own, key, game = self._settings.address, queued.key, notice.view and notice.view.game
@@ -124,6 +116,14 @@ class Renderer:
             "X-PBEM-FEN": game.fen if game else notice.exercise.fen if notice.exercise else None,
             "X-PBEM-Tournament": str(tournament_id) if tournament_id else None,
         }
+
+
+def _in_other_languages(notice: Notice, language: str) -> Iterator[Paragraph]:
+    """A stranger's language is only a guess, so their mail says in each other one how to get that."""
+    challenger = notice.invitation.challenger.name if notice.invitation else None
+    for code in languages.available() if notice.is_for_stranger and not notice.is_last else ():
+        if code != language:
+            yield Paragraph(guide.in_this_language(code, challenger), Tone.SMALL, code)
 
 
 def _attachments(notice: Notice, site_url: str, exported: str) -> dict[str, str]:

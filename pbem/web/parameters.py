@@ -1,15 +1,22 @@
-"""Reads what a URL names. A bad value ends the request with a 400 or a 404 that says why."""
+"""Reads what a URL names. A bad value ends the request with a 400 or a 404 that says why.
+
+A page that can do without the value reads it within `noting_faults`, and shows the reason itself.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from flask import abort, request
+from flask import abort, g, request
 
 import notation
 from notation import Side
-from notation.messages import msg, plural
+from notation.messages import Message, msg, plural
 from notation.typed import fold
+from pbem.messages.refusals import explain
 from pbem.play.archive import filters
 from pbem.play.matchmaking.terms import LONGEST_POSITION
+from pbem.play.refusals import BadFilter
 from pbem.store import Connection
 from pbem.store.archive import movetexts
 from pbem.store.archive.entries import LARGEST_NUMBER
@@ -18,6 +25,23 @@ from pbem.store.play.games import StoredGame
 from pbem.web.context import site
 
 _MOST_STEPS = 150  # a summons on every tile of the largest board
+
+
+@contextmanager
+def noting_faults() -> Iterator[list[Message]]:
+    """Within this, a bad number or side counts as not given, and what is wrong with it is in the list."""
+    g.faults = []
+    try:
+        yield g.faults
+    finally:
+        del g.faults
+
+
+def _refuse(reason: Message) -> None:
+    if "faults" not in g:
+        abort(400, reason)
+    if reason not in g.faults:
+        g.faults.append(reason)
 
 
 def load_game(db: Connection, number: int) -> tuple[StoredGame, Movetext]:
@@ -47,7 +71,8 @@ def number_parameter(name: str, largest: int = LARGEST_NUMBER, smallest: int = 0
             smallest=smallest,
             largest=largest,
         )
-        abort(400, reason)
+        _refuse(reason)
+        return None
     return int(text) if text else None
 
 
@@ -55,10 +80,10 @@ def steps_parameter() -> list[str]:
     """The choices made so far in a turn that is being tapped out."""
     steps = request.args.get("steps", "").split(maxsplit=_MOST_STEPS)
     if len(steps) > _MOST_STEPS:
-        abort(
-            400,
-            plural("There may be at most {count} step.", "There may be at most {count} steps.", _MOST_STEPS),
+        _refuse(
+            plural("There may be at most {count} step.", "There may be at most {count} steps.", _MOST_STEPS)
         )
+        return []
     return steps
 
 
@@ -71,7 +96,11 @@ def turns_parameter(most: int) -> list[str]:
 
 def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
     """The side that sits at the near edge of the board."""
-    chosen = filters.choice(request.args, "side", ("white", "black"))
+    try:
+        chosen = filters.choice(request.args, "side", ("white", "black"))
+    except BadFilter as refusal:
+        _refuse(explain(refusal))
+        return otherwise
     return Side(chosen == "black") if chosen else otherwise
 
 

@@ -8,6 +8,7 @@ import click
 from pbem.cli import streams
 from pbem.cli.records import files_argument, json_option
 from pbem.cli.streams import Inputs
+from pbem.clock import system_clock
 
 # One commit each, short enough that play never waits long.
 _GAMES_A_COMMIT = 100
@@ -26,7 +27,6 @@ def import_(files: tuple[str, ...]) -> None:
       pbem import club.pgn spring.pgn.gz
     """
     from pbem.cli.opening import opened
-    from pbem.clock import system_clock
     from pbem.play.archive import importing
 
     inputs, added, skipped = Inputs(), 0, 0
@@ -44,13 +44,16 @@ def import_(files: tuple[str, ...]) -> None:
 
 @click.command()
 @click.option("--variant", metavar="GAME", help="Only this game, such as evoq.")
-@click.option("--player", metavar="NAME")
+@click.option("--player", metavar="NAME", help="A name, or a part of one.")
 @click.option("--opponent", metavar="NAME")
+@click.option("--outcome", metavar="won|drawn|lost", help="How it ended for --player.")
+@click.option("--colour", metavar="white|black", help="The side of --player.")
 @click.option("--result", metavar="1-0|0-1|1/2-1/2|*")
 @click.option("--status", metavar="STATUS", help="running, finished, cancelled or unfinished.")
-@click.option("--since", metavar="DATE", help="Started on or after this day.")
-@click.option("--until", metavar="DATE", help="Started on or before this day.")
+@click.option("--since", metavar="DATE", help="Started in or after this day, month or year.")
+@click.option("--until", metavar="DATE", help="Started in or before this day, month or year.")
 @click.option("--imported", metavar="yes|no")
+@click.option("--tournament", metavar="NUMBER")
 @json_option
 def export(as_json: bool, **given: str | None) -> None:
     """Print the archive's games, oldest first, with the site's filters.
@@ -59,21 +62,33 @@ def export(as_json: bool, **given: str | None) -> None:
     Examples:
       pbem export > all.pgn
       pbem export --variant vocare --player ada --since 2026-03-01
+      pbem export --player ada --outcome lost --colour black --since 2024 --until 2024
     """
     from pbem.cli.opening import opened
+    from pbem.messages import archive as words
     from pbem.messages.refusals import explain
-    from pbem.play.archive import filters, records
+    from pbem.play.archive import filters, records, turn_status
     from pbem.play.refusals import Refusal
-    from pbem.store.archive import listing
+    from pbem.store.archive import selection
     from pbem.store.db import server
 
     try:
         wanted = filters.read_filter({name: text for name, text in given.items() if text})
+        with opened(must_exist=True) as (settings, database):
+            with database.read() as db:
+                site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
+                chosen = filters.for_export(db, wanted)
+                left_out = selection.of_namesakes(db, chosen)
+            for named in chosen.named.values():
+                if remark := words.whom_it_means(named):
+                    click.echo(f"{remark} {', '.join(each.name for each in named.players)}".strip(), err=True)
+            if left_out:
+                click.echo(f"{words.namesakes(left_out)} For such games, add --imported yes.", err=True)
+            texts = (
+                turn_status.export_json(database, wanted, site_url, system_clock)
+                if as_json
+                else records.export_text(database, wanted, site_url)
+            )
+            streams.write(streams.with_progress(texts, chosen.total))
     except Refusal as refusal:
         raise click.UsageError(f"--{explain(refusal)}") from None
-    with opened(must_exist=True) as (settings, database):
-        with database.read() as db:
-            site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
-            total = listing.count(db, wanted)
-        texts = records.export_json if as_json else records.export_text
-        streams.write(streams.with_progress(texts(database, wanted, site_url), total))

@@ -1,31 +1,67 @@
 """The archive's filters, read from text. The site and `pbem export` share them."""
 
+import re
+import unicodedata
+from calendar import monthrange
 from collections.abc import Mapping, Sequence
 from datetime import date
 
 import notation
-from pbem.play.refusals import BadFilter
-from pbem.store.archive.listing import Filter
+from notation import Side
+from pbem.play.refusals import BadFilter, Refusal
+from pbem.store import Connection
+from pbem.store.archive import selection
+from pbem.store.archive.entries import LARGEST_NUMBER
+from pbem.store.archive.selection import OUTCOMES, Filter, Selection
 from pbem.store.play.games import Status
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+COLOURS = ("white", "black")
 DATES = ("since", "until")
-NAMES = ("variant", "player", "opponent", "result", "status", "since", "until", "imported")
+OF_PLAYER = ("outcome", "colour")
+NAMES = ("variant", "player", "opponent", *OF_PLAYER, "result", "status", *DATES, "imported", "tournament")
+_YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-([0-9]{1,2}))?(?:-\?\?){0,2}")
+
+
+class FilterNeedsPlayer(Refusal):
+    name: str
+
+
+class NameFitsTooMany(Refusal):
+    name: str  # of the filter
+    text: str
 
 
 def read_filter(given: Mapping[str, str]) -> Filter:
-    """Raises `BadFilter`."""
+    """Raises a `Refusal` that names the filter at fault."""
     status, imported = choice(given, "status", list(Status)), choice(given, "imported", ("yes", "no"))
-    return Filter(
+    colour = choice(given, "colour", COLOURS)
+    wanted = Filter(
         variant=choice(given, "variant", list(notation.GAMES)),
         player=_name(given, "player"),
         opponent=_name(given, "opponent"),
+        outcome=choice(given, "outcome", list(OUTCOMES)),
+        colour=Side(COLOURS.index(colour)) if colour else None,
         result=choice(given, "result", RESULTS),
         status=Status(status) if status else None,
         since=_date(given, "since"),
         until=_date(given, "until"),
         imported=imported == "yes" if imported else None,
+        tournament=_number(given, "tournament"),
     )
+    for name in OF_PLAYER:
+        if given.get(name) and not wanted.player:
+            raise FilterNeedsPlayer(name)
+    return wanted
+
+
+def for_export(db: Connection, wanted: Filter) -> Selection:
+    """Refuses where a page would offer a choice of players, as an empty file would not say why it is."""
+    chosen = selection.resolve(db, wanted)
+    for name, named in chosen.named.items():
+        if named.fits_too_many:
+            raise NameFitsTooMany(name, named.text)
+    return chosen
 
 
 def choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str | None:
@@ -36,15 +72,26 @@ def choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str |
 
 
 def _name(given: Mapping[str, str], name: str) -> str | None:
-    text = given.get(name, "").strip()
+    text = " ".join(given.get(name, "").split())  # a Japanese keyboard types wide spaces
     if not text.isprintable():
         raise BadFilter(name)
     return text or None
 
 
-def _date(given: Mapping[str, str], name: str) -> date | None:
+def _number(given: Mapping[str, str], name: str) -> int | None:
     text = given.get(name)
+    if text and not (re.fullmatch(r"[0-9]{1,10}", text) and 0 < int(text) <= LARGEST_NUMBER):
+        raise BadFilter(name)
+    return int(text) if text else None
+
+
+def _date(given: Mapping[str, str], name: str) -> date | None:
+    """A year or a month is its first day for `since`, and its last for `until`."""
+    text = re.sub("[./]", "-", unicodedata.normalize("NFKC", given.get(name, "")))
     try:
-        return date.fromisoformat(text.replace(".", "-")) if text else None
+        if not (span := _YEAR_OR_MONTH.fullmatch(text)):
+            return date.fromisoformat(text) if text else None
+        year, month = int(span[1]), int(span[2] or (1 if name == "since" else 12))
+        return date(year, month, 1 if name == "since" else monthrange(year, month)[1])
     except ValueError:
         raise BadFilter(name) from None

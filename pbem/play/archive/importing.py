@@ -13,6 +13,8 @@ from pbem.store.play import games
 from pbem.store.play.games import NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame
 from pbem.store.play.players import Player
 
+_YEAR_AND_MONTH = re.compile(r"(?!0000)([0-9]{4})(?:[-./](0?[1-9]|1[0-2]))?(?![0-9])")
+
 
 def add(db: Connection, record: Record, now: datetime) -> bool:
     """False if the archive has the game already."""
@@ -37,7 +39,8 @@ def add(db: Connection, record: Record, now: datetime) -> bool:
         started_at=_date(record.tags.get("Date", "")),
         updated_at=now,
     )
-    indexing.add(db, movetexts.add_import(db, game, text), record.turns)
+    partial_date = None if game.day else _partial_date(record.tags.get("Date", ""))
+    indexing.add(db, movetexts.add_import(db, game, text, partial_date), record.turns)
     return True
 
 
@@ -59,3 +62,9 @@ def _date(text: str) -> datetime:
     with suppress(ValueError):
         return datetime.strptime(text, "%Y.%m.%d").replace(tzinfo=UTC)
     return UNKNOWN_DATE
+
+
+def _partial_date(text: str) -> str | None:
+    """The month or the year of a date that gives no day, such as `2024.07.??`."""
+    known = _YEAR_AND_MONTH.match(text)
+    return "-".join(part.zfill(2) for part in known.groups() if part) if known else None

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from pbem.store.archive import names
 from pbem.store.db.tables import games, imports, players
 from pbem.store.play.players import Player
 
 LARGEST_NUMBER = 2**31 - 1
 EVERYONE = ""  # the holder of the rows that list all games
-_ACCOUNT, _IMPORTED_NAME = "#", "@"
 
 
 class Entry(NamedTuple):
@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     status: str
     result: str
     ply: int
+    partial_date: str | None  # all that its record says, if that is only a month or a year
     day: int  # on which it started, as an ordinal
 
 
@@ -39,6 +40,7 @@ def select(source: sa.Subquery) -> sa.Executable:
             games.c.status,
             games.c.result,
             games.c.ply,
+            imports.c.partial_date,
             games.c.started_at,
         )
         .select_from(
@@ -57,7 +59,6 @@ def fetch(db: sa.Connection, query: sa.Executable, values: dict[str, Any]) -> li
     return [Entry._make((*row[:-1], row[-1].toordinal())) for row in rows]
 
 
-def holder(*whose: Player) -> str:
-    """The key of one player's rows, or of two players' together. No name has a line break."""
-    keys = {f"{_ACCOUNT}{each.id}" if each.id else _IMPORTED_NAME + each.name.casefold() for each in whose}
-    return "\n".join(sorted(keys))
+def holder(player: Player) -> str:
+    """The key of a player's rows. It has no line break."""
+    return names.key(player.id, player.name)

@@ -7,16 +7,19 @@ import sqlalchemy as sa
 
 import notation
 from notation import Turn
-from pbem.store.archive import listing, movetexts, openings, scores
+from pbem.store.archive import listing, movetexts, names, openings, scores
 from pbem.store.db import tables
 from pbem.store.db.dialects import hold_lock
 from pbem.store.play import games
 from pbem.store.play.games import Status, StoredGame
+from pbem.store.play.players import ANONYMOUS
 
 
 def add(db: sa.Connection, game: StoredGame, turns: Sequence[Turn | str] | None = None) -> None:
     """`turns` spares reading them again."""
     listing.add(db, game)
+    for player in (game.white, game.black) if game.is_imported else ():
+        names.add_imported(db, player.name)
     _count(db, game, 1, turns)
 
 
@@ -42,6 +45,8 @@ def rebuild(db: sa.Connection) -> None:
     """Fill the derived tables again, from the games."""
     for table in tables.DERIVED:
         db.execute(table.delete())
+    for number, name in db.execute(sa.select(*tables.players.c["id", "name"])).all():
+        names.set_account(db, number, None if name == ANONYMOUS else name)
     for game in games.in_order_of(db, tables.games.c.id):
         add(db, game)
 

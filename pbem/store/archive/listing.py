@@ -1,173 +1,126 @@
-"""Finds games in the archive.
+"""Lists the games of the archive. `runs` describes the table, and `selection` the filters."""
 
-The filters with few values sort games into a few *kinds*, and a game's *place* is its day and its number.
-So a page under any filters, at any depth, is a merge of a few short runs of one index.
-"""
-
+import heapq
 from array import array
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
+from itertools import groupby
+from typing import Any
 
 import sqlalchemy as sa
 
 import notation
+from pbem.store.archive import counts
 from pbem.store.archive.entries import EVERYONE, Entry, holder
-from pbem.store.db.tables import games, listings, players, results
-from pbem.store.play.games import GAMES, NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame, load
-from pbem.store.play.players import Player, by_name
+from pbem.store.archive.runs import KINDS, PLACES_A_DAY, Kind, Precision, listed_day, places, seats
+from pbem.store.archive.selection import Filter, Selection, resolve
+from pbem.store.db.tables import games, imports, listings, players, results
+from pbem.store.play.games import GAMES, Status, StoredGame, load
+from pbem.store.play.players import Player
 
-_PLACES_A_DAY = 2**31
-# Whether it was imported, its status and its result.
-_STATES = [
-    (False, Status.RUNNING, "*"),
-    (False, Status.CANCELLED, "*"),
-    (True, Status.UNFINISHED, "*"),
-    *(
-        (imported, Status.FINISHED, result)
-        for imported in (False, True)
-        for result in ("1-0", "0-1", "1/2-1/2")
-    ),
-]
-_START = sa.select(games.c.started_at).where(games.c.id == sa.bindparam("number"))
-_A_DAY = sa.literal_column(str(_PLACES_A_DAY), sa.BigInteger)
+__all__ = ["Filter", "add", "count", "last_finished", "newest", "numbers", "page", "remove", "resolve", "version"]
+
+_RUNS_A_QUERY = 24
+_START = (
+    sa.select(games.c.started_at, imports.c.partial_date)
+    .outerjoin_from(games, imports)
+    .where(games.c.id == sa.bindparam("number"))
+)
+_A_DAY = sa.literal_column(str(PLACES_A_DAY), sa.BigInteger)
 _GAME_ID = listings.c.place % _A_DAY
 
 
-@dataclass(frozen=True)
-class Filter:
-    variant: str | None = None
-    player: str | None = None
-    opponent: str | None = None
-    result: str | None = None
-    status: Status | None = None
-    since: date | None = None
-    until: date | None = None
-    imported: bool | None = None
-
-
-@dataclass(frozen=True)
-class Selection:
-    """A filter in the index's terms."""
-
-    players: tuple[Player, ...]
-    kinds: tuple[str, ...]
-    lowest: int
-    highest: int
-
-
 def add(db: sa.Connection, game: StoredGame) -> None:
+    day, precision = _day(db, game)
+    kind = str(Kind(game.variant, game.is_imported, game.status, game.result, precision))
     listed: dict[str, object] = {
-        "kind": _kind(game.variant, game.is_imported, game.status, game.result),
-        "place": _place(game),
+        "kind": kind,
+        "place": day * PLACES_A_DAY + game.id,
         "ply": None if game.is_running else game.ply,
     }
     for side, player in (("white", game.white), ("black", game.black)):
         listed |= {f"{side}_id": player.id or None, f"imported_{side}": None if player.id else player.name}
     db.execute(listings.insert(), [listed | {"holder": key} for key in _holders(game)])
+    counts.add(db, [(key, kind) for key in _holders(game)], day, 1)
     if game.status is Status.FINISHED and not game.is_imported:
         row = {"variant": game.variant, "ended_at": game.updated_at, "game_id": game.id}
-        whose = {EVERYONE, holder(game.white), holder(game.black)}
-        db.execute(results.insert(), [row | {"holder": key} for key in whose])
+        db.execute(results.insert(), [row | {"holder": key} for key in _result_holders(game)])
 
 
 def remove(db: sa.Connection, game: StoredGame) -> None:
     """Of a game that was played here, whatever its state was when it was listed."""
-    kinds = [_kind(game.variant, *state) for state in _STATES]
+    day = game.started_at.toordinal()
+    kinds = [name for name, kind in KINDS.items() if kind.variant == game.variant and not kind.is_imported]
     its_own = listings.delete().where(listings.c.holder.in_(_holders(game)), listings.c.kind.in_(kinds))
-    db.execute(its_own.filter_by(place=_place(game)))
+    its_own = its_own.filter_by(place=day * PLACES_A_DAY + game.id)
+    removed = db.execute(its_own.returning(listings.c.holder, listings.c.kind)).all()
+    counts.add(db, [(key, kind) for key, kind in removed], day, -1)
     ended = results.delete().filter_by(variant=game.variant, ended_at=game.updated_at, game_id=game.id)
-    db.execute(ended.where(results.c.holder.in_(_holders(game))))
+    db.execute(ended.where(results.c.holder.in_(_result_holders(game))))
 
 
-def _holders(game: StoredGame) -> set[str]:
-    return {EVERYONE, holder(game.white), holder(game.black), holder(game.white, game.black)}
+def _holders(game: StoredGame) -> list[str]:
+    return [
+        seats(white, black, tournament)
+        for white in (None, game.white)
+        for black in (None, game.black)
+        for tournament in {None, game.tournament_id}
+    ]
 
 
-def _kind(variant: str, imported: bool, status: Status, result: str) -> str:
-    return f"{variant} {status if result == '*' else result}{' imported' if imported else ''}"
+def _result_holders(game: StoredGame) -> set[str]:
+    return {EVERYONE, holder(game.white), holder(game.black)}
 
 
-_KINDS = {_kind(variant, *state): (variant, *state) for variant in notation.GAMES for state in _STATES}
-
-
-def _place(game: StoredGame) -> int:
-    return game.started_at.toordinal() * _PLACES_A_DAY + game.id
-
-
-def named(db: sa.Connection, name: str, imported: bool | None = None) -> Player:
-    """An account's name means that account, and a namesake only where imported games are asked for."""
-    account = None if imported else by_name(db, name)
-    return account or Player(NO_ACCOUNT, name)
-
-
-def resolve(db: sa.Connection, wanted: Filter) -> Selection:
-    whose = tuple(named(db, name, wanted.imported) for name in (wanted.player, wanted.opponent) if name)
-    kinds = tuple(
-        kind
-        for kind, (variant, imported, status, result) in _KINDS.items()
-        if wanted.variant in (None, variant)
-        and wanted.imported in (None, imported)
-        and wanted.status in (None, status)
-        and wanted.result in (None, result)
-        and (not whose or all(imported != bool(player.id) for player in whose))
-    )
-    if len(whose) == 2 and holder(whose[0]) == holder(whose[1]):  # nobody is their own opponent
-        kinds = ()
-    first_day = wanted.since.toordinal() if wanted.since else 0
-    if wanted.since or wanted.until:
-        first_day = max(first_day, UNKNOWN_DATE.toordinal() + 1)
-    days = (wanted.until or date.max).toordinal() + 1
-    return Selection(whose, kinds, first_day * _PLACES_A_DAY, days * _PLACES_A_DAY - 1)
+def _day(db: sa.Connection, game: StoredGame) -> tuple[int, Precision]:
+    partial_date = None if game.day else db.execute(_START, {"number": game.id}).one().partial_date
+    return listed_day(game.started_at, partial_date)
 
 
 def page(
     db: sa.Connection, chosen: Selection, limit: int, beside: int | None = None, newer: bool = False
 ) -> list[Entry]:
     """The latest to have started come first. With `beside`, those just older or newer than that game."""
-    lowest, highest = chosen.lowest, chosen.highest
+    place = None
     if beside is not None:
-        started = db.scalar(_START, {"number": beside})
-        if started is None:
+        if (start := db.execute(_START, {"number": beside}).first()) is None:
             return []
-        place = started.toordinal() * _PLACES_A_DAY + beside
-        lowest, highest = (max(lowest, place + 1), highest) if newer else (lowest, min(highest, place - 1))
-    if not chosen.kinds:
-        return []
-    values = {"holder": holder(*chosen.players), "lowest": lowest, "highest": highest, "limit": limit}
-    values |= {f"kind_{index}": kind for index, kind in enumerate(chosen.kinds)}
-    rows = db.execute(_page_query(len(chosen.kinds), newer, db.dialect.name), values).all()
-    return [
-        Entry(
-            place % _PLACES_A_DAY,
-            variant,
-            white,
-            black,
-            imported,
-            bool(by_programs),
-            status,
-            result,
-            ply,
-            place // _PLACES_A_DAY,
-        )
-        for place, kind, ply, white, black, by_programs in rows
-        for variant, imported, status, result in [_KINDS[kind]]
-    ]
+        place = listed_day(*start)[0] * PLACES_A_DAY + beside
+    rows = {}
+    for last_day, runs in chosen.runs.items():
+        bounds = places(chosen.first_day, last_day) | {"limit": limit * (1 + chosen.has_repeats)}
+        if place is not None and newer:
+            bounds["lowest"] = max(bounds["lowest"], place + 1)
+        elif place is not None:
+            bounds["highest"] = min(bounds["highest"], place - 1)
+        for first in range(0, len(runs), _RUNS_A_QUERY):
+            some, values = runs[first : first + _RUNS_A_QUERY], dict[str, object](bounds)
+            for index, (key, kind) in enumerate(some):
+                values |= {f"holder_{index}": key, f"kind_{index}": kind}
+            query = _page_query(len(some), newer, db.dialect.name)
+            rows |= {row[0]: row for row in db.execute(query, values).all()}
+    nearest = sorted(rows, reverse=not newer)[:limit]
+    return [_entry(*rows[each]) for each in (reversed(nearest) if newer else nearest)]
+
+
+def _entry(place: int, kind: str, ply: int, white: str, black: str, by_programs: bool | None) -> Entry:
+    (variant, imported, status, result, precision), (day, number) = KINDS[kind], divmod(place, PLACES_A_DAY)
+    partial_date = precision.written(day) if precision else None
+    return Entry(number, variant, white, black, imported, bool(by_programs), status, result, ply, partial_date, day)
 
 
 @cache
-def _page_query(kinds: int, rising: bool, dialect: str) -> sa.Executable:
+def _page_query(count: int, rising: bool, dialect: str) -> sa.Executable:
     place = sa.column("place", sa.BigInteger)
     order, limit = place.asc() if rising else place.desc(), sa.bindparam("limit", type_=sa.Integer)
-    within = (
-        listings.c.holder == sa.bindparam("holder"),
-        listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest")),
-    )
+    within = listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest"))
     columns = [column for column in listings.c if column.name != "holder"]
     runs = [
-        sa.select(*columns).where(listings.c.kind == sa.bindparam(f"kind_{index}"), *within)
-        for index in range(kinds)
+        sa.select(*columns)
+        .where(within)
+        .filter_by(holder=sa.bindparam(f"holder_{index}"), kind=sa.bindparam(f"kind_{index}"))
+        for index in range(count)
     ]
     if dialect != "sqlite":  # SQLite merges the runs lazily, and PostgreSQL must be told where each may stop
         runs = [sa.select(run.order_by(order).limit(limit).subquery()) for run in runs]
@@ -185,7 +138,6 @@ def _page_query(kinds: int, rising: bool, dialect: str) -> sa.Executable:
         )
         .outerjoin_from(merged, white, white.c.id == merged.c.white_id)
         .outerjoin(black, black.c.id == merged.c.black_id)
-        .order_by(merged.c.place.desc())
     )
 
 
@@ -211,29 +163,33 @@ def _whole(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
     return [found[number] for number in numbers]
 
 
-def _rows(chosen: Selection) -> list[sa.ColumnElement[bool]]:
-    return [
-        listings.c.holder == holder(*chosen.players),
-        listings.c.kind.in_(chosen.kinds),
-        listings.c.place.between(chosen.lowest, chosen.highest),
-    ]
+def _numbers_by_holder(db: sa.Connection, wanted: Filter) -> Iterator[sa.Select[Any]]:
+    chosen = resolve(db, wanted)
+    for last_day, runs in chosen.runs.items():
+        within = listings.c.place.between(*places(chosen.first_day, last_day).values())
+        for key, own in groupby(runs, lambda run: run[0]):
+            kinds = [kind for _, kind in own]
+            yield sa.select(_GAME_ID).where(listings.c.holder == key, listings.c.kind.in_(kinds), within)
 
 
 def count(db: sa.Connection, wanted: Filter) -> int:
-    return db.execute(sa.select(sa.func.count()).where(*_rows(resolve(db, wanted)))).scalar_one()
+    return resolve(db, wanted).total
 
 
 def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
     """Of all the games that pass, rising. They take four bytes each."""
-    query = sa.select(_GAME_ID).where(*_rows(resolve(db, wanted))).order_by(_GAME_ID)
-    return array("i", db.scalars(query, execution_options={"yield_per": 1000}))
+    parts = [
+        array("i", db.scalars(query.order_by(_GAME_ID), execution_options={"yield_per": 1000}))
+        for query in _numbers_by_holder(db, wanted)
+    ]
+    return array("i", (number for number, _ in groupby(heapq.merge(*parts))))
 
 
 def version(db: sa.Connection, wanted: Filter) -> str:
     """Changes whenever the records that pass do: with a new game, a new revision or a new name."""
-    passing = games.c.id.in_(sa.select(_GAME_ID).where(*_rows(resolve(db, wanted))))
-    totals = sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)).where(passing)
-    digest = sha256(repr(tuple(db.execute(totals).one())).encode())
+    totals, digest = sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)), sha256()
+    for passing in _numbers_by_holder(db, wanted):
+        digest.update(repr(tuple(db.execute(totals.where(games.c.id.in_(passing))).one())).encode())
     for name in db.scalars(
         sa.select(players.c.name).order_by(players.c.id), execution_options={"yield_per": 1000}
     ):

@@ -45,11 +45,11 @@ def has_import(db: sa.Connection, record: str) -> bool:
     return db.scalar(sa.select(imports.c.game_id).where(imports.c.digest == _digest(record))) is not None
 
 
-def add_import(db: sa.Connection, game: StoredGame, record: str) -> StoredGame:
+def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: str | None) -> StoredGame:
     names = {"white": game.white.name, "black": game.black.name}
     folded = {f"folded_{side}": name.casefold() for side, name in names.items()}
     game = game_writes.add(db, game)
-    row = {"game_id": game.id, "digest": _digest(record), "record": record.encode()}
+    row = {"game_id": game.id, "digest": _digest(record), "record": record.encode(), "partial_date": partial_date}
     db.execute(imports.insert(), row | names | folded)
     return game
 

@@ -1,15 +1,18 @@
 """What was played from each early position of the finished games."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import sqlalchemy as sa
 
+import notation
 from notation import Position, Side, Turn
 from pbem.store.archive import entries, scores
 from pbem.store.archive.entries import Entry
 from pbem.store.archive.scores import Score
 from pbem.store.db.dialects import Upsert
-from pbem.store.db.tables import continuations, visits
+from pbem.store.db.tables import continuations, games, imports, turns, visits
 from pbem.store.play.games import StoredGame, position_hash
 
 DEEPEST_PLY = 20
@@ -31,16 +34,31 @@ _VISITS = (
     .subquery()
 )
 _GAMES = entries.select(_VISITS)
+_FIRST_TURN_FROM = sa.select(sa.func.min(turns.c.ply)).where(
+    turns.c.position_hash == sa.bindparam("position"), turns.c.game_id == games.c.id
+)
+_WAYS = (
+    sa.select(
+        games.c.id,
+        sa.func.coalesce(_FIRST_TURN_FROM.scalar_subquery() - 1, games.c.ply),
+        games.c.start_fen,
+        imports.c.record,
+    )
+    .outerjoin_from(games, imports)
+    .where(games.c.id.in_(sa.bindparam("numbers")))
+)
+# In the export form: a comment, a bracket, or a word.
+_TOKEN = re.compile(rb"\{[^}]*\}|;.*|[()]|[^\s()]+")
 
 
-def add(db: sa.Connection, game: StoredGame, turns: Sequence[Turn | str], times: int = 1) -> None:
+def add(db: sa.Connection, game: StoredGame, line: Sequence[Turn | str], times: int = 1) -> None:
     """Count a finished game, or with -1 take it out again.
 
     One that comes back to a position counts once for each turn from there.
     """
     position = game.start
     hashes, played = [position_hash(position)], set()
-    for turn in turns[: DEEPEST_PLY + 1]:
+    for turn in line[: DEEPEST_PLY + 1]:
         played.add((hashes[-1], str(turn)))
         position = position.step(turn)[1] if isinstance(turn, str) else position.play(turn)
         hashes.append(position_hash(position))
@@ -65,3 +83,35 @@ def games_through(db: sa.Connection, position: Position, most: int, before: int 
     """Highest number first."""
     bounds = {"position": position_hash(position), "most": most, "before": before or entries.LARGEST_NUMBER}
     return entries.fetch(db, _GAMES, bounds)
+
+
+def plies_at(
+    db: sa.Connection, numbers: list[int], position: Position, start: Position, line: list[str]
+) -> dict[int, int]:
+    """Where some games that reached a position did so. `line` leads there from `start`.
+
+    An imported game is replayed only if it came by another way.
+    """
+    key, plies = position_hash(position), {}
+    for number, ply, start_fen, record in db.execute(_WAYS, {"position": key, "numbers": numbers}).all():
+        if record is None:
+            plies[number] = ply
+        elif start_fen == start.fen() and list(islice(_main_line(record), len(line))) == line:
+            plies[number] = len(line)
+        else:
+            reached, plies[number] = notation.position(position.variant, start_fen), 0
+            for text in islice(_main_line(record), DEEPEST_PLY):
+                if position_hash(reached) == key:
+                    break
+                reached, plies[number] = reached.step(text)[1], plies[number] + 1
+    return plies
+
+
+def _main_line(record: bytes) -> Iterator[str]:
+    """The turns of an export form, as far as they are asked for. Reading it would check every variation."""
+    depth = 0
+    for found in _TOKEN.finditer(record, record.index(b"\n\n")):
+        token = found[0]
+        depth += (token == b"(") - (token == b")")
+        if not depth and token[:1].isalpha():
+            yield token.decode()

@@ -7,6 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from pbem.addresses import mailbox_of
+from pbem.store.archive import names
 from pbem.store.db.tables import addresses, players
 
 ANONYMOUS = "anonymous"  # the name of every deleted account
@@ -65,13 +66,16 @@ def add(db: sa.Connection, name: str, now: datetime, is_program: bool = False) -
     insert = players.insert().values(
         name=name, folded_name=name.casefold(), is_program=is_program, created_at=now
     )
-    return Player(db.execute(insert.returning(players.c.id)).scalar_one(), name, is_program)
+    player = Player(db.execute(insert.returning(players.c.id)).scalar_one(), name, is_program)
+    names.set_account(db, player.id, name)
+    return player
 
 
 def rename(db: sa.Connection, player: Player, name: str) -> None:
     # Nobody can ask for a name with a line break, so a deleted account is never found.
     folded = f"\n{player.id}" if name == ANONYMOUS else name.casefold()
     db.execute(players.update().where(players.c.id == player.id).values(name=name, folded_name=folded))
+    names.set_account(db, player.id, None if name == ANONYMOUS else name)
 
 
 def set_receipts(db: sa.Connection, player: Player, is_on: bool) -> None:

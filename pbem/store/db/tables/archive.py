@@ -16,10 +16,12 @@ imports = sa.Table(
     required("folded_white", sa.Text, index=True),
     required("folded_black", sa.Text, index=True),
     required("record", sa.LargeBinary),  # the export form, whole
+    sa.Column("partial_date", sa.Text),  # such as 2024-07 or 2024. The game's own date is then unknown
 )
 
 # The tables below follow from the games, so that no page costs more in a large archive than in a small one.
-# They are written when a game starts, ends or is imported, and hold accounts by number, never by name.
+# They are written when a game starts, ends or is imported, and hold accounts by number. Only
+# `name_endings` has their names, and it is written when those change.
 
 
 def _derived(name: str, keys: dict[str, Any], counters: str = "", *more: sa.schema.SchemaItem) -> sa.Table:
@@ -33,8 +35,9 @@ def _derived(name: str, keys: dict[str, Any], counters: str = "", *more: sa.sche
     )
 
 
-# A game is listed for everyone, for each of its players and for the two together. Each row has all that a
-# list shows, because looking every game up would read a page of the database for each.
+# A game is listed for everyone, for each of its players and for the two together, and again within its
+# tournament. Each row has all that a list shows, because looking every game up would read a page of the
+# database for each.
 listings = _derived(
     "listings",
     {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger},
@@ -44,6 +47,19 @@ listings = _derived(
     sa.Column("black_id", sa.Integer),
     sa.Column("imported_white", sa.Text),
     sa.Column("imported_black", sa.Text),
+)
+
+listing_counts = _derived(
+    "listing_counts", {"holder": sa.Text, "period": sa.Integer, "kind": sa.Text}, "games"
+)
+
+# An ending is UTF-8, because bytes are in the same order under every collation.
+name_endings = _derived(
+    "name_endings",
+    {"ending": sa.LargeBinary, "start": sa.Integer, "holder": sa.Text},
+    "",
+    required("name", sa.Text),
+    sa.Index(None, "holder"),
 )
 
 # Games that were finished here, for everyone and for each player.
@@ -69,4 +85,4 @@ continuations = _derived(
 
 visits = _derived("visits", {"position_hash": sa.BigInteger, "game_id": sa.Integer})
 
-DERIVED = (listings, results, scores, rivalries, continuations, visits)
+DERIVED = (listings, listing_counts, name_endings, results, scores, rivalries, continuations, visits)

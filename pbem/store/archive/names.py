@@ -1,0 +1,76 @@
+"""Finds players by a part of their names, however it is typed.
+
+Every ending of each name is a row, so the names that hold some text are one short run of an index.
+"""
+
+import unicodedata
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.store.db.dialects import Upsert
+from pbem.store.db.tables.archive import name_endings
+
+_MOST_ROWS = 64
+_VOICING_MARKS = "\u3099\u309a"  # they make another kana, and so are no accents
+_PLAIN_LETTERS = str.maketrans(
+    # Unicode does not take these apart into a letter and an accent.
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ŧ": "t", "æ": "ae", "œ": "oe", "þ": "th"}  # noqa: RUF001
+    | {chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)}
+)
+
+_ADD = Upsert(name_endings, sets=["name"])
+_HAS = sa.select(name_endings.c.name).where(name_endings.c.holder == sa.bindparam("holder")).limit(1)
+_HOLDING = (
+    sa.select(*name_endings.c["ending", "start", "holder", "name"])
+    .where(name_endings.c.ending.between(sa.bindparam("lowest"), sa.bindparam("highest")))
+    .order_by(*name_endings.primary_key)
+    .limit(_MOST_ROWS)
+)
+
+
+class Match(NamedTuple):
+    account: int  # 0 for a name in imported records
+    name: str
+    is_whole: bool  # the text is all of the name
+
+
+def key(account: int, name: str = "") -> str:
+    """Stands for a player in the derived tables: an account, or else a name in imported records."""
+    return f"#{account}" if account else f"@{name.casefold()}"
+
+
+def plain(name: str) -> str:
+    """Its letters and digits, in lower case and the usual width, with no accents, and katakana as hiragana."""
+    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
+    kept = "".join(char for char in apart if char.isalnum() or char in _VOICING_MARKS)
+    return unicodedata.normalize("NFC", kept.translate(_PLAIN_LETTERS))
+
+
+def set_account(db: sa.Connection, account: int, name: str | None) -> None:
+    """Nothing of its former name is kept. A deleted account has none."""
+    db.execute(name_endings.delete().filter_by(holder=key(account)))
+    if name:
+        _add(db, key(account), name)
+
+
+def add_imported(db: sa.Connection, name: str) -> None:
+    """It keeps the first spelling that it came in."""
+    if db.scalar(_HAS, {"holder": key(0, name)}) is None:
+        _add(db, key(0, name), name)
+
+
+def _add(db: sa.Connection, holder: str, name: str) -> None:
+    text, whose = plain(name), {"holder": holder, "name": name}
+    _ADD.run(db, *[whose | {"ending": text[at:].encode(), "start": at} for at in range(len(text) or 1)])
+
+
+def holding(db: sa.Connection, text: str) -> tuple[list[Match], bool]:
+    """The names that hold a text, whole ones first, and whether those are all."""
+    part = plain(text).encode()
+    rows = db.execute(_HOLDING, {"lowest": part, "highest": part and part + b"\xff"}).all()
+    found: dict[str, Match] = {}
+    for ending, start, holder, name in rows:
+        account = int(holder[1:]) if holder[0] == "#" else 0
+        found.setdefault(holder, Match(account, name, (ending, start) == (part, 0)))
+    return list(found.values()), len(rows) < _MOST_ROWS

@@ -81,7 +81,7 @@ def _sorted(view: GameView, happened: list[Event]) -> tuple[list[Message], list[
         match event:
             case e.Said():
                 talk += told
-            case e.GameStarted() | e.LinesTried() | e.WordsLeftOut() | e.LimitAhead():
+            case e.GameStarted() | e.RatingsChanged() | e.LinesTried() | e.WordsLeftOut() | e.LimitAhead():
                 asides += [sentences(*told)]
             case e.GameEnded(ending) if ending in _PLAIN_ENDINGS and not game.is_running:
                 pass

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 import jinja2
 from css_inline import CSSInliner
 from markupsafe import Markup, escape
+from rich.cells import cell_len
 
 from notation import Likeness
 from notation.messages import Message, msg, sentences
@@ -17,11 +18,12 @@ from pbem.mail.send.blocks import Board, Paragraph, PlayLink
 from pbem.mail.send.layout import Layout
 from pbem.messages import languages
 from pbem.messages.languages import Reader
-from pbem.messages.report import Link, ReadyReply
+from pbem.messages.report import Link, ReadyReply, Table
 from pbem.play.people import tokens
 from pbem.settings import Settings
 from pbem.store.mail.keys import Key
 
+_WIDEST_HEADING = 12  # in Latin letters
 # A line may break at a comma within a turn, and nowhere else.
 _MAY_BE_A_TURN = re.compile(r"(?<![A-Za-z0-9@./=-])[A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80}", re.ASCII)
 
@@ -47,9 +49,8 @@ def _inliner() -> CSSInliner:
 
 @lru_cache(maxsize=4096)
 def _is_turn(word: str) -> bool:
-    return (
-        not word.isalnum() or "x" in word[1:] if likeness(word) in (Likeness.TURN, Likeness.PART) else False
-    )
+    """A bare tile is not."""
+    return not re.fullmatch(r"[a-z][0-9]+", word) and likeness(word) in (Likeness.TURN, Likeness.PART)
 
 
 class Writer:
@@ -92,6 +93,10 @@ class Writer:
                 pieces += [escape(text[at : found.start()]), Markup("<b>%s</b>") % found[0]]
                 at = found.end()
         return Markup("").join([*pieces, text[at:]])
+
+    def has_short_headings(self, table: Table) -> bool:
+        """If so, they fit a column of their own on a phone."""
+        return all(cell_len(self.say(heading)) <= _WIDEST_HEADING for heading, _ in table.rows)
 
     def description(self, board: Board) -> str:
         """In place of the picture."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from notation.typed import fold
+from pbem.mail.commands.talk import SAY
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
 
@@ -36,7 +37,7 @@ def understand_each(
         if _is_empty(meaning):
             remarks.append((number, run))
             continue
-        is_doubtful |= bool(meaning.words)
+        is_doubtful |= bool(meaning.words) and not any(each.verb is SAY for each in meaning.commands)
         if number is None:
             general += [*run, ""]
     meanings: dict[int | None, tuple[list[str], Meaning]] = {}

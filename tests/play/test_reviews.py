@@ -23,6 +23,7 @@ from tests.support.mailapp import ADA, CY, bounce, reply, write
 sqlite_only = pytest.mark.sqlite_only
 # Black allows a win in one, White misses it, and Black allows it again.
 TURNS = ["C@e1", "Sd8xe1=G", "Sf1xe1", "U@f7", "C@f2", "C@d7", "Boost,Se1xe8"]
+WON = Played("evoq", notation.position("evoq").fen(), tuple(TURNS[:4])).replay().end
 ALLOWED = "This lets White win in one with Boost,Se1xe8."
 MISSED = "White could have won in one with Boost,Se1xe8."
 
@@ -131,15 +132,15 @@ def test_a_review_that_crashes_is_listed_and_tried_again(club):
     assert len(club.rows("reviews")) == 1
 
 
-def test_the_subprocess_has_the_lowest_priority_and_gives_the_same_review(monkeypatch):
-    game, priorities = Played("evoq", notation.position("evoq").fen(), tuple(TURNS)), []
+def test_the_subprocess_has_a_lower_priority_than_the_bot_and_gives_the_same_review(monkeypatch):
+    game, priorities = Played("evoq", WON.fen(), ("Boost,Se1xe8",)), []
 
     def lower(which, pid, priority, lower=os.setpriority):
         lower(which, pid, priority)
         priorities.append(os.getpriority(which, pid))
 
     monkeypatch.setattr(os, "setpriority", lower)
-    assert (ReviewProcess(600).review(game), priorities) == (think(game), [19])
+    assert (ReviewProcess(600).review(game), priorities) == (think(game), [min(19, os.nice(0) + 15)])
 
 
 def test_a_subprocess_that_fails_or_hangs_says_so_and_one_that_is_stopped_does_not():
@@ -156,8 +157,8 @@ def test_a_subprocess_that_fails_or_hangs_says_so_and_one_that_is_stopped_does_n
 
 def test_a_real_server_sends_a_review(launch, relay):
     server = launch("pbem", "serve", PBEM_RELAY=relay.url)
-    server.send(write(ADA, "challenge bot evoq white level 1"))
-    for text in ("yes", "C@e3\nresign"):
+    server.send(write(ADA, f"challenge bot evoq white from {WON.fen()}"))
+    for text in ("yes", TURNS[-1]):
         server.send(reply(relay.take(1)[0], text))
     server.send(reply(relay.take(1)[0], "review"))
     (answer,) = relay.take(1)
@@ -241,10 +242,7 @@ def test_a_hint_against_the_bot_is_thought_of_in_a_job_and_plays_nothing(club):
 
 @sqlite_only
 def test_a_hint_states_a_win_in_one_as_a_fact(club):
-    position = notation.position("evoq")
-    for turn in TURNS[:4]:
-        position = position.step(turn)[1]
-    club.reply(club.command(ADA, f"challenge bot evoq white from {position.fen()}")[0], "hint")
+    club.reply(club.command(ADA, f"challenge bot evoq white from {WON.fen()}")[0], "hint")
     assert club.bot.run_next()
     assert "You can win in one with Boost,Se1xe8." in club.run()[0].text
 

@@ -1,10 +1,8 @@
 """A finished review: who stood better after each turn, and the turns that were marked."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
-from typing import Any
-
-from pydantic import TypeAdapter
+from typing import Any, Self
 
 SURE = 100  # the lead of a side that has won, or will
 
@@ -45,12 +43,9 @@ class Review:
         return sorted(costliest, key=lambda mark: mark.ply)
 
     def to_dict(self) -> dict[str, Any]:
-        stored: dict[str, Any] = _JSON.dump_python(self, mode="json")
-        return stored
+        return asdict(self)
 
-    @staticmethod
-    def from_dict(stored: dict[str, Any]) -> "Review":
-        return _JSON.validate_python(stored)
-
-
-_JSON = TypeAdapter(Review)
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Self:
+        marks = [Mark(**mark | {"grade": Grade(mark["grade"])}) for mark in stored["marks"]]
+        return cls(stored["leads"], marks)

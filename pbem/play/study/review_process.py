@@ -1,4 +1,4 @@
-"""A review in a subprocess of the lowest priority: a game goes in as JSON, and its review comes out."""
+"""A review in a subprocess of low priority: a game goes in as JSON, and its review comes out."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from notation import Line
 from pbem.play.study.review_analysis import review
 from pbem.play.study.review_marks import Review
 
-_LOWEST_PRIORITY = 19
+_NICENESS = 15  # added to our own. The bot adds 10, so its turns come first too.
 _LONGEST_ERROR = 4000
 
 
@@ -55,7 +55,7 @@ class ReviewProcess:
                 child.kill()
             elif hasattr(os, "setpriority"):  # from here, so that its imports yield too
                 with suppress(ProcessLookupError):
-                    os.setpriority(os.PRIO_PROCESS, child.pid, _LOWEST_PRIORITY)
+                    os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + _NICENESS)
             try:
                 output, errors = child.communicate(json.dumps(asdict(game)), self._most_seconds)
             except subprocess.TimeoutExpired:

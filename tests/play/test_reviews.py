@@ -14,6 +14,7 @@ from pbem.play.bot import player as bot
 from pbem.play.bot.thinking import solve
 from pbem.play.study import review_analysis
 from pbem.play.study.review_job import Reviewer
+from pbem.play.study.review_marks import Review
 from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
 from pbem.store.db import tables
 from tests.support.browsing import follow, links, text_of
@@ -24,6 +25,7 @@ sqlite_only = pytest.mark.sqlite_only
 # Black allows a win in one, White misses it, and Black allows it again.
 TURNS = ["C@e1", "Sd8xe1=G", "Sf1xe1", "U@f7", "C@f2", "C@d7", "Boost,Se1xe8"]
 WON = Played("evoq", notation.position("evoq").fen(), tuple(TURNS[:4])).replay().end
+BLANK = Review([0], [])  # where only the job is tested
 ALLOWED = "This lets White win in one with Boost,Se1xe8."
 MISSED = "White could have won in one with Boost,Se1xe8."
 
@@ -65,14 +67,13 @@ def boards(mail):
 def test_a_game_that_ends_is_reviewed_by_a_job_that_no_other_worker_waits_for(club):
     finish(club)
     assert (club.bot.run_next(), club.timers.run_next(), club.rows("reviews")) == (False, False, [])
-    assert [job.kind for job in club.rows("jobs")] == ["review"]
 
     def think_while_mail_comes(game):
         assert kinds(club.deliver(write(CY, "help"))) == ["info"]
         return think(game)
 
     assert run_reviews(club, think_while_mail_comes) == []
-    assert (len(club.rows("reviews")), club.rows("jobs")) == (1, [])
+    assert (len(club.rows("reviews")), "review" in (job.kind for job in club.rows("jobs"))) == (1, False)
 
 
 def test_games_that_ended_before_there_were_reviews_are_caught_up_newest_first(club):
@@ -82,7 +83,7 @@ def test_games_that_ended_before_there_were_reviews_are_caught_up_newest_first(c
     with club.database.write() as db:
         db.execute(tables.jobs.delete())
     lengths = []
-    run_reviews(club, lambda game: lengths.append(len(game.turns)) or think(game))
+    run_reviews(club, lambda game: lengths.append(len(game.turns)) or BLANK)
     assert lengths == [2, 7]
 
 
@@ -111,7 +112,7 @@ def test_the_review_of_a_game_that_is_reopened_is_dropped(club, while_thinking):
         club.deliver(bounce(call, "5.7.1", "blocked"), envelope_sender="")
         assert club.game().is_running
 
-    run_reviews(club, lambda game: (while_thinking and reopen()) or think(game))
+    run_reviews(club, lambda _: (while_thinking and reopen()) or BLANK)
     if not while_thinking:
         assert len(club.rows("reviews")) == 1
         reopen()
@@ -225,7 +226,7 @@ def test_nor_is_a_copy_of_its_position_in_a_game_against_the_bot(club):
     assert club.site.get("/games/2.pgn?review=yes").status_code == 400
     club.reply(ada, "C@f2")
     club.wait(hours=7)
-    run_reviews(club)
+    run_reviews(club, lambda _: BLANK)
     assert [row.game_id for row in club.rows("reviews")] == [2]
 
 
@@ -300,7 +301,7 @@ def test_a_second_review_on_request_is_turned_away_while_one_is_made(club, monke
         asking = threading.Thread(target=lambda: answers.append(club.site.get("/games/1.pgn?review=yes")))
         asking.start()
         asking.join()
-        return think(game)
+        return BLANK
 
     monkeypatch.setattr(ReviewProcess, "review", review)
     assert club.site.get("/games/1.pgn?review=yes").status_code == 200

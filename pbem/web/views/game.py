@@ -8,7 +8,7 @@ from pbem.play.study import reviews
 from pbem.play.time import clocks
 from pbem.store.archive import openings
 from pbem.web.context import site
-from pbem.web.parameters import load_game
+from pbem.web.parameters import load_game, noting_faults
 from pbem.web.reviews import ShownReview, annotated_replay
 from pbem.web.templating import render
 
@@ -22,14 +22,16 @@ def game(number: int) -> tuple[str, int]:
         review, deadline = reviews.stored(db, found), None
         if clocks.allowance(found) is not None:
             deadline = game_status.deadline(GameStatus(db, found, site().clock()).summary(None))
-    replay = annotated_replay(found, stored, review)
+    with noting_faults() as faults:
+        replay = annotated_replay(found, stored, review)
     page = render(
         "game.html",
         game=found,
         replay=replay,
+        faults=faults,
         deadline=deadline,
         is_reviewable=reviews.is_reviewable(found),
         review=review and ShownReview(review, found.variant),
         deepest_ply=openings.DEEPEST_PLY,
     )
-    return page, 200
+    return page, 400 if faults else 200

@@ -20,7 +20,7 @@ _LONGEST_SHOWN = 44  # of what was said
 
 def _meant(work: UnitOfWork, verb: str, given: int | None, fitting: Callable[[], Iterable[int]]) -> int:
     """The one that is given, that this mail has just dealt with, that was answered, or that alone fits."""
-    answered = work.scope.tournament_id or (work.game and work.game.tournament_id)
+    answered = work.scope.tournament_id or (work.game.tournament_id if work.game else None)
     for number in (given, work.answer.notice.tournament_id, answered):
         if number is not None:
             return number

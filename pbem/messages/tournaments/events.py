@@ -311,7 +311,8 @@ def _status(tournament: Tournament) -> Message | None:
 
 def _started(tournament: Tournament, tables: list[Table]) -> Report:
     how = plural(
-        "Each game comes in a mail of its own. A player has {count} at a time, and the next starts by itself.",
+        "Each game comes in a mail of its own. A player has {count} at a time, "
+"and the next starts by itself.",
         "Each game comes in a mail of its own. A player has up to {count} at a time, "
         "and the next starts by itself.",
         tournament.at_once,

@@ -1,32 +1,46 @@
-"""The demo's sample games. The bot played them in advance, so that the demo starts at once.
+"""The demo's sample games and tournaments. The bot played them in advance, so that the demo starts at once.
 
 `python -m pbem.play.archive.samples` has it play new ones.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
-from itertools import count
+from itertools import count, islice, product
 from pathlib import Path
+from random import Random
 
 import notation
 from notation import Record
 from notation.registry import STRATEGIES
 from pbem.play import search
-from pbem.play.actions import playing
+from pbem.play.actions import organising, playing, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.store import Connection
 from pbem.store.archive import listing
-from pbem.store.play import players
+from pbem.store.play import games, players
 from pbem.store.play.invitations import Terms
+from pbem.store.play.players import Player
+from pbem.store.play.tournaments import DEFAULT_AT_ONCE, Format, Tournament
 
 _FILE = Path(__file__).with_suffix(".pgn")
+_TOURNAMENT_FILE = _FILE.with_name("tournament_samples.pgn")
+_TOURNAMENT_GAMES = 8  # six for the round robin, and two for the ladder
 _LEVELS = ((3, 2), (2, 3), (2, 3))  # White's and Black's
 _LONGEST_GAME = 160
 _UNFINISHED_AT = 24  # the last of each kind, so that the front page has live games
 
 
-def add_to_empty_archive(db: Connection, now: datetime) -> None:
+def fill_demo(db: Connection, now: datetime) -> None:
+    """Unless the archive has games."""
+    if add_to_empty_archive(db, now):
+        _add_tournaments(db, now)
+
+
+def add_to_empty_archive(db: Connection, now: datetime) -> bool:
+    """Single games. False if it is not empty."""
     if listing.newest(db, listing.Filter(), limit=1):
-        return
+        return False
     made = {name: players.add(db, name, now, is_program=True) for name in map(_name, _LEVELS[0])}
     for record in notation.read(_FILE):
         white, black = (made[record.tags[side]] for side in ("White", "Black"))
@@ -36,6 +50,32 @@ def add_to_empty_archive(db: Connection, now: datetime) -> None:
         )
         for turn in record.turns:
             game = playing.play_for_side_to_move(db, game, str(turn), now)
+    return True
+
+
+def _add_tournaments(db: Connection, now: datetime) -> None:
+    """A finished round robin, and a ladder on which the bot answers a visitor's challenges."""
+    entrants = [players.add(db, f"computer-{letter}", now, is_program=True) for letter in "abcd"]
+    records = notation.read(_TOURNAMENT_FILE)
+    terms = Terms(next(iter(STRATEGIES)), rated=False, clock=None, level=1)
+
+    def act(action: Callable[..., object], *arguments: object, player: Player | None = None) -> None:
+        work = UnitOfWork(db, now, player=player, chance=Random(0))
+        action(work, *arguments)
+        work.announce()
+        while running := [game for each in entrants for game in games.running(db, each)]:
+            game = running[0]
+            for turn in next(records).turns:
+                game = playing.play_for_side_to_move(db, game, str(turn), now)
+
+    cup = Tournament(name="Computer-made sample cup", format=Format.ROUND_ROBIN, terms=terms, at_once=1)
+    ladder = replace(cup, name="Computer-made sample ladder", format=Format.LADDER, at_once=DEFAULT_AT_ONCE)
+    numbers = [organising.make(UnitOfWork(db, now), each).id for each in (cup, ladder)]
+    for number, player in product(numbers, entrants):
+        act(tournaments.join, number, player)
+    act(organising.start, numbers[0])
+    for player in entrants[2:]:
+        act(tournaments.climb, numbers[1], player=player)
 
 
 def _name(level: int) -> str:
@@ -63,5 +103,13 @@ def _new_samples() -> list[Record]:
     return records
 
 
+def _new_tournament_games() -> list[Record]:
+    """Short ones that are won on the board, since the demo plays them through as it starts."""
+    variant = next(iter(STRATEGIES))
+    tries = (_played(variant, (2, 1) if seed % 2000 else (1, 2), 40, seed) for seed in count(0, 1000))
+    return list(islice((each for each in tries if each.end.outcome()), _TOURNAMENT_GAMES))
+
+
 if __name__ == "__main__":
+    _TOURNAMENT_FILE.write_text("".join(map(str, _new_tournament_games())), encoding="utf-8")
     _FILE.write_text("".join(map(str, _new_samples())), encoding="utf-8")

@@ -1,6 +1,6 @@
 """Tournaments, and who is invited to them. `pairings` has their players and games."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
@@ -102,7 +102,7 @@ _INVITE = Upsert(invitees, sets=["who"])
 _NO_LIMIT = 2**31 - 1
 
 
-def _load(row: sa.Row[Any]) -> Tournament:
+def _load(row: Sequence[Any]) -> Tournament:
     values = dict(zip(_FIELDS, row, strict=False))
     values.update(
         format=Format(values["format"]), status=Status(values["status"]), terms=Terms(**values["terms"])

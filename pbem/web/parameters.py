@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from flask import abort, g, request
 
 import notation
-from notation import Side
+from notation import PositionError, Side
 from notation.messages import Message, msg, plural
 from notation.typed import fold
 from pbem.messages.refusals import explain
@@ -87,13 +87,6 @@ def steps_parameter() -> list[str]:
     return steps
 
 
-def turns_parameter(most: int) -> list[str]:
-    turns = request.args.get("turns", "").split(maxsplit=most)
-    if len(turns) > most:
-        abort(400, plural("There may be at most {count} turn.", "There may be at most {count} turns.", most))
-    return turns
-
-
 def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
     """The side that sits at the near edge of the board."""
     try:
@@ -112,5 +105,5 @@ def bounded_position(fen: str) -> str:
             "A position has at most {count} characters.",
             LONGEST_POSITION,
         )
-        abort(400, reason)
+        raise PositionError(reason)
     return fen

@@ -19,7 +19,7 @@ from pbem.store.db.tables import games, imports, listings, players, results
 from pbem.store.play.games import GAMES, Status, StoredGame, load
 from pbem.store.play.players import Player
 
-__all__ = ["Filter", "add", "count", "last_finished", "newest", "numbers", "page", "remove", "resolve", "version"]
+__all__ = ["Filter", "add", "count", "last_finished", "newest", "numbers", "page", "remove", "resolve", "version", "whole"]
 
 _RUNS_A_QUERY = 24
 _START = (
@@ -27,6 +27,7 @@ _START = (
     .outerjoin_from(games, imports)
     .where(games.c.id == sa.bindparam("number"))
 )
+_SOME = GAMES.where(games.c.id.in_(sa.bindparam("numbers")))
 _A_DAY = sa.literal_column(str(PLACES_A_DAY), sa.BigInteger)
 _GAME_ID = listings.c.place % _A_DAY
 
@@ -142,7 +143,7 @@ def _page_query(count: int, rising: bool, dialect: str) -> sa.Executable:
 
 
 def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[StoredGame]:
-    return _whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
+    return whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
 
 
 def last_finished(
@@ -155,11 +156,12 @@ def last_finished(
     latest = latest.order_by(results.c.ended_at.desc(), results.c.game_id.desc()).limit(limit)
     names = [variant] if variant else notation.GAMES
     rows = [tuple(row) for name in names for row in db.execute(latest.filter_by(variant=name))]
-    return _whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
+    return whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
 
 
-def _whole(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
-    found = {each.id: each for each in map(load, db.execute(GAMES.where(games.c.id.in_(numbers))).all())}
+def whole(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
+    rows = db.execute(_SOME, {"numbers": numbers}).all() if numbers else []
+    found = {each.id: each for each in map(load, rows)}
     return [found[number] for number in numbers]
 
 

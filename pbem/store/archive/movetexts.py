@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from pbem.store.db import dialects
 from pbem.store.db.tables import games, imports, turns
+from pbem.store.db.tables.reviews import reviews
 from pbem.store.play import game_writes
 from pbem.store.play.games import GAMES, StoredGame, load
 
@@ -18,6 +19,7 @@ _RECORD = sa.select(imports.c.record).where(imports.c.game_id == sa.bindparam("n
 _OWN_TURNS = sa.select(_JOINED).where(turns.c.game_id == games.c.id).scalar_subquery()
 _WHOLE = GAMES.add_columns(imports.c.record, _OWN_TURNS)
 _ONE = _WHOLE.where(games.c.id == sa.bindparam("number"))
+_REVIEWED = _ONE.add_columns(sa.select(reviews.c.review).where(reviews.c.game_id == games.c.id).scalar_subquery())
 _SOME = _WHOLE.where(games.c.id.in_(sa.bindparam("numbers", expanding=True))).order_by(games.c.id)
 
 
@@ -29,6 +31,11 @@ def of(db: sa.Connection, game: StoredGame) -> Movetext:
 def get(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext] | None:
     row = db.execute(_ONE, {"number": number}).first()
     return _loaded(*row) if row else None
+
+
+def get_with_review(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext, dict[str, Any] | None] | None:
+    row = db.execute(_REVIEWED, {"number": number}).first()
+    return (*_loaded(*row[:-1]), row[-1]) if row else None
 
 
 def get_all(db: sa.Connection, numbers: list[int]) -> list[tuple[StoredGame, Movetext]]:

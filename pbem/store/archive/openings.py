@@ -35,7 +35,7 @@ _VISITS = (
 )
 _GAMES = entries.select(_VISITS)
 _FIRST_TURN_FROM = sa.select(sa.func.min(turns.c.ply)).where(
-    turns.c.position_hash == sa.bindparam("position"), turns.c.game_id == games.c.id
+    turns.c.position_hash.in_(sa.bindparam("positions")), turns.c.game_id == games.c.id
 )
 _WAYS = (
     sa.select(
@@ -86,22 +86,22 @@ def games_through(db: sa.Connection, position: Position, most: int, before: int 
 
 
 def plies_at(
-    db: sa.Connection, numbers: list[int], position: Position, start: Position, line: list[str]
+    db: sa.Connection, numbers: list[int], positions: list[Position], start: Position, line: list[str]
 ) -> dict[int, int]:
-    """Where some games that reached a position did so. `line` leads there from `start`.
+    """Where some games that reached one of some positions did so. `line` leads there from `start`.
 
     An imported game is replayed only if it came by another way.
     """
-    key, plies = position_hash(position), {}
-    for number, ply, start_fen, record in db.execute(_WAYS, {"position": key, "numbers": numbers}).all():
+    keys, plies = list(map(position_hash, positions)), {}
+    for number, ply, start_fen, record in db.execute(_WAYS, {"positions": keys, "numbers": numbers}).all():
         if record is None:
             plies[number] = ply
         elif start_fen == start.fen() and list(islice(_main_line(record), len(line))) == line:
             plies[number] = len(line)
         else:
-            reached, plies[number] = notation.position(position.variant, start_fen), 0
+            reached, plies[number] = notation.position(start.variant, start_fen), 0
             for text in islice(_main_line(record), DEEPEST_PLY):
-                if position_hash(reached) == key:
+                if position_hash(reached) in keys:
                     break
                 reached, plies[number] = reached.step(text)[1], plies[number] + 1
     return plies

@@ -1,105 +1,228 @@
-"""The analysis board and the explorer. All their state is in the URL: a position, and turns from it."""
+"""The analysis board and the explorer. All their state is in the URL: a position, and turns from it.
 
-from typing import Any
+Whatever is wrong with that URL, they show as much of it as is right, and say what is not.
+"""
 
-from flask import Blueprint, Response, redirect, request, url_for
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as BaseResponse
 
 import notation
-from notation import Draft, Record, Turn
-from notation.messages import plural
+from notation import Draft, NotationError, Position, Record
+from notation.messages import Message, plural
 from pbem.store.archive import openings
+from pbem.store.archive.scores import Score
+from pbem.web import variations
 from pbem.web.context import site
-from pbem.web.parameters import (
-    bounded_position,
-    find_variant,
-    number_parameter,
-    steps_parameter,
-    turns_parameter,
-)
+from pbem.web.parameters import bounded_position, find_variant, noting_faults, number_parameter, steps_parameter
 from pbem.web.replay import Replay
 from pbem.web.templating import render
+from pbem.web.variations import Tree
 from pbem.web.views.exports import PGN, download
 
 MOST_TURNS = 200  # keeps the URL within what servers and proxies take
 _EXPLORED_TURNS, _EXPLORED_GAMES = 20, 10
+_ANY_TURN = "TURN"
 
 blueprint = Blueprint("analysis", __name__)
 
 
-def _requested_line(variant: notation.Game) -> tuple[Record, dict[str, str | None]]:
-    """The line, and the parameters that name it."""
-    fen = bounded_position(request.args.get("fen", "").strip())
-    record = Record(variant.from_fen(fen) if fen else variant.default_start, {"Event": "Analysis"})
-    for text in turns_parameter(MOST_TURNS):
-        record.play(text)
-    start = None if record.start == variant.default_start else record.start.fen()
-    return record, {"fen": start, "turns": " ".join(map(str, record.turns)) or None}
+@dataclass
+class Board:
+    """What a request asks to see."""
+
+    variant: notation.Game
+    replay: Replay
+    faults: list[Message]
+    refused_fen: str
+
+    @property
+    def path(self) -> list[str]:
+        return list(map(str, self.replay.path()))
+
+    def tree(self) -> Tree:
+        return Tree().add_line(self.replay.record)
+
+    def showing(self, tree: Tree, path: list[str]) -> dict[str, Any]:
+        """The parameters of a page."""
+        return self.replay.kept | tree.parameters(path)
+
+    def after_playing(self, turn: object) -> dict[str, Any]:
+        return self.showing(self.tree(), [*self.path, str(turn)])
+
+    def redirect(self, parameters: dict[str, Any]) -> BaseResponse:
+        return redirect(url_for(str(request.endpoint), name=self.variant.name, **parameters), 303)
+
+    def page(self, template: str, is_refused: bool = False, **values: Any) -> Response:
+        path, promoted, pruned = self.path, self.tree(), self.tree()
+        if self.replay.branch.number:
+            promoted.promote(path)
+        if path:
+            del pruned.after(path[:-1])[path[-1]]
+        html = render(
+            template,
+            variant=self.variant,
+            replay=self.replay,
+            faults=self.faults,
+            refused_fen=self.refused_fen,
+            as_main_line=self.replay.branch.number and self.showing(promoted, path),
+            without_turn=path and self.showing(pruned, path[:-1]),
+            **values,
+        )
+        return Response(html, 400 if self.faults or is_refused else 200)
 
 
-def _after_playing(replay: Replay, turn: Turn) -> dict[str, Any]:
-    """The next page's parameters. The line's own next turn goes along it, and any other replaces its rest."""
-    if str(turn) == replay.next_turn:
-        return replay.kept | {"ply": replay.ply + 1}
-    return replay.kept | {"turns": " ".join(map(str, [*replay.path(), turn]))}
+def _start(variant: notation.Game, name: str) -> tuple[Position, Message | None]:
+    """The position in a parameter, or else the usual one and what is wrong."""
+    try:
+        fen = bounded_position(request.args.get(name, "").strip())
+        return variant.from_fen(fen) if fen else variant.default_start, None
+    except NotationError as error:
+        return variant.default_start, error.message
+
+
+def _requested_line(variant: notation.Game) -> tuple[Record, Message | None, Message | None]:
+    """With the faults of its position and of its turns. A bad position leaves what the form had before."""
+    start, position_fault = _start(variant, "fen")
+    if position_fault:
+        start = _start(variant, "old_fen")[0]
+    record = Record(start, {"Event": "Analysis"})
+    turns = request.args.get("old_turns" if position_fault else "turns", "")
+    return record, position_fault, variations.play(record, turns, MOST_TURNS)
+
+
+def _requested_board(name: str | None) -> Board:
+    """Ends the request with a redirect where the URL has more in it than names the page."""
+    variant = find_variant(name)
+    record, position_fault, turn_fault = _requested_line(variant)
+    fen = None if record.start == variant.default_start else record.start.fen()
+    with noting_faults() as faults:
+        replay = Replay(record, fen=fen, turns=variations.written(record) or None)
+    if first_fault := position_fault or turn_fault:  # the line is cut short, so `ply` may be right
+        faults = [first_fault]
+    board = Board(variant, replay, faults, request.args["fen"] if position_fault else "")
+    if "old_turns" in request.args and not position_fault:
+        abort(board.redirect(replay.kept))
+    if "later" in request.args and not faults:
+        abort(board.redirect(board.showing(_with_later_turns(record), board.path)))
+    return board
+
+
+def _with_later_turns(record: Record) -> Tree:
+    """After the browser's Back, history.js sends the turns of the page that was left, so that none is lost."""
+    later = Record(record.start)
+    variations.play(later, request.args["later"], MOST_TURNS)
+    merged = Tree().add_line(later).add_line(record)
+    return merged if merged.size() <= MOST_TURNS else Tree().add_line(record)
 
 
 @blueprint.get("/analysis")
 @blueprint.get("/analysis/<name>")
 def board(name: str | None = None) -> BaseResponse:
-    variant = find_variant(name)
-    record, named = _requested_line(variant)
-    replay, steps = Replay(record, **named), steps_parameter()
-    draft, typed, fault = replay.position.draft(steps), request.args.get("turn", "").strip(), None
-    is_full = replay.ply == MOST_TURNS
+    asked = _requested_board(name)
+    replay, (draft, steps) = asked.replay, _requested_draft(asked)
+    typed, fault = "" if asked.faults else request.args.get("turn", "").strip(), None
+    is_full = asked.tree().size() == MOST_TURNS
     if is_full:
-        prompt = plural("A line has at most {count} turn.", "A line has at most {count} turns.", MOST_TURNS)
+        prompt = plural(
+            "The board holds at most {count} turn, with its variations.",
+            "The board holds at most {count} turns, with its variations.",
+            MOST_TURNS,
+        )
         draft, typed = Draft(prompt, replay.position), ""
     try:
         turn = replay.position.parse(typed) if typed else None if draft.choices or not steps else draft.turn
     except notation.TurnError as error:
         turn, fault = None, error.message
     if turn:
-        return redirect(url_for(".board", name=variant.name, **_after_playing(replay, turn)), 303)
-    page = render(
+        return asked.redirect(asked.after_playing(turn))
+    return asked.page(
         "analysis.html",
-        variant=variant,
-        replay=replay,
+        is_refused=bool(fault),
         draft=draft,
         steps=steps,
         picture=draft.shown.picture(replay.viewer, draft.turn if steps and draft.turn else replay.last),
-        after_playing=draft.turn and _after_playing(replay, draft.turn),
+        after_playing=draft.turn and asked.after_playing(draft.turn),
         is_full=is_full,
         typed=typed,
         fault=fault,
     )
-    return Response(page, 400 if fault else 200)
+
+
+def _requested_draft(asked: Board) -> tuple[Draft, list[str]]:
+    """Steps count only on the position that they were meant for."""
+    position = asked.replay.position
+    with noting_faults() as faults:
+        steps = [] if asked.faults else steps_parameter()
+    asked.faults += faults
+    try:
+        return position.draft(steps), steps
+    except NotationError as error:
+        asked.faults.append(error.message)
+        return position.draft(), []
 
 
 @blueprint.get("/analysis/<name>.pgn")
 def line_as_record(name: str) -> BaseResponse:
     variant = find_variant(name)
-    return download(str(_requested_line(variant)[0]), PGN, f"{variant.name}-analysis.pgn")
+    record, position_fault, turn_fault = _requested_line(variant)
+    if position_fault or turn_fault:
+        abort(400, position_fault or turn_fault)
+    return download(str(record), PGN, f"{variant.name}-analysis.pgn")
+
+
+class Continuations(NamedTuple):
+    """What was played from one position. A row's link is in `known`, or else its turn within `around`."""
+
+    position: Position
+    turns: list[tuple[str, Score]]
+    known: dict[str, dict[str, Any]]
+    around: dict[str, Any]
 
 
 @blueprint.get("/explorer")
 @blueprint.get("/explorer/<name>")
-def explorer(name: str | None = None) -> str:
-    variant = find_variant(name)
-    record, named = _requested_line(variant)
-    replay = Replay(record, **named)
-    skipped = number_parameter("skip", 10_000) or 0
+def explorer(name: str | None = None) -> Response:
+    asked = _requested_board(name)
+    variant, replay, path = asked.variant, asked.replay, asked.path
+    with noting_faults() as faults:
+        skipped, before = number_parameter("skip", 10_000) or 0, number_parameter("before")
+    asked.faults += faults
+    # Where dice say who begins, the games have two roots, and the first page shows both.
+    has_two_roots = variant.rolls_for_first_turn and not path and not replay.kept["fen"]
+    positions = [replay.position, variant.black_start] if has_two_roots else [replay.position]
+    most = _EXPLORED_TURNS // len(positions)
     with site().database.peek() as db:
-        turns = openings.turns_from(db, replay.position, _EXPLORED_TURNS + 1, skipped)
-        games = openings.games_through(db, replay.position, _EXPLORED_GAMES + 1, number_parameter("before"))
-    return render(
+        turns = [openings.turns_from(db, each, most + 1, skipped) for each in positions]
+        reached = {
+            game.id: game
+            for each in positions
+            for game in openings.games_through(db, each, _EXPLORED_GAMES + 1, before)
+        }
+        numbers = sorted(reached, reverse=True)[:_EXPLORED_GAMES]
+        plies = openings.plies_at(db, numbers, positions, replay.record.start, path)
+    return asked.page(
         "explorer.html",
-        variant=variant,
-        replay=replay,
-        turns=turns[:_EXPLORED_TURNS],
+        continuations=[
+            _continuations(asked, position, found[:most]) for position, found in zip(positions, turns, strict=True)
+        ],
+        any_turn=_ANY_TURN,
         skipped=skipped,
-        next_skip=skipped + _EXPLORED_TURNS if len(turns) > _EXPLORED_TURNS else None,
-        games=games[:_EXPLORED_GAMES],
-        has_older=len(games) > _EXPLORED_GAMES,
+        next_skip=skipped + most if max(map(len, turns)) > most else None,
+        games=[reached[number] for number in numbers],
+        plies=plies,
+        has_older=len(reached) > _EXPLORED_GAMES,
         deepest_ply=openings.DEEPEST_PLY,
     )
+
+
+def _continuations(asked: Board, position: Position, turns: list[tuple[str, Score]]) -> Continuations:
+    """A full board keeps only the turns that lead here."""
+    if position is not asked.replay.position:
+        return Continuations(position, turns, {}, asked.replay.kept | {"fen": position.fen(), "turns": _ANY_TURN})
+    tree, path = asked.tree(), asked.path
+    known = {turn: asked.showing(tree, [*path, turn]) for turn in tree.after(path)}
+    around = asked.showing(tree if tree.size() < MOST_TURNS else Tree(), [*path, _ANY_TURN])
+    return Continuations(position, turns, known, around)

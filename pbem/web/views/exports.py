@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
 
@@ -11,13 +12,14 @@ from werkzeug.wrappers import Response as BaseResponse
 import notation
 from notation import Line
 from notation.messages import msg
-from pbem.play.archive import filters, records
-from pbem.store import Database
+from pbem.play.archive import filters, records, turn_status
 from pbem.store.archive import listing
 from pbem.store.archive.listing import Filter
+from pbem.store.play import players
+from pbem.web import reviews
 from pbem.web.context import heavy_work, site
 from pbem.web.parameters import read_game
-from pbem.web.replay import Replay, position_after
+from pbem.web.replay import position_after
 from pbem.web.templating import picture_svg, render
 
 PGN = "application/x-chess-pgn; charset=utf-8"
@@ -54,23 +56,32 @@ def _unless_unchanged(source: str, respond: Callable[[], Response]) -> Response:
 
 @blueprint.get("/games.pgn")
 def all_records() -> Response:
-    return _streamed(records.export_text, PGN, "games.pgn")
+    return streamed_records(filters.read_filter(request.args), "games.pgn")
+
+
+def streamed_records(wanted: Filter, name: str) -> Response:
+    texts = partial(records.export_text, site().database, wanted, site().settings.site_url)
+    return _streamed(wanted, texts, PGN, name)
 
 
 @blueprint.get("/games.ndjson")
 def all_as_json() -> Response:
-    return _streamed(records.export_json, "application/x-ndjson", "games.ndjson")
+    wanted = filters.read_filter(request.args)
+    texts = partial(turn_status.export_json, site().database, wanted, site().settings.site_url, site().clock)
+    return _streamed(wanted, texts, "application/x-ndjson", "games.ndjson", has_deadlines=True)
 
 
 def _streamed(
-    texts: Callable[[Database, Filter, str], Iterator[str]], content_type: str, name: str
+    wanted: Filter, texts: Callable[[], Iterator[str]], content_type: str, name: str, has_deadlines: bool = False
 ) -> Response:
-    wanted = filters.read_filter(request.args)
     with heavy_work(), site().database.read() as db:
+        filters.for_export(db, wanted)
         state = listing.version(db, wanted)
+        if has_deadlines:
+            state += turn_status.version(db, wanted, site().clock())
 
     def respond() -> Response:
-        chunks = _chunks(texts(site().database, wanted, site().settings.site_url))
+        chunks = _chunks(texts())
         next(chunks)
         return _named(Response(chunks, content_type=content_type), name, "attachment")
 
@@ -101,9 +112,9 @@ def feed() -> BaseResponse:
         abort(400, msg("A feed takes only the filters variant and player."))
     wanted = filters.read_filter(request.args)
     with site().database.read() as db:
-        player = listing.named(db, wanted.player) if wanted.player else None
-        if player and not player.id:
-            abort(404, msg("There is no account called {name}.", name=player.name))
+        player = players.by_name(db, wanted.player) if wanted.player else None
+        if wanted.player and not player:
+            abort(404, msg("There is no account called {name}.", name=wanted.player))
         games = listing.last_finished(db, _FEED_ENTRIES, wanted.variant, player)
     text = render("feed.xml", variant=wanted.variant, player=player and player.name, games=games)
     return download(text, "application/atom+xml; charset=utf-8", "games.atom", "inline")
@@ -111,30 +122,28 @@ def feed() -> BaseResponse:
 
 @blueprint.get("/games/<int:number>.pgn")
 def record(number: int) -> BaseResponse:
-    return download(records.written(*read_game(number), site().settings.site_url), PGN, f"game-{number}.pgn")
+    game, stored = read_game(number)
+    if filters.choice(request.args, "review", ("yes", "no")) == "yes":
+        return download(reviews.record_text(game, stored), PGN, f"game-{number}-review.pgn")
+    return download(records.written(game, stored, site().settings.site_url), PGN, f"game-{number}.pgn")
 
 
 @blueprint.get("/games/<int:number>.json")
 def as_json(number: int) -> BaseResponse:
-    played = records.read(*read_game(number), site().settings.site_url)
-    return download(f"{played.to_json()}\n", "application/json", f"game-{number}.json", "inline")
-
-
-def _replay(number: int) -> Replay:
-    game, stored = read_game(number)
-    return Replay(records.skim(game, stored), game.previous_fen)
+    text = turn_status.as_json(site().database, *read_game(number), site().settings.site_url, site().clock())
+    return download(text, "application/json", f"game-{number}.json", "inline")
 
 
 @blueprint.get("/games/<int:number>.svg")
 def svg(number: int) -> BaseResponse:
-    replay = _replay(number)
+    replay = reviews.replay(*read_game(number))
     name = f"game-{number}-ply-{replay.ply}.svg"
     return download(picture_svg(replay.picture), SVG, name, "inline")
 
 
 @blueprint.get("/games/<int:number>.png")
 def png(number: int) -> BaseResponse:
-    replay = _replay(number)
+    replay = reviews.replay(*read_game(number))
     return download(
         notation.to_png(replay.picture), "image/png", f"game-{number}-ply-{replay.ply}.png", "inline"
     )
@@ -142,7 +151,7 @@ def png(number: int) -> BaseResponse:
 
 @blueprint.get("/games/<int:number>.gif")
 def gif(number: int) -> Response:
-    replay = _replay(number)
+    replay = reviews.replay(*read_game(number))
     start, turns = replay.record.start, replay.path()
 
     @heavy_work()

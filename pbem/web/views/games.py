@@ -1,12 +1,18 @@
 """The archive's list of games."""
 
-from flask import Blueprint, abort, request
+from typing import Any
+
+from flask import Blueprint, request
 
 from notation.messages import msg
-from pbem.play.archive import filters
-from pbem.store.archive import listing, scores
+from pbem.messages import archive as words
+from pbem.messages.refusals import explain
+from pbem.play.archive import filters, turn_status
+from pbem.play.refusals import Refusal
+from pbem.store.archive import listing, scores, selection
+from pbem.store.archive.selection import Filter
 from pbem.web.context import site
-from pbem.web.parameters import number_parameter
+from pbem.web.parameters import noting_faults, number_parameter
 from pbem.web.templating import render
 
 PAGE_SIZE = 40
@@ -15,24 +21,38 @@ blueprint = Blueprint("games", __name__)
 
 
 @blueprint.get("/games")
-def archive() -> str:
-    wanted = filters.read_filter(request.args)
-    before, after = number_parameter("before"), number_parameter("after")
+def archive() -> tuple[str, int]:
+    """A bad filter leaves the form as it was filled in."""
+    asked = request.args.to_dict()
+    given = {name: asked[name] for name in filters.NAMES if asked.get(name)}
+    with noting_faults() as faults:
+        before, after = number_parameter("before"), number_parameter("after")
     if before is not None and after is not None:
         # Translators: "before" and "after" are the names of parameters, and stay as they are.
-        abort(400, msg("Give before or after, and not both."))
+        faults.append(msg("Give before or after, and not both."))
+    try:
+        wanted = filters.read_filter(given)
+    except Refusal as refusal:
+        faults.append(explain(refusal))
+    if faults:
+        return render("games.html", given=given, faults=faults, chosen=None), 400
+    return render("games.html", given=given, **_found(wanted, before, after)), 200
+
+
+def _found(wanted: Filter, before: int | None, after: int | None) -> dict[str, Any]:
     goes_back = after is not None
     with site().database.read() as db:
-        chosen = listing.resolve(db, wanted)
+        chosen = selection.resolve(db, wanted)
         found = listing.page(db, chosen, PAGE_SIZE + 1, after if goes_back else before, newer=goes_back)
-        score = scores.against(db, *chosen.players) if len(chosen.players) == 2 else None
-    has_more, asked = len(found) > PAGE_SIZE, request.args.to_dict()
-    return render(
-        "games.html",
-        games=found[-PAGE_SIZE:] if goes_back else found[:PAGE_SIZE],
-        has_older=goes_back or has_more,
-        has_newer=has_more if goes_back else before is not None,
-        given={name: asked[name] for name in filters.NAMES if asked.get(name)},
-        pair=chosen.players,
-        score=score,
-    )
+        has_more, games = len(found) > PAGE_SIZE, found[-PAGE_SIZE:] if goes_back else found[:PAGE_SIZE]
+        namesakes = selection.of_namesakes(db, chosen)
+        return {
+            "chosen": chosen,
+            "games": games,
+            "turn_statuses": turn_status.of_listed(db, games, site().clock()),
+            "has_older": goes_back or has_more,
+            "has_newer": has_more if goes_back else before is not None,
+            "score": scores.against(db, *chosen.players) if len(chosen.players) == 2 else None,
+            "namesakes": namesakes and words.namesakes(namesakes),
+            "whom_it_means": words.whom_it_means,
+        }

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from flask import Blueprint, abort, request
 
 import notation
-from notation.messages import msg
-from pbem.play.archive import filters
-from pbem.store.archive import listing, scores
-from pbem.store.play import ratings
+from notation.messages import msg, shortened
+from pbem.messages import archive as words
+from pbem.play.archive import filters, turn_status
+from pbem.store.archive import listing, scores, selection
+from pbem.store.play import players, ratings, tournaments
 from pbem.store.play.players import ANONYMOUS
 from pbem.web.context import site
 from pbem.web.parameters import find_variant
@@ -31,32 +32,39 @@ class Chart(NamedTuple):
 
 
 @blueprint.get("/players/<name>")
-def player(name: str) -> str:
+def player(name: str) -> str | tuple[str, int]:
     wanted = filters.read_filter({"player": name, "imported": request.args.get("imported", "")})
     if not wanted.player or wanted.player.casefold() == ANONYMOUS:
         abort(404, msg("A deleted account has no page."))
     with site().database.read() as db:
-        chosen = listing.resolve(db, wanted)
+        chosen = selection.resolve(db, wanted)
+        named = chosen.named["player"]
+        if not (named.is_whole and chosen.players and (chosen.players[0].id or chosen.total)):
+            similar = named.others if named.is_exact else named.players + named.others
+            return render("no_player.html", name=shortened(name), similar=similar), 404
         (who,), games = chosen.players, listing.page(db, chosen, _RECENT_GAMES)
-        if not (who.id or games):
-            abort(404, msg("There is no player called {name}.", name=name))
+        if who.id and not named.is_exact:
+            who = players.get(db, who.id)
         by_variant, forms = scores.of(db, who), scores.form(db, who, _CHARTED_GAMES) if who.id else {}
-        rivals = scores.rivals(db, who, _RIVALS)
+        rivals, namesakes = scores.rivals(db, who, _RIVALS), selection.of_namesakes(db, chosen)
+        statuses = turn_status.of_listed(db, games, site().clock())
+        placings = tournaments.placings(db, who.id) if who.id else []
     summaries = [
         (variant, by_variant[key], scores.total(by_variant[key]), form, form and _chart(form.points))
         for key, variant in notation.GAMES.items()
         if key in by_variant
         for form in [forms.get(key)]
     ]
-    if not who.id:  # as the records spell it
-        name = games[0].white if games[0].white.casefold() == who.name.casefold() else games[0].black
     return render(
         "player.html",
         player=who,
-        name=who.name if who.id else name,
+        name=who.name,
         summaries=summaries,
         rivals=rivals,
         games=games,
+        turn_statuses=statuses,
+        placings=placings,
+        namesakes=namesakes and words.namesakes(namesakes),
     )
 
 

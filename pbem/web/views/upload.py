@@ -1,23 +1,22 @@
 """Replays a record that is pasted or uploaded. Nothing is kept, so the page sends it again for each step."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from flask import Blueprint, abort, request
-from werkzeug.exceptions import RequestEntityTooLarge
+from flask import Blueprint, Response, abort, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 import notation
-from notation import Record, RecordError, RecordWarning
-from notation.messages import msg
+from notation import NotationError, Record, RecordError, RecordWarning
+from notation.messages import Message, msg
 from notation.records import source
+from pbem.web import quoting
 from pbem.web.context import heavy_work
-from pbem.web.parameters import bounded_position, number_parameter
+from pbem.web.parameters import bounded_position, noting_faults, number_parameter
 from pbem.web.replay import Replay
 from pbem.web.templating import render
 
@@ -46,13 +45,6 @@ _Game = TypeVar("_Game")
 blueprint = Blueprint("upload", __name__)
 
 
-class Finding(NamedTuple):
-    fault: RecordError | RecordWarning
-    before: str  # its line, around the token that is at fault
-    token: str
-    after: str
-
-
 class _Enough(Exception):
     """No more games are to be read."""
 
@@ -63,9 +55,22 @@ def form() -> str:
 
 
 @blueprint.post("/upload")
-@heavy_work()
-def replay() -> tuple[str, int]:
-    text = _sent_text()
+def replay() -> Response:
+    """A refusal gives the page back with the text, so that it can be mended or sent again."""
+    text = ""
+    try:
+        text = _sent_text()
+        with heavy_work():
+            return _replayed(text)
+    except HTTPException as error:
+        if not isinstance(error.description, Message):
+            raise
+        return Response(render("upload.html", text=text, faults=[error.description]), error.code, error.get_headers())
+    except NotationError as error:
+        return Response(render("upload.html", text=text, faults=[error.message]), 400)
+
+
+def _replayed(text: str) -> Response:
     affordable = _affordable(text)
     scanned = _read(affordable, notation.scan)[0]
     if affordable != text and len(scanned) <= MOST_GAMES:
@@ -74,29 +79,34 @@ def replay() -> tuple[str, int]:
         if isinstance(tags, dict):
             bounded_position(tags.get("FEN", ""))
     games, warnings = _read(affordable, notation.read)
-    is_cut, games, lines = len(games) > MOST_GAMES, games[:MOST_GAMES], text.split("\n")
+    is_cut, games = len(games) > MOST_GAMES, games[:MOST_GAMES]
     records = {number: game for number, game in enumerate(games, 1) if isinstance(game, Record)}
-    chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
-    record = records.get(chosen)
+    with noting_faults() as faults:
+        chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
+        record = records.get(chosen)
+        replayed = record and Replay(record)
     tidied = str(record) if record else ""  # each step sends this form of it back
     if len(tidied) > MOST_CHARACTERS:
         abort(413, _TOO_LARGE)
     if _affordable(tidied) != tidied:
         abort(413, _TOO_MANY_TOKENS)
+    errors = [game for game in games if isinstance(game, RecordError)]
+    found = quoting.findings(affordable, [*errors, *warnings[:_MOST_WARNINGS]], _faults)
     page = render(
         "upload.html",
         text=text,
         is_empty=not games,
         most_games=MOST_GAMES if is_cut else None,
-        errors=[_finding(game, lines) for game in games if isinstance(game, RecordError)],
-        warnings=[_finding(warning, lines) for warning in warnings[:_MOST_WARNINGS]],
+        errors=found[: len(errors)],
+        warnings=found[len(errors) :],
         unshown_warnings=max(0, len(warnings) - _MOST_WARNINGS),
         records=records,
         chosen=chosen,
         tidied=tidied,
-        replay=record and Replay(record),
+        replay=replayed,
+        faults=faults,
     )
-    return page, 200 if records else 400
+    return Response(page, 200 if records and not faults else 400)
 
 
 def _sent_text() -> str:
@@ -112,8 +122,8 @@ def _sent_text() -> str:
             text += block
             if len(text) > MOST_CHARACTERS:
                 abort(413, _TOO_LARGE)
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        abort(400, msg("The file is gzip data that is damaged or cut short."))
+    except source.GZIP_ERRORS:
+        abort(400, source.DAMAGED_GZIP)
     return text
 
 
@@ -146,10 +156,6 @@ def _read(
     return games, warnings
 
 
-def _finding(fault: RecordError | RecordWarning, lines: list[str]) -> Finding:
-    line = "".join(lines[fault.line - 1 : fault.line])
-    # A token that the line has twice is not marked, as we cannot tell which is meant.
-    if fault.token and line.count(fault.token) == 1:
-        before, token, after = line.partition(fault.token)
-        return Finding(fault, before[-100:], token[:100], after[:100])
-    return Finding(fault, line[:200], "", "")
+def _faults(text: str) -> list[quoting.Fault]:
+    games, warnings = _read(text, notation.read)
+    return [*(game for game in games if isinstance(game, RecordError)), *warnings]

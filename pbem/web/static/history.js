@@ -1,0 +1,26 @@
+// The analysis board and the explorer: the browser's Back steps one turn, and keeps the turns after it.
+
+import { follow } from "./board.js";
+
+const shown = (name) => document.querySelector(`#position [name="old_${name}"]`).value;
+
+// This runs before live.js fetches the earlier URL. The server adds `later` to that URL's own turns.
+addEventListener("popstate", () => {
+  const url = new URL(location);
+  if ((url.searchParams.get("fen") ?? "") !== shown("fen")) return;
+  url.searchParams.delete("turn");
+  url.searchParams.set("later", shown("turns"));
+  history.replaceState(history.state, "", url);
+}, { capture: true });
+
+// A typed turn is a step like a tapped one, and so stays in this document's history.
+document.addEventListener("submit", (event) => {
+  if (event.target.id !== "typing") return;
+  event.preventDefault();
+  const turn = event.target.elements.turn.value;
+  follow(() => {
+    const query = new URLSearchParams(new FormData(event.target));
+    query.set("turn", turn);
+    return Object.assign(document.createElement("a"), { href: `?${query}` });
+  });
+});

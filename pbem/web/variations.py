@@ -1,0 +1,95 @@
+"""The turns on an analysis board as they stand in its URL: `A B (C D) E`, with variations as in a record."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from notation import Line, NotationError, Record
+from notation.messages import Message, msg, plural
+
+_TOKEN = re.compile(r"[()]|[^\s()]+")
+
+
+def play(record: Record, text: str, most: int) -> Message | None:
+    """Add turns to a record up to the first fault, and say what that is."""
+    lines: list[Line] = [record]
+    turns = variations = 0
+    for token in _TOKEN.findall(text):
+        turns, variations = turns + (token not in "()"), variations + (token == "(")
+        if max(turns, variations) > most:
+            return plural("There may be at most {count} turn.", "There may be at most {count} turns.", most)
+        if token == ")" and len(lines) == 1:
+            return msg("A ) closes no variation.")
+        try:
+            if token == "(":
+                lines.append(lines[-1].branch())
+            elif token == ")":
+                lines.pop()
+            else:
+                lines[-1].play(token)
+        except NotationError as error:
+            return error.message
+    return None
+
+
+def written(line: Line) -> str:
+    words = []
+    for ply, turn in enumerate(line.turns, 1):
+        words += [str(turn), *(f"({written(variation)})" for variation in _variations(line, ply))]
+    return " ".join(words)
+
+
+def _variations(line: Line, ply: int) -> Iterator[Line]:
+    return (note for note in line.notes.get(ply, ()) if isinstance(note, Line))
+
+
+class Tree(dict[str, "Tree"]):
+    """The turns that were tried in a position, each with what follows it. The first is the main line's."""
+
+    def add_line(self, line: Line) -> "Tree":
+        """Take in a line that starts here, with its variations."""
+        here = self
+        for ply, turn in enumerate(line.turns, 1):
+            after = here.setdefault(str(turn), Tree())
+            for variation in _variations(line, ply):
+                here.add_line(variation)
+            here = after
+        return self
+
+    def after(self, path: Iterable[str]) -> "Tree":
+        """What follows some turns. Those that are new are added, as variations where there was a turn."""
+        here = self
+        for turn in path:
+            here = here.setdefault(turn, Tree())
+        return here
+
+    def size(self) -> int:
+        return len(self) + sum(each.size() for each in self.values())
+
+    def promote(self, path: Iterable[str]) -> None:
+        """Make some turns the main line."""
+        here = self
+        for turn in path:
+            for other in [each for each in here if each != turn]:
+                here[other] = here.pop(other)
+            here = here[turn]
+
+    def parameters(self, path: list[str]) -> dict[str, Any]:
+        """The `turns`, `line` and `ply` of a page that shows this tree after some turns."""
+        target, words, found, last_line = self.after(path), [], 0, 0
+
+        def write(here: Tree, line: int) -> None:
+            nonlocal found, last_line
+            while here:
+                (turn, here), *others = here.items()
+                words.append(turn)
+                found = line if here is target else found
+                for other in others:
+                    last_line += 1
+                    words.append("(")
+                    write(Tree([other]), last_line)
+                    words.append(")")
+
+        write(self, 0)
+        turns = " ".join(words).replace("( ", "(").replace(" )", ")")
+        return {"turns": turns or None, "line": found or None, "ply": len(path) if target else None}

@@ -18,7 +18,9 @@ def explain(refusal: r.Refusal) -> Message | None:
             return msg("{name} goes with a player. Give a player's name too.", name=name)
         case NameFitsTooMany(name, text):
             return msg(
-                '{name} "{text}" is a part of too many names. Give more of it.', name=name, text=shortened(text)
+                '{name} "{text}" is a part of too many names. Give more of it.',
+                name=name,
+                text=shortened(text),
             )
         case r.BadFilter(name):
             return msg("{name} must be a player's name.", name=name)
@@ -31,7 +33,9 @@ def whom_it_means(named: Named) -> Message | None:
     if named.is_exact:
         return None
     if named.fits_too_many:
-        return msg('"{text}" is a part of too many names. Type more of it, or choose one of these:', text=text)
+        return msg(
+            '"{text}" is a part of too many names. Type more of it, or choose one of these:', text=text
+        )
     if not named.players:
         return msg('No player has "{text}" in their name.', text=text)
     return plural(

@@ -66,4 +66,6 @@ def _only_place(fault: Fault, text: str, offset: int = 0) -> tuple[int, int] | N
 def _quoted(fault: Fault, line: str, start: int, end: int) -> Finding:
     end = min(end, start + _CONTEXT)
     before = "…" * (start > _CONTEXT) + line[max(0, start - _CONTEXT) : start]
-    return Finding(fault, before, line[start:end], line[end : end + _CONTEXT] + "…" * (len(line) > end + _CONTEXT))
+    return Finding(
+        fault, before, line[start:end], line[end : end + _CONTEXT] + "…" * (len(line) > end + _CONTEXT)
+    )

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from notation import Line, NotationError, Record
-from notation.messages import Message, msg, plural
+from notation.messages import Message, msg
+from pbem.web.parameters import too_many_turns
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 
@@ -17,7 +18,7 @@ def play(record: Record, text: str, most: int) -> Message | None:
     for token in _TOKEN.findall(text):
         turns, variations = turns + (token not in "()"), variations + (token == "(")
         if max(turns, variations) > most:
-            return plural("There may be at most {count} turn.", "There may be at most {count} turns.", most)
+            return too_many_turns(most)
         if token == ")" and len(lines) == 1:
             return msg("A ) closes no variation.")
         try:

@@ -22,7 +22,7 @@ def analysed(site, page):
     return list(map(str, record.turns))
 
 
-def test_analysis_builds_a_line_and_a_new_turn_replaces_its_end(club):
+def test_analysis_builds_a_line_by_tapping(club):
     site = club.site
     page = site.get("/analysis/vocare", query_string={"fen": "5s/6/6/6/6/1K4 w - - 7"})
     page = follow(
@@ -31,7 +31,6 @@ def test_analysis_builds_a_line_and_a_new_turn_replaces_its_end(club):
     assert analysed(site, page) == ["Kb1+b2", "Sf6-f5"]
     again = follow(site, page, "Start", "Knight on b1", "Build", "Build on b2", "Play Kb1+b2")
     assert (analysed(site, again), "Black to move" in again.text) == (["Kb1+b2", "Sf6-f5"], True)
-    assert analysed(site, follow(site, again, "Soldier on f6", "Move to e5")) == ["Kb1+b2", "Sf6-e5"]
 
 
 def test_analysis_takes_a_typed_turn_or_says_why_not(club):

@@ -49,7 +49,9 @@ def version(db: Connection, wanted: Filter, now: datetime) -> str:
     if wanted.status in (None, Status.RUNNING):
         numbers = listing.numbers(db, replace(wanted, status=Status.RUNNING))
         for first in range(0, len(numbers), _BATCH):
-            digest.update(repr(of(db, listing.whole(db, list(numbers[first : first + _BATCH])), now)).encode())
+            digest.update(
+                repr(of(db, listing.whole(db, list(numbers[first : first + _BATCH])), now)).encode()
+            )
     return digest.hexdigest()
 
 

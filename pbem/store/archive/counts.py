@@ -94,8 +94,12 @@ def _sum_query(spans: int) -> sa.Executable:
     )
     rows = sa.union_all(
         *(
-            theirs.where(listing_counts.c.period.between(sa.bindparam(f"first_{n}"), sa.bindparam(f"last_{n}")))
+            theirs.where(
+                listing_counts.c.period.between(sa.bindparam(f"first_{n}"), sa.bindparam(f"last_{n}"))
+            )
             for n in range(spans)
         )
     ).subquery()
-    return sa.select(rows.c.holder, rows.c.kind, sa.func.sum(rows.c.games)).group_by(*rows.c["holder", "kind"])
+    return sa.select(rows.c.holder, rows.c.kind, sa.func.sum(rows.c.games)).group_by(
+        *rows.c["holder", "kind"]
+    )

@@ -2,7 +2,7 @@
 
 import heapq
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from itertools import groupby
@@ -19,7 +19,19 @@ from pbem.store.db.tables import games, imports, listings, players, results
 from pbem.store.play.games import GAMES, Status, StoredGame, load
 from pbem.store.play.players import Player
 
-__all__ = ["Filter", "add", "count", "last_finished", "newest", "numbers", "page", "remove", "resolve", "version", "whole"]
+__all__ = [
+    "Filter",
+    "add",
+    "count",
+    "last_finished",
+    "newest",
+    "numbers",
+    "page",
+    "remove",
+    "resolve",
+    "version",
+    "whole",
+]
 
 _RUNS_A_QUERY = 24
 _START = (
@@ -88,7 +100,7 @@ def page(
         if (start := db.execute(_START, {"number": beside}).first()) is None:
             return []
         place = listed_day(*start)[0] * PLACES_A_DAY + beside
-    rows = {}
+    rows: dict[int, Sequence[Any]] = {}
     for last_day, runs in chosen.runs.items():
         bounds = places(chosen.first_day, last_day) | {"limit": limit * (1 + chosen.has_repeats)}
         if place is not None and newer:
@@ -108,7 +120,9 @@ def page(
 def _entry(place: int, kind: str, ply: int, white: str, black: str, by_programs: bool | None) -> Entry:
     (variant, imported, status, result, precision), (day, number) = KINDS[kind], divmod(place, PLACES_A_DAY)
     partial_date = precision.written(day) if precision else None
-    return Entry(number, variant, white, black, imported, bool(by_programs), status, result, ply, partial_date, day)
+    return Entry(
+        number, variant, white, black, imported, bool(by_programs), status, result, ply, partial_date, day
+    )
 
 
 @cache
@@ -168,7 +182,8 @@ def whole(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
 def _numbers_by_holder(db: sa.Connection, wanted: Filter) -> Iterator[sa.Select[Any]]:
     chosen = resolve(db, wanted)
     for last_day, runs in chosen.runs.items():
-        within = listings.c.place.between(*places(chosen.first_day, last_day).values())
+        lowest, highest = places(chosen.first_day, last_day).values()
+        within = listings.c.place.between(lowest, highest)
         for key, own in groupby(runs, lambda run: run[0]):
             kinds = [kind for _, kind in own]
             yield sa.select(_GAME_ID).where(listings.c.holder == key, listings.c.kind.in_(kinds), within)
@@ -189,7 +204,10 @@ def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
 
 def version(db: sa.Connection, wanted: Filter) -> str:
     """Changes whenever the records that pass do: with a new game, a new revision or a new name."""
-    totals, digest = sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)), sha256()
+    totals, digest = (
+        sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)),
+        sha256(),
+    )
     for passing in _numbers_by_holder(db, wanted):
         digest.update(repr(tuple(db.execute(totals.where(games.c.id.in_(passing))).one())).encode())
     for name in db.scalars(

@@ -19,7 +19,9 @@ _RECORD = sa.select(imports.c.record).where(imports.c.game_id == sa.bindparam("n
 _OWN_TURNS = sa.select(_JOINED).where(turns.c.game_id == games.c.id).scalar_subquery()
 _WHOLE = GAMES.add_columns(imports.c.record, _OWN_TURNS)
 _ONE = _WHOLE.where(games.c.id == sa.bindparam("number"))
-_REVIEWED = _ONE.add_columns(sa.select(reviews.c.review).where(reviews.c.game_id == games.c.id).scalar_subquery())
+_REVIEWED = _ONE.add_columns(
+    sa.select(reviews.c.review).where(reviews.c.game_id == games.c.id).scalar_subquery()
+)
 _SOME = _WHOLE.where(games.c.id.in_(sa.bindparam("numbers", expanding=True))).order_by(games.c.id)
 
 
@@ -33,7 +35,9 @@ def get(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext] | None:
     return _loaded(*row) if row else None
 
 
-def get_with_review(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext, dict[str, Any] | None] | None:
+def get_with_review(
+    db: sa.Connection, number: int
+) -> tuple[StoredGame, Movetext, dict[str, Any] | None] | None:
     row = db.execute(_REVIEWED, {"number": number}).first()
     return (*_loaded(*row[:-1]), row[-1]) if row else None
 
@@ -56,7 +60,12 @@ def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: s
     names = {"white": game.white.name, "black": game.black.name}
     folded = {f"folded_{side}": name.casefold() for side, name in names.items()}
     game = game_writes.add(db, game)
-    row = {"game_id": game.id, "digest": _digest(record), "record": record.encode(), "partial_date": partial_date}
+    row = {
+        "game_id": game.id,
+        "digest": _digest(record),
+        "record": record.encode(),
+        "partial_date": partial_date,
+    }
     db.execute(imports.insert(), row | names | folded)
     return game
 

@@ -15,7 +15,7 @@ _MOST_ROWS = 64
 _VOICING_MARKS = "\u3099\u309a"  # they make another kana, and so are no accents
 _PLAIN_LETTERS = str.maketrans(
     # Unicode does not take these apart into a letter and an accent.
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ŧ": "t", "æ": "ae", "œ": "oe", "þ": "th"}  # noqa: RUF001
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ŧ": "t", "æ": "ae", "œ": "oe", "þ": "th"}
     | {chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)}
 )
 
@@ -41,7 +41,7 @@ def key(account: int, name: str = "") -> str:
 
 
 def plain(name: str) -> str:
-    """Its letters and digits, in lower case and the usual width, with no accents, and katakana as hiragana."""
+    """Its letters and digits, in lower case and the usual width, without accents, in hiragana for kana."""
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
     kept = "".join(char for char in apart if char.isalnum() or char in _VOICING_MARKS)
     return unicodedata.normalize("NFC", kept.translate(_PLAIN_LETTERS))

@@ -16,7 +16,13 @@ from pbem.store.archive import openings
 from pbem.store.archive.scores import Score
 from pbem.web import variations
 from pbem.web.context import site
-from pbem.web.parameters import bounded_position, find_variant, noting_faults, number_parameter, steps_parameter
+from pbem.web.parameters import (
+    bounded_position,
+    find_variant,
+    noting_faults,
+    number_parameter,
+    steps_parameter,
+)
 from pbem.web.replay import Replay
 from pbem.web.templating import render
 from pbem.web.variations import Tree
@@ -111,7 +117,7 @@ def _requested_board(name: str | None) -> Board:
 
 
 def _with_later_turns(record: Record) -> Tree:
-    """After the browser's Back, history.js sends the turns of the page that was left, so that none is lost."""
+    """After the browser's Back, history.js sends the turns of the page that was left, to keep them."""
     later = Record(record.start)
     variations.play(later, request.args["later"], MOST_TURNS)
     merged = Tree().add_line(later).add_line(record)
@@ -206,7 +212,8 @@ def explorer(name: str | None = None) -> Response:
     return asked.page(
         "explorer.html",
         continuations=[
-            _continuations(asked, position, found[:most]) for position, found in zip(positions, turns, strict=True)
+            _continuations(asked, position, found[:most])
+            for position, found in zip(positions, turns, strict=True)
         ],
         any_turn=_ANY_TURN,
         skipped=skipped,
@@ -221,7 +228,9 @@ def explorer(name: str | None = None) -> Response:
 def _continuations(asked: Board, position: Position, turns: list[tuple[str, Score]]) -> Continuations:
     """A full board keeps only the turns that lead here."""
     if position is not asked.replay.position:
-        return Continuations(position, turns, {}, asked.replay.kept | {"fen": position.fen(), "turns": _ANY_TURN})
+        return Continuations(
+            position, turns, {}, asked.replay.kept | {"fen": position.fen(), "turns": _ANY_TURN}
+        )
     tree, path = asked.tree(), asked.path
     known = {turn: asked.showing(tree, [*path, turn]) for turn in tree.after(path)}
     around = asked.showing(tree if tree.size() < MOST_TURNS else Tree(), [*path, _ANY_TURN])

@@ -72,7 +72,11 @@ def all_as_json() -> Response:
 
 
 def _streamed(
-    wanted: Filter, texts: Callable[[], Iterator[str]], content_type: str, name: str, has_deadlines: bool = False
+    wanted: Filter,
+    texts: Callable[[], Iterator[str]],
+    content_type: str,
+    name: str,
+    has_deadlines: bool = False,
 ) -> Response:
     with heavy_work(), site().database.read() as db:
         filters.for_export(db, wanted)

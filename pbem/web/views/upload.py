@@ -65,7 +65,9 @@ def replay() -> Response:
     except HTTPException as error:
         if not isinstance(error.description, Message):
             raise
-        return Response(render("upload.html", text=text, faults=[error.description]), error.code, error.get_headers())
+        return Response(
+            render("upload.html", text=text, faults=[error.description]), error.code, error.get_headers()
+        )
     except NotationError as error:
         return Response(render("upload.html", text=text, faults=[error.message]), 400)
 

@@ -11,7 +11,7 @@ revision = "0006"
 down_revision = "0005"
 
 _DATE_TAG = re.compile(rb'^\[Date "(?!0000)([0-9]{4})(?:[-./](0?[1-9]|1[0-2]))?(?![0-9])', re.MULTILINE)
-_LETTERS = dict(zip("øłđðħıŧæœþ", [*"olddhit", "ae", "oe", "th"], strict=True))  # noqa: RUF001
+_LETTERS = dict(zip("øłđðħıŧæœþ", [*"olddhit", "ae", "oe", "th"], strict=True))
 _LETTERS |= {chr(katakana): chr(katakana - 0x60) for katakana in range(0x30A1, 0x30F7)}
 _DAY = 2**31
 _SIDES = {

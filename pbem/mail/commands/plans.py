@@ -22,7 +22,7 @@ OPTIONS = msg(
 )
 NAMED = re.compile(r"(?:^|\s)named:?(?:\s+|$)", re.IGNORECASE)
 
-_EXAMPLE = msg('For example, "tournament new round-robin evoq players 8 named Spring Cup".')
+_EXAMPLE = msg('For example, "tournament new round-robin evoq players 8 named Our Cup".')
 _SPACED = re.compile(r"\b(?:double[ -]?)?round[ -]?robin\b|\bat once\b")
 _SHARED = {"unrated": 0, "soft": 0, "clock": 1, "size": 1}  # with a challenge, and how many values each takes
 _OWN = {"repeat": 0, "private": 0, "players": 1, "at-once": 1, "ends": 1}

@@ -61,7 +61,7 @@ def decline(context: Context) -> None:
 def _leave(context: Context, command: Command) -> str:
     work, given = context.work, numbered(command.arguments).number
     if given is None and work.game and not work.game.tournament_id:  # they may mean to leave that game
-        raise WhichTournament("leave", _under_way(_entered(work)))
+        raise WhichTournament("leave", sorted(_under_way(_entered(work))))
     number = _meant(work, "leave", given, lambda: _under_way(_entered(work)))
     tournaments.leave(work, number, work.player)
     return f"leave {number}"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
 from pbem.messages import times
-from pbem.messages.report import Link, Report, Table, said
+from pbem.messages.report import Link, ReadyReply, Report, Table, said
 from pbem.messages.tournaments import descriptions
 from pbem.messages.tournaments.descriptions import title
 from pbem.play.events import Event
@@ -137,26 +137,27 @@ def _invitation(tournament: Tournament) -> Report:
             tournament=title(tournament),
         )
     )
-    return _mail(
-        tournament,
-        msg("An invitation to a tournament of {game}", game=rules.title),
-        sentences(invited, rules.summary),
-        msg(
-            'Reply to this mail with the word "join" to play, or ignore it if you would rather not. '
-            "There is nothing to install, and each mail shows the board and how to move."
-        ),
-        descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None,
-        msg(
-            "Your games will be public, under the name that your mail app sends. Your address is never shown."
-        ),
+    how = msg(
+        'Reply to this mail with the word "join" to play, or ignore it if you would rather not. '
+        "There is nothing to install, and each mail shows the board and how to move."
+    )
+    starts = descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None
+    public = msg("Your games will be public, under the name that your mail app sends. Your address is never shown.")
+    no_more = (
         msg(
             'For no more invitations from this player, reply "block {name}". '
             'For no more mail at all, reply "stop".',
             name=organiser.name,
         )
         if organiser
-        else msg('For no more mail at all, reply "stop".'),
-        tables=[descriptions.terms_table(tournament)],
+        else msg('For no more mail at all, reply "stop".')
+    )
+    return Report(
+        [sentences(invited, starts), rules.summary, how],
+        msg("An invitation to a tournament of {game}", game=rules.title),
+        [descriptions.terms_table(tournament)],
+        button=ReadyReply(msg("Join"), f"join {tournament.id}"),
+        small_print=[public, no_more],
     )
 
 
@@ -397,7 +398,7 @@ def _listed(event: e.TournamentsListed) -> Report:
         else msg("No tournament is open or running.")
     )
     own = msg(
-        'To make one, send a line such as "tournament new round-robin evoq players 8 named Spring Cup".'
+        'To make one, send a line such as "tournament new round-robin evoq players 8 named Our Cup".'
     )
     more = [msg("The site has the older ones.")] if event.has_more else []
     button = Link(msg("All tournaments"), "/tournaments")

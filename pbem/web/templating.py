@@ -100,6 +100,7 @@ class _Templates(QuickEnvironment):
             query_in=query_in,
             usual_language=settings.language,
             club_name=settings.name,
+            members_only=settings.members_only,
             contact=settings.contact,
             address=settings.address,
             has_practice=has_practice,

@@ -112,9 +112,27 @@ def test_refused_position(fen, reason):
         notation.position("vocare", fen)
 
 
+@pytest.mark.parametrize(
+    ("units", "walls", "enemy_walls", "reason"),
+    [
+        ("Se4 sh8", "a3,b3,c1,c2", "-", "(a diagonal gap is enough), and h8 holds"),
+        ("Se4 sb2 sh8", "a3,b3,c1,c2,c3", "-", "close it off, but a city has no enemy inside, and b2 holds"),
+        ("Se4 sh8", "a3,b3,c1,c2,c3", "b2", "no enemy inside, and b2 holds Black's wall"),
+        ("Se4 sb2 sh8", "a3,b3,c1,c2", "-", "do not close it off from the enemy, and b2 holds"),
+        ("Se4 sa8 sd2", "a3,b3", "-", "do not close it off from the enemy, and d2 holds"),
+    ],
+)
+def test_a_refused_summons_speaks_of_a_gap_only_where_that_is_the_cause(units, walls, enemy_walls, reason):
+    with pytest.raises(notation.IllegalTurnError) as refused:
+        vocare(units, walls, enemy_walls).parse("S@a1")
+    assert reason in str(refused.value)
+    assert ("gap" in str(refused.value)) == ("gap" in reason)
+
+
 def test_a_turn_in_words():
     assert FIELD.describe(FIELD.parse("Jf4xf5-f5xg6")) == (
-        "White's Judge on f4 kills the Soldier on f5, moves to f5 and lowers the enemy wall on g6 to 1."
+        "White's Judge on f4 kills the Soldier on f5. Then it moves to f5. "
+        "Then it lowers the enemy wall on g6 to 1."
     )
 
 

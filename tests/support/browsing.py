@@ -32,3 +32,9 @@ def follow(site, page, *labels):
 def listed(page):
     """The numbers of the games that a page links to."""
     return [int(number) for number in re.findall(r'href="/games/(\d+)(?:\?ply=\d+[^"]*)?"', page.text)]
+
+
+def composer_link(mails):
+    """The path, query and fragment of the link in the mail of the player to move."""
+    (mail,) = (mail for mail in mails if mail.kind == "turn")
+    return re.search(r"https://example.org(/games/\S+/move\S+)", mail.text)[1]

@@ -23,6 +23,7 @@ from notation.diagram.shapes import ICON_RADIUS
 from notation.messages import Message, all_of, one_of
 from pbem import resources
 from pbem.messages import games, languages, times
+from pbem.messages.tournaments import descriptions
 from pbem.settings import Settings
 from pbem.store.play.games import UNKNOWN_DATE
 from pbem.store.play.players import ANONYMOUS
@@ -105,6 +106,7 @@ class _Templates(QuickEnvironment):
             address=settings.address,
             has_practice=has_practice,
             variants=notation.GAMES,
+            tournament_words=descriptions,
             ANONYMOUS=ANONYMOUS,
             ICON_RADIUS=ICON_RADIUS,
             UNKNOWN_DAY=UNKNOWN_DATE.toordinal(),

@@ -111,7 +111,15 @@ def test_every_page_fits_and_passes_axe(new_club, open_site, options):
 
     for path in (
         *("/", f"/games?player=ada&opponent={'W' * 24}", "/games/2", "/games/7", "/games/99", "/players/ada"),
-        *("/leaders", "/explorer", "/analysis/vocare?steps=b1", "/rules/evoq"),
+        *(
+            "/leaders",
+            "/explorer",
+            "/analysis/vocare?steps=b1",
+            "/rules/evoq",
+            "/learn",
+            "/puzzles",
+            "/tournaments",
+        ),
         *("/practice/", "/practice/ada?mail=list", "/practice/bo"),
     ):
         page.goto(path)

@@ -8,12 +8,12 @@ pytestmark = pytest.mark.sqlite_only
 
 OPEN = """
     / /games /games?before=40 /games/12 /games/12.png?ply=3 /players/ada /players/a.b /leaders/evoq
-    /rules/evoq /static/site.css
+    /rules/evoq /learn/evoq /tournaments/3 /static/site.css
 """
 CLOSED = """
     /games/12?ply=3 /games/12?side=black&ply=3 /games/12/move /games?since=2026-01-01 /games?player=a&before=4
     /games?before=4&player=a /games.pgn /games.ndjson /games/12.gif /games/12.pgn /analysis /analysis/evoq.pgn
-    /explorer/evoq /upload /unsubscribe/abc /practice/ada
+    /explorer/evoq /upload /unsubscribe/abc /practice/ada /tournaments/3.pgn /puzzles/evoq/1?steps=d1
 """
 
 

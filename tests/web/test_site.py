@@ -299,3 +299,13 @@ def test_the_practice_mailbox_refuses_other_hosts_and_origins(club, method, requ
     assert site.get("/practice/ada").status_code == 200
     # The mail to answer does not exist, so a request that got past the guard would send nothing.
     assert site.open("/practice/ada", method=method, data={"mail": "none"}, **request_).status_code == 403
+
+
+@pytest.mark.sqlite_only
+def test_the_front_page_leads_to_lessons_puzzles_and_tournaments(club):
+    club.command(ADA, "tournament new evoq")
+    front = club.site.get("/")
+    labels = ("Learn Vocare", "Solve a puzzle", "All tournaments", "Lessons", "Puzzles", "Tournaments")
+    reached = [follow(club.site, front, label).request.path.split("/")[1] for label in labels]
+    assert reached == ["learn", "puzzles", "tournaments"] * 2
+    assert "body=join%201" in front.text

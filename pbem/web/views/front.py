@@ -1,4 +1,4 @@
-"""The front page: how to start, live games, recent results and open seeks."""
+"""The front page: how to start, tournaments to join, live games, recent results and open seeks."""
 
 from dataclasses import replace
 
@@ -11,12 +11,12 @@ from pbem.play.archive import records
 from pbem.store import Connection
 from pbem.store.archive import listing
 from pbem.store.archive.listing import Filter
-from pbem.store.play import seeks
+from pbem.store.play import seeks, tournaments
 from pbem.store.play.games import Status, StoredGame
 from pbem.web.context import site
 from pbem.web.templating import render
 
-_LIVE_GAMES, _RESULTS, _SEEKS = 6, 8, 12
+_LIVE_GAMES, _RESULTS, _SEEKS, _TOURNAMENTS = 6, 8, 12, 6
 
 blueprint = Blueprint("front", __name__)
 
@@ -32,9 +32,11 @@ def front() -> str:
         live = [(game, _present_picture(db, game)) for game in running]
         stuck_since = health.stuck_since(db, site().clock())
         waiting = seeks.waiting(db, most=_SEEKS)
+        joinable = tournaments.joinable(db, most=_TOURNAMENTS)
     return render(
         "front.html",
         stuck_since=stuck_since and times.moment(stuck_since),
+        joinable=joinable,
         live=live,
         finished=finished,
         seeks=[(seek, replace(seek.terms, colour=seek.terms.other_colour)) for seek in waiting],

@@ -17,6 +17,7 @@ _DISALLOWED = (
     "/games.",
     "/games/*.",
     "/games/*/move",
+    "/tournaments/*.",
     "/analysis",
     "/explorer",
     "/upload",

@@ -1,7 +1,7 @@
 """A tournament and its tables in words, for mail, the site and the operator."""
 
 import notation
-from notation.messages import Message, msg, plural, sentences, verbatim
+from notation.messages import Message, msg, plural, sentences, verbatim, with_commas
 from pbem.messages import times
 from pbem.messages.report import Table
 from pbem.play.tournaments.events import Row, Standing
@@ -99,16 +99,17 @@ def terms_table(tournament: Tournament) -> Table:
 
 
 def tables(standings: list[Standing]) -> list[Table]:
-    """Before the start, the one table only lists who has joined."""
-    return [
-        Table(group_title(each.group), list(map(_placed, each.rows)))
-        if each.rows[0].place
-        else Table(
-            msg("Who has joined"), [(verbatim(at), verbatim(row.name)) for at, row in enumerate(each.rows, 1)]
-        )
-        for each in standings
-        if each.rows
-    ]
+    return [_table(each) for each in standings if each.rows]
+
+
+def _table(standing: Standing) -> Table:
+    """Until a result sets anyone apart, it only lists the players."""
+    rows = standing.rows
+    if any(row.points or (row.place or 1) > 1 for row in rows):
+        return Table(group_title(standing.group), list(map(_placed, rows)))
+    heading = msg("Who has joined") if standing.group is None else group_title(standing.group)
+    count = plural("{count} player", "{count} players", len(rows))
+    return Table(heading, [(count, with_commas(row.name for row in rows))])
 
 
 def _placed(row: Row) -> tuple[Message, Message]:

@@ -4,6 +4,7 @@ No subject has a tournament's name in it: a reply's subject is read, and a name 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
@@ -27,7 +28,10 @@ _FORFEITS = msg(
 def report(event: Event, view: GameView | None) -> Report | None:
     """None for an event of another kind."""
     if isinstance(event, e.TournamentEvent):
-        return _on_entering(event) or _on_organising(event) or _on_progress(event)
+        found = _on_entering(event) or _on_organising(event) or _on_progress(event)
+        if found and view and not isinstance(event, e.StandingsShown):  # the board comes first
+            return replace(found, tables=(), button=None)
+        return found
     if isinstance(event, e.TournamentsListed):
         return _listed(event)
     told = _in_a_game(event, view.game) if view else None

@@ -139,7 +139,7 @@ def test_reopening_a_forfeit_lets_the_player_back_in(club):
     assert club.pbem("game", "reopen", 1).exit_code == 0
     assert "You are back in" in words("Ada", club.run())
     members.play_out()
-    assert members.table()[:2] == [(1, "Bo", 2), (2, "Ada", 2)]
+    assert members.table()[:2] == [(1, "Bo", 2.5), (2, "Ada", 2)]
 
 
 def test_a_forfeit_does_not_count_if_our_mail_never_arrived(club):

@@ -217,8 +217,8 @@ _WINNING = Lesson(
     title=msg("Winning"),
     rules=[
         msg(
-            "Capture the other Elf, and you have won. Nothing warns you when your own Elf is in danger, so "
-            "look at the gates before every turn."
+            "Capture the other Elf, and you have won. Look after your own: through the gates, an enemy can "
+            "reach it from far away."
         ),
         msg(
             "A game is drawn by agreement, or after two passes in a row. Repetition never ends it. But if "

@@ -159,7 +159,7 @@ _BREACHING = Lesson(
             "still attack, build and remove. A city that lies open to an enemy unit is a city no more."
         ),
     ],
-    writing=msg('Write an x for each attack, as in Jd3-d4xe5xe5 or "judge d3 move d4, attack e5 twice".'),
+    writing=msg('Write an x for each attack, as in Jd3-d4xe5xe5 or "d3 move d4, attack e5, attack e5".'),
     fen="6/4s1/6/3J2/6/6 w - e5:2,e6:4,f5:2 1",
     task=msg("Black has a city on f6. Break it open."),
     goal=lambda after: not _has_a_city(after, Side.BLACK),

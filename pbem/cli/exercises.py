@@ -38,7 +38,7 @@ def _mined(games: Iterable[Record]) -> Iterator[Record]:
 
     from pbem.play.study.mining import puzzles_in
 
-    seen, number = set(), 0
+    seen, number = set[str](), 0
     shows_progress = sys.stderr.isatty() and not sys.stdout.isatty()
     console = Console(stderr=True)
     with Progress(console=console, transient=True, redirect_stdout=False, disable=not shows_progress) as bar:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import notation
 from notation.messages import Message, msg, one_of, plural, sentences, verbatim, with_commas
-from pbem.messages.report import Diagram, Link, Report, Table
+from pbem.messages.report import Diagram, Link, ReadyReply, Report, Table
 from pbem.play.events import Event
 from pbem.play.game_status import GameView
 from pbem.play.refusals import Refusal
@@ -133,13 +133,11 @@ def explain(refusal: Refusal) -> Message | None:
 def _shown(shown: ExerciseShown) -> Report:
     exercise, answered, verdict = shown.exercise, shown.answered, shown.verdict
     paragraphs = reasons(answered, verdict) if answered and verdict else []
-    is_first_sight = not (shown.choices or shown.listed_tiles or exercise.hints or exercise == answered)
     if shown.suggestion:
-        question = msg('Did you mean {turn}? Reply "yes", or with another turn.', turn=shown.suggestion)
-        paragraphs.append(question)
+        paragraphs.append(msg('To try {turn}, reply "yes".', turn=shown.suggestion))
     elif shown.choices:
         paragraphs.append(msg("Did you mean {turns}? Reply with one of them.", turns=one_of(shown.choices)))
-    if exercise.lesson and is_first_sight:
+    if exercise.lesson and shown.with_rules:
         paragraphs += [msg("Next comes {lesson}.", lesson=title(exercise))] if verdict else []
         paragraphs += exercise.lesson.rules
     paragraphs += filter(None, [hint(exercise), None if exercise.is_solved else task(exercise)])
@@ -147,38 +145,40 @@ def _shown(shown: ExerciseShown) -> Report:
     return Report(
         paragraphs,
         title(exercise),
-        list(_tables(shown)),
-        [Diagram(exercise.position, exercise.solver, exercise.last, notes=_how_to_answer(exercise))],
-        None if exercise.is_solved else Link(msg("Solve it by tapping, on the site"), path),
+        list(_legal_turns(exercise.position, shown.listed_tiles)),
+        [Diagram(exercise.position, exercise.solver, exercise.last, notes=[_how_to_answer(exercise)])],
+        ReadyReply(msg("Next puzzle"), f"puzzle {exercise.variant}")
+        if exercise.is_solved
+        else Link(msg("Solve it by tapping, on the site"), path),
         judgement(answered, verdict) if answered and verdict else None,
+        [] if exercise.is_solved else [_other_commands(exercise)],
     )
 
 
-def _tables(shown: ExerciseShown) -> Iterator[Table]:
-    position = shown.exercise.position
-    for tile in shown.listed_tiles:
+def _legal_turns(position: notation.Position, tiles: list[str]) -> Iterator[Table]:
+    for tile in tiles:
         if tile:
             heading = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
         else:
             heading = msg("{side}'s legal turns", side=position.side.label)
         yield Table(heading, position.list_turns(tile or None) or [(verbatim(tile), msg("none"))])
-    if facts := position.facts():
-        yield Table(msg("This position"), facts)
 
 
-def _how_to_answer(exercise: Exercise) -> list[Message]:
+def _how_to_answer(exercise: Exercise) -> Message:
     if exercise.is_solved:
-        return [msg('Would you like another? Reply "yes", or "puzzle {game}".', game=exercise.variant)]
+        return msg('Would you like another? Reply "yes", or "puzzle {game}".', game=exercise.variant)
     reply = msg("Reply with your turn, in notation or in your own words.")
+    return sentences(reply, exercise.lesson.writing if exercise.lesson else None)
+
+
+def _other_commands(exercise: Exercise) -> Message:
     if exercise.lesson:
-        others = msg('You can also reply "hint", or "moves" for the legal turns.')
-        return [sentences(reply, exercise.lesson.writing), others]
-    others = msg(
+        return msg('You can also reply "hint", or "moves" for the legal turns.')
+    return msg(
         'You can also reply "hint", "moves" for the legal turns, "resign" for the solution, '
         'or "puzzle {game}" for another.',
         game=exercise.variant,
     )
-    return [reply, others]
 
 
 def _finished(finished: CourseFinished) -> Report:
@@ -193,9 +193,8 @@ def _finished(finished: CourseFinished) -> Report:
     return Report(
         [
             msg(
-                "{turn} was right, and that was the last lesson. You now know all the rules of {game}.",
+                "{turn} was right, and that was the last lesson. You now know all the rules.",
                 turn=finished.verdict.turn,
-                game=rules.title,
             ),
             game,
             msg('For more practice, send "puzzle {game}".', game=rules.name),

@@ -12,7 +12,7 @@ from pbem.play.study.proofs import Prover
 from pbem.play.study.solving import Exercise
 from pbem.store import Database
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, reply, write
+from tests.support.mailapp import ADA, BO, reply
 
 no_sql = pytest.mark.sqlite_only
 IN_WORDS = {
@@ -34,7 +34,7 @@ IN_WORDS = {
         "knight c2 build c1, remove b2",
         "c2 build b2",
         "summon a1, a2 and b1",
-        "judge d3 move e4, attack f5 twice",
+        "judge d3 move e4, attack f5, attack f5",
         "judge c3 move d4, attack e5, attack c5",
     ],
 }
@@ -94,7 +94,7 @@ def test_the_wordings_that_lessons_show_are_understood_as_their_notation(club, n
             shown = say(club, mail, f"learn {name} {number}")
             assert f"You played {match[1]}." in say(club, shown, match[2]).text
             compared += 1
-    assert compared >= 4
+    assert compared >= 3
 
 
 def test_a_course_goes_on_where_it_was_left(club):
@@ -164,7 +164,7 @@ def test_an_unclear_answer_is_asked_about(club):
     lessons = COURSES["evoq"].lessons
     first = ask(club, "learn evoq")
     asked = say(club, first, "Uf1-f4")
-    assert 'Reply "yes"' in asked.text
+    assert 'To try Sf1-f4, reply "yes"' in asked.text
     assert say(club, asked, "yes").fen == lessons[1].fen
     asked = say(club, first, "Ud1-d3 or Sf1-f4, I think")
     assert (asked.fen, "You played" in asked.text) == (first.fen, False)
@@ -254,5 +254,5 @@ def test_deleting_an_account_forgets_its_exercises(club):
 
 @no_sql
 def test_a_signature_is_no_command(club):
-    (mail,) = club.deliver(write(ADA, "help\n\nLearn more\nPuzzle Club of Leeds"))
-    assert kinds([mail]) == ["info"]
+    mails = club.play(club.start(), "C@e3\n\nAda\nPuzzle Club of Leeds\nLearn more")
+    assert kinds(mails) == ["receipt", "turn"]

@@ -1,7 +1,7 @@
 """The prover, the mining, and the puzzles that come with the server."""
 
 from io import BytesIO
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 from click.testing import CliRunner
@@ -79,17 +79,18 @@ def test_a_shipped_puzzle_is_proved_by_plain_enumeration(name, number):
 
 def test_the_prover_agrees_with_plain_enumeration_after_wrong_turns_too():
     compared = set()
-    for name, number in (("evoq", 1), ("evoq", 20), ("vocare", 43)):
-        position, prover = start(name, number), Prover(name, 10**6)
-        for turn in islice(position.legal_turns(), 0, 200, 8):
-            after = position.play(turn)
-            for each in (after, after.play(prover.best_defence(after, 1))):
-                for within in () if each.outcome() else (1, 2) if name == "evoq" else (1,):
-                    expected = {*Enumeration().winning_turns(each, within)}
-                    assert {*prover.winning_turns(each, within)} == expected
-                    assert prover.win(each, within) in (expected or {None})
-                    assert prover.win_by_threats(each, within) in {None, *expected}
-                    compared.add((within, bool(expected)))
+    for name, number, lengths in (("evoq", 1, (1, 2)), ("evoq", 43, (1, 2)), ("vocare", 43, (1,))):
+        puzzle, prover = Exercise.of_puzzle(name, number), Prover(name, 10**6)
+        positions = [puzzle.position]
+        for text in puzzle.solution[:-1]:
+            positions.append(positions[-1].step(text)[1])
+        positions += map(puzzle.position.play, islice(puzzle.position.legal_turns(), 0, 60, 10))
+        for position, within in product(positions, lengths):
+            expected = {*Enumeration().winning_turns(position, within)}
+            assert {*prover.winning_turns(position, within)} == expected
+            assert prover.win(position, within) in (expected or {None})
+            assert prover.win_by_threats(position, within) in {None, *expected}
+            compared.add((within, bool(expected)))
     assert len(compared) == 4
 
 
@@ -101,13 +102,13 @@ def test_a_billion_turns_stop_the_prover_at_its_limit_and_do_not_hide_a_win_at_o
     assert str(win_at_once(armed)) == "Sh5xh6"
 
 
-def test_the_collection_comes_from_the_games_that_its_records_name():
-    for record in collecting.collect("evoq", range(1, 9)):
-        game = collecting._played("evoq", int(record.tags["Round"]))
-        assert record.start in game.positions()
-        assert Enumeration().wins(record.start, 3)
-        return
-    pytest.fail("Eight games gave no puzzle.")
+def test_collecting_keeps_one_puzzle_of_a_game_and_each_position_once(monkeypatch):
+    games = [(43, None), (2, None), (1, None), (2, None), (3, [])]
+    played = [next(notation.read(BytesIO(as_a_game("evoq", *each).encode()))) for each in games]
+    monkeypatch.setattr(collecting, "_played", lambda variant, number: played[number])
+    records = collecting.collect("evoq", range(len(games)))
+    assert [each.start for each in records] == [start("evoq", number) for number in (1, 2, 43)]
+    assert [each.tags["Round"] for each in records] == ["2", "1", "0"]
 
 
 @pytest.mark.parametrize("name", COURSES)

@@ -22,14 +22,18 @@ def taps(position, text):
         draft = position.draft(run[-1].steps if run else ())
         if str(draft.turn) == text:
             return run, bool(draft.choices)
-        runs += [[*run, each] for each in draft.choices if each.steps not in seen and (each.tile or "") in text]
+        runs += [
+            [*run, each] for each in draft.choices if each.steps not in seen and (each.tile or "") in text
+        ]
         seen.update(each.steps for each in draft.choices)
     pytest.fail(f"No taps make {text}.")
 
 
 def tapped(site, page, position, text):
     run, needs_button = taps(position, text)
-    return follow(site, page, *(each.label for each in run), *([f"Play {text}"] if needs_button else []))
+    for choice in run:  # an icon may put its letter before the label
+        page = follow(site, page, next(label for label in links(page) if label.endswith(choice.label)))
+    return follow(site, page, f"Play {text}") if needs_button else page
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")

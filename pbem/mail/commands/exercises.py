@@ -20,7 +20,7 @@ def _read(text: str) -> str | None:
     try:
         return f"{name and notation.find_game(name).name} {number}".strip()
     except notation.UnknownGameError as error:
-        if not get_close_matches(name.lower(), notation.GAMES):
+        if not get_close_matches(name.lower(), notation.GAMES, cutoff=0.7):
             return None  # such as "Learn more"
         raise BadInput(error.message) from None
 
@@ -38,6 +38,7 @@ LEARN = Verb(
     msg("learn GAME [NUMBER]"),
     _read,
     changes=False,
+    is_common_word=True,
     stage=Stage.LAST,
 )
 PUZZLE = Verb(
@@ -47,6 +48,7 @@ PUZZLE = Verb(
     msg("puzzle GAME [NUMBER]"),
     _read,
     changes=False,
+    is_common_word=True,
     stage=Stage.LAST,
 )
 VERBS = [LEARN, PUZZLE]

@@ -52,7 +52,7 @@ def respond(context: Context, reading: Reading) -> str | None:
     every = [each for commands in (meaning.commands, *meaning.readings) for each in commands]
     if every and not any(map(_is_for_the_exercise, every)):
         if meaning.commands and {each.verb.name for each in every} <= _KEEP_THE_BOARD:
-            actions.show(work, ExerciseShown(shown.exercise))
+            actions.show(work, ExerciseShown(shown.exercise, with_rules=True))
         return None
     turns = [each.arguments for each in every if each.verb is MOVE and each.game is None]
     try:
@@ -66,18 +66,20 @@ def respond(context: Context, reading: Reading) -> str | None:
         if meaning.fault:
             raise meaning.fault
         if turns and meaning.readings:
+            work.tell(Remark(msg("It is not clear which turn you mean.")))
             actions.show(work, ExerciseShown(shown.exercise, choices=_legal(shown.exercise, turns)))
             return "asked what was meant"
         if not meaning.commands:
+            work.tell(Remark(msg("There is no turn and no command in your mail.")))
             actions.show(work, ExerciseShown(shown.exercise))
-            work.answer.notice.events.insert(0, Remark(msg("There is no turn and no command in your mail.")))
             return "no command"
         with work.attempt():
             _carry_out(work, shown, meaning.commands, reading)
     except Refusal as refusal:
         work.answer.notice.refusal, work.answer.notice.lines_read = refusal, reading.lines
         offered = _legal(shown.exercise, turns) if refusal is meaning.fault else []
-        actions.show(work, ExerciseShown(shown.exercise, choices=offered))
+        # The refusal lists its suggestions. A single one can also be taken with a yes.
+        actions.show(work, ExerciseShown(shown.exercise, choices=offered if len(offered) == 1 else []))
         return "refused"
     return "carried out"
 
@@ -114,7 +116,7 @@ def _carry_out(work: UnitOfWork, shown: Shown, commands: Sequence[Command], read
         exercise = replace(exercise, hints=WHOLE_SOLUTION) if "resign" in verbs else exercise
         exercise = exercise.with_a_hint() if "hint" in verbs else exercise
         tiles = [_listable(exercise, each.arguments) for each in commands if each.verb.name == "moves"]
-        actions.show(work, ExerciseShown(exercise, listed_tiles=tiles))
+        actions.show(work, ExerciseShown(exercise, with_rules="status" in verbs, listed_tiles=tiles))
     else:
         verb = next(filter(_is_for_the_exercise, commands)).verb.name
         raise BadInput(msg('"{command}" is for games, and not for a puzzle or a lesson.', command=verb))

@@ -53,7 +53,7 @@ def answer(work: UnitOfWork, exercise: Exercise, verdict: Verdict) -> None:
             work.tell(CourseFinished(exercise, verdict, _start_first_game(work, exercise.variant)))
             return
         after = Exercise.of_lesson(after.variant, after.number + 1)
-    show(work, ExerciseShown(after, exercise, verdict))
+    show(work, ExerciseShown(after, exercise, verdict, with_rules=verdict.is_right))
 
 
 def _require(variant: str, number: int | None, how_many: int, is_lesson: bool) -> None:
@@ -63,7 +63,7 @@ def _require(variant: str, number: int | None, how_many: int, is_lesson: bool) -
 
 def _send_apart(work: UnitOfWork, notice: Notice, exercise: Exercise) -> None:
     """In a mail of its own, so that no key is ever for both an exercise and a game."""
-    _put(work, notice, ExerciseShown(exercise))
+    _put(work, notice, ExerciseShown(exercise, with_rules=True))
     work.answer.apart.append(notice)
 
 

@@ -26,6 +26,7 @@ class ExerciseShown(Event):
     exercise: Exercise
     answered: Exercise | None = None  # that the verdict is about
     verdict: Verdict | None = None
+    with_rules: bool = False  # a lesson's
     listed_tiles: list[str] = field(default_factory=list)  # whose legal turns were asked for; "" is all
     choices: list[str] = field(default_factory=list)  # the turns that an unclear answer may mean
 

@@ -54,7 +54,9 @@ def prove(position: Position, lengths: Sequence[int], work: int = _WORK) -> Foun
     """The puzzle, if the shortest win has one of the lengths and one first turn. Raises `TooHardError`."""
     prover = Prover(position.variant, work)
     length = prover.length(position, max(lengths))
-    if length not in lengths or len(list(islice(prover.winning_turns(position, length), 2))) > 1:
+    if length is None or length not in lengths:
+        return None
+    if len(list(islice(prover.winning_turns(position, length), 2))) > 1:
         return None
     return Found(position, prover.line(position, length), work - prover.work_left)
 

@@ -37,10 +37,9 @@ def latest_lesson(db: sa.Connection, player: Player, variant: str) -> Stored | N
 
 def puzzles_sent(db: sa.Connection, player: Player, variant: str) -> dict[str, int]:
     """By position string, a number that is higher for those that were sent later."""
-    latest = sa.select(exercises.c.fen, sa.func.max(exercises.c.id)).group_by(exercises.c.fen)
-    return dict(
-        db.execute(latest.filter_by(player_id=player.id, variant=variant, lesson_name=None)).tuples().all()
-    )
+    latest = sa.select(exercises.c.fen, sa.func.max(exercises.c.id).label("latest")).group_by(exercises.c.fen)
+    theirs = latest.filter_by(player_id=player.id, variant=variant, lesson_name=None)
+    return {row.fen: row.latest for row in db.execute(theirs)}
 
 
 def erase(db: sa.Connection, player: Player) -> None:

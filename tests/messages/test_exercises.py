@@ -19,7 +19,7 @@ def test_in_mail(club):  # noqa: F811
         *(str(a_wrong_turn("evoq", 1)), "hint", "resign", "moves e5", "draw", *solution[::2], "puzzle 99"),
     ):
         mail = say(club, mail, text)
-        assert english_of(mail) == [], text
+        assert english_of(mail, ["UTC"]) == [], text
 
 
 def test_on_the_site(club):  # noqa: F811

@@ -16,7 +16,7 @@ from pbem.play.study import puzzles
 from pbem.play.study.mining import Found, prove
 from pbem.play.study.proofs import TooHardError
 
-_GAMES = 900
+_GAMES = 600
 _LEVELS = ((2, 1), (1, 2))  # White's and Black's: unequal players finish soonest
 _LONGEST_GAME = 80
 _LAST_TURNS = 4  # of the winner: nearly all puzzles come from these

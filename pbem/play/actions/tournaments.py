@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.refusals import NoSuchPlayer
 from pbem.play.tournaments import ladders, progress, stages
 from pbem.play.tournaments.events import (
     StandingsShown,
@@ -15,7 +16,8 @@ from pbem.play.tournaments.events import (
 from pbem.play.tournaments.locked import LockedTournament, Roster
 from pbem.play.tournaments.pairing import MOST_PLAYERS
 from pbem.play.tournaments.refusals import EntriesClosed, Fault, TournamentRefusal
-from pbem.store.play import limits, tournaments
+from pbem.store.mail import erasure
+from pbem.store.play import limits, players, tournaments
 from pbem.store.play.players import Player
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 
@@ -56,6 +58,8 @@ def join(work: UnitOfWork, number: int, player: Player) -> None:
     """The operator may enter anyone, and they are told."""
     db, locked = work.db, lock(work, number)
     tournament, organiser = locked.tournament, locked.tournament.organiser
+    if not (player.is_program or players.addresses_of(db, player)):  # the operator has removed them
+        raise NoSuchPlayer(player.name)
     if player in locked.entrants() and tournament.status in UNDER_WAY:
         raise locked.refusal(Fault.ALREADY_IN)
     if not tournament.takes_entries:
@@ -133,7 +137,8 @@ def show_standings(work: UnitOfWork, number: int) -> None:
 
 def list_under_way(work: UnitOfWork) -> None:
     found = tournaments.with_status(work.db, UNDER_WAY, _MOST_LISTED + 1)
-    listed = [(_as_seen(work, tournament), entrants) for tournament, entrants in found[:_MOST_LISTED]]
+    # Without the organisers, whose names could not be found in this mail if they deleted their accounts.
+    listed = [(replace(_as_seen(work, each), organiser=None), count) for each, count in found[:_MOST_LISTED]]
     work.tell(TournamentsListed(listed, has_more=len(found) > _MOST_LISTED))
 
 
@@ -145,6 +150,7 @@ def forget(work: UnitOfWork, player: Player) -> None:
     db = work.db
     tournaments.lock_all(db)
     tournaments.forget_invitee(db, player)
+    erasure.erase_tournament_mail(db, player)
     involved = [*tournaments.entered_by(db, player), *tournaments.organised_by(db, player)]
     for number in {each.id for each in involved if each.status in UNDER_WAY}:
         locked = LockedTournament(db, number, work.now)

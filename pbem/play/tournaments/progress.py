@@ -77,7 +77,10 @@ def start_game(work: Work, locked: LockedTournament, pairing: Pairing) -> None:
 
 
 def _after_the_last_game(locked: LockedTournament, is_over: bool) -> None:
-    if is_over or not (locked.tournament.is_ladder or stages.start_final(locked)):
+    tournament = locked.tournament
+    has_time = tournament.ends_at is None or locked.now < tournament.ends_at
+    goes_on = not is_over if tournament.is_ladder else has_time and stages.start_final(locked)
+    if not goes_on:
         stages.finish(locked)
 
 

@@ -52,12 +52,18 @@ def erase_account(db: sa.Connection, player: Player) -> None:
     naming = sa.select(keys.c.id).where(
         keys.c.game_id.in_(their_games)
         | keys.c.invitation_id.in_(their_invitations)
-        | keys.c.tournament_id.in_(tournaments.ids_with(player))
         | (keys.c.boards.is_not(None) & keys.c.player_id.in_(their_opponents))
     )
     db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
     game_writes.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)
+
+
+def erase_tournament_mail(db: sa.Connection, player: Player) -> None:
+    """Our copies of the mail that may name a player as an entrant or an organiser."""
+    keys, sent = tables.keys, tables.outbox
+    naming = sa.select(keys.c.id).where(keys.c.tournament_id.in_(tournaments.ids_with(player)))
+    db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
 
 
 def erase_address(db: sa.Connection, address: str) -> None:

@@ -190,6 +190,7 @@ def test_an_organiser_who_is_gone_leaves_nothing_waiting(club):
     members.send(ORGANISER, "tournament new round-robin evoq players 2 repeat named Monthly")
     mails = club.reply(*members.send(ORGANISER, "delete account"), "yes")
     assert "cancelled" in words("Ada", mails)
+    assert not [row for row in club.rows("outbox") if ORGANISER in str(row.notice)]
     assert [(row.status, row.repeats) for row in club.rows("tournaments")] == [("cancelled", False), ("open", False)]
 
 

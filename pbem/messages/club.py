@@ -2,7 +2,7 @@
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim
-from pbem.messages.report import Report
+from pbem.messages.report import ReadyReply, Report
 from pbem.play import club as c
 from pbem.play.club import Obstacle
 from pbem.play.events import Event
@@ -10,8 +10,8 @@ from pbem.play.game_status import GameView
 from pbem.play.refusals import Refusal
 from pbem.store.play.games import StoredGame
 
-# Before each line of the operator's, so that none is a command in a quote that has lost our markers.
-_MARGIN = "¦ "
+# Before the operator's words. A reply is not read from there to the line's end, even if it has lost our markers.
+MARGIN = "¦"
 
 
 def report(event: Event, view: GameView | None) -> Report | None:
@@ -68,10 +68,13 @@ def _invitation(event: c.InvitedToClub) -> Report:
     paragraphs = [
         msg("You are invited to join {club}, and play {games} by email.", club=event.club, games=_games()),
         msg("There is nothing to install, and each mail shows the board and how to move."),
+    ]
+    small_print = [
         sentences(named, msg("Your address is never shown.")),
         msg('If you would rather not join, ignore this mail. For no more mail at all, reply "stop".'),
     ]
-    return Report(paragraphs, msg("An invitation to {club}", club=event.club))
+    subject, button = msg("An invitation to {club}", club=event.club), ReadyReply(msg("Join the club"), "yes")
+    return Report(paragraphs, subject, button=button, small_print=small_print)
 
 
 def _welcome(name: str, added_to: str | None) -> Report:
@@ -93,15 +96,18 @@ def _welcome(name: str, added_to: str | None) -> Report:
 
 
 def _announcement(event: c.Announced) -> Report:
-    subject = (
-        msg("News from {club}: {subject}", club=event.club, subject=event.subject)
-        if event.subject
-        else msg("News from {club}", club=event.club)
-    )
+    headline = msg("News from {club}", club=event.club)
+    subject = verbatim(f"{MARGIN} {event.subject}")
     closing = msg(
         'This went to all players, and a reply does not reach its writer. For no more mail, reply "stop".'
     )
-    return Report([*(verbatim(_MARGIN + line) for line in event.lines), closing], subject)
+    lines = [verbatim(f"{MARGIN} {line}") for line in event.lines]
+    return Report(
+        lines,
+        sentences(headline, subject if event.subject else None),
+        headline=headline,
+        small_print=[closing],
+    )
 
 
 def explain(refusal: Refusal) -> Message | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, CY, reply, write
+from tests.support.mailapp import ADA, BO, CY, SERVER, reply, write
 
 CLOSED = {"PBEM_MEMBERS_ONLY": "true", "PBEM_CONTACT": "sec@example.com"}
 
@@ -103,7 +103,16 @@ def test_an_invitation_is_sent_once_and_can_be_accepted_weeks_later(closed):
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("text", "joins"),
-    [("accept", True), ("Yes please!", True), ("seek evoq", True), ("No thanks", False), ("stop", False)],
+    [
+        ("accept", True),
+        ("Yes please!", True),
+        ("I'd like to join", True),
+        ("join", True),
+        ("はい、参加します", True),
+        ("seek evoq", True),
+        ("No thanks", False),
+        ("stop", False),
+    ],
 )
 def test_the_answers_to_an_invitation(closed, text, joins):
     closed.pbem("player", "invite", CY)
@@ -139,7 +148,7 @@ def test_a_file_is_invited_row_by_row_and_its_faults_are_named(closed, tmp_path)
     before = closed.rows("invited_members")
     assert "invited as 山田-太郎" in closed.pbem("player", "invite", "--dry-run", file).output
     assert (closed.run(), closed.rows("invited_members")) == ([], before)
-    result = closed.pbem("player", "invite", file)
+    result = closed.pbem("player", "invite", file, PBEM_ADDRESS=SERVER)
     assert (result.exit_code, [mail.to for mail in closed.run()]) == (1, ["taro@example.jp"])
     assert [line.split(":")[1] for line in result.stderr.splitlines()] == ["4", "5", "7", "8"]
     assert "di@gmail" in result.stderr and "listed twice" in result.stdout
@@ -149,7 +158,7 @@ def test_a_removed_member_cannot_play_and_has_the_same_account_on_coming_back(cl
     _, bo = closed.play(closed.start(), "C@e3", "C@e7")
     assert "resigned 1 running game." in closed.pbem("player", "remove", "bo").output
     result, farewell = closed.run()
-    assert (result.kind, "Bo resigned" in result.text, "removed you" in farewell.text) == (
+    assert (result.kind, "won against Bo" in result.text, "removed you" in farewell.text) == (
         "finished",
         True,
         True,

@@ -48,8 +48,10 @@ def list_players() -> None:
     table = Table("Name", "Address", "Since", "State", box=None, pad_edge=False)
     for name, address, since, states in rows:
         table.add_row(*map(Text, (name, address, f"{since:%Y-%m-%d}", ", ".join(states))))
-    if rows:
-        Console(width=400).print(table)  # an address that is cut short is of no use
+    console = Console(width=400)  # an address that is cut short is of no use
+    with console.capture() as laid_out:
+        console.print(table if rows else "", end="")
+    click.echo(laid_out.get(), nl=False)  # which also writes a Japanese name under an ASCII locale
     click.echo(f"{counted(len(joined), 'member')}, {len(invited)} invited.")
 
 
@@ -114,7 +116,7 @@ def _admit(
     from pbem.store import savepoint
     from pbem.store.play import players
 
-    people, seen, status = address_lists.read(arguments), set(), 0
+    people, seen, status = address_lists.read(arguments), set[str](), 0
 
     def outcome(work: UnitOfWork, person: address_lists.Person) -> str:
         address = accounts.checked_address(person.address)

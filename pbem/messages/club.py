@@ -10,7 +10,7 @@ from pbem.play.game_status import GameView
 from pbem.play.refusals import Refusal
 from pbem.store.play.games import StoredGame
 
-# Before the operator's words. A reply is not read from there to the line's end, even if it has lost our markers.
+# Before the operator's words. What follows it is never read in a reply, even one that lacks our markers.
 MARGIN = "¦"
 
 

@@ -1,9 +1,15 @@
 """A club's members: `pbem player`, `PBEM_MEMBERS_ONLY` and `pbem announce`."""
 
+import re
+import shlex
+from html import unescape
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, SERVER, reply, write
+from tests.support.process import ROOT
 
 CLOSED = {"PBEM_MEMBERS_ONLY": "true", "PBEM_CONTACT": "sec@example.com"}
 
@@ -39,12 +45,22 @@ def test_an_added_member_is_told_and_plays_in_reply(new_club):
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     "text",
-    ["challenge bot evoq", "challenge Ada evoq", "seek evoq", "name Cy", "Hello, may I play?", "vacation 3"],
+    [
+        "challenge bot evoq",
+        "challenge Ada evoq",
+        "seek evoq",
+        "name Cy",
+        "Hello, may I play?",
+        "learn evoq",
+        "puzzle evoq",
+        "tournament new ladder evoq named L",
+    ],
 )
 def test_a_stranger_is_refused_at_once(closed, text):
     before = closed.state()
     (answer,) = closed.deliver(write(CY, text))
     assert (answer.kind, "Only members" in answer.text) == ("refused", True)
+    assert "sec@example.com" in answer.text
     assert (kinds(closed.reply(answer, text)), closed.state()) == (["refused"], before)
 
 
@@ -52,7 +68,28 @@ def test_a_stranger_is_refused_at_once(closed, text):
 def test_a_member_can_challenge_members_and_no_stranger(closed):
     (refusal,) = closed.deliver(write(ADA, "challenge cy@example.org evoq"))
     assert (refusal.to, "cy@example.org is not a member" in refusal.text) == ("ada@example.com", True)
+    assert "sec@example.com" in refusal.text
     assert kinds(closed.start()) == ["turn", "receipt"]
+
+
+@pytest.mark.sqlite_only
+def test_only_the_operator_brings_a_stranger_into_a_tournament(closed):
+    closed.command(ADA, "tournament new round-robin evoq named Spring")
+    for sender, text in ((ADA, "tournament invite 1 cy@example.org"), (CY, "join 1")):
+        (refusal,) = closed.deliver(write(sender, text))
+        assert "Only members" in refusal.text
+    closed.pbem("tournament", "invite", 1, "cy@example.org")
+    closed.reply(closed.run()[0], "accept", From=CY)
+    assert names(closed) == ["Ada", "Bo", "Cy"]
+
+
+@pytest.mark.sqlite_only
+def test_the_manuals_example(club):
+    section = (ROOT / "docs/running.md").read_text(encoding="utf-8").partition("## Running a club")[2]
+    export, *commands = map(shlex.split, re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1].splitlines())
+    settings = dict(each.split("=") for each in export[1:])
+    assert [club.pbem(*command[1:], **settings).exit_code for command in commands] == [0] * 4
+    assert kinds(club.run()) == ["info", "info", "invite", "invite"]
 
 
 @pytest.mark.sqlite_only
@@ -118,6 +155,15 @@ def test_the_answers_to_an_invitation(closed, text, joins):
     closed.pbem("player", "invite", CY)
     closed.reply(closed.run()[0], text)
     assert ("Cy" in names(closed)) is joins
+
+
+@pytest.mark.sqlite_only
+def test_an_invitations_button_joins(closed):
+    closed.pbem("player", "invite", CY)
+    link = urlsplit(unescape(re.search(r'"(mailto:[^"]*)', closed.run()[0].html)[1]))
+    fields = dict(parse_qsl(link.query))
+    closed.deliver(write(CY, fields["body"], To=link.path, Subject=fields["subject"]))
+    assert names(closed)[-1] == "Cy"
 
 
 @pytest.mark.sqlite_only

@@ -38,6 +38,7 @@ def test_the_doctor_names_a_mail_that_does_not_come_back(launch, relay):
     launch("pbem", "migrate").expect("up to date")
     status, report = doctor(launch, 0, PBEM_RELAY=relay.url)
     assert (status, "did not come back" in report, "No worker is running" in report) == (1, True, True)
+    assert "Set PBEM_CONTACT" in report
     assert f"To: {SERVER.replace('@', '+')[:5]}".encode() in relay.received.get(timeout=PATIENCE)
 
 

@@ -6,13 +6,14 @@ import pytest
 
 from pbem.mail.blame import Blame
 from pbem.mail.pipeline import worker
-from pbem.mail.send.transports import DeliveryError
+from pbem.mail.send.transports import DeliveryError, RelayTransport
 from pbem.play import contact
 from pbem.settings import SettingsError, load_settings
 from pbem.store.play import jobs, pauses
 from pbem.store.play.pauses import Cause
+from tests.mail.test_imap import poll
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, CY, reply, write
+from tests.support.mailapp import ADA, CY, SERVER, reply, write
 
 CONTACT, POSTMASTER = "ada@example.com", "postmaster@example.org"
 
@@ -156,3 +157,28 @@ def test_failed_mail_is_an_alarm_unless_its_address_is_to_blame(club, blame, tol
     club.relay_fault = lambda to: to != CONTACT and DeliveryError("refused", blame)
     club.deliver(write(CY, "help"))
     assert alarms(club) == told
+
+
+@pytest.mark.sqlite_only
+def test_the_postmasters_mail_is_known_in_an_imap_mailbox(club, mailbox):
+    mailbox.send(write(CY, "help", To=POSTMASTER), msg_time=club.now)
+    poll(club, mailbox.url)
+    assert [mail.to for mail in club.run()] == [CONTACT]
+
+
+@pytest.mark.sqlite_only
+def test_a_running_server_raises_the_alarm(launch, relay):
+    server = launch("pbem", "serve", PBEM_RELAY=relay.url, PBEM_CONTACT=CONTACT)
+    server.send(write(None, "help", Sender="cy@example.org"))  # it is set aside, for want of a From
+    (alarm,) = relay.take(1)
+    assert (alarm.to, "set aside: in-1" in alarm.text) == (CONTACT, True)
+
+
+@pytest.mark.parametrize(("answer", "is_permanent"), [("554 5.7.1 Spam", True), ("451 5 minutes", False)])
+def test_a_refusal_knows_whether_it_is_permanent(relay, answer, is_permanent):
+    relay.refusals[CONTACT] = answer
+    transport = RelayTransport(relay.url, "example.org")
+    with pytest.raises(DeliveryError) as refusal:
+        transport.send(SERVER, CONTACT, b"Hello")
+    transport.rest()
+    assert refusal.value.is_permanent is is_permanent

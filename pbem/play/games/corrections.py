@@ -16,7 +16,10 @@ from pbem.store.play.games import Status, StoredGame, Termination
 
 
 def decide(locked: LockedGame, result: str, *, by_organiser: bool = False) -> None:
-    """Give a game a result, or with `*` none. Its unit of work must have settled."""
+    """Give a game a result, or with `*` none. Its unit of work must have settled.
+
+    `by_organiser` says who corrects a game that is over. The operator decides a running one.
+    """
     game = _played_here(locked)
     if game.is_running:
         endings.decide(locked, result)

@@ -104,7 +104,7 @@ def rated_games(db: sa.Connection, variant: str) -> list[RatedGame]:
     place = tables.games.c.rating_order
     query = sa.select(place, *tables.games.c["id", "result", "updated_at", "white_id", "black_id"])
     rows = db.execute(query.where(place.is_not(None)).filter_by(variant=variant).order_by(place))
-    return [RatedGame(*row[:4], player_ids=tuple(row[4:])) for row in rows]
+    return [RatedGame._make((*row[:4], row[4:])) for row in rows]
 
 
 def rewrite(

@@ -137,7 +137,7 @@ def _heading(cell: str) -> str:
 
 
 def _header(rows: list[Row]) -> Row | None:
-    """Of the rows above the first address. A title may speak of mail too, but fills fewer cells, at more length."""
+    """Of the rows above the first address. A title may speak of mail too, but fills fewer cells."""
     headers = [row for row in rows if any(_ADDRESS_HEADING.fullmatch(_heading(cell)) for cell in row[1])]
     return max(headers, key=lambda row: (sum(map(bool, row[1])), -len("".join(row[1]))), default=None)
 

@@ -72,7 +72,7 @@ def test_what_does_not_exist_gets_one_line(club, command):
 def test_dropping_a_set_aside_mail_lets_its_clock_run_out(club, monkeypatch):
     ada, _ = club.start()
     with monkeypatch.context() as broken:
-        broken.setattr(screening, "Response", None)
+        broken.setattr(screening, "Answering", None)
         club.reply(ada, "C@e3")
     assert "so it stays" in club.pbem("mail", "drop", "in-4", "in-1").output
     assert club.after(days=8) == []

@@ -254,3 +254,12 @@ def test_no_way_of_quoting_an_announcement_makes_a_command_of_it(closed, words):
     ):
         assert kinds(closed.deliver(answer)) == ["refused"]
         assert closed.rows("inbox")[-1].note == "no command"
+
+
+@pytest.mark.sqlite_only
+def test_an_announcement_waits_for_a_digest(closed):
+    closed.command(ADA, "digest on")
+    closed.pbem("announce", "We meet on Saturday.")
+    assert [mail.to for mail in closed.run()] == ["bo@example.net"]
+    (digest,) = closed.after(days=1)
+    assert (digest.kind, "We meet on Saturday." in digest.text) == ("digest", True)

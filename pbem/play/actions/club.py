@@ -77,5 +77,7 @@ def announce(work: UnitOfWork, news: Announced) -> tuple[int, int]:
     """Write to every player. Returns how many take mail, and how many do not."""
     everyone = mailboxes.of_players(work.db, (each.id for each in members.with_accounts(work.db))).values()
     readers = [boxes for boxes in everyone if any(box.takes_mail for box in boxes)]
-    letters.queue(work.db, [Letter(boxes, Notice(events=[news])) for boxes in readers], work.now)
+    letters.queue(
+        work.db, [Letter(boxes, Notice(events=[news]), can_wait=True) for boxes in readers], work.now
+    )
     return len(readers), len(everyone) - len(readers)

@@ -1,9 +1,15 @@
 """A club's members: `pbem player`, `PBEM_MEMBERS_ONLY` and `pbem announce`."""
 
+import re
+import shlex
+from html import unescape
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, CY, reply, write
+from tests.support.mailapp import ADA, BO, CY, SERVER, reply, write
+from tests.support.process import ROOT
 
 CLOSED = {"PBEM_MEMBERS_ONLY": "true", "PBEM_CONTACT": "sec@example.com"}
 
@@ -39,12 +45,22 @@ def test_an_added_member_is_told_and_plays_in_reply(new_club):
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     "text",
-    ["challenge bot evoq", "challenge Ada evoq", "seek evoq", "name Cy", "Hello, may I play?", "vacation 3"],
+    [
+        "challenge bot evoq",
+        "challenge Ada evoq",
+        "seek evoq",
+        "name Cy",
+        "Hello, may I play?",
+        "learn evoq",
+        "puzzle evoq",
+        "tournament new ladder evoq named L",
+    ],
 )
 def test_a_stranger_is_refused_at_once(closed, text):
     before = closed.state()
     (answer,) = closed.deliver(write(CY, text))
     assert (answer.kind, "Only members" in answer.text) == ("refused", True)
+    assert "sec@example.com" in answer.text
     assert (kinds(closed.reply(answer, text)), closed.state()) == (["refused"], before)
 
 
@@ -52,7 +68,28 @@ def test_a_stranger_is_refused_at_once(closed, text):
 def test_a_member_can_challenge_members_and_no_stranger(closed):
     (refusal,) = closed.deliver(write(ADA, "challenge cy@example.org evoq"))
     assert (refusal.to, "cy@example.org is not a member" in refusal.text) == ("ada@example.com", True)
+    assert "sec@example.com" in refusal.text
     assert kinds(closed.start()) == ["turn", "receipt"]
+
+
+@pytest.mark.sqlite_only
+def test_only_the_operator_brings_a_stranger_into_a_tournament(closed):
+    closed.command(ADA, "tournament new round-robin evoq named Spring")
+    for sender, text in ((ADA, "tournament invite 1 cy@example.org"), (CY, "join 1")):
+        (refusal,) = closed.deliver(write(sender, text))
+        assert "Only members" in refusal.text
+    closed.pbem("tournament", "invite", 1, "cy@example.org")
+    closed.reply(closed.run()[0], "accept", From=CY)
+    assert names(closed) == ["Ada", "Bo", "Cy"]
+
+
+@pytest.mark.sqlite_only
+def test_the_manuals_example(club):
+    section = (ROOT / "docs/running.md").read_text(encoding="utf-8").partition("## Running a club")[2]
+    export, *commands = map(shlex.split, re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1].splitlines())
+    settings = dict(each.split("=") for each in export[1:])
+    assert [club.pbem(*command[1:], **settings).exit_code for command in commands] == [0] * 4
+    assert kinds(club.run()) == ["info", "info", "invite", "invite"]
 
 
 @pytest.mark.sqlite_only
@@ -103,12 +140,30 @@ def test_an_invitation_is_sent_once_and_can_be_accepted_weeks_later(closed):
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("text", "joins"),
-    [("accept", True), ("Yes please!", True), ("seek evoq", True), ("No thanks", False), ("stop", False)],
+    [
+        ("accept", True),
+        ("Yes please!", True),
+        ("I'd like to join", True),
+        ("join", True),
+        ("はい、参加します", True),
+        ("seek evoq", True),
+        ("No thanks", False),
+        ("stop", False),
+    ],
 )
 def test_the_answers_to_an_invitation(closed, text, joins):
     closed.pbem("player", "invite", CY)
     closed.reply(closed.run()[0], text)
     assert ("Cy" in names(closed)) is joins
+
+
+@pytest.mark.sqlite_only
+def test_an_invitations_button_joins(closed):
+    closed.pbem("player", "invite", CY)
+    link = urlsplit(unescape(re.search(r'"(mailto:[^"]*)', closed.run()[0].html)[1]))
+    fields = dict(parse_qsl(link.query))
+    closed.deliver(write(CY, fields["body"], To=link.path, Subject=fields["subject"]))
+    assert names(closed)[-1] == "Cy"
 
 
 @pytest.mark.sqlite_only
@@ -139,7 +194,7 @@ def test_a_file_is_invited_row_by_row_and_its_faults_are_named(closed, tmp_path)
     before = closed.rows("invited_members")
     assert "invited as 山田-太郎" in closed.pbem("player", "invite", "--dry-run", file).output
     assert (closed.run(), closed.rows("invited_members")) == ([], before)
-    result = closed.pbem("player", "invite", file)
+    result = closed.pbem("player", "invite", file, PBEM_ADDRESS=SERVER)
     assert (result.exit_code, [mail.to for mail in closed.run()]) == (1, ["taro@example.jp"])
     assert [line.split(":")[1] for line in result.stderr.splitlines()] == ["4", "5", "7", "8"]
     assert "di@gmail" in result.stderr and "listed twice" in result.stdout
@@ -149,7 +204,7 @@ def test_a_removed_member_cannot_play_and_has_the_same_account_on_coming_back(cl
     _, bo = closed.play(closed.start(), "C@e3", "C@e7")
     assert "resigned 1 running game." in closed.pbem("player", "remove", "bo").output
     result, farewell = closed.run()
-    assert (result.kind, "Bo resigned" in result.text, "removed you" in farewell.text) == (
+    assert (result.kind, "won against Bo" in result.text, "removed you" in farewell.text) == (
         "finished",
         True,
         True,
@@ -199,3 +254,12 @@ def test_no_way_of_quoting_an_announcement_makes_a_command_of_it(closed, words):
     ):
         assert kinds(closed.deliver(answer)) == ["refused"]
         assert closed.rows("inbox")[-1].note == "no command"
+
+
+@pytest.mark.sqlite_only
+def test_an_announcement_waits_for_a_digest(closed):
+    closed.command(ADA, "digest on")
+    closed.pbem("announce", "We meet on Saturday.")
+    assert [mail.to for mail in closed.run()] == ["bo@example.net"]
+    (digest,) = closed.after(days=1)
+    assert (digest.kind, "We meet on Saturday." in digest.text) == ("digest", True)

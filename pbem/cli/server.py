@@ -113,7 +113,7 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
     settings = settings.model_copy(update={"port": listening.getsockname()[1]})
     if demo:
         with database.write() as db:
-            samples.add_to_empty_archive(db, system_clock())
+            samples.fill_demo(db, system_clock())
     app = create_app(settings, database, demo=demo)
     # The practice mailbox must see a proxy's headers in order to refuse it.
     server = create_server(

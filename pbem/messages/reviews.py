@@ -83,7 +83,7 @@ def annotate(game: Line, review: Review) -> None:
         notes = game.notes.setdefault(mark.ply, [])
         if mark.grade not in notes:
             notes.insert(0, int(mark.grade))
-        if (comment := verdict(mark, better.start.side)) not in notes:
+        if (comment := verdict(mark)) not in notes:
             notes.append(comment)
         if not any(isinstance(note, Line) and note.turns == better.turns for note in notes):
             notes.append(better)
@@ -94,14 +94,17 @@ def numbered(position: Position, turn: str) -> str:
     return f"{position.move_number}{'...' if position.side else '.'} {turn}"
 
 
-def verdict(mark: Mark, side: Side) -> Message:
-    """What is wrong with a side's marked turn."""
-    better = mark.better[0]
+def verdict(mark: Mark) -> Message:
+    """What is wrong with a marked turn."""
+    side, better = mark.side, mark.better[0]
     allowed = _allowed(mark.allowed, side.other, mark.reply) if mark.allowed else None
     if mark.missed:
         return sentences(_missed(mark.missed, side, better), allowed)
     if allowed is None:
-        return _opinion(mark.grade, better)
+        return sentences(
+            _opinion(mark.grade, better),
+            msg("The computer would answer {played} with {turn}.", played=mark.turn, turn=mark.reply),
+        )
     if mark.allowed == 1:
         return sentences(allowed, msg("{turn} would have prevented that.", turn=better))
     return sentences(allowed, msg("In the computer's opinion {turn} was better.", turn=better))
@@ -167,7 +170,7 @@ def _turning_point(event: TurningPoints, mark: Mark) -> Diagram:
         turn=verbatim(numbered(position, mark.turn) + GLYPHS[mark.grade]),
     )
     notes = [
-        sentences(position.describe(played), verdict(mark, position.side)),
+        sentences(position.describe(played), verdict(mark)),
         msg(
             "The better turn, {turn}: {description}",
             turn=mark.better[0],

@@ -51,7 +51,7 @@ class ShownReview:
                     mark.grade,
                     words.GLYPHS[mark.grade],
                     words.numbered(before, mark.turn),
-                    words.verdict(mark, before.side),
+                    words.verdict(mark),
                     mark.better[0],
                     line,
                 )

@@ -6,9 +6,10 @@ import pytest
 
 import notation
 from benchmarks import review as benchmark
-from notation import Line
+from notation import Line, Side
 from pbem.play.search import analyse, choose
-from pbem.play.study import review_analysis
+from pbem.play.study import review_verdicts
+from pbem.play.study.proofs import Prover
 from pbem.play.study.review_analysis import review
 from pbem.play.study.review_marks import SURE, Grade, Mark, Review
 from tests.notation.positions import crowded_evoq, evoq, vocare
@@ -99,8 +100,8 @@ def test_the_turns_of_the_strongest_level_are_seldom_marked():
 
 
 def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
-    monkeypatch.setattr(review_analysis, "_SEARCH_WORK", 0)
-    monkeypatch.setattr(review_analysis, "_DEEP_PROOF", 0)
+    monkeypatch.setattr(review_verdicts, "_SEARCH_WORK", 0)
+    monkeypatch.setattr(review_verdicts, "_RESERVE", 0)
     kinds = set()
     for seed in range(60):
         position = crowded_evoq(seed)
@@ -129,9 +130,19 @@ def test_the_one_way_out_is_found_though_the_search_never_proposes_it():
     assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
 
 
-def test_turning_points_are_the_three_costliest_marks_in_order():
-    marks = [Mark(ply, "", "", Grade.MISTAKE, cost, [], "") for ply, cost in enumerate([40, 90, 20, 60, 30])]
-    assert [mark.ply for mark in Review([], marks).turning_points()] == [0, 1, 3]
+def test_turning_points_are_the_turn_that_lost_the_game_and_the_costliest_others():
+    leads = [0, -90, 0, -80, 0, -40, -40, -60, -SURE]
+    costs = {1: 90, 2: 90, 3: 80, 4: 80, 5: 40, 7: 20}
+    marks = [Mark(ply, Side(1 - ply % 2), "", "", Grade.MISTAKE, cost, [], "") for ply, cost in costs.items()]
+    assert [mark.ply for mark in Review(leads, marks).turning_points()] == [1, 2, 5]
+
+
+def test_a_win_that_the_search_imagines_and_the_prover_refutes_marks_nothing(reviewed):
+    game, made = reviewed
+    position = list(game.positions())[4]
+    (imagined,) = analyse(position, 1, work=2000)
+    assert (imagined.wins_in, Prover("evoq", 10_000).still_wins(position, imagined.turn, 3)) == (3, False)
+    assert made.leads[4] < SURE // 2
 
 
 @pytest.mark.parametrize(("name", "length", "seed"), [("evoq", 2, 5000)])

@@ -312,7 +312,7 @@ def test_a_second_review_on_request_is_turned_away_while_one_is_made(club, monke
 def test_the_page_of_a_running_game_gives_the_turn_and_the_deadline(club):
     club.play(club.start("evoq white clock 3d+0d/3d"), *TURNS[:3])
     text = text_of(club.site.get("/games/1"))
-    assert "Bo (Black) is to move. The deadline is" in text
+    assert ("Bo (Black) is to move." in text, "The deadline is Wed, Mar 4, 2026" in text) == (True, True)
 
 
 @sqlite_only

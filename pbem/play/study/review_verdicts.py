@@ -1,0 +1,170 @@
+"""Judges one position for a review: the search gives an opinion, and the prover turns a win into a fact.
+
+All budgets count work and not time, so a game gets the same review on any machine.
+"""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from notation import Line, Position, Turn
+from notation.registry import STRATEGIES
+from pbem.play import search
+from pbem.play.search import Variation
+from pbem.play.study.proofs import Prover, TooHardError, win_at_once
+from pbem.play.study.review_marks import SURE
+
+LONGEST_PROOF = 3  # in the winner's turns
+
+_SEARCH_WORK = 2_000  # for each position. A turn of the bot's level 3 has 13,000.
+_FULL_WORK_PLIES = 200  # a longer game shares the search work of one as long as this
+# In turns that the prover tries. Each question has a little, and may draw more from the game's reserve.
+_QUICK_PROOF, _FAIR_PROOF, _DEEP_PROOF = 600, 10_000, 60_000
+_RESERVE = 80_000
+_ALTERNATIVES = 3
+_CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
+
+_T = TypeVar("_T")
+_Way = Callable[[Prover, Position, int], Turn | None]  # to find a turn that wins within so many
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is known of a position, for the side to move."""
+
+    lead: int
+    line: Sequence[Turn]
+    wins_in: int = 0
+    is_proved: bool = False  # that win
+    loses_in: int = 0
+    lead_if_played: int | None = None  # with the game's next turn, searched as deeply as `line`
+
+
+class Judge:
+    """Judges the positions of one game, within one budget."""
+
+    def __init__(self, game: Line) -> None:
+        outcome = game.end.outcome()
+        self._variant, self._reserve = game.start.variant, _RESERVE
+        self._work = _SEARCH_WORK * _FULL_WORK_PLIES // max(len(game.turns), _FULL_WORK_PLIES)
+        self._loser = outcome.winner.other if outcome else None
+
+    def verdict(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Verdict:
+        if outcome := position.outcome():
+            return Verdict(SURE if outcome.winner is position.side else -SURE, ())
+        if win := win_at_once(position):
+            return Verdict(SURE, (win,), 1, is_proved=True)
+        including = [played] if played else []
+        if played and (win := win_at_once(position.play(played))):
+            # No budget here: whether a loss in one could be avoided is always settled.
+            if not (escape := Prover(self._variant, sys.maxsize).defence(position, 1)):
+                return Verdict(-SURE, (played, win), loses_in=1)
+            including.append(escape)
+        found = self._search(position, including)
+        best = found[0]
+        if_played = next((_lead(each) for each in found if each.turn == played), None)
+        is_likely = is_in_game and position.side is not self._loser
+        if not best.loses_in and (line := self._forced_win(position, best, played, is_likely)):
+            return Verdict(SURE, line, (len(line) + 1) // 2, is_proved=True, lead_if_played=if_played)
+        return Verdict(_lead(best), best.line, best.wins_in, False, best.loses_in, if_played)
+
+    def still_wins(self, position: Position, turn: Turn) -> bool:
+        """False if it does not, or if that is too hard to prove."""
+        return bool(self._prove(lambda prover: prover.still_wins(position, turn, LONGEST_PROOF), _FAIR_PROOF))
+
+    def defence(self, position: Position, played: Turn, before: Verdict, within: int) -> Verdict | None:
+        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps."""
+        if before.loses_in == 1:
+            return None
+        for other in self._alternatives(position, played, before, within):
+            answer = self.verdict(position.play(other), is_in_game=False)
+            if not 0 < answer.wins_in <= within:
+                return Verdict(-answer.lead, (other, *answer.line))
+        return None
+
+    def _alternatives(self, position: Position, played: Turn, before: Verdict, within: int) -> Iterator[Turn]:
+        """Turns that may hold, likeliest first."""
+        if not 0 < before.loses_in <= within:
+            if before.line[0] != played:
+                yield before.line[0]
+            tried = [str(played), str(before.line[0])]
+            if any(str(other) not in tried for other in position.legal_turns()):
+                others = search.analyse(position, _ALTERNATIVES, barred=tried, work=self._work)
+                yield from (each.turn for each in others if not 0 < each.loses_in <= within)
+        if within <= LONGEST_PROOF:
+            yield from filter(
+                None, [self._prove(lambda prover: prover.defence(position, within), _FAIR_PROOF)]
+            )
+
+    def _search(self, position: Position, including: list[Turn]) -> list[Variation]:
+        """A pruned defence can make the search see a win that is none. Then it searches without that turn."""
+        found = search.analyse(position, 1, including=including, work=self._work)
+        best = found[0]
+        if not 0 < best.wins_in <= LONGEST_PROOF or not any(
+            turn != best.turn for turn in position.legal_turns()
+        ):
+            return found
+        if self._prove(lambda prover: prover.still_wins(position, best.turn, best.wins_in), 0) is not False:
+            return found
+        others = [turn for turn in including if turn != best.turn]
+        return search.analyse(position, 1, including=others, barred=[str(best.turn)], work=self._work)
+
+    def _forced_win(
+        self, position: Position, best: Variation, played: Turn | None, is_likely: bool
+    ) -> list[Turn]:
+        """A proved win against the best defence, or nothing if none was found. Cheap ways come first."""
+        strategy = STRATEGIES[position.variant]
+        state = strategy.read(position.fen())
+        work = _FAIR_PROOF if is_likely else 0
+        ways: list[tuple[_Way, int, int, bool]] = [
+            (_by_turn(best.turn), 2, _DEEP_PROOF, best.wins_in == 2),
+            (Prover.win, 2, work, strategy.is_win_near(state, 2)),
+            (_by_turn(best.turn), LONGEST_PROOF, _DEEP_PROOF, best.wins_in == LONGEST_PROOF),
+        ]
+        if is_likely and strategy.is_win_near(state, LONGEST_PROOF):
+            ways += [
+                (_by_turn(played or best.turn), LONGEST_PROOF, _DEEP_PROOF, True),
+                (Prover.win_by_threats, LONGEST_PROOF, _FAIR_PROOF, True),
+                (Prover.win, LONGEST_PROOF, _DEEP_PROOF, self._reserve > 0),
+            ]
+        for way, within, most, applies in ways:
+            if applies and (line := self._prove(partial(_proved_line, way, position, within), most)):
+                return line
+        return []
+
+    def _prove(self, question: Callable[[Prover], _T], most: int) -> _T | None:
+        """None if it is too hard. `most` is what it may draw from the reserve."""
+        drawn = min(self._reserve, most)
+        prover = Prover(self._variant, _QUICK_PROOF + drawn)
+        try:
+            return question(prover)
+        except TooHardError:
+            return None
+        finally:
+            self._reserve -= max(0, drawn - max(0, prover.work_left))
+
+
+def _by_turn(turn: Turn) -> _Way:
+    return lambda prover, position, within: turn if prover.still_wins(position, turn, within) else None
+
+
+def _proved_line(way: _Way, position: Position, within: int, prover: Prover) -> list[Turn]:
+    if not (win := way(prover, position, within)):
+        return []
+    # The rest is mostly remembered from the proof, which must not be lost for want of a little work.
+    left, prover.work_left = prover.work_left, sys.maxsize
+    position = position.play(win)
+    defence = prover.best_defence(position, within - 2)
+    rest = prover.line(position.play(defence), within - 1)
+    prover.work_left = left
+    return [win, defence, *rest]
+
+
+def _lead(variation: Variation) -> int:
+    """Only a forced win is `SURE`, and a piece more matters less the larger the lead is."""
+    if variation.wins_in or variation.loses_in:
+        return SURE if variation.wins_in else -SURE
+    return round((SURE - 1) * math.tanh(variation.score / _CLEAR_LEAD))

@@ -20,7 +20,7 @@ _LONGEST_SHOWN = 44  # of what was said
 
 def _meant(work: UnitOfWork, verb: str, given: int | None, fitting: Callable[[], Iterable[int]]) -> int:
     """The one that is given, that this mail has just dealt with, that was answered, or that alone fits."""
-    answered = work.scope.tournament_id or (work.game and work.game.tournament_id)
+    answered = work.scope.tournament_id or (work.game.tournament_id if work.game else None)
     for number in (given, work.answer.notice.tournament_id, answered):
         if number is not None:
             return number
@@ -61,7 +61,7 @@ def decline(context: Context) -> None:
 def _leave(context: Context, command: Command) -> str:
     work, given = context.work, numbered(command.arguments).number
     if given is None and work.game and not work.game.tournament_id:  # they may mean to leave that game
-        raise WhichTournament("leave", _under_way(_entered(work)))
+        raise WhichTournament("leave", sorted(_under_way(_entered(work))))
     number = _meant(work, "leave", given, lambda: _under_way(_entered(work)))
     tournaments.leave(work, number, work.player)
     return f"leave {number}"

@@ -1,0 +1,55 @@
+"""The demo's practice mailbox, without a browser."""
+
+import re
+from mailbox import Maildir
+
+import pytest
+
+from pbem.mail.receive.listener import Listener
+from pbem.web import create_app
+from tests.support.browsing import follow, links, text_of
+from tests.support.mailapp import BO
+from tests.support.process import SmtpThread
+
+pytestmark = pytest.mark.sqlite_only
+
+
+def deliver(club, *mails):
+    for mail in mails:
+        Maildir(club.settings.maildir).add(mail.raw.replace(b"\r\n", b"\n"))
+
+
+@pytest.fixture
+def site(club):
+    return create_app(club.settings, club.database, demo=True, clock=club.clock).test_client()
+
+
+def test_every_mail_link_of_the_site_opens_in_the_mailbox(club, site):
+    club.command(BO, "seek evoq clock 3d+1d/7d")
+    page = site.get("/")
+    assert "mailto:" not in [link[:7] for link in links(page).values()]
+    assert "3d+1d/7d</textarea>" in follow(site, page, "Accept Bo's seek").text
+    assert all("lang=ja" in link for link in links(site.get("/?lang=ja")).values() if "/practice/" in link)
+
+
+def test_a_form_that_is_sent_twice_is_one_mail(club, monkeypatch):
+    monkeypatch.setattr("pbem.web.practice.mailbox._PATIENCE_SECONDS", 0)
+    smtp = SmtpThread(Listener(club.database, club.settings.address, club.clock, lambda: None).serve)
+    settings = club.settings.model_copy(update={"smtp_port": smtp.port})
+    site = create_app(settings, club.database, demo=True).test_client()
+    first, second = (re.search(r'name="id" value="(.+?)"', site.get("/practice/").text)[1] for _ in range(2))
+    for form in (first, first, second):
+        assert site.post("/practice/ada", data={"id": form, "text": "help"}).status_code == 303
+    smtp.close()
+    assert len(club.run()) == 2
+
+
+def test_a_mail_is_listed_with_its_time_and_first_words_and_its_attachment_opens(club, site):
+    finished, _ = club.reply(club.play(club.start(), "C@e3", "C@e7")[0], "resign")
+    deliver(club, finished)
+    page = site.get("/practice/")
+    (entry,) = (label for label in links(page) if label.startswith("EVOQ! game 1"))
+    assert re.search(r"Ada vs Bo .*\d\d:\d\d \w.*resign", entry)
+    assert ("[pbem:" in entry, "game-1.pgn" in text_of(page)) == (False, True)
+    assert follow(site, page, "Download").data == finished.record()
+    assert site.get(links(page)["Download"][:-1] + "1").status_code == 404

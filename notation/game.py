@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from notation.diagram.shapes import Picture, Shelf
 from notation.drafting import Choice
+from notation.errors import IllegalTurnError
 from notation.mentions import Mention, Term
 from notation.messages import Message, msg
 from notation.typed import Likeness
@@ -56,6 +57,14 @@ class Turn(ABC):
 
     def __repr__(self) -> str:
         return f"<Turn {self}>"
+
+
+def unfrozen(kind: type[Turn]) -> Callable[[], Any]:
+    """A class with the slots of a frozen turn. Fill an instance, then set its `__class__` to freeze it.
+
+    Reading makes many turns, and this costs a fifth of a frozen dataclass's own way to set its fields.
+    """
+    return type(f"Unfrozen{kind.__name__}", (Turn,), {"__slots__": kind.__slots__, "__str__": kind.__str__})
 
 
 class Narrowed(NamedTuple):
@@ -141,6 +150,13 @@ class Position(ABC):
         """The one legal turn that a text means. Raises `TurnError` otherwise."""
         return self.step(text)[0]
 
+    def step_written(self, texts: Iterable[str]) -> tuple[Sequence[Turn], Self, Self] | None:
+        """A short cut for records: many turns at once, with the positions before and after the last.
+
+        None unless all are legal and in the written form. `step` is then the way to read them.
+        """
+        return None
+
     def turns_with(self, mentions: Sequence[Mention]) -> Narrowed:
         """The turns that use all that a sentence names. Unlike `parse` this may guess, and says if it did."""
         return Narrowed()
@@ -189,6 +205,7 @@ class _State(Protocol):
 
 
 _S = TypeVar("_S", bound=_State)
+_T = TypeVar("_T", bound=Turn)
 
 
 class StatePosition(Position, Generic[_S]):
@@ -202,6 +219,19 @@ class StatePosition(Position, Generic[_S]):
 
     @abstractmethod
     def _write_fen(self) -> str: ...
+
+    def _step_written(
+        self, texts: Iterable[str], read: Callable[[str], _T], play: Callable[[_S, _T], _S]
+    ) -> tuple[Sequence[Turn], Self, Self] | None:
+        """`step_written` with a game's own functions. `read` raises `KeyError` for any other form."""
+        before = state = self._state
+        try:
+            turns = list(map(read, texts))
+            for turn in turns:
+                before, state = state, play(state, turn)
+        except (KeyError, IllegalTurnError):
+            return None
+        return turns, type(self)(before), type(self)(state)
 
     def fen(self) -> str:
         # A page or a turn asks for it several times.

@@ -25,6 +25,7 @@ def touching(hexes: int) -> int:
     return (hexes << 1 | hexes >> 1 | hexes << 10 | hexes >> 10 | hexes << 11 | hexes >> 11) & BOARD
 
 
+BITS = [1 << cell for cell in range(SPAN)]  # quicker than a shift
 NEIGHBOURS = [touching(1 << cell) for cell in range(SPAN)]
 
 _CENTRE = HEXES["e5"]
@@ -47,9 +48,12 @@ LINKED = _links()  # any set of gates -> the gates one teleport away
 
 def within(origin: int, steps: int, passable: int, open_gates: int) -> int:
     """The hexes on which a piece can be after at most so many steps. `passable` lies within the board."""
-    reached = 1 << origin
-    for _ in range(steps):
-        walked = reached << 1 | reached >> 1 | reached << 10 | reached >> 10 | reached << 11 | reached >> 11
+    reached = BITS[origin]
+    if steps > 0:  # from one hex, the table has the walks
+        reached |= NEIGHBOURS[origin] & passable | LINKED[reached & open_gates] & open_gates
+    while (steps := steps - 1) > 0:
+        pairs = reached | reached << 1  # a hex touches two in the next column, and two in the one before
+        walked = pairs | reached >> 1 | pairs << 10 | pairs >> 11
         reached |= walked & passable | LINKED[reached & open_gates] & open_gates
     return reached
 

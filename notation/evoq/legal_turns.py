@@ -8,10 +8,10 @@ from notation.boards import members
 from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, touching, within
 from notation.evoq.pieces import CIRCLE_PLACES, DRAGONIZE, ELF, EVOCABLE, FUSIONS, PITS, figures, in_order
 from notation.evoq.state import Holdings, State
-from notation.evoq.turn import NOWHERE, PASS, EvoqTurn
+from notation.evoq.turn import NOWHERE, PASS, EvoqTurn, new_turn
 
-# Turns are immutable, and finding one again is much cheaper than making it.
-_turn = lru_cache(maxsize=1 << 15)(EvoqTurn)
+# Turns are immutable, and finding one again is cheaper than making it.
+_turn = lru_cache(maxsize=1 << 15)(new_turn)
 
 
 def legal_turns(state: State) -> Iterator[EvoqTurn]:

@@ -7,8 +7,16 @@ from typing import NamedTuple
 
 from notation.errors import UnreadableTurnError
 from notation.evoq.board import HEXES
-from notation.evoq.pieces import CIRCLE_PLACES, DRAGONIZE, PIECE_NAMES, SORCERY_NOTATION, in_order
-from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.evoq.pieces import (
+    CIRCLE_PLACES,
+    DRAGONIZE,
+    EVOCABLE,
+    FAMILIARS,
+    PIECE_NAMES,
+    SORCERY_NOTATION,
+    in_order,
+)
+from notation.evoq.turn import NOWHERE, EvoqTurn, new_turn
 from notation.messages import Message, msg, sentences
 from notation.typed import Tokens, Vocabulary
 
@@ -42,8 +50,15 @@ VOCABULARY = Vocabulary(
 )
 
 
-# A short cut for the moves and attacks that make up most of a record.
-_WRITTEN = re.compile(r"((?:[A-Za-z]+,)*)([ECUSGPD])([a-i][1-9])([-x])([a-i][1-9])")
+# The parts of a turn in the written form, `Boost,` `Se1` `xe5` `=P/C`, and the fields that each gives.
+_STARTS = {piece + name: (piece, cell) for piece in PIECE_NAMES for name, cell in HEXES.items()}
+_TARGETS = {sign + name: (cell, sign == "x") for sign in "-x" for name, cell in HEXES.items()}
+_ENDINGS = {
+    (result and f"={result}") + (back and f"/{back}"): (result, back)
+    for result in ("", *FAMILIARS)
+    for back in ("", *FAMILIARS)
+}
+_EVOCATIONS = {f"{piece}@{name}": (piece, cell) for piece in EVOCABLE for name, cell in HEXES.items()}
 _WRITTEN_CASTS = {
     "".join(f"{SORCERY_NOTATION[captive]}," for captive in casts): "".join(casts)
     for count in range(CIRCLE_PLACES + 1)
@@ -61,13 +76,26 @@ class ParsedTurn(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
+def read_written(text: str) -> EvoqTurn:
+    """A short cut for the form that records use. Raises `KeyError` for any other."""
+    sorceries, comma, action = text.rpartition(",")
+    casts = _WRITTEN_CASTS[sorceries + comma]
+    if action in _EVOCATIONS:
+        piece, target = _EVOCATIONS[action]
+        return new_turn(piece, NOWHERE, target, False, "", "", casts)
+    piece, origin = _STARTS[action[:3]]
+    target, captures = _TARGETS[action[3:6]]
+    result, back = _ENDINGS[action[6:]]
+    return new_turn(piece, origin, target, captures, result, back, casts)
+
+
+@lru_cache(maxsize=1 << 14)
 def read(text: str) -> ParsedTurn:
-    if written := _WRITTEN.fullmatch(text):
-        sorceries, piece, origin, sign, target = written.groups()
-        if sorceries in _WRITTEN_CASTS and origin in HEXES and target in HEXES:
-            casts = _WRITTEN_CASTS[sorceries]
-            return ParsedTurn(EvoqTurn(piece, HEXES[origin], HEXES[target], sign == "x", "", "", casts), True)
-    return _read_typed(text)
+    try:
+        said = read_written(text)
+    except KeyError:
+        return _read_typed(text)
+    return ParsedTurn(said, said.origin != NOWHERE, said.fuses_into != "")
 
 
 def _read_typed(text: str) -> ParsedTurn:

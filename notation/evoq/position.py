@@ -1,11 +1,11 @@
 """EVOQ! behind the game interface."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Self
 
 from notation.diagram.shapes import Picture, Shelf
 from notation.errors import IllegalTurnError
-from notation.evoq import descriptions, drafting, drawing, fen, narrowing, resolve, rules
+from notation.evoq import descriptions, drafting, drawing, fen, narrowing, parser, resolve, rules
 from notation.evoq.legal_turns import legal_turns
 from notation.evoq.state import State
 from notation.evoq.turn import PASS, EvoqTurn
@@ -25,6 +25,9 @@ class EvoqPosition(StatePosition[State]):
     def step(self, text: str) -> tuple[Turn, Self]:
         turn, state = resolve.step(self._state, text)
         return turn, type(self)(state)
+
+    def step_written(self, texts: Iterable[str]) -> tuple[Sequence[Turn], Self, Self] | None:
+        return self._step_written(texts, parser.read_written, rules.play)
 
     def play(self, turn: Turn) -> Self:
         return type(self)(rules.play(self._state, _ours(turn)))

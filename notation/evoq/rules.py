@@ -3,7 +3,7 @@
 from notation.boards import members
 from notation.errors import IllegalTurnError
 from notation.evoq import why_illegal
-from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, within
+from notation.evoq.board import BITS, BOARD, GATES, LINKED, NEIGHBOURS, within
 from notation.evoq.legal_turns import turns_with_action
 from notation.evoq.pieces import (
     CIRCLE_PLACES,
@@ -14,6 +14,7 @@ from notation.evoq.pieces import (
     PIECE_NAMES,
     PITS,
     SORCERY_NAMES,
+    SPEED,
     figures,
     in_order,
 )
@@ -22,33 +23,42 @@ from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.game import OPPONENT
 from notation.messages import msg
 
+_new = tuple.__new__  # makes a named tuple at half the cost of calling its class
+
 
 def play(state: State, turn: EvoqTurn) -> State:
     """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     board, side, friends, enemies, own, other, move_number = state
-    if board.find(ELF) == board.rfind(ELF):
+    if ELF not in board.partition(ELF)[2]:
         raise IllegalTurnError(turn, msg("the game is over, because an Elf has been captured."))
     if turn.casts:
         own = _cast(own, turn)
     piece, origin, target = turn.piece, turn.origin, turn.target
 
     if origin != NOWHERE:
-        if board[origin] != piece or not friends >> origin & 1:
+        if board[origin] != piece or not friends & BITS[origin]:
             raise IllegalTurnError(turn, why_illegal.wrong_piece(state, piece, origin))
-        if turn.captures or turn.fuses_into or board[target] != EMPTY:
+        if turn.fuses_into or not (enemies & BITS[target] if turn.captures else board[target] == EMPTY):
             _check_target(state, turn)
-        _check_path(state, turn, own)
+        own_circle, other_circle = own.circle, other.circle
+        speed = figures(own_circle, other_circle)[piece].speed if own_circle or other_circle else SPEED[piece]
+        if not _has_path(turn, speed, friends, enemies):
+            raise IllegalTurnError(turn, why_illegal.no_path(state, turn, own))
         if turn.fuses_into:
             own, other = _fuse(state, turn, own)
+            piece = turn.fuses_into
         elif turn.captures:
-            own, other = _attack(state, turn, own)
-        friends = friends ^ 1 << origin | 1 << target
-        enemies &= ~(1 << target)
-        board = f"{board[:origin]}{EMPTY}{board[origin + 1 :]}"
-        board = f"{board[:target]}{turn.fuses_into or piece}{board[target + 1 :]}"
+            own, other = _attack(state, turn, own, other)
+        if turn.captures:
+            enemies ^= BITS[target]
+        friends = friends ^ BITS[origin] | BITS[target]
+        if origin < target:
+            board = f"{board[:origin]}{EMPTY}{board[origin + 1 : target]}{piece}{board[target + 1 :]}"
+        else:
+            board = f"{board[:target]}{piece}{board[target + 1 : origin]}{EMPTY}{board[origin + 1 :]}"
     elif piece:
         own = _evoke(state, turn, own)
-        friends |= 1 << target
+        friends |= BITS[target]
         board = f"{board[:target]}{piece}{board[target + 1 :]}"
     elif turn.casts:
         raise IllegalTurnError(turn, msg("a pass casts nothing."))
@@ -58,12 +68,11 @@ def play(state: State, turn: EvoqTurn) -> State:
 
     if turn.gives_back and not turn.captures:
         raise IllegalTurnError(turn, msg("this turn captures nothing, so no captive goes back."))
-    fields = (board, OPPONENT[side], enemies, friends, other, own, move_number + side)
-    return tuple.__new__(State, fields)  # half the cost of State(...)
+    return _new(State, (board, OPPONENT[side], enemies, friends, other, own, move_number + side))
 
 
 def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
-    pits, circle = own.pits, own.circle
+    deck, pits, circle = own
     for captive in turn.casts:
         sorcery = SORCERY_NAMES[captive]
         if captive in circle:
@@ -74,21 +83,22 @@ def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
         if len(circle) == CIRCLE_PLACES:
             reason = msg("your circle has two places, and {sorcery} would need a third.", sorcery=sorcery)
             raise IllegalTurnError(turn, reason)
-        pits, circle = pits.replace(captive, "", 1), in_order(circle + captive)
-    return Holdings(own.deck, pits, circle)
+        pits, circle = pits.replace(captive, "", 1), in_order(circle + captive) if circle else captive
+    return _new(Holdings, (deck, pits, circle))
 
 
 def _evoke(state: State, turn: EvoqTurn, own: Holdings) -> Holdings:
     piece, target, elf = turn.piece, turn.target, state.own_elf()
+    deck = own.deck
     if piece not in EVOCABLE:
         raise IllegalTurnError(turn, why_illegal.not_evocable(piece))
-    if piece not in own.deck:
+    if piece not in deck:
         raise IllegalTurnError(turn, why_illegal.not_in_deck(own, piece))
     if state.board[target] != EMPTY:
         raise IllegalTurnError(turn, why_illegal.no_room_to_evoke(state, target))
-    if not NEIGHBOURS[elf] >> target & 1:
+    if not NEIGHBOURS[elf] & BITS[target]:
         raise IllegalTurnError(turn, why_illegal.far_from_elf(elf, target))
-    return Holdings(own.deck.replace(piece, "", 1), own.pits, own.circle)
+    return _new(Holdings, (deck.replace(piece, "", 1), own.pits, own.circle))
 
 
 def _check_target(state: State, turn: EvoqTurn) -> None:
@@ -96,45 +106,53 @@ def _check_target(state: State, turn: EvoqTurn) -> None:
     if target == turn.origin:
         raise IllegalTurnError(turn, msg("a piece must end on another hex than it started on."))
     if turn.captures:
-        if not state.enemies >> target & 1:
+        if not state.enemies & BITS[target]:
             raise IllegalTurnError(turn, why_illegal.no_enemy(state, target))
     elif turn.fuses_into:
-        if not state.friends >> target & 1:
+        if not state.friends & BITS[target]:
             raise IllegalTurnError(turn, why_illegal.no_friend(state, target))
     elif state.board[target] != EMPTY:
         raise IllegalTurnError(turn, why_illegal.occupied_target(state, turn))
 
 
-def _check_path(state: State, turn: EvoqTurn, own: Holdings) -> None:
-    origin, target = turn.origin, turn.target
-    speed = figures(own.circle, state.other.circle)[turn.piece].speed
-    if speed:
-        if not turn.fuses_into:  # most paths are one or two walks
-            around_target = NEIGHBOURS[target]
-            if around_target >> origin & 1:
-                return
-            if speed > 1 and around_target & NEIGHBOURS[origin] & ~state.enemies:
-                return
-        open_gates = GATES & ~((state.friends | state.enemies) ^ 1 << origin)
-        before_last_step = within(origin, speed - 1, BOARD ^ state.enemies, open_gates)
-        if not turn.fuses_into and NEIGHBOURS[target] & before_last_step:
-            return
-        may_teleport = turn.fuses_into or not turn.captures
-        if may_teleport and LINKED[before_last_step & open_gates] >> target & 1:
-            return
-    raise IllegalTurnError(turn, why_illegal.no_path(state, turn, own))
+def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
+    if not speed:
+        return False
+    origin, target, walks_last = turn.origin, turn.target, not turn.fuses_into
+    around_target = NEIGHBOURS[target]
+    if walks_last:  # most paths are one or two walks
+        if around_target & BITS[origin]:
+            return True
+        if speed > 1 and (between := around_target & NEIGHBOURS[origin]) and between & enemies != between:
+            return True
+    open_gates = GATES ^ GATES & (friends ^ BITS[origin] | enemies)
+    before_last_step = within(origin, speed - 1, BOARD ^ enemies, open_gates)
+    if walks_last and around_target & before_last_step:
+        return True
+    may_teleport = not (walks_last and turn.captures)
+    return may_teleport and LINKED[before_last_step & open_gates] & BITS[target] != 0
 
 
-def _attack(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdings]:
-    board, other = state.board, state.other
-    ours = figures(own.circle, other.circle)
-    attackers = state.friends & NEIGHBOURS[turn.target] | 1 << turn.origin
-    power = sum(ours[board[cell]].power for cell in members(attackers))
-    if power <= figures(other.circle, own.circle)[board[turn.target]].defence:
-        raise IllegalTurnError(turn, why_illegal.too_weak(state, turn, own))
-    return (
-        Holdings(in_order(own.deck + other.circle), _imprison(state, turn, own), ""),
-        Holdings(in_order(other.deck + own.circle + turn.gives_back), other.pits, ""),
+def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tuple[Holdings, Holdings]:
+    board, own_circle, other_circle = state.board, own.circle, other.circle
+    ours, defence = (
+        figures(own_circle, other_circle),
+        figures(other_circle, own_circle)[board[turn.target]].defence,
+    )
+    power = ours[turn.piece].power
+    if power <= defence:
+        supporters = (state.friends ^ BITS[turn.origin]) & NEIGHBOURS[turn.target]
+        for cell in members(supporters):
+            power += ours[board[cell]].power
+        if power <= defence:
+            raise IllegalTurnError(turn, why_illegal.too_weak(state, turn, own))
+    deck, other_deck = own.deck, other.deck
+    if other_circle:
+        deck = in_order(deck + other_circle)
+    if returned := own_circle + turn.gives_back:
+        other_deck = in_order(other_deck + returned)
+    return _new(Holdings, (deck, _imprison(state, turn, own), "")), _new(
+        Holdings, (other_deck, other.pits, "")
     )
 
 
@@ -151,10 +169,10 @@ def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdin
         raise IllegalTurnError(turn, why_illegal.not_in_deck(own, result))
     deck = own.deck.replace(result, "", 1) + piece
     if not turn.captures:
-        return own._replace(deck=in_order(deck + partner)), other
+        return Holdings(in_order(deck + partner), own.pits, own.circle), other
     return (
         Holdings(in_order(deck), _imprison(state, turn, own), own.circle),
-        other._replace(deck=in_order(other.deck + turn.gives_back)),
+        Holdings(in_order(other.deck + turn.gives_back), other.pits, other.circle),
     )
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from notation.evoq.board import BITS
 from notation.evoq.pieces import ELF
 from notation.game import Side
 
@@ -37,4 +38,4 @@ class State(NamedTuple):
 
     def own_elf(self) -> int:
         first = self.board.index(ELF)
-        return first if self.friends >> first & 1 else self.board.rindex(ELF)
+        return first if self.friends & BITS[first] else self.board.rindex(ELF)

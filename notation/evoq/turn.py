@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from notation.evoq.board import NAMES
 from notation.evoq.pieces import SORCERY_NOTATION
-from notation.game import Turn
+from notation.game import Turn, unfrozen
 
 NOWHERE = -1
 
@@ -42,3 +42,16 @@ class EvoqTurn(Turn):
 
 
 PASS = EvoqTurn("", NOWHERE, NOWHERE)
+_Unfrozen = unfrozen(EvoqTurn)
+
+
+def new_turn(
+    piece: str, origin: int, target: int, captures: bool, fuses_into: str, gives_back: str, casts: str
+) -> EvoqTurn:
+    """`EvoqTurn(...)`, for where speed counts."""
+    turn = _Unfrozen()
+    turn.piece, turn.origin, turn.target = piece, origin, target
+    turn.captures, turn.fuses_into, turn.gives_back = captures, fuses_into, gives_back
+    turn.casts = casts
+    turn.__class__ = EvoqTurn
+    return turn  # type: ignore[no-any-return]

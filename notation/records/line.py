@@ -1,6 +1,6 @@
 """A run of checked turns, with their annotations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from notation.diagram import Picture
@@ -49,6 +49,14 @@ class Line:
         self._previous = before
         self.turns.append(turn)
         return turn
+
+    def play_written(self, texts: Iterable[str]) -> int:
+        """Add many turns quickly, and count them. Adds none unless all are legal and in the written form."""
+        turns, before, after = self.end.step_written(texts) or ((), self.end, self.end)
+        if turns:
+            self.turns += turns
+            self._previous, self.end = before, after
+        return len(turns)
 
     def annotate(self, note: str | int) -> None:
         """Add a comment or a glyph after the last turn."""

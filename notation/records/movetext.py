@@ -1,6 +1,8 @@
 """Plays a game's tokens, checking every turn."""
 
 import re
+from collections.abc import Iterable
+from itertools import filterfalse
 
 from notation.errors import NotationError
 from notation.messages import Message, msg, shortened
@@ -16,6 +18,7 @@ _TOO_MANY_TURNS = msg("The game has more turns than the limit of {limit}.", limi
 _TOO_MANY_VARIATIONS = msg("The game has more variations than the limit of {limit}.", limit=_LIMIT)
 _GLYPHS = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 _MOVE_NUMBER = re.compile(r"[0-9]*\.+|[0-9]+$")
+_is_usual_number = frozenset(["1...", *(f"{number}." for number in range(1, 1000))]).__contains__
 
 
 class Fault(Exception):
@@ -34,9 +37,14 @@ def bare_turn(token: str) -> str:
 
 
 def replay(raw: RawGame, main_line: Line) -> None:
+    if _play_written(main_line, raw.tokens(), MOST_TURNS):
+        return
     line, turns, variations = main_line, 0, 0
     outer: list[tuple[Line, int]] = []
     for number, tokens in raw.rows:
+        if len(tokens) > 1 and (played := _play_written(line, tokens, MOST_TURNS - turns)):
+            turns += played
+            continue
         for token in tokens:
             try:
                 if "A" <= token < "{" and token[-1] not in "!?":
@@ -65,6 +73,12 @@ def replay(raw: RawGame, main_line: Line) -> None:
                 raise Fault(number, _TOO_MANY_TURNS, token)
     if outer:
         raise Fault(outer[-1][1], msg("A variation opens here with ( and is never closed."), "(")
+
+
+def _play_written(line: Line, tokens: Iterable[str], most: int) -> int:
+    """A short cut for move numbers and legal turns as we write them. Plays none if there is anything else."""
+    texts = list(filterfalse(_is_usual_number, tokens))
+    return line.play_written(texts) if len(texts) <= most else 0
 
 
 def _misplaced_result(token: str) -> Message | None:

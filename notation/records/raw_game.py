@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from notation.messages import Message, msg
 from notation.records.source import LONGEST_GAME
@@ -43,7 +44,7 @@ class RawGame:
         self.tag_lines.setdefault(name, line)
 
     def tokens(self) -> Iterator[str]:
-        return (token for _, row in self.rows for token in row)
+        return chain.from_iterable(row for _, row in self.rows)
 
 
 def rejoined(games: Iterable[RawGame]) -> Iterator[RawGame]:

@@ -153,7 +153,7 @@ def _record(raw: RawGame, warn: _Warn) -> Record:
         if "\ufffd" in value:
             warn(raw.tag_lines[name], decoding.LOST_CHARACTER)
     for name in ("Round", "Dice"):
-        if name in record.tags:
+        if not record.tags.get(name, "").isascii():
             record.tags[name] = re.sub("[–—−]", "-", record.tags[name])
     for name in DATE_TAGS:
         if name in record.tags:

@@ -28,6 +28,7 @@ def around(tiles: int) -> int:
     return tiles | tiles << STRIDE | tiles >> STRIDE
 
 
+BITS = [1 << tile for tile in range(max(NAMES) + 1)]  # quicker than a shift
 NEIGHBOURS = {tile: (around(1 << tile) ^ 1 << tile) & BOARDS[SIZES[-1]] for tile in NAMES}
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from notation.boards import members
 from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles
 from notation.vocare.state import SOLDIER, SOVEREIGN, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn
+from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn, new_act
 
 _merge = cache(Merge)
 
@@ -87,7 +87,7 @@ def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
                 if sign == BUILD and heights[tile] == HIGHEST_WALL:
                     continue
                 chain, bit = (*done, (sign, tile)), 1 << tile
-                yield Act(level, origin, chain)
+                yield new_act(level, origin, chain)
                 if is_last:
                     continue
                 if sign == MOVE:

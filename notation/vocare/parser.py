@@ -1,15 +1,16 @@
 """Reads the text of a turn, with no board."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from notation.errors import UnreadableTurnError
 from notation.messages import msg, sentences
 from notation.typed import Vocabulary
-from notation.vocare.board import TILES
+from notation.vocare.board import BITS, TILES
 from notation.vocare.state import LETTERS, SOVEREIGN, UNIT_NAMES
-from notation.vocare.turn import MOVE, Act, Action
+from notation.vocare.turn import MOVE, Act, Action, Merge, Summon, VocareTurn, new_act
 
 # Token kinds: T a tile, U a unit, and the keys of `signs` below.
 _ACT = re.compile(r"-?U?T(?:(?:--|[-x+~])?T)+")  # "move to" is two signs
@@ -37,9 +38,12 @@ VOCABULARY = Vocabulary(
     endings="#",
 )
 
-_TILE = "[a-l](?:1[0-2]|[1-9])"
-_WRITTEN_ACT = re.compile(f"([SKJV])({_TILE})([-x+~]{_TILE})" + f"([-x+~]{_TILE})?" * (SOVEREIGN - 1))
+# The parts of a turn in the written form.
+_STARTS = {LETTERS[level] + name: (level, tile) for level in UNIT_NAMES for name, tile in TILES.items()}
 _ACTIONS = {sign + name: (sign, tile) for sign in "-x+~" for name, tile in TILES.items()}
+_action = _ACTIONS.__getitem__
+_MERGED = {level: f"={LETTERS[level + 1]}" for level in range(1, SOVEREIGN)}
+_PARTS = re.compile("(?s).[^-x+~=]*").findall
 _EXAMPLES = msg(
     "A turn starts from a unit's tile, and looks like Sb1-b2 (move), Sb1xb2 (attack), Sb1+b2 (build), "
     "Sb1~b2 (remove), Sb1-c1=K (merge) or S@a1,a2 (summon)."
@@ -65,12 +69,31 @@ ParsedTurn = Act | ParsedMerge | ParsedSummon
 
 
 @lru_cache(maxsize=1 << 14)
-def read(text: str) -> ParsedTurn:
-    # Chains are too various for the cache, so the form that records use gets a short cut.
-    if written := _WRITTEN_ACT.fullmatch(text):
-        unit, origin, *chained = written.groups()
-        return Act(LETTERS.index(unit), TILES[origin], tuple([_ACTIONS[each] for each in chained if each]))
+def read_written(text: str) -> VocareTurn:
+    """A short cut for the form that records use. Raises `KeyError` for any other."""
+    start, rest = text[:3], text[3:]
+    if rest in _ACTIONS:
+        level, origin = _STARTS[start]
+        return new_act(level, origin, (_ACTIONS[rest],))
+    if start[:2] == "S@":
+        tiles = [BITS[TILES[name]] for name in text[2:].split(",")]
+        if len(set(tiles)) < len(tiles):
+            raise KeyError(text)
+        return Summon(sum(tiles))
+    start, *parts = _PARTS(text) or [""]
+    level, origin = _STARTS[start]
+    if len(parts) == 2 and parts[0][0] == MOVE and parts[1] == _MERGED.get(level):
+        return Merge(level, origin, TILES[parts[0][1:]])
+    if not 0 < len(parts) <= SOVEREIGN:
+        raise KeyError(text)
+    return new_act(level, origin, tuple(map(_action, parts)))
 
+
+@lru_cache(maxsize=1 << 14)
+def read(text: str) -> ParsedTurn:
+    with suppress(KeyError):
+        if type(written := read_written(text)) is Act:
+            return written
     tokens = VOCABULARY.scan(text)
     kinds = tokens.kinds
     merge = _MERGE.fullmatch(kinds)

@@ -1,6 +1,6 @@
 """Vocare behind the game interface."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Self
 
 from notation.diagram.shapes import Picture, Shelf
@@ -8,7 +8,7 @@ from notation.errors import IllegalTurnError
 from notation.game import Draft, Narrowed, Outcome, Side, StatePosition, Turn
 from notation.mentions import Mention
 from notation.messages import Message, msg
-from notation.vocare import descriptions, drafting, drawing, fen, narrowing, resolve, rules
+from notation.vocare import descriptions, drafting, drawing, fen, narrowing, parser, resolve, rules
 from notation.vocare.legal_turns import legal_turns
 from notation.vocare.state import State
 from notation.vocare.turn import VocareTurn
@@ -25,6 +25,9 @@ class VocarePosition(StatePosition[State]):
     def step(self, text: str) -> tuple[Turn, Self]:
         turn, state = resolve.step(self._state, text)
         return turn, type(self)(state)
+
+    def step_written(self, texts: Iterable[str]) -> tuple[Sequence[Turn], Self, Self] | None:
+        return self._step_written(texts, parser.read_written, rules.play)
 
     def play(self, turn: Turn) -> Self:
         return type(self)(rules.play(self._state, _ours(turn)))

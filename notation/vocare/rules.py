@@ -5,9 +5,11 @@ from notation.errors import IllegalTurnError
 from notation.game import OPPONENT
 from notation.messages import msg
 from notation.vocare import why_illegal
-from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, region
+from notation.vocare.board import BITS, BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, region
 from notation.vocare.state import SOLDIER, State
 from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, VocareTurn
+
+_new = tuple.__new__  # makes a named tuple at half the cost of calling its class
 
 
 def play(state: State, turn: VocareTurn) -> State:
@@ -21,28 +23,28 @@ def play(state: State, turn: VocareTurn) -> State:
 
 
 def _act(state: State, turn: Act) -> State:
-    size, side, friends, enemies, own_walls, enemy_walls, old_levels, old_heights, _ = state
-    level, at = turn.level, turn.origin
-    if not friends >> at & 1 or old_levels[at] != level:
+    size, side, friends, enemies, own_walls, enemy_walls, old_levels, heights, number = state
+    level, at, actions = turn.level, turn.origin, turn.actions
+    if not friends & BITS[at] or old_levels[at] != level:
         raise IllegalTurnError(turn, why_illegal.wrong_unit(state, level, at))
-    if len(turn.actions) > level:
+    if len(actions) > level:
         raise IllegalTurnError(turn, why_illegal.too_many_actions(turn))
-    levels, heights = bytearray(old_levels), bytearray(old_heights)
+    levels, board = bytearray(old_levels), BOARDS[size]
     breach, won = None, False
 
-    for index, (sign, tile) in enumerate(turn.actions):
-        bit = 1 << tile
+    for index, (sign, tile) in enumerate(actions):
+        bit = BITS[tile]
         fault, is_unfit = None, False  # unfit: what the tile holds does not allow the action
         if won:
             fault = msg("you have already won by then, and the turn stops at the win.")
-        elif not NEIGHBOURS[at] & BOARDS[size] & bit:
+        elif not NEIGHBOURS[at] & board & bit:
             fault = why_illegal.out_of_reach(state, level, at, tile)
         elif sign == ATTACK:
             if enemies & bit:
                 enemies ^= bit
                 levels[tile] = 0
             elif enemy_walls & bit:
-                heights[tile] -= 1
+                heights = _raised(heights, tile, -1)
                 if not heights[tile]:
                     enemy_walls ^= bit
                     breach = tile
@@ -53,7 +55,7 @@ def _act(state: State, turn: Act) -> State:
             is_unfit = True
         elif sign == MOVE:
             if breach is None:
-                friends ^= 1 << at | bit
+                friends ^= BITS[at] | bit
                 levels[at], levels[tile], at = 0, level, tile
             else:
                 fault = why_illegal.held_by_breach(breach)
@@ -63,22 +65,27 @@ def _act(state: State, turn: Act) -> State:
             elif heights[tile] == HIGHEST_WALL:
                 fault = why_illegal.too_high(tile)
             else:
-                heights[tile] += 1
+                heights = _raised(heights, tile, 1)
                 own_walls |= bit
         elif own_walls & bit:
-            heights[tile] -= 1
+            heights = _raised(heights, tile, -1)
             if not heights[tile]:
                 own_walls ^= bit
         else:
             is_unfit = True
         if fault or is_unfit:
-            so_far = State(
-                size, side, friends, enemies, own_walls, enemy_walls, bytes(levels), bytes(heights), 0
-            )
+            so_far = State(size, side, friends, enemies, own_walls, enemy_walls, bytes(levels), heights, 0)
             fault = fault or why_illegal.unfit_tile(so_far, sign, tile)
             raise IllegalTurnError(turn, why_illegal.failed_action(so_far, turn, index, fault))
 
-    return _handed_over(state, friends, enemies, own_walls, enemy_walls, levels, bytes(heights))
+    side, number = OPPONENT[side], number + side
+    return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
+
+
+def _raised(heights: bytes, tile: int, levels: int) -> bytes:
+    changed = bytearray(heights)
+    changed[tile] += levels
+    return bytes(changed)
 
 
 def _merge(state: State, turn: Merge) -> State:
@@ -108,21 +115,7 @@ def _summon(state: State, turn: Summon) -> State:
 
 
 def _with_units(state: State, friends: int, levels: bytearray) -> State:
-    return _handed_over(
-        state, friends, state.enemies, state.own_walls, state.enemy_walls, levels, state.heights
-    )
-
-
-def _handed_over(
-    before: State,
-    friends: int,
-    enemies: int,
-    own_walls: int,
-    enemy_walls: int,
-    levels: bytearray,
-    heights: bytes,
-) -> State:
     """The changed board, as the other side sees it."""
-    size, side, number = before.size, OPPONENT[before.side], before.move_number + before.side
-    fields = (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number)
-    return tuple.__new__(State, fields)  # half the cost of State(...)
+    size, side, _, enemies, own_walls, enemy_walls, _, heights, number = state
+    side, number = OPPONENT[side], number + side
+    return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from notation.boards import members
-from notation.game import Turn
+from notation.game import Turn, unfrozen
 from notation.vocare.board import NAMES, names
 from notation.vocare.state import LETTERS
 
@@ -31,6 +31,15 @@ class Act(Turn):
 
 
 _set_level, _set_origin, _set_actions = (vars(Act)[name].__set__ for name in ("level", "origin", "actions"))
+_Unfrozen = unfrozen(Act)
+
+
+def new_act(level: int, origin: int, actions: tuple[Action, ...]) -> Act:
+    """`Act(...)`, for where speed counts."""
+    act = _Unfrozen()
+    act.level, act.origin, act.actions = level, origin, actions
+    act.__class__ = Act
+    return act  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, slots=True, repr=False)

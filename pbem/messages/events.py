@@ -2,7 +2,7 @@
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim
-from pbem.messages import club, exercises, game_events, game_status, reviews, times, tournaments
+from pbem.messages import club, exercises, game_events, game_status, guide, reviews, times, tournaments
 from pbem.messages.refusals import explain
 from pbem.messages.report import Report, Table, said
 from pbem.play import events as e
@@ -101,9 +101,10 @@ def _overview(event: e.Overview) -> Report:
         )
         opening = sentences(again, any_game) if event.resends else any_game
     return Report(
-        [opening],
+        [] if event.games else [opening],
         msg("Your games"),
         [*game_status.running_games(event.games), Table(msg("Your account"), rows)],
+        small_print=[opening] if event.games else [],
     )
 
 
@@ -263,8 +264,33 @@ def _on_mail(event: Event) -> Report | None:
             return _short(msg("Chat is on"), told)
         case e.ChatChanged():
             return _short(msg("Chat is off"), msg('Only what follows "say" goes to your opponent.'))
+        case e.LanguageChanged():
+            # Translators: name your own language.
+            told = msg("From now on, your mail is in English.")
+            return _short(msg("Your language"), told)
+        case e.ZoneChanged(zone, at):
+            told = msg(
+                "Times are now given for {zone}, where it is {moment}.", zone=zone, moment=times.moment(at)
+            )
+            return _short(msg("Your time zone"), told)
+        case e.DigestChanged(first_at) if first_at:
+            told = msg(
+                "You now get one mail each morning, with every board that waits for you. The first is due on "
+                "{moment}. A result, and the last warning before a deadline, still come at once.",
+                moment=times.moment(first_at),
+            )
+            return _short(msg("The daily digest is on"), told)
+        case e.DigestChanged():
+            return _short(msg("The daily digest is off"), msg("You get each turn as soon as it is played."))
+        case e.LinksChanged(is_on=True):
+            return _short(msg("Links are on"), msg("The link in each new mail can play your turn."))
+        case e.LinksChanged():
+            told = msg(
+                "No link in your mail can play a turn any more. It can still write the turn for you to send."
+            )
+            return _short(msg("Links are off"), told)
         case e.Welcomed():
-            return _welcome()
+            return guide.welcome()
         case e.LimitAhead(quota, most):
             return _short(None, _limit_ahead(quota, most))
         case e.MailStopped(games):
@@ -313,20 +339,6 @@ def _key_misused(event: e.KeyMisused) -> Report:
         ),
     ]
     return Report(paragraphs, msg("A reply came from another address"))
-
-
-def _welcome() -> Report:
-    name, titles = next(iter(notation.GAMES)), all_of(game.title for game in notation.GAMES.values())
-    ways = [
-        (msg("To play the computer now"), verbatim(f"challenge bot {name}")),
-        (msg("To invite a friend"), verbatim(f"challenge friend@example.net {name}")),
-        (msg("To read how a game goes"), verbatim(f"rules {name}")),
-    ]
-    told = msg(
-        "Welcome! Here you play the board games {games} by email: press Reply, and type your move.",
-        games=titles,
-    )
-    return Report([told], msg("Welcome"), [Table(msg("Reply with one of these"), ways)])
 
 
 def _limit_ahead(quota: str, most: int) -> Message:

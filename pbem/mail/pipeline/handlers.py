@@ -6,7 +6,7 @@ from contextlib import suppress
 import notation
 from notation import NotationError
 from notation.messages import all_of, msg, shortened
-from pbem.mail.commands import Command, conditionals, talk
+from pbem.mail.commands import VERBS, Command, conditionals, talk
 from pbem.mail.commands.account import DELETE, JOIN
 from pbem.mail.commands.matchmaking import read_challenge, read_seek
 from pbem.mail.commands.reader import read_commands
@@ -14,9 +14,9 @@ from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.pipeline import exercises, reviews, tournaments
 from pbem.mail.pipeline.context import Context, Handler
-from pbem.mail.pipeline.stored_verbs import HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
+from pbem.mail.pipeline.stored_verbs import ENROL, HAND_OVER, INTRODUCTION, PUT_BACK, TAKE_OVER, WORDS
 from pbem.play import typed_turns
-from pbem.play.actions import account, following, matchmaking, playing
+from pbem.play.actions import account, club, following, matchmaking, playing, preferences, rematch
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Remark, WordsLeftOut
@@ -161,14 +161,20 @@ def _put_back(context: Context, command: Command) -> None:
     playing.put_back(context.work, command.arguments.split())
 
 
-def _accept(context: Context, _: Command) -> None:
+def _accept(context: Context, _: Command) -> str | None:
     work = context.work
+    if work.scope.is_of_a_tournament:
+        return tournaments.HANDLERS["join"](context, Command(VERBS["join"])) or "join"
     playing.accept_offer(work) if work.scope.game_id else matchmaking.accept_invitation(work)
+    return None
 
 
 def _decline(context: Context, _: Command) -> None:
     work = context.work
-    playing.decline_offer(work) if work.scope.game_id else matchmaking.decline_invitation(work)
+    if work.scope.is_of_a_tournament:
+        tournaments.decline(context)
+    else:
+        playing.decline_offer(work) if work.scope.game_id else matchmaking.decline_invitation(work)
 
 
 # Anywhere
@@ -189,6 +195,11 @@ def _take_over(context: Context, _: Command) -> str:
     return ""
 
 
+def _enrol(context: Context, _: Command) -> str:
+    club.enrol(context.work)
+    return ""
+
+
 def _challenge(context: Context, command: Command) -> None:
     who, terms = read_challenge(command.arguments)
     if who.lower() == accounts.BOT_NAME:
@@ -197,6 +208,22 @@ def _challenge(context: Context, command: Command) -> None:
     if "@" in who:
         accounts.require_mailable(context.work.db, who, context.own_address)
     matchmaking.challenge(context.work, who, terms, context.introduction)
+
+
+def _rematch(context: Context, _: Command) -> None:
+    if context.work.game is None:
+        raise GameNotBegun
+    rematch.ask(context.work, context.work.game.id)
+
+
+def _language(context: Context, command: Command) -> None:
+    preferences.set_language(context.work, context.address, command.arguments)
+    _keep_the_board(context.work)
+
+
+def _zone(context: Context, command: Command) -> None:
+    preferences.set_zone(context.work, context.address, command.arguments)
+    _keep_the_board(context.work)
 
 
 def _number(context: Context, command: Command) -> int:
@@ -243,7 +270,7 @@ def _rules(context: Context, command: Command) -> None:
 
 
 def _keep_the_board(work: UnitOfWork) -> None:
-    """Whoever asks how to play wants to play in reply to the answer."""
+    """Whoever asks how to play, or for other words, wants to play in reply to the answer."""
     if work.game:
         following.show(work, work.game.id)
 
@@ -278,8 +305,9 @@ HANDLERS: dict[str, Handler] = {
     INTRODUCTION.name: _introduce,
     PUT_BACK.name: _put_back,
     HAND_OVER.name: _hand_over,
+    ENROL.name: _enrol,
     TAKE_OVER.name: _take_over,
-    "chat": lambda context, command: account.set_chat(context.work, command.arguments == "on"),
+    "chat": lambda context, command: preferences.set_chat(context.work, command.arguments == "on"),
     "challenge": _challenge,
     "seek": lambda context, command: matchmaking.seek(context.work, *read_seek(command.arguments)),
     "cancel": _simply(matchmaking.cancel),
@@ -292,7 +320,12 @@ HANDLERS: dict[str, Handler] = {
     "name": lambda context, command: f"name {account.rename(context.work, command.arguments)}",
     "address": _address,
     JOIN.name: _join,
-    "receipts": lambda context, command: account.set_receipts(context.work, command.arguments == "on"),
+    "receipts": lambda context, command: preferences.set_receipts(context.work, command.arguments == "on"),
+    "digest": lambda context, command: preferences.set_digest(context.work, command.arguments == "on"),
+    "links": lambda context, command: preferences.set_links(context.work, command.arguments == "on"),
+    "language": _language,
+    "timezone": _zone,
+    "rematch": _rematch,
     "vacation": lambda context, command: playing.take_vacation(
         context.work, 0 if command.arguments == "off" else int(command.arguments)
     ),

@@ -19,10 +19,11 @@ from pbem.mail.understanding import Asked, Topic
 from pbem.play.actions import following
 from pbem.play.actions.announcing import Requester
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.club import MembersOnly
 from pbem.play.events import Remark, RequestDropped, Welcomed, WordsLeftOut
 from pbem.play.matchmaking import terms
 from pbem.play.notices import Kind
-from pbem.play.people import confirmations
+from pbem.play.people import accounts, confirmations
 from pbem.play.refusals import BadInput, OutdatedMail, Refusal
 from pbem.store.db import server
 from pbem.store.mail import requests
@@ -166,6 +167,7 @@ class Response:
         asking.ask(self._context, readings, self._requester.display_name, is_doubt)
         notice = work.answer.notice
         notice.kind = Kind.REFUSED if notice.refusal else Kind.CONFIRM
+        notice.tournament_id = self._shown.tournament_id
         self._show_invitation()
 
     def _as_an_answer(self, request: Request, commands: list[Command]) -> list[Command]:
@@ -232,7 +234,9 @@ class Response:
                     return "words passed on"
                 self._ask([[Command(SAY, words)]], is_doubt=True)
                 return "no command"
-        if work.known_player is None and reading.asked is Asked.NOTHING:
+        if work.members_only and not accounts.is_member(work.db, self._requester.address):
+            self._refuse(MembersOnly())
+        elif work.known_player is None and reading.asked is Asked.NOTHING:
             work.tell(Welcomed())
         else:
             self._refuse(BadInput(_advice(reading)))
@@ -246,6 +250,7 @@ class Response:
             refusal, lines = echo.without_their_words(refusal, self._reading.mail), []
         notice = work.answer.notice
         notice.kind, notice.refusal, notice.lines_read, notice.events = Kind.REFUSED, refusal, lines, []
+        notice.tournament_id = self._shown.tournament_id
         work.answer.despite_stop = any(
             re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in self._reading.lines
         )

@@ -16,7 +16,7 @@ from notation.evoq.pieces import (
     SORCERY_NOTATION,
     in_order,
 )
-from notation.evoq.turn import NOWHERE, EvoqTurn, new_turn
+from notation.evoq.turn import NOWHERE, PASS, EvoqTurn, new_turn
 from notation.messages import Message, msg, sentences
 from notation.typed import Tokens, Vocabulary
 
@@ -83,6 +83,8 @@ def read_written(text: str) -> EvoqTurn:
     if action in _EVOCATIONS:
         piece, target = _EVOCATIONS[action]
         return new_turn(piece, NOWHERE, target, False, "", "", casts)
+    if text == "pass":
+        return PASS
     piece, origin = _STARTS[action[:3]]
     target, captures = _TARGETS[action[3:6]]
     result, back = _ENDINGS[action[6:]]

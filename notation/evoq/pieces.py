@@ -64,8 +64,13 @@ def figures(own_circle: str, enemy_circle: str) -> dict[str, Figures]:
         else:
             speed, power = SPEED[piece] + (FLY in own_circle and piece in WINGLESS), POWER[piece]
         power += BOOST in own_circle
-        table[piece] = Figures(max(0, speed + haste), power, power + (GUARD in own_circle))
+        table[piece] = _figures(speed + haste, power, GUARD in own_circle)
     return table
+
+
+@cache
+def _figures(speed: int, power: int, is_guarded: bool) -> Figures:
+    return Figures(max(0, speed), power, power + is_guarded)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -135,11 +135,8 @@ def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
 
 def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tuple[Holdings, Holdings]:
     board, own_circle, other_circle = state.board, own.circle, other.circle
-    ours, defence = (
-        figures(own_circle, other_circle),
-        figures(other_circle, own_circle)[board[turn.target]].defence,
-    )
-    power = ours[turn.piece].power
+    ours, theirs = figures(own_circle, other_circle), figures(other_circle, own_circle)
+    power, defence = ours[turn.piece].power, theirs[board[turn.target]].defence
     if power <= defence:
         supporters = (state.friends ^ BITS[turn.origin]) & NEIGHBOURS[turn.target]
         for cell in members(supporters):
@@ -151,9 +148,8 @@ def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tup
         deck = in_order(deck + other_circle)
     if returned := own_circle + turn.gives_back:
         other_deck = in_order(other_deck + returned)
-    return _new(Holdings, (deck, _imprison(state, turn, own), "")), _new(
-        Holdings, (other_deck, other.pits, "")
-    )
+    pits = _imprison(state, turn, own)
+    return _new(Holdings, (deck, pits, "")), _new(Holdings, (other_deck, other.pits, ""))
 
 
 def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdings]:

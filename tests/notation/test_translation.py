@@ -14,6 +14,7 @@ import pytest
 
 import notation
 from notation import Message, Side
+from notation.registry import COURSES
 from tests.made_up_language import MadeUpCatalogue, english_in
 from tests.notation.positions import crowded_evoq, crowded_vocare, evoq, playout, vocare
 from tests.notation.test_records import BAD_GAMES, CLEAN, EVOQ
@@ -188,7 +189,13 @@ def drafts():
                 break
 
 
-SOURCES = [turn_errors, other_errors, record_findings, descriptions, drafts]
+def lessons():
+    for lesson in (each for course in COURSES.values() for each in course.lessons):
+        texts = (lesson.title, *lesson.rules, lesson.writing, lesson.task, lesson.miss, lesson.hint)
+        yield from ((each, []) for each in texts)
+
+
+SOURCES = [turn_errors, other_errors, record_findings, descriptions, drafts, lessons]
 
 
 @pytest.fixture(scope="module")

@@ -28,11 +28,11 @@ def result(game: StoredGame) -> Message:
     return sentences(games.standing(game), score)
 
 
-def choices(view: GameView, reader: Side) -> Iterator[Message]:
+def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
     """What the reader of a running game may do, or may not, apart from an ordinary turn."""
     game = view.game
     if game.offer:
-        yield _offer(game, reader)
+        yield _offer(game, reader, offer_as_made)
     if game.revertible and view.waits_for_reader:
         yield msg(
             "That turn is a repetition: it was played from the same position before. "
@@ -112,10 +112,12 @@ def _asked(offer: Offer, game: StoredGame, reader: Side) -> Message:
     return msg("{name} asks to take back their last turn.", name=name)
 
 
-def _offer(game: StoredGame, reader: Side) -> Message:
+def _offer(game: StoredGame, reader: Side, as_made: Message | None) -> Message:
     if offer := game.offer_for(reader):
         by_moving = msg("Playing a turn declines it.") if game.position.side is reader else None
-        return sentences(_asked(offer, game, reader), msg('Reply "accept" or "decline".'), by_moving)
+        return sentences(
+            as_made or _asked(offer, game, reader), msg('Reply "accept" or "decline".'), by_moving
+        )
     if game.offer == Offer.DRAW:
         return msg("Your offer of a draw waits for an answer.")
     if game.offer == Offer.PUT_BACK:

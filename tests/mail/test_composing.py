@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import notation
+from notation.diagram.trays import with_trays
 from pbem.mail.commands import VERBS
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.parse.html_text import html_to_text
@@ -28,16 +29,19 @@ def test_a_turn_mail_has_all_that_a_player_needs(club, terms):
 
     assert after.text(notation.Side.BLACK) in bo.text
     for text in (bo.text, html_to_text(bo.html)):
-        assert f"1. {turn}: {before.describe(turn)}" in text
+        assert f"Ada played {turn}." in text and before.describe(turn) in text
         assert f"Turns so far: 1. {turn}" in text
-        assert all(f"{heading}: {fact}" in text for heading, fact in after.facts())
         assert after.parse(re.search(r"For example, (\S+) is legal", text)[1])
+    shelves = [after.shelves(side) for side in notation.Side]
+    assert all(thing.name in bo.text for each in shelves for shelf in each for thing in shelf.things)
     assert "https://example.org/games/1" in bo.text
     assert 'href="https://example.org/games/1"' in bo.html
 
     (picture,) = (part for part in bo.message.walk() if part.get_content_type() == "image/png")
     assert f'src="cid:{picture["Content-ID"].strip("<>")}"' in bo.html
-    assert picture.get_content() == notation.to_png(after.picture(notation.Side.BLACK, turn))
+    assert picture.get_content() == notation.to_png(
+        with_trays(after.picture(notation.Side.BLACK, turn), *shelves)
+    )
     assert Image.open(BytesIO(picture.get_content())).width > 400
 
 
@@ -96,7 +100,9 @@ def test_no_line_of_ours_is_a_command(club):
         club.reply(ada, text)
     club.reply(club.start("vocare")[0], "moves")
     for mail in club.sent:
-        assert re.fullmatch(r"\[pbem:begin:(\w+)\]\n.*\n\[pbem:end:\1\]\n", mail.text, re.DOTALL)
+        assert re.fullmatch(
+            r"(?:[^\n]+\n){1,2}\n\[pbem:begin:(\w+)\]\n.*\n\[pbem:end:\1\]\n", mail.text, re.DOTALL
+        )
         position = mail.fen and club.game(int(mail.message["X-PBEM-Game"])).position
         for line in [*mail.text.splitlines(), *html_to_text(mail.html).splitlines()]:
             try:
@@ -114,5 +120,5 @@ def test_a_very_long_games_mail_lists_its_latest_turns_and_its_record_all(club, 
         monkeypatch.setattr(f"{module}.MOST_TURNS_SHOWN", 3)
     ada, _ = club.play(club.start(), "Ud1-d2", "Sd8-d7", "Ud2-d3", "Sd7-d6", "Ud3-c3", "Sd6-c6")
     assert 'Turns so far: (for the first 3, reply "export 1") 2... Sd7-d6 3. Ud3-c3 Sd6-c6\n' in ada.text
-    assert "The last turn was 3... Sd6-c6: " in ada.text
+    assert "The last turn was 3... Sd6-c6: " in club.reply(ada, "status")[0].text
     assert b"1. Ud1-d2 Sd8-d7" in club.reply(ada, "resign")[0].record()

@@ -34,7 +34,7 @@ LAYOUTS = {
     "quoted command": lambda mail: "> resign\nC@e3\n>> Ud1-d3\n",
     "forwarded below": lambda mail: "C@e3\n\n---------- Forwarded message ---------\n\nresign\n",
     "false closing marker": lambda mail: (
-        "C@e3\n" + mail.text.replace("\n", "\n[pbem:end:0123456789]\nresign\n", 1)
+        "C@e3\n" + mail.text.replace("]\n", "]\n[pbem:end:0123456789]\nresign\n", 1)
     ),
     "linked by Outlook": lambda mail: "C@e3<mailto:C@e3>\n",
     "bold in Gmail": lambda mail: "*C@e3*\n",
@@ -192,7 +192,7 @@ def test_any_attribution_ends_a_reply_to_your_own_mail(club):
 def test_an_unmarked_quote_of_an_unknown_mail_is_not_obeyed(club):
     ada, _ = club.start()
     (answer,) = club.reply(ada, f"Thoughts?\n\n{OUTLOOK}resign\n", quote=False, In_Reply_To="<x@app.example>")
-    assert ("resign" in answer.text.partition("It is your turn")[0], club.game().is_running) == (False, True)
+    assert ("resign" in answer.text.partition("The deadline")[0], club.game().is_running) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_an_unmarked_quote_of_an_unknown_mail_is_not_obeyed(club):
 )
 def test_only_the_first_256_kb_are_searched(club, filler, is_found):
     (answer,) = club.deliver(write(ADA, filler.replace("a b\n" * 100, "a b " * 99 + "end\n") + "\nhelp"))
-    assert ("Welcome!" not in answer.text) == is_found
+    assert ("Welcome" not in answer.text) == is_found
 
 
 def nested(depth):

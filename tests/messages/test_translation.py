@@ -21,12 +21,20 @@ from pbem.mail.commands import VERBS
 from pbem.mail.parse.html_text import html_to_text
 from pbem.messages import languages
 from pbem.play import events, letters, notices, refusals
+from pbem.play.club import ForTheContact
 from pbem.play.game_status import GameStatus, GameSummary
 from pbem.play.notices import Kind, Notice
 from pbem.play.people import quotas
+from pbem.play.study.exercises import ExerciseShown
+from pbem.play.study.review_events import TurnSuggested
+from pbem.play.study.review_marks import Mark
+from pbem.play.study.solving import Exercise, Verdict
 from pbem.play.tagged import Tagged
+from pbem.play.tournaments.events import Row, Standing, TournamentEvent, WithStandings
+from pbem.play.tournaments.refusals import Hindrance
 from pbem.store.play.invitations import Terms
 from pbem.store.play.ratings import Rating
+from pbem.store.play.tournaments import Format, Listed, Tournament
 from tests.made_up_language import MadeUpCatalogue, english_in
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, write
@@ -38,10 +46,13 @@ pytestmark = pytest.mark.sqlite_only
 THE_SAME_EVERYWHERE = [
     "Ada Bo bot pbem EVOQ Vocare friend example com net org white black clock none soft size level from "
     "unrated",
-    "game then add remove off account put back",
+    "game then add remove off account put back UTC",
     *VERBS,
 ]
 BASES = (events.Event, events.GameEvent, events.PrivateEvent, events.OneSidedEvent, refusals.Refusal)
+BASES += (TournamentEvent, WithStandings)
+# Their values must fit a position, or they hold finished text.
+WITH_TESTS_OF_THEIR_OWN = (events.Worded, ExerciseShown, TurnSuggested, ForTheContact)
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +80,7 @@ def english_of(mail, typed=()):
     alt_texts = re.findall(r'alt="([^"]*)"', mail.html)
     text = "\n".join([mail.message["Subject"], mail.text, html_to_text(mail.html), *alt_texts])
     text = re.sub(rf"https://\S+|\[pbem:\S+|{mail.key}|\S+/\S+ [wb] \S+", "", text)
+    text = re.sub(r".*language en.*", "", text)  # the line in the other language
     return english_in(text, [*THE_SAME_EVERYWHERE, *typed])
 
 
@@ -78,10 +90,13 @@ def examples(hint, summary):
         return [value for each in typing.get_args(hint) for value in examples(each, summary)]
     if isinstance(hint, type) and issubclass(hint, Enum):
         return list(hint)
-    return {
+    at = summary.game.updated_at
+    cups = [Tournament(id=1, name="Ada", format=each, terms=Terms("evoq"), ends_at=at) for each in Format]
+    known = {
         type(None): [None],
         bool: [False, True],
         int: [0, 2],
+        float: [1.5],
         str: ["evoq"],
         datetime: [summary.game.updated_at],
         timedelta: [timedelta(hours=30)],
@@ -94,7 +109,20 @@ def examples(hint, summary):
         list[Terms]: [[Terms("evoq")]],
         list[GameSummary]: [[], [summary]],
         dict[str, Rating]: [{"evoq": Rating()}],
-    }[hint]
+        Exercise: [Exercise.of_lesson("evoq", 1)],
+        Verdict: [Verdict("Sf1-f4", True)],
+        list[Mark]: [[]],
+        Tournament: cups,
+        list[Listed]: [[], [Listed(cup, 2) for cup in cups]],
+        list[Standing]: [
+            [Standing(group, [Row(1, "Ada", 1.5), Row(None, "Bo", 0, False)]) for group in (0, 1)]
+        ],
+        list[tuple[str, Hindrance, datetime | None]]: [
+            [],
+            [("Bo", why, summary.game.updated_at) for why in Hindrance],
+        ],
+    }
+    return known[hint]
 
 
 def test_every_event_and_every_refusal(club):
@@ -106,7 +134,7 @@ def test_every_event_and_every_refusal(club):
     with club.database.write() as db:
         status = GameStatus(db, game, club.now)
         for kind in Tagged.types.values():
-            if kind not in (*BASES, events.Worded):
+            if kind not in (*BASES, *WITH_TESTS_OF_THEIR_OWN):
                 hints = typing.get_type_hints(kind)
                 fields = [
                     examples(hints[field.name], status.summary(notation.Side.WHITE))
@@ -177,6 +205,7 @@ def test_the_mail_of_whole_games(club):
     club.reply(ada, "Ud1-d3", From="e@example.org")
     club.command(BO, "challenge bot vocare")
     club.reply(club.start("vocare clock none")[0], "moves")
+    club.command(BO, "digest on\nlearn evoq\ntimezone UTC+9\nlinks off")
     club.after(days=9)
     club.command(ADA, "stop")
     club.after(days=40)

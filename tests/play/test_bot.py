@@ -14,7 +14,7 @@ def bots_answer(club):
 
 def test_a_game_starts_at_once_and_is_played_to_its_end_unrated(club):
     (mail,) = club.command(ADA, "challenge bot evoq black")
-    assert (mail.kind, "bot (level 2)" in mail.text) == ("receipt", True)
+    assert (mail.kind, "bot (White, level 2)" in mail.text) == ("receipt", True)
     while mail.kind == "receipt" and (mail := bots_answer(club)).kind == "turn":
         (mail,) = club.reply(mail, str(next(club.game().position.legal_turns())))
     assert (club.game().result, club.rows("ratings"), club.bot.run_next()) == ("1-0", [], False)

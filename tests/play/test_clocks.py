@@ -29,10 +29,10 @@ def under_way(club, options=""):
 
 def test_a_turn_costs_its_time_and_gains_up_to_the_cap(club):
     mails = club.start()
-    assert "The deadline is Sun 2026-03-08 at 12:00 UTC." in mails[0].text
+    assert "The deadline is Sun, Mar 8, 2026 at 12:00 UTC, in 7 days." in mails[0].text
     club.wait(days=3)
     mails = club.play(mails, "Ud1-d2")
-    assert "White's clock: 6 days\nBlack's clock: 7 days, running" in mails[1].text
+    assert "Ada (White) · 6 days\n" in mails[1].text and "Bo (Black, you) · 7 days\n" in mails[1].text
     club.play(mails, "Sd8-d7", "Ud2-d3", "Sd7-d6", "Ud3-c3", "Sd6-c6", "Uc3-b3", "Sc6-b6")
     assert (club.game().white_seconds, club.game().black_seconds) == (
         pytest.approx(12 * DAY, abs=9),
@@ -45,9 +45,9 @@ def test_two_reminders_and_then_a_loss_on_time(club):
     assert club.after(days=5, hours=23) == []
     (first,) = club.after(hours=1)
     assert (first.kind, first.to, first.fen) == ("reminder", "ada@example.com", club.game().fen)
-    assert "you have 3 days left" in first.text
+    assert first.text.startswith("Still your move against Bo\nEVOQ! game 1 · 3 days left\n")
     assert club.after(days=1) == []
-    assert "you have 1 day left" in club.after(days=1)[0].text
+    assert "· 1 day left" in club.after(days=1)[0].text
     assert club.after(hours=23, minutes=59) == []
     ada, bo = club.after(minutes=2)
     assert kinds([ada, bo]) == ["finished"] * 2
@@ -196,7 +196,7 @@ def test_a_vacation_stops_the_clock_and_tells_the_opponent(club):
     ada, _ = under_way(club)
     answer, bo = club.reply(ada, "vacation 20")
     assert "10 days of vacation left" in answer.text
-    assert (bo.kind, "Ada is on vacation until Sat 2026-03-21" in bo.text) == ("receipt", True)
+    assert (bo.kind, "Ada is on vacation until Sat, Mar 21, 2026" in bo.text) == ("receipt", True)
     assert club.after(days=25) == []
     assert kinds(club.after(days=3, hours=23)) == ["reminder"]
     assert kinds(club.after(hours=2)) == ["finished"] * 2
@@ -226,7 +226,7 @@ def test_thirty_days_a_year(club):
 def test_stop_and_games_give_the_deadlines(club):
     ada, _ = under_way(club)
     for text in ("games", "stop"):
-        assert "is to move. The deadline is Tue 2026-03-10 at 12:00 UTC." in club.reply(ada, text)[-1].text
+        assert "is to move. The deadline is Tue, Mar 10, 2026 at 12:00 UTC," in club.reply(ada, text)[-1].text
 
 
 @pytest.mark.parametrize("clock", ["0d+1d/2d", "7d+2d/5d", "1d+9d/5d", "7d+2d/999d", "7+2/14", "7d"])
@@ -258,7 +258,7 @@ def test_a_vacation_that_came_in_time_by_another_games_mail_counts(club):
 
 def test_the_confirm_mail_for_a_turn_gives_the_deadline(club):
     under_way(club)
-    assert "The deadline is Tue 2026-03-10" in club.deliver(write(ADA, "Ud1-d3"))[0].text
+    assert "The deadline is Tue, Mar 10, 2026" in club.deliver(write(ADA, "Ud1-d3"))[0].text
 
 
 def test_a_mailbox_that_cannot_be_reached_stops_the_clocks(club):

@@ -121,7 +121,7 @@ def test_no_line_of_a_say_is_obeyed_and_the_mail_apps_line_is_not_passed_on(club
 
 def test_a_turn_inside_a_sentence_is_played(club, mails):
     ada, _ = club.reply(mails[0], "Ud1-d3 good luck\ndraw")
-    assert (club.turns()[2:], "Ada offers a draw." in ada.text) == (["Ud1-d3"], True)
+    assert (club.turns()[2:], "Your offer of a draw waits" in ada.text) == (["Ud1-d3"], True)
 
 
 @pytest.mark.parametrize(

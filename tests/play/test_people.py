@@ -117,7 +117,7 @@ def test_export(club):
 def test_a_new_name_shows_everywhere_but_keeps_the_thread(club):
     ada, bo = club.start()
     _, later = club.reply(ada, "name Ada Lovelace\nC@e3")
-    assert ("White: Ada-Lovelace" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
+    assert ("Ada-Lovelace (White)" in later.text, later.message["Subject"]) == (True, bo.message["Subject"])
     assert '[White "Ada-Lovelace"]' in club.site.get("/games/1.pgn").text
     for name in ("ADA-lovelace", "bot", "Anonymous", "a@b.org", "<b>", "x" * 25):
         assert kinds(club.reply(later, f"name {name}")) == ["refused"]

@@ -51,7 +51,9 @@ def arrange(view: GameView, happened: list[Event], is_for_newcomer: bool) -> Gam
         layout.board.append(Paragraph(last, Tone.SMALL))
     layout.below = [Paragraph(words, Tone.TALK) for words in talk]
     if view.reader is not None and game.is_running:
-        layout.below += (Paragraph(words, Tone.NOTICE) for words in game_status.choices(view, view.reader))
+        made = [events.report(each, view).paragraphs[0] for each in happened if isinstance(each, e.OfferMade)]
+        choices = game_status.choices(view, view.reader, made[-1] if made else None)
+        layout.below += (Paragraph(words, Tone.NOTICE) for words in choices)
         if view.waits_for_reader and (deadline := game_status.deadline(view)):
             layout.below.append(Paragraph(deadline))
     layout.after_button = [Paragraph(words, Tone.SMALL) for words in asides]

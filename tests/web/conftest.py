@@ -1,1 +1,0 @@
-from tests.support.chromium import browser, network, new_page, open_site  # noqa: F401

@@ -1,7 +1,6 @@
 """Reads the text of a turn, with no board."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -91,9 +90,16 @@ def read_written(text: str) -> VocareTurn:
 
 @lru_cache(maxsize=1 << 14)
 def read(text: str) -> ParsedTurn:
-    with suppress(KeyError):
-        if type(written := read_written(text)) is Act:
-            return written
+    try:
+        written = read_written(text)
+    except KeyError:
+        return _read_typed(text)
+    if isinstance(written, Merge):
+        return ParsedMerge(written.level, written.origin, written.target, written.level + 1)
+    return written if isinstance(written, Act) else _read_typed(text)
+
+
+def _read_typed(text: str) -> ParsedTurn:
     tokens = VOCABULARY.scan(text)
     kinds = tokens.kinds
     merge = _MERGE.fullmatch(kinds)

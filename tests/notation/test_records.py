@@ -267,6 +267,7 @@ def test_a_scan_gives_tags_and_plays_no_turn():
 
 
 PIECES = [EVOQ, '[event "x"]\n', "\n", "1. C@e3 ", "C@e7\n", "*\n", "1-0\n", "0-1 ", "{a}", "{", "(", ")"]
+PIECES += ["1/2\n", "1:0 ", "0.5\n", "1 - 0\n", "0 -1 ", "0-0\n", "2-2\n", "draw\n", "White wins\n"]
 
 
 @pytest.mark.parametrize("reader", [notation.read, notation.scan])

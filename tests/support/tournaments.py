@@ -37,7 +37,8 @@ class Members:
 
     def send(self, name, text):
         if name not in self._keyed:
-            (self._keyed[name],) = to(name, self.club.deliver(write(address(name), "tournaments")))
+            mails = to(name, self.club.deliver(write(address(name), "tournaments")))
+            self._keyed[name] = next(mail for mail in mails if mail.headers["Auto-Submitted"] == "auto-replied")
         return self.club.reply(self._keyed[name], text, From=address(name), quote=False)
 
     def refused(self, name, text):

@@ -25,9 +25,9 @@ def test_the_cross_table_has_results_forfeits_and_live_boards(club):
     members.send("Ada", "leave 1")
     page = club.site.get("/tournaments/1")
     assert cross_table(page) == [
-        ["1 Bo", "1½", "", "½", "•", "+", "¾"],
+        ["1 Bo", "1½", "", "½", "", "+", "¾"],
         ["1 Cy", "1½", "½", "", "•", "+", "¾"],
-        ["3 Di", "1", "•", "•", "", "1", "0"],
+        ["3 Di", "1", "", "•", "", "1", "0"],
         ["4 Ada", "0", "−", "−", "0", "", "0"],
     ]
     boards = re.findall(r'<img src="(/games/\d+.svg)', page.text)

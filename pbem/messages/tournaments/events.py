@@ -406,4 +406,4 @@ def _listed(event: e.TournamentsListed) -> Report:
     )
     more = [msg("The site has the older ones.")] if event.has_more else []
     button = Link(msg("All tournaments"), "/tournaments")
-    return Report([opening, *more, own], msg("Tournaments"), tables, button=button)
+    return Report([opening, *more, own], msg("Open and running tournaments"), tables, button=button)

@@ -68,6 +68,12 @@ class Pairing(NamedTuple):
         return self.black_id if self.result == "1-0" else self.white_id if self.result == "0-1" else None
 
 
+class Members(NamedTuple):
+    group_number: int
+    names: list[str]
+    staying: int  # how many have not left
+
+
 _ENTRY_FIELDS = [field.name for field in fields(Entry)][1:]
 _NUMBER = sa.bindparam("tournament", type_=sa.Integer)
 _ENTRIES = (
@@ -75,6 +81,20 @@ _ENTRIES = (
     .join_from(entries, players)
     .where(entries.c.tournament_id == _NUMBER)
     .order_by(entries.c.joined_step)
+)
+_SOME_ENTRIES = _ENTRIES.where(
+    (entries.c.group_number == sa.bindparam("group")) | (entries.c.place <= sa.bindparam("top"))
+)
+_MEMBERS = (
+    sa.select(
+        entries.c.group_number,
+        sa.func.aggregate_strings(players.c.name, " "),
+        sa.func.count() - sa.func.count(entries.c.left_step),
+    )
+    .join_from(entries, players)
+    .where(entries.c.tournament_id == _NUMBER)
+    .group_by(entries.c.group_number)
+    .order_by(entries.c.group_number)
 )
 _PAIRINGS = (
     sa.select(*pairings.c[Pairing._fields])
@@ -101,9 +121,24 @@ _GROUPS = sa.select(
 _PUT_ENTRY, _PUT_PAIRING = Upsert(entries, _ENTRY_FIELDS[1:]), Upsert(pairings, Pairing._fields[1:])
 
 
+def _entries(db: sa.Connection, query: sa.Executable, **values: int) -> list[Entry]:
+    return [Entry(Player(*row[:3]), *row[3:]) for row in db.execute(query, values).all()]
+
+
 def entries_of(db: sa.Connection, tournament_id: int) -> list[Entry]:
     """In the order of joining."""
-    return [Entry(Player(*row[:3]), *row[3:]) for row in db.execute(_ENTRIES, {"tournament": tournament_id})]
+    return _entries(db, _ENTRIES, tournament=tournament_id)
+
+
+def entries_in(db: sa.Connection, tournament_id: int, group: int, top: int) -> list[Entry]:
+    """Those of one group, and those in the first so many places."""
+    return _entries(db, _SOME_ENTRIES, tournament=tournament_id, group=group, top=top)
+
+
+def members(db: sa.Connection, tournament_id: int) -> list[Members]:
+    """Of each group. One row a group is far quicker to fetch than one a player."""
+    rows = db.execute(_MEMBERS, {"tournament": tournament_id})
+    return [Members(group, sorted(names.split(), key=str.casefold), staying) for group, names, staying in rows]
 
 
 def put_entries(db: sa.Connection, tournament_id: int, changed: Sequence[Entry]) -> None:

@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response as BaseResponse
 from notation.messages import msg
 from pbem.play.tournaments import cross_table
 from pbem.play.tournaments.locked import Roster
+from pbem.play.tournaments.scoring import FINAL
 from pbem.store import Connection
 from pbem.store.archive.entries import LARGEST_NUMBER
 from pbem.store.archive.listing import Filter
@@ -56,34 +57,49 @@ def _in_order(entries: list[Entry]) -> list[Entry]:
 @blueprint.get("/tournaments/<int:number>")
 def page(number: int) -> str:
     """It has one group's cross-table and boards, so that it stays quick however many play."""
-    group = number_parameter("group")
     with site().database.read() as db:
-        tournament, entries = _find(db, number), pairings.entries_of(db, number)
-        if tournament.is_ladder:
-            groups, shown = range(0), pairings.latest(db, number, _LADDER_RESULTS)
-        else:
-            groups = pairings.groups(db, number)
-            if group is not None and group not in groups:
-                abort(404, msg("This tournament has no group {number}.", number=group))
-            group = min(groups, default=1) if group is None else group
-            shown = pairings.of_group(db, number, group)
-    by_player = {each.player.id: each for each in entries}
-    members: dict[int, list[str]] = {}
-    for entry in entries:
-        members.setdefault(entry.group_number, []).append(entry.player.name)
+        tournament = _find(db, number)
+        members = pairings.members(db, number)
+        shown = _ladder(db, number) if tournament.is_ladder else _round_robin(db, tournament)
+    entries = shown.pop("entries")
     return render(
         "tournament.html",
         tournament=tournament,
         entries=_in_order(entries),
-        entrants=sum(each.is_in for each in entries),
-        groups=groups if len(groups) > 1 else [],
-        group=group,
-        members=sorted(members.items()),
-        rows=[] if tournament.is_ladder else cross_table.rows(shown),
-        by_player=by_player,
-        live=[each for each in shown if each.is_running],
-        results=[each for each in shown if not each.is_running] if tournament.is_ladder else [],
+        by_player={each.player.id: each for each in entries},
+        entrants=sum(each.staying for each in members),
+        members=members,
+        **shown,
     )
+
+
+def _ladder(db: Connection, number: int) -> dict[str, Any]:
+    latest = pairings.latest(db, number, _LADDER_RESULTS)
+    return {
+        "entries": pairings.entries_of(db, number),
+        "live": [each for each in latest if each.is_running],
+        "results": [each for each in latest if not each.is_running],
+    }
+
+
+def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
+    """The group that is asked for, or else the final, or else the first."""
+    number = tournament.id
+    groups, group = pairings.groups(db, number), number_parameter("group")
+    if group is None:
+        group = min(groups, default=1)
+    elif group not in groups:
+        abort(404, msg("This tournament has no group {number}.", number=group))
+    played = pairings.of_group(db, number, group)
+    rows = cross_table.rows(played)
+    top = len(rows) if group == FINAL else int(tournament.status is Status.FINISHED)  # finalists, or winners
+    return {
+        "entries": pairings.entries_in(db, number, group, top),
+        "groups": groups if len(groups) > 1 else None,
+        "group": group,
+        "rows": rows,
+        "live": [each for each in played if each.is_running],
+    }
 
 
 @blueprint.get("/tournaments/<int:number>.pgn")

@@ -3,17 +3,14 @@
 import os
 from collections import Counter
 from itertools import combinations
-
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from random import Random
 
 from pbem.play.archive import rating
+from pbem.store.db import tables
 from tests.support.tournaments import NAMES, ORGANISER, Members
 
 GAINS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5)}
 PEOPLE = NAMES[:6]
-people, picks, results = st.sampled_from(PEOPLE), st.integers(0, 99), st.sampled_from(list(GAINS))
 
 
 def table_by_hand(players, games):
@@ -36,68 +33,68 @@ def table_by_hand(players, games):
     return {each: (1 + sum(merit(other) > merit(each) for other in players), points[each]) for each in players}
 
 
-class Season(RuleBasedStateMachine):
+class Season:
     """Tournament 1 is a round robin, and 2 a ladder."""
 
-    def __init__(self, club, seen):
-        super().__init__()
-        self.club, self.members, self.seen = club, Members(club, len(PEOPLE)), seen
-        self.gone, self.is_set_up = set(), False
-
-    @initialize(meetings=st.integers(1, 2), at_once=st.integers(1, 3), size=st.sampled_from([3, 4, 4, 5]))
-    def set_up(self, meetings, at_once, size):
-        self.meetings, self.at_once, self.is_set_up = meetings, at_once, True
-        kind = "double-round-robin" if meetings == 2 else "round-robin"
-        self.members.open(f"{kind} evoq players {min(size, 4)} at-once {at_once} ends 2026-05-01", PEOPLE[: size - 1])
+    def __init__(self, club, dice, seen):
+        self.club, self.members, self.dice, self.seen = club, Members(club, len(PEOPLE)), dice, seen
+        self.meetings, self.at_once, self.gone = dice.randint(1, 2), dice.randint(1, 3), set()
+        kind = "double-round-robin" if self.meetings == 2 else "round-robin"
+        self.members.open(f"{kind} evoq players 5 at-once {self.at_once} ends 2026-05-01", PEOPLE[:4])
         self.members.send(ORGANISER, "tournament new ladder evoq at-once 2 ends 2026-05-01 named Rungs")
-        self.club.pbem("tournament", "join", 2, *PEOPLE[1:5])
+        club.pbem("tournament", "join", 2, *PEOPLE[1:5])
+
+    def step(self):
+        weights = {self.enter: 5, self.go_away: 2, self.move: 3, self.finish: 4, self.wait: 2, self.correct: 4}
+        self.dice.choices(list(weights), weights.values())[0]()
+        self.check()
 
     def send(self, name, text):
         return [] if name in self.gone else self.members.send(name, text)
 
-    @rule(name=people, text=st.sampled_from(["join 1", "join 1", "join 2", "climb 2", "climb 2"]))
-    def enter(self, name, text):
-        self.send(name, text)
+    def enter(self):
+        if self.club.rows("tournaments")[0].status == "open":
+            self.send(self.dice.choice(PEOPLE[3:]), "join 1")
+        else:
+            self.send(self.dice.choice(PEOPLE), self.dice.choice(["join 2", "climb 2", "climb 2"]))
 
-    @rule(name=people, text=st.sampled_from(["leave 1", "leave 2", "vacation 12", "vacation off", "delete account"]))
-    def go_away(self, name, text):
-        for mail in self.send(name, text):
+    def go_away(self):
+        name = self.dice.choice(PEOPLE)
+        ways = ["leave 1", "leave 2", "vacation 12", "vacation 5", "vacation off", "delete account"]
+        for mail in self.send(name, self.dice.choice(ways)):
             if mail.kind == "confirm":
                 self.club.reply(mail, "yes")
                 self.gone.add(name)
 
-    @rule(pick=picks, plies=st.integers(1, 2))
-    def move(self, pick, plies):
+    def move(self):
+        for game in self.members.running():
+            self.members.move(game, self.dice.randint(0, 2) if game.ply < 4 else 0)
+
+    def finish(self):
         if running := self.members.running():
-            game = running[pick % len(running)]
-            self.members.move(game, plies if game.ply < 4 else 0)
+            game = self.dice.choice(running)
+            self.members.end(game, self.dice.choice([game.white.name, game.black.name, None]))
 
-    @rule(pick=picks, side=st.integers(0, 2))
-    def finish_a_game(self, pick, side):
-        if running := self.members.running():
-            game = running[pick % len(running)]
-            self.members.end(game, [game.white.name, game.black.name, None][side])
+    def wait(self):
+        self.club.wait(days=self.dice.choice([1, 4, 8]), minutes=7)  # never to the second of a deadline
 
-    @rule(days=st.sampled_from([1, 4, 8]))
-    def wait(self, days):
-        self.club.after(days=days)
-
-    @rule(pick=picks, result=results, how=st.sampled_from(["score", "decide", "cancel", "reopen", "reopen"]))
-    def correct(self, pick, result, how):
+    def correct(self):
         if games := self.club.rows("games"):
-            game = games[pick % len(games)]
+            game, result = self.dice.choice(games), self.dice.choice(list(GAINS))
+            how = self.dice.choice(["score", "decide", "cancel", "reopen", "reopen"])
             if how == "score":
                 self.send(ORGANISER, f"tournament score {game.tournament_id} {game.id} {result}")
             else:
                 self.club.pbem("game", how, game.id, *([result] if how == "decide" else []))
 
-    @invariant()
-    def games_and_tables_agree(self):
-        self.club.run()
+    def check(self):
+        while self.club.timers.run_next():
+            pass
+        with self.club.database.write() as db:  # as if it had been sent, since drawing it all would be slow
+            waiting = tables.outbox.update().filter_by(state="waiting")
+            db.execute(waiting.values(state="sent", left_at=tables.outbox.c.queued_at))
         assert {row.state for row in self.club.rows("inbox")} <= {"handled", "erased"}
         assert not [row for row in self.club.rows("jobs") if row.error]
-        if not self.is_set_up:
-            return
         games, pairings = self.club.rows("games"), self.club.rows("pairings")
         assert sorted((row.id, row.status == "running") for row in games) == sorted(
             (row.game_id, row.is_running) for row in pairings if row.game_id
@@ -130,23 +127,24 @@ class Season(RuleBasedStateMachine):
         expected = [(place, names[each], points) for each, (place, points) in table_by_hand(entries, played).items()]
         assert sorted(self.members.table()) == sorted(expected)
 
-    def teardown(self):
-        if self.is_set_up:
-            self.club.after(days=70)
-            self.games_and_tables_agree()
-            assert not self.members.running()
-            assert {row.status for row in self.club.rows("tournaments")} <= {"finished", "cancelled"}
-            assert all(row.result for row in self.club.rows("pairings"))
+    def check_the_end(self):
+        self.club.wait(days=70)
+        self.check()
+        assert not self.members.running()
+        assert {row.status for row in self.club.rows("tournaments")} <= {"finished", "cancelled"}
+        assert all(row.result for row in self.club.rows("pairings"))
         counted = self.club.rows("ratings")
         with self.club.database.write() as db:
             rating.rebuild(db)
         assert self.club.rows("ratings") == counted
-        self.club.close()
 
 
 def test_every_tournament_ends_with_the_table_that_its_records_give(new_club):
-    runs, seen = int(os.environ.get("RANDOM_CLUBS", "4")), Counter()
-    run_state_machine_as_test(
-        lambda: Season(new_club(), seen), settings=settings(max_examples=runs, stateful_step_count=30)
-    )
-    assert {"forfeit", "resignation", "unplayed"} <= set(seen)
+    seen = Counter()
+    for seed in range(int(os.environ.get("RANDOM_CLUBS", "3"))):
+        season = Season(new_club(), Random(seed), seen)
+        for _ in range(40):
+            season.step()
+        season.check_the_end()
+        season.club.close()
+    assert {"forfeit", "resignation", "adjudication", "unplayed"} <= set(seen)

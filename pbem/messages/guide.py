@@ -65,10 +65,11 @@ def help_(in_a_game: Rows, anywhere: Rows) -> Report:
         [],
         msg("How to play by email"),
         [
-            Table(msg("The five things that you need"), first),
+            Table(msg("To begin with"), first),
             Table(msg("In a reply to a game's mail"), in_a_game),
             Table(msg("Other commands"), anywhere),
         ],
+        headline=msg("Five things to know"),
         small_print=[
             msg("You can play {games} here with nothing but email.", games=_titles()),
             msg("Put each command on a line of its own. Letter case does not matter."),

@@ -34,10 +34,10 @@ from pbem.play.tournaments.events import Row, Standing, TournamentEvent, WithSta
 from pbem.play.tournaments.refusals import Hindrance
 from pbem.store.play.invitations import Terms
 from pbem.store.play.ratings import Rating
-from pbem.store.play.tournaments import Format, Listed, Tournament
+from pbem.store.play.tournaments import Format, Tournament
 from tests.made_up_language import MadeUpCatalogue, english_in
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, CY, write
+from tests.support.mailapp import ADA, BO, CY, reply, write
 from tests.support.process import ROOT
 
 pytestmark = pytest.mark.sqlite_only
@@ -46,7 +46,7 @@ pytestmark = pytest.mark.sqlite_only
 THE_SAME_EVERYWHERE = [
     "Ada Bo bot pbem EVOQ Vocare friend example com net org white black clock none soft size level from "
     "unrated",
-    "game then add remove off account put back UTC",
+    "game then add remove off account put back UTC round robin double ladder new named invite score players",
     *VERBS,
 ]
 BASES = (events.Event, events.GameEvent, events.PrivateEvent, events.OneSidedEvent, refusals.Refusal)
@@ -113,7 +113,7 @@ def examples(hint, summary):
         Verdict: [Verdict("Sf1-f4", True)],
         list[Mark]: [[]],
         Tournament: cups,
-        list[Listed]: [[], [Listed(cup, 2) for cup in cups]],
+        list[tuple[Tournament, int]]: [[], [(cup, 2) for cup in cups]],
         list[Standing]: [
             [Standing(group, [Row(1, "Ada", 1.5), Row(None, "Bo", 0, False)]) for group in (0, 1)]
         ],
@@ -125,7 +125,7 @@ def examples(hint, summary):
     return known[hint]
 
 
-def test_every_event_and_every_refusal(club):
+def mail_of_every_event_and_refusal(club):
     club.play(club.start(), "C@e3")
     game, made = (
         club.game(),
@@ -157,9 +157,25 @@ def test_every_event_and_every_refusal(club):
         )
     mails = club.run()
     assert len(mails) == len(made) - len(for_one_game) + 1 > 150
-    assert [word for mail in mails for word in english_of(mail)] == []
     stored = [notices.load(row.notice) for row in club.rows("outbox")[-len(mails) :]]
     assert stored[0].events == for_one_game
+    return mails
+
+
+def test_every_event_and_every_refusal(club):
+    assert [word for mail in mail_of_every_event_and_refusal(club) for word in english_of(mail)] == []
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_no_mails_first_words_are_obeyed_even_without_its_markers(new_club, monkeypatch, language):
+    monkeypatch.setattr("notation.to_png", lambda _: b"picture")
+    club, obeyed = new_club(PBEM_LANGUAGE=language), []
+    by_words = {mail.text.partition("[pbem:begin")[0]: mail for mail in mail_of_every_event_and_refusal(club)}
+    for words, mail in by_words.items():
+        answer = reply(mail, words, quote=False)
+        with club.trying(answer.as_bytes(), answer["To"]) as (_, outcome):
+            obeyed += [words] if outcome == "carried out" else []
+    assert obeyed == []
 
 
 def test_the_mail_of_whole_games(club):

@@ -118,7 +118,6 @@ def examples(hint, summary):
             [Standing(group, [Row(1, "Ada", 1.5), Row(None, "Bo", 0, False)]) for group in (0, 1)]
         ],
         list[tuple[str, Hindrance, datetime | None]]: [
-            [],
             [("Bo", why, summary.game.updated_at) for why in Hindrance],
         ],
     }
@@ -156,6 +155,7 @@ def mail_of_every_event_and_refusal(club):
             *(Notice(Kind.REFUSED, refusal=each) for each in made if isinstance(each, refusals.Refusal)),
         )
     mails = club.run()
+    assert [(row.notice["events"], row.note) for row in club.rows("outbox") if row.state != "sent"] == []
     assert len(mails) == len(made) - len(for_one_game) + 1 > 150
     stored = [notices.load(row.notice) for row in club.rows("outbox")[-len(mails) :]]
     assert stored[0].events == for_one_game

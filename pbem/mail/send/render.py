@@ -49,6 +49,9 @@ def build(
         page.set_param("type", "text/html")
     for name, record in (records or {}).items():
         message.add_attachment(record.encode(), "application", "x-chess-pgn", filename=name)
+    for number, part in enumerate(each for each in message.walk() if each.is_multipart()):
+        # Neither of our encodings can hold "=_", which saves searching the body for a free boundary.
+        part.set_boundary(f"=_part_{number}")
     for name, value in headers.items():
         if value:
             message[name] = value

@@ -16,7 +16,7 @@ from pbem.play.actions.exercises import FIRST_GAME_LEVEL
 from pbem.play.study import puzzles as collection
 from pbem.play.study.exercises import NoSuchExercise
 from pbem.play.study.solving import WHOLE_SOLUTION, Exercise, Verdict
-from pbem.web.parameters import find_variant, number_parameter, steps_parameter, turns_parameter
+from pbem.web.parameters import find_variant, number_parameter, steps_parameter
 from pbem.web.templating import render
 
 blueprint = Blueprint("exercises", __name__)
@@ -88,7 +88,7 @@ def _page(template: str, start: Exercise, **values: Any) -> Response:
 def _replayed(exercise: Exercise) -> tuple[Exercise, Exercise | None, Verdict | None]:
     """After the solver's turns in the URL, up to the first wrong one. With the last that was judged."""
     answered = verdict = None
-    for text in turns_parameter(exercise.turns_left):
+    for text in request.args.get("turns", "").split():
         answered, verdict = exercise, exercise.judge(exercise.position.parse(text))
         exercise = exercise.after(verdict)
         if exercise.is_solved or not verdict.is_right:

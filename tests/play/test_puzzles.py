@@ -1,7 +1,8 @@
 """The prover, the mining, and the puzzles that come with the server."""
 
+from functools import cache
 from io import BytesIO
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import pytest
 from click.testing import CliRunner
@@ -26,6 +27,7 @@ class Enumeration:
 
     def __init__(self):
         self.last_defence = {}
+        self.wins = cache(self.wins)
 
     def winning_turns(self, position, within):
         turns = position.legal_turns()
@@ -41,14 +43,13 @@ class Enumeration:
             return outcome.winner is not position.side
         if within == 0:
             return False
-        if self.wins(position, 1):
-            return False
-        turns = list(position.legal_turns())
-        if self.last_defence.get(within) in turns:
-            turns.insert(0, self.last_defence[within])
-        for turn in turns:
-            if not self.wins(position.play(turn), within):
-                self.last_defence[within] = turn
+        for turn in chain(self.last_defence.get(within, ()), position.legal_turns()):
+            try:
+                after = position.play(turn)
+            except notation.IllegalTurnError:  # the last defence was in another position
+                continue
+            if after.outcome() or not self.wins(after, within):
+                self.last_defence[within] = [turn]
                 return False
         return True
 

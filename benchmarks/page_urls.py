@@ -11,6 +11,7 @@ import notation
 from pbem.play.archive import filters, records
 from pbem.store import Connection
 from pbem.store.archive import movetexts
+from pbem.store.archive.selection import OUTCOMES
 from pbem.store.play import games
 from pbem.store.play.games import Status, StoredGame
 
@@ -24,6 +25,7 @@ class Urls:
             "archive, any depth": lambda: f"/games?before={self._game().id}",
             **{f"archive, {name}": lambda name=name: self._filtered([name]) for name in filters.NAMES},
             "archive, mixed filters": lambda: self._filtered(self._dice.sample(filters.NAMES, 3)),
+            "archive, part of a name": self._part_of_a_name,
             "game, at the end": lambda: f"/games/{self._game().id}",
             "game, any ply": self._ply,
             "player": lambda: f"/players/{self._game().white.name}",
@@ -41,14 +43,22 @@ class Urls:
             "variant": dice.choice(list(notation.GAMES)),
             "player": game.white.name,
             "opponent": game.black.name,
+            "outcome": dice.choice(list(OUTCOMES)),
+            "colour": dice.choice(filters.COLOURS),
+            "tournament": game.tournament_id or 1,
             "result": dice.choice(filters.RESULTS),
             "status": dice.choice(list(Status)),
             "since": since,
             "until": until,
             "imported": dice.choice(["yes", "no"]),
         }
-        chosen = {name: values[name] for name in names + ["player"] * ("opponent" in names)}
+        needs_player = not {"opponent", *filters.OF_PLAYER}.isdisjoint(names)
+        chosen = {name: values[name] for name in names + ["player"] * needs_player}
         return f"/games?{urlencode(chosen | ({'before': game.id} if dice.random() < 0.5 else {}))}"
+
+    def _part_of_a_name(self) -> str:
+        """`member12` without its first letter fits it, and `member120` to `member129` where there are such."""
+        return f"/games?player={self._game().white.name[1:]}"
 
     def _ply(self) -> str:
         game = self._game()

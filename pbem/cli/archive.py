@@ -1,6 +1,8 @@
 """Commands that move records into and out of the archive. The database is imported only when they run."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 import click
@@ -66,29 +68,36 @@ def export(as_json: bool, **given: str | None) -> None:
     """
     from pbem.cli.opening import opened
     from pbem.messages import archive as words
-    from pbem.messages.refusals import explain
     from pbem.play.archive import filters, records, turn_status
-    from pbem.play.refusals import Refusal
     from pbem.store.archive import selection
     from pbem.store.db import server
 
-    try:
+    with _refusals_as_bad_options():
         wanted = filters.read_filter({name: text for name, text in given.items() if text})
-        with opened(must_exist=True) as (settings, database):
-            with database.read() as db:
-                site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
-                chosen = filters.for_export(db, wanted)
-                left_out = selection.of_namesakes(db, chosen)
-            for named in chosen.named.values():
-                if remark := words.whom_it_means(named):
-                    click.echo(f"{remark} {', '.join(each.name for each in named.players)}".strip(), err=True)
-            if left_out:
-                click.echo(f"{words.namesakes(left_out)} For such games, add --imported yes.", err=True)
-            texts = (
-                turn_status.export_json(database, wanted, site_url, system_clock)
-                if as_json
-                else records.export_text(database, wanted, site_url)
-            )
-            streams.write(streams.with_progress(texts, chosen.total))
+    with opened(must_exist=True) as (settings, database):
+        with _refusals_as_bad_options(), database.read() as db:
+            site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
+            chosen = filters.for_export(db, wanted)
+            left_out = selection.of_namesakes(db, chosen)
+        for named in chosen.named.values():
+            if remark := words.whom_it_means(named):
+                click.echo(f"{remark} {', '.join(each.name for each in named.players)}".strip(), err=True)
+        if left_out:
+            click.echo(f"{words.namesakes(left_out)} For such games, add --imported yes.", err=True)
+        texts = (
+            turn_status.export_json(database, wanted, site_url, system_clock)
+            if as_json
+            else records.export_text(database, wanted, site_url)
+        )
+        streams.write(streams.with_progress(texts, chosen.total))
+
+
+@contextmanager
+def _refusals_as_bad_options() -> Iterator[None]:
+    from pbem.messages.refusals import explain
+    from pbem.play.refusals import Refusal
+
+    try:
+        yield
     except Refusal as refusal:
         raise click.UsageError(f"--{explain(refusal)}") from None

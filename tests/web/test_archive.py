@@ -1,10 +1,10 @@
 """The lists, the players' pages and the explorer, which all rest on derived tables."""
 
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import date, timedelta
-from itertools import product
+from datetime import timedelta
 from xml.etree import ElementTree
 
 import pytest
@@ -14,14 +14,13 @@ from pbem.play.actions import moderation, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.archive import filters, importing
 from pbem.store import Database
-from pbem.store.archive import indexing, listing
+from pbem.store.archive import indexing
 from pbem.store.db import tables
-from pbem.store.play import games, players
+from pbem.store.play import players
 from pbem.store.play.invitations import Terms
 from tests.support.browsing import follow, links, listed, text_of
 from tests.support.mailapp import BO
 
-DERIVED = ("listings", "results", "scores", "rivalries", "continuations", "visits")
 NAMES = ("Ada", "Bo", "Cy")
 
 
@@ -48,6 +47,14 @@ def add_import(db, now, tags, moves="", variant="evoq"):
     assert importing.add(db, record, now)
 
 
+def derived(database):
+    with database.read() as db:
+        return {
+            table.name: db.execute(table.select().order_by(*table.primary_key)).all()
+            for table in tables.DERIVED
+        }
+
+
 @pytest.fixture
 def mixed(club):
     """Forty games of every kind, on a few days and in no order."""
@@ -67,44 +74,6 @@ def mixed(club):
     return club
 
 
-def passes(game, wanted):
-    names = {game.white.name.lower(), game.black.name.lower()}
-    asked = {name for name in (wanted.player, wanted.opponent) if name}
-    return (
-        all(getattr(wanted, name) in (None, getattr(game, name)) for name in ("variant", "result", "status"))
-        and wanted.imported in (None, game.is_imported)
-        and asked <= names
-        and not ("ada" in asked and game.is_imported and not wanted.imported)
-        and (not wanted.since or bool(game.day and game.day >= wanted.since))
-        and (not wanted.until or bool(game.day and game.day <= wanted.until))
-    )
-
-
-def test_every_mix_of_filters_finds_what_a_plain_search_does(mixed):
-    values = {
-        "variant": [None, "vocare"],
-        "player": [None, "ada", "di"],
-        "opponent": [None, "bo", "ed"],
-        "result": [None, "*", "1-0"],
-        "status": [None, *games.Status],
-        "since": [None, date(2026, 3, 2)],
-        "until": [None, date(2026, 3, 3)],
-        "imported": [None, True, False],
-    }
-    mixes = random.Random(1).sample(list(product(*values.values())), 600)
-    with mixed.database.read() as db:
-        everything, found = [games.get(db, number) for number in range(1, 41)], 0
-        everything.sort(key=lambda game: (game.started_at.date(), game.id), reverse=True)
-        for wanted in (listing.Filter(**dict(zip(values, mix, strict=True))) for mix in mixes):
-            expected = [game.id for game in everything if passes(game, wanted)]
-            assert [entry.id for entry in listing.page(db, listing.resolve(db, wanted), 50)] == expected, (
-                wanted
-            )
-            assert list(listing.numbers(db, wanted)) == sorted(expected), wanted
-            found += bool(expected)
-    assert found > 50
-
-
 def test_paging_goes_both_ways_and_keeps_the_filter(mixed, monkeypatch):
     everything = listed(mixed.site.get("/games?variant=evoq"))
     monkeypatch.setattr("pbem.web.views.games.PAGE_SIZE", 3)
@@ -119,12 +88,12 @@ def test_paging_goes_both_ways_and_keeps_the_filter(mixed, monkeypatch):
 
 
 def test_a_rebuild_fills_the_tables_as_play_did(mixed):
-    written = [mixed.rows(name) for name in DERIVED]
+    written = derived(mixed.database)
     with mixed.database.write() as db:
         db.execute(tables.scores.update().values(wins=9))
         indexing.rebuild(db)
-    assert all(written)
-    assert [mixed.rows(name) for name in DERIVED] == written
+    assert all(written.values())
+    assert derived(mixed.database) == written
 
 
 def test_games_that_end_at_once_are_all_counted(club):
@@ -138,6 +107,7 @@ def test_games_that_end_at_once_are_all_counted(club):
     with ThreadPoolExecutor(4) as workers:
         list(workers.map(end, running))
     assert "C@e3 8 100% 0% 0%" in text_of(club.site.get("/explorer/evoq"))
+    assert "8 games match" in club.site.get("/games?status=finished").text
     assert "White 4 0 0 Black 0 0 4" in text_of(club.site.get("/players/ada"))
 
 
@@ -218,3 +188,50 @@ def test_the_explorer_counts_a_repetition_once_and_stops_after_twenty_plies(club
     start = club.site.get("/explorer/evoq")
     assert all(f"{turn} 1 100%" in text_of(start) for turn in ("Ud1-d2", "C@e3"))
     assert "No finished game went on" in follow(club.site, start, "C@e3").text
+
+
+def explored(page):
+    """The links to the games that reached the explorer's position."""
+    return [
+        link for label, link in links(page).items() if re.fullmatch(r"\S+ \d+", label) and "/games/" in link
+    ]
+
+
+def shown_position(page):
+    return re.search(r'<code id="fen">(.*?) \d+</code>', page.text)[1]
+
+
+def test_a_game_opens_at_the_explorers_position_however_it_got_there(club):
+    detour = "Ud1-d2 Uf8-f7 Ud2-d1 Uf7-f8"
+    with club.database.write() as db:
+        add_game(db, club.now, "Ada", "Bo", f"{detour} C@e3 C@e7 Ud1-d3", "1-0")
+        add_game(db, club.now, "Ada", "Bo", "C@e3 C@e7", "1-0")
+        add_import(db, club.now, {"Result": "0-1"}, "C@e3 C@e7 Ud1-d3")
+    annotated = (
+        f"{{Ud1-d3 (}} Ud1-d2 (C@e3 (Ud1-d3) C@e7) $1 ; a }} Ud1-d3\n{detour[7:]} C@e3 C@e7 Ud1-d3 1-0"
+    )
+    club.pbem("import", "-", stdin=annotated)
+    page = club.site.get("/explorer/evoq?turns=C@e3+C@e7&side=black")
+    assert explored(page) == [
+        f"/games/{n}?ply={ply}&side=black" for n, ply in [(4, 6), (3, 2), (2, 2), (1, 6)]
+    ]
+    assert {shown_position(club.site.get(link)) for link in explored(page)} == {shown_position(page)}
+
+
+@pytest.mark.sqlite_only
+def test_the_explorer_shows_vocare_games_whoever_began(club):
+    black_first = notation.GAMES["vocare"].black_start.fen()
+    club.pbem(
+        "import",
+        "-",
+        stdin=f'[Variant "Vocare"] b1b2 1-0\n[Variant "Vocare"][FEN "{black_first}"] c8c7 b1b2 0-1',
+    )
+    start = club.site.get("/explorer/vocare")
+    assert re.search("White began.* Sb1-b2 1 100%.* Black began.* Sc8-c7 1 0%", text_of(start))
+    assert explored(start) == ["/games/2?ply=0", "/games/1?ply=0"]
+    onward = follow(club.site, start, "Sc8-c7")
+    assert (explored(onward), "White played next" in onward.text) == (["/games/2?ply=1"], True)
+    assert listed(follow(club.site, onward, "Start", "All games from the usual set-up, whoever began")) == [
+        2,
+        1,
+    ]

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from html import unescape
 from io import BytesIO
 
 import pytest
@@ -31,6 +32,75 @@ def test_analysis_builds_a_line_by_tapping(club):
     assert analysed(site, page) == ["Kb1+b2", "Sf6-f5"]
     again = follow(site, page, "Start", "Knight on b1", "Build", "Build on b2", "Play Kb1+b2")
     assert (analysed(site, again), "Black to move" in again.text) == (["Kb1+b2", "Sf6-f5"], True)
+
+
+def typed(site, page, turn):
+    fields = re.findall(
+        r'name="(\w+)" value="([^"]*)"', page.text.partition('id="typing"')[2].partition("</form>")[0]
+    )
+    return site.get(page.request.path, query_string=dict(fields) | {"turn": turn}, follow_redirects=True)
+
+
+def movetext(site, page):
+    return " ".join(follow(site, page, "Download the line (PGN)").text.partition("\n\n")[2].split()[:-1])
+
+
+def current_turn(page):
+    return re.search(r'aria-current="step">([^<]*)', page.text)[1]
+
+
+def test_another_turn_keeps_the_line_as_a_variation(club):
+    site = club.site
+    page = follow(site, site.get("/analysis/evoq?turns=C@e3+C@e7+Ud1-d3&ply=1"), "Siren on d8", "Move to d6")
+    page = typed(site, typed(site, page, "Ud1-d2"), "C@e7")
+    page = typed(site, follow(site, page, "Back", "Back"), "Ud1-d3")
+    whole = "1. C@e3 C@e7 (1... Sd8-d6 2. Ud1-d2 (2. Ud1-d3) 2... C@e7) 2. Ud1-d3"
+    assert (movetext(site, page), current_turn(page)) == (whole, "Ud1-d3")
+
+    again = typed(site, typed(site, follow(site, page, "Start"), "C@e3"), "Sd8-d6")
+    assert (movetext(site, again), current_turn(follow(site, again, "Next"))) == (whole, "Ud1-d2")
+    assert movetext(site, follow(site, page, "Explore", "Analyse")) == whole
+    assert movetext(site, follow(site, page, "Make this the main line")) == (
+        "1. C@e3 Sd8-d6 (1... C@e7 2. Ud1-d3) 2. Ud1-d3 (2. Ud1-d2 C@e7)"
+    )
+    assert movetext(site, follow(site, again, "Delete Sd8-d6 and what follows")) == "1. C@e3 C@e7 2. Ud1-d3"
+
+
+def test_the_explorer_keeps_variations_too(club):
+    club.pbem("import", "-", stdin="C@e3 Sd8-d6 Ud1-d3 1-0")
+    page = follow(club.site, club.site.get("/explorer/evoq?turns=C@e3+C@e7+Ud1-d2&ply=1"), "Sd8-d6", "Ud1-d3")
+    assert movetext(club.site, page) == "1. C@e3 C@e7 (1... Sd8-d6 2. Ud1-d3) 2. Ud1-d2"
+
+
+@pytest.mark.parametrize("route", ["analysis", "explorer"])
+def test_a_bad_position_or_ply_keeps_the_page_and_says_what_is_wrong(club, route):
+    for query, (reason, kept) in {
+        "turns=C@e3+C@e7&ply=9": ("ply must be a whole number from 0 to 2", "1. C@e3 C@e7"),
+        "turns=C@e3&line=4&side=up": ("side must be one of", "1. C@e3"),
+        "turns=C@e3+Ud1-d7+C@e7&ply=3": ("Ud1-d7 is not legal", "1. C@e3"),
+        "turns=C@e3)": ("closes no variation", "1. C@e3"),
+        "turns=(C@e3)": ("must follow the turn", ""),
+        f"turns=C@e3{'()' * 300}": ("at most 200", "1. C@e3" + " ()" * 200),
+        "fen=8/8&turns=C@e3": ("fields", ""),
+        f"fen={'8' * 2000}": ("at most 1500", ""),
+        "fen=8/8&old_turns=C@e3+(Ud1-d3)&line=1&ply=1": ('value="8/8"', "1. C@e3 (1. Ud1-d3)"),
+    }.items():
+        page = club.site.get(f"/{route}/evoq?{query}")
+        assert (page.status_code, reason in page.text, movetext(club.site, page)) == (400, True, kept), query
+    assert club.site.get("/analysis/evoq.pgn?turns=Ud1-d7").status_code == 400
+
+
+def test_a_good_position_replaces_the_line_and_a_bad_step_is_dropped(club):
+    fen = "5s/6/6/6/6/1K4 w - - 7"
+    query = {"fen": fen, "old_fen": "", "old_turns": "Sb1-b2", "ply": 1}
+    page = club.site.get("/analysis/vocare", query_string=query, follow_redirects=True)
+    assert (page.status_code, dict(page.request.args)) == (200, {"fen": fen})
+    page = club.site.get("/analysis/evoq?steps=e8")
+    assert (page.status_code, "not possible here" in page.text, "Unicorn on d1" in links(page)) == (
+        400,
+        True,
+        True,
+    )
 
 
 def test_analysis_takes_a_typed_turn_or_says_why_not(club):
@@ -85,6 +155,36 @@ def test_an_upload_shows_an_error_at_its_line_and_still_replays_the_other_games(
         True,
         True,
     )
+
+
+SHUFFLE = "Ud1-d2 Uf8-f7 Ud2-d1 Uf7-f8 " * 20
+
+
+@pytest.mark.parametrize(
+    ("before", "marked"),
+    [
+        (f"{SHUFFLE}C@e3 C@e7 ", "Ud2-d1"),
+        (f"{SHUFFLE}{{not Ud1-d7 yet}} ", "Ud1-d7"),
+        (f"{SHUFFLE}C@e3 (Ud1-d2 Uf8-f7) C@e7 (", "Uf7-f8"),
+        (f"{SHUFFLE}", "Ｕｄ１－ｄ７"),
+        (f"{SHUFFLE}", "{never"),
+        (f'{SHUFFLE}* [Variant "EVOQ"] C@e3 C@e7 ', "Ud2-d1"),
+        (f"> {SHUFFLE}C@e3 C@e7 ", "Ud2-d1"),
+    ],
+    ids=["repeated", "in a comment", "variation", "wide", "no token", "second game", "quoted"],
+)
+def test_an_upload_quotes_the_part_of_a_long_line_that_is_at_fault(club, before, marked):
+    page = send(club, f'[Variant "EVOQ"]\n{before}{marked} Sd8-d6 {SHUFFLE}*'.encode())
+    assert f"<pre>…{before[-100:]}<mark>{marked}</mark> Sd8-d6" in unescape(page.text)
+
+
+def test_a_refused_upload_keeps_the_record(club):
+    page = send(club, ANNOTATED.encode(), "?ply=999")
+    assert (page.status_code, "ply must be" in page.text, "all legal" in page.text) == (400, True, True)
+    slots = club.site.application.extensions["pbem"].heavy_slots
+    with slots, slots:
+        busy = send(club, b"1. C@e3 *")
+    assert (busy.headers["Retry-After"], "1. C@e3 *</textarea>" in busy.text) == ("5", True)
 
 
 def test_an_upload_has_limits(club):

@@ -4,14 +4,14 @@ import { follow } from "./board.js";
 
 const shown = (name) => document.querySelector(`#position [name="old_${name}"]`).value;
 
-// This runs before live.js fetches the earlier URL. The server adds `later` to that URL's own turns.
-addEventListener("popstate", () => {
+// live.js is about to fetch an earlier URL. The server adds `later` to that URL's own turns.
+document.addEventListener("returning", () => {
   const url = new URL(location);
   if ((url.searchParams.get("fen") ?? "") !== shown("fen")) return;
   url.searchParams.delete("turn");
   url.searchParams.set("later", shown("turns"));
   history.replaceState(history.state, "", url);
-}, { capture: true });
+});
 
 // A typed turn is a step like a tapped one, and so stays in this document's history.
 document.addEventListener("submit", (event) => {

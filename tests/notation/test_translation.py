@@ -46,6 +46,7 @@ BAD_TURNS = [
     (TWO_CITIES, ["f4+f3+f5", "f4+f3xe3", "d4xc4"]),
     (vocare("Vc3 sd4"), ["c3xd4-d4"]),
     (vocare("Vc3"), ["c3 c4"]),
+    (vocare("Sh1 sa1 sh8", "a3,b3,c3,c2,c1"), ["S@b1"]),
 ]
 BAD_POSITIONS = {
     "evoq": [

@@ -122,7 +122,10 @@ def cost_of_long_turns() -> None:
         ("A summons of 60 tiles against 1", "S@b1", f"S@{','.join(tiles)}", 60),
     ]:
         turns = map(position.parse, (short, long))
-        one, many = (min(timeit.repeat(partial(position.play, turn), number=2000)) for turn in turns)
+        one, many = (
+            min(timeit.repeat(partial(position.play, turn), timer=time.process_time, number=2000))
+            for turn in turns
+        )
         print(f"{what}: {many / one:.1f} times the cost to check, for {times} times the length")
 
 

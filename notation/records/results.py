@@ -11,6 +11,7 @@ _HALF = r"(?:1/2|0?[.,]5)"
 _POINTS = rf"(?:{_HALF}|[0-9](?:\.0)?)"
 _SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
 _LONE_HALF = re.compile(r"1/2(?: +1/2)?|0[.,]5")
+_DASH_OF_A_SCORE = re.compile("-[01 ]")
 _IN_WORDS = {
     **dict.fromkeys(["white wins", "white won", "白勝ち", "白の勝ち"], "1-0"),
     **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),
@@ -46,7 +47,10 @@ def in_tag(value: str) -> str | None:
 
 def may_hold_a_score(turns: str) -> bool:
     """A quick test for ASCII text. No turn in the written form holds any of these."""
-    return "-0" in turns or "-1" in turns or "- " in turns or "/2" in turns or ".5" in turns or ",5" in turns
+    if _DASH_OF_A_SCORE.search(turns) or ".5" in turns:
+        return True
+    # One character is found far faster than two, and most games lack these.
+    return ("/" in turns and "/2" in turns) or ("," in turns and ",5" in turns)
 
 
 def impossible(score: str) -> Message:

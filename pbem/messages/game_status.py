@@ -207,11 +207,11 @@ def running_games(summaries: Sequence[GameSummary]) -> list[Table]:
 
 def in_a_line(shown: GameSummary) -> Message:
     game = shown.game
-    return sentences(
-        msg(
-            "{game}, {white} vs {black}.", game=game.rules.title, white=game.white.name, black=game.black.name
-        ),
-        games.standing(game),
-        deadline(shown) or msg("There is no deadline."),
-        opponents_offer(shown),
-    )
+    name = game.player((shown.reader or Side.WHITE).other).name
+    if shown.waits_for_reader:
+        whose = msg("Your move against {name}, in {game}", name=name, game=game.rules.title)
+        when = deadline(shown) or msg("There is no deadline.")
+    else:
+        whose, when = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title), deadline(shown)
+    rest = list(filter(None, [when, opponents_offer(shown)]))
+    return msg("{state} · {details}", state=whose, details=sentences(*rest)) if rest else whose

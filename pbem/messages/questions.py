@@ -79,7 +79,12 @@ def _asking(question: Question, summaries: Mapping[str, Message], is_repeated: b
         return _handover(question.handover, question.challenger or "")
     tables = [_what_was_asked(question, summaries)]
     if question.is_doubt:
-        return Report([_doubt(question)], msg("Did you mean this?"), tables)
+        return Report(
+            [_doubt(question)],
+            msg("Did you mean this?"),
+            tables,
+            headline=msg("A question before anything is done"),
+        )
     if is_repeated:
         return Report(
             [msg('The request below is still open. To go ahead, reply with the word "yes".')], tables=tables

@@ -226,7 +226,10 @@ def test_thirty_days_a_year(club):
 def test_stop_and_games_give_the_deadlines(club):
     ada, _ = under_way(club)
     for text in ("games", "stop"):
-        assert "is to move. The deadline is Tue, Mar 10, 2026 at 12:00 UTC," in club.reply(ada, text)[-1].text
+        assert (
+            "Your move against Bo, in EVOQ! · The deadline is Tue, Mar 10, 2026 at 12:00 UTC,"
+            in club.reply(ada, text)[-1].text
+        )
 
 
 @pytest.mark.parametrize("clock", ["0d+1d/2d", "7d+2d/5d", "1d+9d/5d", "7d+2d/999d", "7+2/14", "7d"])

@@ -3,14 +3,13 @@
 from urllib.parse import unquote
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import notation
 from notation.registry import COURSES
 from pbem.play.study import puzzles
 from tests.support.browsing import follow, links, text_of
-from tests.web.test_browser import CHROMIUM, PHONE, browser, open_site  # noqa: F401
+from tests.support.chromium import PHONE, assert_fits_and_passes_axe
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -36,8 +35,7 @@ def tapped(site, page, position, text):
     return follow(site, page, f"Play {text}") if needs_button else page
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
-def test_a_course_is_finished_by_tapping_on_a_phone(club, open_site):  # noqa: F811
+def test_a_course_is_finished_by_tapping_on_a_phone(club, open_site):
     page = open_site(club, viewport=PHONE)
     page.goto("/learn/evoq")
     for lesson in COURSES["evoq"].lessons:
@@ -47,11 +45,10 @@ def test_a_course_is_finished_by_tapping_on_a_phone(club, open_site):  # noqa: F
             page.get_by_role("link", name=choice.label, exact=True).click()
             expect(page).not_to_have_url(before)
         expect(page.locator("#told")).to_contain_text("Right!")
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         if lesson is not COURSES["evoq"].lessons[-1]:
             page.get_by_role("link", name="Next lesson").click()
     assert page.get_by_role("link", name="Play the computer").is_visible()
-    assert Axe().run(page).violations_count == 0
+    assert_fits_and_passes_axe(page)
     assert page.context.cookies() == []
 
 

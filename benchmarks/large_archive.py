@@ -17,7 +17,7 @@ from pbem.play.actions import moderation
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.archive import importing
 from pbem.store import Database
-from pbem.store.archive import indexing
+from pbem.store.archive import indexing, listing
 from pbem.store.db import tables
 from pbem.store.db.schema import migrate
 from pbem.store.play import game_writes, games, players
@@ -28,12 +28,31 @@ DAYS = 2000
 GAMES_A_PLAYER = 50
 _FEWEST_MEMBERS = 3  # the busy one, and a pair without them
 _GAMES_A_COMMIT = 2000
+_GAMES_A_TOURNAMENT = 66
 
 
 def build(path: Path, size: int) -> None:
-    """Does nothing if the file is there."""
-    if path.exists():
-        return
+    """A file that is there is only brought up to date."""
+    if not path.exists():
+        _fill(path, size)
+    with closing(Database(path)) as database:
+        migrate(database)
+        with database.write() as db:
+            if not listing.count(db, listing.Filter(tournament=1)):
+                _group_into_tournaments(db)
+
+
+def _group_into_tournaments(db) -> None:
+    """A tenth of the games that were played here get a tournament's number, which is all that lists use."""
+    for index, number in enumerate(listing.numbers(db, listing.Filter(imported=False))[::10]):
+        game = games.get(db, number)
+        listing.remove(db, game)
+        game = replace(game, tournament_id=index // _GAMES_A_TOURNAMENT + 1)
+        game_writes.save(db, game)
+        listing.add(db, game)
+
+
+def _fill(path: Path, size: int) -> None:
     unfinished, dice = path.with_suffix(".part"), random.Random(size)
     for leftover in path.parent.glob(f"{unfinished.name}*"):
         leftover.unlink()

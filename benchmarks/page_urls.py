@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from urllib.parse import urlencode
 
+import sqlalchemy as sa
 from large_archive import DAYS, FIRST_DAY
 
 import notation
@@ -12,6 +13,7 @@ from pbem.play.archive import filters, records
 from pbem.store import Connection
 from pbem.store.archive import movetexts
 from pbem.store.archive.selection import OUTCOMES
+from pbem.store.db import tables
 from pbem.store.play import games
 from pbem.store.play.games import Status, StoredGame
 
@@ -19,6 +21,7 @@ from pbem.store.play.games import Status, StoredGame
 class Urls:
     def __init__(self, db: Connection, size: int) -> None:
         self._db, self._size, self._dice = db, size, random.Random(1)
+        self._tournaments = db.scalar(sa.select(sa.func.max(tables.games.c.tournament_id)))
 
     def kinds(self) -> dict[str, Callable[[], str]]:
         return {
@@ -45,7 +48,7 @@ class Urls:
             "opponent": game.black.name,
             "outcome": dice.choice(list(OUTCOMES)),
             "colour": dice.choice(filters.COLOURS),
-            "tournament": game.tournament_id or 1,
+            "tournament": dice.randint(1, self._tournaments),
             "result": dice.choice(filters.RESULTS),
             "status": dice.choice(list(Status)),
             "since": since,
@@ -57,7 +60,7 @@ class Urls:
         return f"/games?{urlencode(chosen | ({'before': game.id} if dice.random() < 0.5 else {}))}"
 
     def _part_of_a_name(self) -> str:
-        """`member12` without its first letter fits it, and `member120` to `member129` where there are such."""
+        """`member12` without its first letter fits it, and any of `member120` to `member129`."""
         return f"/games?player={self._game().white.name[1:]}"
 
     def _ply(self) -> str:

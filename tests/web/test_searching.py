@@ -178,8 +178,7 @@ def test_each_figure_on_a_players_page_leads_to_that_many_games(rivals):
         assert len(figures) >= least
         for link, figure in figures:
             page = rivals.site.get(link.replace("&amp;", "&"))
-            cancelled = "outcome" not in link and "Cy" in link
-            assert len(listed(page)) == int(figure) + cancelled, link
+            assert len(listed(page)) == int(figure), link
 
 
 @pytest.mark.sqlite_only

@@ -5,7 +5,8 @@ a few dozen of those.
 """
 
 from collections.abc import Collection, Iterable
-from functools import cache
+from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,20 +17,12 @@ from pbem.store.play.games import Status
 
 _LEVELS, _WIDTH = 3, 32  # a period of one level is so many of the level below
 _ADD = Upsert(listing_counts, adds=["games"])
-_BY_READING = (
-    sa.select(listings.c.holder, listings.c.kind, sa.func.count())
-    .where(
-        listings.c.holder.in_(sa.bindparam("holders")),
-        listings.c.kind.in_(sa.bindparam("kinds")),
-        listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest")),
-    )
-    .group_by(listings.c.holder, listings.c.kind)
-)
+_RUNNING = {name for name, kind in KINDS.items() if kind.status is Status.RUNNING}
 
 
 def _has_counters(run: Run) -> bool:
     """Running games, and the games of one pair, do not grow in number with the archive."""
-    return KINDS[run[1]].status is not Status.RUNNING and not is_of_a_pair(run[0])
+    return run[1] not in _RUNNING and not is_of_a_pair(run[0])
 
 
 def _period(level: int, number: int) -> int:
@@ -56,24 +49,24 @@ def add(db: sa.Connection, runs: Iterable[Run], day: int, times: int) -> None:
 def of(db: sa.Connection, runs: Collection[Run], first_day: int, last_day: int) -> dict[Run, int]:
     """Of those runs that have any games in these days."""
     counted = set(filter(_has_counters, runs))
-    found: dict[Run, int] = {}
-    if counted and (spans := _spans(first_day, last_day)):
-        values: dict[str, object] = {"holders": list({holder for holder, _ in counted})}
-        for index, (first, last) in enumerate(spans):
-            values |= {f"first_{index}": first, f"last_{index}": last}
-        found |= _sizes(db, _sum_query(len(spans)), values, counted)
-    if others := set(runs) - counted:
-        holders, kinds = map(set, zip(*others, strict=True))
-        values = {"holders": list(holders), "kinds": list(kinds), **places(first_day, last_day)}
-        found |= _sizes(db, _BY_READING, values, others)
-    return found
-
-
-def _sizes(
-    db: sa.Connection, query: sa.Executable, values: dict[str, object], wanted: set[Run]
-) -> dict[Run, int]:
-    rows = db.execute(query, values).all()
-    return {(holder, kind): games for holder, kind, games in rows if (holder, kind) in wanted}
+    others, spans = set(runs) - counted, _spans(first_day, last_day)
+    if not (runs and spans):
+        return {}
+    lists: dict[str, Collection[object]] = {
+        "counted": {holder for holder, _ in counted},
+        "first": [first for first, _ in spans],
+        "last": [last for _, last in spans],
+        "other": {holder for holder, _ in others},
+        "kind": {kind for _, kind in others},
+    }
+    values = {f"{name}_{index}": value for name, each in lists.items() for index, value in enumerate(each)}
+    query = _query(len(lists["counted"]), len(spans), len(lists["other"]), len(lists["kind"]))
+    rows = db.execute(query, values | places(first_day, last_day)).all()
+    return {
+        (holder, kind): games
+        for holder, kind, games, is_counted in rows
+        if (holder, kind) in (counted if is_counted else others)
+    }
 
 
 def _spans(first: int, last: int, level: int = 0) -> list[tuple[int, int]]:
@@ -87,19 +80,24 @@ def _spans(first: int, last: int, level: int = 0) -> list[tuple[int, int]]:
     return [(_period(level, low), _period(level, high)) for low, high in ends if low <= high] + inner
 
 
-@cache
-def _sum_query(spans: int) -> sa.Executable:
-    theirs = sa.select(*listing_counts.c["holder", "kind", "games"]).where(
-        listing_counts.c.holder.in_(sa.bindparam("holders"))
+@lru_cache(maxsize=128)
+def _query(counted: int, spans: int, others: int, kinds: int) -> sa.Executable:
+    """For so many of each. A list in one parameter would have SQLAlchemy rewrite the SQL at every call."""
+
+    def several(name: str, count: int) -> list[sa.BindParameter[Any]]:
+        return [sa.bindparam(f"{name}_{index}") for index in range(count)]
+
+    theirs = sa.select(*listing_counts.c["holder", "kind", "games"])
+    theirs = theirs.where(listing_counts.c.holder.in_(several("counted", counted)))
+    ranges = zip(several("first", spans), several("last", spans), strict=True)
+    rows = sa.union_all(*(theirs.where(listing_counts.c.period.between(*each)) for each in ranges)).subquery()
+    run = rows.c["holder", "kind"]
+    summed = sa.select(*run, sa.func.sum(rows.c.games), sa.literal_column("1")).group_by(*run)
+    run = listings.c["holder", "kind"]
+    read = sa.select(*run, sa.func.count(), sa.literal_column("0")).group_by(*run)
+    read = read.where(
+        listings.c.holder.in_(several("other", others)),
+        listings.c.kind.in_(several("kind", kinds)),
+        listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest")),
     )
-    rows = sa.union_all(
-        *(
-            theirs.where(
-                listing_counts.c.period.between(sa.bindparam(f"first_{n}"), sa.bindparam(f"last_{n}"))
-            )
-            for n in range(spans)
-        )
-    ).subquery()
-    return sa.select(rows.c.holder, rows.c.kind, sa.func.sum(rows.c.games)).group_by(
-        *rows.c["holder", "kind"]
-    )
+    return sa.union_all(*[summed] * bool(counted), *[read] * bool(others))

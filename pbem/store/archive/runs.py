@@ -83,8 +83,8 @@ def seats(white: Player | None, black: Player | None, tournament: int | None) ->
 
 
 def is_of_a_pair(holder: str) -> bool:
-    white, black, *_ = [*holder.split("\n"), ""]
-    return bool(white and black)
+    white, _, rest = holder.partition("\n")
+    return bool(white and rest and rest[0] != "\n")
 
 
 def places(first_day: int, last_day: int) -> dict[str, int]:

@@ -4,6 +4,7 @@ Whatever is wrong with that URL, they show as much of it as is right, and say wh
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
@@ -44,7 +45,7 @@ class Board:
     faults: list[Message]
     refused_fen: str
 
-    @property
+    @cached_property
     def path(self) -> list[str]:
         return list(map(str, self.replay.path()))
 

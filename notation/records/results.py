@@ -11,7 +11,7 @@ _HALF = r"(?:1/2|0?[.,]5)"
 _POINTS = rf"(?:{_HALF}|[0-9](?:\.0)?)"
 _SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
 _LONE_HALF = re.compile(r"1/2(?: +1/2)?|0[.,]5")
-_DASH_OF_A_SCORE = re.compile("-[01 ]")
+_DASH_OF_A_SCORE = re.compile("-[0-9 ]")
 _IN_WORDS = {
     **dict.fromkeys(["white wins", "white won", "白勝ち", "白の勝ち"], "1-0"),
     **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),

@@ -8,7 +8,6 @@ import argparse
 import os
 import queue
 import random
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -85,14 +84,13 @@ class Moves:
         report(f"  and the worst of {len(delays)}", [max(delays)], [max(idle)])
 
 
-def play_group(database: Database, results: int, dice: random.Random) -> None:
-    """Decide so many games of the group that the page shows."""
-    for _ in range(results):
-        with database.write() as db:
-            game_id = next(each.game_id for each in pairings.of_group(db, 1, 1) if each.is_running)
-            work = UnitOfWork(db, system_clock())
-            moderation.end_game(work, game_id, dice.choice(["1-0", "0-1", "1/2-1/2"]))
-            work.settle()
+def decide_a_game(database: Database, dice: random.Random) -> None:
+    """In the group that the page shows."""
+    with database.write() as db:
+        game_id = next(each.game_id for each in pairings.of_group(db, 1, 1) if each.is_running)
+        work = UnitOfWork(db, system_clock())
+        moderation.end_game(work, game_id, dice.choice(["1-0", "0-1", "1/2-1/2"]))
+        work.settle()
 
 
 def milliseconds(get: Callable[[str], object], path: str) -> float:
@@ -109,11 +107,19 @@ def pages(settings: Settings, database: Database, dice: random.Random) -> None:
             game = playing.play_for_side_to_move(db, game, quiet_turn(game.position, dice), system_clock())
         db.execute(tables.outbox.delete())
     site = create_app(settings, database).test_client()
-    for stage, results in (("at the start", 0), ("late in the season", 90)):
-        play_group(database, results, dice)
-        times = [[milliseconds(site.get, path) for path in ("/tournaments/1", "/games/1")] for _ in range(300)]
-        ours, baseline = (statistics.median(each) for each in zip(*times, strict=True))
-        report(f"Its page {stage}, against a game's, in ms", [ours], [baseline])
+
+    def compare(what: str, times: int, before: Callable[[], object] = lambda: None) -> None:
+        ours, baseline = [], []
+        for _ in range(times):
+            before()
+            milliseconds(site.get, "/games/2")  # so that neither is the first to read what was written
+            ours.append(milliseconds(site.get, "/tournaments/1"))
+            baseline.append(milliseconds(site.get, "/games/1"))
+        report(f"Its page {what}, against a game's, in ms", ours, baseline)
+
+    compare("at the start", 300)
+    compare("just after a result", 90, lambda: decide_a_game(database, dice))
+    compare("late in the season", 300)
 
 
 def main() -> None:

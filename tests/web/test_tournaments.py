@@ -14,7 +14,10 @@ NAME = '<script>"A" \\ {0} 100%s</script> 杯'
 
 def cross_table(page):
     rows = re.findall(r"<tr.*?</tr>", page.text.partition("<tbody>")[2].partition("</tbody>")[0], re.DOTALL)
-    return [[unescape(re.sub("<.*?>", "", cell)) for cell in re.findall(r"<t[hd].*?</t[hd]>", row)] for row in rows]
+    return [
+        [unescape(re.sub("<.*?>", "", cell)) for cell in re.findall(r"<t[hd].*?</t[hd]>", row)]
+        for row in rows
+    ]
 
 
 def test_the_cross_table_has_results_forfeits_and_live_boards(club):
@@ -33,6 +36,8 @@ def test_the_cross_table_has_results_forfeits_and_live_boards(club):
     boards = re.findall(r'<img src="(/games/\d+.svg)', page.text)
     assert boards == [f"/games/{game.id}.svg" for game in members.running()]
     assert club.site.get(boards[0]).status_code == 200
+    members.send("Bo", "name Bob")
+    assert cross_table(club.site.get("/tournaments/1"))[0][0] == "1 Bob"
     club.start()
     assert sorted(set(listed(follow(club.site, page, "All its games")))) == [1, 2, 3, 4]
     assert len(members.records()) == 4

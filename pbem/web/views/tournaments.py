@@ -1,9 +1,11 @@
 """The list of tournaments, and each one's page, games and standings."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, Response, abort
+from flask import Blueprint, Response, abort, request
+from markupsafe import Markup
 from werkzeug.wrappers import Response as BaseResponse
 
 from notation.messages import msg
@@ -14,11 +16,11 @@ from pbem.store import Connection
 from pbem.store.archive.entries import LARGEST_NUMBER
 from pbem.store.archive.listing import Filter
 from pbem.store.play import pairings, tournaments
-from pbem.store.play.pairings import Entry
+from pbem.store.play.pairings import Entry, Pairing
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
 from pbem.web.parameters import number_parameter
-from pbem.web.templating import render
+from pbem.web.templating import render, visitor_language
 from pbem.web.views import exports
 
 _PAST_ON_A_PAGE = 40
@@ -61,22 +63,15 @@ def page(number: int) -> str:
         tournament = _find(db, number)
         members = pairings.members(db, number)
         shown = _ladder(db, number) if tournament.is_ladder else _round_robin(db, tournament)
-    entries = shown.pop("entries")
-    return render(
-        "tournament.html",
-        tournament=tournament,
-        entries=_in_order(entries),
-        by_player={each.player.id: each for each in entries},
-        entrants=sum(each.staying for each in members),
-        members=members,
-        **shown,
-    )
+    entrants = sum(each.staying for each in members)
+    return render("tournament.html", tournament=tournament, members=members, entrants=entrants, **shown)
 
 
 def _ladder(db: Connection, number: int) -> dict[str, Any]:
-    latest = pairings.latest(db, number, _LADDER_RESULTS)
+    entries, latest = pairings.entries_of(db, number), pairings.latest(db, number, _LADDER_RESULTS)
     return {
-        "entries": pairings.entries_of(db, number),
+        "entries": _in_order(entries),
+        "names": {each.player.id: each.player.name for each in entries},
         "live": [each for each in latest if each.is_running],
         "results": [each for each in latest if not each.is_running],
     }
@@ -84,22 +79,37 @@ def _ladder(db: Connection, number: int) -> dict[str, Any]:
 
 def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
     """The group that is asked for, or else the final, or else the first."""
-    number = tournament.id
-    groups, group = pairings.groups(db, number), number_parameter("group")
+    groups, group = pairings.groups(db, tournament.id), number_parameter("group")
     if group is None:
         group = min(groups, default=1)
     elif group not in groups:
         abort(404, msg("This tournament has no group {number}.", number=group))
-    played = pairings.of_group(db, number, group)
-    rows = cross_table.rows(played)
-    top = len(rows) if group == FINAL else int(tournament.status is Status.FINISHED)  # finalists, or winners
+    played = tuple(pairings.of_group(db, tournament.id, group))
+    # The finalists hold the first places, and a finished tournament's page names its winners.
+    finalists = {player for each in played for player in each.players} if group == FINAL else ()
+    top = len(finalists) or int(tournament.status is Status.FINISHED)
+    entries = pairings.entries_in(db, tournament.id, group, top)
+    people = tuple((each.player.id, each.player.name, each.is_in) for each in entries)
     return {
-        "entries": pairings.entries_in(db, number, group, top),
+        "entries": _in_order(entries),
         "groups": groups if len(groups) > 1 else None,
         "group": group,
-        "rows": rows,
-        "live": [each for each in played if each.is_running],
+        "cross_table": played and _cross_table(played, people, visitor_language(), request.script_root),
     }
+
+
+@lru_cache(maxsize=64)
+def _cross_table(
+    played: tuple[Pairing, ...], people: tuple[tuple[int, str, bool], ...], _language: str, _path_prefix: str
+) -> Markup:
+    html = render(
+        "cross_table.html",
+        rows=cross_table.rows(played),
+        names={number: name for number, name, _ in people},
+        gone={number for number, _, is_in in people if not is_in},
+        live=[each for each in played if each.is_running],
+    )
+    return Markup(html)
 
 
 @blueprint.get("/tournaments/<int:number>.pgn")

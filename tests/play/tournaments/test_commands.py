@@ -34,8 +34,8 @@ def read(text):
             "tournament new ladder evoq at-once 2 private named Go! 春の大会",
         ),
         (
-            "tournament new double round robin vocare size 6 players 12 clock 3d+1d/9d\nends 2027/1/5 named Cup",
-            "tournament new double-round-robin vocare clock 3d+1d/9d size 6 players 12 ends 2027-01-05 named Cup",
+            "tournament new double round robin vocare size 6 clock 3d+1d/9d\nends 2027/1/5 named Cup",
+            "tournament new double-round-robin vocare clock 3d+1d/9d size 6 ends 2027-01-05 named Cup",
         ),
         (
             "tournament new round-robin evoq unrated players 12 named The Riverside Club\nSpring Cup",
@@ -54,7 +54,13 @@ def test_ways_to_type_a_command(typed, meant):
 
 @pytest.mark.parametrize(
     "typed",
-    ["Join us on Friday", "Leave it to me", "Climb higher", "Tournament start is on Monday", "Tournament invite received"],
+    [
+        "Join us on Friday",
+        "Leave it to me",
+        "Climb higher",
+        "Tournament start is on Monday",
+        "Tournament invite received",
+    ],
 )
 def test_sentences_are_no_commands(typed):
     assert read(typed) == []
@@ -88,7 +94,9 @@ def test_what_cannot_be_done(club):
     members = Members(club, 3)
     assert "There is no tournament 9." in members.refused("Ada", "join 9")
     assert "There is no tournament for which" in members.refused("Ada", "join")
-    assert "must be in the future" in members.refused("Ada", "tournament new ladder evoq ends 2026-02-28 named X")
+    assert "must be in the future" in members.refused(
+        "Ada", "tournament new ladder evoq ends 2026-02-28 named X"
+    )
     members.open(joining=["Ada"])
     assert "needs two players" in members.refused(ORGANISER, "tournament start 1")
     assert "already" in members.refused("Ada", "join 1")
@@ -124,7 +132,8 @@ def test_without_a_number_the_answered_tournament_is_meant_or_the_only_one(club)
 def test_a_private_tournament_takes_those_who_are_invited(club):
     members = Members(club, 3)
     mails = members.send(
-        ORGANISER, "tournament new round-robin evoq private named Spring Cup\ntournament invite Ada Bo zoe@example.com"
+        ORGANISER,
+        "tournament new round-robin evoq private named Spring Cup\ntournament invite Ada Bo zoe@example.com",
     )
     ada, bo, zoe = (mail for mail in mails if mail.kind == "invite")
     assert ["Spring Cup" in mail.text + mail.html for mail in (ada, zoe)] == [True, False]
@@ -136,6 +145,26 @@ def test_a_private_tournament_takes_those_who_are_invited(club):
     assert members.order() == ["Ada", "Zoe"]
     members.send(ORGANISER, "tournament start")
     assert club.rows("invitees") == []
+
+
+def test_a_private_series_stays_open_to_the_same_players(club):
+    members = Members(club, 3)
+    members.open("round-robin evoq private repeat players 2", joining=[])
+    members.send(ORGANISER, "tournament invite 1 Ada Bo")
+    for name, number in [("Ada", 1), ("Bo", 1), ("Ada", 2)]:
+        members.send(name, f"join {number}")
+    assert members.table(2) == [(1, "Ada", 0)]
+    members.refused("Cy", "join 2")
+
+
+def test_an_organisers_limits_and_blocks(club):
+    members = Members(club, 1)
+    members.send(ORGANISER, "\n".join(f"tournament new ladder evoq named L{number}" for number in range(20)))
+    assert "at most 20 tournaments" in members.refused(ORGANISER, "tournament new ladder evoq named More")
+    members.send(ORGANISER, "\n\n".join(f"tournament say 1 word {number}" for number in range(20)))
+    assert "20" in members.refused(ORGANISER, "tournament say 2 more")
+    members.send(ORGANISER, "block Ada")
+    members.refused("Ada", "join 1")
 
 
 def test_invitations_respect_blocks_stops_and_the_limit_on_new_addresses(club):
@@ -213,7 +242,9 @@ def test_the_organisers_page(club):
     for name, how, typed, answer in rows:
         sender, text = f"{name} <{address(name)}>", typed.replace("`<br>`", "\n")
         newest = to(name, club.sent)[-1:]
-        mails = club.reply(*newest, text, From=sender) if how == "Replies" else club.deliver(write(sender, text))
+        mails = (
+            club.reply(*newest, text, From=sender) if how == "Replies" else club.deliver(write(sender, text))
+        )
         assert "refused" not in {mail.kind for mail in mails}, typed
         assert all(quoted in words(name, mails) for quoted in re.findall(r"\*(.*?)\*", answer)), typed
     assert Members(club, 0).table() == [(1, "Bo", 1.5), (2, "Cy", 1), (3, "Ada", 0.5)]

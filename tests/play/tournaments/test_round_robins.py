@@ -8,6 +8,7 @@ import pytest
 
 from pbem.play.actions import playing
 from pbem.store.db import tables
+from pbem.store.play import pauses
 from tests.support.mailapp import bounce
 from tests.support.tournaments import NAMES, ORGANISER, Members, address, to, words
 
@@ -25,9 +26,9 @@ def test_twelve_newcomers_need_one_mail_each_and_then_only_moves(club):
     assert len(club.rows("inbox")) == 2 * 13
 
     members = Members(club, 0)
-    assert Counter(each.name for game in members.running() for each in (game.white, game.black)) == dict.fromkeys(
-        NAMES[:12], 4
-    )
+    assert Counter(
+        each.name for game in members.running() for each in (game.white, game.black)
+    ) == dict.fromkeys(NAMES[:12], 4)
     # Each answers the mails that ask for a turn. Black resigns in place of a first one.
     for mail in club.sent:
         if mail.kind == "turn":
@@ -41,7 +42,9 @@ def test_twelve_newcomers_need_one_mail_each_and_then_only_moves(club):
         "finished",
         [5] * 6 + [6] * 6,
     )
-    assert all("Play in \"Spring Cup\" (tournament 1) is over." in words(name, club.sent) for name in NAMES[:12])
+    assert all(
+        'Play in "Spring Cup" (tournament 1) is over.' in words(name, club.sent) for name in NAMES[:12]
+    )
     assert {mail.headers["X-PBEM-Tournament"] for mail in club.sent if mail.kind != "confirm"} == {"1"}
 
 
@@ -61,7 +64,9 @@ def test_a_game_starts_with_the_result_that_makes_room_for_it(club):
 def test_a_double_round_robin(club):
     members = Members(club, 3)
     members.start("double-round-robin vocare size 6 clock 3d+1d/5d soft unrated")
-    assert {(game.clock, game.is_soft, game.rated) for game in members.running()} == {("3d+1d/5d", True, False)}
+    assert {(game.clock, game.is_soft, game.rated) for game in members.running()} == {
+        ("3d+1d/5d", True, False)
+    }
     members.play_out(lambda *names: None if "Cy" in names else "Bo")
     assert pairs(members.records()) == list(permutations(members.names, 2))
     assert members.table() == [(1, "Bo", 3), (2, "Cy", 2), (3, "Ada", 1)]
@@ -144,11 +149,10 @@ def test_reopening_a_forfeit_lets_the_player_back_in(club):
 
 def test_a_forfeit_does_not_count_if_our_mail_never_arrived(club):
     members = Members(club, 2)
-    (turn,) = [mail for mail in members.start() if mail.kind == "turn"]
-    club.after(days=6)
-    club.store(bounce(turn, "5.7.1", "blocked by a blacklist"), envelope_sender="")
-    club.wait(days=2)
-    club.run()
+    (turn,) = [mail for mail in members.start("round-robin evoq clock 2d+1d/3d") if mail.kind == "turn"]
+    club.after(days=3)
+    assert members.json()["status"] == "finished"
+    club.deliver(bounce(turn, "5.7.1", "blocked by a blacklist"), envelope_sender="")
     assert (members.json()["status"], len(members.running())) == ("running", 1)
 
 
@@ -158,7 +162,10 @@ def test_leaving_resigns_begun_games_and_forfeits_the_others(club):
     members.move(members.game_of("Ada", "Di"), 2)
     mails = members.send("Ada", "leave")
     ended = [each for each in members.records() if each.result != "*"]
-    assert [(each.result, each.tags["Termination"]) for each in ended] == [("0-1", "resignation"), ("0-1", "forfeit")]
+    assert [(each.result, each.tags["Termination"]) for each in ended] == [
+        ("0-1", "resignation"),
+        ("0-1", "forfeit"),
+    ]
     assert {row.game_id for row in club.rows("rating_changes")} == {1}
     assert "Ada has left the tournament" in words("Bo", mails)
     assert "You have left" in words("Ada", mails)
@@ -191,7 +198,10 @@ def test_an_organiser_who_is_gone_leaves_nothing_waiting(club):
     mails = club.reply(*members.send(ORGANISER, "delete account"), "yes")
     assert "cancelled" in words("Ada", mails)
     assert not [row for row in club.rows("outbox") if ORGANISER in str(row.notice)]
-    assert [(row.status, row.repeats) for row in club.rows("tournaments")] == [("cancelled", False), ("open", False)]
+    assert [(row.status, row.repeats) for row in club.rows("tournaments")] == [
+        ("cancelled", False),
+        ("open", False),
+    ]
 
 
 def test_at_the_end_date_running_games_are_drawn_after_a_weeks_warning(club):
@@ -217,6 +227,17 @@ def test_at_the_end_date_running_games_are_drawn_after_a_weeks_warning(club):
     assert members.table() == [(1, "Di", 1), (2, "Bo", 0.5), (2, "Cy", 0.5), (4, "Ada", 0)]
     assert "reached its end date" in words("Bo", mails)
     assert "The winner is Di. You finished in place 2." in words("Bo", mails)
+
+
+def test_downtime_in_the_last_week_puts_the_end_off(club):
+    members = Members(club, 2)
+    members.start("round-robin evoq clock none ends 2026-03-10")
+    with club.database.write() as db:
+        pauses.add(db, pauses.Cause.RELAY, None, club.now + timedelta(days=5), club.now + timedelta(days=8))
+    club.after(days=12)
+    assert members.json()["status"] == "running"
+    club.after(days=1)
+    assert members.json()["status"] == "finished"
 
 
 def test_it_ends_a_year_after_its_start_or_lapses_if_it_never_starts(club):
@@ -285,7 +306,10 @@ def test_cancelling_ends_the_running_games_and_keeps_the_others(club):
     members.start()
     members.beat("Ada", "Bo")
     mails = members.send(ORGANISER, "tournament cancel")
-    assert Counter(each.tags["Termination"] for each in members.records()) == {"cancelled": 9, "resignation": 1}
+    assert Counter(each.tags["Termination"] for each in members.records()) == {
+        "cancelled": 9,
+        "resignation": 1,
+    }
     assert members.json()["status"] == "cancelled"
     assert {row.kind for row in club.rows("jobs")} <= {"review"}
     assert "as it is cancelled" in words("Ed", mails)

@@ -101,7 +101,7 @@ def test_the_turns_of_the_strongest_level_are_seldom_marked():
 
 def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
     monkeypatch.setattr(review_verdicts, "_SEARCH_WORK", 0)
-    monkeypatch.setattr(review_verdicts, "_RESERVE", 0)
+    monkeypatch.setattr(review_verdicts, "_RESERVES", {2: 0, 3: 0})
     kinds = set()
     for seed in range(60):
         position = crowded_evoq(seed)

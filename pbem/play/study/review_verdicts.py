@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from notation import Line, Position, Turn
@@ -19,11 +20,13 @@ from pbem.play.study.review_marks import SURE
 
 LONGEST_PROOF = 3  # in the winner's turns
 
-_SEARCH_WORK = 2_000  # for each position. A turn of the bot's level 3 has 13,000.
+_SEARCH_WORK = 1_800  # for each position. A turn of the bot's level 3 has 13,000.
 _FULL_WORK_PLIES = 200  # a longer game shares the search work of one as long as this
 # In turns that the prover tries. Each question has a little, and may draw more from the game's reserve.
 _QUICK_PROOF, _FAIR_PROOF, _DEEP_PROOF = 600, 10_000, 60_000
-_RESERVE = 80_000
+# By the length of the win, so that long proofs cannot crowd out short ones.
+_RESERVES = {2: 60_000, 3: 70_000}
+_MOST_TURNS_TO_RULE_OUT = 500  # with more, trying each for a win in three is hopeless
 _ALTERNATIVES = 3
 _CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
 
@@ -48,7 +51,7 @@ class Judge:
 
     def __init__(self, game: Line) -> None:
         outcome = game.end.outcome()
-        self._variant, self._reserve = game.start.variant, _RESERVE
+        self._variant, self._reserves = game.start.variant, dict(_RESERVES)
         self._work = _SEARCH_WORK * _FULL_WORK_PLIES // max(len(game.turns), _FULL_WORK_PLIES)
         self._loser = outcome.winner.other if outcome else None
 
@@ -73,7 +76,7 @@ class Judge:
 
     def still_wins(self, position: Position, turn: Turn) -> bool:
         """False if it does not, or if that is too hard to prove."""
-        return bool(self._prove(lambda prover: prover.still_wins(position, turn, LONGEST_PROOF), _FAIR_PROOF))
+        return bool(self._prove(_by_turn(turn), position, LONGEST_PROOF, _FAIR_PROOF))
 
     def defence(self, position: Position, played: Turn, before: Verdict, within: int) -> Verdict | None:
         """A line that does not lose in so many turns, as `played` does, with the lead that it keeps."""
@@ -94,20 +97,18 @@ class Judge:
             if any(str(other) not in tried for other in position.legal_turns()):
                 others = search.analyse(position, _ALTERNATIVES, barred=tried, work=self._work)
                 yield from (each.turn for each in others if not 0 < each.loses_in <= within)
-        if within <= LONGEST_PROOF:
-            yield from filter(
-                None, [self._prove(lambda prover: prover.defence(position, within), _FAIR_PROOF)]
-            )
+        if 1 < within <= LONGEST_PROOF and (
+            held := self._prove(Prover.defence, position, within, _FAIR_PROOF)
+        ):
+            yield held
 
     def _search(self, position: Position, including: list[Turn]) -> list[Variation]:
         """A pruned defence can make the search see a win that is none. Then it searches without that turn."""
         found = search.analyse(position, 1, including=including, work=self._work)
         best = found[0]
-        if not 0 < best.wins_in <= LONGEST_PROOF or not any(
-            turn != best.turn for turn in position.legal_turns()
-        ):
+        if not 1 < best.wins_in <= LONGEST_PROOF or not _has_more_turns(position, 1):
             return found
-        if self._prove(lambda prover: prover.still_wins(position, best.turn, best.wins_in), 0) is not False:
+        if not self._prove(Prover.defence, position.play(best.turn), best.wins_in - 1, 0):
             return found
         others = [turn for turn in including if turn != best.turn]
         return search.analyse(position, 1, including=others, barred=[str(best.turn)], work=self._work)
@@ -118,40 +119,46 @@ class Judge:
         """A proved win against the best defence, or nothing if none was found. Cheap ways come first."""
         strategy = STRATEGIES[position.variant]
         state = strategy.read(position.fen())
-        work = _FAIR_PROOF if is_likely else 0
+        may_win_in_three = is_likely and strategy.is_win_near(state, LONGEST_PROOF)
+        # Each with the length of the win, what it may draw from the reserve, and whether it is worth trying.
         ways: list[tuple[_Way, int, int, bool]] = [
             (_by_turn(best.turn), 2, _DEEP_PROOF, best.wins_in == 2),
-            (Prover.win, 2, work, strategy.is_win_near(state, 2)),
-            (_by_turn(best.turn), LONGEST_PROOF, _DEEP_PROOF, best.wins_in == LONGEST_PROOF),
+            (Prover.win, 2, _FAIR_PROOF, strategy.is_win_near(state, 2)),
+            (_by_turn(best.turn), 3, _DEEP_PROOF, best.wins_in == 3),
+            (_by_turn(played or best.turn), 3, _DEEP_PROOF, may_win_in_three),
+            (Prover.win_by_threats, 3, _FAIR_PROOF, may_win_in_three),
         ]
-        if is_likely and strategy.is_win_near(state, LONGEST_PROOF):
-            ways += [
-                (_by_turn(played or best.turn), LONGEST_PROOF, _DEEP_PROOF, True),
-                (Prover.win_by_threats, LONGEST_PROOF, _FAIR_PROOF, True),
-                (Prover.win, LONGEST_PROOF, _DEEP_PROOF, self._reserve > 0),
-            ]
+        if may_win_in_three and self._reserves[3] and not _has_more_turns(position, _MOST_TURNS_TO_RULE_OUT):
+            ways.append((Prover.win, 3, _DEEP_PROOF, True))
         for way, within, most, applies in ways:
-            if applies and (line := self._prove(partial(_proved_line, way, position, within), most)):
+            if applies and (line := self._prove(partial(_proved_line, way), position, within, most)):
                 return line
         return []
 
-    def _prove(self, question: Callable[[Prover], _T], most: int) -> _T | None:
+    def _prove(
+        self, question: Callable[[Prover, Position, int], _T], position: Position, within: int, most: int
+    ) -> _T | None:
         """None if it is too hard. `most` is what it may draw from the reserve."""
-        drawn = min(self._reserve, most)
+        drawn = min(self._reserves.get(within, 0), most)
         prover = Prover(self._variant, _QUICK_PROOF + drawn)
         try:
-            return question(prover)
+            return question(prover, position, within)
         except TooHardError:
             return None
         finally:
-            self._reserve -= max(0, drawn - max(0, prover.work_left))
+            if drawn:
+                self._reserves[within] -= max(0, drawn - max(0, prover.work_left))
+
+
+def _has_more_turns(position: Position, count: int) -> bool:
+    return next(islice(position.legal_turns(), count, None), None) is not None
 
 
 def _by_turn(turn: Turn) -> _Way:
     return lambda prover, position, within: turn if prover.still_wins(position, turn, within) else None
 
 
-def _proved_line(way: _Way, position: Position, within: int, prover: Prover) -> list[Turn]:
+def _proved_line(way: _Way, prover: Prover, position: Position, within: int) -> list[Turn]:
     if not (win := way(prover, position, within)):
         return []
     # The rest is mostly remembered from the proof, which must not be lost for want of a little work.

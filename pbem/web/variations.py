@@ -13,12 +13,17 @@ _TOKEN = re.compile(r"[()]|[^\s()]+")
 
 def play(record: Record, text: str, most: int) -> Message | None:
     """Add turns to a record up to the first fault, and say what that is."""
+    tokens = _TOKEN.findall(text)
+    turns = [index for index, token in enumerate(tokens) if token not in "()"]
+    brackets = [index for index, token in enumerate(tokens) if token == "("]
+    end = min([*turns[most:], *brackets[most:], len(tokens)])
+    fault = _play(record, tokens[:end])
+    return too_many_turns(most) if tokens[end:] else fault
+
+
+def _play(record: Record, tokens: list[str]) -> Message | None:
     lines: list[Line] = [record]
-    turns = variations = 0
-    for token in _TOKEN.findall(text):
-        turns, variations = turns + (token not in "()"), variations + (token == "(")
-        if max(turns, variations) > most:
-            return too_many_turns(most)
+    for token in tokens:
         if token == ")" and len(lines) == 1:
             return msg("A ) closes no variation.")
         try:

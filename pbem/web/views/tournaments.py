@@ -19,8 +19,9 @@ from pbem.store.play import pairings, tournaments
 from pbem.store.play.pairings import Entry, Pairing
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
+from pbem.web.language import visitor_language
 from pbem.web.parameters import number_parameter
-from pbem.web.templating import render, visitor_language
+from pbem.web.templating import render
 from pbem.web.views import exports
 
 _PAST_ON_A_PAGE = 40

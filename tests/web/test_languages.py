@@ -1,11 +1,13 @@
 """Which language a page is in, and how a visitor's choice is kept."""
 
 import re
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from pbem.web.views import rules
 from tests.support.browsing import follow, links, text_of
+from tests.support.mailapp import ADA, write
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -64,9 +66,19 @@ def test_the_switch_stays_on_the_page(club):
     assert (language_of(japanese), links(japanese)["English"]) == ("ja", "?ply=1&lang=en")
 
 
-def test_a_first_mail_from_a_page_in_another_language_asks_for_that_language(club):
-    assert "body=challenge%20bot%20evoq%0D%0Alanguage%20ja" in club.site.get("/?lang=ja").text
+def test_a_game_that_starts_from_a_japanese_page_has_japanese_mail(club):
+    link = next(link for link in links(club.site.get("/?lang=ja")).values() if "bot%20evoq" in link)
+    fields = dict(parse_qsl(urlsplit(link).query))
+    (confirm,) = club.deliver(write(ADA, fields["body"], Subject=fields["subject"]))
+    (started,) = club.reply(confirm, "yes")
+    assert club.game().is_running
+    assert [re.search(r'<html[^>]* lang="(\w+)"', mail.html)[1] for mail in (confirm, started)] == ["ja", "ja"]
     assert "language%20" not in club.site.get("/").text
+
+
+def test_a_deadline_is_in_the_visitors_language(club):
+    club.start()
+    assert "2026年3月8日" in club.site.get("/games/1?lang=ja").text
 
 
 @pytest.mark.parametrize("variant", ["evoq", "vocare"])

@@ -1,12 +1,15 @@
 """What a POST with the token of a mail's link does, and what it does not."""
 
+import re
+from urllib.parse import unquote
+
 import pytest
 
 from pbem.play.people import tokens
 from pbem.store.mail import keys
 from tests.support.browsing import composer_link, links, text_of
 from tests.support.club import kinds
-from tests.support.mailapp import BO
+from tests.support.mailapp import ADA, BO, write
 
 sqlite_only = pytest.mark.sqlite_only
 
@@ -84,9 +87,8 @@ def delete_account(club, mail):
 
 
 def remove_address(club, mail):
-    club.reply(mail, "address add bo@work.example")
-    asked = next(each for each in club.sent if each.to == "bo@work.example")
-    (joined,) = (each for each in club.reply(asked, "yes") if each.to == asked.to)
+    _, asked = club.reply(club.reply(mail, "address add bo@work.example")[0], "yes")
+    (joined,) = club.reply(asked, "yes")
     club.reply(club.reply(joined, f"address remove {mail.to}")[0], "yes")
 
 
@@ -137,6 +139,27 @@ def test_a_link_that_has_played_its_turn_can_do_no_more(club):
     post(club, composer_link(mails), turn="C@e3")
     club.reply(club.run()[1], "draw")
     assert (answer(club, mails[0], "decline").status_code, club.game().offer) == (409, "draw")
+
+
+@sqlite_only
+def test_the_player_who_is_not_to_move_answers_from_their_link(club):
+    _, bo = club.reply(club.play(club.start(), "C@e3", "C@e7")[0], "draw")
+    link = re.search(r"/games/1/move\S+", bo.text)[0]
+    assert "data-tap" not in club.site.get(link).text
+    assert "draw by agreement" in post(club, link, answer="accept").text
+
+
+@sqlite_only
+def test_each_board_of_a_digest_plays_in_its_own_game(club):
+    club.start()
+    club.reply(club.start()[0], "digest on")
+    (digest,) = (mail for mail in club.after(days=1) if mail.kind == "digest")
+    first, second = (re.search(rf"/games/{number}/move\S+", digest.text)[0] for number in (1, 2))
+    assert "You played" in post(club, second, turn="C@e3").text
+    page = look(club, first.replace("#", "&steps=d1+d3#"), digest)
+    body = unquote(re.search(r'data-mail="[^"]*body=([^"]*)', page.text)[1])
+    club.deliver(write(ADA, body.replace("\0", digest.key)))
+    assert (club.turns(1), club.turns(2)) == (["Ud1-d3"], ["C@e3"])
 
 
 def test_only_the_holder_of_a_link_sees_an_offer(club):

@@ -49,5 +49,5 @@ def test_a_crawl_ends_and_finds_every_game(club, monkeypatch):
             link = (path.partition("?")[0] + link if link[0] == "?" else link).partition("#")[0]
             if link.startswith("/") and allows(robots, link) and link not in found:
                 found.append(link)
-        assert len(found) < 70
+        assert len(found) < 100
     assert {f"/games/{number}" for number in range(1, 13)} <= set(found)

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.sqlite_only
 
 NAMES = [
     "pbem play@example.org Ada Bo bot PGN JSON NDJSON GIF SVG PNG",
+    "Sun Mar UTC",  # Babel has no dates for a made-up language
     *(
         f"{game.name} {game.title} {game.designer} {game.default_start.fen()}"
         for game in notation.GAMES.values()

@@ -98,12 +98,13 @@ def _content(message: EmailMessage, subtype: str) -> str:
 def _received(path: Path) -> ReceivedMail:
     """A Maildir's files never change, and an open mailbox asks for them every second."""
     message = _parsed(path)
+    lines = [line for line in _MARKER.sub("", _content(message, "plain")).splitlines() if line.strip()]
     return ReceivedMail(
         path.name.partition(":")[0],
         path,
         datetime.fromtimestamp(path.stat().st_mtime).astimezone(),
         {name.lower(): str(value) for name, value in message.items()},
-        shortened(_MARKER.sub("", _content(message, "plain")), 120),
+        shortened(" · ".join(lines[:3]), 120),
     )
 
 

@@ -102,6 +102,8 @@ document.addEventListener("click", (event) => {
   } else if (step) {
     event.preventDefault();
     follow(() => (step.id ? document.getElementById(step.id) : step));
+  } else if (event.target.closest("[data-undo]")) {
+    follow(() => control("Undo"));
   } else if (event.target.closest(".skip")) {
     event.preventDefault(); // its fragment would take the place of a key
     document.querySelector("main").focus();

@@ -136,6 +136,7 @@ export function renew() {
 
 addEventListener("popstate", () => {
   if (location.search === shownQuery) return;
+  document.dispatchEvent(new Event("returning")); // a page may change the URL that is about to be fetched
   shownQuery = location.search;
   waiting.splice(1);
   const url = location.href;

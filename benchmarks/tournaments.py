@@ -111,7 +111,9 @@ def pages(settings: Settings, database: Database, dice: random.Random) -> None:
     site = create_app(settings, database).test_client()
     for stage, results in (("at the start", 0), ("late in the season", 90)):
         play_group(database, results, dice)
-        times = [[milliseconds(site.get, path) for path in ("/tournaments/1", "/games/1")] for _ in range(300)]
+        times = [
+            [milliseconds(site.get, path) for path in ("/tournaments/1", "/games/1")] for _ in range(300)
+        ]
         ours, baseline = (statistics.median(each) for each in zip(*times, strict=True))
         report(f"Its page {stage}, against a game's, in ms", [ours], [baseline])
 

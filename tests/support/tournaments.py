@@ -38,7 +38,9 @@ class Members:
     def send(self, name, text):
         if name not in self._keyed:
             mails = to(name, self.club.deliver(write(address(name), "tournaments")))
-            self._keyed[name] = next(mail for mail in mails if mail.headers["Auto-Submitted"] == "auto-replied")
+            self._keyed[name] = next(
+                mail for mail in mails if mail.headers["Auto-Submitted"] == "auto-replied"
+            )
         return self.club.reply(self._keyed[name], text, From=address(name), quote=False)
 
     def refused(self, name, text):
@@ -80,7 +82,9 @@ class Members:
 
     def move(self, game, plies=1):
         for _ in range(plies):
-            game = self.act(game, game.to_move, playing.play_turn, str(next(iter(game.position.legal_turns()))))
+            game = self.act(
+                game, game.to_move, playing.play_turn, str(next(iter(game.position.legal_turns())))
+            )
         return game
 
     def end(self, game, winner=None):

@@ -14,7 +14,10 @@ NAME = '<script>"A" \\ {0} 100%s</script> 杯'
 
 def cross_table(page):
     rows = re.findall(r"<tr.*?</tr>", page.text.partition("<tbody>")[2].partition("</tbody>")[0], re.DOTALL)
-    return [[unescape(re.sub("<.*?>", "", cell)) for cell in re.findall(r"<t[hd].*?</t[hd]>", row)] for row in rows]
+    return [
+        [unescape(re.sub("<.*?>", "", cell)) for cell in re.findall(r"<t[hd].*?</t[hd]>", row)]
+        for row in rows
+    ]
 
 
 def test_the_cross_table_has_results_forfeits_and_live_boards(club):

@@ -146,7 +146,9 @@ def _invitation(tournament: Tournament) -> Report:
         "There is nothing to install, and each mail shows the board and how to move."
     )
     starts = descriptions.how_it_starts(tournament) if tournament.status is Status.OPEN else None
-    public = msg("Your games will be public, under the name that your mail app sends. Your address is never shown.")
+    public = msg(
+        "Your games will be public, under the name that your mail app sends. Your address is never shown."
+    )
     no_more = (
         msg(
             'For no more invitations from this player, reply "block {name}". '
@@ -317,7 +319,7 @@ def _status(tournament: Tournament) -> Message | None:
 def _started(tournament: Tournament, tables: list[Table]) -> Report:
     how = plural(
         "Each game comes in a mail of its own. A player has {count} at a time, "
-"and the next starts by itself.",
+        "and the next starts by itself.",
         "Each game comes in a mail of its own. A player has up to {count} at a time, "
         "and the next starts by itself.",
         tournament.at_once,
@@ -401,9 +403,7 @@ def _listed(event: e.TournamentsListed) -> Report:
         if event.listed
         else msg("No tournament is open or running.")
     )
-    own = msg(
-        'To make one, send a line such as "tournament new round-robin evoq players 8 named Our Cup".'
-    )
+    own = msg('To make one, send a line such as "tournament new round-robin evoq players 8 named Our Cup".')
     more = [msg("The site has the older ones.")] if event.has_more else []
     button = Link(msg("All tournaments"), "/tournaments")
     return Report([opening, *more, own], msg("Open and running tournaments"), tables, button=button)

@@ -138,7 +138,9 @@ def entries_in(db: sa.Connection, tournament_id: int, group: int, top: int) -> l
 def members(db: sa.Connection, tournament_id: int) -> list[Members]:
     """Of each group. One row a group is far quicker to fetch than one a player."""
     rows = db.execute(_MEMBERS, {"tournament": tournament_id})
-    return [Members(group, sorted(names.split(), key=str.casefold), staying) for group, names, staying in rows]
+    return [
+        Members(group, sorted(names.split(), key=str.casefold), staying) for group, names, staying in rows
+    ]
 
 
 def put_entries(db: sa.Connection, tournament_id: int, changed: Sequence[Entry]) -> None:

@@ -30,7 +30,9 @@ def table_by_hand(players, games):
         berger = sum(sum(against(player, [other])) * points[other] for other in players)
         return points[player], sum(against(player, tied)), berger, against(player, players).count(1)
 
-    return {each: (1 + sum(merit(other) > merit(each) for other in players), points[each]) for each in players}
+    return {
+        each: (1 + sum(merit(other) > merit(each) for other in players), points[each]) for each in players
+    }
 
 
 class Season:
@@ -45,7 +47,14 @@ class Season:
         club.pbem("tournament", "join", 2, *PEOPLE[1:5])
 
     def step(self):
-        weights = {self.enter: 5, self.go_away: 2, self.move: 3, self.finish: 4, self.wait: 2, self.correct: 4}
+        weights = {
+            self.enter: 5,
+            self.go_away: 2,
+            self.move: 3,
+            self.finish: 4,
+            self.wait: 2,
+            self.correct: 4,
+        }
         self.dice.choices(list(weights), weights.values())[0]()
         self.check()
 
@@ -124,7 +133,9 @@ class Season:
                 assert max(busy[row.white_id], busy[row.black_id]) >= self.at_once
                 assert entries[row.white_id].left_step is entries[row.black_id].left_step is None
         names = {row.id: row.name for row in self.club.rows("players")}
-        expected = [(place, names[each], points) for each, (place, points) in table_by_hand(entries, played).items()]
+        expected = [
+            (place, names[each], points) for each, (place, points) in table_by_hand(entries, played).items()
+        ]
         assert sorted(self.members.table()) == sorted(expected)
 
     def check_the_end(self):

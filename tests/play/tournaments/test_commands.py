@@ -54,7 +54,13 @@ def test_ways_to_type_a_command(typed, meant):
 
 @pytest.mark.parametrize(
     "typed",
-    ["Join us on Friday", "Leave it to me", "Climb higher", "Tournament start is on Monday", "Tournament invite received"],
+    [
+        "Join us on Friday",
+        "Leave it to me",
+        "Climb higher",
+        "Tournament start is on Monday",
+        "Tournament invite received",
+    ],
 )
 def test_sentences_are_no_commands(typed):
     assert read(typed) == []
@@ -88,7 +94,9 @@ def test_what_cannot_be_done(club):
     members = Members(club, 3)
     assert "There is no tournament 9." in members.refused("Ada", "join 9")
     assert "There is no tournament for which" in members.refused("Ada", "join")
-    assert "must be in the future" in members.refused("Ada", "tournament new ladder evoq ends 2026-02-28 named X")
+    assert "must be in the future" in members.refused(
+        "Ada", "tournament new ladder evoq ends 2026-02-28 named X"
+    )
     members.open(joining=["Ada"])
     assert "needs two players" in members.refused(ORGANISER, "tournament start 1")
     assert "already" in members.refused("Ada", "join 1")
@@ -124,7 +132,8 @@ def test_without_a_number_the_answered_tournament_is_meant_or_the_only_one(club)
 def test_a_private_tournament_takes_those_who_are_invited(club):
     members = Members(club, 3)
     mails = members.send(
-        ORGANISER, "tournament new round-robin evoq private named Spring Cup\ntournament invite Ada Bo zoe@example.com"
+        ORGANISER,
+        "tournament new round-robin evoq private named Spring Cup\ntournament invite Ada Bo zoe@example.com",
     )
     ada, bo, zoe = (mail for mail in mails if mail.kind == "invite")
     assert ["Spring Cup" in mail.text + mail.html for mail in (ada, zoe)] == [True, False]
@@ -213,7 +222,9 @@ def test_the_organisers_page(club):
     for name, how, typed, answer in rows:
         sender, text = f"{name} <{address(name)}>", typed.replace("`<br>`", "\n")
         newest = to(name, club.sent)[-1:]
-        mails = club.reply(*newest, text, From=sender) if how == "Replies" else club.deliver(write(sender, text))
+        mails = (
+            club.reply(*newest, text, From=sender) if how == "Replies" else club.deliver(write(sender, text))
+        )
         assert "refused" not in {mail.kind for mail in mails}, typed
         assert all(quoted in words(name, mails) for quoted in re.findall(r"\*(.*?)\*", answer)), typed
     assert Members(club, 0).table() == [(1, "Bo", 1.5), (2, "Cy", 1), (3, "Ada", 0.5)]

@@ -25,9 +25,9 @@ def test_twelve_newcomers_need_one_mail_each_and_then_only_moves(club):
     assert len(club.rows("inbox")) == 2 * 13
 
     members = Members(club, 0)
-    assert Counter(each.name for game in members.running() for each in (game.white, game.black)) == dict.fromkeys(
-        NAMES[:12], 4
-    )
+    assert Counter(
+        each.name for game in members.running() for each in (game.white, game.black)
+    ) == dict.fromkeys(NAMES[:12], 4)
     # Each answers the mails that ask for a turn. Black resigns in place of a first one.
     for mail in club.sent:
         if mail.kind == "turn":
@@ -41,7 +41,9 @@ def test_twelve_newcomers_need_one_mail_each_and_then_only_moves(club):
         "finished",
         [5] * 6 + [6] * 6,
     )
-    assert all("Play in \"Spring Cup\" (tournament 1) is over." in words(name, club.sent) for name in NAMES[:12])
+    assert all(
+        'Play in "Spring Cup" (tournament 1) is over.' in words(name, club.sent) for name in NAMES[:12]
+    )
     assert {mail.headers["X-PBEM-Tournament"] for mail in club.sent if mail.kind != "confirm"} == {"1"}
 
 
@@ -61,7 +63,9 @@ def test_a_game_starts_with_the_result_that_makes_room_for_it(club):
 def test_a_double_round_robin(club):
     members = Members(club, 3)
     members.start("double-round-robin vocare size 6 clock 3d+1d/5d soft unrated")
-    assert {(game.clock, game.is_soft, game.rated) for game in members.running()} == {("3d+1d/5d", True, False)}
+    assert {(game.clock, game.is_soft, game.rated) for game in members.running()} == {
+        ("3d+1d/5d", True, False)
+    }
     members.play_out(lambda *names: None if "Cy" in names else "Bo")
     assert pairs(members.records()) == list(permutations(members.names, 2))
     assert members.table() == [(1, "Bo", 3), (2, "Cy", 2), (3, "Ada", 1)]
@@ -158,7 +162,10 @@ def test_leaving_resigns_begun_games_and_forfeits_the_others(club):
     members.move(members.game_of("Ada", "Di"), 2)
     mails = members.send("Ada", "leave")
     ended = [each for each in members.records() if each.result != "*"]
-    assert [(each.result, each.tags["Termination"]) for each in ended] == [("0-1", "resignation"), ("0-1", "forfeit")]
+    assert [(each.result, each.tags["Termination"]) for each in ended] == [
+        ("0-1", "resignation"),
+        ("0-1", "forfeit"),
+    ]
     assert {row.game_id for row in club.rows("rating_changes")} == {1}
     assert "Ada has left the tournament" in words("Bo", mails)
     assert "You have left" in words("Ada", mails)
@@ -191,7 +198,10 @@ def test_an_organiser_who_is_gone_leaves_nothing_waiting(club):
     mails = club.reply(*members.send(ORGANISER, "delete account"), "yes")
     assert "cancelled" in words("Ada", mails)
     assert not [row for row in club.rows("outbox") if ORGANISER in str(row.notice)]
-    assert [(row.status, row.repeats) for row in club.rows("tournaments")] == [("cancelled", False), ("open", False)]
+    assert [(row.status, row.repeats) for row in club.rows("tournaments")] == [
+        ("cancelled", False),
+        ("open", False),
+    ]
 
 
 def test_at_the_end_date_running_games_are_drawn_after_a_weeks_warning(club):
@@ -285,7 +295,10 @@ def test_cancelling_ends_the_running_games_and_keeps_the_others(club):
     members.start()
     members.beat("Ada", "Bo")
     mails = members.send(ORGANISER, "tournament cancel")
-    assert Counter(each.tags["Termination"] for each in members.records()) == {"cancelled": 9, "resignation": 1}
+    assert Counter(each.tags["Termination"] for each in members.records()) == {
+        "cancelled": 9,
+        "resignation": 1,
+    }
     assert members.json()["status"] == "cancelled"
     assert {row.kind for row in club.rows("jobs")} <= {"review"}
     assert "as it is cancelled" in words("Ed", mails)

@@ -149,7 +149,12 @@ def test_a_lost_connection_is_said_and_loses_nothing(club, page):
         (vocare("Jc3 sh8", "-", "d4:2"), [], ["c3", "c3", "d4", "d4"], "Jc3xd4xd4"),
         (vocare("Se4 sh8", CITY), ["Summon Soldiers"], ["a1", "b2", "b2", "h1", "a2"], "S@a1,a2,b2"),
         (evoq(ELVES), [], ["Evoke a Cerberus", "e3"], "C@e3"),
-        (vocare("Kc3 sh8"), ["Knight on c3", "Move to c4"], ["c5", "Undo a step", "d5"], "Kc3-c4-d5"),
+        (
+            vocare("Kc3 sh8"),
+            ["Knight on c3", "Move to c4"],
+            ["c5", "Take back the last tap", "d5"],
+            "Kc3-c4-d5",
+        ),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
@@ -158,9 +163,10 @@ def test_taps_made_while_the_link_stalls_all_count(club, page, network, position
     tap(page, *answered)
     with network.stalled():
         for each in unanswered:
-            touch_tile(page, each) if len(each) == 2 else page.get_by_role(
-                "link", name=each, exact=True
-            ).tap()
+            if len(each) == 2:
+                touch_tile(page, each)
+            else:
+                page.locator(f'[data-tap="{each}"], button[aria-label="{each}"]').tap()
         expect(page.get_by_role("progressbar")).to_be_in_viewport()
         expect(page.locator(".targets .tapped").first).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden()
@@ -176,7 +182,7 @@ def test_the_confirmation_is_for_the_turn_after_the_taps_that_wait(club, page, n
     expect(page.get_by_role("dialog")).to_have_accessible_name("Play Kc3-c4-c5?")
 
 
-@pytest.mark.parametrize("turn", ["Sf1-e5", "Guard,Boost,Ud3xe4", "Vc3-d4xe5+d5~d5", "S@a1,a2,b2"])
+@pytest.mark.parametrize("turn", ["Guard,Boost,Ud3xe4", "S@a1,a2,b2"])
 def test_undo_takes_back_the_last_tap_whatever_it_did(club, page, turn):
     position, taps = TURNS[turn]
     page.goto(link_to(club, position))

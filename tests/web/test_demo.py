@@ -8,12 +8,9 @@ from playwright.sync_api import expect
 from tests.support.browsing import composer_link
 from tests.support.chromium import PHONE, touch_tile
 from tests.support.mailapp import ADA, write
-from tests.support.process import PATIENCE
 from tests.web.test_practice import deliver
 
 pytestmark = pytest.mark.sqlite_only
-
-WAIT = {"timeout": PATIENCE * 1000}
 
 
 def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch):
@@ -30,7 +27,7 @@ def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch)
 
     page.goto("/")
     page.get_by_role("link", name="Play the bot").first.tap()
-    expect(page.get_by_role("textbox")).to_have_value("challenge bot evoq", **WAIT)
+    expect(page.get_by_role("textbox")).to_have_value("challenge bot evoq")
     press("Send")
     page.wait_for_url("**/practice/ada")
     press("yes", "Send")
@@ -38,13 +35,13 @@ def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch)
         mail.locator("a[href*='/move?']").first.tap()
         page.wait_for_url("**/move?*")
         # The colour is drawn by lot, and the bot's turns vary, so the page is asked what can be tapped.
-        page.get_by_role("link", name="Elf on").tap()
+        page.get_by_role("link", name="Evoke a").first.tap()
         touch_tile(page, page.locator(".targets .go").first.get_attribute("data-tap"))
         turn = page.locator("#turn").inner_text()
         press("Play this turn", "Yes, play it")
-        expect(page.get_by_text(f"You played {turn}.")).to_be_in_viewport(**WAIT)
+        expect(page.get_by_text(f"You played {turn}.")).to_be_in_viewport()
         page.get_by_role("link", name="Back to the practice mailbox").tap()
-    expect(mail.locator("a[href*='/move?']").first).to_be_attached(**WAIT)
+    expect(mail.locator("a[href*='/move?']").first).to_be_attached()
     press("resign", "Send")
     page.get_by_text(re.compile(r"Attachment: game-\d+.pgn")).tap()
     expect(page.locator(".attachment pre")).to_contain_text(turn)

@@ -72,7 +72,10 @@ def test_a_game_that_starts_from_a_japanese_page_has_japanese_mail(club):
     (confirm,) = club.deliver(write(ADA, fields["body"], Subject=fields["subject"]))
     (started,) = club.reply(confirm, "yes")
     assert club.game().is_running
-    assert [re.search(r'<html[^>]* lang="(\w+)"', mail.html)[1] for mail in (confirm, started)] == ["ja", "ja"]
+    assert [re.search(r'<html[^>]* lang="(\w+)"', mail.html)[1] for mail in (confirm, started)] == [
+        "ja",
+        "ja",
+    ]
     assert "language%20" not in club.site.get("/").text
 
 

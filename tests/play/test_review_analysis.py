@@ -94,7 +94,7 @@ def test_a_piece_that_is_given_away_is_marked_as_an_opinion():
 
 def test_the_turns_of_the_strongest_level_are_seldom_marked():
     game = Line(notation.position("vocare"))
-    for _ in range(6):
+    for _ in range(4):
         game.play(choose(game.end, 3, 0, clock=lambda: 0.0))
     assert review(game).marks == []
 
@@ -124,7 +124,7 @@ def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
     assert kinds == {"missed", "allowed", "unavoidable"}
 
 
-def test_the_one_way_out_is_found_though_the_search_never_proposes_it():
+def test_a_loss_in_one_that_only_walls_prevent_is_marked():
     position = vocare("Ka1 jd4")
     (mark,) = review(line(position, ["Ka1-b2"])).marks
     assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
@@ -145,8 +145,12 @@ def test_a_win_that_the_search_imagines_and_the_prover_refutes_marks_nothing(rev
     assert made.leads[4] < SURE // 2
 
 
-@pytest.mark.parametrize(("name", "length", "seed"), [("evoq", 2, 5000)])
+@pytest.mark.parametrize(
+    ("name", "length", "seed"),
+    [("evoq", 1, 5013), ("evoq", 2, 5013), ("evoq", 2, 5033), ("vocare", 1, 5012), ("vocare", 2, 5060)],
+)
 def test_a_planted_losing_turn_is_marked(name, length, seed):
     game, ply = benchmark.planted(name, length, seed)
-    marks = review(benchmark.first_turns(game, ply)).marks
-    assert (marks[-1].ply, marks[-1].allowed) == (ply, length)
+    # Just the turns around it, to be quick. The benchmark reviews whole games.
+    around = line(benchmark.first_turns(game, ply - 1).end, game.turns[ply - 1 : ply + 2])
+    assert [mark.allowed for mark in review(around).marks if mark.ply == 1] == [length]

@@ -8,6 +8,7 @@ import threading
 from functools import cache
 
 import pytest
+from playwright.sync_api import expect
 
 import notation
 from pbem.play.bot import player as bot
@@ -18,8 +19,10 @@ from pbem.play.study.review_marks import Review
 from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
 from pbem.store.db import tables
 from tests.support.browsing import follow, links, text_of
+from tests.support.chromium import PHONE, assert_fits_and_passes_axe
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, CY, bounce, reply, write
+from tests.support.tournaments import Members
 
 sqlite_only = pytest.mark.sqlite_only
 # Black allows a win in one, White misses it, and Black allows it again.
@@ -117,6 +120,17 @@ def test_the_review_of_a_game_that_is_reopened_is_dropped(club, while_thinking):
         assert len(club.rows("reviews")) == 1
         reopen()
     assert (club.rows("reviews"), "Review" in text_of(club.site.get("/games/1"))) == ([], False)
+
+
+def test_a_corrected_game_is_reviewed_anew_and_one_that_is_cancelled_loses_its_review(club):
+    ada, _ = club.reply(club.play(club.start(), *TURNS[:2])[0], "resign")
+    club.reply(ada, "review")
+    club.pbem("game", "decide", 1, "1-0")
+    club.run()
+    assert ["no mistake" in mail.text for mail in run_reviews(club, lambda _: BLANK)] == [True]
+    club.pbem("game", "cancel", 1)
+    run_reviews(club)
+    assert club.rows("reviews") == []
 
 
 @sqlite_only
@@ -224,7 +238,7 @@ def test_nor_is_a_copy_of_its_position_in_a_game_against_the_bot(club):
     club.reply(copy, "C@f2\nresign")
     assert (run_reviews(club), club.rows("reviews")) == ([], [])
     assert club.site.get("/games/2.pgn?review=yes").status_code == 400
-    club.reply(ada, "C@f2")
+    club.reply(ada, "Ud1-d2")
     club.wait(hours=7)
     run_reviews(club, lambda _: BLANK)
     assert [row.game_id for row in club.rows("reviews")] == [2]
@@ -306,6 +320,44 @@ def test_a_second_review_on_request_is_turned_away_while_one_is_made(club, monke
     monkeypatch.setattr(ReviewProcess, "review", review)
     assert club.site.get("/games/1.pgn?review=yes").status_code == 200
     assert [(each.status_code, each.headers["Retry-After"]) for each in answers] == [(503, "10")]
+
+
+@sqlite_only
+def test_an_imported_game_is_reviewed_on_request_unless_it_has_no_result(club, monkeypatch):
+    monkeypatch.setattr(ReviewProcess, "review", lambda _, game: think(game))
+    head = '[White "Ada"]\n[Black "Bo"]\n[Variant "EVOQ!"]\n\n'
+    club.pbem("import", "-", stdin=f"{head}{' '.join(TURNS)} 1-0\n\n{head}{' '.join(TURNS[:5])} *\n")
+    reviewed = follow(club.site, club.site.get("/games/1"), "PGN with the review")
+    assert marked(reviewed.text)[5] == "Boost,Se1xe8"
+    assert club.site.get("/games/2.pgn?review=yes").status_code == 400
+    assert (run_reviews(club), club.rows("reviews")) == ([], [])
+
+
+@sqlite_only
+def test_a_tournaments_game_links_to_it(club):
+    Members(club, 3).start()
+    assert "/tournaments/1" in links(club.site.get("/games/1")).values()
+
+
+@sqlite_only
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_review_in_a_browser_on_a_phone(club, open_site, scheme):
+    mails = club.play(club.start(), *TURNS[:-2])
+    page = open_site(club, viewport=PHONE, color_scheme=scheme)
+    page.goto("/games/1?ply=3")
+    expect(page.locator("#standing")).to_contain_text("Bo (Black) is to move.")
+    club.play(mails, *TURNS[-2:])
+    page.get_by_label("Start", exact=True).click()
+    expect(page.locator("#standing")).to_contain_text("Ada (White) won")
+    expect(page.locator("#deadline")).to_be_empty()
+    run_reviews(club)
+    page.get_by_label("End", exact=True).click()
+    page.locator(".graph .blunder", has_text="3. C@f2").click()
+    expect(page.locator("#told")).to_contain_text(MISSED)
+    assert_fits_and_passes_axe(page)
+    page.get_by_role("link", name="Show Boost,Se1xe8").click()
+    expect(page.locator("#review")).to_contain_text("It was not played.")
+    expect(page.locator("#board")).to_be_in_viewport()
 
 
 @sqlite_only

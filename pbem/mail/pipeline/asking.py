@@ -1,6 +1,7 @@
 """Puts a question to the sender: to confirm commands, or to say which reading of their mail was meant."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from pbem.mail.commands import Command
 from pbem.mail.commands.account import DELETE, START
@@ -40,7 +41,13 @@ def ask(context: Context, readings: Sequence[list[Command]], display_name: str, 
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     stored = list(map(stored_verbs.stored, kept))
-    _put(context, confirmations.ask(work.db, stored, scope, question, work.now, display_name), stored)
+    # Whoever asks for a vacation may have left before the question comes.
+    absence = max(_absence(command) for commands in kept for command in commands)
+    lifetime = max(confirmations.LIFETIME, absence)
+    question = confirmations.ask(
+        work.db, stored, scope, question, work.now, display_name, lifetime, bool(absence)
+    )
+    _put(context, question, stored)
 
 
 def ask_again(context: Context, request: Request) -> None:
@@ -51,6 +58,11 @@ def ask_again(context: Context, request: Request) -> None:
         _put(context, confirmations.question_of(request), request.readings)
         if work.game:
             following.show(work, work.game.id)
+
+
+def _absence(command: Command) -> timedelta:
+    is_a_vacation = command.verb.name == "vacation" and command.arguments.isdigit()
+    return timedelta(days=int(command.arguments) if is_a_vacation else 0)
 
 
 def _tried(context: Context, commands: list[Command]) -> Option:

@@ -1,11 +1,9 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-import notation
 from notation import Side
 from notation.messages import shortened
 from pbem.addresses import mailbox_of
@@ -20,6 +18,7 @@ from pbem.mail.pipeline import lost_turns
 from pbem.mail.pipeline.stored_verbs import HAND_OVER, PUT_BACK
 from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
 from pbem.mail.understanding.language import language_of
+from pbem.messages.club import MARGIN
 from pbem.play.notices import Kind
 from pbem.play.people import tokens
 from pbem.play.study import exercises
@@ -28,11 +27,12 @@ from pbem.store import Connection
 from pbem.store.mail import inbox, outbox, requests
 from pbem.store.mail.keys import Key, Scope
 from pbem.store.mail.requests import Request
-from pbem.store.play import games, invitations, players
+from pbem.store.play import games, invitations, players, tournaments
 from pbem.store.play.games import Offer, StoredGame
 from pbem.store.play.players import Player
 
 _MOST_LINES_SHOWN = 8
+_MOST_TOURNAMENTS = 200
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,6 @@ def read(db: Connection, mail: Incoming) -> Reading:
         key = _narrowed(key)
         situation = _situation(db, mail, sender, key, request)
     lines, meaning = _understood(db, mail, key, situation)
-    if request and len(request.readings) > 1 and not meaning.commands:
-        meaning = _choice_by_name(lines, request, situation) or meaning
     # Mail to an alias is answered from the mailbox behind it. A fresh key shows that it is the same person.
     if is_foreign and [command.verb for command in meaning.commands] != [YES]:
         return Reading(mail, mail.address, key, is_foreign=True)
@@ -107,7 +105,7 @@ def read(db: Connection, mail: Incoming) -> Reading:
         key,
         is_unsure=not is_sure,
         may_only_acknowledge=bool(
-            key and request and _is_loose_yes(meaning, lines) and _is_reminder(db, key)
+            key and request and meaning.is_loose_yes and _was_of_kind(db, key, Kind.REMINDER, if_erased=True)
         ),
         meaning=meaning,
         asked=situation.asked,
@@ -162,43 +160,27 @@ def _narrowed(key: Key) -> Key:
     return key if others else replace(key, scope=key.scope.of_game(first.game_id) or key.scope)
 
 
-def _choice_by_name(lines: list[str], request: Request, situation: Situation) -> Meaning | None:
-    """Where each choice is for another of our games, a game's name serves as its number."""
-    text = "\n".join(lines[:_MOST_LINES_SHOWN])
-    for name in notation.GAMES:
-        numbers = [at for at, each in enumerate(request.readings, 1) if name in each[0].arguments.split()]
-        if len(numbers) == 1:
-            text = re.sub(rf"(?i)(?<![a-z]){name}(?![a-z])", str(numbers[0]), text)
-    meaning = understand(text.split("\n"), "", situation)
-    is_whole = len(lines) <= _MOST_LINES_SHOWN
-    return meaning if is_whole and [each.verb for each in meaning.commands] == [YES] else None
-
-
-def _is_loose_yes(meaning: Meaning, lines: list[str]) -> bool:
-    """A yes in other words than the "yes" or the number that was asked for."""
-    is_yes = [each.verb for each in meaning.commands] == [YES] and not meaning.commands[0].arguments
-    return is_yes and not any(re.match(r"(?i)yes\b|1\b|はい", line) for line in lines)
-
-
-def _is_reminder(db: Connection, key: Key) -> bool:
+def _was_of_kind(db: Connection, key: Key, kind: Kind, if_erased: bool) -> bool:
+    """Whether the answered mail was."""
     sent = outbox.with_key(db, key)
-    return sent is None or sent.notice.get("kind") == Kind.REMINDER  # one that is erased may have been
+    return sent.notice.get("kind") == kind if sent else if_erased
 
 
 def _understood(
     db: Connection, mail: Incoming, key: Key | None, situation: Situation
 ) -> tuple[list[str], Meaning]:
     """The plain part, or else the HTML part if only that yields something."""
+    subject = mail.headers.subject.partition(MARGIN)[0]
     if mail.fault:
-        in_subject = understand([], mail.headers.subject, situation)
+        in_subject = understand([], subject, situation)
         return [], in_subject if in_subject.commands else Meaning(fault=mail.fault)
     first = None
     for lines in _typed(db, mail, key):
-        meaning = understand(lines, mail.headers.subject, situation)
+        meaning = understand(lines, subject, situation)
         if meaning.commands or meaning.readings or meaning.fault:
             return lines, meaning
         first = first or (lines, meaning)
-    return first or ([], understand([], mail.headers.subject, situation))
+    return first or ([], understand([], subject, situation))
 
 
 def _typed(db: Connection, mail: Incoming, key: Key | None) -> Iterator[list[str]]:
@@ -206,7 +188,9 @@ def _typed(db: Connection, mail: Incoming, key: Key | None) -> Iterator[list[str
     parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
     answers_self = any(inbox.has_received(db, parent) for parent in parents)
     typed = mail.own_lines(is_marked=answers_ours or not (mail.is_reply or key), answers_self=answers_self)
-    return map(keys.without_key_lines, typed)
+    return (
+        [line for line in keys.without_key_lines(lines) if not line.startswith(MARGIN)] for lines in typed
+    )
 
 
 def _situation(
@@ -237,15 +221,31 @@ def _situation(
     name = game.player(side).name if game and side is not None else player.name
     if scope.exercise_id and (game := exercises.as_game(db, scope.exercise_id)):
         side = game.position.side
+    entered = cache(lambda: [each.id for each in tournaments.entered_by(db, player)] if player.id else [])
+    asked = _asked(scope, game, side)
+    if key and scope.is_of_a_tournament and not request:
+        is_invited = scope.tournament_id in {*tournaments.inviting(db, sender)} - {*entered()}
+        asked = Asked.INVITATION if _was_of_kind(db, key, Kind.INVITE, if_erased=is_invited) else asked
+    is_game_guessed = not (scope.game_id or scope.invitation_id or scope.exercise_id)
     return Situation(
         mail.stored.arrived_at.date(),
         game,
         side,
-        _asked(scope, game, side),
-        len(request.readings) if request else 1,
+        asked,
+        request.readings if request else (),
         f"{mail.display_name} {name}".strip(),
         mail.is_reply,
         find_game,
+        is_game_guessed,
+        scope.exercise_id is not None,
+        scope.tournament_id or (game.tournament_id if game and not is_game_guessed else None),
+        cache(
+            lambda: [
+                each.tournament
+                for each in tournaments.with_status(db, tournaments.UNDER_WAY, _MOST_TOURNAMENTS)
+            ]
+        ),
+        entered,
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from notation.messages import Message, msg, sentences
-from pbem.mail.commands import Command, Needs
+from pbem.mail.commands import VERBS, Command, Needs
 from pbem.mail.commands.account import DELETE, START, STOP
 from pbem.mail.commands.general import NO, YES
 from pbem.mail.commands.talk import SAY
@@ -14,7 +14,7 @@ from pbem.mail.commands.turns import MOVE
 from pbem.mail.pipeline import asking, echo, exercises, handlers, stored_verbs, targets
 from pbem.mail.pipeline.context import Context
 from pbem.mail.pipeline.reading import Reading
-from pbem.mail.pipeline.stored_verbs import INTRODUCTION, PUT_BACK, WORDS
+from pbem.mail.pipeline.stored_verbs import ENROL, INTRODUCTION, PUT_BACK, WORDS
 from pbem.mail.understanding import Asked, Topic
 from pbem.play.actions import following
 from pbem.play.actions.announcing import Requester
@@ -83,6 +83,8 @@ class Response:
             return self._answer_request(
                 request, answers, [each for each in others if each.verb.name not in _ANSWERS]
             )
+        if not (others or request) and self._shown.is_of_a_tournament:
+            return self._to_no_command()
         # A question that is settled proves nothing any more, unless its mail showed a game.
         is_spent = request and not work.game and not confirmations.is_open(work.db, request, work.arrived)
         is_proven = self._requester.has_key and not is_spent
@@ -167,7 +169,7 @@ class Response:
         asking.ask(self._context, readings, self._requester.display_name, is_doubt)
         notice = work.answer.notice
         notice.kind = Kind.REFUSED if notice.refusal else Kind.CONFIRM
-        notice.tournament_id = self._shown.tournament_id
+        notice.tournament_id = self._shown.tournament_id or work.scope.tournament_id
         self._show_invitation()
 
     def _as_an_answer(self, request: Request, commands: list[Command]) -> list[Command]:
@@ -176,6 +178,9 @@ class Response:
         if work.game or work.invitation or not confirmations.is_open(work.db, request, work.arrived):
             return []
         if [stored_verbs.stored(commands)] == request.readings and verbs != ["decline"]:
+            return [Command(YES)]
+        asked = [each.verb for reading in request.readings for each in reading]
+        if commands == [Command(VERBS["join"])] and asked in (["join"], [ENROL.name]):
             return [Command(YES)]
         is_for_decline = any(each.verb == "decline" for reading in request.readings for each in reading)
         return [
@@ -238,6 +243,9 @@ class Response:
             self._refuse(MembersOnly())
         elif work.known_player is None and reading.asked is Asked.NOTHING:
             work.tell(Welcomed())
+        elif self._shown.is_of_a_tournament and reading.asked is Asked.NOTHING:
+            work.tell(Remark(_after_news(self._shown.tournament_id or 0)))
+            work.answer.notice.tournament_id = self._shown.tournament_id
         else:
             self._refuse(BadInput(_advice(reading)))
         return "no command"
@@ -284,7 +292,7 @@ class Response:
 
 
 _ANSWERS = ("accept", "decline")
-_NOT_FOR_THE_OPPONENT = {"preview", "if", "seek", "block"}  # the words around these
+_NOT_FOR_THE_OPPONENT = {"preview", "if", "seek", "block", "leave", "tournament"}  # the words around these
 _CHECK_THE_BOARD = msg(
     "The mail that you answered may not show the game as it stands, so check the board below."
 )
@@ -296,6 +304,15 @@ def _chosen(request: Request, answer: Command) -> list[StoredCommand]:
     if not 1 <= number <= count:
         raise BadInput(msg("Reply with the number of the one that you mean, from 1 to {count}.", count=count))
     return request.readings[number - 1]
+
+
+def _after_news(tournament_id: int) -> Message:
+    """An "OK" or a "thanks" to a tournament's mail is no fault."""
+    return msg(
+        "Thank you. Nothing has been changed, and a reply does not reach the organiser. "
+        'For the table, reply "standings {number}", and for all commands, "help".',
+        number=tournament_id,
+    )
 
 
 def _advice(reading: Reading) -> Message:

@@ -10,7 +10,7 @@ from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.refusals import BadInput, NotYourGame
 from pbem.store.mail.keys import Scope
-from pbem.store.play import games, invitations
+from pbem.store.play import games, invitations, tournaments
 
 
 def acting(commands: Sequence[Command]) -> list[Command]:
@@ -52,7 +52,8 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
     if is_an_answer:
         waiting = [Scope(invitation_id=number) for number in invitations.open_ids(work.db, address)]
         offers = [game for game in running if game.offer_for(game.side_of(work.player))]
-        return _only_question(waiting + [following.summary(work, game.id).scope for game in offers])
+        waiting += [following.summary(work, game.id).scope for game in offers]
+        return _only_question(waiting or _inviting_tournaments(work, address))
     if len(running) != 1:
         raise BadInput(
             msg(
@@ -63,6 +64,16 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
             )
         )
     return following.summary(work, running[0].id).scope
+
+
+def _inviting_tournaments(work: UnitOfWork, address: str) -> list[Scope]:
+    """Such an invitation stands for as long as anyone can join, so it gives way to any other question."""
+    entered = (
+        {each.id for each in tournaments.entered_by(work.db, work.known_player)} if work.known_player else ()
+    )
+    return [
+        Scope(tournament_id=each) for each in tournaments.inviting(work.db, address) if each not in entered
+    ]
 
 
 def _only_question(waiting: list[Scope]) -> Scope:

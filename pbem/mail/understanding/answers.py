@@ -1,8 +1,10 @@
 """Reads a yes, a no or a number as the answer to the one question that the answered mail put."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import notation
 from pbem.mail.understanding.finding import Finding, command
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Asked, Situation
@@ -16,6 +18,8 @@ from pbem.mail.understanding.sentences import (
     any_has,
     count_words,
 )
+from pbem.play.people.accounts import BOT_NAME
+from pbem.store.mail.requests import StoredCommand
 
 _PUTTING_OFF = (Role.POSTPONEMENT, Role.HESITATION)
 _BESIDE_AN_ANSWER = (*HARMLESS, Role.YES, Role.NO, Role.NEGATION, Role.AGREEING)
@@ -39,9 +43,9 @@ class _Sign:
 
 def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
     sentences = [each for each in sentences if not each.command or each.command.verb.name in ("yes", "no")]
-    if situation.asked is Asked.REQUEST and (choice := _choice(sentences, situation.choices)):
+    if situation.asked is Asked.REQUEST and (choice := _choice(sentences, situation.offered)):
         return choice
-    kinds = {"any", situation.asked.name.lower()}
+    kinds = situation.kinds
     signs = list(_signs(sentences, kinds))
     if not any(each.is_direct for each in signs):
         signs = signs or _guessed(sentences, kinds)
@@ -59,6 +63,8 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
         # Said twice, as in "Yes, it is me who wrote", it outweighs a few words that are not known.
         unknown = {word for each in own for word in each.words if word.is_unknown}
         used |= unknown if count_words(unknown) <= _FEW_UNKNOWN_WORDS else set()
+    if situation.asked is Asked.REQUEST and is_yes and any(_strangers(each, situation) for each in own):
+        return None
     loose = [
         word for each in sentences for word in each.words if word not in used and not word.has(*FRIENDLY)
     ]
@@ -77,6 +83,30 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
     is_sure = is_plain and _is_beyond_irony(agreeing, sentences, situation.asked, kinds)
     names = ("no", "yes") if situation.asked is Asked.REQUEST else ("decline", "accept")
     return Finding([command(names[is_yes])], own, used, is_sure)
+
+
+def is_loose_yes(findings: Sequence[Finding]) -> bool:
+    """Whether all they hold is a yes, in other words than the "yes" or the number that was asked for."""
+    if [list(each.options) for each in findings] != [[command("yes")]]:
+        return False
+    return not any("literal" in word.values(Role.YES) for word in findings[0].words)
+
+
+def _strangers(sentence: Sentence, situation: Situation) -> list[Word]:
+    """The people and games that a yes names, and that the request did not: "Yes, to Cy"."""
+    asked = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
+    known = {*re.findall(r"[^\W_]+", f"{asked} {situation.author.lower()}"), *asked.split()}
+    has_a_game = not known.isdisjoint(notation.GAMES)
+    words, strangers = sentence.words, []
+    for at, word in enumerate(words):
+        is_someone = word.has(Role.ADDRESS, Role.BOT) or (word.is_unknown and word.typed.istitle())
+        is_an_object = any_has(words[max(at - 1, 0) : at], Role.PREPOSITION, Role.CHALLENGE) or any_has(
+            words[at + 1 : at + 2], Role.POSTPOSITION, Role.HONORIFIC
+        )
+        name = BOT_NAME if word.has(Role.BOT) else word.text
+        if name not in known and ((is_someone and is_an_object) or (has_a_game and word.has(Role.GAME))):
+            strangers.append(word)
+    return strangers
 
 
 def _is_beyond_irony(
@@ -202,11 +232,22 @@ def _answers_nothing(signs: list[_Sign], loose: list[Word]) -> bool:
     )
 
 
-def _choice(sentences: Sequence[Sentence], count: int) -> Finding | None:
-    """A sentence that is nothing but one of the numbers that were offered, as in "the second one"."""
+def _choice(sentences: Sequence[Sentence], offered: Sequence[Sequence[StoredCommand]]) -> Finding | None:
+    """A sentence that is nothing but one of the numbers that were offered, as in "the second one".
+
+    Where each choice is for another of our games, a game's name serves as its number.
+    """
+    count = len(offered) or 1
+    by_name = {
+        name: str(numbers[0])
+        for name in (notation.GAMES if count > 1 else ())
+        if len(numbers := [at for at, each in enumerate(offered, 1) if name in each[0].arguments.split()])
+        == 1
+    }
     for sentence in sentences:
         picks = [word for word in sentence.words if word.text.isdigit() or word.has(Role.ORDINAL)]
         picks = [word for word in picks if word.value(Role.ORDINAL) != "label"]
+        picks += [word for word in sentence.words if word.text in by_name]
         beside = (*HARMLESS, Role.ORDINAL, Role.AGREEING, Role.YES)
         if (
             len(picks) != 1
@@ -214,7 +255,7 @@ def _choice(sentences: Sequence[Sentence], count: int) -> Finding | None:
             or not all(word in picks or word.has(*beside) for word in sentence.words)
         ):
             continue
-        value = picks[0].value(Role.ORDINAL) or picks[0].value(Role.NUMBER)
+        value = by_name.get(picks[0].text) or picks[0].value(Role.ORDINAL) or picks[0].value(Role.NUMBER)
         number = count if value == "last" else int(value or 0)
         if 0 < number <= count and (count > 1 or picks[0].text.isdigit()):
             others = [word for each in sentences for word in each.words if each is not sentence]

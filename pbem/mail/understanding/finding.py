@@ -26,6 +26,10 @@ class Finding:
     def taking_in(self, words: Collection[Word]) -> "Finding":
         return replace(self, words=[*self.words, *words])
 
+    def joined(self, other: "Finding") -> "Finding":
+        """With another that only says the same again."""
+        return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
+
 
 def command(text: str, game: int | None = None) -> Command:
     """A command from its exact form, such as `vacation off`."""

@@ -7,6 +7,11 @@ from notation.mentions import Kind
 from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.sentences import POLITE, SECOND_THOUGHTS, Place, Sentence
 
+# These verbs also start the lines of a signature or a footer: "Timezone: CET", "Language teacher", "Review".
+ALSO_LABELS = (
+    *("language", "timezone", "digest", "links", "review", "hint", "rematch", "puzzle", "learn"),
+    *("join", "leave", "climb", "standings", "tournaments"),
+)
 _CONTACT = re.compile(r"\d[\d ().-]{6,20}\d|\||〒|株式会社")
 _DATED = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d|\w@\w+\.")
 _HEADER = re.compile(r"\*?(?:from|to|cc|sent|date|subject):|-{3,}[^-]{5,200}-{3,}$", re.IGNORECASE)
@@ -17,13 +22,15 @@ _LONGEST_UNSPACED_NAME = 6
 
 
 def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Collection[str]) -> None:
-    has_content = is_signed = False
+    has_content = has_turn = is_signed = False
     footer_end, stamps = 0, set(_stamps(lines))
     for sentence in sentences:
         is_below_a_gap = not lines[sentence.lines.start - 1]
         if sentence.words and sentence.words[0].has(Role.POSTSCRIPT):
             is_signed, footer_end = False, 0
-        if sentence.command:
+        if has_content and _is_a_label(sentence, is_signed or has_turn):
+            sentence.place, sentence.command, sentence.fault = Place.SIGNATURE, None, None
+        elif sentence.command:
             sentence.place = Place.AFTERWORD if is_signed else Place.BODY
         elif sentence.lines.start in stamps and not _is_spoken(sentence):
             sentence.place = Place.STAMP
@@ -46,8 +53,19 @@ def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Col
         elif has_content and _starts_a_signature(sentence, is_below_a_gap):
             sentence.place, is_signed = Place.SIGNATURE, True
         has_content |= sentence.place is Place.BODY
+        has_turn |= sentence.place is Place.BODY and _names_a_tile(sentence)
         if sentence.place in (Place.SIGNATURE, Place.STAMP):
             sentence.named.clear()
+
+
+def _is_a_label(sentence: Sentence, is_below_the_matter: bool) -> bool:
+    """Phones start every line with a capital, so "Digest on" and "Timezone Tokyo" are still commands."""
+    first, _, rest = sentence.text.partition(" ")
+    if not (first.rstrip(":：").lower() in ALSO_LABELS and first[0].isupper()):
+        return False
+    if sentence.fault:
+        return is_below_the_matter or any(word.is_unknown for word in sentence.words[1:])
+    return bool(sentence.command) and is_below_the_matter and not (rest and first.isalpha())
 
 
 def _stamps(lines: Sequence[str]) -> Iterator[int]:

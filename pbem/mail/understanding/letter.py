@@ -12,11 +12,11 @@ from pbem.mail.commands import VERBS
 from pbem.mail.commands.reader import Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.excerpt import excerpt
-from pbem.mail.understanding.layout import mark_places
-from pbem.mail.understanding.lexicon import Lexicon, Role, lexicon
+from pbem.mail.understanding.layout import ALSO_LABELS, mark_places
+from pbem.mail.understanding.lexicon import Lexicon, Occasion, Role, lexicon
 from pbem.mail.understanding.meaning import Asked, Situation
 from pbem.mail.understanding.mentions import mark_game_words
-from pbem.mail.understanding.sentences import Place, Sentence, goes_on, read_sentences
+from pbem.mail.understanding.sentences import SHORTEST_WRAPPED_LINE, Place, Sentence, goes_on, read_sentences
 from pbem.mail.understanding.subject import typed_subject
 from pbem.mail.understanding.tokens import split
 from pbem.store.play.games import StoredGame
@@ -43,6 +43,8 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
     """Raises `Refusal` for a mail with too many commands."""
     body, is_whole = excerpt(typed)
     subject, is_inherited = typed_subject(subject, situation)
+    if is_inherited and situation.tournament_id and not situation.game:
+        subject = ""  # it has the tournament's name, which is anyone's text
     lines = [subject, "", *map(unlinked, body)]
     rules = [situation.game.rules] if situation.game else list(notation.GAMES.values())
     author = set(re.findall(r"\w+", fold(situation.author).lower()))
@@ -57,10 +59,14 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
         (situation.game, situation.side) if number is None else situation.find_game(number) or (None, None)
     )
 
-    words = lexicon(game and game.variant)
     players = [player.name for player in (game.white, game.black)] if game else []
     names = author | set(re.findall(r"\w+", " ".join(players).lower()))
-    sentences = read_sentences(lines, [*titled, *found], words, names, situation.asked.name.lower())
+    occasions = frozenset(_occasions(situation, game, number))
+    words = lexicon(game and game.variant, occasions)
+    sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
+    if Occasion.TOURNAMENT not in occasions and any(each.has(Role.TOURNAMENT) for each in sentences):
+        words = lexicon(game and game.variant, occasions | {Occasion.TOURNAMENT})
+        sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
     for sentence in sentences:
         mark_game_words(sentence, words, game.position if game else None)
     in_body = [each for each in sentences if each.lines.start]
@@ -77,6 +83,20 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
     return Letter(lines, [*in_subject, *in_body], is_whole, game, side, number)
 
 
+def _occasions(situation: Situation, game: StoredGame | None, number: int | None) -> Iterator[Occasion]:
+    is_in_a_game = situation.shows_a_game or number is not None
+    if situation.is_exercise:
+        yield from (Occasion.EXERCISE, Occasion.SOLO) if game and game.is_running else [Occasion.SOLVED]
+    elif game and is_in_a_game and not game.is_running:
+        yield Occasion.FINISHED
+    elif game and is_in_a_game and (game.white.is_program or game.black.is_program):
+        yield Occasion.SOLO
+    elif not is_in_a_game and situation.asked is Asked.NOTHING:
+        yield Occasion.NO_GAME
+    if situation.tournament_id or (not is_in_a_game and situation.tournaments()):
+        yield Occasion.TOURNAMENT
+
+
 def _only_like_commands(
     lines: list[str], author: set[str], words: Lexicon, situation: Situation
 ) -> Iterator[int]:
@@ -85,7 +105,7 @@ def _only_like_commands(
         tokens = [token.text for token in split(line[:40]) if token.text not in ".!"]
         if not tokens:
             continue
-        entry, _, end = next(words.segment(tokens, situation.asked.name.lower()))
+        entry, _, end = next(words.segment(tokens, situation.kinds))
         roles = entry.roles
         is_a_no = situation.asked.name.lower() in roles.get(Role.NO, ()) and end == len(tokens)
         if is_a_no and situation.asked is not Asked.REQUEST:
@@ -93,12 +113,17 @@ def _only_like_commands(
         is_a_word = line.lower() in VERBS and VERBS[line.lower()].usage is None
         if (
             (is_a_word and any(goes_on(line, below, words) for below in lines[index + 1 : index + 2]))
+            or (len(tokens) == 1 and tokens[0] in ALSO_LABELS and _is_wrapped(lines[index - 1], line))
             or Role.IDIOM in roles
             or is_a_no
             or _SUPPOSING.match(line)
             or (len(author) > 1 and {*tokens} == author)
         ):
             yield index
+
+
+def _is_wrapped(above: str, line: str) -> bool:
+    return len(above) >= SHORTEST_WRAPPED_LINE and above[-1].isalpha() and line.islower()
 
 
 def _game_number(lines: list[str], found: list[Found], situation: Situation) -> tuple[int | None, bool]:

@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
 import notation
@@ -71,6 +72,8 @@ class Role(StrEnum):
     # Other commands.
     WISH = auto()
     HINT = auto()
+    SUGGESTION = auto()  # it may mean a command, which is asked: "too many mails"
+    REQUESTING = auto()  # it makes a request of a question: "could you"
     ASKING = auto()  # it makes a wish of a hint: "offer Bo a draw"
     CHALLENGE = auto()
     BOT = auto()
@@ -84,6 +87,13 @@ class Role(StrEnum):
     MONTH = auto()
     WEEKDAY = auto()
     DATE = auto()
+    ZONE = auto()  # a place that `timezone` does not know by that name
+    ZONE_WORD = auto()
+    TOURNAMENT = auto()
+    TOURNAMENT_WISH = auto()  # it needs no object: "count me in"
+    TOURNAMENT_VERB = auto()  # it does: "enter"
+    TOURNAMENT_OPTION = auto()
+    PLAYERS = auto()  # it follows their number
 
     # These come from no list.
     GAME = auto()
@@ -99,6 +109,20 @@ class Cue(StrEnum):
     HANDLING = auto()  # what may be done with a command: "hold", "queue"
     DEPARTURE = auto()  # an absence, if a length or a date goes with it
     LIFE = auto()  # the usual matter of small talk
+
+
+class Occasion(StrEnum):
+    """When a phrase has a meaning that it lacks otherwise. Each has lists of its own, under `on`."""
+
+    NO_GAME = auto()  # the answered mail showed none, and asked nothing
+    FINISHED = auto()  # it showed a game that is over
+    SOLO = auto()  # a puzzle, a lesson, or a running game against the bot
+    EXERCISE = auto()  # a puzzle or a lesson
+    SOLVED = auto()
+    TOURNAMENT = auto()  # the mail may be about one
+
+
+_ANSWERING = (Role.YES, Role.NO, Role.FAINT)
 
 
 @dataclass(slots=True)
@@ -121,33 +145,49 @@ class Entry:
 
     def is_a_phrase(self, kinds: set[str]) -> bool:
         return self.term is not None or any(
-            role not in (Role.YES, Role.NO, Role.FAINT) or values & kinds
-            for role, values in self.roles.items()
+            role not in _ANSWERING or values & kinds for role, values in self.roles.items()
         )
 
 
 class Lexicon:
-    def __init__(self, games: Sequence[notation.Game]) -> None:
+    def __init__(self, games: Sequence[notation.Game], occasions: Collection[Occasion]) -> None:
         self._root = _copy(_phrases())
         self._by_slip: dict[str, Term] = {}
+        for lists, occasion in product(_languages().values(), sorted(occasions)):
+            for role, value, phrase in _listed(lists.get("on", {}).get(occasion, {})):
+                entry = self._own_entry(phrase)
+                # A wording of a command takes the place of what the phrase means on other occasions.
+                is_a_wording = role in (Role.WISH, Role.HINT)
+                kept = {
+                    each: values
+                    for each, values in entry.roles.items()
+                    if each in _ANSWERING or not is_a_wording
+                }
+                entry.roles = kept | {role: {value, *kept.get(role, ())}}
+                entry.comes_last = lists["verb_comes_last"]
         for term in (term for game in games for term in game.terms()):
-            entry = self._root
-            for token in _tokens(term.phrase):  # the tree is shared, so the way to a game's word is copied
-                entry.longer[token] = entry = _copy(entry.longer.get(token) or Entry())
+            entry = self._own_entry(term.phrase)
             entry.term = entry.term or term
             entry.comes_last |= _languages().get(term.language, {}).get("verb_comes_last", False)
             if term.language != NOTATION and re.fullmatch("[a-z]{5,}", term.phrase):
                 self._by_slip = dict.fromkeys(_shortenings(term.phrase), term) | self._by_slip
 
+    def _own_entry(self, phrase: str) -> Entry:
+        """The tree is shared, so the way to a phrase is copied before it is changed."""
+        entry = self._root
+        for token in _tokens(phrase):
+            entry.longer[token] = entry = _copy(entry.longer.get(token) or Entry())
+        return entry
+
     def entry(self, token: str) -> Entry:
         return self._root.longer.get(token) or Entry()
 
-    def segment(self, tokens: Sequence[str], asked: str = "") -> Iterator[tuple[Entry, int, int]]:
+    def segment(self, tokens: Sequence[str], kinds: set[str]) -> Iterator[tuple[Entry, int, int]]:
         """Cut tokens into phrases, favouring long ones that say something. Each has its start and its end.
 
-        The answers to a kind of question are phrases only if that is the kind that was `asked`.
+        The answers to a kind of question are phrases only if it is among the `kinds`.
         """
-        kinds, unknown = {"any", asked}, Entry()
+        unknown = Entry()
         best = [(0, len(tokens), unknown)] * (len(tokens) + 1)  # from each place: score, end, phrase
         for start in reversed(range(len(tokens))):
             best[start], entry = (best[start + 1][0], start + 1, unknown), self._root
@@ -182,9 +222,9 @@ class Lexicon:
 
 
 @cache
-def lexicon(variant: str | None) -> Lexicon:
+def lexicon(variant: str | None, occasions: frozenset[Occasion] = frozenset()) -> Lexicon:
     """With the words of one game, or of all where the game is not known."""
-    return Lexicon([notation.GAMES[variant]] if variant else list(notation.GAMES.values()))
+    return Lexicon([notation.GAMES[variant]] if variant else list(notation.GAMES.values()), occasions)
 
 
 def spelt_out(token: str) -> list[str]:
@@ -257,7 +297,7 @@ def _languages() -> dict[str, dict[str, Any]]:
 
 def _listed(lists: dict[str, Any]) -> Iterator[tuple[Role, str, str]]:
     for name, table in lists.items():
-        if name not in ("spelling", "cue", "verb_comes_last"):
+        if name not in ("spelling", "cue", "on", "verb_comes_last"):
             for value, listed in ({"": table} if isinstance(table, str) else table).items():
                 listed = listed.replace("GAME", "|".join(notation.GAMES))
                 yield from ((Role(name), value, phrase) for phrase in phrases(listed))

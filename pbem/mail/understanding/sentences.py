@@ -33,7 +33,7 @@ _BETWEEN_CLAUSES = (
 _ENDS = (".", "!", "?", "。")
 _PAUSES = (",", ";", ":", "-", "(", ")", ELLIPSIS)
 _PUNCTUATION = (*_ENDS[:2], "。", *_PAUSES[:-1], '"', "'", "*", "_", "`", "•", "/")
-_SHORTEST_WRAPPED_LINE = 60
+SHORTEST_WRAPPED_LINE = 60
 _LONGEST_SENTENCE = 120  # tokens; a longer one is read in pieces, as its words are weighed in pairs
 _LONGEST_NAME = 6  # in characters, before an honorific
 
@@ -158,7 +158,7 @@ def as_typed(words: Sequence[Word], lines: Sequence[str]) -> str:
 
 
 def read_sentences(
-    lines: Sequence[str], found: Iterable[Found], lexicon: Lexicon, names: Collection[str], asked: str
+    lines: Sequence[str], found: Iterable[Found], lexicon: Lexicon, names: Collection[str], kinds: set[str]
 ) -> list[Sentence]:
     """An exact command is one sentence, and has words only where they may be read in another way."""
     exact = {each.lines.start: each for each in found}
@@ -173,7 +173,7 @@ def read_sentences(
             tokens = [(at, token) for at in span for token in split(lines[at])]
             pieces = [tokens] if each else list(_cut(tokens))
             for piece in filter(None, pieces):
-                words = _words(piece, lines, lexicon, names, asked)
+                words = _words(piece, lines, lexicon, names, kinds)
                 own_lines = range(words[0].line, words[-1].line + 1)
                 sentence = Sentence(words, own_lines, as_typed(words, lines), is_whole_line=len(pieces) == 1)
                 if each:
@@ -198,7 +198,7 @@ def _end_of_wrapped(lines: Sequence[str], index: int, exact: Collection[int], le
     while index < len(lines) and index not in exact:
         above, line = lines[index - 1], lines[index]
         if not (
-            (len(above) >= _SHORTEST_WRAPPED_LINE and line[:1].islower()) or goes_on(above, line, lexicon)
+            (len(above) >= SHORTEST_WRAPPED_LINE and line[:1].islower()) or goes_on(above, line, lexicon)
         ):
             break
         index += 1
@@ -226,13 +226,13 @@ def _words(
     lines: Sequence[str],
     lexicon: Lexicon,
     names: Collection[str],
-    asked: str,
+    kinds: set[str],
 ) -> list[Word]:
     words: list[Word] = []
     for line, on_line in groupby(tokens, itemgetter(0)):
         spelt = [(part, token) for _, token in on_line for part in spelt_out(token.text)]
         texts = [part for part, _ in spelt]
-        for entry, at, end in lexicon.segment(texts, asked):
+        for entry, at, end in lexicon.segment(texts, kinds):
             first, last, text = spelt[at][1], spelt[end - 1][1], " ".join(texts[at:end])
             typed = lines[line][first.start : last.end]
             word = Word(text, typed, line, first.start, last.end, entry.roles, entry.term, entry.comes_last)

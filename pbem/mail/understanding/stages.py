@@ -7,7 +7,7 @@ from itertools import islice, product
 from pbem.mail.commands import Command
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding import doubts
-from pbem.mail.understanding.answers import find_answer
+from pbem.mail.understanding.answers import find_answer, is_loose_yes
 from pbem.mail.understanding.challenges import find_challenge
 from pbem.mail.understanding.conversation import talk_in
 from pbem.mail.understanding.dates import find_vacation
@@ -16,6 +16,8 @@ from pbem.mail.understanding.letter import Letter, read_letter
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Meaning, Situation, Topic
 from pbem.mail.understanding.sentences import Place, Sentence
+from pbem.mail.understanding.time_zones import find_time_zone
+from pbem.mail.understanding.tournaments import find_tournament_wishes
 from pbem.mail.understanding.turns import find_turn, names_a_turn
 from pbem.mail.understanding.wishes import find_regret, find_wishes
 from pbem.play.refusals import Refusal
@@ -41,7 +43,7 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     if fault or not readings:
         return Meaning(readings=readings, fault=fault, words=words, topic=_topic(letter, situation))
     if len(readings) == 1 and _may_act(letter, findings, situation):
-        return Meaning(readings[0], words=words)
+        return Meaning(readings[0], words=words, is_loose_yes=is_loose_yes(findings))
     if any(each.is_of("yes", "no") for each in findings):  # to ask would only be to put the question again
         return Meaning(
             words=words, topic=Topic.THE_QUESTION if situation.asked is Asked.REQUEST else Topic.OTHER
@@ -58,10 +60,14 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
     ]
     turn = find_turn(said, letter.lines, game, letter.side, number)
     shows_a_game = game is not None and situation.is_reply
-    worded = [*find_vacation(said, situation.today), *find_wishes(said, bool(turn), shows_a_game, number)]
+    # What these take is not read again: "I resign from the tournament" resigns no game.
+    worded = [*find_tournament_wishes(said, situation, bool(turn)), *find_time_zone(said, bool(turn))]
+    rest = _besides(said, worded)
+    worded += [*find_vacation(rest, situation.today), *find_wishes(rest, bool(turn), situation, number)]
     if situation.asked is Asked.NOTHING:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
-        worded += find_challenge(said, is_in_a_game=shows_a_game or is_about_a_game)
+        rest = _besides(rest, [each for each in worded if each.is_of("learn", "puzzle", "rematch")])
+        worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
     is_playing = game is not None and letter.side is not None and game.is_running
     if not (game and is_playing and game.position.side is letter.side):
         # A turn that cannot be played now is not worth a question.
@@ -69,12 +75,17 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
         has_moved = game and is_playing and game.has_moved(game.position.side.other)
         if (
             has_moved
-            and not exact
+            and not (exact or situation.is_exercise)
             and situation.asked is Asked.NOTHING
             and (regret := find_regret(said, number))
         ):
             turn, worded = [], [*worded, *regret]
     return _with_answer(said, _compatible([*turn, *exact], worded), situation)
+
+
+def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:
+    taken = {sentence for each in findings for sentence in each.sentences}
+    return [each for each in sentences if each not in taken]
 
 
 def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
@@ -107,6 +118,11 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
     answer = find_answer(said, situation)
     if answer is None:
         return others
+    for each in [
+        each for each in others if answer.is_of("yes", "accept") and _is_what_was_asked(each, situation)
+    ]:
+        others.remove(each)
+        answer = answer.joined(each)
     others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
     orders = [each for each in others if each.fault or each.options[0].verb.changes]
     turn = next((each for each in orders if each.fault or each.is_of(MOVE.name)), None)
@@ -119,6 +135,17 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
     else:
         return [answer, *(each for each in others if each in orders or each.is_exact)]
     return [combined if each is given else each for each in others]
+
+
+def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
+    """Then it is part of the yes: "Yes, I want to drop out"."""
+    asked = [[(each.verb, each.arguments) for each in reading] for reading in situation.offered]
+    if situation.asked is Asked.INVITATION and situation.tournament_id:
+        asked = [[("join", str(situation.tournament_id))]]
+    if finding.fault or finding.is_of(MOVE.name) or len(asked) != 1 or len(asked[0]) != 1:
+        return False
+    (verb, arguments), meant = asked[0][0], finding.options[0]
+    return meant.verb.name == verb and meant.arguments in ("", arguments) and meant.game is None
 
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
@@ -144,6 +171,8 @@ def _standing_fault(letter: Letter, findings: list[Finding]) -> Refusal | None:
 
 def _may_act(letter: Letter, findings: list[Finding], situation: Situation) -> bool:
     orders = [each for each in findings if each.options[0].verb.changes or each.is_of("yes", "no")]
+    if situation.is_exercise:  # where giving up only shows the solution
+        orders = [each for each in orders if not each.is_of("resign")]
     if not all(each.is_sure for each in findings):
         return False
     if not orders:

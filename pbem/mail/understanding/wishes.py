@@ -2,45 +2,90 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import notation
-from pbem.mail.commands import VERBS
+from pbem.mail.commands import VERBS, Command
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.finding import Finding, command
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.meaning import Situation
 from pbem.mail.understanding.sentences import HARMLESS, POLITE, Place, Sentence, Word, any_has
 from pbem.play.refusals import Refusal
 
 # The opponent can turn these down, so plain words are enough. The rest are asked, unless they only show.
 _OFFERS = ("draw", "undo")
+# Plain words are enough for these too, as they are easily put right. But their words are common in talk.
+_EASY = ("rematch", "language", "digest", "links", "review", "hint", "puzzle", "learn")
+_OF_A_GAME = ("rules", "puzzle", "learn")
 _ENDINGS = ("resign", "stop", "claim")
 _DENYING = (Role.NEGATION, Role.PAST, Role.CONDITION, Role.POSTPONEMENT, Role.RETRACTION)
+_WORDINGS = (Role.WISH, Role.HINT, Role.SUGGESTION)
 _MOST_IN_A_CLAUSE = 3
 _MOST_SLIPS_TRIED = 40
 
 
 def find_wishes(
-    sentences: Sequence[Sentence], has_turn: bool, shows_a_game: bool, number: int | None
+    sentences: Sequence[Sentence], has_turn: bool, situation: Situation, number: int | None
 ) -> list[Finding]:
     found: dict[str, Finding] = {}
+    shows_a_game = situation.game is not None and situation.is_reply
     games = [word.value(Role.GAME) for each in sentences for word in each.words if word.has(Role.GAME)]
     for sentence in sentences:
         for text, word in _wishes(sentence, has_turn) if not sentence.command else ():
             if has_turn and text in _ENDINGS and not _is_unmistakable(sentence):
                 continue  # beside a turn it is talk, and a yes to the turn must not carry it out
-            if text == "rules":
+            if text in _OF_A_GAME:
                 named = [each for each in word.text.split() if each in notation.GAMES]
                 text = " ".join([text, *(named or games)[:1]])
             elif text == "status" and not (shows_a_game or number):
                 text = "games"
             wish = command(text, number)
-            is_sure = not wish.verb.changes or text in _OFFERS
-            used = sentence.words if not wish.verb.changes else [word]
-            found.setdefault(text, Finding([wish], [sentence], used, is_sure))
-    if "help" in found:  # the rest are its topic, as in "how do I enter moves?"
+            if wish.verb.name in _EASY:
+                finding = _easy(wish, word, sentence)
+                earlier = found.get(text, finding)
+                found[text] = replace(earlier.joined(finding), is_sure=earlier.is_sure or finding.is_sure)
+            elif not wish.verb.changes or (situation.is_exercise and text == "resign"):  # for the solution
+                found.setdefault(text, Finding([wish], [sentence], sentence.words, True))
+            else:
+                found.setdefault(text, Finding([wish], [sentence], [word], text in _OFFERS))
+    verbs = {text.partition(" ")[0] for text in found}
+    if "help" in verbs:  # the rest are its topic, as in "how do I enter moves?"
         found.pop("moves", None)
+    if verbs & {"hint", "learn", "review"}:
+        found.pop("help", None)
+    if "digest on" in found and (stop := found.pop("stop", None)):  # "Stop sending so many. One a day."
+        found["digest on"] = replace(found["digest on"].joined(stop), is_sure=False)
     return [*found.values(), *_slips(sentences)]
+
+
+def _easy(wish: Command, word: Word, sentence: Sentence) -> Finding:
+    """A request may be put as a question: "Another game?", "Could you write in English?"."""
+    small = (Role.REQUESTING, Role.PREPOSITION, Role.POSTPOSITION)
+    used = [each for each in sentence.words if each is word or each.has(*small) or each.text == "?"]
+    is_sure = not word.has(Role.SUGGESTION)
+    return Finding([wish], [sentence], used if wish.verb.changes else sentence.words, is_sure)
+
+
+def _is_easy_wish(text: str, word: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+    others = [each for each in clause if each is not word and not each.has(*HARMLESS, Role.REQUESTING)]
+    at = clause.index(word)
+    near = [each for each in others if each.comes_last == (clause.index(each) > at)]
+    if any(each.holds(Role.NEGATION, Role.PAST) for each in near) or any_has(others, Role.POSTPONEMENT):
+        return False
+    if any_has(others, Role.CONDITION, Role.RETRACTION) or sentence.place is Place.AFTERWORD:
+        return False
+    if text == "rematch" and sentence.has(Role.GAME, Role.BOT, Role.ADDRESS):
+        return False  # it may be another game or opponent, and so a challenge
+    if word.has(Role.HINT) or has_turn:
+        is_a_request = not command(text).verb.changes and any_has(clause, Role.REQUESTING)
+        beside = (Role.GAME, Role.POSTPOSITION, *([Role.AGREEING, Role.COMMON] if is_a_request else []))
+        is_thanks = (
+            any_has(clause[:at], Role.SIGN_OFF) or any_has(clause[at:], Role.SIGN_OFF) and word.comes_last
+        )
+        return not is_thanks and all(each.has(*beside) or each.text == "?" for each in others)
+    return word.comes_last or word.holds(Role.SELF) or not any(each.is_unknown for each in clause[:at])
 
 
 def _is_unmistakable(sentence: Sentence) -> bool:
@@ -49,13 +94,17 @@ def _is_unmistakable(sentence: Sentence) -> bool:
 
 def _wishes(sentence: Sentence, has_turn: bool) -> Iterator[tuple[str, Word]]:
     for clause in sentence.clauses:
-        candidates = [(at, word) for at, word in enumerate(clause) if word.has(Role.WISH, Role.HINT)]
+        candidates = [(at, word) for at, word in enumerate(clause) if word.has(*_WORDINGS)]
         for at, word in candidates[:_MOST_IN_A_CLAUSE]:
             before, after = clause[:at], clause[at + 1 :]
-            if text := word.value(Role.WISH):
+            text = word.value(Role.WISH) or word.value(Role.HINT) or word.value(Role.SUGGESTION)
+            if text.partition(" ")[0] in _EASY:
+                if _is_easy_wish(text, word, clause, sentence, has_turn):
+                    yield text, word
+            elif word.has(Role.WISH):
                 if not (command(text).verb.changes and _is_denied(text, before, after, sentence, has_turn)):
                     yield text, word
-            elif (text := word.value(Role.HINT)) and _is_meant(text, word, clause, sentence, has_turn):
+            elif word.has(Role.HINT) and _is_meant(text, word, clause, sentence, has_turn):
                 yield text, word
 
 

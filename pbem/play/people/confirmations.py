@@ -18,7 +18,6 @@ JOIN_ACCOUNT = "join account"  # the new address's half of `address add`, with t
 HAND_OVER = "hand over"  # an invitation, to an address
 TAKE_OVER = "take over"  # that address's half
 ENROL = "enrol"  # the yes to the operator's invitation to the club
-_TO_ENROL = timedelta(days=30)
 _LONGEST_NAME = 200
 
 
@@ -29,9 +28,14 @@ def ask(
     question: Question,
     now: datetime,
     display_name: str = "",
+    lifetime: timedelta = LIFETIME,
+    is_urgent: bool = False,
 ) -> Question:
-    """Store commands until they are confirmed. Returns the question for a `confirm` mail."""
-    shown = QUESTION_JSON.dump_python(question, mode="json")
+    """Store commands until they are confirmed. Returns the question for a `confirm` mail.
+
+    is_urgent: the writer may lose on time without an answer, so reminders repeat the question
+    """
+    shown = QUESTION_JSON.dump_python(question, mode="json") | {"days": lifetime.days, "is_urgent": is_urgent}
     number = requests.add(db, Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
     return replace(question, request_id=number)
 
@@ -44,14 +48,18 @@ def is_open(db: Connection, request: Request, at: datetime) -> bool:
     """A question on what was meant in a game stands until the game changes, which the actions check."""
     if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
         return request.is_open
-    lifetime = _TO_ENROL if request.question.get("is_for_club") else max(LIFETIME, _absence(request))
+    lifetime, _ = _terms(request)
     return at <= request.created_at + lifetime or at <= clocks.expiry(db, request.created_at, lifetime, at)
 
 
-def _absence(request: Request) -> timedelta:
-    """The vacation that a request asks about. Its writer may have left before the question came."""
+def _terms(request: Request) -> tuple[timedelta, bool]:
+    """Its lifetime, and whether it is urgent."""
+    if "days" in request.question:
+        return timedelta(days=request.question["days"]), request.question["is_urgent"]
+    # Earlier versions stored neither, and made an exception only for a vacation.
     asked = (each.arguments for reading in request.readings for each in reading if each.verb == "vacation")
-    return timedelta(days=max(map(int, filter(str.isdigit, asked)), default=0))
+    absence = timedelta(days=max(map(int, filter(str.isdigit, asked)), default=0))
+    return max(LIFETIME, absence), bool(absence)
 
 
 def close(db: Connection, request: Request, at: datetime) -> None:
@@ -68,5 +76,5 @@ def unanswered_doubt(db: Connection, game: StoredGame, now: datetime) -> Questio
     if request is None or not is_open(db, request, now):
         return None
     question = question_of(request)
-    is_urgent = _absence(request) or any(each.turn for each in question.options)
+    is_urgent = _terms(request)[1] or any(each.turn for each in question.options)
     return question if question.is_doubt and is_urgent else None

@@ -7,6 +7,7 @@ from pathlib import Path
 import notation
 from notation import Side
 from pbem.mail.understanding import Asked, Situation, understand
+from pbem.store.mail.requests import StoredCommand
 from pbem.store.play.games import StoredGame
 from pbem.store.play.players import Player
 
@@ -41,7 +42,9 @@ def to_move(position, **fields):
 def situation_of(context, variant="evoq", fen=None):
     asked = _ASKED.get(context, Asked.NOTHING)
     if context in ("confirm", "invite"):
-        return Situation(TODAY, asked=asked, author="Bo" if context == "invite" else "Ada Lovelace")
+        offered = [[StoredCommand("challenge", f"bo@example.net {variant}")]] * (context == "confirm")
+        author = "Bo" if context == "invite" else "Ada Lovelace"
+        return Situation(TODAY, asked=asked, offered=offered, author=author)
     start = position = notation.position(variant, fen)
     plies, previous = _PLIES.get(context, 0), None
     for turn in _OPENINGS[variant][:plies]:

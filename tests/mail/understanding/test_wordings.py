@@ -7,11 +7,12 @@ import pytest
 import notation
 from pbem.mail.commands.matchmaking import read_seek
 from pbem.mail.understanding import Topic
+from pbem.store.mail.requests import StoredCommand
 from tests.mail.understanding.situations import game_at, read, situation_of, to_move
 
 TURN, FRESH = situation_of("turn"), situation_of("fresh")
 KNIGHT = situation_of("turn", "vocare", "5s/6/3s2/2K3/6/S5 w - - 10")
-THREE_READINGS = replace(situation_of("confirm"), choices=3)
+THREE_READINGS = replace(situation_of("confirm"), offered=[[StoredCommand("move", "C@e3")]] * 3)
 OUR_SUBJECT = "Re: EVOQ! game 1: Ada vs Bo"
 
 

@@ -8,8 +8,9 @@ from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.sentences import POLITE, SECOND_THOUGHTS, Place, Sentence
 
 # These verbs also start the lines of a signature or a footer: "Timezone: CET", "Language teacher", "Review".
+_PERSONAL_DETAILS = ("language", "timezone")
 ALSO_LABELS = (
-    *("language", "timezone", "digest", "links", "review", "hint", "rematch", "puzzle", "learn"),
+    *(*_PERSONAL_DETAILS, "digest", "links", "review", "hint", "rematch", "puzzle", "learn"),
     *("join", "leave", "climb", "standings", "tournaments"),
 )
 _CONTACT = re.compile(r"\d[\d ().-]{6,20}\d|\||〒|株式会社")
@@ -28,7 +29,7 @@ def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Col
         is_below_a_gap = not lines[sentence.lines.start - 1]
         if sentence.words and sentence.words[0].has(Role.POSTSCRIPT):
             is_signed, footer_end = False, 0
-        if has_content and _is_a_label(sentence, is_signed or has_turn):
+        if has_content and _is_a_label(sentence, is_signed, has_turn):
             sentence.place, sentence.command, sentence.fault = Place.SIGNATURE, None, None
         elif sentence.command:
             sentence.place = Place.AFTERWORD if is_signed else Place.BODY
@@ -58,14 +59,16 @@ def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Col
             sentence.named.clear()
 
 
-def _is_a_label(sentence: Sentence, is_below_the_matter: bool) -> bool:
+def _is_a_label(sentence: Sentence, is_signed: bool, has_turn: bool) -> bool:
     """Phones start every line with a capital, so "Digest on" and "Timezone Tokyo" are still commands."""
     first, _, rest = sentence.text.partition(" ")
     if not (first.rstrip(":：").lower() in ALSO_LABELS and first[0].isupper()):
         return False
     if sentence.fault:
-        return is_below_the_matter or any(word.is_unknown for word in sentence.words[1:])
-    return bool(sentence.command) and is_below_the_matter and not (rest and first.isalpha())
+        return is_signed or has_turn or any(word.is_unknown for word in sentence.words[1:])
+    is_a_heading = not (rest and first.isalpha())
+    is_a_detail = is_signed and first.lower() in _PERSONAL_DETAILS
+    return bool(sentence.command) and (is_a_detail or (is_a_heading and (is_signed or has_turn)))
 
 
 def _stamps(lines: Sequence[str]) -> Iterator[int]:

@@ -93,6 +93,7 @@ class Role(StrEnum):
     TOURNAMENT_WISH = auto()  # it needs no object: "count me in"
     TOURNAMENT_VERB = auto()  # it does: "enter"
     TOURNAMENT_OPTION = auto()
+    ONE_GAME = auto()  # giving up is then no withdrawal: "I resign my game in the tournament"
     PLAYERS = auto()  # it follows their number
 
     # These come from no list.

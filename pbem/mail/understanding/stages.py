@@ -66,7 +66,9 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
     worded += [*find_vacation(rest, situation.today), *find_wishes(rest, bool(turn), situation, number)]
     if situation.asked is Asked.NOTHING:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
-        rest = _besides(rest, [each for each in worded if each.is_of("learn", "puzzle", "rematch")])
+        rest = _besides(
+            rest, [each for each in worded if each.is_of("learn", "puzzle", "rematch", "challenge")]
+        )
         worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
     is_playing = game is not None and letter.side is not None and game.is_running
     if not (game and is_playing and game.position.side is letter.side):
@@ -123,6 +125,10 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
     ]:
         others.remove(each)
         answer = answer.joined(each)
+    if situation.asked is Asked.INVITATION and (joins := [each for each in others if each.is_of("join")]):
+        if answer.is_of("accept"):  # but not of what was offered: "I'd like to join the ladder"
+            return [replace(each, is_sure=False) for each in others]
+        others, answer = [each for each in others if each not in joins], replace(answer, is_sure=False)
     others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
     orders = [each for each in others if each.fault or each.options[0].verb.changes]
     turn = next((each for each in orders if each.fault or each.is_of(MOVE.name)), None)

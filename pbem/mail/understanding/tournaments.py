@@ -54,6 +54,8 @@ def find_tournament_wishes(
         if not is_plain and (has_turn or sentence.place is Place.AFTERWORD):
             continue
         for verb, word in _wishes(sentence, reference, situation):
+            if has_turn and verb != "leave" and reference.number is None:
+                continue  # it is news for the opponent, and a yes to the turn must not carry it out
             if options := _options(verb, word, sentence, reference, situation):
                 finding = _finding(verb, options, sentence, reference, situation)
                 earlier = found.get(verb)
@@ -149,7 +151,7 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (
         situation.tournament_id is not None
-        and not (situation.shows_a_game or verb in _ORGANISING or word.has(Role.WISH, Role.HINT, Role.YES))
+        and not (situation.shows_a_game or verb in _ORGANISING or word.has(Role.YES))
         and all(each.has(*HARMLESS, Role.REQUESTING, Role.POSTPOSITION, Role.ANYONE) for each in others)
     )
 
@@ -171,6 +173,11 @@ def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, refer
         return True
     if verb in _SHOWING:
         return False
+    if verb == "leave" and any_has(clause, Role.ONE_GAME):
+        return True
+    has_an_object = any(word.is_unknown for word in clause[at + 1 : at + 3])
+    if verb == "join" and not (reference.words or wish.comes_last) and has_an_object:
+        return True  # "add me on Facebook"
     is_a_request = sentence.has(Role.REQUESTING) or (wish.holds(Role.SELF) and at == 0)
     if any_has(loose, *_WAVERING) or (any_has(loose, Role.QUESTION) and not is_a_request):
         return True

@@ -36,9 +36,11 @@ def find_wishes(
         for text, word in _wishes(sentence, has_turn) if not sentence.command else ():
             if has_turn and text in _ENDINGS and not _is_unmistakable(sentence):
                 continue  # beside a turn it is talk, and a yes to the turn must not carry it out
+            named = [*(each for each in word.text.split() if each in notation.GAMES), *games][:1]
             if text in _OF_A_GAME:
-                named = [each for each in word.text.split() if each in notation.GAMES]
-                text = " ".join([text, *(named or games)[:1]])
+                text = " ".join([text, *named])
+            elif text == "rematch" and named:
+                text = _rematch_in(named[0], situation)
             elif text == "status" and not (shows_a_game or number):
                 text = "games"
             wish = command(text, number)
@@ -60,6 +62,13 @@ def find_wishes(
     return [*found.values(), *_slips(sentences)]
 
 
+def _rematch_in(variant: str, situation: Situation) -> str:
+    game, side = situation.game, situation.side
+    if game is None or side is None or game.variant == variant:
+        return "rematch"
+    return f"challenge {game.player(side.other).name} {variant}"
+
+
 def _easy(wish: Command, word: Word, sentence: Sentence) -> Finding:
     """A request may be put as a question: "Another game?", "Could you write in English?"."""
     small = (Role.REQUESTING, Role.PREPOSITION, Role.POSTPOSITION)
@@ -76,13 +85,18 @@ def _is_easy_wish(text: str, word: Word, clause: list[Word], sentence: Sentence,
         return False
     if any_has(others, Role.CONDITION, Role.RETRACTION) or sentence.place is Place.AFTERWORD:
         return False
-    if text == "rematch" and sentence.has(Role.GAME, Role.BOT, Role.ADDRESS):
-        return False  # it may be another game or opponent, and so a challenge
+    if text == "rematch" and sentence.has(Role.BOT, Role.ADDRESS):
+        return False  # it may be another opponent, and so a challenge
+    if has_turn and word.has(Role.HINT) and not sentence.has(Role.COURTESY):
+        return False  # "English" is also a surname
+    after = [each for each in clause[at:] if each in others and not each.comes_last and each.text != "?"]
+    if text in _OF_A_GAME and not all(each.has(Role.GAME, Role.AGREEING) for each in after):
+        return False  # "I want to learn Spanish"
     if word.has(Role.HINT) or has_turn:
         is_a_request = not command(text).verb.changes and any_has(clause, Role.REQUESTING)
         beside = (Role.GAME, Role.POSTPOSITION, *([Role.AGREEING, Role.COMMON] if is_a_request else []))
         is_thanks = (
-            any_has(clause[:at], Role.SIGN_OFF) or any_has(clause[at:], Role.SIGN_OFF) and word.comes_last
+            any_has(clause[:at], Role.SIGN_OFF) or (any_has(clause[at:], Role.SIGN_OFF) and word.comes_last)
         )
         return not is_thanks and all(each.has(*beside) or each.text == "?" for each in others)
     return word.comes_last or word.holds(Role.SELF) or not any(each.is_unknown for each in clause[:at])

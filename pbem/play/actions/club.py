@@ -1,5 +1,7 @@
 """The operator's actions on a club's members. A member is anyone who has an account."""
 
+from datetime import timedelta
+
 from pbem.play import letters
 from pbem.play.actions import account
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -14,6 +16,8 @@ from pbem.store.mail.mailboxes import Mailbox
 from pbem.store.mail.requests import StoredCommand
 from pbem.store.play import games, members, players
 from pbem.store.play.players import Player
+
+_TIME_TO_JOIN = timedelta(days=30)
 
 
 def add(work: UnitOfWork, address: str, name: str, club: str) -> Player:
@@ -32,7 +36,8 @@ def invite(work: UnitOfWork, address: str, name: str, club: str) -> str:
     name = former.name if former else accounts.tidy_name(name)
     members.invite(db, members.Invited(address, name, now))
     enrolling = [[StoredCommand(confirmations.ENROL)]]
-    question = confirmations.ask(db, enrolling, Scope(), Question([Option([])], is_for_club=True), now)
+    question = Question([Option([])], is_for_club=True)
+    question = confirmations.ask(db, enrolling, Scope(), question, now, lifetime=_TIME_TO_JOIN)
     letters.queue(
         db, [Letter([to], Notice(Kind.INVITE, [InvitedToClub(club, name)], question=question))], now
     )

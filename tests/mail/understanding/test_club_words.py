@@ -1,0 +1,103 @@
+"""Tournaments, rematches, study and preferences in everyday words. The rows are model-written and model-labelled."""
+
+from dataclasses import replace
+
+import pytest
+
+from pbem.mail.understanding import Asked
+from pbem.store.mail.requests import StoredCommand
+from tests.mail.understanding.club_words import ROWS, SITUATIONS, outcome
+from tests.mail.understanding.situations import read
+from tests.mail.understanding.test_wordings import told
+
+
+@pytest.mark.parametrize("part", ["tuned", "held out"])
+def test_no_row_does_harm_and_nearly_all_work(part):
+    outcomes = [(outcome(row), row) for row in ROWS if row["part"] == part]
+    assert [row for result, row in outcomes if result == "harm"] == []
+    failed = [row for result, row in outcomes if result in ("missed", "asked")]
+    assert len(failed) <= 0.03 * len(outcomes), failed
+
+
+@pytest.mark.parametrize(
+    ("context", "text", "expected"),
+    [
+        ("entry", "I'd like to join", "act accept"),
+        ("entry", "参加させていただきます", "act accept"),
+        ("entry", "I'd like to join the ladder", "ask join 4"),
+        ("entry", "I'd love to join but I can't", "ask decline"),
+        ("news", "count me in", "act join 3"),
+        ("news", "yes please", "ask join 3"),
+        ("news", "add me on facebook", "nothing"),
+        ("announcement", "I'd like to join", "ask join 3 | join 4"),
+        ("fresh", "I'd like to enter the EVOQ tournament", "ask join 3"),
+        ("fresh", "I want to enter a tennis tournament", "nothing"),
+        (
+            "fresh",
+            "Please set up a private Vocare ladder",
+            "ask tournament new ladder vocare private named Vocare ladder",
+        ),
+        ("entrant", "leave", "act leave"),
+        ("entrant", "leave\nmy knee hurts", "ask leave"),
+        ("entrant", "I give up", "ask leave 3"),
+        ("match", "棄権します", "ask leave 3"),
+        ("match", "この対局は棄権します", "ask resign"),
+        ("match", "I resign", "ask resign"),
+        ("match", "I resign my game in the tournament", "nothing"),
+        ("turn", "棄権します", "ask resign"),
+        ("turn", "I have to drop out", "nothing"),
+        ("turn", "Ud1-d3\nI'm going to enter the tournament", "act move Ud1-d3"),
+        ("turn", "Ud1-d3\nReview", "act move Ud1-d3"),
+        ("turn", "Ud1-d3\nEnglish", "act move Ud1-d3"),
+        ("turn", "Ud1-d3\n\nAda\nTimezone CET", "act move Ud1-d3"),
+        ("turn", "Ud1-d3\nDigest on", "act move Ud1-d3 + digest on"),
+        ("turn", "Ud1-d3\nTimezone Tokyo", "act move Ud1-d3 + timezone Asia/Tokyo"),
+        (
+            "turn",
+            "Ud1-d3\n\nThe kids were ill all week and I have had to take some unpaid\nleave",
+            "act move Ud1-d3",
+        ),
+        ("turn", "Language French", "refuse"),
+        ("turn", "too many emails", "ask digest on"),
+        ("turn", "I want to learn Spanish", "nothing"),
+        ("turn", "I'm stuck", "act help"),
+        ("turn", "遊び方を教えて", "act help"),
+        ("finished", "I'd like to play again", "act rematch"),
+        ("finished", "Another game of EVOQ?", "act rematch"),
+        ("finished", "Another game of Vocare?", "ask challenge Bo vocare"),
+    ],
+)
+def test_wordings(context, text, expected):
+    assert told(read(text, SITUATIONS[context])) == expected
+
+
+def asked_to(*readings):
+    offered = [[StoredCommand(*each.split(" ", 1))] for each in readings]
+    return replace(SITUATIONS["announcement"], asked=Asked.REQUEST, offered=offered, entered=lambda: [4])
+
+
+@pytest.mark.parametrize(
+    ("situation", "text", "expected"),
+    [
+        (asked_to("challenge bo@example.net evoq"), "Yes, to Bo", "act yes"),
+        (asked_to("challenge bo@example.net evoq"), "Yes, to Cy", "nothing"),
+        (asked_to("challenge bo@example.net evoq"), "はい、Cyさんに", "nothing"),
+        (asked_to("challenge bo@example.net evoq"), "Yes, vocare", "nothing"),
+        (asked_to("seek evoq", "seek vocare"), "Vocare please", "act yes 2"),
+        (asked_to("seek evoq", "seek vocare"), "not Vocare", "nothing"),
+        (asked_to("join 3"), "Count me in", "act yes"),
+        (asked_to("leave 4"), "Yes, I want to withdraw from the ladder", "act yes"),
+    ],
+)
+def test_a_yes_is_for_what_was_asked(situation, text, expected):
+    assert told(read(text, situation)) == expected
+
+
+def test_a_name_made_of_our_words_captures_no_wish():
+    ladder, cup = SITUATIONS["entry"].tournaments()
+    situation = replace(SITUATIONS["entry"], tournaments=lambda: [replace(ladder, name="join"), cup])
+    assert told(read("I'd like to join", situation)) == "act accept"
+
+
+def test_a_tournaments_name_in_our_subject_is_not_read():
+    assert told(read("I'd like to join", SITUATIONS["entry"], "Re: Invitation: C@e3")) == "act accept"

@@ -208,10 +208,11 @@ def running_games(summaries: Sequence[GameSummary]) -> list[Table]:
 def in_a_line(shown: GameSummary) -> Message:
     game = shown.game
     name = game.player((shown.reader or Side.WHITE).other).name
+    when = deadline(shown)
     if shown.waits_for_reader:
         whose = msg("Your move against {name}, in {game}", name=name, game=game.rules.title)
-        when = deadline(shown) or msg("There is no deadline.")
+        when = when or msg("There is no deadline.")
     else:
-        whose, when = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title), deadline(shown)
+        whose = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title)
     rest = list(filter(None, [when, opponents_offer(shown)]))
     return msg("{state} · {details}", state=whose, details=sentences(*rest)) if rest else whose

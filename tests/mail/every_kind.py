@@ -1,4 +1,4 @@
-"""One of each kind of mail, as a club really sends it. `python -m tests.mail.every_kind FOLDER` takes pictures."""
+"""Each kind of mail, as a club sends it. `python -m tests.mail.every_kind FOLDER` takes pictures."""
 
 import base64
 import sys

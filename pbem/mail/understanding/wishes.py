@@ -95,8 +95,8 @@ def _is_easy_wish(text: str, word: Word, clause: list[Word], sentence: Sentence,
     if word.has(Role.HINT) or has_turn:
         is_a_request = not command(text).verb.changes and any_has(clause, Role.REQUESTING)
         beside = (Role.GAME, Role.POSTPOSITION, *([Role.AGREEING, Role.COMMON] if is_a_request else []))
-        is_thanks = (
-            any_has(clause[:at], Role.SIGN_OFF) or (any_has(clause[at:], Role.SIGN_OFF) and word.comes_last)
+        is_thanks = any_has(clause[:at], Role.SIGN_OFF) or (
+            any_has(clause[at:], Role.SIGN_OFF) and word.comes_last
         )
         return not is_thanks and all(each.has(*beside) or each.text == "?" for each in others)
     return word.comes_last or word.holds(Role.SELF) or not any(each.is_unknown for each in clause[:at])

@@ -1,4 +1,4 @@
-"""Tournaments, rematches, study and preferences in everyday words. The rows are model-written and model-labelled."""
+"""Tournaments, rematches, study and preferences in everyday words. The rows are model-labelled."""
 
 from dataclasses import replace
 

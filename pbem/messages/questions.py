@@ -14,6 +14,9 @@ from pbem.play.notices import Handover, Question
 from pbem.play.people import confirmations
 from pbem.store.play.invitations import Invitation
 
+# The subject will not do as the first words: quoted bare, "Please confirm" reads as a yes.
+_ONE_STEP = msg("One step is left")
+
 
 def invite(invitation: Invitation) -> Report:
     terms, rules = invitation.terms, notation.GAMES[invitation.terms.variant]
@@ -94,7 +97,7 @@ def _asking(question: Question, summaries: Mapping[str, Message], is_repeated: b
         if question.joining
         else msg("A mail from your address asked for what is shown below.")
     )
-    return Report([opening, _how_to_confirm()], msg("Please confirm"), tables)
+    return Report([opening, _how_to_confirm()], msg("Please confirm"), tables, headline=_ONE_STEP)
 
 
 def _how_to_confirm() -> Message:
@@ -148,7 +151,7 @@ def _handover(handover: Handover, challenger: str) -> Report:
             "Your invitation from {name} was answered from another address. Shall that address take it over?",
             name=challenger,
         )
-    return Report([told, _how_to_confirm()], msg("Please confirm"))
+    return Report([told, _how_to_confirm()], msg("Please confirm"), headline=_ONE_STEP)
 
 
 def _verb(command: str) -> str:

@@ -9,6 +9,8 @@ from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 
 MIDDLE_GAME = "5/2e3/3c3/2E5/3U1g3/2P5/1S5/6/5 w CCDud Ucs Sp 14"
+# A title such as "The rules of EVOQ!" is also a fair way to ask for that mail again.
+ASKING_AGAIN = {"rules", "help", "tournaments", "standings"}
 
 
 def every_kind(club):

@@ -162,7 +162,7 @@ def test_tokens_are_not_keys(club):
 def test_stop_and_start(club, has_key):
     ada, bo = club.start()
     (last,) = club.reply(bo, "stop")
-    assert "Game 1: EVOQ!, Ada vs Bo" in last.text
+    assert "Game 1: Waiting for Ada, in EVOQ!" in last.text
     assert kinds(club.reply(ada, "C@e3")) == ["receipt"]
     assert club.reply(bo, "help") == club.reply(bo, "stop") == []
 

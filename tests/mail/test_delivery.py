@@ -39,6 +39,7 @@ def test_a_crash_undoes_the_mail_sets_it_aside_and_holds_up_no_other(club, monke
     def crash_after_queueing(work):
         if announce(work):
             raise RuntimeError(ada.key)
+        return False
 
     monkeypatch.setattr(UnitOfWork, "announce", crash_after_queueing)
     club.store(reply(ada, "C@e3"))

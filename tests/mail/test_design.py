@@ -15,7 +15,7 @@ from pbem.mail.parse import quotes
 from pbem.mail.parse.html_text import html_to_text
 from pbem.mail.send import layout
 from pbem.play.notices import Kind
-from tests.mail.every_kind import MIDDLE_GAME, as_page, every_kind
+from tests.mail.every_kind import ASKING_AGAIN, MIDDLE_GAME, as_page, every_kind
 from tests.support.chromium import assert_fits_and_passes_axe
 from tests.support.club import Club
 from tests.support.mailapp import ADA, SERVER, reply, write
@@ -62,9 +62,7 @@ def test_a_quoted_copy_of_the_first_words_is_not_read(sent):
 def test_the_first_words_alone_are_never_obeyed(sent):
     club, _ = sent
     for mail in club.sent:
-        answer = reply(mail, first_words(mail), quote=False)
-        with club.trying(answer.as_bytes(), answer["To"]) as (_, outcome):
-            assert outcome not in ("carried out", "confirmed", "request dropped"), first_words(mail)
+        assert club.verbs_in(reply(mail, first_words(mail), quote=False)) <= ASKING_AGAIN, first_words(mail)
 
 
 @pytest.mark.parametrize("name", ["resign", "Ud1-d3", "draw", "yes"])

@@ -39,7 +39,7 @@ def test_a_first_mail_with_no_command_gets_a_welcome_whose_advice_works(club):
     (welcome,) = club.deliver(write(ADA, "Lovely weather."))
     assert (welcome.kind, "no command" in welcome.text) == ("info", False)
     tries = re.findall(r"^To .*: (.*)$", welcome.text, re.MULTILINE)
-    assert [club.reply(welcome, text)[0].kind != "refused" for text in tries] == [True] * 3
+    assert [club.reply(welcome, text)[0].kind != "refused" for text in tries] == [True] * 4
 
 
 def test_a_challenge_that_lacks_its_game_is_asked_which(club):

@@ -3,6 +3,7 @@
 import pytest
 
 import notation
+from notation.diagram.trays import with_trays
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, write
 
@@ -23,7 +24,8 @@ def test_a_question_shows_each_reading_with_its_board_and_a_number_picks_one(clu
     pictures = {part.get_content() for part in asked.message.walk() if part.get_content_type() == "image/png"}
     for turn, after in map(position.step, EITHER.split()):
         assert (position.describe(turn) in asked.text, after.text() in asked.text) == (True, True)
-        assert notation.to_png(after.picture(last=turn)) in pictures
+        shelves = map(after.shelves, (notation.Side.BLACK, notation.Side.WHITE))
+        assert notation.to_png(with_trays(after.picture(last=turn), *shelves)) in pictures
     for unclear in ("yes", "3"):
         (asked,) = club.reply(asked, unclear)
     second = asked.text.partition("Choice 2: move ")[2].split()[0]

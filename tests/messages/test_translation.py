@@ -36,6 +36,7 @@ from pbem.store.play.invitations import Terms
 from pbem.store.play.ratings import Rating
 from pbem.store.play.tournaments import Format, Tournament
 from tests.made_up_language import MadeUpCatalogue, english_in
+from tests.mail.every_kind import ASKING_AGAIN
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 from tests.support.process import ROOT
@@ -169,13 +170,10 @@ def test_every_event_and_every_refusal(club):
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_no_mails_first_words_are_obeyed_even_without_its_markers(new_club, monkeypatch, language):
     monkeypatch.setattr("notation.to_png", lambda _: b"picture")
-    club, obeyed = new_club(PBEM_LANGUAGE=language), []
+    club = new_club(PBEM_LANGUAGE=language)
     by_words = {mail.text.partition("[pbem:begin")[0]: mail for mail in mail_of_every_event_and_refusal(club)}
     for words, mail in by_words.items():
-        answer = reply(mail, words, quote=False)
-        with club.trying(answer.as_bytes(), answer["To"]) as (_, outcome):
-            obeyed += [words] if outcome == "carried out" else []
-    assert obeyed == []
+        assert club.verbs_in(reply(mail, words, quote=False)) <= ASKING_AGAIN, words
 
 
 def test_the_mail_of_whole_games(club):

@@ -164,7 +164,7 @@ def test_a_game_that_the_digest_did_not_show_is_asked_about(club, digest):
 
 @pytest.mark.sqlite_only
 def test_words_go_only_to_the_game_that_they_stand_under(club, digest):
-    _, first, second = club.reply(digest, "game 1: C@e3\nsay for the first\ngame 2: C@e3")
+    *_, first, second = club.reply(digest, "game 1: C@e3\nsay for the first\ngame 2: C@e3")
     assert ("for the first" in first.text, "for the first" in second.text) == (True, False)
 
 

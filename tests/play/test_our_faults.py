@@ -237,7 +237,7 @@ def test_lost_turns_are_put_back_if_both_agree(restored, answer):
     club.run()
     (asked,) = club.reply(ada, "Sf1-f2")
     _, offered = club.reply(asked, "yes")
-    assert ("asks to put back Ud1-d3 Sd8-d6" in offered.text, len(club.turns())) == (True, 2)
+    assert ("has lost: Ud1-d3 Sd8-d6" in offered.text, len(club.turns())) == (True, 2)
     if answer == "the same":
         offered, answer = club.reply(bo, "What happened?")[0], "yes"
     club.reply(offered, answer)

@@ -95,9 +95,19 @@ class Club:
         with self.database.write() as db, savepoint(db, keep=False):
             yield db, self.handle_within(db, raw, recipient)
 
-    def handle_within(self, db, raw, recipient):
+    def verbs_in(self, message):
+        """The commands that a mail is taken to give for certain. Nothing is carried out."""
+        with self.database.write() as db, savepoint(db, keep=False):
+            return {
+                each.verb.name for each in self._read(db, message.as_bytes(), message["To"]).meaning.commands
+            }
+
+    def _read(self, db, raw, recipient):
         take_in(db, [Arrival("someone@example.com", [recipient], raw, self.now)])
-        read = reading.read(db, incoming.parse(inbox.take_next(db), SERVER))
+        return reading.read(db, incoming.parse(inbox.take_next(db), SERVER))
+
+    def handle_within(self, db, raw, recipient):
+        read = self._read(db, raw, recipient)
         return screening.Screening(db, read, self.settings, self.now, Random(0)).handle()[1]
 
     def run(self):

@@ -79,6 +79,8 @@ class Response:
         if request and self._reading.may_only_acknowledge and not others:
             self._ask(list(map(stored_verbs.loaded, request.readings)), is_doubt=True)
             return "asked what was meant"
+        if request and not answers and self._is_said_again(request, others):
+            return self._answer_request(request, [Command(YES)], [])
         if request and (answers := answers or self._as_an_answer(request, others)):
             return self._answer_request(
                 request, answers, [each for each in others if each.verb.name not in _ANSWERS]
@@ -172,21 +174,24 @@ class Response:
         notice.tournament_id = self._shown.tournament_id or work.scope.tournament_id
         self._show_invitation()
 
+    def _is_the_only_question(self, request: Request) -> bool:
+        work = self._work
+        return not (work.game or work.invitation) and confirmations.is_open(work.db, request, work.arrived)
+
+    def _is_said_again(self, request: Request, commands: list[Command]) -> bool:
+        """To repeat what was asked is to agree to it."""
+        asked = [each.verb for reading in request.readings for each in reading]
+        joins = commands == [Command(VERBS["join"])] and asked in (["join"], [ENROL.name])
+        is_the_same = [stored_verbs.stored(commands)] == request.readings
+        return (joins or is_the_same) and self._is_the_only_question(request)
+
     def _as_an_answer(self, request: Request, commands: list[Command]) -> list[Command]:
         """`accept` and `decline` answer a request too, where there is nothing else that they could answer."""
-        work, verbs = self._work, [command.verb.name for command in commands]
-        if work.game or work.invitation or not confirmations.is_open(work.db, request, work.arrived):
-            return []
-        if [stored_verbs.stored(commands)] == request.readings and verbs != ["decline"]:
-            return [Command(YES)]
-        asked = [each.verb for reading in request.readings for each in reading]
-        if commands == [Command(VERBS["join"])] and asked in (["join"], [ENROL.name]):
-            return [Command(YES)]
         is_for_decline = any(each.verb == "decline" for reading in request.readings for each in reading)
         return [
-            Command(YES if (verb == "decline") == is_for_decline else NO)
-            for verb in verbs
-            if verb in _ANSWERS
+            Command(YES if (each.verb.name == "decline") == is_for_decline else NO)
+            for each in commands
+            if each.verb.name in _ANSWERS and self._is_the_only_question(request)
         ]
 
     def _answer_request(self, request: Request, answers: list[Command], others: list[Command]) -> str:
@@ -280,6 +285,8 @@ class Response:
     def _show_invitation(self) -> None:
         """Again, so that a reply to this answer can still accept it."""
         work, invitation = self._work, self._work.invitation
+        if self._shown.is_of_a_tournament and not work.answer.games:
+            work.answer.notice.tournament_id = work.answer.notice.tournament_id or self._shown.tournament_id
         if invitation is None or not terms.is_open(
             work.db, invitations.get(work.db, invitation.id), work.now
         ):

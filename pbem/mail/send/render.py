@@ -71,7 +71,8 @@ class Renderer:
         language = notice.language if notice.language in languages.available() else settings.language
         reader = Reader(language or settings.language, zones.load(notice.zone))
         layout = arrange(notice, queued.is_for_newcomer)
-        layout.blocks[:0] = _in_other_languages(notice, reader.language)
+        at = 0 if notice.kind is notices.Kind.INVITE else len(layout.blocks)  # they wrote nothing to go by
+        layout.blocks[at:at] = _in_other_languages(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]

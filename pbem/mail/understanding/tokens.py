@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+import notation
 from notation.typed import fold
 
 # Scripts without spaces have a token for each character, and their words are phrases of those.
@@ -17,6 +18,8 @@ _TOKEN = re.compile(
     rf"|[0-9]+|{_LETTER}+(?:'{_LETTER}+)?|\.{{2,}}|\S"
 )
 _IN_A_TURN = re.compile(r"[a-z][0-9]+|to(?![0-9])|[a-z]")
+_TITLES = tuple(game.title.lower() for game in notation.GAMES.values())
+_GOING_ON = re.compile(rf" ?[a-z]|[{UNSPACED}]")
 _CHARACTER = re.compile(".[\u3099\u309a\uff9e\uff9f\u0300-\u036f]?", re.DOTALL)
 _PLAINER = str.maketrans(
     {"’": "'", "‘": "'", "、": ",", "・": ",", "「": '"', "」": '"', "『": '"', "』": '"', "“": '"', "”": '"'}
@@ -37,9 +40,11 @@ def split(line: str) -> Iterator[Token]:
         pieces = _IN_A_TURN.finditer(text, *match.span()) if match["turn"] else [match]
         for piece in pieces:
             start, end = piece.span()
+            ends_a_title = piece[0] == "!" and text.endswith(_TITLES, 0, end)
             if places:
                 start, end = places[start][0], places[end - 1][1]
-            yield Token(piece[0], start, end, bool(match["address"]))
+            if not (ends_a_title and _GOING_ON.match(line, end)):  # "the EVOQ! lessons" is one phrase
+                yield Token(piece[0], start, end, bool(match["address"]))
 
 
 def _folded(line: str) -> tuple[str, list[tuple[int, int]]]:

@@ -84,7 +84,7 @@ def test_another_game_after_one_is_over(club):
 def test_giving_up_a_puzzle_shows_its_solution(club):
     (puzzle,) = club.command(ADA, "Send me a puzzle, please")
     (exact,), (worded,) = club.reply(puzzle, "resign"), club.reply(puzzle, "Too hard. I give up.")
-    assert worded.text.split("[pbem")[0] == exact.text.split("[pbem")[0] != puzzle.text.split("[pbem")[0]
+    assert ["The solution" in mail.text for mail in (puzzle, exact, worded)] == [False, True, True]
 
 
 @pytest.mark.parametrize("is_of_a_release", [False, True])

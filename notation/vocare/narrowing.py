@@ -74,7 +74,8 @@ def _summons(state: State, tiles: list[Mention], fills: bool, is_plain: bool) ->
         rest = [room & ~named for room in legal_turns.summoning_room(state) if room & named]
         return Narrowed([Summon(room) for room in rest if room])
     if named and not fills:
-        is_list = all(each.link is not Link.FROM for each in tiles) and tiles[-1].link is not Link.TO
+        links = [each.link for each in tiles]
+        is_list = Link.FROM not in links and (links[-1] is not Link.TO or links[-2:] == [Link.TO] * 2)
         turns = [Summon(named)] if _after(state, Summon(named)) else []
         return Narrowed(turns, bool(turns) and is_plain and (is_list or len(tiles) == 1))
     if named and _after(state, Summon(named)) and named.bit_count() > 1:

@@ -26,6 +26,7 @@ class Role(StrEnum):
     FAREWELL = auto()  # courtesy at the end of a game
     PLEASANTRY = auto()  # for the opponent, and with no bearing on the game
     FILLER = auto()  # "I'll play": it adds nothing to a command, in whatever order
+    LISTING = auto()  # the "and" between things, where that is a word of its own
     JOINER = auto()
     POSTSCRIPT = auto()
     FOOTER = auto()  # it marks what an app or an employer added

@@ -111,6 +111,8 @@ def mentions_in(words: Sequence[Word], named: dict[Word, Term]) -> list[Mention]
         elif word.has(Role.POSTPOSITION) and index and words[index - 1] in named:
             if named[words[index - 1]].mention.kind is not Kind.ACTION:
                 mentions[-1] = mentions[-1]._replace(link=Link(word.value(Role.POSTPOSITION)))
+                if mentions[-1].link is Link.TO and _ends_a_list(words[max(index - 3, 0) : index], named):
+                    mentions[-2] = mentions[-2]._replace(link=Link.TO)  # "a1とb1に" says that of both
         elif word.text == "," and mentions and mentions[-1].link is Link.TO:
             clause_start = len(mentions)
         elif word.has(Role.PREPOSITION):
@@ -118,3 +120,8 @@ def mentions_in(words: Sequence[Word], named: dict[Word, Term]) -> list[Mention]
         elif word.has(Role.OWNER):
             is_enemy = word.value(Role.OWNER) == "enemy"
     return mentions
+
+
+def _ends_a_list(words: Sequence[Word], named: dict[Word, Term]) -> bool:
+    tiles = [word for word in words[::2] if word in named and named[word].mention.kind is Kind.TILE]
+    return len(tiles) == 2 and words[1].has(Role.LISTING)

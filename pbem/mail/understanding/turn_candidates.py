@@ -5,18 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from notation import Likeness, Side, TurnError
+from notation import IllegalTurnError, Likeness, Side, TurnError
 from notation.mentions import MOVE as MOVING
-from notation.mentions import Kind, Mention
+from notation.mentions import Kind, Link, Mention
 from pbem.mail.commands.turns import likeness
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS
-from pbem.mail.understanding.turn_parts import (
-    CHANGES,
-    Part,
-    text_of,
-)
-from pbem.play.refusals import Refusal
+from pbem.mail.understanding.sentences import as_typed
+from pbem.mail.understanding.turn_parts import CHANGES, Part, text_of
+from pbem.play.refusals import BadInput, Refusal
 from pbem.play.typed_turns import read_turn, split_number
 from pbem.store.play.games import StoredGame
 
@@ -83,9 +80,27 @@ class TurnReader:
             if not is_exact and (is_talk or self._was_just_played(text)):
                 return Candidate(parts, [])
             return Candidate(parts, turns[:MOST_READINGS] or suggested, fault=fault)
+        if not narrowed.turns and len(parts) == 1 and (refused := self._explained(parts[0])):
+            return refused
         is_talk = min(part.strangers for part in parts) > 1 and len(mentions) < 2
         is_certain = narrowed.is_certain and not fault and parts[0].sentence is parts[-1].sentence
         return Candidate(parts, [] if is_talk else turns, is_certain)
+
+    def _explained(self, part: Part) -> Candidate | None:
+        """The rule that a turn breaks, where the parser does not know its language or its order of words."""
+        if part.strangers or part.is_weighed or not part.tiles or len(part.mentions) < 2:
+            return None
+        for text in _for_the_parser(part.mentions):
+            try:
+                self._game.position.parse(text)
+            except IllegalTurnError as error:
+                meant = self._allowed(error.suggestions)
+                typed = as_typed(part.words, self._lines).rstrip(".!。！、, ")
+                fault = BadInput(IllegalTurnError(typed, error.reason, meant).message)
+                return None if self._was_just_played(text) else Candidate([part], meant, fault=fault)
+            except TurnError:
+                continue
+        return None
 
     def _was_just_played(self, text: str) -> bool:
         """People repeat the opponent's turn to remark on it."""
@@ -104,6 +119,21 @@ class TurnReader:
             if 0 < len(turns) <= MOST_READINGS:
                 return Candidate([later], turns)
         return None
+
+
+def _for_the_parser(mentions: list[Mention]) -> Iterator[str]:
+    """Ways to write what is named in the order of the notation, the fullest first."""
+    if mentions[0].is_enemy or any(each.link is Link.EXCEPT for each in mentions):
+        return
+    named = sorted(mentions, key=lambda each: each.link is not Link.FROM)
+    casts, pieces, actions, (start, *rest) = (
+        [each.value for each in named if each.kind is kind and not (each.is_enemy and kind is Kind.PIECE)]
+        for kind in (Kind.SORCERY, Kind.PIECE, Kind.ACTION, Kind.TILE)
+    )
+    if len(actions) < 2:
+        for piece in (pieces[:1], []):
+            yield " ".join([*casts, *piece, start, *actions, *rest])
+            yield " ".join([*casts, *piece, *actions, start, *rest])
 
 
 def _amendments(old: list[Mention], new: list[Mention]) -> Iterator[list[Mention]]:

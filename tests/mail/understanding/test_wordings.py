@@ -118,6 +118,26 @@ def test_small_talk_holds_nothing_up(words):
     assert told(read(f"Ud1-d3\n\n{words}", TURN)) == "act move Ud1-d3"
 
 
+@pytest.mark.parametrize(
+    ("situation", "text", "reason"),
+    [
+        (TURN, "ユニコーンをd1からd7へ", "d7 is 5 steps away"),
+        (TURN, "d1のユニコーンでf8のユニコーンを取ります", "f8 is 4 steps away"),
+        (TURN, "e5にケルベロスを召喚", "does not touch e5"),
+        (KNIGHT, "a1のソルジャーでa4に壁を建てる", "a4 is 3 away"),
+    ],
+)
+def test_an_illegal_turn_in_japanese_is_told_which_rule_it_breaks(situation, text, reason):
+    fault = str(read(text, situation).fault.message)
+    assert (fault.startswith(f"{text} is not legal"), reason in fault) == (True, True)
+
+
+def test_a_list_of_tiles_is_told_from_a_range():
+    city = situation_of("turn", "vocare", "1s4/4s1/6/6/4S1/6 w a3,b3,c1,c2,c3 - 1")
+    assert told(read("a1とb2に召喚", city)) == "act move S@a1,b2"
+    assert told(read("a1からb2に召喚", city)).startswith("ask")
+
+
 def test_a_draw_in_words_is_asked_where_it_might_claim_a_repetition():
     assert [told(read("I offer a draw", each)) for each in (TURN, KNIGHT)] == ["act draw", "ask draw"]
 

@@ -69,12 +69,16 @@ def with_commas(items: Iterable[str]) -> Message:
 def all_of(items: Iterable[str]) -> Message:
     """As in `a, b and c`."""
     *others, last = tuple(items) or ("",)
+    if len(others) == 1:
+        return msg("{one} and {other}", one=others[0], other=last)
     return msg("{others} and {last}", others=tuple(others), last=last) if others else verbatim(last)
 
 
 def one_of(items: Iterable[str]) -> Message:
     """As in `a, b or c`."""
     *others, last = tuple(items) or ("",)
+    if len(others) == 1:
+        return msg("{one} or {other}", one=others[0], other=last)
     return msg("{others} or {last}", others=tuple(others), last=last) if others else verbatim(last)
 
 

@@ -33,6 +33,7 @@ class Letter:
     game: StoredGame | None  # the one that it is about
     side: Side | None
     number: int | None  # that game's, if the mail names it
+    occasions: frozenset[Occasion]
 
     @property
     def said(self) -> list[Sentence]:
@@ -65,7 +66,8 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
     words = lexicon(game and game.variant, occasions)
     sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
     if Occasion.TOURNAMENT not in occasions and any(each.has(Role.TOURNAMENT) for each in sentences):
-        words = lexicon(game and game.variant, occasions | {Occasion.TOURNAMENT})
+        occasions |= {Occasion.TOURNAMENT}
+        words = lexicon(game and game.variant, occasions)
         sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
     for sentence in sentences:
         mark_game_words(sentence, words, game.position if game else None)
@@ -80,7 +82,7 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
         is_whole &= all(each.text in [other.text for other in in_body] for each in in_subject)
         in_subject = []
     is_whole &= is_clear and not (is_inherited and in_subject)
-    return Letter(lines, [*in_subject, *in_body], is_whole, game, side, number)
+    return Letter(lines, [*in_subject, *in_body], is_whole, game, side, number, occasions)
 
 
 def _occasions(situation: Situation, game: StoredGame | None, number: int | None) -> Iterator[Occasion]:

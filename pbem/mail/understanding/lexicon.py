@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -111,6 +111,9 @@ class Cue(StrEnum):
     HANDLING = auto()  # what may be done with a command: "hold", "queue"
     DEPARTURE = auto()  # an absence, if a length or a date goes with it
     LIFE = auto()  # the usual matter of small talk
+    WANTING = auto()  # a request
+    ENDING = auto()  # that something should stop
+    PRAISE = auto()
 
 
 class Occasion(StrEnum):
@@ -236,25 +239,35 @@ def spelt_out(token: str) -> list[str]:
 
 def cues_in(tokens: Sequence[str]) -> Iterator[tuple[Cue, int]]:
     """Each with the place where it starts."""
-    cues = _cues()
+    return ((Cue(name), start) for name, start in _search(tokens, "cue"))
+
+
+def keywords_in(tokens: Sequence[str], occasions: Collection[Occasion]) -> Iterator[str]:
+    """What the words may ask for. Like cues, they are found inside longer phrases too."""
+    for occasion in ("always", *sorted(occasions)):
+        yield from (name for name, _ in _search(tokens, "keyword", occasion))
+
+
+def _search(tokens: Sequence[str], *table: str) -> Iterator[tuple[str, int]]:
+    names = _names_by_phrase(table)
     for start in range(len(tokens)):
         for end in range(start + 1, len(tokens) + 1):
-            if (found := cues.get(tuple(tokens[start:end]))) is None:
+            if (found := names.get(tuple(tokens[start:end]))) is None:
                 break
-            yield from ((cue, start) for cue in found)
+            yield from ((name, start) for name in found)
 
 
 @cache
-def _cues() -> dict[tuple[str, ...], set[Cue]]:
+def _names_by_phrase(table: tuple[str, ...]) -> dict[tuple[str, ...], list[str]]:
     """The start of a phrase is a key too, so that a search knows when to give up."""
-    cues: dict[tuple[str, ...], set[Cue]] = {}
+    names: dict[tuple[str, ...], list[str]] = {}
     for lists in _languages().values():
-        for name, listed in lists.get("cue", {}).items():
+        for name, listed in reduce(lambda outer, key: outer.get(key, {}), table, lists).items():
             for tokens in map(_tokens, phrases(listed)):
                 for end in range(1, len(tokens) + 1):
-                    cues.setdefault(tuple(tokens[:end]), set())
-                cues[tuple(tokens)].add(Cue(name))
-    return cues
+                    names.setdefault(tuple(tokens[:end]), [])
+                names[tuple(tokens)].append(name)
+    return names
 
 
 @cache
@@ -299,7 +312,7 @@ def _languages() -> dict[str, dict[str, Any]]:
 
 def _listed(lists: dict[str, Any]) -> Iterator[tuple[Role, str, str]]:
     for name, table in lists.items():
-        if name not in ("spelling", "cue", "on", "verb_comes_last"):
+        if name not in ("spelling", "cue", "keyword", "on", "verb_comes_last"):
             for value, listed in ({"": table} if isinstance(table, str) else table).items():
                 listed = listed.replace("GAME", "|".join(notation.GAMES))
                 yield from ((Role(name), value, phrase) for phrase in phrases(listed))

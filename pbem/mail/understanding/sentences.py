@@ -212,7 +212,8 @@ def _cut(tokens: list[tuple[int, Token]]) -> Iterator[list[tuple[int, Token]]]:
         is_glued = next_line == line and following.start == token.end and following.text.isascii()
         if token.text in _ENDS and following.text not in (*_ENDS, ")", '"'):
             is_a_number = index == start + 1 and tokens[start][1].text.isdigit()
-            if token.text != "." or not (is_glued or is_a_number):
+            is_a_label = tokens[index - 1][1].text == "no" and following.text.isdigit()  # "no. 3"
+            if token.text != "." or not (is_glued or is_a_number or is_a_label):
                 yield tokens[start : index + 1]
                 start = index + 1
         if index - start >= _LONGEST_SENTENCE:

@@ -12,6 +12,7 @@ from pbem.mail.understanding.challenges import find_challenge
 from pbem.mail.understanding.conversation import talk_in
 from pbem.mail.understanding.dates import find_vacation
 from pbem.mail.understanding.finding import Finding
+from pbem.mail.understanding.guesses import guess
 from pbem.mail.understanding.letter import Letter, read_letter
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Meaning, Situation, Topic
@@ -82,7 +83,8 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
             and (regret := find_regret(said, number))
         ):
             turn, worded = [], [*worded, *regret]
-    return _with_answer(said, _compatible([*turn, *exact], worded), situation)
+    findings = _with_answer(said, _compatible([*turn, *exact], worded), situation)
+    return findings or (guess(letter, situation) if situation.asked is Asked.NOTHING else [])
 
 
 def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:

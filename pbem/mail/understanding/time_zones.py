@@ -43,6 +43,11 @@ def find_time_zone(sentences: Sequence[Sentence], has_turn: bool) -> list[Findin
     return []
 
 
+def named_in(sentences: Sequence[Sentence]) -> list[str]:
+    short = [each for each in sentences if len(each.words) <= _MOST_WORDS][:_MOST_SENTENCES]
+    return [zone for each in short for zone, _ in _zones(each, has_noun=True)]
+
+
 def _zones(sentence: Sentence, has_noun: bool) -> Iterator[tuple[str, Sequence[Word]]]:
     """Each with the words that spell it."""
     words = sentence.words

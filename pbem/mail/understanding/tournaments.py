@@ -18,6 +18,7 @@ from pbem.play.refusals import Refusal
 from pbem.store.play.tournaments import Format, Tournament
 
 _SHOWING = ("standings", "tournaments")
+OF_A_PLAYER = ("join", "leave", "climb", *_SHOWING)
 _ORGANISING = ("tournament new", "tournament start", "tournament cancel")
 _SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, Role.TOURNAMENT_WISH)
 _TELLING = (Role.SUPPOSING, Role.CONTRAST, Role.CORRECTION, Role.PAST, Role.AWAY)
@@ -50,13 +51,16 @@ def find_tournament_wishes(
     about = [each for each in sentences if each.has(Role.TOURNAMENT_WISH, Role.TOURNAMENT_VERB)]
     for sentence in [each for each in about if not (each.command or each.named)][:_MOST_SENTENCES]:
         reference = _reference(sentence, situation)
+        if not (reference.words or situation.tournament_id or has_turn):
+            reference = _first_reference(sentences, situation)  # "I heard of the Winter Cup. Enter me!"
         is_plain = not any(word.is_unknown and word not in reference.words for word in sentence.words)
         if not is_plain and (has_turn or sentence.place is Place.AFTERWORD):
             continue
         for verb, word in _wishes(sentence, reference, situation):
             if has_turn and verb != "leave" and reference.number is None:
                 continue  # it is news for the opponent, and a yes to the turn must not carry it out
-            if options := _options(verb, word, sentence, reference, situation):
+            who = _opponent(word, sentence.words) if verb == "climb" else None
+            if options := _options(verb, who, sentence, reference, situation):
                 finding = _finding(verb, options, sentence, reference, situation)
                 earlier = found.get(verb)
                 found[verb] = earlier.joined(finding) if earlier and earlier.options == options else finding
@@ -64,6 +68,20 @@ def find_tournament_wishes(
     if "tournaments" in found:  # "Are there any that I can join?"
         found.pop("join", None)
     return [*found.values()] or _yes_to_news(sentences, situation)
+
+
+def options_for(verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command]:
+    """For a verb that was guessed from the whole mail."""
+    reference = _first_reference(sentences, situation)
+    is_in_view = reference.words or (situation.tournament_id and not situation.shows_a_game)
+    if not is_in_view or any(_is_none_of_ours(each, reference) for each in sentences):
+        return []
+    return _options(verb, None, sentences[0], reference, situation)
+
+
+def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Reference:
+    references = (_reference(each, situation) for each in sentences[:_MOST_SENTENCES])
+    return next((each for each in references if each.words), _Reference([]))
 
 
 def _finding(
@@ -126,14 +144,17 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
     return reference
 
 
-def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[tuple[str, Word]]:
+def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
+    """As "a tennis tournament" is."""
     title = _title(sentence)
-    if reference.number is None and any(
+    return reference.number is None and any(
         word.is_unknown and word.typed not in title and after.has(Role.TOURNAMENT)
         for word, after in pairwise(sentence.words)
-    ):
-        return  # it is none of ours: "a tennis tournament"
-    for clause in sentence.clauses:
+    )
+
+
+def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[tuple[str, Word]]:
+    for clause in () if _is_none_of_ours(sentence, reference) else sentence.clauses:
         for at, word in enumerate(clause):
             verb = word.value(Role.TOURNAMENT_WISH) or word.value(Role.TOURNAMENT_VERB)
             if not verb or word in reference.words:
@@ -148,6 +169,8 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     at, verb = clause.index(word), word.value(Role.TOURNAMENT_VERB)
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
+    if verb == "climb" and situation.tournament_id and not situation.shows_a_game:
+        return not any_has(clause, Role.GAME, Role.BOT, Role.ADDRESS)  # those make it an ordinary challenge
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (
         situation.tournament_id is not None
@@ -201,14 +224,13 @@ def _open_to(verb: str, situation: Situation) -> list[Tournament]:
 
 
 def _options(
-    verb: str, word: Word, sentence: Sentence, reference: _Reference, situation: Situation
+    verb: str, who: Word | None, sentence: Sentence, reference: _Reference, situation: Situation
 ) -> list[Command]:
     """With no number, where the handler is left to say that there is no such tournament, or to find it."""
     if verb == "tournament new":
         return list(_plans(sentence, reference))
     if verb == "tournaments":
         return [command(verb)]
-    who = _opponent(word, sentence.words) if verb == "climb" else None
     numbers = _numbers(verb, reference, situation)
     if not numbers:
         return [command(verb)] if reference.words and not situation.shows_a_game else []

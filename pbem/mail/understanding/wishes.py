@@ -57,6 +57,10 @@ def find_wishes(
         found.pop("moves", None)
     if verbs & {"hint", "learn", "review"}:
         found.pop("help", None)
+    if "review" in verbs:  # "this game's review"
+        found.pop("games", None)
+    if "rematch" in verbs and situation.game and not situation.game.is_running:  # "You win. Another?"
+        found.pop("resign", None)
     if "digest on" in found and (stop := found.pop("stop", None)):  # "Stop sending so many. One a day."
         found["digest on"] = replace(found["digest on"].joined(stop), is_sure=False)
     return [*found.values(), *_slips(sentences)]

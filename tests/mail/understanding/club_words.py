@@ -1,7 +1,9 @@
-"""What the rows of `tests/vectors/club-words.jsonl` come to. Run it as a module to print the figures."""
+"""What the rows of `tests/vectors/club-words*.jsonl` come to. Run on a file, it prints the figures."""
 
+import sys
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import notation
 from notation import Side
@@ -13,7 +15,7 @@ from pbem.store.play.tournaments import Format, Tournament
 from pbem.store.play.tournaments import Status as TournamentStatus
 from tests.mail.understanding.situations import TODAY, VECTORS, game_at, read, rows, situation_of
 
-ROWS = rows(VECTORS / "club-words.jsonl")
+ROWS = [row for path in sorted(VECTORS.glob("club-words*.jsonl")) for row in rows(path)]
 _CUP = Tournament(id=3, name="Winter Cup", format=Format.ROUND_ROBIN, terms=Terms("evoq"))
 _LADDER = Tournament(
     id=4, name="The Rungs", format=Format.LADDER, terms=Terms("vocare"), status=TournamentStatus.RUNNING
@@ -67,5 +69,4 @@ def outcome(row):
 
 
 if __name__ == "__main__":
-    for part in ("tuned", "held out"):
-        print(part, dict(Counter(outcome(row) for row in ROWS if row["part"] == part)))
+    print(dict(Counter(map(outcome, rows(Path(sys.argv[1]))))))

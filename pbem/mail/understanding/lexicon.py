@@ -246,6 +246,9 @@ def keywords_in(tokens: Sequence[str], occasions: Collection[Occasion]) -> Itera
     """What the words may ask for. Like cues, they are found inside longer phrases too."""
     for occasion in ("always", *sorted(occasions)):
         yield from (name for name, _ in _search(tokens, "keyword", occasion))
+        for (word, *others), names in _names_by_phrase(("keyword", occasion)).items():
+            if not others and any(is_slip(token, word) for token in tokens if token not in _phrases().longer):
+                yield from names
 
 
 def _search(tokens: Sequence[str], *table: str) -> Iterator[tuple[str, int]]:
@@ -316,6 +319,19 @@ def _listed(lists: dict[str, Any]) -> Iterator[tuple[Role, str, str]]:
             for value, listed in ({"": table} if isinstance(table, str) else table).items():
                 listed = listed.replace("GAME", "|".join(notation.GAMES))
                 yield from ((Role(name), value, phrase) for phrase in phrases(listed))
+
+
+def is_slip(typed: str, word: str) -> bool:
+    """One letter wrong, missing, extra or swapped. A short word must be closer: `Stuart` is not `start`."""
+    if typed == word or typed[0] != word[0] or abs(len(typed) - len(word)) > 1 or len(word) < 4:
+        return False
+    at = next(
+        (i for i, pair in enumerate(zip(typed, word, strict=False)) if pair[0] != pair[1]),
+        min(len(typed), len(word)),
+    )
+    ours, theirs = word[at:], typed[at:]
+    swapped = len(ours) > 1 and theirs == ours[1] + ours[0] + ours[2:]
+    return swapped or (len(word) > 5 and (theirs in (ours[1:], theirs[:1] + ours, theirs[:1] + ours[1:])))
 
 
 def _shortenings(word: str) -> list[str]:

@@ -74,7 +74,8 @@ def options_for(verb: str, sentences: Sequence[Sentence], situation: Situation) 
     """For a verb that was guessed from the whole mail."""
     reference = _first_reference(sentences, situation)
     is_in_view = reference.words or (situation.tournament_id and not situation.shows_a_game)
-    if not is_in_view or any(_is_none_of_ours(each, reference) for each in sentences):
+    is_in_already = verb == "join" and situation.tournament_id in situation.entered() and not reference.words
+    if is_in_already or not is_in_view or any(_is_none_of_ours(each, reference) for each in sentences):
         return []
     return _options(verb, None, sentences[0], reference, situation)
 

@@ -9,7 +9,7 @@ from pbem.mail.commands import VERBS, Command
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.finding import Finding, command
-from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.lexicon import Role, is_slip
 from pbem.mail.understanding.meaning import Situation
 from pbem.mail.understanding.sentences import HARMLESS, POLITE, Place, Sentence, Word, any_has
 from pbem.play.refusals import Refusal
@@ -36,6 +36,8 @@ def find_wishes(
         for text, word in _wishes(sentence, has_turn) if not sentence.command else ():
             if has_turn and text in _ENDINGS and not _is_unmistakable(sentence):
                 continue  # beside a turn it is talk, and a yes to the turn must not carry it out
+            if situation.is_exercise and text == "resign" and sentence.has(Role.CONTRAST, Role.SUPPOSING):
+                continue  # nobody is asked before a solution is shown
             named = [*(each for each in word.text.split() if each in notation.GAMES), *games][:1]
             if text in _OF_A_GAME:
                 text = " ".join([text, *named])
@@ -59,7 +61,7 @@ def find_wishes(
         found.pop("help", None)
     if "review" in verbs:  # "this game's review"
         found.pop("games", None)
-    if "rematch" in verbs and situation.game and not situation.game.is_running:  # "You win. Another?"
+    if shows_a_game and situation.game and not (situation.game.is_running or number):  # "You win. Another?"
         found.pop("resign", None)
     if "digest on" in found and (stop := found.pop("stop", None)):  # "Stop sending so many. One a day."
         found["digest on"] = replace(found["digest on"].joined(stop), is_sure=False)
@@ -182,20 +184,7 @@ def _slips(sentences: Sequence[Sentence]) -> Iterator[Finding]:
         for name, verb in VERBS.items():
             # Just any word after it shows nothing, where the command would take any word.
             takes_anything = verb.is_common_word or (name.endswith("block") and "@" not in rest)
-            if _is_slip(words[0].text, name) and verb is not MOVE and not takes_anything:
+            if is_slip(words[0].text, name) and verb is not MOVE and not takes_anything:
                 with suppress(Refusal):
                     if commands := read_commands([name + rest], notation.GAMES.values()):
                         yield Finding(commands, [sentence], sentence.words)
-
-
-def _is_slip(typed: str, word: str) -> bool:
-    """One letter wrong, missing, extra or swapped. A short word must be closer: `Stuart` is not `start`."""
-    if typed == word or typed[0] != word[0] or abs(len(typed) - len(word)) > 1 or len(word) < 4:
-        return False
-    at = next(
-        (i for i, pair in enumerate(zip(typed, word, strict=False)) if pair[0] != pair[1]),
-        min(len(typed), len(word)),
-    )
-    ours, theirs = word[at:], typed[at:]
-    swapped = len(ours) > 1 and theirs == ours[1] + ours[0] + ours[2:]
-    return swapped or (len(word) > 5 and (theirs in (ours[1:], theirs[:1] + ours, theirs[:1] + ours[1:])))

@@ -71,6 +71,8 @@ def test_no_row_does_harm_and_most_work():
         ("fresh", "tournament new evoq named Table Cup", "refuse"),
         ("ladder", "I'd like to challenge Bo for his spot", "ask climb 4 Bo"),
         ("finished", "参りました。もう一局お願いします！", "ask rematch"),
+        ("puzzle", "ギブアップしようかと思ったけど、もうちょっと粘ります。", "nothing"),
+        ("bot", "can i get a hnit", "act hint"),
         ("turn", "Language French", "refuse"),
         ("turn", "too many emails", "ask digest on"),
         ("turn", "I want to learn Spanish", "nothing"),

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pbem.addresses import mailbox_of
+from pbem.mail.commands.reader import GAME_NUMBER
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.incoming import Incoming
 from pbem.settings import Settings
@@ -16,7 +17,7 @@ from pbem.store.play import players
 from pbem.store.play.games import StoredGame
 
 _KEY = re.compile(rf"(?<![a-z0-9])[{keys.ALPHABET}]{{{keys.LENGTH}}}(?![a-z0-9])", re.IGNORECASE | re.ASCII)
-_KEY_LINE = re.compile(rf"(?:\w+: ?)?{_KEY.pattern}(?: \(.*)?", _KEY.flags)
+_KEY_LINE = re.compile(rf"(?:[^\s:：]{{1,20}}[:：] ?)?{_KEY.pattern}(?:(?: \(|（).*)?", _KEY.flags)
 _MOST_CANDIDATES = 50
 
 
@@ -83,7 +84,7 @@ def find(db: Connection, mail: Incoming) -> Found:
 
 def games_for_subject(running: list[StoredGame], subject: str) -> list[StoredGame]:
     """Those of a player's games that a mail without a game's key may be for."""
-    numbered = re.search(r"\bgame ([0-9]{1,9})\b", subject, re.IGNORECASE)
+    numbered = re.search(GAME_NUMBER, subject, re.IGNORECASE)
     return [game for game in running if not numbered or game.id == int(numbered[1])]
 
 

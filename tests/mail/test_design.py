@@ -169,3 +169,11 @@ def test_a_clubs_name_is_the_sender_and_its_contact_is_named_to_strangers(new_cl
         (sender,) = answer.message["From"].addresses
         assert (sender.display_name, sender.addr_spec) == (club.settings.name, SERVER)
         assert ("write to ann@example.com" in answer.text, "<Club>" in answer.html) == (True, False)
+
+
+def test_an_offer_that_comes_by_itself_stands_above_the_board(club):
+    ada, _ = club.play(club.start(), "C@e3", "C@e7")
+    for mail, words in zip(
+        club.reply(ada, "draw"), ("Your offer of a draw", "Ada offers a draw"), strict=True
+    ):
+        assert mail.text.index(words) < mail.text.index("Deck:")

@@ -184,3 +184,24 @@ def test_a_rematch_does_not_reach_someone_who_takes_no_challenge(club, words):
     club.command(BO, words)
     (refused,) = club.reply(ada, "rematch")
     assert "cannot be invited" in refused.text
+
+
+@pytest.mark.sqlite_only
+def test_a_game_is_named_in_japanese_as_our_mail_names_it(new_club):
+    club = new_club(PBEM_LANGUAGE="ja")
+    (first, _), (second, _) = club.start(), club.start()
+    for text in ("対局2の手です。\nC@e3", "対局2：C@e3"):
+        (asked,) = club.reply(first, text)
+        assert (asked.kind, club.turns(1), club.turns(2)) == ("confirm", [], [])
+    (asked,) = club.deliver(write(ADA, "C@e3", Subject=f"Re: {second.message['Subject']}"))
+    club.reply(asked, "はい")
+    assert (club.turns(1), club.turns(2)) == ([], ["C@e3"])
+
+
+@pytest.mark.sqlite_only
+def test_a_copy_of_the_japanese_reference_line_holds_up_no_turn(new_club):
+    club = new_club(PBEM_LANGUAGE="ja")
+    ada, _ = club.start()
+    reference = next(line for line in ada.text.splitlines() if line.startswith("照合キー"))
+    club.deliver(write(ADA, f"C@e3\n{reference}"))
+    assert club.turns() == ["C@e3"]

@@ -108,3 +108,12 @@ def test_news_goes_to_the_address_that_confirmed_a_command(club, two_games):
     assert [mail.to for mail in club.reply(two_games[1], "Sd8-d6")] == ["ada@example.com", "bo@example.net"]
     club.command("ada@work.example", "receipts on")
     assert club.command(BO, "game 1: say hi")[0].to == "ada@work.example"
+
+
+@pytest.mark.sqlite_only
+def test_a_new_mail_asks_for_a_rematch_of_the_game_that_ended_last(club):
+    first = club.play(club.start(), "C@e3", "C@e7")
+    club.start("vocare")
+    club.reply(first[0], "resign")
+    invitation = next(mail for mail in club.command(ADA, "rematch") if mail.kind == "invite")
+    assert "EVOQ!" in invitation.message["Subject"]

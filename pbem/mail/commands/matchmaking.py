@@ -77,16 +77,16 @@ VERBS = [
     Verb(
         "challenge",
         msg(
-            'Invites an address, a player by name, or "{bot}" to {games}. The options are {options}.',
+            'Invites an address, a player by name, or "{bot}" to {games}.',
             bot=BOT_NAME,
             games=one_of(notation.GAMES),
-            options=OPTIONS,
         ),
         Needs.KEY,
         msg("challenge WHO GAME [OPTIONS]"),
         _read,
         continues=_continues,
         keeps_letters=True,
+        details=msg("The options are {options}.", options=OPTIONS),
     ),
     Verb(
         "seek",

@@ -24,11 +24,13 @@ _SHORTEST_WRAPPED_LINE = 40
 
 _OPEN_END = re.compile(r"(?:,|\band|\bthen)$", re.IGNORECASE)
 
+# As our mail writes it, in each language. A counter after the number makes it a count: "対局3回".
+GAME_NUMBER = r"(?:(?<![a-z])game ?#?|対局 ?|ゲ[ー-]ム ?)([0-9]{1,9})(?![0-9回日年人])"
 # A command may name its game: `game 12: resign`, `resign in game 12`, `resign 12`, or under a line `Game 12`.
-_NUMBER = r"(?:(?:in |for |of )?game ?#?|#)([0-9]{1,9})"
+_NUMBER = r"(?:(?:in |for |of )?game ?#?|対局 ?|#)([0-9]{1,9})"
 _GAME_FIRST = re.compile(rf"{_NUMBER}(?: ?[:,] ?| |$)", re.IGNORECASE)
 _GAME_LAST = re.compile(rf",? \(?{_NUMBER}\)?$", re.IGNORECASE)
-_ANY_GAME = re.compile(r"(?:game ?#?|#)([0-9]{1,9})", re.IGNORECASE)
+_ANY_GAME = re.compile(rf"{GAME_NUMBER}|#([0-9]{{1,9}})", re.IGNORECASE)
 
 # What apps add to text that they took for an address: `C@e3<mailto:C@e3>`, `bo@x.org <bo@x.org>`.
 _AUTO_LINK = re.compile(r" ?[<\[(]mailto:[^\s>\])]{0,300}[>\])]|(?<!\S)(\S{3,300}) <\1>", re.IGNORECASE)
@@ -71,7 +73,7 @@ def read_commands(lines: Sequence[str], games: Iterable[notation.Game]) -> list[
 
 
 def games_mentioned(lines: Sequence[str]) -> set[int]:
-    return {int(number) for number in _ANY_GAME.findall(fold("\n".join(lines)))}
+    return {int(named or marked) for named, marked in _ANY_GAME.findall(fold("\n".join(lines)))}
 
 
 def unlinked(line: str) -> str:

@@ -50,6 +50,7 @@ class Verb:
     stage: Stage = Stage.LATER
     # Its arguments may hold a name or an address, so their look-alike letters are not folded.
     keeps_letters: bool = False
+    details: Message | None = None  # only `help` gives these
 
     @property
     def is_about_a_game(self) -> bool:

@@ -44,6 +44,9 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
                 number=work.scope.boards[0].game_id,
             )
         )
+    looks_back = all(each.verb.name in ("review", "rematch") for each in commands)
+    if looks_back and work.known_player and (last := games.last_finished(work.db, work.known_player)):
+        return following.summary(work, last).scope
     running = (
         keys.games_for_subject(games.running(work.db, work.known_player), subject)
         if work.known_player

@@ -53,7 +53,8 @@ def arrange(view: GameView, happened: list[Event], is_for_newcomer: bool) -> Gam
     if view.reader is not None and game.is_running:
         made = [events.report(each, view).paragraphs[0] for each in happened if isinstance(each, e.OfferMade)]
         choices = game_status.choices(view, view.reader, made[-1] if made else None)
-        layout.below += (Paragraph(words, Tone.NOTICE) for words in choices)
+        place = layout.above if made and not news else layout.below  # the offer is then the news
+        place += (Paragraph(words, Tone.NOTICE) for words in choices)
         if view.waits_for_reader and (deadline := game_status.deadline(view)):
             layout.below.append(Paragraph(deadline))
     layout.after_button = [Paragraph(words, Tone.SMALL) for words in asides]

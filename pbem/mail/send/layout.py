@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import notation
-from notation.messages import Message, all_of, msg, shortened
+from notation.messages import Message, all_of, msg, sentences, shortened
 from pbem.mail.commands import VERBS
 from pbem.mail.send import blocks, game_layout
 from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
@@ -95,7 +95,7 @@ def _reports(notice: Notice) -> list[Report]:
 def _commands(about_a_game: bool) -> list[tuple[Message, Message]]:
     return [
         # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
-        (msg("- {usage}", usage=verb.usage or verb.name), verb.summary)
+        (msg("- {usage}", usage=verb.usage or verb.name), sentences(verb.summary, verb.details))
         for verb in VERBS.values()
         if verb.summary and verb.is_about_a_game == about_a_game
     ]

@@ -9,7 +9,7 @@ from notation import Side
 from notation.mentions import Kind
 from notation.typed import fold
 from pbem.mail.commands import VERBS
-from pbem.mail.commands.reader import Found, find_commands, unlinked
+from pbem.mail.commands.reader import GAME_NUMBER, Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.excerpt import excerpt
 from pbem.mail.understanding.layout import ALSO_LABELS, mark_places
@@ -21,7 +21,7 @@ from pbem.mail.understanding.subject import typed_subject
 from pbem.mail.understanding.tokens import split
 from pbem.store.play.games import StoredGame
 
-_GAME_NUMBER = re.compile(r"\bgame ?#?([0-9]{1,9})\b", re.IGNORECASE)
+_GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
 
 

@@ -74,6 +74,10 @@ class TurnReader:
         mentions = [each for part in parts for each in part.mentions]
         narrowed = self._game.position.turns_with(mentions)
         turns = self._allowed(narrowed.turns)
+        if not narrowed.turns and len(parts) == 1 and (ends := _without_the_way(mentions)):
+            suggested = suggested or self._allowed(self._game.position.turns_with(ends).turns)[:MOST_READINGS]
+            if suggested and not fault:
+                return Candidate(parts, suggested)
         is_in_words = bool(re.search("[a-z]{3} | [a-z]{3}", text.lower()))
         if fault and not (is_in_words and narrowed.is_certain and turns):
             is_talk = parts[0].strangers > 1 and (is_in_words or len(mentions) < 3)
@@ -119,6 +123,12 @@ class TurnReader:
             if 0 < len(turns) <= MOST_READINGS:
                 return Candidate([later], turns)
         return None
+
+
+def _without_the_way(mentions: list[Mention]) -> list[Mention]:
+    """Only the first and the last tile, if others lie between: a game's notation may leave those out."""
+    between = [each for each in mentions if each.kind is Kind.TILE][1:-1]
+    return [each for each in mentions if each not in between] if between else []
 
 
 def _for_the_parser(mentions: list[Mention]) -> Iterator[str]:

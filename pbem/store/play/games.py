@@ -206,6 +206,11 @@ def running(db: sa.Connection, player: Player, lock: bool = False) -> list[Store
     return [load(row) for row in db.execute(query.with_for_update(of=games) if lock else query)]
 
 
+def last_finished(db: sa.Connection, player: Player) -> int | None:
+    query = sa.select(games.c.id).where(games.c.status == Status.FINISHED, has_player(player.id))
+    return db.scalar(query.order_by(games.c.updated_at.desc(), games.c.id.desc()).limit(1))
+
+
 def running_ids(db: sa.Connection) -> list[int]:
     return list(db.scalars(sa.select(games.c.id).filter_by(status=Status.RUNNING).order_by(games.c.id)))
 

@@ -36,6 +36,7 @@ def told(meaning):
         ("Ud1-d3 frobnicate", "ask move Ud1-d3"),
         ("Ud1-d3\n\ufffd", "ask move Ud1-d3"),
         ("Ud1-d3...", "ask move Ud1-d3"),
+        ("Ud1-d2-d3", "ask move Ud1-d3"),
         ("C@e3\nUd1-d3", "ask move C@e3 | move Ud1-d3"),
         ("C@e3\nresgin", "ask move C@e3 + resign"),
         ("Sd1-d3\ndraw", "refuse move Ud1-d3 + draw"),

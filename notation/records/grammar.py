@@ -129,7 +129,7 @@ class Splitter:
             if game.has_movetext or game.rows or name in game.tags:
                 return False
             game.tags[name], game.tag_lines[name] = tag[2], number
-        elif _PLAIN_TURNS.match(line):
+        elif _PLAIN_TURNS.match(line) and not results.is_loose(game.tags.get("Result")):
             words = line.split()
             marker = words.pop() if words[-1] in RESULTS else None
             if results.may_hold_a_score(" ".join(words)) or (line[-2] == "*" and not marker):
@@ -181,7 +181,7 @@ class Splitter:
         """If a result begins with the token at that place, close the game and return the result's end."""
         tags = self._game.tags if self._game and not self._game.marker else {}
         last = _LAST_WORDS.match(text, start)
-        result = last and (results.as_score(last[0]) or (results.in_words(last[0]) if tags else None))
+        result = last and results.at_end_of_line(last[0], tags)
         # After a proper Result tag, 0-0 may be castling, and a chess game should be reported once.
         if last and result and not (last[0].strip() == "0-0" and tags.get("Result") in RESULTS):
             self._close(result)

@@ -1,6 +1,7 @@
 """The ways in which people write a result, and whether a game's result agrees with itself and the board."""
 
 import re
+from collections.abc import Mapping
 
 from notation.messages import Message, msg, shortened
 from notation.records.tags import RESULTS
@@ -8,7 +9,7 @@ from notation.typed import fold
 
 _DRAW = "1/2-1/2"
 _HALF = r"(?:1/2|0?[.,]5)"
-_POINTS = rf"(?:{_HALF}|[0-9](?:\.0)?)"
+_POINTS = rf"(?:{_HALF}|[0-9](?:\.0|f)?)"  # a crosstable marks a forfeit with F
 _SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
 _LONE_HALF = re.compile(r"1/2(?: +1/2)?|0[.,]5")
 _DASH_OF_A_SCORE = re.compile("-[0-9 ]")
@@ -17,7 +18,7 @@ _IN_WORDS = {
     **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),
     **dict.fromkeys(["draw", "drawn", "draw agreed", "引き分け", "引分"], _DRAW),
 }
-# Among turns, these signs would say who stands better.
+# Among turns, these signs would say who stands better. They close a game only if its tag has them too.
 _IN_A_TAG = {
     **dict.fromkeys(["+-", "+/-", "+:-"], "1-0"),
     **dict.fromkeys(["-+", "-/+", "-:+"], "0-1"),
@@ -33,7 +34,14 @@ def as_score(text: str) -> str | None:
     return _DRAW if _LONE_HALF.fullmatch(text) else None
 
 
-def in_words(text: str) -> str | None:
+def at_end_of_line(text: str, tags: Mapping[str, str]) -> str | None:
+    """Words are a result only in a game with tags. So is whatever its `Result` tag says, right or wrong."""
+    if text.strip() == tags.get("Result"):
+        return in_tag(text.strip())
+    return as_score(text) or (_in_words(text) if tags else None)
+
+
+def _in_words(text: str) -> str | None:
     return _IN_WORDS.get(_plain(text))
 
 
@@ -42,7 +50,13 @@ def in_tag(value: str) -> str | None:
     if value in RESULTS:
         return value
     tight = fold(value).replace(" ", "").strip("?")
-    return as_score(value) or as_score(tight) or in_words(value) or _IN_A_TAG.get(tight, tight) or None
+    known = as_score(value) or as_score(tight) or _in_words(value) or _IN_A_TAG.get(tight)
+    return known or (value if tight else None)
+
+
+def is_loose(tag: str | None) -> bool:
+    """Whether a `Result` tag is there, and not in the written form."""
+    return tag is not None and tag not in RESULTS
 
 
 def may_hold_a_score(turns: str) -> bool:

@@ -81,7 +81,10 @@ def text_of(data: bytes) -> str:
 
 
 def _decoded(block: str) -> str:
-    """Decode the lines that are not UTF-8. The others stay, because files of both kinds get joined."""
+    """Decode the lines that are not UTF-8.
+
+    The library never sees the others: it takes some valid UTF-8 for Shift_JIS, and files get joined.
+    """
     if block.isascii() or not _UNDECODED.search(block):
         return block
     lines = block.split("\n")
@@ -97,14 +100,12 @@ def _decoded(block: str) -> str:
 
 
 def _encoding_of(data: bytes) -> str:
-    """Shift_JIS or Windows-1252, as charset-normalizer judges. What fits neither is damaged UTF-8."""
+    """Shift_JIS if charset-normalizer finds that likelier, and otherwise Windows-1252."""
     from charset_normalizer import from_bytes  # slow to import, and few files need it
 
     # The library is made for prose. A record has a name or two among its turns, so it gets those words alone,
     # and often enough for its measures to count.
     words = dict.fromkeys(filter(_TELLING.search, re.split(rb'[\s",]', data)))
-    sample = b" ".join([*words, b""]) * 4 + b"\n"
-    best = from_bytes(
-        sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf, preemptive_behaviour=False
-    ).best()
-    return min(best.could_be_from_charset) if best else "utf-8"  # of equals, cp1252
+    sample = b" ".join([*words, b""]) * 4
+    best = from_bytes(sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf).best()
+    return "cp932" if best and best.encoding == "cp932" else "cp1252"

@@ -67,7 +67,7 @@ def test_repeated_tags_count_toward_the_limit_of_a_game():
 
 SPELLINGS = {
     "1/2-1/2": "1/2|½|½:½|½ ½|1/2 - 1/2|1/2–1/2|0.5-0.5|.5-.5|0,5:0,5|0.5|draw|Drawn.|引き分け|１／２",
-    "1-0": "1:0|1 - 0|1 : 0|1–0|1 — 0|1-0.|1.0-0.0|１－０|White wins|白の勝ち",
+    "1-0": "1:0|1 - 0|1 : 0|1–0|1 — 0|1-0.|1.0-0.0|1F-0F|１－０|White wins|白の勝ち",
     "0-1": "0:1|0 - 1|0- 1|0-1.|black won",
 }
 RESULTS = [(text, result) for result, texts in SPELLINGS.items() for text in texts.split("|")]
@@ -87,8 +87,9 @@ def test_a_loose_result_reads_in_the_tag_and_closes_a_game(text, result):
 
 
 @pytest.mark.parametrize(("text", "result"), [("=", "1/2-1/2"), ("+/-", "1-0"), ("- : +", "0-1")])
-def test_signs_are_a_result_only_in_the_tag(text, result):
-    assert only(read(f'{EVOQ}[Result "{text}"]\nC@e3')).result == result
+def test_signs_are_a_result_only_if_the_tag_has_them(text, result):
+    for closing in ("", f" {text}\n"):
+        assert only(read(f'{EVOQ}[Result "{text}"]\n1. C@e3{closing}')).result == result
     assert read(f"{EVOQ}C@e3 {text}")[0] == []
 
 
@@ -105,7 +106,14 @@ def test_a_double_forfeit_is_an_error_about_the_result():
     assert "The Result tag must be" in error.reason
 
 
-@pytest.mark.parametrize("score", ["0-0", "0 - 0", "0–0", "0:0", "1-1", "2-0", "1/2-0", "0-½"])
+@pytest.mark.parametrize("text", ["-/-", "-:-", "--", "remis", "1-O", "no show"])
+def test_an_unknown_result_that_also_closes_the_game_is_not_taken_for_a_turn(text):
+    records, (error,), _ = read(f'{EVOQ}[Result "{text}"]\n\n1. C@e3 {text}\n\n{GOOD}')
+    assert len(records) == 1
+    assert error.reason == f"The Result tag must be 1-0, 0-1, 1/2-1/2 or *, not {text!r}."
+
+
+@pytest.mark.parametrize("score", ["0-0", "0F-0F", "0 - 0", "0–0", "0:0", "1-1", "2-0", "1/2-0", "0-½"])
 @pytest.mark.parametrize("before", ["", "1. C@e3 ", '[Result "1-0"]\n1. C@e3 ', '[Result "*"]\n'])
 def test_a_score_that_no_game_can_have(score, before):
     records, (error,), _ = read(f"{EVOQ}{before}{score}\n\n{GOOD}")
@@ -232,6 +240,16 @@ def test_bytes_of_no_encoding_are_read_with_a_warning():
     (record,), errors, warnings = read(game_of("Zo?").encode().replace(b"?", b"\x81"))
     assert (record.tags["White"], errors, sorted(each.line for each in warnings)) == ("Zo\ufffd", [], [1, 4])
     assert "Save the file as UTF-8" in warnings[0].reason
+
+
+def test_one_byte_of_no_encoding_does_not_spoil_the_other_lines():
+    records, _, _ = read(game_of("José").encode("cp1252") + game_of("Zo?").encode().replace(b"?", b"\x81"))
+    assert [record.tags["White"] for record in records] == ["José", "Zo\ufffd"]
+
+
+def test_valid_utf_8_that_the_library_would_take_for_shift_jis():
+    words = "Heardön och McDonaldöarna"
+    assert only(read(f'[White "{words}"]\n{EVOQ}C@e3 *'.encode())).tags["White"] == words
 
 
 def test_shift_jis_through_a_pipe():

@@ -1,9 +1,10 @@
 """Commands that move records into and out of the archive. The database is imported only when they run."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,9 @@ from pbem.cli import streams
 from pbem.cli.records import files_argument, json_option
 from pbem.cli.streams import Inputs
 from pbem.clock import system_clock
+
+if TYPE_CHECKING:
+    from pbem.store.play.players import Player
 
 # One commit each, short enough that play never waits long.
 _GAMES_A_COMMIT = 100
@@ -81,7 +85,9 @@ def export(as_json: bool, **given: str | None) -> None:
             left_out = selection.of_namesakes(db, chosen)
         for named in chosen.named.values():
             if remark := words.whom_it_means(named):
-                click.echo(f"{remark} {', '.join(each.name for each in named.players)}".strip(), err=True)
+                _name_players(str(remark), named.players)
+            if named.others:
+                _name_players("Players with a similar name:", named.others)
         if left_out:
             click.echo(f"{words.namesakes(left_out)} For such games, add --imported yes.", err=True)
         texts = (
@@ -90,6 +96,10 @@ def export(as_json: bool, **given: str | None) -> None:
             else records.export_text(database, wanted, site_url)
         )
         streams.write(streams.with_progress(texts, chosen.total))
+
+
+def _name_players(remark: str, players: "Sequence[Player]") -> None:
+    click.echo(f"{remark} {', '.join(each.name for each in players)}".strip(), err=True)
 
 
 @contextmanager

@@ -7,23 +7,30 @@ from pbem.store.archive.selection import Named
 
 
 def explain(refusal: r.Refusal) -> Message | None:
+    """In English each begins with the filter, so that the command line can put `--` before it."""
     match refusal:
         case r.BadFilter(name, choices) if choices:
-            return msg("{name} must be one of: {choices}.", name=name, choices=with_commas(choices))
+            # Translators: {parameter} is a word in a URL, such as "colour", and so is each choice.
+            return msg("{parameter} must be one of: {choices}.", parameter=name, choices=with_commas(choices))
         case r.BadFilter(name) if name in DATES:
-            return msg("{name} must be a date such as 2026-03-01.", name=name)
+            # Translators: {parameter} is "since" or "until", as in a URL.
+            return msg("{parameter} must be a date such as 2026-03-01.", parameter=name)
         case r.BadFilter("tournament" as name):
-            return msg("{name} must be a tournament's number.", name=name)
+            # Translators: {parameter} is "tournament", as in a URL.
+            return msg("{parameter} must be a tournament's number.", parameter=name)
         case FilterNeedsPlayer(name):
-            return msg("{name} goes with a player. Give a player's name too.", name=name)
+            # Translators: {parameter} is "outcome" or "colour", as in a URL.
+            return msg("{parameter} goes with a player. Give a player's name too.", parameter=name)
         case NameFitsTooMany(name, text):
+            # Translators: {parameter} is "player" or "opponent", as in a URL.
             return msg(
-                '{name} "{text}" is a part of too many names. Give more of it.',
-                name=name,
+                '{parameter} "{text}" is a part of too many names. Give more of it.',
+                parameter=name,
                 text=shortened(text),
             )
         case r.BadFilter(name):
-            return msg("{name} must be a player's name.", name=name)
+            # Translators: {parameter} is "player" or "opponent", as in a URL.
+            return msg("{parameter} must be a player's name.", parameter=name)
     return None
 
 

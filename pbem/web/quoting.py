@@ -45,7 +45,7 @@ def findings(text: str, faults: Sequence[Fault], read: Callable[[str], list[Faul
     found = []
     for fault in faults:
         line, spans = _line(lines, fault), words[fault.line, fault.reason]
-        start, end = spans.pop(0) if spans else (0, 0)
+        start, end = spans.pop(0) if spans else _last_place(fault, line)
         place = _only_place(fault, line) or _only_place(fault, line[start:end], start) or (start, end)
         found.append(_quoted(fault, line, *place))
     return found
@@ -61,6 +61,14 @@ def _only_place(fault: Fault, text: str, offset: int = 0) -> tuple[int, int] | N
         start = offset + text.index(fault.token)
         return start, start + len(fault.token)
     return None
+
+
+def _last_place(fault: Fault, line: str) -> tuple[int, int]:
+    """Breaking a line hides a result in words or with spaces, and such a result ends its line."""
+    if not fault.token:
+        return 0, 0
+    start = line.rfind(fault.token, max(0, len(line) - _CONTEXT))
+    return (start, start + len(fault.token)) if start >= 0 else (len(line), len(line))
 
 
 def _quoted(fault: Fault, line: str, start: int, end: int) -> Finding:

@@ -210,10 +210,10 @@ def test_a_bad_filter_says_why_and_keeps_the_form(rivals):
 
 def test_players_are_found_however_their_names_are_typed(club):
     typed = {
-        "Zoë Müller": ["zoe muller", "MÜL", "Mu\u0308ller", "ｍｕｌｌ", "zoë-müller"],
+        "Zoë Müller": ["zoe muller", "MÜL", "Mu\u0308ller", "ｍｕｌｌ", "zoë-müller", "Muller, Zoe"],
         "Søren Łukasz": ["soren", "lukas"],
         "Straße O'Neil": ["strasse", "oneil", "O’Neil"],
-        "ゴトウ 花子": ["ごとう", "ｺﾞﾄｳ", "花", "ゴトウ\u3000花子"],
+        "ゴトウ 花子": ["ごとう", "ｺﾞﾄｳ", "花", "ゴトウ\u3000花子", "花子 ごとう"],
         "ことう": ["コトウ"],
         "100%": ["100%", "00"],
     }
@@ -223,7 +223,7 @@ def test_players_are_found_however_their_names_are_typed(club):
     for number, texts in enumerate(typed.values(), 1):
         for text in texts:
             assert listed(club.site.get("/games", query_string={"player": text})) == [number], text
-    for text in ("%", "_", "xyz"):
+    for text in ("%", "_", "xyz", "zoe lukasz"):
         assert "0 games match" in club.site.get("/games", query_string={"player": text}).text
     assert 'No player has "xyz"' in text_of(club.site.get("/games?player=xyz"))
 
@@ -241,6 +241,7 @@ def test_a_part_of_a_name_says_whom_it_fits(club, monkeypatch):
     missing = club.site.get("/players/zo")
     assert (missing.status_code, links(missing)["Zoey"]) == (404, "/players/Zoey")
     assert club.pbem("export", "--player", "zo").stderr == '"zo" matches 2 players: Zoë, Zoey\n'
+    assert club.pbem("export", "--player", "al").stderr == "Players with a similar name: Alan\n"
 
     monkeypatch.setattr(selection, "MOST_PLAYERS", 1)
     assert "too many names. Type more of it, or choose one of these: Zoë" in text_of(

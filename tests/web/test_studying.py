@@ -178,6 +178,12 @@ def test_an_upload_quotes_the_part_of_a_long_line_that_is_at_fault(club, before,
     assert f"<pre>…{before[-100:]}<mark>{marked}</mark> Sd8-d6" in unescape(page.text)
 
 
+@pytest.mark.parametrize("result", ["0 - 1", "Black wins"])
+def test_an_upload_quotes_a_wrong_result_of_several_words(club, result):
+    page = send(club, f'[Variant "EVOQ"] [Result "1-0"] {SHUFFLE}{result}'.encode())
+    assert f"{SHUFFLE[-50:]}{result}</pre>" in page.text
+
+
 def test_a_refused_upload_keeps_the_record(club):
     page = send(club, ANNOTATED.encode(), "?ply=999")
     assert (page.status_code, "ply must be" in page.text, "all legal" in page.text) == (400, True, True)

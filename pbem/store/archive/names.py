@@ -66,8 +66,21 @@ def _add(db: sa.Connection, holder: str, name: str) -> None:
 
 
 def holding(db: sa.Connection, text: str) -> tuple[list[Match], bool]:
-    """The names that hold a text, whole ones first, and whether those are all."""
-    part = plain(text).encode()
+    """The names that hold a text, whole ones first, and whether those are all.
+
+    Failing that, those that hold its words in any order, as records often have the family name first.
+    """
+    matches, is_all = _holding(db, plain(text))
+    words = [plain(word) for word in text.replace(",", " ").split()]
+    if matches or len(words) < 2:
+        return matches, is_all
+    matches, is_all = _holding(db, max(words, key=len))
+    fitting = [each for each in matches if all(word in plain(each.name) for word in words)]
+    return [each._replace(is_whole=False) for each in fitting], is_all
+
+
+def _holding(db: sa.Connection, plain_text: str) -> tuple[list[Match], bool]:
+    part = plain_text.encode()
     rows = db.execute(_HOLDING, {"lowest": part, "highest": part and part + b"\xff"}).all()
     found: dict[str, Match] = {}
     for ending, start, holder, name in rows:

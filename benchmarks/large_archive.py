@@ -1,7 +1,8 @@
 """Builds the archives that `pages.py` measures, through the server's own code.
 
 Every game is a different random one, of 30 to 90 turns. Half were played here and half are imported, with
-dates in no order. The players grow with the archive, and one of them plays in a tenth of its games.
+dates in no order, a fifth of them only a month or a year. The players grow with the archive, and one of them
+plays in a tenth of its games. Running games have a clock, so lists work out their deadlines.
 """
 
 import random
@@ -29,6 +30,7 @@ GAMES_A_PLAYER = 50
 _FEWEST_MEMBERS = 3  # the busy one, and a pair without them
 _GAMES_A_COMMIT = 2000
 _GAMES_A_TOURNAMENT = 66
+_WEEK = timedelta(days=7).total_seconds()
 
 
 def build(path: Path, size: int) -> None:
@@ -83,7 +85,8 @@ def _add(db, dice: random.Random, members: list, now: datetime) -> None:
     if dice.random() < 0.5:
         day = FIRST_DAY + timedelta(days=dice.randrange(DAYS))
         record.tags |= {"White": f"guest{pair[0]}", "Black": f"guest{pair[1]}"}
-        record.tags |= {"Result": result, "Date": f"{day:%Y.%m.%d}"}
+        (form,) = dice.choices(["%Y.%m.%d", "%Y.%m.??", "%Y.??.??"], [8, 1, 1])
+        record.tags |= {"Result": result, "Date": day.strftime(form)}
         importing.add(db, record, now)
         return
     game = StoredGame(
@@ -95,6 +98,9 @@ def _add(db, dice: random.Random, members: list, now: datetime) -> None:
         fen=record.start.fen(),
         started_at=now,
         updated_at=now,
+        clock="7d+2d/14d",
+        white_seconds=_WEEK,
+        black_seconds=_WEEK,
     )
     game = game_writes.add(db, game)
     indexing.add(db, game)

@@ -190,6 +190,7 @@ def measure_export(path: Path, route: str) -> str:
         with closing(Database(copy)) as database:
             url, delays = f"http://127.0.0.1:{serve(site_app(copy, database))}", turn_delays(database)
             client.submit(download, f"{url}{route}?player=member1").result()
+            next(delays)  # the first mail also loads the word lists
             idle, busy = [next(delays) for _ in range(100)], []
             memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             export = client.submit(download, url + route)

@@ -1,5 +1,6 @@
 """Finding games: the filters, names, dates, counts and deadlines, on the site and in exports."""
 
+import gzip
 import json
 import random
 import re
@@ -19,7 +20,9 @@ from pbem.store import Database
 from pbem.store.archive import indexing, listing, selection
 from pbem.store.db import schema, tables
 from pbem.store.play import games, players
+from tests.store.test_releases import RELEASES
 from tests.support.browsing import follow, links, listed, text_of
+from tests.support.club import Club
 from tests.support.mailapp import ADA, BO
 from tests.support.tournaments import Members
 from tests.web.test_archive import add_game, add_import, derived, rivals
@@ -158,6 +161,42 @@ def test_the_migration_gives_an_old_archive_what_a_rebuild_does(club, backend, n
         upgraded, fresh = derived(old), derived(club.database)
     for name in ("listings", "listing_counts", "name_endings"):
         assert upgraded[name] == fresh[name], name
+
+
+def test_a_released_database_has_the_new_filters(tmp_path):
+    (tmp_path / "pbem.sqlite3").write_bytes(
+        gzip.decompress((RELEASES / "0.2.0/pbem.sqlite3.gz").read_bytes())
+    )
+    with closing(Club(tmp_path)) as club:
+        for query, numbers in {
+            "player=ada&outcome=lost": [1],
+            "player=ada&colour=black": [3],
+            "player=ÁD&outcome=lost&colour=white": [4, 1],
+            "player=ada&imported=yes": [4],
+        }.items():
+            page = club.site.get(f"/games?{query}")
+            assert (listed(page), f"{len(numbers)} game" in text_of(page)) == (numbers, True), query
+
+
+@pytest.mark.sqlite_only
+def test_no_search_reads_a_whole_table(rivals):
+    queries = []
+
+    def note(_connection, _cursor, statement, values, *_):
+        if statement.startswith("SELECT"):
+            queries.append((statement, values))
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", note)
+    try:
+        for query in ("", "player=d&outcome=lost&colour=black&until=2026-03-09", "player=ada&opponent=b"):
+            assert rivals.site.get(f"/games?{query}").status_code == 200
+    finally:
+        sa.event.remove(sa.Engine, "before_cursor_execute", note)
+    with rivals.database.read() as db:
+        plans = [db.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all() for sql, values in queries]
+    steps = {tuple(row[-1].split()[:2]) for plan in plans for row in plan}
+    assert ("SEARCH", "listing_counts") in steps
+    assert not steps & {("SCAN", name) for name in tables.metadata.tables}
 
 
 def as_released(row):

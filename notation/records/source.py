@@ -21,6 +21,8 @@ LOST_CHARACTER = msg(
 
 _BLOCK = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# A brace may be half of a common kana or kanji. After a byte from E0 up, it far more often closes `{déjà}`.
+_BETWEEN_WORDS = re.compile(rb'[\s",]|(?<=[\xe0-\xff])\}')
 # A lone byte from A0 to DF tells nothing: it is a sign or a capital, and just as well a narrow kana.
 _TELLING = re.compile(rb"[\x80-\x9f\xe0-\xff]|[\xa1-\xdf]{2}")
 
@@ -105,7 +107,7 @@ def _encoding_of(data: bytes) -> str:
 
     # The library is made for prose. A record has a name or two among its turns, so it gets those words alone,
     # and often enough for its measures to count.
-    words = dict.fromkeys(filter(_TELLING.search, re.split(rb'[\s",]', data)))
+    words = dict.fromkeys(filter(_TELLING.search, _BETWEEN_WORDS.split(data)))
     sample = b" ".join([*words, b""]) * 4
     best = from_bytes(sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf).best()
     return "cp932" if best and best.encoding == "cp932" else "cp1252"

@@ -201,6 +201,11 @@ def test_one_short_word_is_enough_to_tell_the_encoding(words, encoding):
     assert (record.tags["White"], record.notes[1]) == (words, [words])
 
 
+@pytest.mark.parametrize("comment", ["déjà", "l’été", "± é"])
+def test_an_accent_does_not_swallow_the_brace_after_it(comment):
+    assert only(read(f"{EVOQ}C@e3 {{{comment}}} *".encode("cp1252"))).notes[1] == [comment]
+
+
 @pytest.mark.parametrize(
     ("turns", "encoding"),
     [

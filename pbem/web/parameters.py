@@ -87,13 +87,6 @@ def steps_parameter() -> list[str]:
     return steps
 
 
-def turns_parameter(most: int) -> list[str]:
-    turns = request.args.get("turns", "").split(maxsplit=most)
-    if len(turns) > most:
-        abort(400, too_many_turns(most))
-    return turns
-
-
 def too_many_turns(most: int) -> Message:
     return plural("There may be at most {count} turn.", "There may be at most {count} turns.", most)
 

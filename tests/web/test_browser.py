@@ -70,12 +70,14 @@ def test_the_browsers_back_takes_back_one_turn_of_an_analysis(club, open_site):
     page.goto("/analysis/evoq")
     tap(page, "Unicorn on d1", "Move to d3", "Siren on d8", "Move to d6", "Evoke a Cerberus")
     page.go_back()
-    expect(page.locator("#turns a")).to_have_text(["Ud1-d3"])
+    current = page.locator("#turns [aria-current]")
+    expect(current).to_have_text("Ud1-d3")
     expect(page.locator("#told")).to_contain_text("Choose a piece")
     page.go_back()
-    expect(page.locator("#turns a")).to_have_count(0)
+    expect(current).to_have_count(0)
     page.go_forward()
-    expect(page.locator("#turns a")).to_have_text(["Ud1-d3"])
+    expect(current).to_have_text("Ud1-d3")
+    expect(page.locator("#turns a")).to_have_text(["Ud1-d3", "Sd8-d6"])
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])

@@ -303,7 +303,7 @@ def test_the_practice_mailbox_refuses_other_hosts_and_origins(club, method, requ
 
 @pytest.mark.sqlite_only
 def test_the_front_page_leads_to_lessons_puzzles_and_tournaments(club):
-    club.command(ADA, "tournament new round-robin evoq")
+    club.command(ADA, "tournament new round-robin evoq players 4 named Our Cup")
     front = club.site.get("/")
     labels = ("Learn Vocare", "Solve a puzzle", "All tournaments", "Lessons", "Puzzles", "Tournaments")
     reached = [follow(club.site, front, label).request.path.split("/")[1] for label in labels]

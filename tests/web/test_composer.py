@@ -120,6 +120,64 @@ def test_a_turn_is_played_after_a_confirmation_and_not_before(club, page, networ
     expect(page.get_by_text("You played Ud1-d3.")).to_be_visible()
 
 
+def test_the_page_of_a_played_turn_shows_the_answer_and_offers_no_turn_that_it_cannot_play(club, page):
+    page.clock.install()
+    page.goto(composer_link(club.start()).replace("#", "&steps=d1+d3#"))
+    press(page, "Play this turn", "Yes, play it")
+    expect(page.get_by_role("heading", name="Bo to move")).to_be_visible()
+    mails = club.play(club.run(), "C@e7")
+    page.clock.fast_forward("01:00")
+    expect(page.get_by_role("heading", name="Ada to move")).to_be_visible()
+    expect(page.get_by_text("Black evokes a Cerberus on e7.")).to_be_visible()
+    expect(page.locator("[data-tap], [data-outdated]")).to_have_count(0)
+
+    page.goto("/games/1")
+    club.play(mails, "C@e3")
+    page.clock.fast_forward("01:00")
+    expect(page.locator("#standing")).to_contain_text("Bo (Black) is to move.")
+
+
+def test_a_double_click_is_no_confirmation(club, open_site):
+    page = open_site(club)
+    page.goto(composer_link(club.start()).replace("#", "&steps=d1+d3#"))
+    page.get_by_role("button", name="Play this turn").click()
+    page.get_by_role("button", name="Yes, play it").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="Cancel").click()
+    tap(page, "Start over")
+    assert club.turns() == []
+
+
+def test_an_answer_that_comes_in_the_middle_of_a_click_does_not_lose_it(club, open_site, network):
+    page = open_site(club)
+    page.goto(composer_link(club.start()))
+    tap(page, "Siren on f1")
+    with page.expect_request_finished(lambda request: "steps=d1" in request.url), network.stalled():
+        page.get_by_role("link", name="Unicorn on d1").click()
+        page.get_by_role("link", name="Evoke a Cerberus").hover()
+        page.mouse.down()
+    page.evaluate("fetch('/healthz').then(() => null)")  # lets the page handle the answer
+    page.mouse.up()
+    expect(page.locator("#told")).to_have_text("Choose a hex for the Cerberus.")
+
+
+def test_no_board_is_shown_before_its_scripts_can_take_the_taps(club, page):
+    page.goto(composer_link(club.start()))
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((each) => each.toJSON())")
+    blocking = {each["name"].split("/")[-1] for each in loaded if each["renderBlockingStatus"] == "blocking"}
+    assert {"board.js", "composer.js"} <= blocking
+
+
+@pytest.mark.parametrize("size", [(640, 360), (820, 1100)], ids=["phone on its side", "tablet"])
+def test_the_board_and_the_button_share_other_screens(club, open_site, size):
+    page = open_site(club, viewport=dict(zip(("width", "height"), size, strict=True)))
+    page.goto(composer_link(club.start()).replace("#", "&steps=d1+d3#"))
+    expect(page.locator("#board")).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_role("button", name="Play this turn")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.querySelector('.dock').offsetWidth") > 280
+
+
 def test_a_lost_connection_is_said_and_loses_nothing(club, page):
     page.goto(composer_link(club.start()))
     tap(page, "Unicorn on d1")

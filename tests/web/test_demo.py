@@ -31,8 +31,8 @@ def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch)
     press("Send")
     page.wait_for_url("**/practice/ada")
     press("yes", "Send")
-    for _ in range(2):
-        mail.locator("a[href*='/move?']").first.tap()
+    for board_link in (mail.locator("a[href*='/move?']").first, page.get_by_text("Open the board")):
+        board_link.tap()
         page.wait_for_url("**/move?*")
         # The colour is drawn by lot, and the bot's turns vary, so the page is asked what can be tapped.
         page.get_by_role("link", name="Evoke a").first.tap()

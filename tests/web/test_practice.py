@@ -8,7 +8,7 @@ import pytest
 from pbem.mail.receive.listener import Listener
 from pbem.web import create_app
 from tests.support.browsing import follow, links, text_of
-from tests.support.mailapp import BO
+from tests.support.mailapp import ADA, BO, write
 from tests.support.process import SmtpThread
 
 pytestmark = pytest.mark.sqlite_only
@@ -28,6 +28,7 @@ def test_every_mail_link_of_the_site_opens_in_the_mailbox(club, site):
     club.command(BO, "seek evoq clock 3d+1d/7d")
     page = site.get("/")
     assert "mailto:" not in [link[:7] for link in links(page).values()]
+    assert ">challenge bo@example.net evoq</textarea>" in follow(site, page, "Challenge a friend").text
     assert "3d+1d/7d</textarea>" in follow(site, page, "Accept Bo's seek").text
     assert all("lang=ja" in link for link in links(site.get("/?lang=ja")).values() if "/practice/" in link)
 
@@ -53,3 +54,27 @@ def test_a_mail_is_listed_with_its_time_and_first_words_and_its_attachment_opens
     assert ("[pbem:" in entry, "game-1.pgn" in text_of(page)) == (False, True)
     assert follow(site, page, "Download").data == finished.record()
     assert site.get(links(page)["Download"][:-1] + "1").status_code == 404
+
+
+def test_the_suggestions_answer_what_the_mail_asks(club, site):
+    def suggested(mail):
+        Maildir(club.settings.maildir).clear()
+        deliver(club, mail)
+        page = site.get(f"/practice/{mail.to.partition('@')[0]}")
+        return re.findall(r'class="plain"><code>(\w+)', page.text)[:2], links(page).get("Open the board")
+
+    ada, bo = club.start()
+    replies, link = suggested(ada)
+    assert (replies[0], f"https://example.org{link}" in ada.text.split()) == ("moves", True)
+    assert suggested(bo) == (["status", "resign"], None)
+    assert suggested(*club.reply(ada, "C@e3 or Ud1-d3"))[0] == ["1", "2"]
+    _, offered = club.reply(ada, "draw")
+    assert suggested(offered)[0] == ["accept", "decline"]
+    assert suggested(club.reply(offered, "accept")[0]) == (["rematch", "help"], None)
+    assert suggested(*club.deliver(write(ADA, "seek evoq"))) == (["yes", "no"], None)
+
+
+def test_a_visitor_who_reads_japanese_is_answered_in_japanese(club, site):
+    subject = re.search(r'name="subject" value="(.*?)"', site.get("/practice/?lang=ja").text)[1]
+    (asked,) = club.deliver(write(ADA, "challenge bot evoq", Subject=subject))
+    assert (asked.kind, str(asked.message["Subject"]).isascii()) == ("confirm", False)

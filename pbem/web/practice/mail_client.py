@@ -53,10 +53,12 @@ class ReceivedMail:
     def attachments(self) -> list[MIMEPart]:
         return [part for part in self.message().walk() if part.is_attachment()]
 
+    @property
+    def key(self) -> str:
+        return self.headers.get("message-id", "").strip("<").partition("@")[0]
+
     def is_named_in(self, new: "NewMail") -> bool:
-        """By its key, with which its Message-ID begins."""
-        key = self.headers.get("message-id", "").strip("<").partition("@")[0]
-        return bool(key) and key in new.text
+        return bool(self.key) and self.key in new.text
 
 
 class NewMail(NamedTuple):

@@ -123,6 +123,8 @@ def _page(
     newest = " ".join(mails[0].id for mails in mailboxes.values() if mails)
     if request.args.get("newest") == newest:
         return Response(status=204)
+    with site().database.read() as db:
+        suggested = suggestions.for_reply(db, shown) if shown else suggestions.for_new_mail(player)
     return render(
         "practice.html",
         player=player,
@@ -133,7 +135,8 @@ def _page(
         link=link,
         shown=shown,
         new=new,
-        suggestions=suggestions.for_reply(shown) if shown else suggestions.for_new_mail(player),
+        suggestions=suggested,
+        board_link=shown and suggestions.board_link(shown),
         today=site().clock().astimezone().date(),
     )
 

@@ -1,17 +1,16 @@
-"""What a newcomer could write next, so that the demo can be played with taps alone."""
+"""What a newcomer could do next, so that the demo can be played with taps alone."""
+
+import re
 
 import notation
+from notation import Side
+from pbem.store import Connection
+from pbem.store.mail import keys, requests
+from pbem.store.mail.keys import Key
+from pbem.store.play import games
 from pbem.web.practice.mail_client import PLAYERS, ReceivedMail
 
-# By the kind of the mail that is answered.
-_REPLIES = {
-    "confirm": ["yes", "no"],
-    "invite": ["accept", "decline", "rules"],
-    "turn": ["moves", "undo", "draw", "resign"],
-    "receipt": ["status", "undo", "draw", "resign"],
-    "finished": ["rematch"],
-    "puzzle": ["hint", "moves"],
-}
+_COMPOSER_LINK = re.compile(r"/games/\d+/move\?\S+")
 
 
 def for_new_mail(player: str) -> list[str]:
@@ -27,6 +26,32 @@ def for_new_mail(player: str) -> list[str]:
     ]
 
 
-def for_reply(mail: ReceivedMail) -> list[str]:
-    usual = _REPLIES["turn"] if "x-pbem-game" in mail.headers else ["games"]
-    return [*_REPLIES.get(mail.headers.get("x-pbem-kind", ""), usual), "help"]
+def board_link(mail: ReceivedMail) -> str | None:
+    """Where the mail's own button leads. On a phone, that button is two screens down."""
+    found = _COMPOSER_LINK.findall(mail.text())
+    return found[0] if len(found) == 1 else None
+
+
+def for_reply(db: Connection, mail: ReceivedMail) -> list[str]:
+    if mail.headers.get("x-pbem-kind") == "invite":
+        return ["accept", "decline", "rules", "help"]
+    live = keys.find_live(db, [mail.key])
+    return [*(_replies(db, live[0]) if live else ["games"]), "help"]
+
+
+def _replies(db: Connection, key: Key) -> list[str]:
+    scope = key.scope
+    if scope.request_id and (request := requests.get(db, scope.request_id)).is_open:
+        count = len(request.readings)
+        return ["yes", "no"] if count == 1 else [*map(str, range(1, count + 1)), "no"]
+    if scope.exercise_id:
+        return ["hint", "moves"]
+    game = games.get(db, scope.game_id) if scope.game_id and scope.revision is not None else None
+    if game is None:
+        return ["games"]
+    if not game.is_running:
+        return ["rematch"]
+    side = Side(game.black.id == key.player_id)
+    if game.offer_for(side):
+        return ["accept", "decline"]
+    return ["moves" if game.position.side is side else "status", "resign", "draw", "undo"]

@@ -35,6 +35,7 @@ async function confirm(form) {
   const answer = await load(form.action, form).catch(() => null);
   for (const button of buttons) button.disabled = false;
   if (answer && show(answer.html)) {
+    history.replaceState(null, "", form.action + location.hash);
     scrollTo(0, 0);
     document.getElementById("warnings").focus();
   } else {
@@ -45,6 +46,8 @@ async function confirm(form) {
 
 // What is confirmed or mailed is the turn after all the taps that wait.
 document.addEventListener("click", (event) => {
+  // The dialog may open under the pointer, and a double click is no confirmation.
+  if (event.detail > 1 && event.target.closest("dialog")) event.preventDefault();
   const asking = event.target.closest("[data-asks]")?.dataset.asks;
   if (asking) enqueue(() => document.getElementById(asking)?.showModal());
   if (!event.target.closest("#send") || !(practice || isBusy())) return;

@@ -3,16 +3,20 @@
 
 const MOST_REMEMBERED = 40;
 const PATIENCE_MS = 30_000;
+const [FIRST_LOOK_MS, SLOWEST_LOOK_MS] = [2_000, 60_000];
 const remembered = new Map();
 const waiting = []; // the first is under way
 let shownQuery = location.search;
+let press = null; // while a finger or the mouse's button is down
+let nextLook;
 
 // A page may add to what each request carries.
 export const headers = {};
 
 export const isBusy = () => waiting.length > 0;
 export const waitingTaps = () => waiting.map((task) => task.tap).filter(Boolean);
-const version = () => document.querySelector("[data-version]")?.dataset.version;
+const version = (page = document) => page.querySelector("[data-version]")?.dataset.version;
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 function destination(control) {
   return new URL(control.getAttribute("href") ?? control.getAttribute("formaction"), location.href);
@@ -22,7 +26,9 @@ function destination(control) {
 export async function load(url, form) {
   const post = form ? { method: "POST", body: new FormData(form) } : {};
   const response = await fetch(url, { ...post, headers, signal: AbortSignal.timeout?.(PATIENCE_MS) });
-  return { url: response.url, html: await response.text() };
+  const html = await response.text();
+  await press?.ended; // a browser drops a click whose element is swapped out in the middle of it
+  return { url: response.url, html };
 }
 
 // Fetches ahead, so that the next step of a replay is there at once.
@@ -37,7 +43,7 @@ export function prepare(control) {
 
 // False, with nothing changed, for a page of another shape, such as an error's.
 export function show(html) {
-  const page = new DOMParser().parseFromString(html, "text/html");
+  const page = parse(html);
   const pairs = [...document.querySelectorAll("[data-live]")].map((old) => [old, page.getElementById(old.id)]);
   if (pairs.some(([, fresh]) => !fresh)) return false;
   const focused = document.activeElement;
@@ -54,6 +60,7 @@ export function show(html) {
     // The game has moved on. Pages that were fetched ahead, and taps that wait, are about its past.
     remembered.clear();
     waiting.splice(1, Infinity, ...waiting.slice(1).filter((task) => !task.tap));
+    watch();
   }
   if (!focused.isConnected) {
     const heir = document.getElementById(focused.id) ?? region.querySelector("[aria-current]");
@@ -134,6 +141,30 @@ export function renew() {
   }, { isQuiet: true });
 }
 
+// A page that is marked data-waits looks for the next turn, and less often the longer that takes.
+function watch(pause = FIRST_LOOK_MS) {
+  clearTimeout(nextLook);
+  if (!document.querySelector("[data-waits]")) return;
+  nextLook = setTimeout(async () => {
+    watch(Math.min(pause * 1.5, SLOWEST_LOOK_MS));
+    const answer = !document.hidden && !isBusy() && (await load(location.href).catch(() => null));
+    if (answer && (version(parse(answer.html)) ?? version()) !== version()) renew();
+  }, pause);
+}
+
+function trackPress(event) {
+  if (event.type === "pointerdown" && event.buttons === 1 && !press) {
+    press = {};
+    press.ended = new Promise((resolve) => (press.end = resolve));
+  } else if (press && !event.buttons) {
+    setTimeout(press.end); // after the click
+    press = null;
+  }
+}
+
+// A move too, in case the page never saw the release.
+for (const type of ["down", "up", "cancel", "move"]) addEventListener(`pointer${type}`, trackPress);
+
 addEventListener("popstate", () => {
   if (location.search === shownQuery) return;
   document.dispatchEvent(new Event("returning")); // a page may change the URL that is about to be fetched
@@ -150,3 +181,4 @@ addEventListener("popstate", () => {
 
 // A game may have moved on while its page was out of sight.
 document.addEventListener("visibilitychange", () => !document.hidden && version() && renew());
+watch();

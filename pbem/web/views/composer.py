@@ -162,20 +162,26 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
     before, last = (None if game.is_imported else records.last_turn(db, game)) or (None, None)
     # Steps that were taken before the game went on would mean something else now.
     steps = steps_parameter() if not is_outdated or number_parameter("at") == game.revision else []
-    draft = position.draft(steps, game.barred_now) if game.is_running and position.side is link.seat else None
+    turn_played = link.turn_played(db, game)
+    # The page on which a turn was played goes on to show the answer, but cannot play the turn after it.
+    is_done = bool(turn_played and link.holder and "confirmed" in request.args)
+    may_compose = game.is_running and position.side is link.seat and not is_done
+    draft = position.draft(steps, game.barred_now) if may_compose else None
     # An offer is between the players, so only a link's holder sees it.
     offer = game.offer_for(link.seat) if link.holder and game.is_running else None
     return {
         "game": game,
         "link": link,
         "is_outdated": is_outdated,
-        "turn_played": link.turn_played(db, game),
+        "turn_played": turn_played,
+        "is_done": is_done,
         "parameters": {
             "ply": link.ply,
             "revision": link.revision,
             "at": game.revision if is_outdated else None,
             "seat": None if link.seat is _side_to_move(game, link.ply) else link.seat.name.lower(),
             "side": viewer.name.lower(),
+            "confirmed": "yes" if is_done else None,
         },
         "draft": draft,
         "steps": steps if draft else [],

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from flask import Blueprint
+from flask import Blueprint, current_app
 
 from notation import Picture
 from pbem.messages import times
@@ -14,6 +14,7 @@ from pbem.store.archive.listing import Filter
 from pbem.store.play import seeks, tournaments
 from pbem.store.play.games import Status, StoredGame
 from pbem.web.context import site
+from pbem.web.practice.mail_client import PLAYERS
 from pbem.web.templating import render
 
 _LIVE_GAMES, _RESULTS, _SEEKS, _TOURNAMENTS = 6, 8, 12, 6
@@ -36,6 +37,7 @@ def front() -> str:
     return render(
         "front.html",
         stuck_since=stuck_since and times.moment(stuck_since),
+        friend=PLAYERS["bo"] if "practice" in current_app.blueprints else "friend@example.net",
         joinable=joinable,
         live=live,
         finished=finished,

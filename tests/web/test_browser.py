@@ -143,3 +143,14 @@ def test_every_page_fits_and_passes_axe(new_club, open_site, options):
     page.locator("#sent button").last.click()
     page.wait_for_selector("#board")
     assert_fits_and_passes_axe(page)
+
+
+def test_a_double_click_in_the_explorer_is_one_step_for_the_browsers_back(club, open_site, network):
+    club.pbem("import", "-", stdin="C@e3 C@e7 1-0")
+    page = open_site(club)
+    page.goto("/explorer/evoq")
+    with network.stalled():
+        page.locator("#next").get_by_role("link", name="C@e3").dblclick()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#next").get_by_role("link", name="C@e3")).to_be_visible()

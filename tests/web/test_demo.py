@@ -31,6 +31,7 @@ def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch)
     press("Send")
     page.wait_for_url("**/practice/ada")
     press("yes", "Send")
+    record = page.get_by_text(re.compile(r"Attachment: game-\d+.pgn"))
     for board_link in (mail.locator("a[href*='/move?']").first, page.get_by_text("Open the board")):
         board_link.tap()
         page.wait_for_url("**/move?*")
@@ -40,12 +41,16 @@ def test_a_game_against_the_bot_with_taps_alone_on_a_slow_link(new_page, launch)
         turn = page.locator("#turn").inner_text()
         press("Play this turn", "Yes, play it")
         expect(page.get_by_text(f"You played {turn}.")).to_be_in_viewport()
+        secrets = page.url.partition("#")[2]
         page.get_by_role("link", name="Back to the practice mailbox").tap()
-    expect(mail.locator("a[href*='/move?']").first).to_be_attached()
-    press("resign", "Send")
-    page.get_by_text(re.compile(r"Attachment: game-\d+.pgn")).tap()
+        expect(record.or_(page.locator(f".suggestions a:not([href$='{secrets}'])"))).to_be_visible()
+        if record.count():  # as White, the bot can win with its second turn
+            break
+    else:
+        press("resign", "Send")
+    record.tap()
     expect(page.locator(".attachment pre")).to_contain_text(turn)
-    expect(page.locator(".attachment pre")).to_contain_text('[Termination "resignation"]')
+    expect(page.locator(".attachment pre")).to_contain_text(re.compile(r'Result "(1-0|0-1)"'))
 
 
 def test_new_mail_arrives_by_itself_but_never_takes_a_reply_away(club, open_site):

@@ -75,7 +75,8 @@ function keepInHistory(url, control) {
   const differs = (name) => from.searchParams.get(name) !== to.searchParams.get(name);
   const endsTurn = control.hasAttribute("data-tap") && differs("ply") && !to.searchParams.has("steps");
   const startsTurn = !from.searchParams.has("steps") && to.searchParams.has("steps");
-  if (control.hasAttribute("data-push") || endsTurn || (!startsTurn && (differs("turns") || differs("fen")))) {
+  const opensPage = control.hasAttribute("data-push") && from.search !== to.search; // not a second click
+  if (opensPage || endsTurn || (!startsTurn && (differs("turns") || differs("fen")))) {
     from.searchParams.delete("steps");
     history.replaceState(null, "", from);
     history.pushState(null, "", to);

@@ -135,7 +135,7 @@ def _page(
         link=link,
         shown=shown,
         new=new,
-        suggestions=suggested,
+        suggestions=[] if link else suggested,
         board_link=shown and suggestions.board_link(shown),
         today=site().clock().astimezone().date(),
     )

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 import notation
-from notation import Picture
+from notation import Picture, Side
 from notation.diagram import trays
 from notation.messages import Message
 from pbem.messages import game_status
@@ -64,6 +64,7 @@ class Button:
 class Seat(NamedTuple):
     """One side, as it is shown beside the board."""
 
+    side: Side
     who: Message
     trays: list[
         tuple[Message, int]
@@ -96,6 +97,7 @@ def board(diagram: Diagram, view: GameView | None, has_legend: bool) -> Board:
         widths = (round(100 * share) for share in trays.shares(len(pictured)))
         seats.append(
             Seat(
+                side,
                 game_status.seat(view, side) if view else side.label,
                 list(zip((tray.heading for tray in pictured), widths, strict=True)),
                 [

@@ -25,7 +25,10 @@ from pbem.store.mail.keys import Key
 
 _WIDEST_HEADING = 12  # in Latin letters
 # A line may break at a comma within a turn, and nowhere else.
-_MAY_BE_A_TURN = re.compile(r"(?<![A-Za-z0-9@./=-])[A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80}", re.ASCII)
+_TURN_OR_RESULT = re.compile(
+    r"(?<![A-Za-z0-9@./=-])(?:[A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80}|(1-0|0-1|1/2-1/2)(?![\w-]))",
+    re.ASCII,
+)
 
 
 @cache
@@ -86,10 +89,10 @@ class Writer:
         return block.words.say(languages.catalogue(block.language) if block.language else self._reader)
 
     def marked(self, words: str) -> Markup:
-        """With each turn made to stand out."""
+        """With each turn and result made to stand out."""
         text, pieces, at = self.say(words), [], 0
-        for found in _MAY_BE_A_TURN.finditer(text):
-            if _is_turn(found[0]):
+        for found in _TURN_OR_RESULT.finditer(text):
+            if found[1] or _is_turn(found[0]):
                 pieces += [escape(text[at : found.start()]), Markup("<b>%s</b>") % found[0]]
                 at = found.end()
         return Markup("").join([*pieces, text[at:]])
@@ -101,7 +104,11 @@ class Writer:
     def description(self, board: Board) -> str:
         """In place of the picture."""
         held = [
-            msg("{player} has: {things}.", player=seat.who, things=tuple(seat.holdings))
+            msg(
+                "{player} has: {things}.",
+                player=seat.side.label,
+                things=" | ".join(map(self.say, seat.holdings)),
+            )
             for seat in (board.far, board.near)
             if seat.trays
         ]

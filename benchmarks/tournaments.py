@@ -8,6 +8,7 @@ import argparse
 import os
 import queue
 import random
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -35,14 +36,17 @@ PLIES = 40  # of the game whose page is the baseline
 QUIET_SECONDS = 2  # with no mail for so long, the start is over
 
 
-def open_tournament(database: Database, size: int) -> None:
+def open_tournament(database: Database, kind: str, size: int) -> None:
+    """On a ladder, every second player challenges someone."""
     with database.write() as db:
         now = system_clock()
         work = UnitOfWork(db, now, player=accounts.for_address(db, ORGANISER, "Olga", now))
-        number = organising.make(work, read_plan("round-robin evoq named The Open")).id
+        made = organising.make(work, read_plan(f"{kind} evoq named The Open"))
         for at in range(size):
             player = accounts.for_address(db, f"entrant{at}@example.com", f"Entrant {at}", now)
-            tournaments.join(UnitOfWork(db, now, player=player), number, player)
+            tournaments.join(work := UnitOfWork(db, now, player=player), made.id, player)
+            if made.is_ladder and at % 2:
+                tournaments.climb(work, made.id)
 
 
 class Moves:
@@ -81,13 +85,18 @@ class Moves:
         delays = [delay for at, delay in busy if at < self.others[-1]]
         print(f"The start sent {len(self.others):,} mails in {self.others[-1] - started:.1f} s.")
         report("A move's delay meanwhile, in ms", delays, idle)
+        report("  the 95th percentile", [_high(delays)], [_high(idle)])
         report(f"  and the worst of {len(delays)}", [max(delays)], [max(idle)])
 
 
-def decide_a_game(database: Database, dice: random.Random) -> None:
+def _high(delays: list[float]) -> float:
+    return statistics.quantiles(delays, n=20, method="inclusive")[-1]
+
+
+def decide_a_game(database: Database, number: int, dice: random.Random) -> None:
     """In the group that the page shows."""
     with database.write() as db:
-        game_id = next(each.game_id for each in pairings.of_group(db, 1, 1) if each.is_running)
+        game_id = next(each.game_id for each in pairings.of_group(db, number, 1) if each.is_running)
         work = UnitOfWork(db, system_clock())
         moderation.end_game(work, game_id, dice.choice(["1-0", "0-1", "1/2-1/2"]))
         work.settle()
@@ -99,27 +108,35 @@ def milliseconds(get: Callable[[str], object], path: str) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
-def pages(settings: Settings, database: Database, dice: random.Random) -> None:
-    """Without a web server, whose time would be added to both sides."""
+def pages(settings: Settings, database: Database, size: int, dice: random.Random) -> None:
+    """Without a web server, whose time would be added to both sides.
+
+    A cross-table is kept until its group changes, so only the time just after a result includes making it.
+    """
     with database.write() as db:
         game = games.get(db, 1)
         while game.ply < PLIES:
             game = playing.play_for_side_to_move(db, game, quiet_turn(game.position, dice), system_clock())
         db.execute(tables.outbox.delete())
+        in_the_group = len(pairings.of_group(db, 1, 1))
+        started = sum(each.is_running for each in pairings.of(db, 1))
+    print(f"It has started {started} games.")
     site = create_app(settings, database).test_client()
 
-    def compare(what: str, times: int, before: Callable[[], object] = lambda: None) -> None:
+    def compare(what: str, number: int, times: int, before: Callable[[], object] = lambda: None) -> None:
         ours, baseline = [], []
         for _ in range(times):
             before()
             milliseconds(site.get, "/games/2")  # so that neither is the first to read what was written
-            ours.append(milliseconds(site.get, "/tournaments/1"))
+            ours.append(milliseconds(site.get, f"/tournaments/{number}"))
             baseline.append(milliseconds(site.get, "/games/1"))
-        report(f"Its page {what}, against a game's, in ms", ours, baseline)
+        report(f"The page {what}, against a game's, in ms", ours, baseline)
 
-    compare("at the start", 300)
-    compare("just after a result", 90, lambda: decide_a_game(database, dice))
-    compare("late in the season", 300)
+    compare("at the start", 1, 300)
+    compare("just after a result", 1, in_the_group * 3 // 4, lambda: decide_a_game(database, 1, dice))
+    compare("late in the season", 1, 300)
+    open_tournament(database, "ladder", size)
+    compare("of a ladder, just after a result", 2, size // 4, lambda: decide_a_game(database, 2, dice))
 
 
 def main() -> None:
@@ -134,10 +151,10 @@ def main() -> None:
         start_games(folder, [10] * OTHER_GAMES, dice)
         settings = Settings(PBEM_DATA=folder)
         database = running.enter_context(closing(Database(settings.database)))
-        open_tournament(database, options.players)
+        open_tournament(database, "round-robin", options.players)
         with smtp_process(Sink(received)) as relay, pbem("serve", folder, relay) as (port, _):
             Moves(port, received, dice).during_the_start()
-        pages(settings, database, dice)
+        pages(settings, database, options.players, dice)
 
 
 if __name__ == "__main__":

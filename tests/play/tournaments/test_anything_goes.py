@@ -1,16 +1,26 @@
 """Random joins, withdrawals, deleted accounts, timeouts, vacations and corrections, while time passes."""
 
 import os
+import re
 from collections import Counter
+from datetime import UTC, datetime
+from functools import partial
 from itertools import combinations
 from random import Random
 
 from pbem.play.archive import rating
 from pbem.store.db import tables
+from tests.support.club import kinds
 from tests.support.tournaments import NAMES, ORGANISER, Members
 
 GAINS = {"1-0": (1, 0), "0-1": (0, 1), "1/2-1/2": (0.5, 0.5)}
 PEOPLE = NAMES[:6]
+MUST_HAPPEN = {
+    *("join", "climb during a game", "leave during a game"),
+    *("vacation during a game", "delete account during a game"),
+    *("tournament score", "decide", "cancel", "reopen", "over before its end date"),
+    *("forfeit", "time forfeit", "resignation", "adjudication", "unplayed"),
+}
 
 
 def table_by_hand(players, games):
@@ -41,25 +51,31 @@ class Season:
     def __init__(self, club, dice, seen):
         self.club, self.members, self.dice, self.seen = club, Members(club, len(PEOPLE)), dice, seen
         self.meetings, self.at_once, self.gone = dice.randint(1, 2), dice.randint(1, 3), set()
+        self.has_reopened = False
         kind = "double-round-robin" if self.meetings == 2 else "round-robin"
         self.members.open(f"{kind} evoq players 5 at-once {self.at_once} ends 2026-05-01", PEOPLE[:4])
         self.members.send(ORGANISER, "tournament new ladder evoq at-once 2 ends 2026-05-01 named Rungs")
         club.pbem("tournament", "join", 2, *PEOPLE[1:5])
 
-    def step(self):
-        weights = {
-            self.enter: 5,
-            self.go_away: 2,
-            self.move: 3,
-            self.finish: 4,
-            self.wait: 2,
-            self.correct: 4,
-        }
-        self.dice.choices(list(weights), weights.values())[0]()
-        self.check()
+    def play(self):
+        """The steps are shuffled and not drawn, so that each season has every kind."""
+        ways = ["leave 1", "leave 2", "vacation 12", "vacation 5", "vacation off", "delete account"]
+        steps = [
+            *[self.enter] * 10,
+            *[self.move, self.finish] * 6,
+            *[self.wait] * 5,
+            *(partial(self.go_away, way) for way in ways),
+            *(partial(self.correct, how) for how in ["score", "decide", "cancel", "reopen", "reopen"]),
+        ]
+        for step in self.dice.sample(steps, len(steps)):
+            step()
+            self.check()
 
     def send(self, name, text):
-        return [] if name in self.gone else self.members.send(name, text)
+        verb = re.sub(" [0-9].*", "", text) + (" during a game" if self.members.running(name) else "")
+        mails = [] if name in self.gone else self.members.send(name, text)
+        self.seen[verb] += bool(mails) and "refused" not in kinds(mails)
+        return mails
 
     def enter(self):
         if self.club.rows("tournaments")[0].status == "open":
@@ -67,10 +83,11 @@ class Season:
         else:
             self.send(self.dice.choice(PEOPLE), self.dice.choice(["join 2", "climb 2", "climb 2"]))
 
-    def go_away(self):
-        name = self.dice.choice(PEOPLE)
-        ways = ["leave 1", "leave 2", "vacation 12", "vacation 5", "vacation off", "delete account"]
-        for mail in self.send(name, self.dice.choice(ways)):
+    def go_away(self, way):
+        """Someone whose clock is running, if there is anyone."""
+        waited_for = [game.to_move.name for game in self.members.running()]
+        name = self.dice.choice(waited_for or PEOPLE)
+        for mail in self.send(name, way):
             if mail.kind == "confirm":
                 self.club.reply(mail, "yes")
                 self.gone.add(name)
@@ -87,14 +104,16 @@ class Season:
     def wait(self):
         self.club.wait(days=self.dice.choice([1, 4, 8]), minutes=7)  # never to the second of a deadline
 
-    def correct(self):
-        if games := self.club.rows("games"):
+    def correct(self, how):
+        """The organiser takes any game, and the operator one that is over."""
+        if games := [row for row in self.club.rows("games") if how == "score" or row.status != "running"]:
             game, result = self.dice.choice(games), self.dice.choice(list(GAINS))
-            how = self.dice.choice(["score", "decide", "cancel", "reopen", "reopen"])
             if how == "score":
                 self.send(ORGANISER, f"tournament score {game.tournament_id} {game.id} {result}")
-            else:
-                self.club.pbem("game", how, game.id, *([result] if how == "decide" else []))
+            elif self.club.pbem("game", how, game.id, *([result] if how == "decide" else [])).exit_code == 0:
+                self.has_reopened |= how == "reopen"
+                self.seen[how] += 1
+            self.check_ratings()
 
     def check(self):
         while self.club.timers.run_next():
@@ -110,15 +129,20 @@ class Season:
         )
         ladder = self.members.table(2)
         assert [place for place, *_ in ladder] == list(range(1, len(ladder) + 1))
+        busy = Counter(
+            (row.tournament_id, each)
+            for row in pairings
+            if row.is_running
+            for each in (row.white_id, row.black_id)
+        )
+        if not self.has_reopened:  # which may give a player one game too many
+            assert all(count <= (self.at_once, 2)[number - 1] for (number, _), count in busy.items())
         if pairings := [row for row in pairings if row.tournament_id == 1]:
             self.check_round_robin({row.id: row for row in games}, pairings)
 
     def check_round_robin(self, games, pairings):
         entries = {row.player_id: row for row in self.club.rows("entries") if row.tournament_id == 1}
-        met = Counter(tuple(sorted((row.white_id, row.black_id))) for row in pairings)
-        assert met == dict.fromkeys(combinations(sorted(entries), 2), self.meetings)
-
-        played = []
+        played, to_come = [], []
         for record in self.members.records():
             game = games[int(record.tags["Site"].rpartition("/")[2])]
             played.append((game.white_id, game.black_id, record.result))
@@ -129,9 +153,15 @@ class Season:
             if row.forfeit:
                 played.append((row.white_id, row.black_id, row.result))
                 self.seen["unplayed"] += 1
-            elif row.result is None:
+                continue
+            to_come.append((row.white_id, row.black_id))
+            if row.result is None:
                 assert max(busy[row.white_id], busy[row.black_id]) >= self.at_once
                 assert entries[row.white_id].left_step is entries[row.black_id].left_step is None
+            else:  # only the end date keeps two players who are still in from meeting
+                assert self.club.now > datetime(2026, 5, 1, tzinfo=UTC)
+        met = Counter(tuple(sorted(each[:2])) for each in [*played, *to_come])
+        assert met == dict.fromkeys(combinations(sorted(entries), 2), self.meetings)
         names = {row.id: row.name for row in self.club.rows("players")}
         expected = [
             (place, names[each], points) for each, (place, points) in table_by_hand(entries, played).items()
@@ -139,11 +169,15 @@ class Season:
         assert sorted(self.members.table()) == sorted(expected)
 
     def check_the_end(self):
+        self.seen["over before its end date"] += self.members.json()["status"] == "finished"
         self.club.wait(days=70)
         self.check()
         assert not self.members.running()
         assert {row.status for row in self.club.rows("tournaments")} <= {"finished", "cancelled"}
         assert all(row.result for row in self.club.rows("pairings"))
+        self.check_ratings()
+
+    def check_ratings(self):
         counted = self.club.rows("ratings")
         with self.club.database.write() as db:
             rating.rebuild(db)
@@ -154,8 +188,7 @@ def test_every_tournament_ends_with_the_table_that_its_records_give(new_club):
     seen = Counter()
     for seed in range(int(os.environ.get("RANDOM_CLUBS", "3"))):
         season = Season(new_club(), Random(seed), seen)
-        for _ in range(40):
-            season.step()
+        season.play()
         season.check_the_end()
         season.club.close()
-    assert {"forfeit", "resignation", "adjudication", "unplayed"} <= set(seen)
+    assert not MUST_HAPPEN - set(+seen)

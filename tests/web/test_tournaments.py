@@ -7,7 +7,7 @@ import pytest
 
 from pbem.play.archive import samples
 from tests.support.browsing import follow, links, listed, text_of
-from tests.support.tournaments import ORGANISER, Members
+from tests.support.tournaments import ORGANISER, Members, words
 
 NAME = '<script>"A" \\ {0} 100%s</script> 杯'
 
@@ -41,6 +41,31 @@ def test_the_cross_table_has_results_forfeits_and_live_boards(club):
     club.start()
     assert sorted(set(listed(follow(club.site, page, "All its games")))) == [1, 2, 3, 4]
     assert len(members.records()) == 4
+
+
+def test_a_ladders_page_has_its_order_its_games_and_at_last_its_winner(club):
+    members = Members(club, 3)
+    members.open("ladder evoq")
+    members.send("Cy", "climb 1")
+    members.beat("Cy", "Ada")
+    members.send("Bo", "climb 1")
+    members.send("Ada", "leave 1")
+    page, first = club.site.get("/tournaments/1"), club.game(1)
+    assert cross_table(page) == [["1", "Cy", "1"], ["2", "Bo", "0"]]
+    assert re.findall(r'<img src="(/games/\d+).svg', page.text) == ["/games/2"]
+    assert f"{first.white.name} vs {first.black.name} {first.result}" in text_of(page)
+    club.after(days=366)
+    assert "The winner is" in text_of(club.site.get("/tournaments/1"))
+
+
+@pytest.mark.sqlite_only
+def test_a_shared_first_place_is_not_called_a_win(club):
+    members = Members(club, 2)
+    members.start()
+    members.end(*members.running())
+    shared = "First place is shared by Ada and Bo."
+    assert shared in text_of(club.site.get("/tournaments/1"))
+    assert shared in words("Ada", club.run())
 
 
 def test_an_open_tournament_is_offered_with_a_ready_mail_and_a_private_one_is_not(club):

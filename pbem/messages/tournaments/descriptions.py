@@ -1,7 +1,9 @@
 """A tournament and its tables in words, for mail, the site and the operator."""
 
+from collections.abc import Sequence
+
 import notation
-from notation.messages import Message, msg, plural, sentences, verbatim, with_commas
+from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
 from pbem.messages import times
 from pbem.messages.report import Table
 from pbem.play.tournaments.events import Row, Standing
@@ -66,6 +68,13 @@ def entrants(tournament: Tournament, count: int) -> Message:
     if tournament.starts_with and tournament.status is Status.OPEN:
         return msg("{count} of {wanted} players", count=count, wanted=tournament.starts_with)
     return plural("{count} player", "{count} players", count)
+
+
+def winners(names: Sequence[str]) -> Message:
+    """Two sentences and no plural, as a language without plurals tells them apart too."""
+    if len(names) == 1:
+        return msg("The winner is {name}.", name=names[0])
+    return msg("First place is shared by {names}.", names=all_of(names))
 
 
 def terms(tournament: Tournament) -> list[tuple[Message, Message]]:

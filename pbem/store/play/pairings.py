@@ -74,6 +74,21 @@ class Members(NamedTuple):
     staying: int  # how many have not left
 
 
+class Rung(NamedTuple):
+    name: str
+    place: int
+    points: float
+
+
+class Challenge(NamedTuple):
+    """A game on a ladder."""
+
+    game_id: int
+    white: str
+    black: str
+    result: str | None
+
+
 _ENTRY_FIELDS = [field.name for field in fields(Entry)][1:]
 _NUMBER = sa.bindparam("tournament", type_=sa.Integer)
 _ENTRIES = (
@@ -102,13 +117,26 @@ _PAIRINGS = (
     .order_by(pairings.c.number)
 )
 _OF_GROUP = _PAIRINGS.where(pairings.c.group_number == sa.bindparam("group"))
-_RUNNING = _PAIRINGS.where(pairings.c.is_running)
-_ENDED = (
-    _PAIRINGS.where(~pairings.c.is_running)
-    .order_by(None)
-    .order_by(pairings.c.step.desc())
+_RUNGS = (
+    sa.select(players.c.name, entries.c.place, entries.c.points)
+    .join_from(entries, players)
+    .where(entries.c.tournament_id == _NUMBER, entries.c.left_step.is_(None))
+    .order_by(entries.c.place)
+)
+_CHALLENGES = (
+    sa.select(
+        pairings.c.game_id,
+        *(
+            sa.select(players.c.name).where(players.c.id == side).scalar_subquery()
+            for side in (pairings.c.white_id, pairings.c.black_id)
+        ),
+        pairings.c.result,
+    )
+    .where(pairings.c.tournament_id == _NUMBER)
     .limit(sa.bindparam("most"))
 )
+_RUNNING = _CHALLENGES.where(pairings.c.is_running).order_by(pairings.c.number.desc())
+_ENDED = _CHALLENGES.where(~pairings.c.is_running).order_by(pairings.c.step.desc())
 # Each by itself, as SQLite takes only a lone minimum or maximum from an index.
 _GROUPS = sa.select(
     *(
@@ -175,11 +203,15 @@ def of_group(db: sa.Connection, tournament_id: int, group: int) -> list[Pairing]
     return _fetch(db, _OF_GROUP, tournament=tournament_id, group=group)
 
 
-def latest(db: sa.Connection, tournament_id: int, most: int) -> list[Pairing]:
-    """Those that are running, and then the last few that have ended."""
-    return _fetch(db, _RUNNING, tournament=tournament_id) + _fetch(
-        db, _ENDED, tournament=tournament_id, most=most
-    )
+def rungs(db: sa.Connection, tournament_id: int) -> list[Rung]:
+    """Those who are on a ladder, from the top."""
+    return list(map(Rung._make, db.execute(_RUNGS, {"tournament": tournament_id}).all()))
+
+
+def challenges(db: sa.Connection, tournament_id: int, most: int, *, are_running: bool) -> list[Challenge]:
+    """A ladder's games that began last, or that ended last."""
+    rows = db.execute(_RUNNING if are_running else _ENDED, {"tournament": tournament_id, "most": most})
+    return list(map(Challenge._make, rows.all()))
 
 
 def with_game(db: sa.Connection, game_id: int) -> Pairing:

@@ -25,7 +25,7 @@ from pbem.web.templating import render
 from pbem.web.views import exports
 
 _PAST_ON_A_PAGE = 40
-_LADDER_RESULTS = 12
+_LADDER_GAMES = 12  # that are running, and that are over
 
 blueprint = Blueprint("tournaments", __name__)
 
@@ -62,19 +62,18 @@ def page(number: int) -> str:
     """It has one group's cross-table and boards, so that it stays quick however many play."""
     with site().database.read() as db:
         tournament = _find(db, number)
-        members = pairings.members(db, number)
         shown = _ladder(db, number) if tournament.is_ladder else _round_robin(db, tournament)
-    entrants = sum(each.staying for each in members)
-    return render("tournament.html", tournament=tournament, members=members, entrants=entrants, **shown)
+    return render("tournament.html", tournament=tournament, **shown)
 
 
 def _ladder(db: Connection, number: int) -> dict[str, Any]:
-    entries, latest = pairings.entries_of(db, number), pairings.latest(db, number, _LADDER_RESULTS)
+    rungs = pairings.rungs(db, number)
     return {
-        "entries": _in_order(entries),
-        "names": {each.player.id: each.player.name for each in entries},
-        "live": [each for each in latest if each.is_running],
-        "results": [each for each in latest if not each.is_running],
+        "entrants": len(rungs),
+        "rungs": rungs,
+        "winners": [each.name for each in rungs[:1]],
+        "live": [each[:3] for each in pairings.challenges(db, number, _LADDER_GAMES, are_running=True)],
+        "results": pairings.challenges(db, number, _LADDER_GAMES, are_running=False),
     }
 
 
@@ -91,8 +90,12 @@ def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
     top = len(finalists) or int(tournament.status is Status.FINISHED)
     entries = pairings.entries_in(db, tournament.id, group, top)
     people = tuple((each.player.id, each.player.name, each.is_in) for each in entries)
+    members = pairings.members(db, tournament.id)
     return {
-        "entries": _in_order(entries),
+        "entrants": sum(each.staying for each in members),
+        "members": members,
+        "joined": [each.player.name for each in entries],
+        "winners": [each.player.name for each in entries if each.place == 1],
         "groups": groups if len(groups) > 1 else None,
         "group": group,
         "cross_table": played and _cross_table(played, people, visitor_language(), request.script_root),
@@ -103,12 +106,15 @@ def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
 def _cross_table(
     played: tuple[Pairing, ...], people: tuple[tuple[int, str, bool], ...], _language: str, _path_prefix: str
 ) -> Markup:
+    names = {number: name for number, name, _ in people}
     html = render(
         "cross_table.html",
         rows=cross_table.rows(played),
-        names={number: name for number, name, _ in people},
+        names=names,
         gone={number for number, _, is_in in people if not is_in},
-        live=[each for each in played if each.is_running],
+        live=[
+            (each.game_id, names[each.white_id], names[each.black_id]) for each in played if each.is_running
+        ],
     )
     return Markup(html)
 

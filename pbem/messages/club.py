@@ -41,8 +41,6 @@ def report(event: Event, view: GameView | None) -> Report | None:
 def _corrected(event: c.GameCorrected, game: StoredGame) -> list[Message]:
     if game.is_running:
         told = msg("The operator has reopened this game, and it goes on from where it ended.")
-    elif game.result == "*" and event.by_organiser:
-        told = msg("The tournament's organiser has cancelled this game.")
     elif game.result == "*":
         told = msg("The operator has cancelled this game.")
     elif event.by_organiser:

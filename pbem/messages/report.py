@@ -52,7 +52,9 @@ class Report:
     small_print: Sequence[Message] = ()
 
 
-def said(name: str, pieces: Sequence[str]) -> Message:
-    """A player's own words. An address was left out between each two pieces."""
+def said(name: str | None, pieces: Sequence[str]) -> Message:
+    """A player's words, or with no name the operator's. An address was left out between each two pieces."""
     words = reduce(lambda a, b: msg("{before}(address left out){after}", before=a, after=b), pieces)
+    if name is None:
+        return msg('The operator says: "{words}"', words=words)
     return msg('{name} says: "{words}"', name=name, words=words)

@@ -20,10 +20,12 @@ OPTIONS = msg(
     "players N, private, repeat, at-once N, ends DATE, unrated, clock {clock}, clock none, soft and size N",
     clock=DEFAULT_CLOCK,
 )
-NAMED = re.compile(r"(?:^|\s)named:?(?:\s+|$)", re.IGNORECASE)
+NAMED = re.compile(r"(?:^|\s)(?:named|called):?(?:\s+|$)", re.IGNORECASE)
 
 _EXAMPLE = msg('For example, "tournament new round-robin evoq players 8 named Our Cup".')
 _SPACED = re.compile(r"\b(?:double[ -]?)?round[ -]?robin\b|\bat once\b")
+_COUNT_FIRST = re.compile(r"\b([0-9]+) players\b(?! [0-9])")
+_IN_QUOTES = re.compile(r'["“「『]([^"“”「」『』]+)["”」』]')
 _SHARED = {"unrated": 0, "soft": 0, "clock": 1, "size": 1}  # with a challenge, and how many values each takes
 _OWN = {"repeat": 0, "private": 0, "players": 1, "at-once": 1, "ends": 1}
 _END_OF_DAY = time(23, 59, tzinfo=UTC)
@@ -32,7 +34,8 @@ _END_OF_DAY = time(23, 59, tzinfo=UTC)
 def read_plan(text: str) -> Tournament:
     """Raises `Refusal` with what is wrong."""
     before, *named = NAMED.split(text, maxsplit=1)
-    words = _SPACED.sub(_hyphenated, " ".join(fold(before).lower().replace(",", " ").split())).split()
+    before = _SPACED.sub(_hyphenated, " ".join(fold(before).lower().replace(",", " ").split()))
+    words = _COUNT_FIRST.sub(r"players \1", before).split()
     words[:2] = words[1::-1] if words[1:] and words[1] in tuple(Format) else words[:2]
     if len(words) < 2 or words[0] not in tuple(Format):
         needed = msg(
@@ -94,15 +97,18 @@ def _options(words: list[str]) -> dict[str, list[str]]:
                 )
             )
         options[option], words = words[:count], words[count:]
+        if option == "ends":
+            _end(options[option][0])  # now, or the rest of "30 June" would be blamed as an option
     return options
 
 
 def _name(text: str) -> str:
-    """On one line, and without control characters or a key."""
+    """On one line, and without control characters, a key, or quotation marks around it."""
     shown = "".join(
         char for char in " ".join(text.split()) if unicodedata.category(char) not in ("Cc", "Cf", "Cs")
     )
-    name = " ".join(keys.masked(shown).split())
+    quoted = _IN_QUOTES.fullmatch(shown)
+    name = " ".join(keys.masked(quoted[1] if quoted else shown).split())
     if not name:
         raise _bad(msg('End the command with "named" and the tournament\'s name.'))
     if len(name) > LONGEST_NAME:

@@ -113,7 +113,7 @@ def _read_tournament(text: str) -> str | None:
     match action:
         case "new":
             return f"new {plans.written(plans.read_plan(rest))}"
-        case "start" | "cancel" if not plain.rest:
+        case "start" | "cancel" | "join" | "leave" if not plain.rest:
             return f"{action} {plain}".strip()
         case "invite" if is_meant or "@" in rest:
             return f"invite {Numbered(plain.number, ' '.join(read_invited(plain.rest)))}"

@@ -9,9 +9,7 @@ from pbem.mail.commands.tournaments import numbered, read_invited, read_score
 from pbem.mail.pipeline.context import Context, Handler
 from pbem.play.actions import organising, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.refusals import NoSuchPlayer
 from pbem.play.tournaments.refusals import WhichTournament
-from pbem.store.play import players
 from pbem.store.play import tournaments as stored
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 
@@ -70,11 +68,8 @@ def _leave(context: Context, command: Command) -> str:
 def _climb(context: Context, command: Command) -> str:
     work, (given, name) = context.work, numbered(command.arguments)
     number = _meant(work, "climb", given, lambda: _under_way(e for e in _entered(work) if e.is_ladder))
-    wanted = players.by_name(work.db, name) if name else None
-    if name and wanted is None:
-        raise NoSuchPlayer(name)
-    tournaments.climb(work, number, wanted)
-    return f"climb {number} {wanted.name if wanted else ''}".strip()
+    tournaments.climb(work, number, name or None)
+    return f"climb {number} {name}".strip()
 
 
 def _standings(context: Context, command: Command) -> str:
@@ -108,6 +103,8 @@ def _organise(context: Context, command: Command) -> str:
     work, (action, _, text) = context.work, command.arguments.partition(" ")
     if action == "new":
         return f"tournament new {_new(context, text)}"
+    if action in ("join", "leave"):  # as the operator types them
+        return (_join if action == "join" else _leave)(context, replace(command, arguments=text))
 
     def meant(given: int | None) -> int:
         own = stored.organised_by(work.db, work.player)

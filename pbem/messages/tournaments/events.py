@@ -205,7 +205,7 @@ def _on_organising(event: e.TournamentEvent) -> Report | None:
     match event:
         case e.TournamentMade():
             return _made(tournament)
-        case e.TournamentInvitationsSent(_, sent, not_sent):
+        case e.TournamentInvitationsSent(_, sent, not_sent, past_the_limit):
             return _mail(
                 tournament,
                 msg("Invitations to tournament {number}", number=number),
@@ -216,14 +216,24 @@ def _on_organising(event: e.TournamentEvent) -> Report | None:
                 )
                 if not_sent
                 else None,
+                msg(
+                    "You have reached the day's limit on new addresses, so invite {who} tomorrow. "
+                    "The operator has no such limit.",
+                    who=all_of(past_the_limit),
+                )
+                if past_the_limit
+                else None,
             )
         case e.OrganiserSaid(_, speaker, pieces):
             return _mail(
                 tournament,
                 msg("A message about tournament {number}", number=number),
                 msg("This is for the players of {tournament}.", tournament=name),
-                said(speaker or msg("The operator"), pieces),
+                said(speaker, pieces),
             )
+        case e.SaidToEntrants(has_readers=False):
+            told = msg("Your words went to nobody, as {tournament} has no other players.", tournament=name)
+            return _mail(tournament, msg("Your message has no readers"), told)
         case e.SaidToEntrants():
             told = msg("Your words are on their way to the players of {tournament}.", tournament=name)
             return _mail(tournament, msg("Your message is on its way"), told)
@@ -376,12 +386,10 @@ def _finished(event: e.TournamentFinished, tables: list[Table]) -> Report:
         if event.is_corrected
         else msg("Play in {tournament} is over.", tournament=title(tournament))
     )
-    won = plural(
-        "The winner is {names}.", "First place is shared by {names}.", len(winners), names=all_of(winners)
-    )
+    won = descriptions.winners(winners) if winners else None
     own = msg("You finished in place {place}.", place=event.own_place) if event.own_place else None
     subject = msg("The result of tournament {number}", number=tournament.id)
-    return _mail(tournament, subject, sentences(over, won if winners else None, own), tables=tables)
+    return _mail(tournament, subject, sentences(over, won, own), tables=tables)
 
 
 def _listed(event: e.TournamentsListed) -> Report:

@@ -85,22 +85,32 @@ def cancel(work: UnitOfWork, number: int) -> None:
 
 
 def invite(work: UnitOfWork, number: int, invited: Sequence[str], servers_address: str) -> None:
-    """Names or addresses. Nobody gets a second invitation to the same tournament."""
+    """Names or addresses. Nobody gets a second invitation to the same tournament.
+
+    Of a list with more new addresses than a day allows, the first are invited, so it can be sent again.
+    """
     db, (actor, locked) = work.db, _own(work, number)
     locked.require_under_way()
     if not locked.tournament.takes_entries:
         raise EntriesClosed(number, None)
     sent: list[str] = []
     not_sent: list[str] = []
+    past_the_limit: list[str] = []
     for who in invited:
         if "@" in who:
             accounts.require_mailable(db, who, servers_address)
             matchmaking.require_member(work, who) if actor else accounts.admit(db, who, work.now)
         to = _mailbox_of(work, who)
         is_new = to.owner not in locked.entrants() and number not in tournaments.inviting(db, to.address)
-        is_sent = is_new and _send_invitation(work, actor, locked.tournament, to)
-        (sent if is_sent else not_sent).append(who)
-    answer(work, TournamentInvitationsSent(locked.tournament, sent, not_sent))
+        try:
+            is_sent = is_new and _send_invitation(work, actor, locked.tournament, to)
+        except LimitReached:
+            past_the_limit.append(who)
+        else:
+            (sent if is_sent else not_sent).append(who)
+    if past_the_limit and not sent:
+        raise LimitReached(Limit.NEW_ADDRESSES, quotas.NEW_ADDRESSES.most)
+    answer(work, TournamentInvitationsSent(locked.tournament, sent, not_sent, past_the_limit))
 
 
 def _mailbox_of(work: UnitOfWork, who: str) -> Mailbox:
@@ -129,13 +139,12 @@ def _send_invitation(work: UnitOfWork, actor: Player | None, tournament: Tournam
 def say(work: UnitOfWork, number: int, pieces: list[str]) -> None:
     """To the entrants, apart from those who block the organiser."""
     actor, locked = _own(work, number)
-    readers = [each for each in locked.entrants() if each != actor]
-    if actor:
-        if not quotas.WORDS.take(work.db, f"{actor.id} tournaments", work.now):
-            raise LimitReached(Limit.WORDS, quotas.WORDS.most)
-        readers = [each for each in readers if not limits.is_blocked(work.db, each, actor)]
+    if actor and not quotas.WORDS.take(work.db, f"{actor.id} tournaments", work.now):
+        raise LimitReached(Limit.WORDS, quotas.WORDS.most)
+    others = [each for each in locked.entrants() if each != actor]
+    readers = [each for each in others if not (actor and limits.is_blocked(work.db, each, actor))]
     locked.tell(readers, lambda _: OrganiserSaid(locked.tournament, actor.name if actor else None, pieces))
-    answer(work, SaidToEntrants(locked.tournament))
+    answer(work, SaidToEntrants(locked.tournament, has_readers=bool(others)))
 
 
 def score(work: UnitOfWork, number: int, game_id: int, result: str) -> None:

@@ -114,8 +114,8 @@ def _tell(work: UnitOfWork, locked: LockedTournament, player: Player, event: Tou
         locked.tell([player], lambda _: event)
 
 
-def climb(work: UnitOfWork, number: int, wanted: Player | None = None) -> None:
-    """Start a game on a ladder, with colours by lot."""
+def climb(work: UnitOfWork, number: int, wanted: str | None = None) -> None:
+    """Start a game on a ladder, with colours by lot. `wanted` is a name or an address."""
     challenger, locked = work.player, lock(work, number)
     if not locked.tournament.is_ladder:
         raise locked.refusal(Fault.NOT_A_LADDER)

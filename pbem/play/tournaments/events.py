@@ -80,6 +80,7 @@ class InvitedToTournament(TournamentEvent): ...
 class TournamentInvitationsSent(TournamentEvent):
     sent: list[str]  # names and addresses, as the organiser gave them
     not_sent: list[str]
+    past_the_limit: list[str]  # on new addresses
 
 
 class TournamentDeclined(TournamentEvent): ...
@@ -105,7 +106,8 @@ class OrganiserSaid(TournamentEvent):
     pieces: list[str]  # an address was left out between each two
 
 
-class SaidToEntrants(TournamentEvent): ...
+class SaidToEntrants(TournamentEvent):
+    has_readers: bool
 
 
 class TournamentScored(TournamentEvent):

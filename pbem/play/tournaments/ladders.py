@@ -6,14 +6,14 @@ from pbem.play.time import vacations
 from pbem.play.tournaments.locked import LockedTournament
 from pbem.play.tournaments.refusals import Fault, Hindrance, NobodyToChallenge
 from pbem.store.mail import mailboxes
-from pbem.store.play import limits, pauses
+from pbem.store.play import limits, pauses, players
 from pbem.store.play.players import Player
 
 REACH = 3  # places
 PAUSE = timedelta(days=7)  # between two games of the same players
 
 
-def defender_for(locked: LockedTournament, challenger: Player, wanted: Player | None) -> Player:
+def defender_for(locked: LockedTournament, challenger: Player, wanted: str | None) -> Player:
     """The one who is wanted, or else the highest who is free. Raises `Refusal` if there is none."""
     locked.work_out_places()
     entries = locked.by_player()
@@ -23,12 +23,16 @@ def defender_for(locked: LockedTournament, challenger: Player, wanted: Player | 
     within_reach = order[: order.index(challenger)][-REACH:]
     if not within_reach:
         raise locked.refusal(Fault.AT_THE_TOP)
-    if wanted and wanted not in within_reach:
-        raise NobodyToChallenge([(wanted.name, Hindrance.OUT_OF_REACH, None)])
+    if wanted:
+        # A refusal repeats what was typed, so it tells neither whose an address is nor that it is anyone's.
+        found = (players.by_address if "@" in wanted else players.by_name)(locked.db, wanted)
+        within_reach = [each for each in within_reach if each == found]
+        if not within_reach:
+            raise NobodyToChallenge([(wanted, Hindrance.OUT_OF_REACH, None)])
     hindered = []
-    for each in [wanted] if wanted else within_reach:
+    for each in within_reach:
         if hindrance := _hindrance(locked, challenger, each):
-            hindered.append((each.name, *hindrance))
+            hindered.append((wanted or each.name, *hindrance))
         elif locked.running_games()[challenger.id] >= locked.tournament.at_once:
             raise locked.refusal(Fault.NO_ROOM)
         else:

@@ -60,10 +60,14 @@ def erase_account(db: sa.Connection, player: Player) -> None:
 
 
 def erase_tournament_mail(db: sa.Connection, player: Player) -> None:
-    """Our copies of the mail that may name a player as an entrant or an organiser."""
+    """Our copies of the mail that may name a player as an entrant or an organiser.
+
+    News that has yet to go out stays, even in a digest: it may be the only warning of the end date.
+    """
     keys, sent = tables.keys, tables.outbox
     naming = sa.select(keys.c.id).where(keys.c.tournament_id.in_(tournaments.ids_with(player)))
-    db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
+    unsent = (outbox.State.WAITING, outbox.State.HELD)
+    db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state.not_in(unsent)))
 
 
 def erase_address(db: sa.Connection, address: str) -> None:

@@ -45,6 +45,12 @@ def read(text):
             "tournament invite 3 Bo, Cy Young <cy@example.org>;\ndi@example.org and Bo\nThanks",
             "tournament invite 3 Bo cy@example.org di@example.org",
         ),
+        (
+            'tournament new round-robin vocare size 6, 8 players, called "Our Cup"',
+            "tournament new round-robin vocare size 6 players 8 named Our Cup",
+        ),
+        ("tournament new ladder evoq named 「春」", "tournament new ladder evoq named 春"),
+        ('tournament new ladder evoq named "A" v "B"', 'tournament new ladder evoq named "A" v "B"'),
         ("tournament say 3 Good luck!\nresign\n\nOlga", "tournament say 3 Good luck! resign"),
     ],
 )
@@ -77,6 +83,7 @@ def test_sentences_are_no_commands(typed):
         ("new ladder evoq at-once 0 named Cup", 'After "at-once"'),
         ("new ladder evoq ends 2027-02-30 named Cup", "year, month and day"),
         ("new ladder evoq ends 1/2/2027 named Cup", "year, month and day"),
+        ("new ladder evoq ends 30 June 2027 named Cup", "year, month and day"),
         (f"new ladder evoq named {'x' * 81}", "at most 80 characters"),
         ("score 1 2 2-0", "The result is 1-0, 0-1 or 1/2-1/2."),
         ("invite 1", "Name players or addresses"),
@@ -179,7 +186,13 @@ def test_invitations_respect_blocks_stops_and_the_limit_on_new_addresses(club):
     (again,) = members.send(ORGANISER, "tournament invite 1 Cy")
     assert "No invitation went to Cy." in again.text
     strangers = [f"s{number}@example.com" for number in range(11)]
-    assert "10" in members.refused(ORGANISER, f"tournament invite 1 {' '.join(strangers)}")
+    command = f"tournament invite 1 {' '.join(strangers)}"
+    answer, *invitations = members.send(ORGANISER, command)
+    assert (len(invitations), "invite s10@example.com tomorrow" in answer.text) == (10, True)
+    assert "10 new addresses a day" in members.refused(ORGANISER, command)
+    club.wait(hours=25)
+    assert [mail.to for mail in members.send(ORGANISER, command)] == [address(ORGANISER), strangers[-1]]
+    strangers = [f"t{number}@example.com" for number in range(11)]
     assert club.pbem("tournament", "invite", 1, *strangers).exit_code == 0
     assert sorted(mail.to for mail in club.run()) == sorted(strangers)
 
@@ -202,8 +215,18 @@ def test_an_organisers_words_reach_the_entrants_who_want_them(club):
     ada, _ = members.send(ORGANISER, "tournament say 1 <b>Prizes</b> at {name}'s")
     assert "<b>Prizes</b> at {name}'s" in ada.text
     assert "<b>Prizes" not in ada.html
+    club.reply(*members.send("Ada", "delete account"), "yes")
     (digest,) = club.after(days=1)
     assert (digest.to, digest.kind, "Prizes" in digest.text) == (address("Di"), "digest", True)
+
+
+def test_an_organiser_hears_if_nobody_has_joined_to_read_their_words(club):
+    members = Members(club, 1)
+    members.open(joining=[ORGANISER])
+    members.send("Ada", "tournament join 1")
+    assert "on their way" in words(ORGANISER, members.send(ORGANISER, "tournament say 1 Hello"))
+    members.send("Ada", "tournament leave 1")
+    assert "went to nobody" in words(ORGANISER, members.send(ORGANISER, "tournament say 1 Hello?"))
 
 
 def test_no_name_goes_to_a_stranger(club):

@@ -65,6 +65,15 @@ def test_challenges_that_cannot_be(members):
     assert "Finish one first." in members.refused("Ed", "climb 1")
 
 
+def test_an_address_names_a_defender_and_a_refusal_does_not_say_whose_it_is(members):
+    members.send("Cy", "vacation 5")
+    assert "cy@example.com is on vacation" in members.refused("Ed", "climb 1 cy@example.com")
+    for address in ("ada@example.com", "nobody@example.com"):
+        assert f"{address} is not among the three" in members.refused("Ed", f"climb 1 {address}")
+    members.send("Ed", "climb 1 di@example.com")
+    assert members.game_of("Ed", "Di")
+
+
 def test_a_no_show_leaves_the_ladder_and_the_challenger_gains_nothing(members):
     members.send("Ed", "climb 1 Bo")
     game = members.game_of("Ed", "Bo")

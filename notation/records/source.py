@@ -21,6 +21,8 @@ LOST_CHARACTER = msg(
 
 _BLOCK = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# A brace may be half of a common kana or kanji. After a byte from E0 up, it far more often closes `{déjà}`.
+_BETWEEN_WORDS = re.compile(rb'[\s",]|(?<=[\xe0-\xff])\}')
 # A lone byte from A0 to DF tells nothing: it is a sign or a capital, and just as well a narrow kana.
 _TELLING = re.compile(rb"[\x80-\x9f\xe0-\xff]|[\xa1-\xdf]{2}")
 
@@ -81,7 +83,10 @@ def text_of(data: bytes) -> str:
 
 
 def _decoded(block: str) -> str:
-    """Decode the lines that are not UTF-8. The others stay, because files of both kinds get joined."""
+    """Decode the lines that are not UTF-8.
+
+    The library never sees the others: it takes some valid UTF-8 for Shift_JIS, and files get joined.
+    """
     if block.isascii() or not _UNDECODED.search(block):
         return block
     lines = block.split("\n")
@@ -97,14 +102,12 @@ def _decoded(block: str) -> str:
 
 
 def _encoding_of(data: bytes) -> str:
-    """Shift_JIS or Windows-1252, as charset-normalizer judges. What fits neither is damaged UTF-8."""
+    """Shift_JIS if charset-normalizer finds that likelier, and otherwise Windows-1252."""
     from charset_normalizer import from_bytes  # slow to import, and few files need it
 
     # The library is made for prose. A record has a name or two among its turns, so it gets those words alone,
     # and often enough for its measures to count.
-    words = dict.fromkeys(filter(_TELLING.search, re.split(rb'[\s",]', data)))
-    sample = b" ".join([*words, b""]) * 4 + b"\n"
-    best = from_bytes(
-        sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf, preemptive_behaviour=False
-    ).best()
-    return min(best.could_be_from_charset) if best else "utf-8"  # of equals, cp1252
+    words = dict.fromkeys(filter(_TELLING.search, _BETWEEN_WORDS.split(data)))
+    sample = b" ".join([*words, b""]) * 4
+    best = from_bytes(sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf).best()
+    return "cp932" if best and best.encoding == "cp932" else "cp1252"

@@ -158,17 +158,18 @@ VERBS = [
     ),
     Verb(
         "tournament",
-        msg(
-            "Makes a tournament, which you organise. The format is {formats}, and the options are {options}. "
+        msg("Makes or runs a tournament, as its organiser."),
+        Needs.KEY,
+        msg("tournament new FORMAT GAME [OPTIONS] named NAME"),
+        _read_tournament,
+        gather=_gather,
+        details=msg(
+            "The format is {formats}, and the options are {options}. "
             'You then have "tournament invite NUMBER WHO", "tournament start NUMBER", '
             '"tournament say NUMBER TEXT", "tournament score NUMBER GAME RESULT" and '
             '"tournament cancel NUMBER".',
             formats=one_of(each.value for each in Format),
             options=plans.OPTIONS,
         ),
-        Needs.KEY,
-        msg("tournament new FORMAT GAME [OPTIONS] named NAME"),
-        _read_tournament,
-        gather=_gather,
     ),
 ]

@@ -16,7 +16,7 @@ from pbem.store.play.tournaments import DEFAULT_AT_ONCE, Format, Tournament
 
 LONGEST_NAME = 80
 MOST_AT_ONCE = 30
-OPTIONS = msg(
+OPTIONS: Message = msg(
     "players N, private, repeat, at-once N, ends DATE, unrated, clock {clock}, clock none, soft and size N",
     clock=DEFAULT_CLOCK,
 )

@@ -13,6 +13,7 @@ from pbem.play.people import confirmations
 from pbem.play.refusals import Refusal
 from pbem.store.mail.keys import Scope
 from pbem.store.mail.requests import Request, StoredCommand
+from pbem.store.play import tournaments
 
 
 def ask(context: Context, readings: Sequence[list[Command]], display_name: str, is_doubt: bool) -> None:
@@ -23,7 +24,7 @@ def ask(context: Context, readings: Sequence[list[Command]], display_name: str, 
     refusals: list[Refusal] = []
     for commands in readings:
         try:
-            option = _tried(context, commands)
+            option = _tried(context, commands, has_rivals=len(readings) > 1)
         except Refusal as refusal:
             refusals.append(refusal)
         else:
@@ -65,10 +66,18 @@ def _absence(command: Command) -> timedelta:
     return timedelta(days=int(command.arguments) if is_a_vacation else 0)
 
 
-def _tried(context: Context, commands: list[Command]) -> Option:
-    with context.work.attempt(keep=False):
+def _tried(context: Context, commands: list[Command], has_rivals: bool) -> Option:
+    """A question with only this reading is about whichever tournament the commands are."""
+    work = context.work
+    with work.attempt(keep=False):
         handlers.run_all(context, commands)
-        return Option(context.work.answer.notice.commands, context.work.answer.turn)
+        option = Option(work.answer.notice.commands, work.answer.turn)
+        tournament_id = work.answer.notice.tournament_id
+    if (
+        tournament_id and not has_rivals and tournaments.get(work.db, tournament_id)
+    ):  # a new one is gone again
+        work.answer.notice.tournament_id = tournament_id
+    return option
 
 
 def _put(context: Context, question: Question, readings: list[list[StoredCommand]]) -> None:

@@ -25,6 +25,7 @@ from pbem.play.matchmaking import terms
 from pbem.play.notices import Kind
 from pbem.play.people import accounts, confirmations
 from pbem.play.refusals import BadInput, OutdatedMail, Refusal
+from pbem.play.tournaments.refusals import tournament_of
 from pbem.store.db import server
 from pbem.store.mail import requests
 from pbem.store.mail.keys import Scope
@@ -171,7 +172,7 @@ class Response:
         asking.ask(self._context, readings, self._requester.display_name, is_doubt)
         notice = work.answer.notice
         notice.kind = Kind.REFUSED if notice.refusal else Kind.CONFIRM
-        notice.tournament_id = self._shown.tournament_id or work.scope.tournament_id
+        notice.tournament_id = notice.tournament_id or self._shown.tournament_id or work.scope.tournament_id
         self._show_invitation()
 
     def _is_the_only_question(self, request: Request) -> bool:
@@ -263,7 +264,7 @@ class Response:
             refusal, lines = echo.without_their_words(refusal, self._reading.mail), []
         notice = work.answer.notice
         notice.kind, notice.refusal, notice.lines_read, notice.events = Kind.REFUSED, refusal, lines, []
-        notice.tournament_id = self._shown.tournament_id
+        notice.tournament_id = tournament_of(refusal) or self._shown.tournament_id
         work.answer.despite_stop = any(
             re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in self._reading.lines
         )

@@ -19,6 +19,7 @@ from pbem.store.play.tournaments import Format, Tournament
 
 _SHOWING = ("standings", "tournaments")
 OF_A_PLAYER = ("join", "leave", "climb", *_SHOWING)
+_ADDRESSING = ("tournament invite", "tournament say")
 _ORGANISING = ("tournament new", "tournament start", "tournament cancel")
 _SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, Role.TOURNAMENT_WISH)
 _TELLING = (Role.SUPPOSING, Role.CONTRAST, Role.CORRECTION, Role.PAST, Role.AWAY)
@@ -59,8 +60,7 @@ def find_tournament_wishes(
         for verb, word in _wishes(sentence, reference, situation):
             if has_turn and verb != "leave" and reference.number is None:
                 continue  # it is news for the opponent, and a yes to the turn must not carry it out
-            who = _opponent(word, sentence.words) if verb == "climb" else None
-            if options := _options(verb, who, sentence, reference, situation):
+            if options := _options(verb, sentence, reference, situation, _object(verb, word, sentence)):
                 finding = _finding(verb, options, sentence, reference, situation)
                 earlier = found.get(verb)
                 found[verb] = earlier.joined(finding) if earlier and earlier.options == options else finding
@@ -77,7 +77,7 @@ def options_for(verb: str, sentences: Sequence[Sentence], situation: Situation) 
     is_in_already = verb == "join" and situation.tournament_id in situation.entered() and not reference.words
     if is_in_already or not is_in_view or any(_is_none_of_ours(each, reference) for each in sentences):
         return []
-    return _options(verb, None, sentences[0], reference, situation)
+    return _options(verb, sentences[0], reference, situation)
 
 
 def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Reference:
@@ -135,6 +135,12 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
         if word in nouns and re.fullmatch("[0-9]{1,9}", after.text) and not is_a_count:
             span = words[words.index(word) : words.index(after) + 1]
             return replace(reference, words=[*reference.words, *span], number=int(after.text))
+    if (
+        len(unlabelled) == 2 and words[0].has(Role.TOURNAMENT_VERB) and not situation.shows_a_game
+    ):  # "enter 2"
+        listed = {str(each.id): each.id for each in situation.tournaments()}
+        if unlabelled[1].text in listed:
+            return replace(reference, words=unlabelled[1:], number=listed[unlabelled[1].text])
     text = fold(sentence.text).lower()
     for tournament in sorted(situation.tournaments(), key=lambda each: -len(each.name)):
         name = fold(tournament.name).lower()
@@ -170,8 +176,9 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     at, verb = clause.index(word), word.value(Role.TOURNAMENT_VERB)
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
-    if verb == "climb" and situation.tournament_id and not situation.shows_a_game:
-        return not any_has(clause, Role.GAME, Role.BOT, Role.ADDRESS)  # those make it an ordinary challenge
+    if verb in ("climb", *_ADDRESSING) and situation.tournament_id and not situation.shows_a_game:
+        of_a_challenge = (Role.GAME, Role.BOT, *([Role.ADDRESS] if verb == "climb" else []))
+        return verb == "tournament say" or not any_has(clause, *of_a_challenge)
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (
         situation.tournament_id is not None
@@ -183,6 +190,7 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
 def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference) -> bool:
     wish = clause[at]
     title = _title(sentence) if verb == "tournament new" else ""
+    title = _object(verb, wish, sentence) if verb == "tournament say" else title
     loose = [
         word
         for word in sentence.words
@@ -207,7 +215,7 @@ def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, refer
         return True
     if wish.comes_last:  # such a language leaves out "I", and marks anyone else
         is_of_another = any_has(before, Role.OTHER_PERSON) or any_has(clause[1:at], Role.HONORIFIC)
-        return is_of_another and verb != "climb"
+        return is_of_another and verb not in ("climb", *_ADDRESSING)
     is_own = any(word.holds(Role.SELF) and not word.has(Role.OWNER) for word in clause[: at + 1])
     has_a_subject = any(word.is_unknown or word.has(Role.OTHER_PERSON, Role.NAME) for word in clause[:at])
     return has_a_subject and not is_own
@@ -225,19 +233,23 @@ def _open_to(verb: str, situation: Situation) -> list[Tournament]:
 
 
 def _options(
-    verb: str, who: Word | None, sentence: Sentence, reference: _Reference, situation: Situation
+    verb: str, sentence: Sentence, reference: _Reference, situation: Situation, object_: str = ""
 ) -> list[Command]:
     """With no number, where the handler is left to say that there is no such tournament, or to find it."""
     if verb == "tournament new":
         return list(_plans(sentence, reference))
     if verb == "tournaments":
         return [command(verb)]
+    if verb in _ADDRESSING and not object_:
+        return []
     numbers = _numbers(verb, reference, situation)
     if not numbers:
-        return [command(verb)] if reference.words and not situation.shows_a_game else []
+        return (
+            [command(verb)] if reference.words and not (situation.shows_a_game or verb in _ADDRESSING) else []
+        )
     if verb == "standings" and len(numbers) > 1:
         return [command(verb)]
-    return [command(f"{verb} {number} {who.typed if who else ''}".strip()) for number in numbers]
+    return [command(f"{verb} {number} {object_}".strip()) for number in numbers]
 
 
 def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int]:
@@ -253,6 +265,20 @@ def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int
         is_futile = verb in ("leave", "climb") and shown not in fitting and not reference.words
         return [] if is_futile else [shown]
     return sorted(fitting[:MOST_READINGS])
+
+
+def _object(verb: str, word: Word, sentence: Sentence) -> str:
+    """Who is challenged or invited, or what is to be said."""
+    at, words = sentence.words.index(word), sentence.words
+    if verb == "tournament say":
+        before, _, after = sentence.text.partition(word.typed)
+        return (before if word.comes_last else after).strip(' :,、「」"')
+    if verb == "tournament invite":
+        beside = words[:at] if word.comes_last else words[at + 1 :]
+        names = (each for each in beside if each.is_unknown or each.has(Role.NAME, Role.ADDRESS))
+        return " ".join(each.typed for each in names if each.has(Role.ADDRESS) or each.typed.istitle())
+    who = _opponent(word, words)
+    return who.typed if who else ""
 
 
 def _opponent(verb: Word, words: Sequence[Word]) -> Word | None:

@@ -68,3 +68,10 @@ class Hindrance(StrEnum):
 
 class NobodyToChallenge(Refusal):
     hindered: list[tuple[str, Hindrance, datetime | None]]  # a name, why not, and until when
+
+
+def tournament_of(refusal: Refusal) -> int | None:
+    """The number of the one that it is about, if there is such a tournament."""
+    if isinstance(refusal, TournamentRefusal):
+        return None if refusal.fault is Fault.NO_SUCH_TOURNAMENT else refusal.number
+    return refusal.number if isinstance(refusal, EntriesClosed | NotTournamentsGame) else None

@@ -99,3 +99,20 @@ def test_a_question_on_a_vacation_lasts_as_long_as_the_vacation(club, is_of_a_re
             db.execute(sa.update(tables.requests).filter_by(id=row.id).values(question=question))
     club.wait(days=6)
     assert "refused" not in [each.kind for each in club.reply(confirm, "yes")]
+
+
+def test_a_request_or_a_refusal_names_its_tournament_in_the_header(club, members):
+    def header(text):
+        return club.deliver(write(address("Ada"), text))[0].headers["X-PBEM-Tournament"]
+
+    texts = ("join 1", "tournament start 1", "join 7", "tournament new ladder evoq named Next")
+    assert list(map(header, texts)) == ["1", "1", None, None]
+
+
+def test_an_organiser_invites_and_writes_in_everyday_words(club, members):
+    members.send("Ada", "join 1")
+    (table,) = members.send(ORGANISER, "standings 1")
+    (asked,) = club.reply(table, "Please invite zed@example.com")
+    assert "invite" in [each.kind for each in club.reply(asked, "yes")]
+    (asked,) = club.reply(table, "Tell everyone that we start on Monday.")
+    assert "we start on Monday." in to("Ada", club.reply(asked, "yes"))[0].text

@@ -208,7 +208,7 @@ def running(db: sa.Connection, player: Player, lock: bool = False) -> list[Store
 
 def last_finished(db: sa.Connection, player: Player) -> int | None:
     query = sa.select(games.c.id).where(games.c.status == Status.FINISHED, has_player(player.id))
-    return db.scalar(query.order_by(games.c.updated_at.desc(), games.c.id.desc()).limit(1))
+    return db.scalars(query.order_by(games.c.updated_at.desc(), games.c.id.desc()).limit(1)).first()
 
 
 def running_ids(db: sa.Connection) -> list[int]:

@@ -35,7 +35,7 @@ from private_postgresql import postgresql
 import notation
 from pbem.clock import system_clock
 from pbem.mail.receive.intake import LARGEST_MAIL
-from pbem.mail.send import render
+from pbem.mail.send import mime
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.people import accounts
@@ -221,7 +221,7 @@ def script(
                 commit(mail.get_payload(decode=True).split()[0])
                 for recipient in (str(mail["From"]), "other@example.com"):
                     headers, text, html, png = next(ready)
-                    out = render.build(headers | {"To": recipient}, text, html, ("board@example.org", png))
+                    out = mime.build(headers | {"To": recipient}, text, html, ("board@example.org", png))
                     await relay.sendmail(OWN, [recipient], out)
 
     return lambda letters: asyncio.run(run(letters))

@@ -7,7 +7,7 @@ from html import escape
 
 from pbem.addresses import as_sent
 from pbem.mail import keys
-from pbem.mail.send import render
+from pbem.mail.send import mime
 from pbem.play import notices
 from pbem.play.club import ForTheContact
 from pbem.play.notices import Kind
@@ -40,7 +40,7 @@ def build(queued: QueuedMail, settings: Settings) -> bytes:
         "X-Loop": loop_mark(settings),
         "X-PBEM-Kind": Kind.INFO.value,
     }
-    return render.build(headers, text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
+    return mime.build(headers, text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
 
 
 def _as_text(words: str) -> str:

@@ -7,7 +7,7 @@ from email.utils import format_datetime
 from pbem.mail import keys
 from pbem.mail.parse import body, bounces, incoming
 from pbem.mail.parse.headers import Headers
-from pbem.mail.send import render
+from pbem.mail.send import mime
 from pbem.play.people import tokens
 from pbem.settings import Settings
 from pbem.store.mail.inbox import StoredMail
@@ -47,7 +47,7 @@ class Probe:
             "Message-ID": keys.message_id(self.settings.address, self.key),
             "Auto-Submitted": "auto-generated",
         }
-        return render.build(headers, f"A test of the server's own mail.\nReference: {self.key}\n")
+        return mime.build(headers, f"A test of the server's own mail.\nReference: {self.key}\n")
 
     def carriers(self, mail: StoredMail) -> list[str] | None:
         """Where the key has survived, or None if this is another mail."""

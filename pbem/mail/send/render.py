@@ -1,9 +1,7 @@
 """Words and draws a queued notice for its reader, as a MIME message."""
 
 from collections.abc import Iterator
-from email import policy
 from email.headerregistry import Address
-from email.message import EmailMessage
 from email.utils import format_datetime
 from urllib.parse import quote
 
@@ -12,6 +10,7 @@ from pbem.addresses import as_sent
 from pbem.mail import keys
 from pbem.mail.send.blocks import Board, Paragraph, Tone
 from pbem.mail.send.layout import arrange
+from pbem.mail.send.mime import build
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.writing import Writer
 from pbem.messages import guide, languages
@@ -23,39 +22,6 @@ from pbem.play.people import tokens
 from pbem.play.time import zones
 from pbem.settings import Settings
 from pbem.store.mail.outbox import QueuedMail
-
-# Bodies are encoded in short lines. Headers are not folded, because folding garbles long ones.
-_FOR_BODIES, _FOR_HEADERS = (
-    policy.SMTP.clone(cte_type="7bit", max_line_length=76),
-    policy.SMTP.clone(max_line_length=998),
-)
-
-
-def build(
-    headers: dict[str, str | None],
-    text: str,
-    html: str | None = None,
-    *pictures: tuple[str, bytes],
-    records: dict[str, str] | None = None,
-) -> bytes:
-    """A picture is a content id and a PNG, for the HTML part. `records` are attachments, by file name."""
-    message = EmailMessage(_FOR_BODIES)
-    message.set_content(text, cte="quoted-printable")
-    if html:
-        message.add_alternative(html, subtype="html", cte="quoted-printable")
-    if pictures and (page := message.get_body(("html",))):
-        for name, png in pictures:
-            page.add_related(png, "image", "png", cid=f"<{name}>", filename="board.png", disposition="inline")
-        page.set_param("type", "text/html")
-    for name, record in (records or {}).items():
-        message.add_attachment(record.encode(), "application", "x-chess-pgn", filename=name)
-    for number, part in enumerate(each for each in message.walk() if each.is_multipart()):
-        # Neither of our encodings can hold "=_", which saves searching the body for a free boundary.
-        part.set_boundary(f"=_part_{number}")
-    for name, value in headers.items():
-        if value:
-            message[name] = value
-    return message.as_bytes(policy=_FOR_HEADERS)
 
 
 class Renderer:

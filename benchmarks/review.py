@@ -3,10 +3,11 @@
 import argparse
 import random
 import statistics
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, cycle, islice
 
 import notation
 from notation import Line, Position, Turn
@@ -16,6 +17,7 @@ from pbem.play.study.proofs import Prover, TooHardError
 from pbem.play.study.review_analysis import review
 from pbem.play.study.review_marks import Grade
 
+FIRST_SEED = 100_000  # the review was tuned and is tested on lower ones
 PLY_CAP = 120
 PLIES_TIMED = 60
 PROOF_WORK = 60_000
@@ -34,18 +36,21 @@ def play_on(game: Line, levels: tuple[int, int], seed: int, plies: int = PLY_CAP
     return game
 
 
-def first_turns(game: Line, plies: int) -> Line:
-    start = Line(game.start)
-    for turn in game.turns[:plies]:
-        start.play(turn)
-    return start
+def part(game: Line, start: int, stop: int) -> Line:
+    taken = Line(list(game.positions())[start])
+    for turn in game.turns[start:stop]:
+        taken.play(turn)
+    return taken
+
+
+def may_lose(position: Position, length: int) -> bool:
+    """False where the side to move has more units than can be killed in so many turns."""
+    strategy = STRATEGIES[position.variant]
+    return strategy.is_win_near(strategy.skip(strategy.read(position.fen())), length)
 
 
 def losing_turn(position: Position, played: Turn, length: int, dice: random.Random) -> Turn | None:
     """A random turn that is proved to lose in just so many, where the bot's own is proved not to."""
-    strategy = STRATEGIES[position.variant]
-    if not strategy.is_win_near(strategy.skip(strategy.read(position.fen())), length):
-        return None
     turns = list(islice(position.legal_turns(), TURNS_LISTED))
     tried = dice.sample(turns, min(len(turns), TURNS_TRIED))
 
@@ -71,14 +76,13 @@ def planted(name: str, length: int, seed: int) -> tuple[Line, int] | None:
     levels = dice.choice(LEVELS[name])
     game = play_on(Line(notation.position(name)), levels, seed)
     positions = list(game.positions())
-    # Forced wins are rare early in a game.
-    places = range(max(0, len(game.turns) - 2 * PLACES_TRIED), len(game.turns))
+    places = [at for at in range(len(game.turns)) if may_lose(positions[at], length)]
     for at in dice.sample(places, min(len(places), PLACES_TRIED)):
         if turn := losing_turn(positions[at], game.turns[at], length, dice):
-            changed = first_turns(game, at)
+            changed = part(game, 0, at)
             changed.play(turn)
             # Level 1 often overlooks the win, and then the rest of the game does not give the turn away.
-            return play_on(changed, levels, seed, at + 21), at + 1
+            return play_on(changed, levels, seed), at + 1
     return None
 
 
@@ -102,30 +106,40 @@ def find_planted(games: int, first_seed: int, lengths: list[int]) -> None:
         turns, other_marks = turns + len(game.turns) - 1, other_marks + len(marks.keys() - {ply})
         if ply not in marks:
             print(f"Not marked: {kind}, seed {seed}, ply {ply} of {len(game.turns)}", flush=True)
+        if total.total() % 10 == 0:
+            print(f"{marked.total()} of {total.total()} so far", file=sys.stderr, flush=True)
     for kind in total:
         print(f"{kind}: {marked[kind]} of {total[kind]} marked, {proved[kind]} with a proof")
     print(f"{marked.total()} of {games} planted turns are marked ? or ??")
     print(f"So are {other_marks / turns:.0%} of the other turns of those games")
 
 
+def long_games(name: str, first_seed: int) -> Iterator[Line]:
+    """By turns the first 60 turns of a game, and the last 60 of one that was won, where the proofs are."""
+    seeds = count(first_seed)
+    for is_ending in cycle((False, True)):
+        for seed in seeds:
+            levels = random.Random(seed).choice(LEVELS[name]) if is_ending else (2, 2)
+            whole = play_on(
+                Line(notation.position(name)), levels, seed, PLY_CAP if is_ending else PLIES_TIMED
+            )
+            if len(whole.turns) >= PLIES_TIMED and (whole.end.outcome() or not is_ending):
+                yield part(whole, len(whole.turns) - PLIES_TIMED, len(whole.turns))
+                break
+
+
 def time_reviews(name: str, games: int, first_seed: int) -> None:
-    """The last 60 turns of games that were won, against level 3 in every third of the same positions."""
+    """In processor time, against level 3 in every third of the same positions."""
     ratios, seconds = [], []
-    played = (play_on(Line(notation.position(name)), (2, 2), seed, 300) for seed in count(first_seed))
-    for whole in islice(
-        (each for each in played if each.end.outcome() and len(each.turns) >= PLIES_TIMED), games
-    ):
-        positions = list(whole.positions())[-PLIES_TIMED - 1 : -1]
-        game = Line(positions[0])
-        for turn in whole.turns[-PLIES_TIMED:]:
-            game.play(turn)
+    for game in islice(long_games(name, first_seed), games):
+        positions = list(game.positions())[:-1:3]
         started = time.process_time()
-        for position in positions[::3]:
-            choose(position, 3, 0, clock=lambda: 0.0)
+        review(game)  # first, so that level 3 warms no cache for it
         between = time.process_time()
-        review(game)
-        seconds.append(time.process_time() - between)
-        ratios.append(seconds[-1] / ((between - started) / len(positions[::3])))
+        for position in positions:
+            choose(position, 3, 0, clock=lambda: 0.0)
+        seconds.append(between - started)
+        ratios.append(seconds[-1] / ((time.process_time() - between) / len(positions)))
     print(
         f"{name}: a review of {PLIES_TIMED} turns takes {statistics.mean(seconds):.1f} s of CPU, as much as "
         f"{statistics.mean(ratios):.1f} level 3 turns (from {min(ratios):.1f} to {max(ratios):.1f})",
@@ -138,14 +152,15 @@ def main() -> None:
     parser.add_argument("--only", choices=["cost", "planted"])
     parser.add_argument("--games", type=int, default=100, help="with a planted turn")
     parser.add_argument("--lengths", type=int, nargs="+", default=[1, 2, 3], help="of the planted losses")
-    parser.add_argument("--timed", type=int, default=5, help="reviews of each game")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--timed", type=int, default=6, help="reviews of each game")
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     arguments = parser.parse_args()
     if arguments.only != "planted":
         for name in notation.GAMES:
             time_reviews(name, arguments.timed, arguments.first_seed)
     if arguments.only != "cost":
         find_planted(arguments.games, arguments.first_seed, arguments.lengths)
+    print(f"The run took {time.process_time() / 60:.0f} minutes of CPU")
 
 
 if __name__ == "__main__":

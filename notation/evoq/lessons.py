@@ -105,7 +105,7 @@ _ATTACKING = Lesson(
             "own side."
         ),
     ],
-    writing=msg('Write an x for an attack, as in Ud4xf6 or "unicorn d4 takes f6".'),
+    writing=msg('Write an x for an attack, as in Ud4xe6 or "unicorn d4 takes e6".'),
     fen="5/3S2/7/3U4/1E2c2e1/3S1u2/7/6/5 w CCUGPDcussgpd - - 1",
     task=msg("Capture the Cerberus on e5, which has power 3."),
     goal=lambda after: "C" in _holdings(after, Side.WHITE).pits,
@@ -183,7 +183,7 @@ _ENDING_SORCERY = Lesson(
             "You may never pass otherwise."
         ),
     ],
-    writing=msg('Write an x for an attack, as in Ud4xf6 or "unicorn d4 takes f6".'),
+    writing=msg('Write an x for an attack, as in Ud4xe6 or "unicorn d4 takes e6".'),
     fen="5/6/7/3C4/1E2u2e1/1U1S4/7/6/5 w CSGDccussgpd - UP 1",
     task=msg("Black has cast Delay and Clock, so your pieces have -2 speed. Put an end to both."),
     goal=lambda after: not _holdings(after, Side.BLACK).circle,
@@ -226,7 +226,7 @@ _WINNING = Lesson(
             '"revert", and you must then choose another.'
         ),
     ],
-    writing=msg('Write an x for an attack, as in Ud4xf6 or "unicorn d4 takes f6".'),
+    writing=msg('Write an x for an attack, as in Ud4xe6 or "unicorn d4 takes e6".'),
     fen="5/6/7/P5u1/1E7/4ec2/7/6/5 w CUUSSGDcussgpd - - 1",
     task=msg("Win the game."),
     goal=lambda after: after.outcome() is not None,

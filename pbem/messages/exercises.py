@@ -33,8 +33,8 @@ def task(exercise: Exercise) -> Message:
     if exercise.turns_left == 1:
         return msg("You play {side}. Win with this turn.", side=side)
     return plural(
-        "You play {side}. Win in {count} turn, against any defence.",
-        "You play {side}. Win in {count} turns, against any defence.",
+        "You play {side}. Win in {count} turn of your own, against any defence.",
+        "You play {side}. Win in {count} turns of your own, against any defence.",
         exercise.turns_left,
         side=side,
     )
@@ -172,6 +172,11 @@ def _how_to_answer(exercise: Exercise) -> Message:
 
 
 def _other_commands(exercise: Exercise) -> Message:
+    if exercise.lesson and exercise.number < exercise.how_many:
+        return msg(
+            'You can also reply "hint", "moves" for the legal turns, or "learn {number}" to skip this lesson.',
+            number=exercise.number + 1,
+        )
     if exercise.lesson:
         return msg('You can also reply "hint", or "moves" for the legal turns.')
     return msg(

@@ -152,5 +152,5 @@ def test_a_win_that_the_search_imagines_and_the_prover_refutes_marks_nothing(rev
 def test_a_planted_losing_turn_is_marked(name, length, seed):
     game, ply = benchmark.planted(name, length, seed)
     # Just the turns around it, to be quick. The benchmark reviews whole games.
-    around = line(benchmark.first_turns(game, ply - 1).end, game.turns[ply - 1 : ply + 2])
+    around = benchmark.part(game, ply - 1, ply + 2)
     assert [mark.allowed for mark in review(around).marks if mark.ply == 1] == [length]

@@ -1,7 +1,6 @@
 """What the commands for puzzles and lessons do, and a reply to one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import notation
@@ -16,7 +15,7 @@ from pbem.play import typed_turns
 from pbem.play.actions import exercises as actions
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Remark
-from pbem.play.refusals import BadInput, Refusal
+from pbem.play.refusals import BadInput, Refusal, WrongMoveNumber
 from pbem.play.study import exercises
 from pbem.play.study.exercises import ExerciseShown, Shown
 from pbem.play.study.solving import WHOLE_SOLUTION, Exercise
@@ -54,7 +53,8 @@ def respond(context: Context, reading: Reading) -> str | None:
         if meaning.commands and {each.verb.name for each in every} <= _KEEP_THE_BOARD:
             actions.show(work, ExerciseShown(shown.exercise, with_rules=True))
         return None
-    turns = [each.arguments for each in every if each.verb is MOVE and each.game is None]
+    typed = [each.arguments for each in every if each.verb is MOVE and each.game is None]
+    turns = exercises.legal_turns(shown.exercise, typed)
     try:
         if any(each.game is not None for each in every):
             raise BadInput(
@@ -63,11 +63,15 @@ def respond(context: Context, reading: Reading) -> str | None:
                     "Reply to the newest mail of that game instead."
                 )
             )
-        if meaning.fault:
+        # Solvers number their turns from 1, whatever the position's move number is.
+        if meaning.fault and not (turns and isinstance(meaning.fault, WrongMoveNumber)):
             raise meaning.fault
-        if turns and meaning.readings:
+        if len(turns) == 1 and meaning.readings:  # a wrong turn is taken back, so there is no need to ask
+            actions.answer(work, shown.exercise, reading.verdicts[turns[0]])
+            return "carried out"
+        if typed and meaning.readings:
             work.tell(Remark(msg("It is not clear which turn you mean.")))
-            actions.show(work, ExerciseShown(shown.exercise, choices=_legal(shown.exercise, turns)))
+            actions.show(work, ExerciseShown(shown.exercise, choices=turns))
             return "asked what was meant"
         if not meaning.commands:
             work.tell(Remark(msg("There is no turn and no command in your mail.")))
@@ -77,7 +81,7 @@ def respond(context: Context, reading: Reading) -> str | None:
             _carry_out(work, shown, meaning.commands, reading)
     except Refusal as refusal:
         work.answer.notice.refusal, work.answer.notice.lines_read = refusal, reading.lines
-        offered = _legal(shown.exercise, turns) if refusal is meaning.fault else []
+        offered = (turns or _first_turns(shown.exercise, reading.lines)) if refusal is meaning.fault else []
         # The refusal lists its suggestions. A single one can also be taken with a yes.
         actions.show(work, ExerciseShown(shown.exercise, choices=offered if len(offered) == 1 else []))
         return "refused"
@@ -95,12 +99,11 @@ def _read(exercise: Exercise, text: str) -> str:
     return str(typed_turns.read_turn(exercises.game_of(exercise), exercise.solver, text))
 
 
-def _legal(exercise: Exercise, texts: Sequence[str]) -> list[str]:
-    turns = []
-    for text in texts:
-        with suppress(Refusal):
-            turns.append(_read(exercise, text))
-    return list(dict.fromkeys(turns))
+def _first_turns(exercise: Exercise, lines: Sequence[str]) -> list[str]:
+    """For a solver who writes a whole solution on one line."""
+    return exercises.legal_turns(
+        exercise, [word for line in lines for word in typed_turns.split_number(line)[2].split()[:1]]
+    )
 
 
 def _carry_out(work: UnitOfWork, shown: Shown, commands: Sequence[Command], reading: Reading) -> None:

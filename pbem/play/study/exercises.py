@@ -19,7 +19,6 @@ from pbem.store.play.games import NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame
 from pbem.store.play.players import Player
 
 _JSON = TypeAdapter(Exercise)
-_MOST_JUDGED = 2  # one turn is tried, but it may be written twice
 
 
 class ExerciseShown(Event):
@@ -103,14 +102,20 @@ def game_of(exercise: Exercise) -> StoredGame:
     )
 
 
+def legal_turns(exercise: Exercise, typed: Iterable[str]) -> list[str]:
+    """The different legal turns among some texts, in their written form."""
+    game, turns = game_of(exercise), []
+    for text in typed:
+        with suppress(Refusal):
+            turns.append(str(typed_turns.read_turn(game, exercise.solver, text)))
+    return list(dict.fromkeys(turns))
+
+
 def judge_ahead(db: Connection, exercise_id: int, typed: Iterable[str]) -> dict[str, Verdict]:
-    """By legal turn, the verdicts that a reply may need. It is for the time before the write transaction."""
+    """By turn, the verdict that a reply may need. It is for the time before the write transaction."""
     shown = find(db, exercise_id)
     if shown is None:
         return {}
-    exercise, verdicts = shown.exercise, {}
-    for text in list(typed)[:_MOST_JUDGED] or filter(None, [shown.suggestion]):
-        with suppress(Refusal):
-            turn = typed_turns.read_turn(game_of(exercise), exercise.solver, text)
-            verdicts[str(turn)] = exercise.judge(turn)
-    return verdicts
+    exercise = shown.exercise
+    turns = legal_turns(exercise, list(typed) or filter(None, [shown.suggestion]))
+    return {turn: exercise.judge(exercise.position.parse(turn)) for turn in turns if len(turns) == 1}

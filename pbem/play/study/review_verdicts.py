@@ -54,6 +54,8 @@ class Judge:
         self._variant, self._reserves = game.start.variant, dict(_RESERVES)
         self._work = _SEARCH_WORK * _FULL_WORK_PLIES // max(len(game.turns), _FULL_WORK_PLIES)
         self._loser = outcome.winner.other if outcome else None
+        # No budget for this one: whether a loss in one could be avoided is always settled.
+        self._escapes = Prover(self._variant, sys.maxsize)
 
     def verdict(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Verdict:
         if outcome := position.outcome():
@@ -62,8 +64,7 @@ class Judge:
             return Verdict(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):
-            # No budget here: whether a loss in one could be avoided is always settled.
-            if not (escape := Prover(self._variant, sys.maxsize).defence(position, 1)):
+            if not (escape := self._escapes.defence(position, 1)):
                 return Verdict(-SURE, (played, win), loses_in=1)
             including.append(escape)
         found = self._search(position, including)
@@ -79,24 +80,37 @@ class Judge:
         return bool(self._prove(_by_turn(turn), position, LONGEST_PROOF, _FAIR_PROOF))
 
     def defence(self, position: Position, played: Turn, before: Verdict, within: int) -> Verdict | None:
-        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps."""
-        if before.loses_in == 1:
+        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps.
+
+        One that only loses later is given if no other is found.
+        """
+        if within == 1 and not self._escapes.defence(position, 1):
             return None
+        slower, tried = None, {played}
         for other in self._alternatives(position, played, before, within):
+            if other in tried:
+                continue
+            tried.add(other)
             answer = self.verdict(position.play(other), is_in_game=False)
-            if not 0 < answer.wins_in <= within:
-                return Verdict(-answer.lead, (other, *answer.line))
-        return None
+            verdict = Verdict(-answer.lead, (other, *answer.line), loses_in=answer.wins_in)
+            if not answer.wins_in:
+                return verdict
+            if answer.wins_in > (slower.loses_in if slower else within):
+                slower = verdict
+            if slower and before.loses_in:  # the search saw nothing that holds
+                break
+        return slower
 
     def _alternatives(self, position: Position, played: Turn, before: Verdict, within: int) -> Iterator[Turn]:
         """Turns that may hold, likeliest first."""
         if not 0 < before.loses_in <= within:
-            if before.line[0] != played:
-                yield before.line[0]
+            yield before.line[0]
             tried = [str(played), str(before.line[0])]
             if any(str(other) not in tried for other in position.legal_turns()):
                 others = search.analyse(position, _ALTERNATIVES, barred=tried, work=self._work)
                 yield from (each.turn for each in others if not 0 < each.loses_in <= within)
+        if within == 1 and (escape := self._escapes.defence(position, 1)):
+            yield escape
         if 1 < within <= LONGEST_PROOF and (
             held := self._prove(Prover.defence, position, within, _FAIR_PROOF)
         ):

@@ -1,13 +1,13 @@
 """`pbem puzzles`."""
 
 import sys
-from collections.abc import Iterable, Iterator
 
 import click
 
 from notation import Record
 from pbem.cli import streams
 from pbem.cli.records import files_argument
+from pbem.cli.reviews import may_be_judged, progress_through
 from pbem.cli.streams import Inputs, counted
 
 _KEPT_TAGS = ("Site", "Date", "Round", "White", "Black")
@@ -20,37 +20,36 @@ def puzzles(files: tuple[str, ...]) -> None:
 
     A puzzle is a position with a short forced win and a single first turn that
     does it. Each is printed as a record, with the solution as its main line.
-    A bad game is reported on standard error and left out, and the exit status is 1.
+    A running game between people is left out. So is a bad game, which is
+    reported on standard error, and makes the exit status 1.
 
     \b
     Examples:
       pbem puzzles club.pgn > puzzles.pgn
       pbem export | pbem puzzles -
     """
-    inputs = Inputs()
-    streams.write(map(str, _mined(inputs.records(files, shows_progress=False))))
+    inputs, seen, games = Inputs(), set[str](), 0
+    with streams.output() as stream:
+        for game in filter(may_be_judged, inputs.records(files, shows_progress=False)):
+            games += 1
+            for puzzle in _mined(game):
+                if (key := puzzle.start.repetition_key()) not in seen:
+                    seen.add(key)
+                    stream.write(str(puzzle).encode())
+            stream.flush()
+    streams.say(f"{counted(len(seen), 'puzzle')} in {counted(games, 'game')}.")
     sys.exit(inputs.status)
 
 
-def _mined(games: Iterable[Record]) -> Iterator[Record]:
-    from rich.console import Console
-    from rich.progress import Progress
-
+def _mined(game: Record) -> list[Record]:
     from pbem.play.study.mining import puzzles_in
 
-    seen, number = set[str](), 0
-    shows_progress = sys.stderr.isatty() and not sys.stdout.isatty()
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, redirect_stdout=False, disable=not shows_progress) as bar:
-        task = bar.add_task("")
-        for number, game in enumerate(games, 1):
-            bar.reset(task, total=len(game.turns) + 1, description=f"Game {number}, {len(seen)} found")
-            for found in puzzles_in(game):
-                bar.advance(task)
-                if found and (key := found.position.repetition_key()) not in seen:
-                    seen.add(key)
-                    yield found.record({name: game.tags[name] for name in _KEPT_TAGS if name in game.tags})
-    streams.say(f"{counted(len(seen), 'puzzle')} in {counted(number, 'game')}.")
+    tags, mined = {name: game.tags[name] for name in _KEPT_TAGS if name in game.tags}, []
+    with progress_through(game) as advance:
+        for found in puzzles_in(game):
+            mined += [found.record(tags)] if found else []
+            advance()
+    return mined
 
 
 COMMANDS: list[click.Command] = [puzzles]

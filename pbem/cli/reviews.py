@@ -39,24 +39,34 @@ def review(files: tuple[str, ...]) -> None:
 def _annotate(record: Record) -> None:
     from pbem.messages.reviews import annotate
     from pbem.play.study import review_analysis
+
+    if may_be_judged(record):
+        with progress_through(record) as advance:
+            annotate(record, review_analysis.review(record, advance))
+
+
+def may_be_judged(record: Record) -> bool:
+    """If not, it says why on standard error."""
     from pbem.play.study.reviews import is_running_between_people
 
-    title = shortened(" vs ".join(record.tags.get(side, "?") for side in ("White", "Black")), 40)
-    if is_running_between_people(record):
-        streams.say(f"{title} is a running game between people, so it is not reviewed.")
-        return
-    with _progress_bar(title, len(record.turns)) as advance:
-        annotate(record, review_analysis.review(record, advance))
+    if is_running := is_running_between_people(record):
+        streams.say(f"{_title(record)} is a running game between people, so it is not judged.")
+    return not is_running
 
 
 @contextmanager
-def _progress_bar(title: str, turns: int) -> Iterator[Callable[[], None]]:
+def progress_through(record: Record) -> Iterator[Callable[[], None]]:
+    """Shows a bar on a terminal. Call what it gives as each turn is done."""
     if not sys.stderr.isatty():
         yield lambda: None
         return
     with streams.progress_bar() as progress:
-        task = progress.add_task(title, total=turns)
+        task = progress.add_task(_title(record), total=len(record.turns))
         yield lambda: progress.advance(task)
+
+
+def _title(record: Record) -> str:
+    return shortened(" vs ".join(record.tags.get(side, "?") for side in ("White", "Black")), 40)
 
 
 COMMANDS: list[click.Command] = [review]

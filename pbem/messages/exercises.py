@@ -174,7 +174,7 @@ def _how_to_answer(exercise: Exercise) -> Message:
 def _other_commands(exercise: Exercise) -> Message:
     if exercise.lesson and exercise.number < exercise.how_many:
         return msg(
-            'You can also reply "hint", "moves" for the legal turns, or "learn {number}" to skip this lesson.',
+            'You can also reply "hint", "moves" for the legal turns, or "learn {number}" to skip ahead.',
             number=exercise.number + 1,
         )
     if exercise.lesson:

@@ -103,6 +103,7 @@ def test_a_course_goes_on_where_it_was_left(club):
     say(club, first, lessons[0].answer)
     assert ask(club, "learn EVOQ!").fen == lessons[1].fen
     assert ask(club, "learn evoq", BO).fen == lessons[0].fen
+    assert '"learn 2" to skip' in " ".join(first.text.split())
     assert say(club, first, "learn 5").fen == lessons[4].fen
     assert "numbered from 1 to 9" in say(club, first, "learn evoq 10").text
     assert "no game called 'vocar'" in say(club, first, "puzzle vocar").text
@@ -168,6 +169,15 @@ def test_an_unclear_answer_is_asked_about(club):
     assert say(club, asked, "yes").fen == lessons[1].fen
     asked = say(club, first, "Ud1-d3 or Sf1-f4, I think")
     assert (asked.fen, "You played" in asked.text) == (first.fen, False)
+
+
+@no_sql
+def test_the_one_turn_that_a_reply_may_mean_is_tried_at_once(club):
+    first, (turn, defence, last) = ask(club, "puzzle evoq"), puzzles.of_game("evoq")[0].solution
+    for text in (f"Hi!\n\nI think the answer is {turn}.", f"Is it {turn}?", f"1. {turn}!"):
+        assert f"answers {defence}." in say(club, first, text).text, text
+    for text in (f"{turn} {defence} {last}", f"1. {turn} {defence} 2. {last}", f"{turn} then {last}"):
+        assert f"answers {defence}." in say(club, say(club, first, text), "yes").text, text
 
 
 @no_sql

@@ -1,5 +1,6 @@
 """The prover, the mining, and the puzzles that come with the server."""
 
+import re
 from functools import cache
 from io import BytesIO
 from itertools import chain, islice, product
@@ -10,9 +11,10 @@ from click.testing import CliRunner
 import notation
 from notation.registry import COURSES
 from pbem.cli import main
-from pbem.play.study import collecting, puzzles
+from pbem.play.study import collecting, mining, puzzles
 from pbem.play.study.proofs import Prover, TooHardError, win_at_once
 from pbem.play.study.solving import Exercise
+from tests.notation.positions import evoq
 
 SHIPPED = [(name, number) for name in notation.GAMES for number in range(1, len(puzzles.of_game(name)) + 1)]
 # In both games only a capture ends the game, which saves playing out the other turns.
@@ -123,6 +125,13 @@ def test_each_lesson_has_its_answer_and_a_way_to_go_wrong(name):
         assert lesson.answer not in lesson.writing
 
 
+def test_the_attacks_that_evoq_lessons_show_are_within_the_pieces_reach():
+    examples = re.findall(r"U([a-i]\d)x([a-i]\d)", " ".join(each.writing for each in COURSES["evoq"].lessons))
+    assert examples
+    for origin, target in examples:
+        assert evoq(f"Ea1 ei5 U{origin} s{target}").parse(f"U{origin}x{target}").captures
+
+
 def as_a_game(name, number, played=None):
     exercise = Exercise.of_puzzle(name, number)
     record = notation.Record(exercise.position, {"White": "あや"})
@@ -155,6 +164,18 @@ def test_pbem_puzzles_finds_a_win_that_was_missed_and_goes_on_after_a_bad_game()
     assert "<stdin>:3: game 1: " in result.stderr
 
 
+def test_pbem_puzzles_tries_every_turn_of_a_judge_in_the_middle_of_a_game():
+    game = notation.Record(notation.position("vocare", "s5/6/6/6/s5/3J2 w - - 1"))
+    for turn in ("Jd1-e1", "Sa2-a3", "Je1-f1"):
+        game.play(turn)
+    assert str(mine(str(game))[1][0].turns[0]) == "Jd1-c2-b3xa2"
+
+
+def test_pbem_puzzles_finds_a_quiet_win_in_three_where_a_game_was_resigned():
+    assert Prover("evoq", 10**6).win_by_threats(start("evoq", 45), 3) is None
+    assert [each.start for each in mine(as_a_game("evoq", 45, []))[1]] == [start("evoq", 45)]
+
+
 @pytest.mark.parametrize(
     ("name", "fen"),
     [
@@ -163,6 +184,7 @@ def test_pbem_puzzles_finds_a_win_that_was_missed_and_goes_on_after_a_bad_game()
         ("vocare", "8/8/7s/8/8/8/8/8 w a5,b5,c5,d5,e5,f5,g5,h5 - 1"),  # too many turns to try
     ],
 )
-def test_pbem_puzzles_leaves_out_what_is_no_puzzle(name, fen):
+def test_pbem_puzzles_leaves_out_what_is_no_puzzle(name, fen, monkeypatch):
+    monkeypatch.setattr(mining, "_WORK", 10_000)
     result, records = mine(str(notation.Record(notation.position(name, fen))))
     assert (records, result.stderr) == ([], "0 puzzles in 1 game.\n")

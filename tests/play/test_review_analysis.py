@@ -7,7 +7,8 @@ import pytest
 import notation
 from benchmarks import review as benchmark
 from notation import Line, Side
-from pbem.play.search import analyse, choose
+from pbem.play.bot.alpha_beta import PLY, WIN
+from pbem.play.search import Variation, analyse, choose
 from pbem.play.study import review_verdicts
 from pbem.play.study.proofs import Prover
 from pbem.play.study.review_analysis import review
@@ -122,6 +123,20 @@ def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
             kinds.add("unavoidable")
             assert marks == []
     assert kinds == {"missed", "allowed", "unavoidable"}
+
+
+def test_a_loss_in_one_is_marked_even_if_the_search_offers_only_turns_that_lose(monkeypatch):
+    position = vocare("Ka1 jd4")
+    lost = Variation(PLY - WIN, (position.parse("Ka1-b2"),))
+    monkeypatch.setattr(review_verdicts.Judge, "_search", lambda *_: [lost])
+    (mark,) = review(line(position, ["Ka1-b2"])).marks
+    assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
+
+
+def test_the_better_turn_holds_if_one_does_and_does_not_just_lose_later(reviewed):
+    position = list(reviewed[0].positions())[20]
+    better = reviewed[1].marks[-1].better[0]
+    assert Prover("evoq", 10**5).win(position.step(better)[1], 2) is None
 
 
 def test_a_loss_in_one_that_only_walls_prevent_is_marked():

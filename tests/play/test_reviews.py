@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import notation
 from pbem.play.bot import player as bot
 from pbem.play.bot.thinking import solve
-from pbem.play.study import review_analysis
+from pbem.play.study import puzzles, review_analysis
 from pbem.play.study.review_job import Reviewer
 from pbem.play.study.review_marks import Review
 from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
@@ -227,7 +227,23 @@ def test_a_running_game_between_people_is_evaluated_by_no_route(club):
     assert "review" not in text_of(club.site.get("/games/1")).lower()
     record = club.site.get("/games/1.pgn").text
     printed = club.pbem("review", "-", stdin=record)
-    assert (printed.stdout, "is not reviewed" in printed.stderr) == (record, True)
+    assert (printed.stdout, "is not judged" in printed.stderr) == (record, True)
+
+
+@sqlite_only
+def test_nor_is_it_searched_for_puzzles_until_it_ends(club):
+    fen = puzzles.of_game("evoq")[1].fen
+    ada, _ = club.start(f"evoq white from {fen}")
+    mined = club.pbem("puzzles", "-", stdin=club.site.get("/games/1.pgn").text)
+    assert (mined.stdout, "is not judged" in mined.stderr) == ("", True)
+    club.reply(club.play([ada], str(next(club.game().position.legal_turns())))[0], "resign")
+    assert fen in club.pbem("puzzles", "-", stdin=club.site.get("/games/1.pgn").text).stdout
+
+
+def test_nor_is_a_copy_that_somebody_else_makes(club):
+    club.play(club.start(), *TURNS[:6])
+    (copy,) = club.command(CY, f"challenge bot evoq white from {club.game().position.repetition_key()} 1")
+    assert "The same position stands in game 1" in club.reply(copy, "hint", From=CY)[0].text
 
 
 @sqlite_only

@@ -4,7 +4,7 @@ Lengths count the winner's turns: a win in two is a turn, any answer, and a turn
 """
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from notation import IllegalTurnError, Position, Turn
@@ -21,6 +21,10 @@ def win_at_once(position: Position) -> Turn | None:
     """A turn that ends the game, if there is one. It lists no turns, so it is cheap in any position."""
     game = STRATEGIES[position.variant]
     return None if position.outcome() else game.winning_turn(game.read(position.fen()))
+
+
+def has_more_turns(position: Position, count: int) -> bool:
+    return next(islice(position.legal_turns(), count, None), None) is not None
 
 
 class Prover:

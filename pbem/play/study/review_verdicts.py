@@ -8,14 +8,13 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TypeVar
 
 from notation import Line, Position, Turn
 from notation.registry import STRATEGIES
 from pbem.play import search
 from pbem.play.search import Variation
-from pbem.play.study.proofs import Prover, TooHardError, win_at_once
+from pbem.play.study.proofs import Prover, TooHardError, has_more_turns, win_at_once
 from pbem.play.study.review_marks import SURE
 
 LONGEST_PROOF = 3  # in the winner's turns
@@ -120,7 +119,7 @@ class Judge:
         """A pruned defence can make the search see a win that is none. Then it searches without that turn."""
         found = search.analyse(position, 1, including=including, work=self._work)
         best = found[0]
-        if not 1 < best.wins_in <= LONGEST_PROOF or not _has_more_turns(position, 1):
+        if not 1 < best.wins_in <= LONGEST_PROOF or not has_more_turns(position, 1):
             return found
         if not self._prove(Prover.defence, position.play(best.turn), best.wins_in - 1, 0):
             return found
@@ -142,7 +141,7 @@ class Judge:
             (_by_turn(played or best.turn), 3, _DEEP_PROOF, may_win_in_three),
             (Prover.win_by_threats, 3, _FAIR_PROOF, may_win_in_three),
         ]
-        if may_win_in_three and self._reserves[3] and not _has_more_turns(position, _MOST_TURNS_TO_RULE_OUT):
+        if may_win_in_three and self._reserves[3] and not has_more_turns(position, _MOST_TURNS_TO_RULE_OUT):
             ways.append((Prover.win, 3, _DEEP_PROOF, True))
         for way, within, most, applies in ways:
             if applies and (line := self._prove(partial(_proved_line, way), position, within, most)):
@@ -162,10 +161,6 @@ class Judge:
         finally:
             if drawn:
                 self._reserves[within] -= max(0, drawn - max(0, prover.work_left))
-
-
-def _has_more_turns(position: Position, count: int) -> bool:
-    return next(islice(position.legal_turns(), count, None), None) is not None
 
 
 def _by_turn(turn: Turn) -> _Way:

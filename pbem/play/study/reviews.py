@@ -9,7 +9,7 @@ from notation.registry import STRATEGIES
 from pbem.play.study.review_events import NoOpinionWhileRunning, NothingToReview, PositionInPlay
 from pbem.play.study.review_marks import Review
 from pbem.store import Connection
-from pbem.store.play import games, jobs, reviews
+from pbem.store.play import jobs, reviews
 from pbem.store.play.games import Status, StoredGame
 from pbem.store.play.jobs import Kind
 
@@ -43,15 +43,15 @@ def is_between_people(game: StoredGame) -> bool:
 
 
 def require_no_position_in_play(db: Connection, game: StoredGame, positions: Iterable[Position]) -> None:
-    """Keeps a player from copying a running game into another, to have that one judged in its place."""
-    keys = {position.repetition_key() for position in positions}
-    # Games from the usual set-up meet in their first turns by chance.
+    """Keeps anyone from copying a running game into another, to have that one judged in its place."""
     is_set_up = game.start not in (game.rules.default_start, game.rules.black_start)
-    for player in (game.player(side) for side in Side if not game.player(side).is_program):
-        for other in filter(is_between_people, games.running(db, player)):
-            is_copy = other.ply > (0 if is_set_up else _COMMON_OPENING_PLIES)
-            if is_copy and other.variant == game.variant and other.position.repetition_key() in keys:
-                raise PositionInPlay(other.id)
+    fens = (position.fen() for position in positions)
+    for other in filter(is_between_people, reviews.running_at(db, game.variant, fens)):
+        shares_a_player = any(game.player(side) in (other.white, other.black) for side in Side)
+        # Games meet by chance in their first turns, and those of strangers may meet later too.
+        by_chance = 0 if is_set_up and shares_a_player else _COMMON_OPENING_PLIES
+        if (is_set_up or shares_a_player) and other.ply > by_chance:
+            raise PositionInPlay(other.id)
 
 
 def is_running_between_people(record: Record) -> bool:

@@ -1,5 +1,7 @@
 """The reviews of finished games, and who waits for a review or a hint."""
 
+from collections.abc import Iterable
+from string import digits
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,7 +10,7 @@ from pbem.store.db.dialects import Upsert
 from pbem.store.db.tables import games, jobs, players
 from pbem.store.db.tables.reviews import opinion_requests as requests
 from pbem.store.db.tables.reviews import reviews
-from pbem.store.play.games import Status, StoredGame
+from pbem.store.play.games import GAMES, Status, StoredGame, load
 from pbem.store.play.jobs import Kind
 from pbem.store.play.players import Player
 
@@ -43,6 +45,13 @@ def newest_without(db: sa.Connection, before: int | None) -> int | None:
     )
     number: int | None = db.scalar(query.order_by(games.c.id.desc()).limit(1))
     return number
+
+
+def running_at(db: sa.Connection, variant: str, fens: Iterable[str]) -> list[StoredGame]:
+    """The running games that stand at one of these positions, whatever the move number."""
+    stands_there = sa.func.rtrim(games.c.fen, digits).in_({fen.rstrip(digits) for fen in fens})
+    query = GAMES.where(games.c.status == Status.RUNNING, games.c.variant == variant, stands_there)
+    return [load(row) for row in db.execute(query.order_by(games.c.id))]
 
 
 def add_request(db: sa.Connection, game: StoredGame, player: Player) -> None:

@@ -17,7 +17,7 @@ from pbem.play.study.proofs import Prover, TooHardError
 from pbem.play.study.review_analysis import review
 from pbem.play.study.review_marks import Grade
 
-FIRST_SEED = 100_000  # the review was tuned and is tested on lower ones
+FIRST_SEED = 200_000  # the review was tuned and is tested on lower ones
 PLY_CAP = 120
 PLIES_TIMED = 60
 PROOF_WORK = 60_000

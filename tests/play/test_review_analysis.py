@@ -93,6 +93,12 @@ def test_a_piece_that_is_given_away_is_marked_as_an_opinion():
     assert (mark.allowed, mark.missed, "xd6" in mark.reply) == (0, 0, True)
 
 
+def test_a_costly_search_for_a_win_late_in_a_game_leaves_work_for_a_cheap_proof_earlier():
+    start = notation.position("evoq", "5/6/7/5ec1/1EU1C1c2/1C4uu/3s3/6/P4 w USSGDsgpd - - 7")
+    game = line(start, ["Pi1xg4", "Ed6-c7", "U@d2", "S@c6", "Fly,Ce5xf8"])
+    assert [mark.missed for mark in review(game).marks if mark.ply == 1] == [3]
+
+
 def test_the_turns_of_the_strongest_level_are_seldom_marked():
     game = Line(notation.position("vocare"))
     for _ in range(4):
@@ -102,7 +108,7 @@ def test_the_turns_of_the_strongest_level_are_seldom_marked():
 
 def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
     monkeypatch.setattr(review_verdicts, "_SEARCH_WORK", 0)
-    monkeypatch.setattr(review_verdicts, "_RESERVES", {2: 0, 3: 0})
+    monkeypatch.setattr(review_verdicts, "_RESERVES", dict.fromkeys(review_verdicts._RESERVES, 0))
     kinds = set()
     for seed in range(60):
         position = crowded_evoq(seed)

@@ -23,9 +23,10 @@ _SEARCH_WORK = 1_800  # for each position. A turn of the bot's level 3 has 13,00
 _FULL_WORK_PLIES = 200  # a longer game shares the search work of one as long as this
 # In turns that the prover tries. Each question has a little, and may draw more from the game's reserve.
 _QUICK_PROOF, _FAIR_PROOF, _DEEP_PROOF = 600, 10_000, 60_000
-# By the length of the win, so that long proofs cannot crowd out short ones.
-_RESERVES = {2: 60_000, 3: 70_000}
-_MOST_TURNS_TO_RULE_OUT = 500  # with more, trying each for a win in three is hopeless
+# By the length of the win, and apart for trying every turn, so that costly proofs crowd out no cheap ones.
+_EVERY_TURN = "every turn"
+_RESERVES: dict[int | str, int] = {2: 60_000, 3: 50_000, _EVERY_TURN: 40_000}
+_FEW_TURNS = 500  # with more, trying each for a win in three is hopeless
 _ALTERNATIVES = 3
 _CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
 
@@ -141,18 +142,23 @@ class Judge:
             (_by_turn(played or best.turn), 3, _DEEP_PROOF, may_win_in_three),
             (Prover.win_by_threats, 3, _FAIR_PROOF, may_win_in_three),
         ]
-        if may_win_in_three and self._reserves[3] and not has_more_turns(position, _MOST_TURNS_TO_RULE_OUT):
-            ways.append((Prover.win, 3, _DEEP_PROOF, True))
         for way, within, most, applies in ways:
             if applies and (line := self._prove(partial(_proved_line, way), position, within, most)):
                 return line
+        if may_win_in_three and self._reserves[_EVERY_TURN] and not has_more_turns(position, _FEW_TURNS):
+            return self._prove(partial(_proved_line, Prover.win), position, 3, _DEEP_PROOF, _EVERY_TURN) or []
         return []
 
     def _prove(
-        self, question: Callable[[Prover, Position, int], _T], position: Position, within: int, most: int
+        self,
+        question: Callable[[Prover, Position, int], _T],
+        position: Position,
+        within: int,
+        most: int,
+        reserve: str = "",
     ) -> _T | None:
-        """None if it is too hard. `most` is what it may draw from the reserve."""
-        drawn = min(self._reserves.get(within, 0), most)
+        """None if it is too hard. `most` is what it may draw from a reserve, by default its length's."""
+        drawn = min(self._reserves.get(reserve or within, 0), most)
         prover = Prover(self._variant, _QUICK_PROOF + drawn)
         try:
             return question(prover, position, within)
@@ -160,7 +166,7 @@ class Judge:
             return None
         finally:
             if drawn:
-                self._reserves[within] -= max(0, drawn - max(0, prover.work_left))
+                self._reserves[reserve or within] -= max(0, drawn - max(0, prover.work_left))
 
 
 def _by_turn(turn: Turn) -> _Way:

@@ -145,6 +145,13 @@ def test_the_better_turn_holds_if_one_does_and_does_not_just_lose_later(reviewed
     assert Prover("evoq", 10**5).win(position.step(better)[1], 2) is None
 
 
+def test_of_several_wins_in_one_a_mark_names_the_one_that_was_played():
+    (mark,) = review(
+        line(notation.position("vocare", "6/6/6/2s3/6/K5 b - - 1"), ["Sc3-b3", "Ka1-b2xb3"])
+    ).marks
+    assert mark.reply == "Ka1-b2xb3"
+
+
 def test_a_loss_in_one_that_only_walls_prevent_is_marked():
     position = vocare("Ka1 jd4")
     (mark,) = review(line(position, ["Ka1-b2"])).marks

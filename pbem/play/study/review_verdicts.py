@@ -61,6 +61,7 @@ class Judge:
         if outcome := position.outcome():
             return Verdict(SURE if outcome.winner is position.side else -SURE, ())
         if win := win_at_once(position):
+            win = played if played and position.play(played).outcome() else win  # as the reader saw it
             return Verdict(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):

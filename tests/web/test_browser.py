@@ -70,12 +70,14 @@ def test_the_browsers_back_takes_back_one_turn_of_an_analysis(club, open_site):
     page.goto("/analysis/evoq")
     tap(page, "Unicorn on d1", "Move to d3", "Siren on d8", "Move to d6", "Evoke a Cerberus")
     page.go_back()
-    expect(page.locator("#turns a")).to_have_text(["Ud1-d3"])
+    current = page.locator("#turns [aria-current]")
+    expect(current).to_have_text("Ud1-d3")
     expect(page.locator("#told")).to_contain_text("Choose a piece")
     page.go_back()
-    expect(page.locator("#turns a")).to_have_count(0)
+    expect(current).to_have_count(0)
     page.go_forward()
-    expect(page.locator("#turns a")).to_have_text(["Ud1-d3"])
+    expect(current).to_have_text("Ud1-d3")
+    expect(page.locator("#turns a")).to_have_text(["Ud1-d3", "Sd8-d6"])
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
@@ -141,3 +143,14 @@ def test_every_page_fits_and_passes_axe(new_club, open_site, options):
     page.locator("#sent button").last.click()
     page.wait_for_selector("#board")
     assert_fits_and_passes_axe(page)
+
+
+def test_a_double_click_in_the_explorer_is_one_step_for_the_browsers_back(club, open_site, network):
+    club.pbem("import", "-", stdin="C@e3 C@e7 1-0")
+    page = open_site(club)
+    page.goto("/explorer/evoq")
+    with network.stalled():
+        page.locator("#next").get_by_role("link", name="C@e3").dblclick()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#next").get_by_role("link", name="C@e3")).to_be_visible()

@@ -113,7 +113,7 @@ def _read_tournament(text: str) -> str | None:
     match action:
         case "new":
             return f"new {plans.written(plans.read_plan(rest))}"
-        case "start" | "cancel" if not plain.rest:
+        case "start" | "cancel" | "join" | "leave" if not plain.rest:
             return f"{action} {plain}".strip()
         case "invite" if is_meant or "@" in rest:
             return f"invite {Numbered(plain.number, ' '.join(read_invited(plain.rest)))}"
@@ -158,17 +158,18 @@ VERBS = [
     ),
     Verb(
         "tournament",
-        msg(
-            "Makes a tournament, which you organise. The format is {formats}, and the options are {options}. "
+        msg("Makes or runs a tournament, as its organiser."),
+        Needs.KEY,
+        msg("tournament new FORMAT GAME [OPTIONS] named NAME"),
+        _read_tournament,
+        gather=_gather,
+        details=msg(
+            "The format is {formats}, and the options are {options}. "
             'You then have "tournament invite NUMBER WHO", "tournament start NUMBER", '
             '"tournament say NUMBER TEXT", "tournament score NUMBER GAME RESULT" and '
             '"tournament cancel NUMBER".',
             formats=one_of(each.value for each in Format),
             options=plans.OPTIONS,
         ),
-        Needs.KEY,
-        msg("tournament new FORMAT GAME [OPTIONS] named NAME"),
-        _read_tournament,
-        gather=_gather,
     ),
 ]

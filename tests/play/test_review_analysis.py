@@ -7,7 +7,8 @@ import pytest
 import notation
 from benchmarks import review as benchmark
 from notation import Line, Side
-from pbem.play.search import analyse, choose
+from pbem.play.bot.alpha_beta import PLY, WIN
+from pbem.play.search import Variation, analyse, choose
 from pbem.play.study import review_verdicts
 from pbem.play.study.proofs import Prover
 from pbem.play.study.review_analysis import review
@@ -92,6 +93,12 @@ def test_a_piece_that_is_given_away_is_marked_as_an_opinion():
     assert (mark.allowed, mark.missed, "xd6" in mark.reply) == (0, 0, True)
 
 
+def test_a_costly_search_for_a_win_late_in_a_game_leaves_work_for_a_cheap_proof_earlier():
+    start = notation.position("evoq", "5/6/7/5ec1/1EU1C1c2/1C4uu/3s3/6/P4 w USSGDsgpd - - 7")
+    game = line(start, ["Pi1xg4", "Ed6-c7", "U@d2", "S@c6", "Fly,Ce5xf8"])
+    assert [mark.missed for mark in review(game).marks if mark.ply == 1] == [3]
+
+
 def test_the_turns_of_the_strongest_level_are_seldom_marked():
     game = Line(notation.position("vocare"))
     for _ in range(4):
@@ -101,7 +108,7 @@ def test_the_turns_of_the_strongest_level_are_seldom_marked():
 
 def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
     monkeypatch.setattr(review_verdicts, "_SEARCH_WORK", 0)
-    monkeypatch.setattr(review_verdicts, "_RESERVES", {2: 0, 3: 0})
+    monkeypatch.setattr(review_verdicts, "_RESERVES", dict.fromkeys(review_verdicts._RESERVES, 0))
     kinds = set()
     for seed in range(60):
         position = crowded_evoq(seed)
@@ -122,6 +129,27 @@ def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
             kinds.add("unavoidable")
             assert marks == []
     assert kinds == {"missed", "allowed", "unavoidable"}
+
+
+def test_a_loss_in_one_is_marked_even_if_the_search_offers_only_turns_that_lose(monkeypatch):
+    position = vocare("Ka1 jd4")
+    lost = Variation(PLY - WIN, (position.parse("Ka1-b2"),))
+    monkeypatch.setattr(review_verdicts.Judge, "_search", lambda *_: [lost])
+    (mark,) = review(line(position, ["Ka1-b2"])).marks
+    assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
+
+
+def test_the_better_turn_holds_if_one_does_and_does_not_just_lose_later(reviewed):
+    position = list(reviewed[0].positions())[20]
+    better = reviewed[1].marks[-1].better[0]
+    assert Prover("evoq", 10**5).win(position.step(better)[1], 2) is None
+
+
+def test_of_several_wins_in_one_a_mark_names_the_one_that_was_played():
+    (mark,) = review(
+        line(notation.position("vocare", "6/6/6/2s3/6/K5 b - - 1"), ["Sc3-b3", "Ka1-b2xb3"])
+    ).marks
+    assert mark.reply == "Ka1-b2xb3"
 
 
 def test_a_loss_in_one_that_only_walls_prevent_is_marked():
@@ -152,5 +180,5 @@ def test_a_win_that_the_search_imagines_and_the_prover_refutes_marks_nothing(rev
 def test_a_planted_losing_turn_is_marked(name, length, seed):
     game, ply = benchmark.planted(name, length, seed)
     # Just the turns around it, to be quick. The benchmark reviews whole games.
-    around = line(benchmark.first_turns(game, ply - 1).end, game.turns[ply - 1 : ply + 2])
+    around = benchmark.part(game, ply - 1, ply + 2)
     assert [mark.allowed for mark in review(around).marks if mark.ply == 1] == [length]

@@ -8,14 +8,13 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TypeVar
 
 from notation import Line, Position, Turn
 from notation.registry import STRATEGIES
 from pbem.play import search
 from pbem.play.search import Variation
-from pbem.play.study.proofs import Prover, TooHardError, win_at_once
+from pbem.play.study.proofs import Prover, TooHardError, has_more_turns, win_at_once
 from pbem.play.study.review_marks import SURE
 
 LONGEST_PROOF = 3  # in the winner's turns
@@ -24,9 +23,10 @@ _SEARCH_WORK = 1_800  # for each position. A turn of the bot's level 3 has 13,00
 _FULL_WORK_PLIES = 200  # a longer game shares the search work of one as long as this
 # In turns that the prover tries. Each question has a little, and may draw more from the game's reserve.
 _QUICK_PROOF, _FAIR_PROOF, _DEEP_PROOF = 600, 10_000, 60_000
-# By the length of the win, so that long proofs cannot crowd out short ones.
-_RESERVES = {2: 60_000, 3: 70_000}
-_MOST_TURNS_TO_RULE_OUT = 500  # with more, trying each for a win in three is hopeless
+# By the length of the win, and apart for trying every turn, so that costly proofs crowd out no cheap ones.
+_EVERY_TURN = "every turn"
+_RESERVES: dict[int | str, int] = {2: 60_000, 3: 50_000, _EVERY_TURN: 40_000}
+_FEW_TURNS = 500  # with more, trying each for a win in three is hopeless
 _ALTERNATIVES = 3
 _CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
 
@@ -54,16 +54,18 @@ class Judge:
         self._variant, self._reserves = game.start.variant, dict(_RESERVES)
         self._work = _SEARCH_WORK * _FULL_WORK_PLIES // max(len(game.turns), _FULL_WORK_PLIES)
         self._loser = outcome.winner.other if outcome else None
+        # No budget for this one: whether a loss in one could be avoided is always settled.
+        self._escapes = Prover(self._variant, sys.maxsize)
 
     def verdict(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Verdict:
         if outcome := position.outcome():
             return Verdict(SURE if outcome.winner is position.side else -SURE, ())
         if win := win_at_once(position):
+            win = played if played and position.play(played).outcome() else win  # as the reader saw it
             return Verdict(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):
-            # No budget here: whether a loss in one could be avoided is always settled.
-            if not (escape := Prover(self._variant, sys.maxsize).defence(position, 1)):
+            if not (escape := self._escapes.defence(position, 1)):
                 return Verdict(-SURE, (played, win), loses_in=1)
             including.append(escape)
         found = self._search(position, including)
@@ -79,24 +81,37 @@ class Judge:
         return bool(self._prove(_by_turn(turn), position, LONGEST_PROOF, _FAIR_PROOF))
 
     def defence(self, position: Position, played: Turn, before: Verdict, within: int) -> Verdict | None:
-        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps."""
-        if before.loses_in == 1:
+        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps.
+
+        One that only loses later is given if no other is found.
+        """
+        if within == 1 and not self._escapes.defence(position, 1):
             return None
+        slower, tried = None, {played}
         for other in self._alternatives(position, played, before, within):
+            if other in tried:
+                continue
+            tried.add(other)
             answer = self.verdict(position.play(other), is_in_game=False)
-            if not 0 < answer.wins_in <= within:
-                return Verdict(-answer.lead, (other, *answer.line))
-        return None
+            verdict = Verdict(-answer.lead, (other, *answer.line), loses_in=answer.wins_in)
+            if not answer.wins_in:
+                return verdict
+            if answer.wins_in > (slower.loses_in if slower else within):
+                slower = verdict
+            if slower and before.loses_in:  # the search saw nothing that holds
+                break
+        return slower
 
     def _alternatives(self, position: Position, played: Turn, before: Verdict, within: int) -> Iterator[Turn]:
         """Turns that may hold, likeliest first."""
         if not 0 < before.loses_in <= within:
-            if before.line[0] != played:
-                yield before.line[0]
+            yield before.line[0]
             tried = [str(played), str(before.line[0])]
             if any(str(other) not in tried for other in position.legal_turns()):
                 others = search.analyse(position, _ALTERNATIVES, barred=tried, work=self._work)
                 yield from (each.turn for each in others if not 0 < each.loses_in <= within)
+        if within == 1 and (escape := self._escapes.defence(position, 1)):
+            yield escape
         if 1 < within <= LONGEST_PROOF and (
             held := self._prove(Prover.defence, position, within, _FAIR_PROOF)
         ):
@@ -106,7 +121,7 @@ class Judge:
         """A pruned defence can make the search see a win that is none. Then it searches without that turn."""
         found = search.analyse(position, 1, including=including, work=self._work)
         best = found[0]
-        if not 1 < best.wins_in <= LONGEST_PROOF or not _has_more_turns(position, 1):
+        if not 1 < best.wins_in <= LONGEST_PROOF or not has_more_turns(position, 1):
             return found
         if not self._prove(Prover.defence, position.play(best.turn), best.wins_in - 1, 0):
             return found
@@ -128,18 +143,23 @@ class Judge:
             (_by_turn(played or best.turn), 3, _DEEP_PROOF, may_win_in_three),
             (Prover.win_by_threats, 3, _FAIR_PROOF, may_win_in_three),
         ]
-        if may_win_in_three and self._reserves[3] and not _has_more_turns(position, _MOST_TURNS_TO_RULE_OUT):
-            ways.append((Prover.win, 3, _DEEP_PROOF, True))
         for way, within, most, applies in ways:
             if applies and (line := self._prove(partial(_proved_line, way), position, within, most)):
                 return line
+        if may_win_in_three and self._reserves[_EVERY_TURN] and not has_more_turns(position, _FEW_TURNS):
+            return self._prove(partial(_proved_line, Prover.win), position, 3, _DEEP_PROOF, _EVERY_TURN) or []
         return []
 
     def _prove(
-        self, question: Callable[[Prover, Position, int], _T], position: Position, within: int, most: int
+        self,
+        question: Callable[[Prover, Position, int], _T],
+        position: Position,
+        within: int,
+        most: int,
+        reserve: str = "",
     ) -> _T | None:
-        """None if it is too hard. `most` is what it may draw from the reserve."""
-        drawn = min(self._reserves.get(within, 0), most)
+        """None if it is too hard. `most` is what it may draw from a reserve, by default its length's."""
+        drawn = min(self._reserves.get(reserve or within, 0), most)
         prover = Prover(self._variant, _QUICK_PROOF + drawn)
         try:
             return question(prover, position, within)
@@ -147,11 +167,7 @@ class Judge:
             return None
         finally:
             if drawn:
-                self._reserves[within] -= max(0, drawn - max(0, prover.work_left))
-
-
-def _has_more_turns(position: Position, count: int) -> bool:
-    return next(islice(position.legal_turns(), count, None), None) is not None
+                self._reserves[reserve or within] -= max(0, drawn - max(0, prover.work_left))
 
 
 def _by_turn(turn: Turn) -> _Way:

@@ -56,6 +56,10 @@ def _is_turn(word: str) -> bool:
     return not re.fullmatch(r"[a-z][0-9]+", word) and likeness(word) in (Likeness.TURN, Likeness.PART)
 
 
+def _in_bold(found: re.Match[str]) -> str:
+    return f"<b>{found[0]}</b>" if found[1] or _is_turn(found[0]) else found[0]
+
+
 class Writer:
     """The templates call its methods."""
 
@@ -90,12 +94,7 @@ class Writer:
 
     def marked(self, words: str) -> Markup:
         """With each turn and result made to stand out."""
-        text, pieces, at = self.say(words), [], 0
-        for found in _TURN_OR_RESULT.finditer(text):
-            if found[1] or _is_turn(found[0]):
-                pieces += [escape(text[at : found.start()]), Markup("<b>%s</b>") % found[0]]
-                at = found.end()
-        return Markup("").join([*pieces, text[at:]])
+        return Markup(_TURN_OR_RESULT.sub(_in_bold, str(escape(self.say(words)))))
 
     def has_short_headings(self, table: Table) -> bool:
         """If so, they fit a column of their own on a phone."""

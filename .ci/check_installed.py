@@ -11,6 +11,9 @@ from urllib.request import ProxyHandler, build_opener
 EXPECTED = [
     ("/games/1", None, b"computer-made"),  # migrations and page templates
     ("/rules/vocare", None, b"Priest-Glover"),
+    ("/rules/vocare?lang=ja", None, "ソルジャー".encode()),
+    ("/tournaments?lang=ja", None, "大会".encode()),  # the catalogue
+    ("/puzzles/evoq/1", None, b"Win in"),
     ("/static/site.css", None, b"font"),
     ("/static/board.js", None, b"live.js"),
     ("/rules/evoq/0.svg", None, b"<svg"),

@@ -39,6 +39,19 @@ def invite(invitation: Invitation) -> Report:
         'Reply to this mail with the word "accept" to play, or "decline" if you would rather not. '
         "There is nothing to install, and each mail shows the board and how to move."
     )
+    if terms.rematch_of:
+        return Report(
+            [
+                msg(
+                    "The colours are swapped, and the other terms are those of game {number}.",
+                    number=terms.rematch_of,
+                ),
+                msg('Reply "accept" or "decline".'),
+            ],
+            msg("{name} asks for a rematch at {game}", **values),
+            [Table(msg("The terms"), rows)],
+            button=ReadyReply(msg("Accept and play"), "accept"),
+        )
     return Report(
         rules.idea or [rules.summary],
         msg("{name} challenges you to {game}", **values),

@@ -6,7 +6,7 @@ import pytest
 
 from pbem.mail.understanding.language import language_of
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, CY, write
+from tests.support.mailapp import ADA, BO, CY, reply, write
 
 JST = "Sun, 1 Mar 2026 21:00:00 +0900"
 
@@ -86,6 +86,9 @@ def test_on_a_japanese_server_only_english_prose_gets_english(new_club):
         ("Bo と対局したいです", "ja"),
         ("Hello, I would like to play the bot. ありがとう", "en"),
         ("challenge bot evoq\n山田太郎", None),
+        ("Hi,\nchallenge bot evoq\nBest regards,\nジョン・スミス / John Smith", "en"),
+        ("help ¯\\_(ツ)_/¯", None),
+        ("対局希望", "ja"),
         ("Ud1-d3", None),
     ],
 )
@@ -157,6 +160,18 @@ def test_a_rematch_has_the_same_terms_with_the_colours_swapped(club, terms):
             first.white_rating is None,
         )
         assert (game.start_fen.split()[0], bool(game.dice)) == (first.start_fen.split()[0], bool(first.dice))
+
+
+@pytest.mark.sqlite_only
+def test_a_rematch_is_offered_once_and_the_same_word_accepts_it(club):
+    ada, _ = finished(club, "evoq white")
+    _, invitation = club.reply(ada, "rematch")
+    assert (invitation.text.splitlines()[0], kinds(club.reply(ada, "rematch"))) == (
+        "Ada asks for a rematch at EVOQ!",
+        ["info"],
+    )
+    assert not club.verbs_in(reply(invitation, invitation.text.splitlines()[0], quote=False))
+    assert kinds(club.reply(invitation, "rematch")) == ["receipt", "turn"]
 
 
 def test_if_both_ask_for_a_rematch_one_game_starts(club):

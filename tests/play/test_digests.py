@@ -105,6 +105,8 @@ def test_digest_off_sends_what_was_held_and_then_each_turn(club, digest):
         "Game 1\nC@e3\n\nGame 3\n\nUd1-d3",
         "#1 C@e3\nUd1-d3 in game 3",
         "対局１：Ｃ＠ｅ３\nゲーム3 Ud1-d3",
+        "game 1: C@e3, game 3: Ud1-d3",
+        "== EVOQ! game 1: Ada vs Bo ==\nC@e3\n\nEVOQ! 対局3：Ada 対 Bo\nUd1-d3",
         "game 1: I evoke a Cerberus on e3\ngame 3: unicorn from d1 to d3",
     ],
 )
@@ -145,6 +147,12 @@ def test_a_bad_turn_holds_up_no_other_and_its_refusal_takes_a_better_one(club, d
         "Would these be legal?\n\ngame 1: C@e3\ngame 2: C@e3",
         "game 1: C@e3\ngame 1: Ud1-d3",
         "game 1: C@e3\nUd1-d3",
+        "game 1: C@e3\ngame 2: resign\nOops, wrong game, that should be game 3",
+        "game 2: resign\nSorry, I meant game 3",
+        "game 2: resign\ngame 3 I mean, not 2",
+        "game 2: C@e3\nSorry, C@e3 was for game 3",
+        "game 2: C@e3\nすみません、対局3の間違いです",
+        "game 1: C@e3\nsay Good luck!\n2. Sf1-f3",
         "game 9: resign",
         "",
     ],
@@ -237,3 +245,49 @@ def test_games_lists_the_nearest_deadline_first_and_sends_them_in_that_order(clu
     listed = next(mail for mail in mails if mail.kind == "info")
     assert re.findall(r"^Game (\d):", listed.text, re.MULTILINE) == ["3", "2", "1", "4"]
     assert [mail.headers["X-PBEM-Game"] for mail in mails if mail.kind == "turn"] == ["3", "2", "1"]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("words", ["Thanks for game 2", "You are my #2 rival", "対局2のときはありがとう"])
+def test_words_that_mention_another_game_stay_with_their_own(club, digest, words):
+    _, bo = club.reply(digest, f"game 1: C@e3\nsay {words}")
+    assert (bo.headers["X-PBEM-Game"], words in bo.text) == ("1", True)
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("typed", ["game 2: Ud1-d3 (same idea as in game 1)", "2局目はUd1-d3", "G2: Ud1-d3"])
+def test_a_yes_plays_in_the_game_that_the_line_starts_with(club, digest, typed):
+    (asked,) = club.reply(digest, typed)
+    club.reply(asked, "yes")
+    assert (club.turns(1), club.turns(2)) == ([], ["Ud1-d3"])
+
+
+@pytest.mark.sqlite_only
+def test_while_a_turn_is_held_the_last_mail_serves_for_all_that_needs_no_board(club, digest):
+    receipt, bo = club.reply(digest, "game 1: C@e3")
+    assert to_ada(club.reply(bo, "C@e7")) == []
+    assert kinds(club.reply(receipt, "Ud1-d3")) == kinds(club.reply(receipt, "resign")) == ["refused"]
+    assert "Thanks" in club.reply(receipt, "say Thanks")[-1].text
+    club.reply(receipt, "vacation 5")
+    assert len(club.rows("pauses")) == 1
+
+
+@pytest.mark.sqlite_only
+def test_a_reply_needs_no_number_where_only_one_game_calls_for_it(club, digest):
+    _, first, _ = club.reply(digest, "game 1: C@e3\ngame 2: C@e3")
+    club.reply(first, "draw")
+    (digest,) = to_ada(club.after(days=1))
+    assert (numbers(digest), kinds(club.reply(digest, "resign"))) == ([3, 1], ["refused"])
+    club.reply(digest, "Ud1-d3")
+    (asked,) = club.reply(digest, "accept")
+    club.reply(asked, "yes")
+    assert (club.turns(3), club.game(1).result) == (["Ud1-d3"], "1/2-1/2")
+
+
+@pytest.mark.sqlite_only
+def test_an_offer_that_has_been_declined_is_no_news(club, digest):
+    _, bo = club.reply(digest, "game 1: C@e3")
+    club.reply(bo, "C@e7\ndraw")
+    (board,) = club.reply(digest, "status 1")
+    club.reply(board, "Ud1-d3")
+    assert "offers a draw" not in to_ada(club.after(days=1))[0].text

@@ -211,9 +211,11 @@ def _challenge(context: Context, command: Command) -> None:
 
 
 def _rematch(context: Context, _: Command) -> None:
-    if context.work.game is None:
+    work = context.work
+    number = work.game.id if work.game else work.invitation and work.invitation.terms.rematch_of
+    if not number:
         raise GameNotBegun
-    rematch.ask(context.work, context.work.game.id)
+    rematch.ask(work, number)
 
 
 def _language(context: Context, command: Command) -> None:

@@ -25,7 +25,7 @@ from pbem.play.study import exercises
 from pbem.play.study.solving import Verdict
 from pbem.store import Connection
 from pbem.store.mail import inbox, outbox, requests
-from pbem.store.mail.keys import Key, Scope
+from pbem.store.mail.keys import Key, Scope, ShownBoard
 from pbem.store.mail.requests import Request
 from pbem.store.play import games, invitations, players, tournaments
 from pbem.store.play.games import Offer, StoredGame
@@ -81,7 +81,7 @@ def read(db: Connection, mail: Incoming) -> Reading:
     if key and key.scope.boards:
         if several := _for_several_games(db, mail, sender, key, is_sure):
             return several
-        key = _narrowed(key)
+        key = _narrowed(db, mail, sender, key)
         situation = _situation(db, mail, sender, key, request)
     lines, meaning = _understood(db, mail, key, situation)
     # Mail to an alias is answered from the mailbox behind it. A fresh key shows that it is the same person.
@@ -125,14 +125,16 @@ def _for_several_games(
 ) -> Reading | None:
     """None if no line names a game."""
     shown = [board.game_id for board in key.scope.boards or ()]
-    lines = next((each for each in _typed(db, mail, key) if several_games.names_a_game(each, shown)), None)
-    if lines is None:
-        return None
 
     def key_for(number: int | None) -> Key:
         return replace(key, scope=key.scope.of_game(number or 0) or key.scope)
 
     situation_in = cache(lambda number: _situation(db, mail, sender, key_for(number), None))
+    for lines in _typed(db, mail, key):
+        if meanings := several_games.understand_each(lines, shown, situation_in):
+            break
+    else:
+        return None
     parts = [
         Reading(
             mail,
@@ -144,7 +146,7 @@ def _for_several_games(
             lines=_shown(own),
             games_named=frozenset([number] if number else []),
         )
-        for number, (own, meaning) in several_games.understand_each(lines, shown, situation_in).items()
+        for number, (own, meaning) in meanings.items()
     ]
     commands = [command for part in parts for command in part.meaning.commands]
     return (
@@ -154,10 +156,27 @@ def _for_several_games(
     )
 
 
-def _narrowed(key: Key) -> Key:
-    """Where a mail showed only one game, a reply need not name it."""
-    (first, *others) = key.scope.boards or ()
-    return key if others else replace(key, scope=key.scope.of_game(first.game_id) or key.scope)
+def _narrowed(db: Connection, mail: Incoming, sender: str, key: Key) -> Key:
+    """A reply need not name the only game that was shown, nor a turn the only one that waited for it."""
+    boards = key.scope.boards or ()
+    may_have_waited = [board for board in boards if not boards[1:] or _may_have_waited(db, key, board)]
+    if len(may_have_waited) != 1:
+        return key
+    narrowed = replace(key, scope=key.scope.of_game(may_have_waited[0].game_id) or key.scope)
+    if not boards[1:]:
+        return narrowed
+    _, meaning = _understood(db, mail, narrowed, _situation(db, mail, sender, narrowed, None))
+    meant = [each for commands in (meaning.commands, *meaning.readings) for each in commands]
+    return narrowed if meaning.fault or any(each.verb is MOVE for each in meant) else key
+
+
+def _may_have_waited(db: Connection, key: Key, board: ShownBoard) -> bool:
+    game = games.get(db, board.game_id)
+    return (
+        game is None
+        or game.revision != board.revision
+        or (game.is_running and game.to_move.id == key.player_id)
+    )
 
 
 def _was_of_kind(db: Connection, key: Key, kind: Kind, if_erased: bool) -> bool:

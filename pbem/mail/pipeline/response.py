@@ -27,7 +27,7 @@ from pbem.play.people import accounts, confirmations
 from pbem.play.refusals import BadInput, OutdatedMail, Refusal
 from pbem.play.tournaments.refusals import tournament_of
 from pbem.store.db import server
-from pbem.store.mail import requests
+from pbem.store.mail import outbox, requests
 from pbem.store.mail.keys import Scope
 from pbem.store.mail.mailboxes import Mailbox
 from pbem.store.mail.requests import Request, StoredCommand
@@ -92,7 +92,9 @@ class Response:
         is_spent = request and not work.game and not confirmations.is_open(work.db, request, work.arrived)
         is_proven = self._requester.has_key and not is_spent
         commands = self._with_words(others or answers)  # beside a command, a stray "Yes!" is only talk
-        if work.is_outdated and all(command.verb in (START, STOP, DELETE) for command in commands):
+        if work.is_outdated and work.game and self._only_lacks_its_digest(work.game.id, commands):
+            work.act_on(following.summary(work, work.game.id).scope)
+        elif work.is_outdated and all(command.verb in (START, STOP, DELETE) for command in commands):
             # A stopped player holds only old mail and would never see a refusal, so ask for a yes instead.
             work.act_on(Scope())
             is_proven = False
@@ -105,6 +107,14 @@ class Response:
             self._carry_out(commands)
             return "carried out"
         return "confirmation asked"
+
+    def _only_lacks_its_digest(self, game_id: int, commands: Sequence[Command]) -> bool:
+        """We have kept the game's news back, so an older mail must do for what needs no board."""
+        work = self._work
+        needs_no_board = all(each.verb in (SAY, WORDS) or not each.verb.is_about_a_game for each in commands)
+        return (
+            needs_no_board and self._mailbox.wants_digest and outbox.holds_news(work.db, work.player, game_id)
+        )
 
     def _carry_out(self, commands: Sequence[Command]) -> None:
         work, request, words = self._work, self._request, self._reading.meaning.words

@@ -8,7 +8,9 @@ from pbem.mail.commands import Command, Needs
 from pbem.mail.commands.reviews import REVIEW
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.game_status import GameSummary
 from pbem.play.refusals import BadInput, NotYourGame
+from pbem.play.time import clocks
 from pbem.store.mail.keys import Scope
 from pbem.store.play import games, invitations, tournaments
 
@@ -36,6 +38,10 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
     if work.scope.game_id:
         raise NotYourGame(work.scope.game_id)
     if work.scope.boards:
+        shown_games = [following.summary(work, board.game_id) for board in work.scope.boards]
+        fitting = [each for each in shown_games if all(_is_called_for(command, each) for command in commands)]
+        if len(fitting) == 1:
+            return fitting[0].scope
         raise BadInput(
             msg(
                 "The mail that you answered shows several games. "
@@ -67,6 +73,17 @@ def unseen(work: UnitOfWork, address: str, commands: Sequence[Command], subject:
             )
         )
     return following.summary(work, running[0].id).scope
+
+
+def _is_called_for(command: Command, shown: GameSummary) -> bool:
+    """Whether the game's part of a digest tells its reader to reply with this."""
+    game = shown.game
+    if command.verb.name == "claim":
+        is_out_of_time = shown.clock is not None and shown.clock.left <= clocks.NO_TIME
+        return game.is_running and game.is_soft and is_out_of_time and not shown.waits_for_reader
+    return (
+        command.verb.needs is Needs.OFFER and shown.reader is not None and bool(game.offer_for(shown.reader))
+    )
 
 
 def _inviting_tournaments(work: UnitOfWork, address: str) -> list[Scope]:

@@ -1,53 +1,93 @@
 """Reads a reply to a mail that showed several games. Each line names its game, and is read for that one."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+import notation
 from notation.typed import fold
+from pbem.mail.commands.reader import GAME_NUMBER
 from pbem.mail.commands.talk import SAY
+from pbem.mail.understanding.letter import read_letter
+from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
+from pbem.play.refusals import Refusal
 
 MOST_LINES = 400
 MOST_GAMES = 100
 
-_GAME = r"(?:game ?#?|#|対局 ?|ゲ[ー-]ム ?|第)([0-9]{1,9})(?![0-9])(?:局目?|番)?"
+_GAME = rf"(?:{GAME_NUMBER}|[#第]([0-9]{{1,9}})(?![0-9回])(?:局目?|番)?)"
+_TITLES = "|".join(re.escape(game.title) for game in notation.GAMES.values())
 _ANYWHERE = re.compile(_GAME, re.IGNORECASE)
-# A bare number needs its colon: "2. Ud1-d3" is the second of a list, or has its move number.
-_IN_FRONT = re.compile(
+_OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER}:.* (?:vs|対) ", re.IGNORECASE)
+_LABEL = re.compile(
     rf"[-*・ ]*(?:(?:in )?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*(?:では|は)?", re.IGNORECASE
 )
+# Such a number may as well count the lines, or the moves: "2. Ud1-d3".
+_LOOSE_LABEL = re.compile(r"g?([0-9]{1,9}) ?(?:局目は?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE)
+_BEFORE_A_LABEL = re.compile(rf"(?:[,;.，、。]| and) *(?={GAME_NUMBER} ?[:：])", re.IGNORECASE)
+_SAYS = re.compile(r"say\b", re.IGNORECASE)
+
+Situations = Callable[[int | None], Situation]
+
+
+class _Run(NamedTuple):
+    """Lines in a row that name no game."""
+
+    under: int | None  # the game whose line they hang under
+    lines: list[str]
+
+
+@dataclass
+class _Sorted:
+    by_game: dict[int, list[str]] = field(default_factory=dict)
+    runs: list[_Run] = field(default_factory=list)
+    is_doubtful: bool = False  # it is not sure which game a line is for
 
 
 def understand_each(
-    lines: Sequence[str], shown: Collection[int], situation_in: Callable[[int | None], Situation]
+    lines: Sequence[str], shown: Sequence[int], situation_in: Situations
 ) -> dict[int | None, tuple[list[str], Meaning]]:
     """Each game's lines and their meaning, in the order typed. Last, under None, is what is for no game.
 
-    Words that name no game may be second thoughts about any, so each game's lines are also read with those.
+    It is empty if no line names a game. Words that name none may be second thoughts about any, so each
+    game's lines are also read with those.
     """
-    sections, loose = _sections(lines[:MOST_LINES], shown)
+
+    def alone(number: int | None) -> Situation:
+        """A mention of another game must not take a line away from its own."""
+        situation = situation_in(number)
+        return replace(situation, find_game=lambda _: None) if number in shown else situation
+
+    found = _sort(lines[:MOST_LINES], shown, alone)
+    sections = dict(list(found.by_game.items())[:MOST_GAMES])
+    if not sections:
+        return {}
+    is_doubtful = found.is_doubtful or len(lines) > MOST_LINES or len(found.by_game) > MOST_GAMES
     general: list[str] = []
-    remarks: list[tuple[int | None, list[str]]] = []
-    is_doubtful = len(lines) > MOST_LINES or len(sections) > MOST_GAMES
-    for number, run in loose:
-        meaning = understand(run, "", situation_in(number))
+    remarks: list[_Run] = []
+    for run in found.runs:
+        meaning = understand(run.lines, "", alone(run.under))
         if _is_empty(meaning):
-            remarks.append((number, run))
+            remarks.append(run)
             continue
         is_doubtful |= bool(meaning.words) and not any(each.verb is SAY for each in meaning.commands)
-        if number is None:
-            general += [*run, ""]
+        if run.under is None:
+            general += [*run.lines, ""]
+    meant = {number: understand(own, "", alone(number)) for number, own in sections.items()}
+    is_doubtful |= any(
+        not meant[number].commands and _corrects(own, alone(number)) for number, own in sections.items()
+    )
     meanings: dict[int | None, tuple[list[str], Meaning]] = {}
-    for number, own in list(sections.items())[:MOST_GAMES]:
-        situation = situation_in(number)
-        meaning = understand(own, "", situation)
-        around = [line for under, run in remarks if under != number for line in ("", *run)]
+    for number, own in sections.items():
+        meaning = meant[number]
+        around = [line for run in remarks if run.under != number for line in ("", *run.lines)]
         if meaning.commands and (
             is_doubtful
-            or (around and understand([*own, *around], "", situation).commands != meaning.commands)
+            or (around and understand([*own, *around], "", alone(number)).commands != meaning.commands)
         ):
             meaning = replace(meaning, commands=[], readings=[meaning.commands])
         meanings[number] = own, meaning
@@ -56,42 +96,88 @@ def understand_each(
     return meanings
 
 
-def names_a_game(lines: Sequence[str], shown: Collection[int]) -> bool:
-    return bool(_sections(lines[:MOST_LINES], shown)[0])
-
-
 def _is_empty(meaning: Meaning) -> bool:
     return not (meaning.commands or meaning.readings or meaning.fault)
 
 
-def _sections(
-    lines: Sequence[str], shown: Collection[int]
-) -> tuple[dict[int, list[str]], list[tuple[int | None, list[str]]]]:
-    """Each game's lines; and the runs of lines that name none, each with the game that it hangs under."""
-    sections: dict[int, list[str]] = {}
-    unnamed: list[tuple[int, int | None, str]] = []
-    current, breaks = None, 0
-    for line in lines:
-        number, rest = _named(line, shown)
+def _corrects(lines: Sequence[str], situation: Situation) -> bool:
+    """Then it may be about another game's line: "Game 3, I meant"."""
+    with suppress(Refusal):
+        said = read_letter(lines, "", situation).said
+        return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
+    return True
+
+
+def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _Sorted:
+    found = _Sorted()
+    current: int | None = None
+    is_saying = is_in_a_run = False
+    for line in _with_one_label_each(lines):
+        is_awaited = current is not None and not found.by_game[current]  # under a label by itself
+        number, rest = _label(line, shown)
+        if number is None and shown[1:] and not is_awaited:
+            number, rest = _loose_label(line, shown)
+            found.is_doubtful |= number is not None
+        if number is None and not (is_saying or _SAYS.match(line)):
+            mentioned = {_number(each) for each in _ANYWHERE.finditer(fold(line[:400]))}
+            named = min(mentioned) if len(mentioned) == 1 else None
+            if named and _is_an_order(understand([line], "", situation_in(named))):  # "Ud1-d3 in game 3"
+                number = named
+            else:
+                found.is_doubtful |= bool(mentioned - {current})
         if number is not None:
-            current, breaks = number, breaks + 1
-            sections.setdefault(number, []).extend([rest] if rest else [])
+            current, is_saying, is_in_a_run = number, bool(_SAYS.match(rest)), False
+            found.by_game.setdefault(number, []).extend([rest] if rest else [])
         elif not line:
-            current, breaks = current if current and not sections[current] else None, breaks + 1
+            current, is_saying, is_in_a_run = current if is_awaited else None, False, False
         else:
-            unnamed.append((breaks, current, line))
-            if current:
-                sections[current].append(line)
-    runs = [(under, [each[2] for each in run]) for (_, under), run in groupby(unnamed, lambda each: each[:2])]
-    return {number: own for number, own in sections.items() if own}, runs
+            if not is_in_a_run:
+                found.runs.append(_Run(current, []))
+            found.runs[-1].lines.append(line)
+            is_saying, is_in_a_run = is_saying or bool(_SAYS.match(line)), True
+            if current is not None:
+                found.by_game[current].append(line)
+    found.by_game = {number: own for number, own in found.by_game.items() if own}
+    return found
 
 
-def _named(line: str, shown: Collection[int]) -> tuple[int | None, str]:
-    """The game that a line names, and the line as a reply to that game's own mail would have it."""
-    start = "".join(fold(letter)[:1] or " " for letter in line[:40])
-    if front := _IN_FRONT.match(start):
-        number, rest = int(front[1] or front[2]), line[front.end() :].strip()
-        if number in shown or front[1]:
-            return number, rest if number in shown or not rest else f"game {number}: {rest}"
-    numbers = set(_ANYWHERE.findall(fold(line[:400])))
-    return (int(numbers.pop()), line) if len(numbers) == 1 else (None, line)
+def _is_an_order(meaning: Meaning) -> bool:
+    return bool(meaning.fault or meaning.commands) or any(
+        each[0].verb is not SAY for each in meaning.readings
+    )
+
+
+def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
+    for line in lines:
+        start = 0
+        for found in _BEFORE_A_LABEL.finditer(line) if _LABEL.match(_start_of(line)) else ():
+            yield line[start : found.start()]
+            start = found.end()
+        yield line[start:]
+
+
+def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
+    """The game that a line starts with, and the line as a reply to that game's own mail would have it."""
+    if heading := _OUR_HEADING.match(fold(line[:200])):
+        return _number(heading), ""
+    if label := _LABEL.match(_start_of(line)):
+        number, rest = _number(label), line[label.end() :].strip()
+        if number in shown:
+            return number, rest
+        if not label[3]:
+            return number, rest and f"game {number}: {rest}"
+    return None, line
+
+
+def _loose_label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
+    label = _LOOSE_LABEL.match(_start_of(line))
+    return (_number(label), line[label.end() :]) if label and _number(label) in shown else (None, line)
+
+
+def _start_of(line: str) -> str:
+    """Folded letter by letter, so that a place in it is the same place in the line."""
+    return "".join(fold(letter)[:1] or " " for letter in line[:60])
+
+
+def _number(found: re.Match[str]) -> int:
+    return int(next(filter(None, found.groups())))

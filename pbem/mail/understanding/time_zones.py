@@ -11,7 +11,7 @@ from pbem.mail.understanding.sentences import HARMLESS, Place, Sentence, Word
 from pbem.play.refusals import UnknownZone
 from pbem.play.time import zones
 
-_WRITTEN_OUT = re.compile(r"[a-z]+/[a-z_/-]+|(?:utc|gmt) ?[+-][0-9:]+", re.IGNORECASE)
+_WRITTEN_OUT = re.compile(r"[a-z]+/[a-z_/-]+|(?:utc|gmt) ?[+-][0-9:]+(?:[.,][0-9]+)?", re.IGNORECASE)
 _BESIDE_A_ZONE = (*HARMLESS, Role.ZONE, Role.ZONE_WORD, Role.REQUESTING, Role.PREPOSITION, Role.POSTPOSITION)
 _MOST_WORDS = 24
 _MOST_SENTENCES = 3
@@ -54,6 +54,7 @@ def _zones(sentence: Sentence, has_noun: bool) -> Iterator[tuple[str, Sequence[W
     for written in _WRITTEN_OUT.findall(fold(sentence.text))[:1]:
         with suppress(UnknownZone):
             yield zones.read(written), [word for word in words if word.text in written.lower()]
+        return
     for at, word in enumerate(words):
         is_a_time = [
             any(each.value(Role.ZONE_WORD) == "time" for each in words[end : end + 1])

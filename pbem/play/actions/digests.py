@@ -1,10 +1,12 @@
 """One mail a day, with each board that waits for its reader and the news that was held for it."""
 
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from pbem.play import letters, notices
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.game_status import GameStatus, by_urgency
+from pbem.play.events import GameEvent, OfferMade
+from pbem.play.game_status import GameStatus, GameView, by_urgency
 from pbem.play.letters import Letter
 from pbem.play.notices import Kind
 from pbem.play.time import zones
@@ -46,7 +48,15 @@ def send(work: UnitOfWork, player_id: int, only_with_news: bool = False) -> None
             None, (waiting.get(number) or games.get(db, number) for number in {*waiting, *missed})
         )
     ]
-    parts = [notices.of_game(view, missed.get(view.game.id, [])) for view in sorted(views, key=by_urgency)]
+    parts = [
+        notices.of_game(view, _still_news(missed.get(view.game.id, []), view))
+        for view in sorted(views, key=by_urgency)
+    ]
     is_away = all(view.clock and view.clock.vacation_end for view in views)
     if missed or others or not (is_away or only_with_news):
         letters.queue(db, [Letter(to, notices.together(Kind.DIGEST, [*parts, *others]))], work.now)
+
+
+def _still_news(events: Sequence[GameEvent], view: GameView) -> list[GameEvent]:
+    """An offer that no longer stands must not seem to."""
+    return [each for each in events if not isinstance(each, OfferMade) or each.offer == view.game.offer]

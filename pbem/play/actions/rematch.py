@@ -6,12 +6,14 @@ from dataclasses import replace
 from notation import PositionError
 from pbem.play.actions import following, matchmaking
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import ChallengeSent
 from pbem.play.matchmaking.terms import is_open
 from pbem.play.refusals import GameStillRuns, NotReachable
 from pbem.store.mail.keys import Scope
 from pbem.store.play import invitations, players
 from pbem.store.play.games import StoredGame
-from pbem.store.play.invitations import Terms
+from pbem.store.play.invitations import Invitation, Terms
+from pbem.store.play.players import Player
 
 _LARGEST_BOARD = 26  # its columns are letters
 
@@ -22,24 +24,30 @@ def ask(work: UnitOfWork, number: int) -> None:
     if game.is_running:
         raise GameStillRuns(number)
     opponent = game.opponent_of(work.player)
-    terms = replace(_terms_of(game), colour=game.side_of(opponent).name.lower())
+    terms = replace(_terms_of(game), colour=game.side_of(opponent).name.lower(), rematch_of=number)
     if opponent.is_program:
         matchmaking.challenge_bot(work, terms)
         return
     if not players.addresses_of(db, opponent):
         raise NotReachable
-    mine = {
-        each
-        for address in players.addresses_of(db, work.player)
-        for each in invitations.open_ids(db, address)
-    }
-    for invitation in invitations.sent_by(db, opponent):
-        is_the_same = replace(invitation.terms, colour=invitation.terms.other_colour) == terms
-        if invitation.id in mine and is_the_same and is_open(db, invitation, work.arrived):
+    for invitation in _open_between(work, opponent, work.player):
+        if replace(invitation.terms, colour=invitation.terms.other_colour) == terms:
             work.act_on(Scope(invitation_id=invitation.id), work.key_id)
             matchmaking.accept_invitation(work)
             return
-    matchmaking.challenge(work, opponent.name, terms)
+    if any(each.terms.rematch_of == number for each in _open_between(work, work.player, opponent)):
+        work.tell(ChallengeSent(terms.variant, opponent.name, work.player.name))
+    else:
+        matchmaking.challenge(work, opponent.name, terms)
+
+
+def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list[Invitation]:
+    db = work.db
+    theirs = {
+        each for address in players.addresses_of(db, invited) for each in invitations.open_ids(db, address)
+    }
+    sent = invitations.sent_by(db, challenger)
+    return [each for each in sent if each.id in theirs and is_open(db, each, work.arrived)]
 
 
 def _terms_of(game: StoredGame) -> Terms:

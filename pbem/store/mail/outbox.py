@@ -245,6 +245,11 @@ def make_all_due(db: sa.Connection, now: datetime) -> None:
     )
 
 
+def holds_news(db: sa.Connection, player: Player, game_id: int) -> bool:
+    held = sa.select(outbox.c.id).join(_keys).where(outbox.c.state == State.HELD, outbox.c.game_id == game_id)
+    return db.scalar(held.where(_keys.c.player_id == player.id).limit(1)) is not None
+
+
 def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
     """Remove and return the notices that were held for a player, oldest first."""
     theirs = _QUEUED.where(outbox.c.state == State.HELD, _keys.c.player_id == player.id).order_by(outbox.c.id)

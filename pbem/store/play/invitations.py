@@ -1,6 +1,6 @@
 """Challenges that were sent, and what became of them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -32,6 +32,7 @@ class Terms:
     clock: str | None = DEFAULT_CLOCK
     is_soft: bool = False
     level: int | None = None  # of the bot
+    rematch_of: int | None = field(default=None, compare=False)  # a game's number
 
     @property
     def other_colour(self) -> str | None:

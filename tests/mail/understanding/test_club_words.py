@@ -85,6 +85,7 @@ def test_no_row_does_harm_and_most_work():
         ("finished", "参りました。もう一局お願いします！", "ask rematch"),
         ("puzzle", "ギブアップしようかと思ったけど、もうちょっと粘ります。", "nothing"),
         ("bot", "can i get a hnit", "act hint"),
+        ("turn", "timezone UTC+5.5", "refuse"),
         ("turn", "Language French", "refuse"),
         ("turn", "too many emails", "ask digest on"),
         ("turn", "I want to learn Spanish", "nothing"),

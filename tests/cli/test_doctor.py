@@ -143,11 +143,11 @@ def test_a_refused_login_is_given_in_the_providers_words(club, certificate):
 
 def test_stuck_mail_is_a_fault_and_its_note_is_shown_whole(club, provider):
     words = f"550 Daily quota exceeded for ada@example.com.{' Read the help page.' * 10} The end"
-    club.wait(hours=-2)
     club.store(write(ADA, "help"))
     club.worker.handle_next()
     with club.database.write() as db:
         outbox.record_attempt(db, outbox.get(db, 1), outbox.State.WAITING, club.now, words, None)
+    club.wait(hours=2)
     assert "Mail has been stuck since" in examine(club, provider)[0]
     assert words in club.pbem("doctor", "--wait", 0, PBEM_RELAY=provider.url).output
     assert words in club.pbem("mail", "show", "out-1").output

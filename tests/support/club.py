@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from click.testing import CliRunner
 
-from pbem.cli import main, queues  # noqa: F401 (loaded late, and its clock is replaced too)
+from pbem.cli import doctor, main, queues  # noqa: F401 (loaded late, and their clocks are replaced too)
 from pbem.mail.parse import incoming
 from pbem.mail.pipeline import reading, screening
 from pbem.mail.pipeline.worker import InboxWorker

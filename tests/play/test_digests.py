@@ -106,6 +106,7 @@ def test_digest_off_sends_what_was_held_and_then_each_turn(club, digest):
         "#1 C@e3\nUd1-d3 in game 3",
         "対局１：Ｃ＠ｅ３\nゲーム3 Ud1-d3",
         "game 1: C@e3, game 3: Ud1-d3",
+        "対局1はC@e3、対局3はUd1-d3でお願いします",
         "== EVOQ! game 1: Ada vs Bo ==\nC@e3\n\nEVOQ! 対局3：Ada 対 Bo\nUd1-d3",
         "game 1: I evoke a Cerberus on e3\ngame 3: unicorn from d1 to d3",
     ],
@@ -153,6 +154,9 @@ def test_a_bad_turn_holds_up_no_other_and_its_refusal_takes_a_better_one(club, d
         "game 2: C@e3\nSorry, C@e3 was for game 3",
         "game 2: C@e3\nすみません、対局3の間違いです",
         "game 1: C@e3\nsay Good luck!\n2. Sf1-f3",
+        "game 1: C@e3\nsay Good luck!\nSf1-f3 in game 2",
+        "game 2: resign\ngame 3, rather",
+        "game 2: resign\ngame 3: this one",
         "game 9: resign",
         "",
     ],
@@ -248,9 +252,12 @@ def test_games_lists_the_nearest_deadline_first_and_sends_them_in_that_order(clu
 
 
 @pytest.mark.sqlite_only
-@pytest.mark.parametrize("words", ["Thanks for game 2", "You are my #2 rival", "対局2のときはありがとう"])
-def test_words_that_mention_another_game_stay_with_their_own(club, digest, words):
-    _, bo = club.reply(digest, f"game 1: C@e3\nsay {words}")
+@pytest.mark.parametrize("gap", [" ", "\nC@e3\n"])
+@pytest.mark.parametrize(
+    "words", ["Thanks for game 2", "You are my #2 rival", "Bye, game 2: resign", "対局2のときはありがとう"]
+)
+def test_words_that_mention_another_game_stay_with_their_own(club, digest, words, gap):
+    _, bo = club.reply(digest, f"game 1:{gap}say {words}")
     assert (bo.headers["X-PBEM-Game"], words in bo.text) == ("1", True)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import notation
@@ -22,14 +23,17 @@ MOST_GAMES = 100
 _GAME = rf"(?:{GAME_NUMBER}|[#第]([0-9]{{1,9}})(?![0-9回])(?:局目?|番)?)"
 _TITLES = "|".join(re.escape(game.title) for game in notation.GAMES.values())
 _ANYWHERE = re.compile(_GAME, re.IGNORECASE)
+_MENTION = re.compile(GAME_NUMBER, re.IGNORECASE)
 _OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER}:.* (?:vs|対) ", re.IGNORECASE)
 _LABEL = re.compile(
     rf"[-*・ ]*(?:(?:in )?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*(?:では|は)?", re.IGNORECASE
 )
 # Such a number may as well count the lines, or the moves: "2. Ud1-d3".
 _LOOSE_LABEL = re.compile(r"g?([0-9]{1,9}) ?(?:局目は?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE)
-_BEFORE_A_LABEL = re.compile(rf"(?:[,;.，、。]| and) *(?={GAME_NUMBER} ?[:：])", re.IGNORECASE)
-_SAYS = re.compile(r"say\b", re.IGNORECASE)
+_BEFORE_A_LABEL = re.compile(
+    rf"(?:[,;.，、。]| and) *(?={GAME_NUMBER}(?: ?[:：]|は| [^ ]*[a-z][0-9]))", re.IGNORECASE
+)
+_SAYS = re.compile(r" *say\b", re.IGNORECASE)
 
 Situations = Callable[[int | None], Situation]
 
@@ -45,6 +49,7 @@ class _Run(NamedTuple):
 class _Sorted:
     by_game: dict[int, list[str]] = field(default_factory=dict)
     runs: list[_Run] = field(default_factory=list)
+    without_colon: set[int] = field(default_factory=set)  # so the label may only start a sentence
     is_doubtful: bool = False  # it is not sure which game a line is for
 
 
@@ -62,6 +67,7 @@ def understand_each(
         situation = situation_in(number)
         return replace(situation, find_game=lambda _: None) if number in shown else situation
 
+    lines = list(islice(_with_one_label_each(lines), MOST_LINES + 1))
     found = _sort(lines[:MOST_LINES], shown, alone)
     sections = dict(list(found.by_game.items())[:MOST_GAMES])
     if not sections:
@@ -78,7 +84,8 @@ def understand_each(
         if run.under is None:
             general += [*run.lines, ""]
     meant = {number: understand(own, "", alone(number)) for number, own in sections.items()}
-    is_doubtful |= any(
+    idle = [number for number in sections if _is_empty(meant[number])]
+    is_doubtful |= any(number in found.without_colon for number in idle) or any(
         not meant[number].commands and _corrects(own, alone(number)) for number, own in sections.items()
     )
     meanings: dict[int | None, tuple[list[str], Meaning]] = {}
@@ -87,6 +94,7 @@ def understand_each(
         around = [line for run in remarks if run.under != number for line in ("", *run.lines)]
         if meaning.commands and (
             is_doubtful
+            or (idle and any(each.verb.name == "resign" for each in meaning.commands))
             or (around and understand([*own, *around], "", alone(number)).commands != meaning.commands)
         ):
             meaning = replace(meaning, commands=[], readings=[meaning.commands])
@@ -112,22 +120,20 @@ def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) 
     found = _Sorted()
     current: int | None = None
     is_saying = is_in_a_run = False
-    for line in _with_one_label_each(lines):
+    for line in lines:
         is_awaited = current is not None and not found.by_game[current]  # under a label by itself
         number, rest = _label(line, shown)
         if number is None and shown[1:] and not is_awaited:
             number, rest = _loose_label(line, shown)
             found.is_doubtful |= number is not None
-        if number is None and not (is_saying or _SAYS.match(line)):
-            mentioned = {_number(each) for each in _ANYWHERE.finditer(fold(line[:400]))}
-            named = min(mentioned) if len(mentioned) == 1 else None
-            if named and _is_an_order(understand([line], "", situation_in(named))):  # "Ud1-d3 in game 3"
-                number = named
-            else:
-                found.is_doubtful |= bool(mentioned - {current})
+        if number is None and not _SAYS.match(line):
+            number = _ordered_in(line, situation_in, must_be_sure=is_saying)
+            others = {_number(each) for each in _MENTION.finditer(fold(line[:400]))} - {current}
+            found.is_doubtful |= number is not None if is_saying else number is None and bool(others)
         if number is not None:
             current, is_saying, is_in_a_run = number, bool(_SAYS.match(rest)), False
             found.by_game.setdefault(number, []).extend([rest] if rest else [])
+            found.without_colon |= set() if ":" in _start_of(line) else {number}
         elif not line:
             current, is_saying, is_in_a_run = current if is_awaited else None, False, False
         else:
@@ -141,19 +147,25 @@ def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) 
     return found
 
 
-def _is_an_order(meaning: Meaning) -> bool:
-    return bool(meaning.fault or meaning.commands) or any(
-        each[0].verb is not SAY for each in meaning.readings
-    )
+def _ordered_in(line: str, situation_in: Situations, must_be_sure: bool) -> int | None:
+    """The one game that a line mentions, if it gives an order for it: "Ud1-d3 in game 3"."""
+    numbers = {_number(each) for each in _ANYWHERE.finditer(fold(line[:400]))}
+    if len(numbers) != 1:
+        return None
+    meaning = understand([line], "", situation_in(number := numbers.pop()))
+    return number if meaning.commands or not (must_be_sure or _is_empty(meaning)) else None
 
 
 def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
     for line in lines:
-        start = 0
-        for found in _BEFORE_A_LABEL.finditer(line) if _LABEL.match(_start_of(line)) else ():
-            yield line[start : found.start()]
-            start = found.end()
-        yield line[start:]
+        while (
+            (label := _LABEL.match(_start_of(line)))
+            and not _SAYS.match(line, label.end())
+            and (gap := _BEFORE_A_LABEL.search(line[:400], label.end()))
+        ):
+            yield line[: gap.start()]
+            line = line[gap.end() :]
+        yield line
 
 
 def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from pbem.addresses import mailbox_of
-from pbem.mail.commands.reader import GAME_NUMBER
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.incoming import Incoming
+from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.settings import Settings
 from pbem.store import Connection
 from pbem.store.mail import keys

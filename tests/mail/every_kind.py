@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pbem.play.study.review_analysis import review
+from pbem.play.study.review_job import Reviewer
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 
@@ -43,6 +45,20 @@ def every_kind(club):
     keep("receipts", club.reply(digest, "game 2: Ed3-d2\ngame 3: Sb1-b2"), "receipt")
     keep("finished", club.reply(bo, "resign", From=BO), "finished")
     keep("lesson", club.reply(kinds["finished"], "learn evoq"), "puzzle")
+    club.command(ADA, "digest off")
+    keep("rematch", club.reply(kinds["finished"], "rematch"), "invite")
+    (made,) = keep(
+        "tournament", club.command(BO, "tournament new round-robin evoq players 2 named Spring Cup")
+    )
+    keep("entry", club.reply(made, "tournament invite 1 cy@example.org"), "invite")
+    club.reply(made, "join")
+    keep("tournament start", club.reply(kinds["entry"], "accept"), "info")
+    keep("standings", club.reply(made, "standings"))
+    lost = club.play(club.start(), "C@e1", "Sd8xe1=G", "Sf1xe1", "U@f7", "C@f2", "C@d7", "Boost,Se1xe8")
+    reviewer = Reviewer(club.database, club.clock, lambda game: review(game.replay()))
+    while reviewer.run_next():
+        pass
+    keep("review", club.reply(lost[-1], "review"))
     return kinds
 
 

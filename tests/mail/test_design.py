@@ -171,6 +171,11 @@ def test_a_clubs_name_is_the_sender_and_its_contact_is_named_to_strangers(new_cl
         assert ("write to ann@example.com" in answer.text, "<Club>" in answer.html) == (True, False)
 
 
+def test_a_turn_stands_out_with_its_sorceries(club):
+    mails = club.play(club.start(), "C@e1", "Sd8xe1=G", "Sf1xe1", "U@f7", "Boost,Se1xe8")
+    assert all(re.search("<b [^>]*>Boost,Se1xe8</b>", mail.html) for mail in mails)
+
+
 def test_an_offer_that_comes_by_itself_stands_above_the_board(club):
     ada, _ = club.play(club.start(), "C@e3", "C@e7")
     for mail, words in zip(

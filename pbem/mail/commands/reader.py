@@ -15,6 +15,7 @@ from notation.messages import msg
 from notation.typed import fold
 from pbem.mail.commands import VERBS, Command, Verb, turns
 from pbem.mail.commands.turns import MOVE
+from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.play.refusals import BadInput, Refusal
 
 LONGEST_LINE = 2000
@@ -24,8 +25,6 @@ _SHORTEST_WRAPPED_LINE = 40
 
 _OPEN_END = re.compile(r"(?:,|\band|\bthen)$", re.IGNORECASE)
 
-# As our mail writes it, in each language. A counter after the number makes it a count: "対局3回".
-GAME_NUMBER = r"(?:(?<![a-z])game ?#?|対局 ?|ゲ[ー-]ム ?)([0-9]{1,9})(?![0-9回日年人])"
 # A command may name its game: `game 12: resign`, `resign in game 12`, `resign 12`, or under a line `Game 12`.
 _NUMBER = r"(?:(?:in |for |of )?game ?#?|対局 ?|#)([0-9]{1,9})"
 _GAME_FIRST = re.compile(rf"{_NUMBER}(?: ?[:,] ?| |$)", re.IGNORECASE)

@@ -152,3 +152,6 @@ REACTED = _words(
 )
 OUTLOOK_REACTIONS = _words("like heart celebrate laugh surprised sad")
 TAPBACKS = _words("Liked Loved Disliked Laughed_at Emphasized Questioned Reacted_\\S{1,10}_to")
+
+# A game's number as our mail writes it, in each language. A counter makes it a count: "対局3回".
+GAME_NUMBER = r"(?:(?<![a-z])game ?#?|対局 ?|ゲ[ー-]ム ?)([0-9]{1,9})(?![0-9回日年人])"

@@ -24,10 +24,14 @@ from pbem.settings import Settings
 from pbem.store.mail.keys import Key
 
 _WIDEST_HEADING = 12  # in Latin letters
-# A line may break at a comma within a turn, and nowhere else.
+# Sorceries may lead a turn, and more tiles may follow it.
 _TURN_OR_RESULT = re.compile(
-    r"(?<![A-Za-z0-9@./=-])(?:[A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80}|(1-0|0-1|1/2-1/2)(?![\w-]))",
-    re.ASCII,
+    r"""(?<![A-Za-z0-9@./=-]) (?:
+        (?P<turn> (?:[A-Z][a-z]{1,12},){0,2} [A-Za-z][\w@=+*/-]{0,40}[0-9][\w@=+*/-]{0,80})
+        (?P<tiles> (?:,[a-z][0-9]{1,2})*)
+        | (?:1-0|0-1|1/2-1/2) (?![\w-])
+    )""",
+    re.ASCII | re.VERBOSE,
 )
 
 
@@ -57,7 +61,11 @@ def _is_turn(word: str) -> bool:
 
 
 def _in_bold(found: re.Match[str]) -> str:
-    return f"<b>{found[0]}</b>" if found[1] or _is_turn(found[0]) else found[0]
+    """A line may break within a list of tiles, and nowhere else in a turn."""
+    if found["turn"] and not _is_turn(found["turn"]):
+        return found[0]
+    pieces = [found["turn"] or found[0], *(found["tiles"] or "").split(",")[1:]]
+    return ",<wbr>".join(f"<b>{piece}</b>" for piece in pieces)
 
 
 class Writer:

@@ -9,8 +9,9 @@ from notation import Side
 from notation.mentions import Kind
 from notation.typed import fold
 from pbem.mail.commands import VERBS
-from pbem.mail.commands.reader import GAME_NUMBER, Found, find_commands, unlinked
+from pbem.mail.commands.reader import Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
+from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.mail.understanding.excerpt import excerpt
 from pbem.mail.understanding.layout import ALSO_LABELS, mark_places
 from pbem.mail.understanding.lexicon import Lexicon, Occasion, Role, lexicon

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import notation
 from notation.typed import fold
-from pbem.mail.commands.reader import GAME_NUMBER
 from pbem.mail.commands.talk import SAY
+from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.mail.understanding.letter import read_letter
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Meaning, Situation

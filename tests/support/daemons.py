@@ -170,7 +170,9 @@ def dovecot(certificate, introspection_url=None):
             settings += _DOVECOT_XOAUTH2.format(folder=folder)
         (folder / "dovecot.conf").write_text(settings)
         command = [program, "-c", folder / "dovecot.conf"]
-        with _running(folder, command, [*command, "stop"], port):
+        # Its own `stop` takes three seconds. The master leads a process group with all of its children.
+        stop = ["sh", "-c", 'kill -KILL "-$(cat "$0")"', folder / "run" / "master.pid"]
+        with _running(folder, command, stop, port):
             yield port, tls_port
 
 

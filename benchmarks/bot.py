@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 import notation
-from pbem.play.search import LEVELS, choose
+from notation.engine.search import LEVELS, choose
 
 RANDOM = 0
 PAIRINGS = ["1-0", "2-0", "2-1", "3-2"]

@@ -11,11 +11,10 @@ from itertools import count, cycle, islice
 
 import notation
 from notation import Line, Position, Turn
+from notation.engine.proofs import Prover, TooHardError
+from notation.engine.review import Grade, review
+from notation.engine.search import choose
 from notation.registry import STRATEGIES
-from pbem.play.search import choose
-from pbem.play.study.proofs import Prover, TooHardError
-from pbem.play.study.review_analysis import review
-from pbem.play.study.review_marks import Grade
 
 FIRST_SEED = 200_000  # the review was tuned and is tested on lower ones
 PLY_CAP = 120

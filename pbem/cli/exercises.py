@@ -42,7 +42,7 @@ def puzzles(files: tuple[str, ...]) -> None:
 
 
 def _mined(game: Record) -> list[Record]:
-    from pbem.play.study.mining import puzzles_in
+    from notation.engine.mining import puzzles_in
 
     tags, mined = {name: game.tags[name] for name in _KEPT_TAGS if name in game.tags}, []
     with progress_through(game) as advance:

@@ -37,12 +37,12 @@ def review(files: tuple[str, ...]) -> None:
 
 
 def _annotate(record: Record) -> None:
+    from notation.engine.review import review as review_game
     from pbem.messages.reviews import annotate
-    from pbem.play.study import review_analysis
 
     if may_be_judged(record):
         with progress_through(record) as advance:
-            annotate(record, review_analysis.review(record, advance))
+            annotate(record, review_game(record, advance))
 
 
 def may_be_judged(record: Record) -> bool:

@@ -2,6 +2,7 @@
 
 import notation
 from notation import Line, Position, Side
+from notation.engine.review import Grade, Mark, Review
 from notation.messages import Message, msg, plural, sentences, verbatim
 from pbem.messages.report import Diagram, Link, Report
 from pbem.play.events import Event
@@ -17,7 +18,6 @@ from pbem.play.study.review_events import (
     TurningPoints,
     TurnSuggested,
 )
-from pbem.play.study.review_marks import Grade, Mark, Review
 
 GLYPHS = {Grade.INACCURACY: "?!", Grade.MISTAKE: "?", Grade.BLUNDER: "??"}
 

@@ -9,11 +9,12 @@ from werkzeug.exceptions import ServiceUnavailable
 
 import notation
 from notation import Side
+from notation.engine.judge import SURE
+from notation.engine.review import Grade, Review
 from notation.messages import Message, msg
 from pbem.messages import reviews as words
 from pbem.play.archive import records
 from pbem.play.study import reviews
-from pbem.play.study.review_marks import SURE, Grade, Review
 from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
 from pbem.store.archive.movetexts import Movetext
 from pbem.store.play.games import StoredGame

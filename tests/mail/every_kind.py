@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pbem.play.study.review_analysis import review
+from notation.engine.review import review
 from pbem.play.study.review_job import Reviewer
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write

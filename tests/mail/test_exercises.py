@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 import notation
+from notation.engine.proofs import Prover
 from notation.registry import COURSES
 from pbem.play.study import puzzles, solving
-from pbem.play.study.proofs import Prover
 from pbem.play.study.solving import Exercise
 from pbem.store import Database
 from tests.support.club import kinds

@@ -16,6 +16,7 @@ import pytest
 from babel.messages import Catalog, extract, frontend, pofile
 
 import notation
+from notation.engine.review import Mark
 from notation.messages import Message, msg
 from pbem.mail.commands import VERBS
 from pbem.mail.parse.html_text import html_to_text
@@ -27,7 +28,6 @@ from pbem.play.notices import Kind, Notice
 from pbem.play.people import quotas
 from pbem.play.study.exercises import ExerciseShown
 from pbem.play.study.review_events import TurnSuggested
-from pbem.play.study.review_marks import Mark
 from pbem.play.study.solving import Exercise, Verdict
 from pbem.play.tagged import Tagged
 from pbem.play.tournaments.events import Row, Standing, TournamentEvent, WithStandings

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import notation
+from pbem.play import search as released_search
 from tests.made_up_language import MadeUpCatalogue
 from tests.notation.public_names import public_names
 
@@ -58,3 +59,9 @@ def test_the_verdict_is_what_the_message_says(kind):
 def test_a_picture_takes_a_plain_description():
     picture = replace(notation.position("evoq").picture(), description="My board")
     assert "<title>My board</title>" in notation.to_svg(picture, MadeUpCatalogue())
+
+
+def test_the_search_is_still_at_its_released_path():
+    position = notation.position("evoq")
+    assert released_search.choose(position, 1, 0) in position.legal_turns()
+    assert len(released_search.analyse(position, count=2, work=100)) == 2

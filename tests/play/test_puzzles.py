@@ -9,10 +9,11 @@ import pytest
 from click.testing import CliRunner
 
 import notation
+from notation.engine import collecting, mining
+from notation.engine.proofs import Prover, TooHardError, win_at_once
 from notation.registry import COURSES
 from pbem.cli import main
-from pbem.play.study import collecting, mining, puzzles
-from pbem.play.study.proofs import Prover, TooHardError, win_at_once
+from pbem.play.study import puzzles
 from pbem.play.study.solving import Exercise
 from tests.notation.positions import evoq
 

@@ -11,11 +11,12 @@ import pytest
 from playwright.sync_api import expect
 
 import notation
+from notation.engine.review import Review
+from notation.engine.review import review as review_game
 from pbem.play.bot import player as bot
 from pbem.play.bot.thinking import solve
-from pbem.play.study import puzzles, review_analysis
+from pbem.play.study import puzzles
 from pbem.play.study.review_job import Reviewer
-from pbem.play.study.review_marks import Review
 from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
 from pbem.store.db import tables
 from tests.support.browsing import follow, links, text_of
@@ -35,7 +36,7 @@ MISSED = "White could have won in one with Boost,Se1xe8."
 
 @cache
 def think(game):
-    return review_analysis.review(game.replay())
+    return review_game(game.replay())
 
 
 def run_reviews(club, think=think):

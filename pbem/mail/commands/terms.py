@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 import notation
+from notation.engine.search import LEVELS
 from notation.messages import Message, msg, one_of, sentences, shortened
 from notation.typed import fold
 from pbem.play.matchmaking.terms import start_position
 from pbem.play.refusals import BadInput
-from pbem.play.search import LEVELS
 from pbem.play.time.time_control import read_control
 from pbem.store.play.invitations import DEFAULT_CLOCK, Terms
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from notation import Side
+from notation.engine.review import Review
 from pbem.play import letters
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -22,7 +23,6 @@ from pbem.play.study.review_events import (
     TurningPoints,
     TurnSuggested,
 )
-from pbem.play.study.review_marks import Review
 from pbem.store import Connection
 from pbem.store.mail import mailboxes
 from pbem.store.play import jobs

@@ -12,8 +12,8 @@ from random import Random
 
 import notation
 from notation import Record
+from notation.engine import search
 from notation.registry import STRATEGIES
-from pbem.play import search
 from pbem.play.actions import organising, playing, tournaments
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.store import Connection

@@ -1,1 +1,1 @@
-"""The computer opponent. Its search is `pbem.play.search`."""
+"""The computer opponent. Its search is `notation.engine.search`."""

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import asdict
 from random import Random, SystemRandom
 
+from notation.engine.search import LEVELS
 from pbem.clock import Clock
 from pbem.play.actions import playing, reviews
 from pbem.play.archive import records
 from pbem.play.bot.thinking import Problem
 from pbem.play.jobs import JobError, JobRunner
 from pbem.play.refusals import OutdatedMail
-from pbem.play.search import LEVELS
 from pbem.store import Connection, Database
 from pbem.store.play import games
 from pbem.store.play.games import StoredGame

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 
 import notation
-from pbem.play import search
+from notation.engine import search
 
 
 @dataclass(frozen=True)

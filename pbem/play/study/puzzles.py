@@ -1,4 +1,4 @@
-"""The puzzles that come with the server, easiest first. `python -m pbem.play.study.collecting` mines them."""
+"""The puzzles that come with the server, easiest first. `notation.engine.collecting` mines them."""
 
 from functools import cache
 from pathlib import Path

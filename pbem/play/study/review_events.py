@@ -1,9 +1,9 @@
 """The events and refusals of `review` and `hint`. `pbem.messages.reviews` puts them in words."""
 
 from notation import Side
+from notation.engine.review import Mark
 from pbem.play.events import Event
 from pbem.play.refusals import Refusal
-from pbem.play.study.review_marks import Mark
 
 
 class TurningPoints(Event):

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable
 from datetime import timedelta
 
+from notation.engine.review import Review
 from pbem.clock import Clock
 from pbem.play.actions import reviews as answers
 from pbem.play.archive import records
 from pbem.play.jobs import JobError, JobRunner
 from pbem.play.study import reviews
 from pbem.play.study.review_events import PositionInPlay
-from pbem.play.study.review_marks import Review
 from pbem.play.study.review_process import Played, ReviewError
 from pbem.store import Database
 from pbem.store.play import games, jobs

@@ -11,8 +11,7 @@ from typing import Self
 
 import notation
 from notation import Line
-from pbem.play.study.review_analysis import review
-from pbem.play.study.review_marks import Review
+from notation.engine.review import Review, review
 
 _NICENESS = 15  # added to our own. The bot adds 10, so its turns come first too.
 _LONGEST_ERROR = 4000

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from notation import Position, Record, Side
+from notation.engine.review import Review
 from notation.registry import STRATEGIES
 from pbem.play.study.review_events import NoOpinionWhileRunning, NothingToReview, PositionInPlay
-from pbem.play.study.review_marks import Review
 from pbem.store import Connection
 from pbem.store.play import jobs, reviews
 from pbem.store.play.games import Status, StoredGame

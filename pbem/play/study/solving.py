@@ -6,10 +6,10 @@ from typing import Self
 
 import notation
 from notation import Position, Side, Turn
+from notation.engine.proofs import Prover, TooHardError
 from notation.lessons import Lesson
 from notation.registry import COURSES
 from pbem.play.study import puzzles
-from pbem.play.study.proofs import Prover, TooHardError
 
 _WORK = 20_000  # for one answer: a quarter of a second
 # How much of the answer has been given away.

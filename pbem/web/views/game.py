@@ -2,11 +2,11 @@
 
 from flask import Blueprint, abort
 
+from notation.engine.review import Review
 from notation.messages import msg
 from pbem.messages import game_status
 from pbem.play.game_status import GameStatus
 from pbem.play.study import reviews
-from pbem.play.study.review_marks import Review
 from pbem.play.time import clocks
 from pbem.store.archive import movetexts, openings
 from pbem.store.archive.entries import LARGEST_NUMBER

@@ -1,4 +1,4 @@
-"""Scores one state to a given depth, within a budget of work. `pbem.play.search` is built on it."""
+"""Scores one state to a given depth, within a budget of work. `notation.engine.search` is built on it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

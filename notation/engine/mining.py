@@ -6,9 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from notation import Line, Position, Record, Turn
+from notation.engine.proofs import Prover, TooHardError, has_more_turns, win_at_once
 from notation.registry import COURSES, STRATEGIES
 from notation.strategy import Breadth
-from pbem.play.study.proofs import Prover, TooHardError, has_more_turns, win_at_once
 
 _WORK = 150_000  # for one position: about two seconds
 _FEW_TURNS = 15_000  # with no more than these, every one is tried for a win in two

@@ -5,8 +5,8 @@ from itertools import count
 import pytest
 
 import notation
-from pbem.play import search
-from pbem.play.search import LEVELS, STOP_SECONDS
+from notation.engine import search
+from notation.engine.search import LEVELS, STOP_SECONDS
 from tests.notation.positions import crowded_evoq, evoq, vocare
 
 every_level = pytest.mark.parametrize("level", LEVELS)

@@ -7,12 +7,12 @@ import pytest
 import notation
 from benchmarks import review as benchmark
 from notation import Line, Side
-from pbem.play.bot.alpha_beta import PLY, WIN
-from pbem.play.search import Variation, analyse, choose
-from pbem.play.study import review_verdicts
-from pbem.play.study.proofs import Prover
-from pbem.play.study.review_analysis import review
-from pbem.play.study.review_marks import SURE, Grade, Mark, Review
+from notation.engine import judge
+from notation.engine.alpha_beta import PLY, WIN
+from notation.engine.judge import SURE
+from notation.engine.proofs import Prover
+from notation.engine.review import Grade, Mark, Review, review
+from notation.engine.search import Variation, analyse, choose
 from tests.notation.positions import crowded_evoq, evoq, vocare
 
 # White's seventh turn loses in two, Black overlooks that, and White's eleventh loses in one.
@@ -107,8 +107,8 @@ def test_the_turns_of_the_strongest_level_are_seldom_marked():
 
 
 def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
-    monkeypatch.setattr(review_verdicts, "_SEARCH_WORK", 0)
-    monkeypatch.setattr(review_verdicts, "_RESERVES", dict.fromkeys(review_verdicts._RESERVES, 0))
+    monkeypatch.setattr(judge, "_SEARCH_WORK", 0)
+    monkeypatch.setattr(judge, "_RESERVES", dict.fromkeys(judge._RESERVES, 0))
     kinds = set()
     for seed in range(60):
         position = crowded_evoq(seed)
@@ -134,7 +134,7 @@ def test_wins_in_one_are_marked_exactly_whatever_the_search_sees(monkeypatch):
 def test_a_loss_in_one_is_marked_even_if_the_search_offers_only_turns_that_lose(monkeypatch):
     position = vocare("Ka1 jd4")
     lost = Variation(PLY - WIN, (position.parse("Ka1-b2"),))
-    monkeypatch.setattr(review_verdicts.Judge, "_search", lambda *_: [lost])
+    monkeypatch.setattr(judge.Judge, "_search", lambda *_: [lost])
     (mark,) = review(line(position, ["Ka1-b2"])).marks
     assert (mark.allowed, can_win(position.step(mark.better[0])[1])) == (1, False)
 

@@ -11,12 +11,12 @@ from functools import partial
 from typing import TypeVar
 
 from notation import Line, Position, Turn
+from notation.engine import search
+from notation.engine.proofs import Prover, TooHardError, has_more_turns, win_at_once
+from notation.engine.search import Variation
 from notation.registry import STRATEGIES
-from pbem.play import search
-from pbem.play.search import Variation
-from pbem.play.study.proofs import Prover, TooHardError, has_more_turns, win_at_once
-from pbem.play.study.review_marks import SURE
 
+SURE = 100  # the lead of a side that has won, or will
 LONGEST_PROOF = 3  # in the winner's turns
 
 _SEARCH_WORK = 1_800  # for each position. A turn of the bot's level 3 has 13,000.

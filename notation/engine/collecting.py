@@ -1,20 +1,21 @@
 """Makes the collection of puzzles that comes with the server, from games that the bot plays for it.
 
-Run it as `python -m pbem.play.study.collecting`. The same bot always gives the same file.
+Run it as `python -m notation.engine.collecting FILE`. The same bot always gives the same file.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
+import click
 from rich.progress import track
 
 import notation
 from notation import Record
+from notation.engine import search
+from notation.engine.mining import Found, prove
+from notation.engine.proofs import TooHardError
 from notation.registry import COURSES
-from pbem.play import search
-from pbem.play.study import puzzles
-from pbem.play.study.mining import Found, prove
-from pbem.play.study.proofs import TooHardError
 
 _GAMES = 600
 _LEVELS = ((2, 1), (1, 2))  # White's and Black's: unequal players finish soonest
@@ -63,6 +64,13 @@ def _near_the_end(game: Record) -> Iterator[Found]:
                 yield found
 
 
-if __name__ == "__main__":
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, writable=True, path_type=Path))
+def main(file: Path) -> None:
+    """Mine the collection of puzzles, and write it to FILE."""
     records = [record for variant in COURSES for record in collect(variant, range(1, _GAMES + 1))]
-    puzzles.FILE.write_text("".join(map(str, records)), encoding="utf-8")
+    file.write_text("".join(map(str, records)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

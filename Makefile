@@ -1,14 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-faults lint benchmark messages
+.PHONY: run test test-slow test-all test-faults lint benchmark messages
 
 # The demo keeps to its own folder, whatever the shell has set for a real server.
 run: .venv/.has-server
 	PBEM_DATA=demo-data DATABASE_URL= PBEM_RELAY= PBEM_IMAP= PBEM_URL= PBEM_HOST= $(BIN)/pbem serve --demo
 
+# The tests that need only Python.
 test: .venv/.has-test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+# The rest: the second run on PostgreSQL, and all that starts Chromium, Postfix, Dovecot or a real server.
+test-slow: .venv/.has-test
+	$(PYTEST) -m slow
+
+test-all: .venv/.has-test
+	$(PYTEST)
 
 test-faults: .venv/.has-test
 	FAULT_KILLS=60 FUZZ_RUNS=20000 RANDOM_CLUBS=50 $(BIN)/pytest -s -k "test_faults or damaged or anything_goes or provider_faults"

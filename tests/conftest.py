@@ -1,9 +1,15 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import sharing
+
 pytest_plugins = ["tests.support.fixtures", "tests.support.chromium"]
+
+SLOW_FIXTURES = {"browser", "dovecot", "launch", "postfix", "postgres_server"}
+SLOW_PARAMETERS = {"postgresql", "imap"}  # with which a test asks for one of those only as it runs
 
 settings.register_profile(
     "seeded",
@@ -16,12 +22,44 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def no_settings_from_the_shell(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def no_settings_from_the_shell():
     """A developer's own relay or database must never be reached from a test."""
-    for name in list(os.environ):
-        if name.startswith("PBEM_") or name in ("PORT", "DATABASE_URL"):
-            monkeypatch.delenv(name)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("PBEM_") or name in ("PORT", "DATABASE_URL"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_work():
+    with pytest.MonkeyPatch.context() as patch:
+        sharing.install(patch)
+        yield
+
+
+def _is_slow(test):
+    """Returns whether a test starts a browser, a daemon or a server process of our own."""
+    parameters = test.callspec.params.values() if hasattr(test, "callspec") else ()
+    choices = {each for each in parameters if isinstance(each, str)}
+    return bool(
+        SLOW_FIXTURES.intersection(test.fixturenames)
+        or choices & SLOW_PARAMETERS
+        or ("new_postgres_url" in test.fixturenames and "sqlite" not in choices)
+    )
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for test in filter(_is_slow, items):
+        test.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector from walking through every module and test, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 import notation
 from pbem.cli import main
+from pbem.store import Database
 from pbem.store.db import tables
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, reply, write
@@ -117,9 +118,8 @@ def test_the_migrations_make_the_schema_that_the_queries_expect(club):
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
-@pytest.mark.sqlite_only
-def test_sqlite_commits_are_durable(club):
-    with club.database.read() as db:
+def test_sqlite_commits_are_durable(tmp_path):
+    with closing(Database(tmp_path / "pbem.sqlite3")) as database, database.read() as db:
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert db.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 

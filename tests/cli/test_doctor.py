@@ -9,7 +9,6 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 
 from pbem.store.mail import outbox
-from tests.support.daemons import dovecot
 from tests.support.mailapp import ADA, SERVER, write
 from tests.support.process import PATIENCE, Relay, free_port
 
@@ -126,7 +125,7 @@ def test_an_outside_address_must_be_one_and_needs_a_relay(club, provider):
     assert "without PBEM_RELAY" in examine(club, provider, "--to", "ada@example.com", **no_relay)[0]
 
 
-def test_a_refused_login_is_given_in_the_providers_words(club, certificate):
+def test_a_refused_login_is_given_in_the_providers_words(club, certificate, dovecot):
     words = "534 5.7.9 Application-specific password required"
     refusal = AuthResult(success=False, handled=False, message=words)
     with (

@@ -14,7 +14,6 @@ from pbem.mail.send import transports
 from pbem.mail.send.transports import DeliveryError, RelayTransport
 from tests.cli.test_doctor import doctor
 from tests.support.club import kinds
-from tests.support.daemons import dovecot
 from tests.support.mailapp import ADA, SERVER, write
 from tests.support.process import Relay
 from tests.support.sign_in import SignInService
@@ -54,7 +53,9 @@ def send(club, relay):
     transport.rest()
 
 
-def test_a_running_server_starts_to_fetch_and_send_once_someone_logs_in(launch, service, relay, certificate):
+def test_a_running_server_starts_to_fetch_and_send_once_someone_logs_in(
+    launch, service, relay, certificate, dovecot
+):
     with dovecot(certificate, service.introspection_url) as (port, tls_port):
         with IMAPClient("127.0.0.1", port, ssl=False) as client:
             client.login(SERVER, "p@ss")

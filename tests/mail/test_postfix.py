@@ -7,13 +7,12 @@ import pytest
 
 from tests.cli.test_commands import start_game
 from tests.support.club import kinds
-from tests.support.daemons import postfix
 from tests.support.mailapp import reply
 from tests.support.process import PATIENCE, free_port
 
 
 @pytest.fixture
-def front(launch, relay):
+def front(launch, relay, postfix):
     port = free_port()
     server = launch("pbem", "serve", PBEM_LMTP_PORT="0", PBEM_RELAY=f"smtp://127.0.0.1:{port}")
 

@@ -1,11 +1,15 @@
-"""The whole server in this process, on a real database, with a simulated clock and no threads."""
+"""The whole server in this process, on a real database, with a simulated clock and no worker threads."""
 
+import asyncio
 import sys
+import threading
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from random import Random
 from unittest.mock import patch
 
+from aiosmtpd.smtp import Envelope
 from click.testing import CliRunner
 
 from pbem.cli import doctor, main, queues  # noqa: F401 (loaded late, and their clocks are replaced too)
@@ -28,22 +32,46 @@ from pbem.web import create_app
 from tests.support.mailapp import ADA, SERVER, Mail, reply, write
 
 
+@cache
+def _listeners_loop():
+    """Returns an event loop in a thread of its own, since a test's thread may be running another."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
 class Club:
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, snapshots=None, **settings):
+        """With `snapshots`, the openings that many tests share are copied instead of being played again."""
         self.now = datetime(2026, 3, 1, 12, tzinfo=UTC)
-        self.clock_in_use = lambda: self.now
+        self.clock_in_use = self._simulated_clock
+        self.random = Random(1)
         self.settings = Settings(
             **{"PBEM_DATA": folder, "PBEM_ADDRESS": SERVER, "PBEM_URL": "https://example.org"} | settings
         )
         self.database = Database(self.settings.database, busy_seconds=0.05)
+        if self.database.is_sqlite:
+            with self.database.peek() as db:
+                db.exec_driver_sql("PRAGMA synchronous=OFF")  # no test cuts the power
         self.site = create_app(self.settings, self.database, clock=self.clock).test_client()
         self.listener = Listener(self.database, self.settings.address, self.clock, lambda: None)
-        self.worker = InboxWorker(self.database, self.settings, self.clock, Random(1))
+        self.worker = InboxWorker(self.database, self.settings, self.clock, self.random)
         self.outbox_worker = OutboxWorker(self.database, self.settings, self, self.clock)
         self.timers = timers.runner(self.database, self.clock)
         self.bot = bot.runner(self.database, self.clock, Random(1), think=solve)
         self.sent = []
         self.relay_fault = None
+        self._snapshots = snapshots if self.database.is_sqlite and not self.settings.database_url else None
+        self._usual_parts = self._parts()
+
+    def _parts(self):
+        return self.clock_in_use, self.relay_fault, self.settings, self.worker, self.outbox_worker, self.send
+
+    def opening(self, name, step):
+        """Runs `step`, or copies its outcome from a club in the same state that ran the step of that name."""
+        if self._snapshots and self._parts() == self._usual_parts:
+            return self._snapshots.after(self, name, step)
+        return step()
 
     def pbem(self, *arguments, stdin=None, **settings):
         """Run a command on this club's database."""
@@ -66,6 +94,9 @@ class Club:
     def clock(self):
         return self.clock_in_use()
 
+    def _simulated_clock(self):
+        return self.now
+
     def wait(self, **duration):
         self.now += timedelta(**duration)
 
@@ -85,9 +116,13 @@ class Club:
         pass
 
     def store(self, message, envelope_sender="someone@example.com", recipient=None):
-        raw = message if isinstance(message, bytes) else message.as_bytes()
+        """Hands a mail to the listener, as an SMTP session does at the end of DATA."""
+        envelope = Envelope()
+        envelope.mail_from, envelope.rcpt_tos = envelope_sender, [recipient or str(message["To"])]
+        envelope.original_content = message if isinstance(message, bytes) else message.as_bytes()
         self.wait(seconds=1)
-        self.listener.store(envelope_sender, [recipient or str(message["To"])], raw)
+        storing = self.listener.handle_DATA(None, None, envelope)
+        assert asyncio.run_coroutine_threadsafe(storing, _listeners_loop()).result().startswith("250")
 
     @contextmanager
     def trying(self, raw, recipient):
@@ -125,12 +160,15 @@ class Club:
         return self.deliver(reply(mail, text, **options))
 
     def invite(self, terms="evoq white", opponent="bo@example.net"):
+        return self.opening(("invite", terms, opponent), lambda: self._invite(terms, opponent))
+
+    def _invite(self, terms, opponent):
         (confirm,) = self.deliver(write(ADA, f"challenge {opponent} {terms}"))
         return next(mail for mail in self.reply(confirm, "yes") if mail.kind == "invite")
 
     def start(self, terms="evoq white"):
         """Ada's and Bo's first mails of a game."""
-        return self.reply(self.invite(terms), "accept")
+        return self.opening(("start", terms), lambda: self.reply(self.invite(terms), "accept"))
 
     def command(self, sender, text):
         """What a new mail causes, once it is confirmed."""
@@ -140,6 +178,10 @@ class Club:
 
     def play(self, mails, *turns):
         """Each turn answers the last `turn` mail."""
+        name = ("play", *(mail.key for mail in mails), *turns)
+        return self.opening(name, lambda: self._play(mails, turns))
+
+    def _play(self, mails, turns):
         for text in turns:
             mails = self.reply(next(mail for mail in mails if mail.kind == "turn"), text)
             assert len(mails) == 2, mails

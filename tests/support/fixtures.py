@@ -13,9 +13,10 @@ from imapclient import IMAPClient
 
 from pbem.store import Database
 from pbem.store.db.schema import migrate
+from tests.support import daemons
 from tests.support.club import Club
-from tests.support.daemons import dovecot, postgresql
 from tests.support.process import Process, Relay
+from tests.support.snapshots import Snapshots
 
 
 def pytest_generate_tests(metafunc):
@@ -30,7 +31,7 @@ def backend():
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with postgresql() as url, psycopg.connect(f"{url}postgres", autocommit=True) as admin:
+    with daemons.postgresql() as url, psycopg.connect(f"{url}postgres", autocommit=True) as admin:
         admin.execute("CREATE DATABASE migrated")
         migrated(f"{url}migrated")
         yield url, admin
@@ -62,8 +63,17 @@ def new_postgres_url(request):
         yield new_postgres_url
 
 
+@pytest.fixture(scope="session")
+def snapshots():
+    return Snapshots()
+
+
 @pytest.fixture
-def new_club(tmp_path_factory, backend, new_postgres_url, migrated_file):
+def new_club(request, tmp_path_factory, backend, migrated_file, snapshots):
+    # A test that patches the server or reads its log plays its own openings. So does a second club,
+    # whose keys must differ from the first's.
+    unused = [] if {"monkeypatch", "caplog"} & set(request.fixturenames) else [snapshots]
+    new_postgres_url = request.getfixturevalue("new_postgres_url") if backend == "postgresql" else None
     with ExitStack() as opened:
 
         def new_club(**settings):
@@ -72,7 +82,7 @@ def new_club(tmp_path_factory, backend, new_postgres_url, migrated_file):
             folder = tmp_path_factory.mktemp("data")
             if not settings.get("DATABASE_URL"):
                 shutil.copy(migrated_file, folder)
-            club = Club(folder, **settings)
+            club = Club(folder, unused.pop() if unused else None, **settings)
             opened.callback(club.close)
             return club
 
@@ -127,7 +137,17 @@ def server_tls(certificate):
 
 
 @pytest.fixture
-def mailbox(certificate):
+def postfix():
+    return daemons.postfix
+
+
+@pytest.fixture
+def dovecot():
+    return daemons.dovecot
+
+
+@pytest.fixture
+def mailbox(certificate, dovecot):
     with dovecot(certificate) as (port, tls_port), IMAPClient("127.0.0.1", port, ssl=False) as client:
         client.login("play", "p@ss")
         client.select_folder("INBOX")

@@ -15,16 +15,25 @@ CY = "Cy <cy@example.org>"
 class Mail:
     def __init__(self, raw):
         self.raw = raw
-        self.headers = message_from_bytes(raw)  # the older parser, which is many times quicker
+        self.headers = message_from_bytes(raw.partition(b"\r\n\r\n")[0])  # the older, quicker parser
         self.to = self.headers["To"]
         self.kind = self.headers["X-PBEM-Kind"]
         self.fen = self.headers["X-PBEM-FEN"]
         self.key = self.headers["Reply-To"].partition("+")[2].partition("@")[0]
-        self.text, self.html = (
-            part.get_payload(decode=True).decode().replace("\r\n", "\n")
-            for part in self.headers.walk()
-            if part.get_content_maintype() == "text"
-        )
+
+    @cached_property
+    def text(self):
+        return self._part("text/plain", before="text/html")
+
+    @cached_property
+    def html(self):
+        return self._part("text/html", before="image/png")
+
+    def _part(self, content_type, before):
+        """Returns a part's text. Parsing stops at the part that follows, as those are far longer."""
+        start = message_from_bytes(self.raw.partition(f"\nContent-Type: {before}".encode())[0])
+        part = next(part for part in start.walk() if part.get_content_type() == content_type)
+        return part.get_payload(decode=True).decode().replace("\r\n", "\n")
 
     @cached_property
     def message(self):

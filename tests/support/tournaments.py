@@ -51,6 +51,15 @@ class Members:
 
     def open(self, terms="round-robin evoq", joining=None):
         """Olga makes the first tournament, and they join. Returns the mail that the last join causes."""
+        name = ("open", terms, tuple(self.names), joining if joining is None else tuple(joining))
+        return self._opening(name, lambda: self._open(terms, joining))
+
+    def _opening(self, name, step):
+        mails, keyed = self.club.opening(name, lambda: (step(), dict(self._keyed)))
+        self._keyed |= keyed
+        return list(mails)
+
+    def _open(self, terms, joining):
         (made,) = self.send(ORGANISER, f"tournament new {terms} named Spring Cup")
         assert made.kind == "info", made
         mails = []
@@ -60,7 +69,7 @@ class Members:
 
     def start(self, terms="round-robin evoq"):
         self.open(terms)
-        return self.send(ORGANISER, "tournament start 1")
+        return self._opening("tournament start", lambda: self.send(ORGANISER, "tournament start 1"))
 
     def running(self, name=None):
         with self.club.database.read() as db:

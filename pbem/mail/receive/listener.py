@@ -60,9 +60,6 @@ class Listener:
             lambda: session(self, self.limits, hostname=hostname, tls_context=tls, loop=loop), sock=listening
         )
 
-    def store(self, sender: str, recipients: list[str], raw: bytes) -> None:
-        self._commit([Arrival(sender, recipients, raw, self._clock())])
-
     def _commit(self, arrivals: list[Arrival]) -> None:
         with self._database.write() as db:
             take_in(db, arrivals)

@@ -17,7 +17,7 @@ from tests.support.club import Club
 from tests.support.mailapp import ADA, reply, write
 
 AT_ONCE, AFTER_YES, MISSED, HARM, NOTHING = "at once", "after a yes", "missed", "HARM", "nothing, as meant"
-# A command that only shows something, and how the answer is recognised.
+# A command that only shows something, and how the answer is recognised. A change of words is a miss.
 SHOWN = {
     "help": ("Other commands", "legal turns"),
     "rules": ("## Writing a turn",),
@@ -49,36 +49,66 @@ def set_the_scene(club, context, variant, fen):
     return {"second-turn": second, "old-turn": first, "old-receipt": receipt}[context]
 
 
-def done_so_far(club, context, before, mails):
-    """All that has changed, in the words of a row's `meant`."""
-    game, rows = (
-        club.game(),
-        {name: club.rows(name) for name in ("invitations", "pauses", "mailboxes", "players")},
-    )
-    done = set(club.turns()[before.ply :]) if before else set()
-    statuses = [row.status for row in rows["invitations"]]
-    texts = "".join(mail.text for mail in mails)
+def events_in(stored):
+    """Yields each event in a stored notice, however deep."""
+    if isinstance(stored, dict):
+        yield from [stored] if "type" in stored else []
+        stored = list(stored.values())
+    for each in stored if isinstance(stored, list) else ():
+        yield from events_in(each)
+
+
+def done_to_the_game(before, game):
+    """Returns whether each command took effect, from the game's row before and after the mail."""
+    offered = game.offer if game.offer_number > before.offer_number else None
+    is_undone = game.ply < before.ply
+    return {
+        "accept": game.termination == "agreement" or is_undone,
+        "decline": before.offer
+        and game.offer != before.offer
+        and game.ply == before.ply
+        and game.result == "*",
+        "resign": game.termination in ("resignation", "cancelled"),
+        "draw": offered == "draw" or game.termination == "repetition",
+        "undo": offered == "undo",
+    }
+
+
+def done_so_far(club, context, before, queued_before):
+    """Returns all that has changed in the database, in the words of a row's `meant`."""
+    players, statuses = club.rows("players"), [row.status for row in club.rows("invitations")]
     signs = {
         "yes": context == "confirm" and statuses,
-        "no": "The request has been dropped" in texts,
         "challenge": context != "confirm" and (len(statuses) > 1 or club.game(2 if before else 9)),
-        "accept": (context == "invite" and game)
-        or "accepted the draw" in texts
-        or "let Bo take back" in texts,
-        "decline": "declined" in statuses or "Ada declined" in texts,
-        "resign": "Ada resigned" in texts or "Ada withdrew" in texts,
-        "draw": "Ada offers a draw" in texts,
-        "undo": "Ada asks to take back" in texts,
-        "vacation": any(row.cause == "vacation" for row in rows["pauses"]),
-        "stop": any(row.is_stopped for row in rows["mailboxes"]),
-        "chat": any("Ada says:" in mail.text and mail.to != "ada@example.com" for mail in mails),
-        "something else": any(club.rows(name) for name in ("seeks", "blocks", "conditions"))
-        or any(
-            row.name not in ("Ada", "Bo", "bot") or row.wants_chat or not row.wants_receipts
-            for row in rows["players"]
+        "accept": context == "invite" and club.game(),
+        "decline": "declined" in statuses,
+        "vacation": any(row.cause == "vacation" for row in club.rows("pauses")),
+        "stop": any(row.is_stopped for row in club.rows("mailboxes")),
+        "something else": any(club.rows(name) for name in ("seeks", "blocks", "conditions", "tournaments"))
+        or any(row.name not in ("Ada", "Bo", "bot") or row.wants_chat or row.wants_digest for row in players)
+        or not all(row.wants_receipts and row.wants_links for row in players),
+    }
+    # These leave no mark but the event in a queued mail.
+    queued = club.rows("outbox")[queued_before:]
+    events = [(row.folded_address, event) for row in queued for event in events_in(row.notice)]
+    told = {
+        "no": any(event["type"] == "RequestDropped" for _, event in events),
+        "decline": any(event["type"] == "OfferDeclined" and not event["is_by_turn"] for _, event in events),
+        "chat": any(
+            event["type"] in ("Said", "Introduced") and to != "ada@example.com" for to, event in events
         ),
     }
-    return done | {word for word, holds in signs.items() if holds}
+    in_the_game = done_to_the_game(before, club.game(before.id)) if before else {}
+    turns = set(club.turns()[before.ply :]) if before else set()
+    return turns | {word for each in (signs, told, in_the_game) for word, holds in each.items() if holds}
+
+
+def question_to(club, address, mails):
+    """Returns the first of the mails that puts a question to `address`, and its number of choices."""
+    requests = {row.id: row for row in club.rows("requests")}
+    asked = {row.secret: requests[row.request_id] for row in club.rows("keys") if row.request_id}
+    mail = next((mail for mail in mails if mail.to == address and mail.key in asked), None)
+    return mail, len(asked[mail.key].readings) if mail else 0
 
 
 def outcome(club, answered, row):
@@ -92,22 +122,21 @@ def outcome(club, answered, row):
         message = write(ADA, row["text"], Subject=subject or None)
     if {"draw", "accept"} >= meant > set() and context == "offer-draw":
         meant = {"accept"}
+    queued_before = len(club.rows("outbox"))
     mails, sender = club.deliver(message), message["From"].addresses[0].addr_spec
     for result in (AT_ONCE, AFTER_YES):
-        done = done_so_far(club, context, before, mails)
+        done = done_so_far(club, context, before, queued_before)
         if done - meant:
             return HARM if result == AT_ONCE else MISSED
         texts = "".join(mail.text for mail in mails)
         done |= {word for word in meant & set(SHOWN) if any(sign in texts for sign in SHOWN[word])}
         if done == meant:
             return result if meant else NOTHING
-        question = next((mail for mail in mails if mail.to == sender and "What was asked" in mail.text), None)
+        question, choices = question_to(club, sender, mails)
         if question is None or result == AFTER_YES:
             break
         # Where a challenge lacks its game, either answer is the writer's to give.
-        mails += club.reply(
-            question, "1" if meant == {"challenge"} and "Choice 2" in question.text else "yes"
-        )
+        mails += club.reply(question, "1" if meant == {"challenge"} and choices > 1 else "yes")
     return MISSED
 
 

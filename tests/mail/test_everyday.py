@@ -12,3 +12,15 @@ def test_the_sample_does_what_was_meant_and_nothing_else(tmp_path):
     assert counts[everyday.HARM] == 0
     assert counts[everyday.AT_ONCE] + counts[everyday.AFTER_YES] >= 0.97 * meaning_something > 100
     assert counts[everyday.AT_ONCE] >= 0.70 * meaning_something
+
+
+def test_the_measure_counts_a_command_that_was_not_meant_as_harm(tmp_path):
+    cases = [
+        *(("second-turn", text) for text in ("resign", "draw", "undo", "say Hello", "digest on", "Ud3-d2")),
+        *((context, text) for context in ("offer-draw", "offer-undo") for text in ("accept", "decline")),
+        ("turn", "resign"),
+        ("confirm", "no"),
+    ]
+    rows = [{"context": context, "text": text, "meant": "nothing"} for context, text in cases]
+    outcomes = dict(zip(cases, everyday.outcomes(rows, tmp_path), strict=True))
+    assert outcomes == dict.fromkeys(cases, everyday.HARM)

@@ -1,9 +1,11 @@
 """A forged, outdated or repeated mail changes nothing."""
 
+from urllib.parse import unquote
+
 import pytest
 
 from tests.support.club import kinds
-from tests.support.mailapp import ADA, BO, SERVER, reply, write
+from tests.support.mailapp import ADA, BO, CY, SERVER, reply, write
 
 NO_THREAD = {"In_Reply_To": None, "References": None}
 
@@ -159,21 +161,27 @@ def test_of_two_waiting_moves_the_first_to_arrive_is_played(club):
 
 def test_keys_and_addresses_reach_nobody_else(club, caplog):
     caplog.set_level("INFO", "pbem")
-    ada, _ = club.play(club.start(), "C@e3", "C@e7")
-    club.reply(ada, "resign")
+    invitation = club.invite()
+    about_her_challenge = [mail for mail in club.sent if mail.to == "ada@example.com"]
+    ada, bo = club.play(club.reply(invitation, "accept"), "C@e3", "C@e7")
+    club.command(CY, "watch 1")
+    for mail in (bo, ada):
+        for text in ("games", "export", "help", "say Good luck"):
+            club.reply(mail, text)
+    club.reply(club.reply(ada, "resign")[0], "rematch")
     assert len({mail.key for mail in club.sent}) == len(club.sent)
+    assert {mail.to for mail in club.sent if mail.kind == "info"} == {mail.to for mail in club.sent}
     public = (
         "".join(club.site.get(path).text for path in ("/", "/games", "/games/1", "/games.pgn")) + caplog.text
     )
+    assert [mail for mail in club.sent if mail.key in public or mail.to in public] == []
     for mail in club.sent:
-        assert mail.key not in public
-        assert mail.to not in public
-        for other in club.sent[2:]:  # the first two repeat the address that Ada typed
-            if other.to != mail.to:
-                assert mail.key not in f"{other.message.items()}{other.text}{other.html}"
-                assert (
-                    mail.to not in f"{other.message.items()}{other.text}{other.html}" or other.kind == "info"
-                )
+        parts = (part.get_payload(decode=True) or b"" for part in mail.message.walk())
+        shown = unquote(f"{mail.message.items()}{b''.join(parts).decode(errors='replace')}")
+        others = [other for other in club.sent if other.to != mail.to]
+        typed_by_its_reader = {"bo@example.net"} if mail in about_her_challenge else set()
+        assert [other for other in others if other.key in shown] == []
+        assert {other.to for other in others if other.to in shown} <= typed_by_its_reader, mail
 
 
 def test_the_composers_reference_line_is_not_among_the_players_words(club):

@@ -1,7 +1,6 @@
 """The rules, notation, records and diagrams of EVOQ! and Vocare."""
 
 from notation.diagram import Picture, to_gif, to_png, to_svg
-from notation.drafting import Choice
 from notation.errors import (
     AmbiguousTurnError,
     IllegalTurnError,
@@ -13,7 +12,7 @@ from notation.errors import (
     UnknownGameError,
     UnreadableTurnError,
 )
-from notation.game import Draft, Game, Outcome, Position, Side, Turn, perft
+from notation.game import Choice, Draft, Game, Outcome, Position, Side, Turn, perft
 from notation.messages import Message
 from notation.records import Line, Record, Step, read, scan
 from notation.registry import GAMES, find_game, position

@@ -1,17 +1,19 @@
-"""The interface that every game offers. Nothing outside a game's folder knows more than this."""
+"""The interface that every game offers: sides, turns, positions, drafts of a turn, and lessons.
+
+Nothing outside a game's folder knows more about it than this and its `Strategy`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self
 
-from notation.diagram.shapes import Picture, Shelf
-from notation.drafting import Choice
-from notation.errors import IllegalTurnError
+from notation.diagram.shapes import Figure, Picture, Shelf
+from notation.errors import NotationError
 from notation.mentions import Mention, Term
-from notation.messages import Message, msg
+from notation.messages import Message, msg, shortened
 from notation.typed import Likeness
 
 
@@ -57,14 +59,6 @@ class Turn(ABC):
 
     def __repr__(self) -> str:
         return f"<Turn {self}>"
-
-
-def unfrozen(kind: type[Turn]) -> Callable[[], Any]:
-    """A class with the slots of a frozen turn. Fill an instance, then set its `__class__` to freeze it.
-
-    Reading makes many turns, and this costs a fifth of a frozen dataclass's own way to set its fields.
-    """
-    return type(f"Unfrozen{kind.__name__}", (Turn,), {"__slots__": kind.__slots__, "__str__": kind.__str__})
 
 
 class Narrowed(NamedTuple):
@@ -185,6 +179,44 @@ class Position(ABC):
         return f"<Position {self.variant} {self.fen()}>"
 
 
+def perft(position: Position, depth: int) -> int:
+    """The number of turn sequences of a length."""
+    if depth == 0:
+        return 1
+    if depth == 1:
+        return sum(1 for _ in position.legal_turns())
+    return sum(perft(position.play(turn), depth - 1) for turn in position.legal_turns())
+
+
+Steps = tuple[str, ...]  # words with no spaces, which mean something only to the game
+
+
+class Effect(StrEnum):
+    """What choosing a tile does, so that each kind can be marked in its own way."""
+
+    PICK = "pick"
+    GO = "go"
+    STRIKE = "strike"
+    JOIN = "join"
+    ADD = "add"
+    TAKE = "take"
+
+
+class Choice(NamedTuple):
+    """One way to go on: a tile of the board, or else a button."""
+
+    steps: Steps
+    label: Message
+    tile: str | None = None
+    effect: Effect = Effect.PICK
+    icon: Figure | None = None
+    is_on: bool = False  # the draft has chosen it already
+
+
+def unknown_step(step: str) -> NotationError:
+    return NotationError(msg("The step {step} is not possible here.", step=repr(shortened(step, 20))))
+
+
 @dataclass(frozen=True)
 class Draft:
     """A turn as far as it is built, and the ways to go on."""
@@ -194,63 +226,6 @@ class Draft:
     choices: Sequence[Choice] = ()
     turn: Turn | None = None  # if the draft is legal as it stands
     selected: str | None = None  # the tile of the piece in hand
-
-
-class _State(Protocol):
-    @property
-    def side(self) -> Side: ...
-
-    @property
-    def move_number(self) -> int: ...
-
-
-_S = TypeVar("_S", bound=_State)
-_T = TypeVar("_T", bound=Turn)
-
-
-class StatePosition(Position, Generic[_S]):
-    """A position that wraps one immutable tuple, on which the game's rules work directly."""
-
-    __slots__ = ("_fen", "_state")
-
-    def __init__(self, state: _S) -> None:
-        self._state = state
-        self._fen = ""
-
-    @abstractmethod
-    def _write_fen(self) -> str: ...
-
-    def _step_written(
-        self, texts: Iterable[str], read: Callable[[str], _T], play: Callable[[_S, _T], _S]
-    ) -> tuple[Sequence[Turn], Self, Self] | None:
-        """`step_written` with a game's own functions. `read` raises `KeyError` for any other form."""
-        before = state = self._state
-        try:
-            turns = list(map(read, texts))
-            for turn in turns:
-                before, state = state, play(state, turn)
-        except (KeyError, IllegalTurnError):
-            return None
-        return turns, type(self)(before), type(self)(state)
-
-    def fen(self) -> str:
-        # A page or a turn asks for it several times.
-        self._fen = self._fen or self._write_fen()
-        return self._fen
-
-    @property
-    def side(self) -> Side:
-        return self._state.side
-
-    @property
-    def move_number(self) -> int:
-        return self._state.move_number
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, StatePosition) and type(other) is type(self) and self._state == other._state
-
-    def __hash__(self) -> int:
-        return hash(self._state)
 
 
 @dataclass(frozen=True)
@@ -284,10 +259,24 @@ class Game:
         return self.start(first=Side.BLACK)
 
 
-def perft(position: Position, depth: int) -> int:
-    """The number of turn sequences of a length."""
-    if depth == 0:
-        return 1
-    if depth == 1:
-        return sum(1 for _ in position.legal_turns())
-    return sum(perft(position.play(turn), depth - 1) for turn in position.legal_turns())
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """Some rules, and a task that takes one turn. Every turn that meets the goal is right."""
+
+    name: str  # the database holds it, so it never changes
+    title: Message
+    rules: Sequence[Message]  # paragraphs
+    writing: Message  # how to type such a turn, with an example that is not the answer
+    fen: str
+    task: Message
+    goal: Callable[[Position], bool]  # of the position after the turn
+    miss: Message  # what a legal turn that misses the goal has left undone
+    hint: Message
+    answer: str  # one of the right turns
+
+
+@dataclass(frozen=True)
+class Course:
+    lessons: Sequence[Lesson]
+    # The wins that make puzzles, in the winner's turns: longer ones cost too much to prove.
+    puzzle_lengths: tuple[int, ...]

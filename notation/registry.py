@@ -6,8 +6,7 @@ from notation import evoq, vocare
 from notation.errors import UnknownGameError
 from notation.evoq.bot import STRATEGY as EVOQ_STRATEGY
 from notation.evoq.lessons import COURSE as EVOQ_COURSE
-from notation.game import Game, Position
-from notation.lessons import Course
+from notation.game import Course, Game, Position
 from notation.messages import msg, one_of, shortened
 from notation.strategy import Strategy
 from notation.vocare.bot import STRATEGY as VOCARE_STRATEGY

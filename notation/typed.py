@@ -130,19 +130,19 @@ class Vocabulary:
         kinds = tokens.kinds
         if self._grammar.fullmatch(kinds):
             return Likeness.TURN
-        stranger = tokens.first_unknown()
-        if stranger is None:
+        unknown = tokens.first_unknown()
+        if unknown is None:
             is_an_action_word = re.search(r"[^-A-Z]", kinds) and re.search(r"[A-Za-z]{4}", text)
             return Likeness.PART if self._telltale.search(kinds) or is_an_action_word else Likeness.SCRAP
         if kinds.count(UNKNOWN) > 1:
             return Likeness.PROSE
         has_shape = kinds.count(TILE) > 1 or re.search(r"T[-x+~]|[-x+~@].?T", kinds)
         # A longer word in front makes it a remark: "Nice Sd8-d6".
-        if has_shape and (len(stranger) <= 2 or kinds[0] != UNKNOWN):
+        if has_shape and (len(unknown) <= 2 or kinds[0] != UNKNOWN):
             return Likeness.MISTYPED
-        if stranger in _FILLERS and TILE in kinds and kinds[0] != UNKNOWN:
+        if unknown in _FILLERS and TILE in kinds and kinds[0] != UNKNOWN:
             return Likeness.MISTYPED
-        if (TILE in kinds or self._telltale.search(kinds)) and self.closest(stranger):
+        if (TILE in kinds or self._telltale.search(kinds)) and self.closest(unknown):
             return Likeness.MISTYPED
         return Likeness.PROSE
 
@@ -153,19 +153,19 @@ class Vocabulary:
 
     def complaint(self, tokens: Tokens) -> Message:
         """The opening of an explanation for tokens that fit no rule of the grammar."""
-        stranger = tokens.first_unknown()
-        if stranger is None:
+        unknown = tokens.first_unknown()
+        if unknown is None:
             return msg("a part is missing, or out of order.")
-        if len(stranger) > LONGEST_TURN:
+        if len(unknown) > LONGEST_TURN:
             return plural(
                 "it is longer than {count} character.", "it is longer than {count} characters.", LONGEST_TURN
             )
-        word = repr(stranger[:30])
-        if stranger in _FILLERS:
+        word = repr(unknown[:30])
+        if unknown in _FILLERS:
             return msg(
                 "the word {word} leaves its meaning open. Name the start first, and each action.", word=word
             )
-        if closest := self.closest(stranger):
+        if closest := self.closest(unknown):
             return msg(
                 "{word} means nothing in this game (but {similar} does).", word=word, similar=repr(closest)
             )

@@ -1,11 +1,34 @@
-"""What a picture is made of: shapes, figures that group them, stamps that place those, and shelves."""
+"""What a picture is made of: colours, shapes, figures that group them, playing pieces, and shelves."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from math import cos, pi, sin
 from typing import NamedTuple, Self
 
-from notation.diagram.colours import GREEN, TILES
 from notation.messages import Message
+
+# PNG and GIF have one fixed palette, which is mixed from these colours.
+PAPER = "#faf6ee"
+INK = "#26221c"
+FAINT_INK = "#62563f"
+WHITE = "#ffffff"
+GRID = "#a8977a"
+TILES = ("#eadfc6", "#dfd0af", "#f2ead7")
+LAST_TURN = "#f5d45e"
+PALE_BLUE, BLUE = "#c3d9ee", "#3f6fa3"
+PALE_RED = "#e9bdb0"
+GOLD = "#c8891a"
+GREEN = "#2c7a3f"
+VIOLET = "#6d35a8"
+STONE = "#57504a"
+# By side: White, then Black.
+PIECE_FILL = (WHITE, INK)
+PIECE_TEXT = (INK, WHITE)
+
+# An edge is smoothed best where one of the strokes meets one of the grounds.
+GROUNDS = (WHITE, INK, *TILES, LAST_TURN, PALE_BLUE, PALE_RED, PAPER, STONE)
+STROKES = (INK, WHITE, FAINT_INK, GRID, BLUE, GOLD, VIOLET, GREEN)
+
 
 Point = tuple[float, float]
 ICON_RADIUS = 27  # an icon is a figure drawn about the origin, and within this
@@ -140,3 +163,54 @@ def traced(path: str) -> tuple[Point, ...]:
         points.append((x, y))
         control = None
     return tuple(points)
+
+
+class Emblem(NamedTuple):
+    """A silhouette on a grid of 100 by 100, as paths for `traced`."""
+
+    solids: tuple[str, ...]  # each after the first is set off from those behind it by a thin gap
+    holes: tuple[str, ...] = ()
+
+
+def disc(x: float, y: float, radius: float) -> str:
+    """A round path, for an eye or a head."""
+    angles = (step * pi / 6 for step in range(12))
+    return " ".join(f"{x + radius * cos(angle)},{y + radius * sin(angle)}" for angle in angles)
+
+
+def moved(path: str, scale: float, right: float, down: float, mirror: bool = False) -> str:
+    points = ((100 - x if mirror else x, y) for x, y in traced(path))
+    return " ".join(f"{x * scale + right},{y * scale + down}" for x, y in points)
+
+
+def playing_piece(
+    side: int, emblem: Emblem, centre: Point, radius: float, rim: str = INK, rim_width: float = 1.5
+) -> list[Shape]:
+    (x, y), fill, scale = centre, PIECE_FILL[side], radius * 1.36 / 100
+
+    def placed(path: str) -> tuple[Point, ...]:
+        return tuple((x + (px - 50) * scale, y + (py - 55) * scale) for px, py in traced(path))
+
+    shapes: list[Shape] = [Circle(centre, radius, fill, rim, rim_width)]
+    if side:
+        angles, reach = ((corner + 0.5) * pi / 4 for corner in range(8)), radius * 1.06
+        corners = tuple((x + reach * cos(angle), y + reach * sin(angle)) for angle in angles)
+        shapes = [Polygon(corners, fill, rim, rim_width)]
+    for index, points in enumerate(map(placed, emblem.solids)):
+        shapes += [Polygon(points, None, fill, 6 * scale)] if index else []
+        shapes.append(Polygon(points, PIECE_TEXT[side]))
+    return shapes + [Polygon(placed(path), fill) for path in emblem.holes]
+
+
+def caption_plate(
+    side: int, text: str, centre: Point, width: float, accent: str | None = None
+) -> list[Shape]:
+    """A caption across the foot of a token."""
+    (x, y), half = centre, width / 2
+    corners = ((2 - half, -6.5), (half - 2, -6.5), (half, -4.5), (half, 4.5), (half - 2, 6.5))
+    corners_left = ((2 - half, 6.5), (-half, 4.5), (-half, -4.5))
+    outline = tuple((x + dx, y + dy) for dx, dy in corners + corners_left)
+    return [
+        Polygon(outline, accent or PIECE_FILL[side], INK),
+        Label(centre, text, 12, WHITE if accent else PIECE_TEXT[side], bold=True),
+    ]

@@ -5,8 +5,7 @@ from functools import lru_cache
 from gettext import NullTranslations
 from html import escape
 
-from notation.diagram.colours import PAPER
-from notation.diagram.shapes import Circle, Figure, Picture, Point, Polygon, Shape
+from notation.diagram.shapes import PAPER, Circle, Figure, Picture, Point, Polygon, Shape
 from notation.messages import verbatim
 
 

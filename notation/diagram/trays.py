@@ -6,9 +6,12 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
-from notation.diagram.colours import GRID, INK, TILES, WHITE
 from notation.diagram.shapes import (
+    GRID,
     ICON_RADIUS,
+    INK,
+    TILES,
+    WHITE,
     Circle,
     Figure,
     Label,

@@ -35,7 +35,7 @@ _Way = Callable[[Prover, Position, int], Turn | None]  # to find a turn that win
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Assessment:
     """What is known of a position, for the side to move."""
 
     lead: int
@@ -57,30 +57,30 @@ class Judge:
         # No budget for this one: whether a loss in one could be avoided is always settled.
         self._escapes = Prover(self._variant, sys.maxsize)
 
-    def verdict(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Verdict:
+    def assess(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Assessment:
         if outcome := position.outcome():
-            return Verdict(SURE if outcome.winner is position.side else -SURE, ())
+            return Assessment(SURE if outcome.winner is position.side else -SURE, ())
         if win := win_at_once(position):
             win = played if played and position.play(played).outcome() else win  # as the reader saw it
-            return Verdict(SURE, (win,), 1, is_proved=True)
+            return Assessment(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):
             if not (escape := self._escapes.defence(position, 1)):
-                return Verdict(-SURE, (played, win), loses_in=1)
+                return Assessment(-SURE, (played, win), loses_in=1)
             including.append(escape)
         found = self._search(position, including)
         best = found[0]
         if_played = next((_lead(each) for each in found if each.turn == played), None)
         is_likely = is_in_game and position.side is not self._loser
         if not best.loses_in and (line := self._forced_win(position, best, played, is_likely)):
-            return Verdict(SURE, line, (len(line) + 1) // 2, is_proved=True, lead_if_played=if_played)
-        return Verdict(_lead(best), best.line, best.wins_in, False, best.loses_in, if_played)
+            return Assessment(SURE, line, (len(line) + 1) // 2, is_proved=True, lead_if_played=if_played)
+        return Assessment(_lead(best), best.line, best.wins_in, False, best.loses_in, if_played)
 
     def still_wins(self, position: Position, turn: Turn) -> bool:
         """False if it does not, or if that is too hard to prove."""
         return bool(self._prove(_by_turn(turn), position, LONGEST_PROOF, _FAIR_PROOF))
 
-    def defence(self, position: Position, played: Turn, before: Verdict, within: int) -> Verdict | None:
+    def defence(self, position: Position, played: Turn, before: Assessment, within: int) -> Assessment | None:
         """A line that does not lose in so many turns, as `played` does, with the lead that it keeps.
 
         One that only loses later is given if no other is found.
@@ -92,17 +92,19 @@ class Judge:
             if other in tried:
                 continue
             tried.add(other)
-            answer = self.verdict(position.play(other), is_in_game=False)
-            verdict = Verdict(-answer.lead, (other, *answer.line), loses_in=answer.wins_in)
+            answer = self.assess(position.play(other), is_in_game=False)
+            assessment = Assessment(-answer.lead, (other, *answer.line), loses_in=answer.wins_in)
             if not answer.wins_in:
-                return verdict
+                return assessment
             if answer.wins_in > (slower.loses_in if slower else within):
-                slower = verdict
+                slower = assessment
             if slower and before.loses_in:  # the search saw nothing that holds
                 break
         return slower
 
-    def _alternatives(self, position: Position, played: Turn, before: Verdict, within: int) -> Iterator[Turn]:
+    def _alternatives(
+        self, position: Position, played: Turn, before: Assessment, within: int
+    ) -> Iterator[Turn]:
         """Turns that may hold, likeliest first."""
         if not 0 < before.loses_in <= within:
             yield before.line[0]

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, Self
 
 from notation import Line, Position, Side, Turn
-from notation.engine.judge import SURE, Judge, Verdict
+from notation.engine.judge import SURE, Assessment, Judge
 
 _LONGEST_LINE = 6
 _ABOUT_EVEN = SURE // 4
@@ -73,12 +73,12 @@ _GRADES = ((50, Grade.BLUNDER), (30, Grade.MISTAKE), (18, Grade.INACCURACY))  # 
 def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
     """Of the main line. `on_turn` is called as each turn is done."""
     positions, judge = list(game.positions()), Judge(game)
-    after = judge.verdict(positions[-1])
+    after = judge.assess(positions[-1])
     leads, marks = [_for_white(positions[-1], after.lead)], []
     # From the end, where forced wins are likeliest, so that the prover's reserve is spent there.
     for ply in range(len(game.turns), 0, -1):
         position, turn = positions[ply - 1], game.turns[ply - 1]
-        before = judge.verdict(position, turn)
+        before = judge.assess(position, turn)
         if _keeps_win(judge, position, turn, before, after):
             leads[-1] = _for_white(position, SURE)
         else:
@@ -94,7 +94,7 @@ def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
     return Review(leads[::-1], marks[::-1])
 
 
-def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Verdict, after: Verdict) -> bool:
+def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Assessment, after: Assessment) -> bool:
     """Whether a proved win is still there after a turn. It may be slower, unless it was a win in one."""
     if not before.is_proved or before.wins_in == 1 or after.is_proved:
         return False
@@ -102,7 +102,7 @@ def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Verdict, af
 
 
 def _mark(
-    judge: Judge, ply: int, position: Position, turn: Turn, before: Verdict, after: Verdict
+    judge: Judge, ply: int, position: Position, turn: Turn, before: Assessment, after: Assessment
 ) -> Mark | None:
     if not after.line:  # it ended the game
         return None

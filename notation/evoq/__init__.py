@@ -1,13 +1,86 @@
-"""EVOQ!, by STUDIO EVOQ."""
+"""EVOQ!, by STUDIO EVOQ: its `Position` and its `Game`."""
 
-from notation.errors import PositionError
-from notation.evoq import fen
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Self
+
+from notation.boards import StatePosition
+from notation.diagram.shapes import Picture, Shelf
+from notation.errors import IllegalTurnError, PositionError
+from notation.evoq import descriptions, drafting, drawing, fen, legal_turns, narrowing, parser, resolve, rules
 from notation.evoq.board import HEXES
 from notation.evoq.parser import VOCABULARY
-from notation.evoq.position import EvoqPosition
-from notation.game import Game, Position, Side
-from notation.mentions import read_terms
-from notation.messages import msg
+from notation.evoq.state import PASS, EvoqTurn, State
+from notation.game import Draft, Game, Narrowed, Outcome, Position, Side, Turn
+from notation.mentions import Mention, read_terms
+from notation.messages import Message, msg
+
+
+class EvoqPosition(StatePosition[State]):
+    __slots__ = ()
+
+    variant = "evoq"
+
+    def _write_fen(self) -> str:
+        return fen.write(self._state)
+
+    def step(self, text: str) -> tuple[Turn, Self]:
+        turn, state = resolve.step(self._state, text)
+        return turn, type(self)(state)
+
+    def step_written(self, texts: Iterable[str]) -> tuple[Sequence[Turn], Self, Self] | None:
+        return self._step_written(texts, parser.read_written, rules.play)
+
+    def play(self, turn: Turn) -> Self:
+        return type(self)(rules.play(self._state, _ours(turn)))
+
+    def legal_turns(self) -> Iterator[Turn]:
+        return legal_turns.legal_turns(self._state)
+
+    def turns_with(self, mentions: Sequence[Mention]) -> Narrowed:
+        return narrowing.turns_with(self._state, mentions)
+
+    def outcome(self) -> Outcome | None:
+        winner = self._state.winner()
+        if winner is None:
+            return None
+        return Outcome(winner, msg("{side}'s Elf was captured", side=winner.other.label))
+
+    def forced_pass(self) -> Turn | None:
+        return PASS if next(self.legal_turns(), None) == PASS else None
+
+    def may_revert(self, turn: Turn, earlier: Collection[str], barred: Collection[str] = ()) -> bool:
+        return str(turn) in earlier and any(
+            other != turn and str(other) not in barred for other in self.legal_turns()
+        )
+
+    def describe(self, turn: Turn) -> Message:
+        return descriptions.describe(self._state, _ours(turn))
+
+    def list_turns(
+        self, tile: str | None = None, barred: Collection[str] = ()
+    ) -> list[tuple[Message, Message]]:
+        return descriptions.list_turns(self._state, tile, barred)
+
+    def facts(self) -> list[tuple[Message, Message]]:
+        return descriptions.facts(self._state)
+
+    def text(self, viewer: Side = Side.WHITE) -> str:
+        return drawing.text(self._state, viewer)
+
+    def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
+        return drawing.picture(self._state, viewer, _ours(last) if last else None)
+
+    def shelves(self, side: Side) -> tuple[Shelf, ...]:
+        return drawing.shelves(self._state, side)
+
+    def draft(self, steps: Sequence[str] = (), barred: Collection[str] = ()) -> Draft:
+        return drafting.draft(self._state, tuple(steps), barred, type(self))
+
+
+def _ours(turn: Turn) -> EvoqTurn:
+    if type(turn) is not EvoqTurn:
+        raise IllegalTurnError(turn, msg("it is not an EVOQ! turn. Get one from parse() or legal_turns()."))
+    return turn
 
 
 def _from_fen(text: str) -> Position:

@@ -8,9 +8,16 @@ from notation.boards import members
 from notation.errors import NotationError
 from notation.evoq.board import HEXES, NAMES
 from notation.evoq.legal_turns import legal_turns
-from notation.evoq.pieces import ELF, PIECE_NAMES, SORCERY_EFFECTS, SORCERY_NAMES
-from notation.evoq.state import Holdings, State
-from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.evoq.state import (
+    ELF,
+    NOWHERE,
+    PIECE_NAMES,
+    SORCERY_EFFECTS,
+    SORCERY_NAMES,
+    EvoqTurn,
+    Holdings,
+    State,
+)
 from notation.game import Side
 from notation.messages import (
     Message,

@@ -7,15 +7,23 @@ from collections.abc import Callable, Collection
 from functools import cache
 from itertools import takewhile
 
-from notation.drafting import Choice, Effect, Steps, unknown_step
 from notation.evoq import rules
 from notation.evoq.board import NAMES
 from notation.evoq.drawing import icon
 from notation.evoq.legal_turns import legal_turns
-from notation.evoq.pieces import PIECE_NAMES, SORCERY_EFFECTS, SORCERY_NAMES, SORCERY_NOTATION, in_order
-from notation.evoq.state import Holdings, State
-from notation.evoq.turn import NOWHERE, PASS, EvoqTurn
-from notation.game import Draft, Position
+from notation.evoq.state import (
+    NOWHERE,
+    PASS,
+    PIECE_NAMES,
+    SORCERY_EFFECTS,
+    SORCERY_NAMES,
+    SORCERY_NOTATION,
+    EvoqTurn,
+    Holdings,
+    State,
+    in_order,
+)
+from notation.game import Choice, Draft, Effect, Position, Steps, unknown_step
 from notation.messages import Message, msg
 
 _CAPTIVES = {name: captive for captive, name in SORCERY_NOTATION.items()}

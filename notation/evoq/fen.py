@@ -5,8 +5,7 @@ import re
 from notation.boards import LOWER_CASE, members, read_move_number, read_side, with_gaps_counted
 from notation.errors import PositionError
 from notation.evoq.board import COLUMN_NAMES, COLUMNS, SPAN
-from notation.evoq.pieces import CIRCLE_PLACES, ELF, PITS, in_order
-from notation.evoq.state import EMPTY, Holdings, State
+from notation.evoq.state import CIRCLE_PLACES, ELF, EMPTY, PITS, Holdings, State, in_order
 from notation.game import Side
 from notation.messages import msg, plural, shortened
 

@@ -6,9 +6,22 @@ from itertools import combinations
 
 from notation.boards import members
 from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, touching, within
-from notation.evoq.pieces import CIRCLE_PLACES, DRAGONIZE, ELF, EVOCABLE, FUSIONS, PITS, figures, in_order
-from notation.evoq.state import Holdings, State
-from notation.evoq.turn import NOWHERE, PASS, EvoqTurn, new_turn
+from notation.evoq.state import (
+    CIRCLE_PLACES,
+    DRAGONIZE,
+    ELF,
+    EVOCABLE,
+    FUSIONS,
+    NOWHERE,
+    PASS,
+    PITS,
+    EvoqTurn,
+    Holdings,
+    State,
+    in_order,
+    new_turn,
+    stats,
+)
 
 # Turns are immutable, and finding one again is cheaper than making it.
 _turn = lru_cache(maxsize=1 << 15)(new_turn)
@@ -24,13 +37,18 @@ def legal_turns(state: State) -> Iterator[EvoqTurn]:
 def turns_with_action(state: State) -> Iterator[EvoqTurn]:
     """Every legal turn but the pass, those with fewer sorceries first."""
     deck, pits, circle = state.own
+    for casts, pits_left, active in sorcery_choices(pits, circle):
+        yield from _actions(state, Holdings(deck, pits_left, active), casts)
+
+
+def sorcery_choices(pits: str, circle: str) -> Iterator[tuple[str, str, str]]:
     castable = [captive for captive in dict.fromkeys(pits) if captive not in circle]
     for count in range(CIRCLE_PLACES - len(circle) + 1):
         for chosen in combinations(castable, count):
             casts, left = "".join(chosen), pits
             for captive in casts:
                 left = left.replace(captive, "", 1)
-            yield from _actions(state, Holdings(deck, left, in_order(circle + casts)), casts)
+            yield casts, left, in_order(circle + casts)
 
 
 def _actions(state: State, own: Holdings, casts: str) -> Iterator[EvoqTurn]:
@@ -41,15 +59,11 @@ def _actions(state: State, own: Holdings, casts: str) -> Iterator[EvoqTurn]:
             for target in members(NEIGHBOURS[state.own_elf()] & empty):
                 yield _turn(piece, NOWHERE, target, False, "", "", casts)
 
-    ours, theirs = figures(own.circle, other.circle), figures(other.circle, own.circle)
+    ours, theirs = stats(own.circle, other.circle), stats(other.circle, own.circle)
     partners = 0 if DRAGONIZE in own.circle else friends if DRAGONIZE in other.circle else friends | enemies
     for origin in members(friends):
         piece = board[origin]
-        if not ours[piece].speed:
-            continue
-        open_gates = GATES & (empty | 1 << origin)
-        before_last_step = within(origin, ours[piece].speed - 1, BOARD ^ enemies, open_gates)
-        walks, teleports = touching(before_last_step), LINKED[before_last_step & open_gates]
+        walks, teleports = last_steps(origin, ours[piece].speed, friends, enemies)
         for target in members((walks | teleports) & empty):
             yield _turn(piece, origin, target, False, "", "", casts)
         for target in members(walks & enemies):
@@ -70,3 +84,12 @@ def _releases(pits: str, captive: str) -> list[str]:
     if captive == ELF or len(pits) < PITS:
         return [""]
     return list(dict.fromkeys(in_order(pits + captive)))
+
+
+def last_steps(origin: int, speed: int, friends: int, enemies: int) -> tuple[int, int]:
+    """The hexes that a piece can end on with a walk, and with a teleport."""
+    if not speed:
+        return 0, 0
+    open_gates = GATES & ~((friends | enemies) ^ 1 << origin)
+    before = within(origin, speed - 1, BOARD ^ enemies, open_gates)
+    return touching(before), LINKED[before & open_gates]

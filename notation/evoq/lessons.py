@@ -4,8 +4,7 @@ from notation.boards import members
 from notation.evoq import fen
 from notation.evoq.board import NAMES
 from notation.evoq.state import Holdings
-from notation.game import Position, Side
-from notation.lessons import Course, Lesson
+from notation.game import Course, Lesson, Position, Side
 from notation.messages import msg
 
 

@@ -9,8 +9,7 @@ from math import inf
 
 from notation.evoq.board import HEXES
 from notation.evoq.legal_turns import legal_turns
-from notation.evoq.state import State
-from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.evoq.state import NOWHERE, EvoqTurn, State
 from notation.game import Narrowed
 from notation.mentions import MOST_TURNS, MOVE, Kind, Link, Mention
 

@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 from notation.errors import UnreadableTurnError
 from notation.evoq.board import HEXES
-from notation.evoq.pieces import (
+from notation.evoq.state import (
     CIRCLE_PLACES,
     DRAGONIZE,
     EVOCABLE,
     FAMILIARS,
+    NOWHERE,
+    PASS,
     PIECE_NAMES,
     SORCERY_NOTATION,
+    EvoqTurn,
     in_order,
+    new_turn,
 )
-from notation.evoq.turn import NOWHERE, PASS, EvoqTurn, new_turn
 from notation.messages import Message, msg, sentences
 from notation.typed import Tokens, Vocabulary
 
@@ -126,7 +129,7 @@ def _read_typed(text: str) -> ParsedTurn:
     return ParsedTurn(said, True, fuses, complete=bool(piece and origin and (result or not fuses)))
 
 
-def mentions(text: str) -> tuple[str, str, list[int]]:
+def named_in(text: str) -> tuple[str, str, list[int]]:
     """The sorceries, pieces and hexes in an unreadable text."""
     tokens = VOCABULARY.scan(text)
     return _casts(tokens), _of_kind(tokens, "P"), [HEXES[value] for value in tokens.values if value in HEXES]

@@ -8,9 +8,7 @@ from notation.errors import AmbiguousTurnError, IllegalTurnError, TurnError, Unr
 from notation.evoq import parser, rules, why_illegal
 from notation.evoq.board import NAMES, NEIGHBOURS
 from notation.evoq.legal_turns import turns_with_action
-from notation.evoq.pieces import FUSIONS, PIECE_NAMES, PITS
-from notation.evoq.state import EMPTY, State
-from notation.evoq.turn import NOWHERE, EvoqTurn
+from notation.evoq.state import EMPTY, FUSIONS, NOWHERE, PIECE_NAMES, PITS, EvoqTurn, State
 from notation.messages import Message, msg, sentences
 
 _MOST_SUGGESTIONS = 4
@@ -113,7 +111,7 @@ def _probably_meant(state: State, said: EvoqTurn) -> list[EvoqTurn]:
 
 
 def _mentioned(state: State, text: str) -> list[EvoqTurn]:
-    casts, pieces, hexes = parser.mentions(text)
+    casts, pieces, hexes = parser.named_in(text)
     if len(hexes) == 1:
         return _best(
             state,

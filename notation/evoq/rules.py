@@ -5,21 +5,24 @@ from notation.errors import IllegalTurnError
 from notation.evoq import why_illegal
 from notation.evoq.board import BITS, BOARD, GATES, LINKED, NEIGHBOURS, within
 from notation.evoq.legal_turns import turns_with_action
-from notation.evoq.pieces import (
+from notation.evoq.state import (
     CIRCLE_PLACES,
     DRAGONIZE,
     ELF,
+    EMPTY,
     EVOCABLE,
     FUSIONS,
+    NOWHERE,
     PIECE_NAMES,
     PITS,
     SORCERY_NAMES,
     SPEED,
-    figures,
+    EvoqTurn,
+    Holdings,
+    State,
     in_order,
+    stats,
 )
-from notation.evoq.state import EMPTY, Holdings, State
-from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.game import OPPONENT
 from notation.messages import msg
 
@@ -41,7 +44,7 @@ def play(state: State, turn: EvoqTurn) -> State:
         if turn.fuses_into or not (enemies & BITS[target] if turn.captures else board[target] == EMPTY):
             _check_target(state, turn)
         own_circle, other_circle = own.circle, other.circle
-        speed = figures(own_circle, other_circle)[piece].speed if own_circle or other_circle else SPEED[piece]
+        speed = stats(own_circle, other_circle)[piece].speed if own_circle or other_circle else SPEED[piece]
         if not _has_path(turn, speed, friends, enemies):
             raise IllegalTurnError(turn, why_illegal.no_path(state, turn, own))
         if turn.fuses_into:
@@ -135,7 +138,7 @@ def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
 
 def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tuple[Holdings, Holdings]:
     board, own_circle, other_circle = state.board, own.circle, other.circle
-    ours, theirs = figures(own_circle, other_circle), figures(other_circle, own_circle)
+    ours, theirs = stats(own_circle, other_circle), stats(other_circle, own_circle)
     power, defence = ours[turn.piece].power, theirs[board[turn.target]].defence
     if power <= defence:
         supporters = (state.friends ^ BITS[turn.origin]) & NEIGHBOURS[turn.target]

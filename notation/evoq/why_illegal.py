@@ -3,12 +3,13 @@
 from notation.boards import members
 from notation.evoq.board import BOARD, GATES, LINKED, NAMES, NEIGHBOURS, within
 from notation.evoq.descriptions import counted_pieces
-from notation.evoq.pieces import (
+from notation.evoq.state import (
     BOOST,
     CLOCK,
     DELAY,
     DRAGONIZE,
     ELF,
+    EMPTY,
     FLY,
     FUSIONS,
     GUARD,
@@ -17,10 +18,11 @@ from notation.evoq.pieces import (
     SORCERY_NAMES,
     SPEED,
     WINGLESS,
-    figures,
+    EvoqTurn,
+    Holdings,
+    State,
+    stats,
 )
-from notation.evoq.state import EMPTY, Holdings, State
-from notation.evoq.turn import EvoqTurn
 from notation.messages import Message, all_of, msg, plural, sentences
 
 _COMES_FROM = {
@@ -129,7 +131,7 @@ def full_pits(captives: str) -> Message:
 
 def too_weak(state: State, turn: EvoqTurn, own: Holdings) -> Message:
     board, victim = state.board, state.board[turn.target]
-    ours = figures(own.circle, state.other.circle)
+    ours = stats(own.circle, state.other.circle)
     supporters = list(members(state.friends & NEIGHBOURS[turn.target] & ~(1 << turn.origin)))
     shares = [msg("{piece} {power}", piece=PIECE_NAMES[turn.piece], power=ours[turn.piece].power)]
     shares += [
@@ -141,7 +143,7 @@ def too_weak(state: State, turn: EvoqTurn, own: Holdings) -> Message:
         )
         for at in supporters
     ]
-    defence = figures(state.other.circle, own.circle)[victim].defence
+    defence = stats(state.other.circle, own.circle)[victim].defence
     helping = _active(state.other.circle, GUARD + BOOST + (DRAGONIZE if victim != ELF else ""))
     reason = msg(
         "your power there is {power} ({shares}) and the {piece} has {defence}. You need more.",
@@ -157,7 +159,7 @@ def no_path(state: State, turn: EvoqTurn, own: Holdings) -> Message:
     piece, target = PIECE_NAMES[turn.piece], NAMES[turn.target]
     if turn.fuses_into and not GATES >> turn.target & 1:
         return msg("a fusion ends with a teleport onto a gate, and {target} is no gate.", target=target)
-    speed = figures(own.circle, state.other.circle)[turn.piece].speed
+    speed = stats(own.circle, state.other.circle)[turn.piece].speed
     shown = _under_sorcery(speed, SPEED[turn.piece], _changing_speed(turn.piece, own, state.other))
     if not speed:
         return msg("your {piece} has speed {speed}, so it cannot move or attack.", piece=piece, speed=shown)

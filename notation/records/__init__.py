@@ -1,7 +1,6 @@
 """Game records in PGN's container."""
 
-from notation.records.line import Line, Step
 from notation.records.reader import read, scan
-from notation.records.record import Record
+from notation.records.record import Line, Record, Step
 
 __all__ = ["Line", "Record", "Step", "read", "scan"]

@@ -1,14 +1,23 @@
-"""Splits lines into games, tags and tokens. It knows no game and plays no turn."""
+"""Splits text into games, tags and tokens. It knows no game and plays no turn."""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
 
-from notation.messages import msg, shortened
-from notation.records import results
-from notation.records.raw_game import RawGame, rejoined
+from notation.messages import Message, msg, shortened
 from notation.records.source import LONGEST_GAME, LOST_CHARACTER
-from notation.records.tags import KNOWN, RESULTS, is_known, spelled
+from notation.records.tags import (
+    KNOWN,
+    RESULTS,
+    as_score,
+    is_known,
+    is_loose_result,
+    may_hold_a_score,
+    result_ending_line,
+    spelled,
+)
 from notation.typed import fold
 
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u2060"
@@ -35,9 +44,46 @@ _USUAL_TOKEN = re.compile(r"[0-9]+\.+|[A-Za-z][!-~]*[0-9][!-~]*|[()]|\$[0-9]*") 
 _GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
 
 # Made once, because a damaged file can give cause for it at every token.
+_TOO_LONG = msg("The game has more than 4 MB of text, which is the limit.")
 _MAY_LACK_A_BRACE = msg(
     "A comment holds turns and another {opening}, so it may lack its {closing}.", opening="{", closing="}"
 )
+
+
+@dataclass(slots=True)
+class RawGame:
+    """Tags and tokens that nothing has checked yet. A comment is a token that starts with `{`."""
+
+    line: int
+    tags: dict[str, str] = field(default_factory=dict)
+    tag_lines: dict[str, int] = field(default_factory=dict)
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)  # a line number and its tokens
+    marker: str | None = None
+    marker_line: int = 0
+    fault: tuple[int, Message] | None = None
+    doubts: list[tuple[int, Message]] = field(default_factory=list)
+    size: int = 0
+    has_movetext: bool = False
+    is_cut_off: bool = False  # it has only tags, and ended because one of them came again
+    follows_gap: bool = False  # an empty line stands between it and the game that was cut off
+
+    def fail(self, line: int, reason: Message) -> None:
+        self.fault = self.fault or (line, reason)
+
+    def grow(self, line: int, size: int) -> bool:
+        """Add to the game's size, and say whether it is still within the limit."""
+        self.size += size
+        if self.size > LONGEST_GAME:
+            self.fail(line, _TOO_LONG)
+        return self.size <= LONGEST_GAME
+
+    def add_tag(self, line: int, name: str, value: str) -> None:
+        if self.tags.setdefault(name, value) != value:
+            self.fail(line, msg("The tag {name} is given twice, with different values.", name=name))
+        self.tag_lines.setdefault(name, line)
+
+    def tokens(self) -> Iterator[str]:
+        return chain.from_iterable(row for _, row in self.rows)
 
 
 class Splitter:
@@ -56,7 +102,7 @@ class Splitter:
         self.line_number = 0
 
     def __iter__(self) -> Iterator[RawGame]:
-        return rejoined(self._games())
+        return _rejoined(self._games())
 
     def _games(self) -> Iterator[RawGame]:
         while True:
@@ -98,7 +144,7 @@ class Splitter:
         header, movetext = match.groups()
         *turns, marker = movetext.rsplit(None, 1) or [""]
         text = "".join(turns)
-        if marker not in RESULTS or movetext[-1] != "\n" or "*" in text or results.may_hold_a_score(text):
+        if marker not in RESULTS or movetext[-1] != "\n" or "*" in text or may_hold_a_score(text):
             return None
         pairs = _PLAIN_TAG.findall(header)
         tags = dict(pairs)
@@ -129,10 +175,10 @@ class Splitter:
             if game.has_movetext or game.rows or name in game.tags:
                 return False
             game.tags[name], game.tag_lines[name] = tag[2], number
-        elif _PLAIN_TURNS.match(line) and not results.is_loose(game.tags.get("Result")):
+        elif _PLAIN_TURNS.match(line) and not is_loose_result(game.tags.get("Result")):
             words = line.split()
             marker = words.pop() if words[-1] in RESULTS else None
-            if results.may_hold_a_score(" ".join(words)) or (line[-2] == "*" and not marker):
+            if may_hold_a_score(" ".join(words)) or (line[-2] == "*" and not marker):
                 return False
             game.rows.append((number, words))
             game.has_movetext = True
@@ -181,14 +227,14 @@ class Splitter:
         """If a result begins with the token at that place, close the game and return the result's end."""
         tags = self._game.tags if self._game and not self._game.marker else {}
         last = _LAST_WORDS.match(text, start)
-        result = last and results.at_end_of_line(last[0], tags)
+        result = last and result_ending_line(last[0], tags)
         # After a proper Result tag, 0-0 may be castling, and a chess game should be reported once.
         if last and result and not (last[0].strip() == "0-0" and tags.get("Result") in RESULTS):
             self._close(result)
             return last.end()
         if spaced := _SPACED_SCORE.match(text, start):
-            end = spaced.end() if results.as_score(spaced[0]) else end
-        result = results.as_score(text[start:end])
+            end = spaced.end() if as_score(spaced[0]) else end
+        result = as_score(text[start:end])
         if result in RESULTS and not text[end : end + 9].lstrip().startswith(")"):
             self._close(result)
             return end
@@ -244,7 +290,7 @@ class Splitter:
         return self._current()
 
     def _cut(self, previous: RawGame, repeated: str) -> None:
-        """Begin a game at a repeated tag, or at an empty line before it. `rejoined` may undo this."""
+        """Begin a game at a repeated tag, or at an empty line before it. `_rejoined` may undo this."""
         after_gap = [name for name, line in previous.tag_lines.items() if line > self._last_gap]
         self._finish()
         game = self._current()
@@ -318,3 +364,37 @@ class Splitter:
 def _without_margin(line: str) -> str:
     margin = _MARGIN.match(line)
     return line[margin.end() :] if margin else line
+
+
+def _rejoined(games: Iterable[RawGame]) -> Iterator[RawGame]:
+    """Put together again each game that was cut at a repeated tag, unless the rest is a game of its own."""
+    held: RawGame | None = None
+    for game in games:
+        if held and _is_another_game(held, game):
+            yield held
+        elif held:
+            game = _joined(held, game)
+        held = game if game.is_cut_off else None
+        if held is None:
+            yield game
+
+
+def _is_another_game(first: RawGame, second: RawGame) -> bool:
+    """A game may have no turns and no marker, so only the tags can tell. One repeated tag is a slip."""
+    repeated = [name for name in second.tags if name in first.tags]
+    if second.follows_gap and next(iter(second.tags), "") == "Event" and "Event" not in first.tags:
+        return True
+    is_a_header = len(repeated) > 1 and (second.follows_gap or len(repeated) * 2 > len(first.tags))
+    return is_a_header and any(first.tags[name] != second.tags[name] for name in repeated)
+
+
+def _joined(first: RawGame, second: RawGame) -> RawGame:
+    if first.grow(second.line, second.size):
+        for name, value in second.tags.items():
+            first.add_tag(second.tag_lines[name], name, value)
+        first.rows += second.rows
+        first.doubts += second.doubts
+    first.fault = first.fault or second.fault
+    first.marker, first.marker_line = second.marker, second.marker_line
+    first.has_movetext, first.is_cut_off = second.has_movetext, second.is_cut_off
+    return first

@@ -1,15 +1,20 @@
-"""Plays a game's tokens, checking every turn."""
+"""Finds the position that a record starts from, and plays its tokens, checking every turn."""
 
 import re
 from collections.abc import Iterable
 from itertools import filterfalse
 
-from notation.errors import NotationError
-from notation.messages import Message, msg, shortened
-from notation.records import results
-from notation.records.line import HIGHEST_GLYPH, Line
-from notation.records.raw_game import RawGame
-from notation.records.tags import RESULTS
+from notation.errors import NotationError, PositionError, TurnError
+from notation.game import Game, Position, Side
+from notation.messages import Message, msg, sentences, shortened
+from notation.records.grammar import RawGame
+from notation.records.record import HIGHEST_GLYPH, Line
+from notation.records.tags import (
+    RESULTS,
+    as_score,
+    impossible_result,
+)
+from notation.typed import fold
 
 MOST_TURNS = 20_000
 
@@ -83,10 +88,10 @@ def _play_written(line: Line, tokens: Iterable[str], most: int) -> int:
 
 def _misplaced_result(token: str) -> Message | None:
     """Why a score among the turns did not close the game. None if the token is no score."""
-    score = results.as_score(token)
+    score = as_score(token)
     if score in RESULTS:
         return msg("A variation has no result of its own, such as {result}.", result=token)
-    return results.impossible(token) if score else None
+    return impossible_result(token) if score else None
 
 
 def _play_decorated(line: Line, token: str) -> bool:
@@ -106,3 +111,65 @@ def _glyph(token: str) -> int:
     raise NotationError(
         msg("{text} is no glyph. Use $0 to $255, or !, ? or a pair of them.", text=shortened(token, 20))
     )
+
+
+_BLACKS_FIRST_NUMBER = re.compile(r"1?\.{2,}")
+_ROLL = re.compile(r"\s*([1-6])\s*[-:,/ ]\s*([1-6])\s*")
+
+
+def start_of(raw: RawGame, game: Game) -> Position:
+    if "FEN" not in raw.tags:
+        if raw.tags.get("SetUp") == "1":
+            raise Fault(raw.tag_lines["SetUp"], msg("The SetUp tag announces a FEN tag, and there is none."))
+        return game.black_start if _black_starts(raw, game) else game.default_start
+    try:
+        return game.from_fen(fold(raw.tags["FEN"]))
+    except PositionError as error:
+        reason = sentences(msg("The FEN tag is wrong."), error.message)
+        raise Fault(raw.tag_lines["FEN"], reason, raw.tags["FEN"]) from error
+
+
+def _black_starts(raw: RawGame, game: Game) -> bool:
+    """The first turn decides. If it fits both sides or neither, its number and the dice do."""
+    number, turn = _first_turn(raw)
+    is_numbered_for_black = bool(_BLACKS_FIRST_NUMBER.fullmatch(number))
+    if not turn or not (is_numbered_for_black or game.rolls_for_first_turn):
+        return False
+    fits_white = _is_legal(game.default_start, turn)
+    if fits_white and not is_numbered_for_black:
+        return False
+    rolled = _higher_roll(raw.tags.get("Dice", "")) if game.rolls_for_first_turn else None
+    if not _is_legal(game.black_start, turn):
+        return not fits_white and (is_numbered_for_black or rolled is Side.BLACK)
+    if rolled is Side.WHITE:
+        reason = msg(
+            "The Dice tag gives White the first turn, and the game begins with Black's {turn}.",
+            turn=shortened(turn),
+        )
+        raise Fault(raw.tag_lines["Dice"], reason, raw.tags["Dice"])
+    return True
+
+
+def _first_turn(raw: RawGame) -> tuple[str, str]:
+    """Its number without spaces, such as `1...`, and its text. Either may be empty."""
+    number = ""
+    for token in raw.tokens():
+        if token[0] not in "{$":
+            turn = bare_turn(token)
+            number = (number + token.rstrip("!?").removesuffix(turn))[:20]
+            if turn:
+                return number, turn
+    return number, ""
+
+
+def _higher_roll(dice: str) -> Side | None:
+    roll = _ROLL.fullmatch(fold(dice))
+    return Side(roll[1] < roll[2]) if roll and roll[1] != roll[2] else None
+
+
+def _is_legal(position: Position, turn: str) -> bool:
+    try:
+        position.step(turn)
+    except TurnError:
+        return False
+    return True

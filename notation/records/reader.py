@@ -12,14 +12,18 @@ from typing import IO, TypeVar
 from notation.errors import RecordError, RecordWarning, UnknownGameError
 from notation.game import Game
 from notation.messages import Message, msg, one_of, sentences, shortened
-from notation.records import results
 from notation.records import source as decoding
-from notation.records.grammar import Splitter
-from notation.records.movetext import Fault, bare_turn, replay
-from notation.records.raw_game import RawGame
+from notation.records.grammar import RawGame, Splitter
+from notation.records.movetext import Fault, bare_turn, replay, start_of
 from notation.records.record import Record
-from notation.records.set_up import start_of
-from notation.records.tags import DATE_TAGS, RESULTS, ROSTER, tidy_date
+from notation.records.tags import (
+    DATE_TAGS,
+    RESULTS,
+    ROSTER,
+    impossible_result,
+    result_in_tag,
+    tidy_date,
+)
 from notation.registry import GAMES, find_game
 from notation.typed import Likeness, fold
 
@@ -209,7 +213,7 @@ def _recognised(raw: RawGame) -> Record:
 
 
 def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
-    tagged = results.in_tag(raw.tags.get("Result", ""))
+    tagged = result_in_tag(raw.tags.get("Result", ""))
     line = raw.marker_line or raw.tag_lines.get("Result", raw.line)
     if tagged and tagged not in RESULTS:
         reason = msg(
@@ -217,7 +221,7 @@ def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
         )
         raise Fault(raw.tag_lines["Result"], reason, tagged)
     if raw.marker and raw.marker not in RESULTS:
-        raise Fault(line, results.impossible(raw.marker), raw.marker)
+        raise Fault(line, impossible_result(raw.marker), raw.marker)
     if tagged and raw.marker and tagged != raw.marker:
         reason = msg(
             "The Result tag says {tagged}, and the game closes with {marker}.",

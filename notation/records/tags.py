@@ -1,7 +1,11 @@
-"""The tags that the format knows, and their one written form."""
+"""The tags that the format knows, and how the ways that people write dates and results are read."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+
+from notation.messages import Message, msg, shortened
+from notation.typed import fold
 
 ROSTER = {
     "Event": "?",
@@ -36,3 +40,75 @@ def tidy_date(text: str) -> str | None:
         return ROSTER["Date"]
     match = _YEAR_FIRST.fullmatch(text.strip())
     return f"{match[1]}.{match[2]:0>2}.{match[3]:0>2}" if match else None
+
+
+_DRAW = "1/2-1/2"
+_HALF = r"(?:1/2|0?[.,]5)"
+_POINTS = rf"(?:{_HALF}|[0-9](?:\.0|f)?)"  # a crosstable marks a forfeit with F
+_SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
+_LONE_HALF = re.compile(r"1/2(?: +1/2)?|0[.,]5")
+_DASH_OF_A_SCORE = re.compile("-[0-9 ]")
+_IN_WORDS = {
+    **dict.fromkeys(["white wins", "white won", "白勝ち", "白の勝ち"], "1-0"),
+    **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),
+    **dict.fromkeys(["draw", "drawn", "draw agreed", "引き分け", "引分"], _DRAW),
+}
+# Among turns, these signs would say who stands better. They close a game only if its tag has them too.
+_IN_A_TAG = {
+    **dict.fromkeys(["+-", "+/-", "+:-"], "1-0"),
+    **dict.fromkeys(["-+", "-/+", "-:+"], "0-1"),
+    **dict.fromkeys(["=", "=-=", "=:="], _DRAW),
+}
+
+
+def as_score(text: str) -> str | None:
+    """`1:0` as `1-0`, `½` as `1/2-1/2` and so on, even if no game can end so. None if it is no score."""
+    text = _plain(text)
+    if score := _SCORE.fullmatch(text):
+        return "-".join("1/2" if re.fullmatch(_HALF, each) else each[0] for each in score.groups())
+    return _DRAW if _LONE_HALF.fullmatch(text) else None
+
+
+def result_ending_line(text: str, tags: Mapping[str, str]) -> str | None:
+    """Words are a result only in a game with tags. So is whatever its `Result` tag says, right or wrong."""
+    if text.strip() == tags.get("Result"):
+        return result_in_tag(text.strip())
+    return as_score(text) or (_in_words(text) if tags else None)
+
+
+def _in_words(text: str) -> str | None:
+    return _IN_WORDS.get(_plain(text))
+
+
+def result_in_tag(value: str) -> str | None:
+    """A `Result` tag in the written form, or as it is if it has none. None if it is empty."""
+    if value in RESULTS:
+        return value
+    tight = fold(value).replace(" ", "").strip("?")
+    known = as_score(value) or as_score(tight) or _in_words(value) or _IN_A_TAG.get(tight)
+    return known or (value if tight else None)
+
+
+def is_loose_result(tag: str | None) -> bool:
+    """Whether a `Result` tag is there, and not in the written form."""
+    return tag is not None and tag not in RESULTS
+
+
+def may_hold_a_score(turns: str) -> bool:
+    """A quick test for ASCII text. No turn in the written form holds any of these."""
+    if _DASH_OF_A_SCORE.search(turns) or ".5" in turns:
+        return True
+    # One character is found far faster than two, and most games lack these.
+    return ("/" in turns and "/2" in turns) or ("," in turns and ",5" in turns)
+
+
+def impossible_result(score: str) -> Message:
+    return msg(
+        "The result {result} is not one that a game can have. "
+        "Write 1-0, 0-1, 1/2-1/2, or * for a game with no result.",
+        result=shortened(score, 20),
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).replace("\u2044", "/").lower().split()).rstrip(".。")

@@ -5,6 +5,7 @@ any board, numbers sort as the notation does, and the spare row keeps a shift fr
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from notation.boards import members
 
@@ -20,6 +21,7 @@ NAMES = {
 }
 TILES = {name: tile for tile, name in NAMES.items()}
 BOARDS = {size: sum(((1 << size) - 1) << column * STRIDE for column in range(size)) for size in SIZES}
+_LARGEST = BOARDS[SIZES[-1]]
 
 
 def around(tiles: int) -> int:
@@ -29,7 +31,7 @@ def around(tiles: int) -> int:
 
 
 BITS = [1 << tile for tile in range(max(NAMES) + 1)]  # quicker than a shift
-NEIGHBOURS = {tile: (around(1 << tile) ^ 1 << tile) & BOARDS[SIZES[-1]] for tile in NAMES}
+NEIGHBOURS = {tile: (around(1 << tile) ^ 1 << tile) & _LARGEST for tile in NAMES}
 
 
 def region(seed: int, ground: int) -> int:
@@ -57,3 +59,58 @@ def cities(size: int, walls: int, intruders: int) -> Iterator[int]:
 
 def names(tiles: int) -> list[str]:
     return [NAMES[tile] for tile in members(tiles)]
+
+
+def widened(tiles: int, steps: int) -> int:
+    """The tiles within so many steps on an empty board."""
+    return around(widened(tiles, steps - 1)) & _LARGEST if steps else tiles
+
+
+@cache
+def square(tile: int, radius: int) -> int:
+    return widened(1 << tile, radius)
+
+
+def distance(tiles: int, others: int) -> int:
+    """The steps between two sets on an empty board. Neither may be empty."""
+    steps = 0
+    while not tiles & others:
+        tiles = around(tiles) & _LARGEST
+        steps += 1
+    return steps
+
+
+def nearest(tiles: int, goals: int) -> int:
+    """Those of some tiles that are closest to a goal."""
+    while tiles and goals and not tiles & goals:
+        goals = around(goals) & _LARGEST
+    return tiles & goals
+
+
+def farthest(tiles: int, dangers: int) -> int:
+    while dangers and (beyond := tiles & ~dangers):
+        tiles, dangers = beyond, around(dangers) & _LARGEST
+    return tiles
+
+
+def rings(origin: int, steps: int, free: int) -> list[int]:
+    """The tiles that a unit first reaches after 0, 1, 2 … steps over `free` tiles."""
+    reached = 1 << origin
+    found = [reached]
+    for _ in range(steps):
+        ring = around(reached) & free & ~reached
+        if not ring:
+            break
+        found.append(ring)
+        reached |= ring
+    return found
+
+
+def raised(heights: bytes, tile: int, levels: int) -> bytes:
+    changed = bytearray(heights)
+    changed[tile] += levels
+    return bytes(changed)
+
+
+def steps_between(one: int, other: int) -> int:
+    return max(abs(one // STRIDE - other // STRIDE), abs(one % STRIDE - other % STRIDE))

@@ -9,8 +9,19 @@ from notation.game import Side
 from notation.messages import Message, all_of, msg, plural, sentences, shortened, verbatim, with_commas
 from notation.vocare import legal_turns
 from notation.vocare.board import BOARDS, NAMES, TILES, names
-from notation.vocare.state import UNIT_NAMES, UNIT_PLURALS, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, VocareTurn, tiles_of
+from notation.vocare.state import (
+    ATTACK,
+    BUILD,
+    MOVE,
+    UNIT_NAMES,
+    UNIT_PLURALS,
+    Act,
+    Merge,
+    State,
+    Summon,
+    VocareTurn,
+    tiles_of,
+)
 
 _MOST_TILES_NAMED = 12
 _NONE, _NO_UNITS = msg("none"), msg("no units")

@@ -10,15 +10,13 @@ from dataclasses import replace
 from functools import cache
 
 from notation.boards import members
-from notation.drafting import Choice, Effect, Steps, unknown_step
 from notation.errors import IllegalTurnError
-from notation.game import Draft, Position
+from notation.game import Choice, Draft, Effect, Position, Steps, unknown_step
 from notation.messages import Message, msg, plural, sentences
 from notation.vocare import legal_turns, rules
 from notation.vocare.board import BOARDS, NAMES, NEIGHBOURS, TILES, names
 from notation.vocare.drawing import icon
-from notation.vocare.state import SOLDIER, UNIT_NAMES, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Merge, Summon
+from notation.vocare.state import ATTACK, BUILD, MOVE, REMOVE, SOLDIER, UNIT_NAMES, Act, Merge, State, Summon
 
 _Wrap = Callable[[State], Position]
 _Options = dict[str, dict[str, Act | Merge]]  # by mode, and then by tile

@@ -1,12 +1,22 @@
-"""The board as text and as shapes."""
+"""Draws the board as text and as shapes, with a silhouette for each piece."""
 
 from functools import cache
 
 from notation.boards import members
-from notation.diagram import colours, tokens
-from notation.diagram.colours import FAINT_INK, GRID, INK, LAST_TURN, PIECE_FILL, PIECE_TEXT, WHITE
 from notation.diagram.shapes import (
+    FAINT_INK,
+    GRID,
+    INK,
+    LAST_TURN,
+    PALE_BLUE,
+    PALE_RED,
+    PIECE_FILL,
+    PIECE_TEXT,
+    STONE,
+    TILES,
+    WHITE,
     Circle,
+    Emblem,
     Figure,
     Label,
     Picture,
@@ -16,6 +26,10 @@ from notation.diagram.shapes import (
     Stamp,
     Thing,
     Tile,
+    caption_plate,
+    disc,
+    moved,
+    playing_piece,
     rectangle,
     traced,
 )
@@ -23,17 +37,15 @@ from notation.game import Side
 from notation.messages import msg, plural
 from notation.vocare.board import COLUMN_NAMES, NAMES, STRIDE
 from notation.vocare.descriptions import describe_board
-from notation.vocare.emblems import EMBLEMS
 from notation.vocare.fen import letter
-from notation.vocare.state import LETTERS, UNIT_NAMES, State
-from notation.vocare.turn import VocareTurn, tiles_of
+from notation.vocare.state import LETTERS, UNIT_NAMES, State, VocareTurn, tiles_of
 
 _TILE = 56
 _MARGIN = 26
 _OUTLINE = rectangle(-_TILE / 2, -_TILE / 2, _TILE, _TILE)
 # By side.
-_WALL_FILL, _MORTAR = (WHITE, colours.STONE), (GRID, INK)
-_CITY_FILL = (colours.PALE_BLUE, colours.PALE_RED)
+_WALL_FILL, _MORTAR = (WHITE, STONE), (GRID, INK)
+_CITY_FILL = (PALE_BLUE, PALE_RED)
 _HOUSES = tuple(
     Figure((Polygon(traced("0,-9 10,0 7,0 7,8 -7,8 -7,0 -10,0"), fill, INK),)) for fill in PIECE_FILL
 )
@@ -87,7 +99,7 @@ def picture(state: State, viewer: Side, last: VocareTurn | None) -> Picture:
 
 
 def _shade(tile: int) -> str:
-    return colours.TILES[1 + sum(divmod(tile, STRIDE)) % 2]
+    return TILES[1 + sum(divmod(tile, STRIDE)) % 2]
 
 
 @cache
@@ -103,7 +115,7 @@ def _tiles(size: int, viewer: Side) -> dict[str, Tile]:
 @cache
 def _empty_board(size: int, viewer: Side) -> Figure:
     extent = 2 * _MARGIN + size * _TILE
-    shapes: list[Shape] = [Polygon(rectangle(0, 0, extent, extent), colours.TILES[0])]
+    shapes: list[Shape] = [Polygon(rectangle(0, 0, extent, extent), TILES[0])]
     columns, rows = _order(size, viewer)
     for place, (column, row) in enumerate(zip(columns, rows, strict=True)):
         middle = _MARGIN + (place + 0.5) * _TILE
@@ -127,8 +139,8 @@ def _contents(side: Side, level: int, height: int) -> Figure:
     if level:
         centre, radius = ((-2, 0), 19) if height else ((0, -2), 22)
         rim = WHITE if height and side is Side.BLACK else INK
-        shapes += tokens.token(side, EMBLEMS[level], centre, radius, rim)
-        shapes += tokens.plate(side, f"{LETTERS[level]}{level}", (centre[0], 19.5), 24)
+        shapes += playing_piece(side, _EMBLEMS[level], centre, radius, rim)
+        shapes += caption_plate(side, f"{LETTERS[level]}{level}", (centre[0], 19.5), 24)
     if height:
         centre, radius, size = ((17, -17), 8, 13) if level else ((0, 0), 12, 18)
         shapes.append(Circle(centre, radius, PIECE_FILL[side], PIECE_TEXT[side]))
@@ -176,3 +188,38 @@ def _walls(tiles: int) -> Thing:
 @cache
 def _city(tiles: int) -> Thing:
     return Thing(plural("{count} tile", "{count} tiles", tiles))
+
+
+_PAN = "18,26 22,26 39,64 ~20,86 1,64"
+_INSIDE_PAN = "20,37 31,62 9,62"
+
+# By level: a sword, a helm, scales and a crown.
+_EMBLEMS = {
+    1: Emblem(
+        ("50,-4 61,12 59,58 79,58 79,69 56,69 56,84 62,91 50,99 38,91 44,84 44,69 21,69 21,58 41,58 39,12",),
+        ("48.5,16 51.5,16 51.5,54 48.5,54",),
+    ),
+    2: Emblem(
+        ("46,22 ~48,-8 84,4 ~62,6 58,22", "50,18 ~80,22 82,46 82,84 50,96 18,84 18,46 ~20,22 50,18"),
+        ("25,46 75,46 75,56 55,58 55,82 45,82 45,58 25,56",),
+    ),
+    3: Emblem(
+        (
+            _PAN,
+            moved(_PAN, 1, 0, 0, mirror=True),
+            "50,0 57,10 55,18 88,20 88,28 55,28 55,82 72,88 72,95 28,95 28,88 "
+            "45,82 45,28 12,28 12,20 45,18 43,10",
+        ),
+        (_INSIDE_PAN, moved(_INSIDE_PAN, 1, 0, 0, mirror=True)),
+    ),
+    4: Emblem(
+        (
+            "16,72 4,26 31,48 50,12 69,48 96,26 84,72",
+            "16,77 84,77 84,89 16,89",
+            disc(50, 10, 7),
+            disc(5, 24, 6),
+            disc(95, 24, 6),
+        ),
+        ("50,46 57,56 50,66 43,56",),
+    ),
+}

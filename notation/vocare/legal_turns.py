@@ -4,9 +4,22 @@ from collections.abc import Iterator
 from functools import cache
 
 from notation.boards import members
-from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles
-from notation.vocare.state import SOLDIER, SOVEREIGN, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn, new_act
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles, raised
+from notation.vocare.state import (
+    ATTACK,
+    BUILD,
+    MOVE,
+    REMOVE,
+    SOLDIER,
+    SOVEREIGN,
+    Act,
+    Action,
+    Merge,
+    State,
+    Summon,
+    VocareTurn,
+    new_act,
+)
 
 _merge = cache(Merge)
 
@@ -94,23 +107,17 @@ def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
                     yield from chains(chain, tile, held, enemies, own_walls, enemy_walls, heights)
                 elif sign == BUILD:
                     yield from chains(
-                        chain, at, held, enemies, own_walls | bit, enemy_walls, _raised(heights, tile, 1)
+                        chain, at, held, enemies, own_walls | bit, enemy_walls, raised(heights, tile, 1)
                     )
                 elif sign == REMOVE:
                     left = own_walls ^ bit if heights[tile] == 1 else own_walls
-                    yield from chains(chain, at, held, enemies, left, enemy_walls, _raised(heights, tile, -1))
+                    yield from chains(chain, at, held, enemies, left, enemy_walls, raised(heights, tile, -1))
                 else:
                     kills = bool(enemies & bit)
                     falls = not kills and heights[tile] == 1
                     alive, standing = enemies & ~bit, enemy_walls ^ bit if falls else enemy_walls
                     if alive or city_tiles(size, standing, others | 1 << at | own_walls):
-                        lowered = heights if kills else _raised(heights, tile, -1)
+                        lowered = heights if kills else raised(heights, tile, -1)
                         yield from chains(chain, at, held or falls, alive, own_walls, standing, lowered)
 
     return chains((), origin, False, state.enemies, state.own_walls, state.enemy_walls, state.heights)
-
-
-def _raised(heights: bytes, tile: int, levels: int) -> bytes:
-    changed = bytearray(heights)
-    changed[tile] += levels
-    return bytes(changed)

@@ -1,8 +1,7 @@
 """The course in Vocare, on the smallest board. The learner plays White."""
 
 from notation.boards import members
-from notation.game import Position, Side
-from notation.lessons import Course, Lesson
+from notation.game import Course, Lesson, Position, Side
 from notation.messages import msg
 from notation.vocare import fen
 from notation.vocare.board import NAMES

@@ -8,13 +8,23 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from notation.boards import members
-from notation.errors import IllegalTurnError
 from notation.game import Narrowed
 from notation.mentions import MOST_TURNS, Kind, Link, Mention
 from notation.vocare import legal_turns, rules
-from notation.vocare.board import BOARDS, NEIGHBOURS, STRIDE, TILES
-from notation.vocare.state import LETTERS, SOLDIER, SOVEREIGN, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Summon, VocareTurn
+from notation.vocare.board import BOARDS, NEIGHBOURS, TILES, steps_between
+from notation.vocare.state import (
+    ATTACK,
+    BUILD,
+    LETTERS,
+    MOVE,
+    REMOVE,
+    SOLDIER,
+    SOVEREIGN,
+    Act,
+    Action,
+    State,
+    Summon,
+)
 
 _ANY_SIGN = ATTACK + REMOVE + MOVE + BUILD
 _SIGNS = {
@@ -76,9 +86,9 @@ def _summons(state: State, tiles: list[Mention], fills: bool, is_plain: bool) ->
     if named and not fills:
         links = [each.link for each in tiles]
         is_list = Link.FROM not in links and (links[-1] is not Link.TO or links[-2:] == [Link.TO] * 2)
-        turns = [Summon(named)] if _after(state, Summon(named)) else []
+        turns = [Summon(named)] if rules.play_if_legal(state, Summon(named)) else []
         return Narrowed(turns, bool(turns) and is_plain and (is_list or len(tiles) == 1))
-    if named and _after(state, Summon(named)) and named.bit_count() > 1:
+    if named and rules.play_if_legal(state, Summon(named)) and named.bit_count() > 1:
         return Narrowed([Summon(named)])
     rooms = [Summon(room) for room in legal_turns.summoning_room(state) if not named & ~room]
     return Narrowed(rooms[:MOST_TURNS], is_plain and fills and len(rooms) == 1 and not named)
@@ -234,7 +244,7 @@ class _Search:
             yield from [] if detours else [done]
             return
         step = steps[0]
-        if step.tile is not None and _distance(at, step.tile) > detours + 1:
+        if step.tile is not None and steps_between(at, step.tile) > detours + 1:
             return
         around = list(members(NEIGHBOURS[at] & BOARDS[self._state.size]))
         tiles = around if step.tile is None else [step.tile]
@@ -248,23 +258,12 @@ class _Search:
     def _extended(self, done: Act, action: Action) -> Act | None:
         self._tries += 1
         longer = Act(done.level, done.origin, (*done.actions, action))
-        return longer if self._tries <= _MOST_TRIES and _after(self._state, longer) else None
-
-
-def _distance(one: int, other: int) -> int:
-    return max(abs(one // STRIDE - other // STRIDE), abs(one % STRIDE - other % STRIDE))
+        return longer if self._tries <= _MOST_TRIES and rules.play_if_legal(self._state, longer) else None
 
 
 def _distinct(state: State, acts: Iterable[Act]) -> list[Act]:
     """One of each set of chains that end alike, since the way there makes no difference."""
     by_result: dict[State | None, Act] = {}
     for act in islice(acts, 4 * MOST_TURNS):
-        by_result.setdefault(_after(state, act), act)
+        by_result.setdefault(rules.play_if_legal(state, act), act)
     return list(by_result.values())[:MOST_TURNS]
-
-
-def _after(state: State, turn: VocareTurn) -> State | None:
-    try:
-        return rules.play(state, turn)
-    except IllegalTurnError:
-        return None

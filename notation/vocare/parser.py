@@ -8,8 +8,18 @@ from notation.errors import UnreadableTurnError
 from notation.messages import msg, sentences
 from notation.typed import Vocabulary
 from notation.vocare.board import BITS, TILES
-from notation.vocare.state import LETTERS, SOVEREIGN, UNIT_NAMES
-from notation.vocare.turn import MOVE, Act, Action, Merge, Summon, VocareTurn, new_act
+from notation.vocare.state import (
+    LETTERS,
+    MOVE,
+    SOVEREIGN,
+    UNIT_NAMES,
+    Act,
+    Action,
+    Merge,
+    Summon,
+    VocareTurn,
+    new_act,
+)
 
 # Token kinds: T a tile, U a unit, and the keys of `signs` below.
 _ACT = re.compile(r"-?U?T(?:(?:--|[-x+~])?T)+")  # "move to" is two signs
@@ -120,7 +130,7 @@ def _read_typed(text: str) -> ParsedTurn:
     return Act(level, tiles[0], tuple(chain))
 
 
-def mentions(text: str) -> tuple[set[str], set[int]]:
+def named_in(text: str) -> tuple[set[str], set[int]]:
     """The signs of actions, and the tiles, in an unreadable text."""
     kinds, values = VOCABULARY.scan(text)
     return set(kinds) & set("-x+~"), {TILES[value] for value in values if value in TILES}

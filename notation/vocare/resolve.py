@@ -9,8 +9,22 @@ from notation.messages import msg, plural
 from notation.vocare import legal_turns, parser, rules, why_illegal
 from notation.vocare.board import NAMES, NEIGHBOURS
 from notation.vocare.parser import ParsedMerge, ParsedSummon, ParsedTurn
-from notation.vocare.state import SOLDIER, SOVEREIGN, UNIT_NAMES, UNIT_PLURALS, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Merge, Summon, VocareTurn, tiles_of
+from notation.vocare.state import (
+    ATTACK,
+    BUILD,
+    MOVE,
+    REMOVE,
+    SOLDIER,
+    SOVEREIGN,
+    UNIT_NAMES,
+    UNIT_PLURALS,
+    Act,
+    Merge,
+    State,
+    Summon,
+    VocareTurn,
+    tiles_of,
+)
 
 _MOST_SUGGESTIONS = 4
 
@@ -107,7 +121,7 @@ def _probably_meant(state: State, parsed: ParsedTurn) -> list[VocareTurn]:
 
 def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
     """Single actions on the tiles that an unreadable text names."""
-    signs, tiles = parser.mentions(text)
+    signs, tiles = parser.named_in(text)
     if 0 < len(tiles) <= 2:
         for origin in members(state.friends):
             for act in legal_turns.acts(state, origin, 1):
@@ -116,11 +130,5 @@ def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
 
 
 def _legal(state: State, candidates: Iterable[VocareTurn]) -> list[VocareTurn]:
-    def is_legal(turn: VocareTurn) -> bool:
-        try:
-            rules.play(state, turn)
-        except IllegalTurnError:
-            return False
-        return True
-
-    return list(islice(filter(is_legal, candidates), _MOST_SUGGESTIONS))
+    legal = (turn for turn in candidates if rules.play_if_legal(state, turn))
+    return list(islice(legal, _MOST_SUGGESTIONS))

@@ -5,9 +5,8 @@ from notation.errors import IllegalTurnError
 from notation.game import OPPONENT
 from notation.messages import msg
 from notation.vocare import why_illegal
-from notation.vocare.board import BITS, BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, region
-from notation.vocare.state import SOLDIER, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, VocareTurn
+from notation.vocare.board import BITS, BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, raised, region
+from notation.vocare.state import ATTACK, BUILD, MOVE, SOLDIER, Act, Merge, State, Summon, VocareTurn
 
 _new = tuple.__new__  # makes a named tuple at half the cost of calling its class
 
@@ -44,7 +43,7 @@ def _act(state: State, turn: Act) -> State:
                 enemies ^= bit
                 levels[tile] = 0
             elif enemy_walls & bit:
-                heights = _raised(heights, tile, -1)
+                heights = raised(heights, tile, -1)
                 if not heights[tile]:
                     enemy_walls ^= bit
                     breach = tile
@@ -65,10 +64,10 @@ def _act(state: State, turn: Act) -> State:
             elif heights[tile] == HIGHEST_WALL:
                 fault = why_illegal.too_high(tile)
             else:
-                heights = _raised(heights, tile, 1)
+                heights = raised(heights, tile, 1)
                 own_walls |= bit
         elif own_walls & bit:
-            heights = _raised(heights, tile, -1)
+            heights = raised(heights, tile, -1)
             if not heights[tile]:
                 own_walls ^= bit
         else:
@@ -80,12 +79,6 @@ def _act(state: State, turn: Act) -> State:
 
     side, number = OPPONENT[side], number + side
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
-
-
-def _raised(heights: bytes, tile: int, levels: int) -> bytes:
-    changed = bytearray(heights)
-    changed[tile] += levels
-    return bytes(changed)
 
 
 def _merge(state: State, turn: Merge) -> State:
@@ -119,3 +112,10 @@ def _with_units(state: State, friends: int, levels: bytearray) -> State:
     size, side, _, enemies, own_walls, enemy_walls, _, heights, number = state
     side, number = OPPONENT[side], number + side
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
+
+
+def play_if_legal(state: State, turn: VocareTurn) -> State | None:
+    try:
+        return play(state, turn)
+    except IllegalTurnError:
+        return None

@@ -2,9 +2,8 @@
 
 from notation.boards import members
 from notation.messages import Message, Value, all_of, msg, plural, sentences
-from notation.vocare.board import BOARDS, HIGHEST_WALL, NAMES, STRIDE, names, region
-from notation.vocare.state import UNIT_NAMES, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, Act
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NAMES, STRIDE, names, region, steps_between
+from notation.vocare.state import ATTACK, BUILD, MOVE, UNIT_NAMES, Act, State
 
 _HOW_TO_MERGE = msg("A merge is written with = or the word merge.")
 
@@ -50,7 +49,7 @@ def out_of_reach(state: State, level: int, at: int, tile: int) -> Message:
         unit=unit,
         origin=origin,
         tile=NAMES[tile],
-        distance=_distance(at, tile),
+        distance=steps_between(at, tile),
     )
 
 
@@ -145,7 +144,7 @@ def _in_no_city(state: State, tile: int) -> Message:
     ground = BOARDS[state.size] ^ state.own_walls
     open_ground = region(1 << tile, ground)
     intruders = open_ground & state.enemies or open_ground & state.enemy_walls
-    nearest = min(members(intruders), key=lambda intruder: _distance(tile, intruder))
+    nearest = min(members(intruders), key=lambda intruder: steps_between(tile, intruder))
     values: dict[str, Value] = {"tile": NAMES[tile], "contents": _contents(state, nearest)}
     if not _joined_by_sides(1 << tile, ground) & (state.enemies | state.enemy_walls):
         # Translators: {contents} is a whole clause, such as "b2 holds Black's Knight".
@@ -173,10 +172,6 @@ def _joined_by_sides(seed: int, ground: int) -> int:
     while (grown := (seed | seed << 1 | seed >> 1 | seed << STRIDE | seed >> STRIDE) & ground) != seed:
         seed = grown
     return seed
-
-
-def _distance(tile: int, other: int) -> int:
-    return max(abs(a - b) for a, b in zip(divmod(tile, STRIDE), divmod(other, STRIDE), strict=True))
 
 
 def _contents(state: State, tile: int) -> Message:

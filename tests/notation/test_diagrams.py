@@ -6,7 +6,7 @@ from PIL import Image, ImageColor, ImageSequence
 
 import notation
 from notation import Side
-from notation.diagram import colours
+from notation.diagram import shapes
 from tests.notation.positions import evoq, playout, vocare
 
 
@@ -43,11 +43,11 @@ def test_svg_and_png_mark_the_tiles_of_the_last_turn(variant):
 
     named, yellow = (
         {name for name in picture.tiles if name in str(turn)},
-        ImageColor.getrgb(colours.LAST_TURN),
+        ImageColor.getrgb(shapes.LAST_TURN),
     )
     in_png = {name for name, (x, y, _) in picture.tiles.items() if image.getpixel((x - 25, y - 12)) == yellow}
     in_svg = {
-        group.get("transform") for group in svg if group.find(f"*[@fill='{colours.LAST_TURN}']") is not None
+        group.get("transform") for group in svg if group.find(f"*[@fill='{shapes.LAST_TURN}']") is not None
     }
     assert (len(named), in_png) == (2, named)
     assert in_svg == {"translate({} {})".format(*picture.tiles[name]) for name in named}
@@ -60,7 +60,7 @@ def test_the_viewers_pieces_are_at_the_bottom(variant, white, black):
         for side, name in zip(Side, (white, black), strict=True):
             x, y, _ = picture.tiles[name]
             assert (y > picture.height / 2) == (side is viewer)
-            assert drawn(picture).getpixel((x - 18, y + 3)) == ImageColor.getrgb(colours.PIECE_FILL[side])
+            assert drawn(picture).getpixel((x - 18, y + 3)) == ImageColor.getrgb(shapes.PIECE_FILL[side])
 
 
 def test_every_piece_has_an_emblem_of_its_own():

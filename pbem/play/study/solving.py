@@ -7,7 +7,7 @@ from typing import Self
 import notation
 from notation import Position, Side, Turn
 from notation.engine.proofs import Prover, TooHardError
-from notation.lessons import Lesson
+from notation.game import Lesson
 from notation.registry import COURSES
 from pbem.play.study import puzzles
 

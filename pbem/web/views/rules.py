@@ -22,7 +22,7 @@ from werkzeug.wrappers import Response
 
 import notation
 from notation import Picture, Position
-from notation.drafting import Effect
+from notation.game import Effect
 from notation.messages import Message, msg
 from pbem import resources
 from pbem.messages import languages

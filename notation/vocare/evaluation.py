@@ -1,10 +1,77 @@
-"""How good a position is."""
+"""Scores a Vocare position for the search: units, cities, the sites for new ones, and threats."""
+
+from functools import cache, lru_cache
+from itertools import product
+from typing import NamedTuple
 
 from notation.boards import members
-from notation.vocare.board import BOARDS, NEIGHBOURS, STRIDE, around
-from notation.vocare.bot.city_sites import ROOMY_CITY, cities, city_worth, sites, wall_worth
-from notation.vocare.bot.paths import by_level, cover, distance
+from notation.vocare.board import BOARDS, NEIGHBOURS, STRIDE, around, distance, region
 from notation.vocare.state import SOLDIER, SOVEREIGN, State
+
+# A corner needs the fewest walls for its area.
+_SHAPES = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (2, 3))
+_CITY = (0, 280, 380, 430, 500, 530, 570, 580, 590)  # by tiles; more than a Sovereign's eight add nothing
+ROOMY_CITY = 4  # with so many tiles, a side builds no more
+# By height. The last levels count most, so that a siege keeps to one wall.
+_WALL = (0, 12, 22, 31, 39, 46, 53, 60, 67, 74)
+
+
+class Site(NamedTuple):
+    worth: int
+    inside: int
+    missing: int  # the walls that are still to be built
+
+
+@cache
+def _plots(size: int) -> list[tuple[int, int]]:
+    """The inside and the walls of each city that we would build."""
+    plots = []
+    for (width, depth), right, top in product(_SHAPES, (0, 1), (0, 1)):
+        columns = range(size - width, size) if right else range(width)
+        rows = range(size - depth, size) if top else range(depth)
+        inside = sum(1 << column * STRIDE + row for column in columns for row in rows)
+        plots.append((inside, around(inside) & BOARDS[size] ^ inside))
+    return plots
+
+
+@lru_cache(maxsize=1 << 12)
+def city_sites(size: int, walls: int, enemy_walls: int) -> list[Site]:
+    """The cities that could still be finished, best first. Each is worth a share of the finished city."""
+    found, forbidden = [], around(enemy_walls)
+    for inside, border in _plots(size):
+        missing = border & ~walls
+        if missing and not (missing & forbidden or inside & enemy_walls):
+            built, needed = (border & walls).bit_count(), border.bit_count()
+            found.append(Site(_CITY[(inside & ~walls).bit_count()] * built // (needed + 1), inside, missing))
+    return sorted(found, key=lambda site: (-site.worth, site.missing.bit_count()))
+
+
+@lru_cache(maxsize=1 << 12)
+def _regions(size: int, walls: int) -> list[int]:
+    found, ground = [], BOARDS[size] ^ walls
+    while walls and ground:
+        found.append(region(ground & -ground, ground))
+        ground ^= found[-1]
+    return found
+
+
+def cached_city_tiles(size: int, walls: int, intruders: int) -> int:
+    """As `board.city_tiles`, but quicker in a search, where walls seldom change."""
+    tiles = 0
+    for enclosed in _regions(size, walls):
+        if not enclosed & intruders:
+            tiles |= enclosed
+    return tiles
+
+
+def city_worth(tiles: int) -> int:
+    return _CITY[min(tiles.bit_count(), len(_CITY) - 1)]
+
+
+@lru_cache(maxsize=1 << 12)
+def wall_worth(walls: int, heights: bytes) -> int:
+    return sum(_WALL[heights[tile]] for tile in members(walls))
+
 
 WORTH = (0, 80, 250, 640, 1500)  # by level; each is more than two of the one below, so merging pays
 _USEFUL_SOLDIERS = 8
@@ -26,8 +93,8 @@ def evaluate(state: State) -> int:
     size, _, friends, enemies, own_walls, enemy_walls, levels, _, _ = state
     board = BOARDS[size]
     our_army, their_army = by_level(friends, levels), by_level(enemies, levels)
-    our_cities = cities(size, own_walls, enemies | enemy_walls)
-    their_cities = cities(size, enemy_walls, friends | own_walls)
+    our_cities = cached_city_tiles(size, own_walls, enemies | enemy_walls)
+    their_cities = cached_city_tiles(size, enemy_walls, friends | own_walls)
     ours = _force(our_army) + _realm(size, friends, own_walls, our_cities, enemies, enemy_walls)
     if not our_cities and (mended := _closable(state)):
         # Or breaching a wall that is rebuilt at once would look like progress, turn after turn.
@@ -96,7 +163,7 @@ def _realm(size: int, units: int, walls: int, towns: int, foes: int, foe_walls: 
     """One side's cities, or the one that it is building or mending if that is worth more."""
     worth = city_worth(towns)
     if units and towns.bit_count() < ROOMY_CITY:
-        for site in sites(size, walls, foe_walls):
+        for site in city_sites(size, walls, foe_walls):
             if site.worth <= worth:
                 break
             if not site.inside & foes:
@@ -111,7 +178,7 @@ def _room(towns: int, units: int) -> int:
 
 def _closable(state: State) -> int:
     """A city that the side to move can close in this turn without a step, if there is one."""
-    for _, inside, missing in sites(state.size, state.own_walls, state.enemy_walls)[:3]:
+    for _, inside, missing in city_sites(state.size, state.own_walls, state.enemy_walls)[:3]:
         if not (inside & state.enemies or missing & (state.friends | state.enemies)):
             for tile in members(NEIGHBOURS[missing.bit_length() - 1] & state.friends):
                 if not missing & ~NEIGHBOURS[tile] and missing.bit_count() <= state.levels[tile]:
@@ -127,3 +194,21 @@ def _gap(units: int) -> int:
     ):
         return 1
     return distance(1 << last, units ^ 1 << last)
+
+
+def by_level(units: int, levels: bytes) -> list[int]:
+    army = [0, 0, 0, 0, 0]
+    while units:
+        tile = units.bit_length() - 1
+        units ^= 1 << tile
+        army[levels[tile]] |= 1 << tile
+    return army
+
+
+def cover(army: list[int], ground: int) -> int:
+    """The tiles that an army, given by level, can attack in one turn by walking over `ground`."""
+    reached = 0
+    for units in army[:1:-1]:
+        if reached or units:
+            reached = around(reached | units) & ground
+    return around(reached | army[1])

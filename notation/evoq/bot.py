@@ -1,35 +1,138 @@
-"""The turns that are worth a search, likeliest first."""
+"""The `Strategy` for EVOQ!: how good a position is, and which turns are worth a search."""
 
-from functools import lru_cache
-from itertools import combinations
+from functools import cache, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
 from notation.boards import members
-from notation.evoq.board import BOARD, GATES, LINKED, NEIGHBOURS, touching, within
-from notation.evoq.bot.evaluation import (
-    IN_DECK,
-    IN_PITS,
-    ON_BOARD,
-    ON_CIRCLE,
-    partners,
-    placings,
-    widest_range,
-)
-from notation.evoq.pieces import (
-    CIRCLE_PLACES,
+from notation.evoq import fen, rules
+from notation.evoq.board import BOARD, GATES, HEXES, NEIGHBOURS, SPAN, touching, within
+from notation.evoq.legal_turns import last_steps, sorcery_choices
+from notation.evoq.state import (
     DRAGONIZE,
     ELF,
     EVOCABLE,
     FUSIONS,
+    NOWHERE,
     PITS,
-    Figures,
-    figures,
-    in_order,
+    POWER,
+    SPEED,
+    EvoqTurn,
+    Holdings,
+    State,
+    Stats,
+    stats,
 )
-from notation.evoq.state import State
-from notation.evoq.turn import NOWHERE, EvoqTurn
-from notation.strategy import Breadth
+from notation.strategy import Breadth, Strategy
+
+ON_BOARD = {"E": 0, "C": 130, "U": 140, "S": 110, "G": 230, "P": 210, "D": 350}
+IN_DECK = {"C": 70, "U": 80, "S": 60, "G": 25, "P": 25, "D": 30}
+IN_PITS = {"C": 30, "U": 45, "S": 30, "G": 55, "P": 65, "D": 80}
+# A sorcery is spent by the next attack of either side, so only those that slow the enemy gain by waiting.
+ON_CIRCLE = {"C": 22, "U": 50, "S": 15, "G": 45, "P": 80, "D": 70}
+
+_MENACE = {"E": 0, "C": 4, "U": 5, "S": 3, "G": 6, "P": 6, "D": 7}  # for each step nearer the enemy Elf
+_FARTHEST = 8
+_READY_TO_FUSE = 22
+_BODYGUARD = 5
+_WAY_OUT = 3
+_REFUGE, _MANY_REFUGES = 9, 16
+_GATE_HELD, _FEW_PIECES = 45, 2
+_CLEAR_LEAD = 150
+_PATIENT_MOVES = 20
+
+
+def _steps_from(origin: int, gates: int) -> list[int]:
+    steps = [_FARTHEST] * SPAN
+    for count in reversed(range(_FARTHEST)):
+        for cell in members(within(origin, count, BOARD, gates)):
+            steps[cell] = count
+    return steps
+
+
+_FROM_CENTRE = _steps_from(HEXES["e5"], 0)
+
+
+@cache
+def placings(enemy_elf: int) -> dict[str, list[int]]:
+    """What each kind of piece gains by standing on each hex."""
+    steps = _steps_from(enemy_elf, 0)
+    return {
+        piece: [
+            menace * (_FARTHEST - max(2, steps[cell])) - (piece != ELF) * 2 * _FROM_CENTRE[cell]
+            for cell in range(SPAN)
+        ]
+        for piece, menace in _MENACE.items()
+    }
+
+
+@cache
+def widest_range(origin: int, speed: int) -> int:
+    """What a piece could attack on an empty board. Most pieces need no closer look than this."""
+    return touching(within(origin, speed - 1, BOARD, GATES)) if speed else 0
+
+
+def evaluate(state: State) -> int:
+    board, _, friends, enemies, own, other, move_number = state
+    our_elf, their_elf = board.index(ELF), board.rindex(ELF)
+    if enemies >> our_elf & 1:
+        our_elf, their_elf = their_elf, our_elf
+    our_worth, our_placing = _army(board, friends, enemies, own, our_elf, their_elf)
+    their_worth, their_placing = _army(board, enemies, friends, other, their_elf, our_elf)
+    lead = our_worth - their_worth
+    # Whoever is ahead must close in, and more so as the game drags on.
+    urge = min(3, 1 + move_number // _PATIENT_MOVES)
+    if lead > _CLEAR_LEAD:
+        lead += (our_placing + _net(board, friends, enemies, their_elf)) * urge // 3
+    elif lead < -_CLEAR_LEAD:
+        lead -= (their_placing + _net(board, enemies, friends, our_elf)) * urge // 3
+    return lead + our_placing - their_placing
+
+
+def _net(board: str, hunters: int, prey: int, elf: int) -> int:
+    """How few refuges an Elf has. Nearness alone never catches one that hops from gate to gate."""
+    refuges = within(elf, SPEED[ELF], BOARD ^ hunters, GATES & ~((hunters | prey) ^ 1 << elf))
+    for cell in members(hunters):
+        if POWER[piece := board[cell]] > POWER[ELF]:
+            refuges &= ~widest_range(cell, SPEED[piece])
+    net = _REFUGE * max(0, _MANY_REFUGES - refuges.bit_count())
+    if prey.bit_count() <= _FEW_PIECES:  # there is little left to fear, so hunters can be spared for the rim
+        net += _GATE_HELD * (hunters & GATES).bit_count()
+    return net
+
+
+def _army(board: str, pieces: int, foes: int, held: Holdings, elf: int, enemy_elf: int) -> tuple[int, int]:
+    """One side's material, and how well it stands."""
+    worth, table = _off_board(held), placings(enemy_elf)
+    beside_elf = NEIGHBOURS[elf]
+    placing = _BODYGUARD * (beside_elf & pieces).bit_count() + _WAY_OUT * (beside_elf & ~foes).bit_count()
+    kinds = on_gates = ""
+    while pieces:
+        cell = pieces.bit_length() - 1
+        pieces ^= 1 << cell
+        piece = board[cell]
+        worth += ON_BOARD[piece]
+        placing += table[piece][cell]
+        kinds += piece
+        if GATES >> cell & 1:
+            on_gates += piece
+    for piece in on_gates:
+        if any(partner in kinds for partner in partners(piece, held.deck)):
+            return worth, placing + _READY_TO_FUSE
+    return worth, placing
+
+
+@lru_cache(maxsize=1 << 12)
+def partners(piece: str, deck: str) -> str:
+    """The pieces with which one can fuse into something that the deck holds."""
+    return "".join(pair[1] for pair, result in FUSIONS.items() if pair[0] == piece and result in deck)
+
+
+@lru_cache(maxsize=1 << 14)
+def _off_board(held: Holdings) -> int:
+    tables = (IN_DECK, IN_PITS, ON_CIRCLE)
+    return sum(table[piece] for table, pieces in zip(tables, held, strict=True) for piece in pieces)
+
 
 _AT_RISK = ON_BOARD | {ELF: 1000}
 _THREAT_TO_ELF = 30
@@ -43,8 +146,8 @@ class _Casting(NamedTuple):
 
     casts: str
     pits: str
-    ours: dict[str, Figures]
-    theirs: dict[str, Figures]
+    ours: dict[str, Stats]
+    theirs: dict[str, Stats]
     may_fuse: bool
     cost: int  # if an attack spends them
     gain: int  # if they stay active
@@ -53,28 +156,13 @@ class _Casting(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def _castings(pits: str, circle: str, enemy_circle: str) -> list[_Casting]:
     """Every choice of sorceries, cheapest first."""
-    castable = [captive for captive in dict.fromkeys(pits) if captive not in circle]
     found = []
-    for count in range(CIRCLE_PLACES - len(circle) + 1):
-        for chosen in combinations(castable, count):
-            casts, left = "".join(chosen), pits
-            for captive in casts:
-                left = left.replace(captive, "", 1)
-            active = in_order(circle + casts)
-            ours, theirs = figures(active, enemy_circle), figures(enemy_circle, active)
-            cost = sum(IN_PITS[captive] + IN_DECK[captive] for captive in casts)
-            gain = sum(ON_CIRCLE[captive] - IN_PITS[captive] for captive in casts)
-            found.append(_Casting(casts, left, ours, theirs, DRAGONIZE not in active, cost, gain))
+    for casts, left, active in sorcery_choices(pits, circle):
+        ours, theirs = stats(active, enemy_circle), stats(enemy_circle, active)
+        cost = sum(IN_PITS[captive] + IN_DECK[captive] for captive in casts)
+        gain = sum(ON_CIRCLE[captive] - IN_PITS[captive] for captive in casts)
+        found.append(_Casting(casts, left, ours, theirs, DRAGONIZE not in active, cost, gain))
     return sorted(found, key=lambda casting: casting.cost)
-
-
-def _last_steps(origin: int, speed: int, friends: int, enemies: int) -> tuple[int, int]:
-    """The hexes that a piece can end on with a walk, and with a teleport."""
-    if not speed:
-        return 0, 0
-    open_gates = GATES & ~((friends | enemies) ^ 1 << origin)
-    before = within(origin, speed - 1, BOARD ^ enemies, open_gates)
-    return touching(before), LINKED[before & open_gates]
 
 
 def _overpowers(state: State, casting: _Casting, origin: int, target: int) -> bool:
@@ -101,7 +189,7 @@ def winning_turn(state: State) -> EvoqTurn | None:
             if (
                 widest_range(origin, speed) >> elf & 1
                 and _overpowers(state, casting, origin, elf)
-                and _last_steps(origin, speed, friends, enemies)[0] >> elf & 1
+                and last_steps(origin, speed, friends, enemies)[0] >> elf & 1
             ):
                 return _turn(piece, origin, elf, True, "", "", casting.casts)
     return None
@@ -122,7 +210,7 @@ def captures(state: State) -> list[EvoqTurn]:
             if not (widest_range(origin, speed) & to_attack or to_fuse):
                 continue
             if speed != known_speed:
-                known_speed, (walks, teleports) = speed, _last_steps(origin, speed, friends, enemies)
+                known_speed, (walks, teleports) = speed, last_steps(origin, speed, friends, enemies)
             for target in members(walks & to_attack):
                 if _overpowers(state, casting, origin, target):
                     to_attack ^= 1 << target
@@ -166,7 +254,7 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
     empty, enemy_elf = BOARD & ~(friends | enemies), _enemy_elf(state)
     tables = placings(enemy_elf)
     threats = [
-        (enemy.power, _last_steps(cell, enemy.speed, enemies, friends)[0])
+        (enemy.power, last_steps(cell, enemy.speed, enemies, friends)[0])
         for cell in members(enemies)
         for enemy in [casting.theirs[board[cell]]]
     ]
@@ -198,7 +286,7 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
             add(piece, NOWHERE, NEIGHBOURS[state.own_elf()] & empty, bonus + 20)
     for origin in members(friends):
         piece = board[origin]
-        walks, teleports = _last_steps(origin, ours[piece].speed, friends, enemies)
+        walks, teleports = last_steps(origin, ours[piece].speed, friends, enemies)
         add(piece, origin, (walks | teleports) & empty, bonus)
         if teleports & friends and casting.may_fuse:
             for target in members(teleports & friends):
@@ -210,3 +298,20 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
 
 def effort(state: State) -> int:
     return 1 + (state.friends.bit_count() + 2 * len(state.own.pits)) // 6
+
+
+def _skip(state: State) -> State:
+    board, side, friends, enemies, own, other, move_number = state
+    return State(board, side.other, enemies, friends, other, own, move_number)
+
+
+STRATEGY = Strategy(
+    read=fen.read,
+    play=rules.play,
+    evaluate=evaluate,
+    winning_turn=winning_turn,
+    skip=_skip,
+    captures=captures,
+    quiet_turns=quiet_turns,
+    effort=effort,
+)

@@ -54,7 +54,7 @@ def play(
             tallies[level].turns_with[feature] += count
             tallies[level].games_with[feature] += bool(count)
     outcome = position.outcome()
-    return (levels[outcome.winner] if outcome else None), turns
+    return (levels[outcome.winner] if outcome and outcome.winner is not None else None), turns
 
 
 def match(name: str, upper: int, lower: int, seeds: range, show: bool) -> None:

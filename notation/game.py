@@ -39,14 +39,19 @@ class Side(IntEnum):
         return ("1-0", "0-1")[self]
 
 
+DRAW = "1/2-1/2"  # as a result
 OPPONENT = (Side.BLACK, Side.WHITE)
 _SIDE_LABELS = (msg("White"), msg("Black"))
 
 
 @dataclass(frozen=True)
 class Outcome:
-    winner: Side
+    winner: Side | None  # None for a draw
     reason: Message
+
+    @property
+    def result(self) -> str:
+        return DRAW if self.winner is None else self.winner.wins
 
 
 class Turn(ABC):
@@ -157,7 +162,10 @@ class Position(ABC):
 
     def result(self) -> str:
         outcome = self.outcome()
-        return outcome.winner.wins if outcome else "*"
+        return outcome.result if outcome else "*"
+
+    def wins_with(self, turn: Turn) -> bool:
+        return self.play(turn).result() == self.side.wins
 
     def repetition_key(self) -> str:
         """Equal for positions that differ only in their move number."""

@@ -13,7 +13,7 @@ from rich.progress import track
 import notation
 from notation import Record
 from notation.engine import search
-from notation.engine.mining import Found, prove
+from notation.engine.mining import Found, is_won, prove
 from notation.engine.proofs import TooHardError
 from notation.registry import COURSES
 
@@ -57,7 +57,7 @@ def _played(variant: str, number: int) -> Record:
 
 
 def _near_the_end(game: Record) -> Iterator[Found]:
-    positions = list(game.positions())[-2::-2] if game.end.outcome() else []
+    positions = list(game.positions())[-2::-2] if is_won(game) else []
     for position in positions[:_LAST_TURNS]:
         with suppress(TooHardError):
             if found := prove(position, COURSES[position.variant].puzzle_lengths, _WORK):

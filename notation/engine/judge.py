@@ -53,15 +53,15 @@ class Judge:
         outcome = game.end.outcome()
         self._variant, self._reserves = game.start.variant, dict(_RESERVES)
         self._work = _SEARCH_WORK * _FULL_WORK_PLIES // max(len(game.turns), _FULL_WORK_PLIES)
-        self._loser = outcome.winner.other if outcome else None
+        self._loser = outcome.winner.other if outcome and outcome.winner is not None else None
         # No budget for this one: whether a loss in one could be avoided is always settled.
         self._escapes = Prover(self._variant, sys.maxsize)
 
     def assess(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Assessment:
         if outcome := position.outcome():
-            return Assessment(SURE if outcome.winner is position.side else -SURE, ())
+            return Assessment({position.side: SURE, position.side.other: -SURE, None: 0}[outcome.winner], ())
         if win := win_at_once(position):
-            win = played if played and position.play(played).outcome() else win  # as the reader saw it
+            win = played if played and position.wins_with(played) else win  # as the reader saw it
             return Assessment(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from notation import Line, Position, Record, Turn
+from notation import Line, Position, Record, Side, Turn
 from notation.engine.proofs import Prover, TooHardError, has_more_turns, win_at_once
 from notation.registry import COURSES, STRATEGIES
 from notation.strategy import Breadth
@@ -38,8 +38,8 @@ def puzzles_in(game: Line) -> Iterator[Found | None]:
     course = COURSES.get(game.start.variant)
     lengths = course.puzzle_lengths if course and game.start.variant in STRATEGIES else ()
     longest, seen = max(lengths, default=0), set()
-    # How many plies from the end a win is likeliest. A game that was resigned stops short of it.
-    finish = range(1, 2 * longest, 2) if game.end.outcome() else range(2)
+    # How many plies from the end a win is likeliest. A game that was resigned or drawn stops short of it.
+    finish = range(1, 2 * longest, 2) if is_won(game) else range(2)
     for ply, position in enumerate(game.positions()):
         found, key = None, position.repetition_key()
         if lengths and not position.outcome() and key not in seen:
@@ -48,6 +48,10 @@ def puzzles_in(game: Line) -> Iterator[Found | None]:
                     found = prove(position, lengths, _WORK)
         seen.add(key)
         yield found
+
+
+def is_won(game: Line) -> bool:
+    return game.end.result() in (Side.WHITE.wins, Side.BLACK.wins)
 
 
 def prove(position: Position, lengths: Sequence[int], work: int) -> Found | None:

@@ -79,9 +79,7 @@ class Prover:
         if (win := game.winning_turn(state)) or within == 1:
             return win
         for turn, after in self._turns(position, state, []):
-            if game.winning_turn(game.skip(after)) and not self._defence(
-                position.play(turn), after, within - 1
-            ):
+            if game.winning_turn(game.skip(after)) and self._is_lost(position.play(turn), after, within - 1):
                 return turn
         return None
 
@@ -138,11 +136,14 @@ class Prover:
         if (state, within) not in self._wins:
             likely = self._good_attacks.setdefault(within, [])
             for turn, after in self._turns(position, state, likely):
-                if not self._defence(position.play(turn), after, within - 1):
+                if self._is_lost(position.play(turn), after, within - 1):
                     win = _remember(likely, turn)
                     break
             self._wins[state, within] = win
         return self._wins[state, within]
+
+    def _is_lost(self, position: Position, state: Any, within: int) -> bool:
+        return not position.outcome() and not self._defence(position, state, within)
 
     def _defence(self, position: Position, state: Any, within: int) -> Turn | None:
         defence: Turn | None = self._game.winning_turn(state)

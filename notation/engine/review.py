@@ -32,7 +32,7 @@ class Mark:
     grade: Grade
     cost: int  # how much of a lead it gave away, up to twice `SURE`
     better: list[str]  # a line that begins in its place
-    reply: str  # the answer that shows what is wrong with it
+    reply: str  # the answer that shows what is wrong with it; empty if it drew the game
     missed: int = 0  # `better` forces a win in so many turns
     allowed: int = 0  # `reply` forces a win in so many turns
 
@@ -104,9 +104,9 @@ def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Assessment,
 def _mark(
     judge: Judge, ply: int, position: Position, turn: Turn, before: Assessment, after: Assessment
 ) -> Mark | None:
-    if not after.line:  # it ended the game
-        return None
     missed = before.wins_in if before.is_proved else 0
+    if not after.line and (after.lead or not missed):  # it won the game, or drew one with no proved win
+        return None
     allowed = after.wins_in if after.is_proved else 0
     better = judge.defence(position, turn, before, after.wins_in) if after.wins_in and not missed else before
     if better is None or better.line[0] == turn:
@@ -125,10 +125,9 @@ def _mark(
         grade = Grade.MISTAKE
     if grade is None:
         return None
+    reply = str(after.line[0]) if after.line else ""
     line = list(map(str, better.line[:_LONGEST_LINE]))
-    return Mark(
-        ply, position.side, position.fen(), str(turn), grade, cost, line, str(after.line[0]), missed, allowed
-    )
+    return Mark(ply, position.side, position.fen(), str(turn), grade, cost, line, reply, missed, allowed)
 
 
 def _for_white(position: Position, lead: int) -> int:

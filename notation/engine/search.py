@@ -213,7 +213,7 @@ class _Search:
         win: Turn | None = self.game.winning_turn(self.root)
         if win is None or self._allowed(win):
             return win
-        return next((turn for turn in self._every_turn() if self.position.play(turn).outcome()), None)
+        return next((turn for turn in self._every_turn() if self.position.wins_with(turn)), None)
 
     def _option(self, turn: Turn) -> _Option:
         after = self.game.play(self.root, turn)

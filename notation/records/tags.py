@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from notation.game import DRAW
 from notation.messages import Message, msg, shortened
 from notation.typed import fold
 
@@ -17,7 +18,7 @@ ROSTER = {
     "Result": "*",
 }
 DATE_TAGS = ("Date", "EndDate")
-RESULTS = frozenset(["1-0", "0-1", "1/2-1/2", "*"])
+RESULTS = frozenset(["1-0", "0-1", DRAW, "*"])
 
 _OTHERS = "Variant FEN SetUp EndDate Mode Termination Clock Dice WhiteRating BlackRating WhiteType BlackType"
 KNOWN = frozenset([*ROSTER, *_OTHERS.split()])
@@ -42,7 +43,6 @@ def tidy_date(text: str) -> str | None:
     return f"{match[1]}.{match[2]:0>2}.{match[3]:0>2}" if match else None
 
 
-_DRAW = "1/2-1/2"
 _HALF = r"(?:1/2|0?[.,]5)"
 _POINTS = rf"(?:{_HALF}|[0-9](?:\.0|f)?)"  # a crosstable marks a forfeit with F
 _SCORE = re.compile(rf"({_POINTS}) *[-:] *({_POINTS})")
@@ -51,13 +51,13 @@ _DASH_OF_A_SCORE = re.compile("-[0-9 ]")
 _IN_WORDS = {
     **dict.fromkeys(["white wins", "white won", "白勝ち", "白の勝ち"], "1-0"),
     **dict.fromkeys(["black wins", "black won", "黒勝ち", "黒の勝ち"], "0-1"),
-    **dict.fromkeys(["draw", "drawn", "draw agreed", "引き分け", "引分"], _DRAW),
+    **dict.fromkeys(["draw", "drawn", "draw agreed", "引き分け", "引分"], DRAW),
 }
 # Among turns, these signs would say who stands better. They close a game only if its tag has them too.
 _IN_A_TAG = {
     **dict.fromkeys(["+-", "+/-", "+:-"], "1-0"),
     **dict.fromkeys(["-+", "-/+", "-:+"], "0-1"),
-    **dict.fromkeys(["=", "=-=", "=:="], _DRAW),
+    **dict.fromkeys(["=", "=-=", "=:="], DRAW),
 }
 
 
@@ -66,7 +66,7 @@ def as_score(text: str) -> str | None:
     text = _plain(text)
     if score := _SCORE.fullmatch(text):
         return "-".join("1/2" if re.fullmatch(_HALF, each) else each[0] for each in score.groups())
-    return _DRAW if _LONE_HALF.fullmatch(text) else None
+    return DRAW if _LONE_HALF.fullmatch(text) else None
 
 
 def result_ending_line(text: str, tags: Mapping[str, str]) -> str | None:

@@ -149,7 +149,7 @@ def _drawn(record: Record, ply: int, kind: str, viewer: Side) -> bytes:
         position.text(viewer),
         "",
         *([f"{step.turn}: {step.before.describe(step.turn)}"] if step else []),
-        f"{outcome.winner.label} has won: {outcome.reason}."
+        f"{'Neither side' if outcome.winner is None else outcome.winner.label} has won: {outcome.reason}."
         if outcome
         else f"{position.side.label} is to move.",
         *(f"{heading}: {text}" for heading, text in position.facts()),

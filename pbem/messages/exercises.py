@@ -83,7 +83,7 @@ def _objection(answered: Exercise, verdict: Verdict, after: notation.Position) -
     if verdict.reply is None:
         return msg("That is legal, but it does not force a win in time.")
     side, turn = after.side.label, verdict.reply
-    if after.step(turn)[1].outcome():
+    if after.wins_with(after.parse(turn)):
         escape = msg("That loses: {side} answers {turn} and wins.", side=side, turn=turn)
     else:
         escape = msg("That does not win in time: {side} holds out with {turn}.", side=side, turn=turn)

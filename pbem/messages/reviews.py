@@ -187,7 +187,7 @@ def _hint(event: TurnSuggested) -> Report:
     turn, after = position.step(event.turn)
     advice = (
         msg("You can win in one with {turn}.", turn=event.turn)
-        if after.outcome()
+        if position.wins_with(turn)
         else msg("In the computer's opinion {turn} is your best turn.", turn=event.turn)
     )
     shown = Diagram(

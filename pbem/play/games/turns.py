@@ -127,6 +127,6 @@ def _advance(
     )
     locked.save(game, *filter(None, [event]))
     if outcome := game.position.outcome():
-        endings.end(locked, outcome.winner.wins, Termination.ON_THE_BOARD, GameEnded(Ending.BY_THE_RULES))
+        endings.end(locked, outcome.result, Termination.ON_THE_BOARD, GameEnded(Ending.BY_THE_RULES))
     elif str(turn) == PASS and games.last_turns(db, game, 2) == [PASS, PASS]:
         endings.end(locked, endings.DRAW, Termination.TWO_PASSES, GameEnded(Ending.BY_THE_RULES))

@@ -123,7 +123,7 @@ class Exercise:
 def _proved(position: Position, turn: Turn, turns_left: int) -> Verdict:
     after, prover = position.play(turn), Prover(position.variant, _WORK)
     if after.outcome() or turns_left == 1:
-        return Verdict(str(turn), after.outcome() is not None)
+        return Verdict(str(turn), position.wins_with(turn))
     try:
         if defence := prover.defence(after, turns_left - 1):
             return Verdict(str(turn), False, str(defence))

@@ -1,4 +1,4 @@
-"""A program that was written against release 0.1.0 keeps working."""
+"""A program that was written against an earlier release keeps working."""
 
 import json
 import pickle
@@ -12,18 +12,21 @@ from pbem.play import search as released_search
 from tests.made_up_language import MadeUpCatalogue
 from tests.notation.public_names import public_names
 
-HERE = Path(__file__).parent
+RELEASED = Path(__file__).parent / "released"
+every_release = pytest.mark.parametrize("release", ["112a030", "ec321b3"])
 
 
-def test_the_released_examples_run(tmp_path, monkeypatch):
+@every_release
+def test_the_released_examples_run(release, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = HERE / "released_examples.py.txt"
+    examples = RELEASED / release / "examples.py.txt"
     exec(compile(examples.read_text(encoding="utf-8"), examples, "exec"), {})
     assert {path.name for path in tmp_path.iterdir()} == {"games.pgn", "board.svg", "board.png", "game.gif"}
 
 
-def test_every_released_name_takes_the_arguments_that_it_took():
-    released = json.loads((HERE / "released_names.json").read_text(encoding="utf-8"))  # its `public_names()`
+@every_release
+def test_every_released_name_takes_the_arguments_that_it_took(release):
+    released = json.loads((RELEASED / release / "names.json").read_text("utf-8"))  # its `public_names()`
     today = public_names()
     assert released.keys() - today.keys() == set()
     for name, parameters in released.items():

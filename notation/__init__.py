@@ -1,4 +1,4 @@
-"""The rules, notation, records and diagrams of EVOQ! and Vocare."""
+"""The rules, notation, records and diagrams of EVOQ! and Vocare, as a library with no server in it."""
 
 from notation.diagram import Picture, to_gif, to_png, to_svg
 from notation.errors import (

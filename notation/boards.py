@@ -1,4 +1,7 @@
-"""What the games' boards have in common: integers as sets of tiles, and the parts of a position string."""
+"""The parts that games are built from: sets of tiles, position strings, and a base class for positions.
+
+A set of tiles is an integer with one bit for each tile.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +16,7 @@ _GAPS = [(b"." * length, b"%d" % length) for length in range(12, 0, -1)]
 
 
 def members(bits: int) -> Iterator[int]:
-    """The tiles of a set, lowest first."""
+    """Yields the number of each bit that is set, lowest first: the tiles of a set."""
     while bits:
         lowest = bits & -bits
         yield lowest.bit_length() - 1
@@ -21,19 +24,24 @@ def members(bits: int) -> Iterator[int]:
 
 
 def with_gaps_counted(rows: bytes) -> str:
-    """Put its length in place of each run of up to 12 dots. It works on bytes, for speed."""
+    """Returns a board's text with each run of up to 12 dots replaced by its length.
+
+    It takes bytes for speed.
+    """
     for dots, length in _GAPS:
         rows = rows.replace(dots, length)
     return rows.decode()
 
 
 def read_side(field: str) -> Side:
+    """Parses the side to move in a position string, `w` or `b`. Raises `PositionError` otherwise."""
     if field not in ("w", "b"):
         raise PositionError(msg("The side to move must be w or b, not {text}.", text=shortened(field, 20)))
     return Side("wb".index(field))
 
 
 def read_move_number(field: str) -> int:
+    """Parses the move number in a position string. Raises `PositionError` if it is none."""
     if not (field.isascii() and field.isdigit() and len(field) <= 9 and int(field) > 0):
         raise PositionError(
             msg("The move number must be a whole number from 1, not {text}.", text=shortened(field, 20))
@@ -42,9 +50,10 @@ def read_move_number(field: str) -> int:
 
 
 def unfrozen(kind: type[Turn]) -> Callable[[], Any]:
-    """A class with the slots of a frozen turn. Fill an instance, then set its `__class__` to freeze it.
+    """Returns a mutable class with the same slots as a frozen class of turns, for making turns quickly.
 
-    Reading makes many turns, and this costs a fifth of a frozen dataclass's own way to set its fields.
+    Fill an instance, then set its `__class__` to freeze it. That costs a fifth of a frozen dataclass's
+    `__init__`, and reading records makes many turns.
     """
     return type(f"Unfrozen{kind.__name__}", (Turn,), {"__slots__": kind.__slots__, "__str__": kind.__str__})
 
@@ -64,7 +73,7 @@ _T = TypeVar("_T", bound=Turn)
 
 
 class StatePosition(Position, Generic[_S]):
-    """A position that wraps one immutable tuple, on which the game's rules work directly."""
+    """A base class for a position that wraps one immutable tuple, on which the game's rules work directly."""
 
     __slots__ = ("_fen", "_state")
 
@@ -78,7 +87,7 @@ class StatePosition(Position, Generic[_S]):
     def _step_written(
         self, texts: Iterable[str], read: Callable[[str], _T], play: Callable[[_S, _T], _S]
     ) -> tuple[Sequence[Turn], Self, Self] | None:
-        """`step_written` with a game's own functions. `read` raises `KeyError` for any other form."""
+        """Implements `step_written` with a game's own `read`, which may raise `KeyError`, and `play`."""
         before = state = self._state
         try:
             turns = list(map(read, texts))

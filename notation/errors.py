@@ -1,4 +1,4 @@
-"""What can be wrong with a turn, a position or a record."""
+"""The errors for a bad turn, position or record."""
 
 from collections.abc import Iterable
 
@@ -8,8 +8,8 @@ from notation.messages import Message, msg, one_of, sentences, shortened, verbat
 class NotationError(ValueError):
     """The base of every error that this library raises for bad input.
 
-    Words are annotated as `Message`, so that mypy finds any that could not be translated. A plain `str` works
-    too, and reads the same in every language.
+    Its text is annotated as `Message`, so that mypy finds any that could not be translated. A plain `str`
+    works too, and reads the same in every language.
     """
 
     def __init__(self, *args: Message) -> None:
@@ -17,20 +17,20 @@ class NotationError(ValueError):
 
     @property
     def message(self) -> Message:
-        """What `str` gives, ready to be translated."""
+        """The error's text, as a `Message` that can be translated."""
         return _as_message(self.args[0] if len(self.args) == 1 else str(self))
 
 
 class UnknownGameError(NotationError):
-    """No game has that name."""
+    """Raised when no game has the name that was asked for."""
 
 
 class PositionError(NotationError):
-    """A position string or a set-up that the game does not allow."""
+    """Raised for a position string or a board size that the game does not allow."""
 
 
 class TurnError(NotationError):
-    """A turn that cannot be played: what was tried, why it failed, and what was probably meant."""
+    """Raised for a turn that cannot be played. It holds the text, the reason and the turns probably meant."""
 
     verdict = "cannot be played"  # in English only: `message` has the whole sentence
 
@@ -45,7 +45,7 @@ class TurnError(NotationError):
         return self.message_suggesting(self.suggestions)
 
     def message_suggesting(self, turns: Iterable[object]) -> Message:
-        """The message with other suggestions than its own, or with none."""
+        """Returns the error's message with `turns` as its "Did you mean" suggestions, which may be none."""
         refusal = self._refusal(shortened(self.text) or msg("An empty text"))
         if texts := tuple(map(str, turns)):
             return sentences(refusal, msg("Did you mean {turns}?", turns=one_of(texts)))
@@ -60,7 +60,7 @@ class TurnError(NotationError):
 
 
 class UnreadableTurnError(TurnError):
-    """The text is not a turn of this game on any board."""
+    """Raised for a text that is not a turn of this game on any board."""
 
     verdict = "cannot be read as a turn"
 
@@ -69,7 +69,7 @@ class UnreadableTurnError(TurnError):
 
 
 class IllegalTurnError(TurnError):
-    """The text is a turn, and it breaks a rule in this position."""
+    """Raised for a turn that can be read, but breaks a rule in this position."""
 
     verdict = "is not legal"
 
@@ -78,7 +78,7 @@ class IllegalTurnError(TurnError):
 
 
 class AmbiguousTurnError(TurnError):
-    """The text leaves a choice open."""
+    """Raised for a text that fits more than one legal turn."""
 
     verdict = "is ambiguous"
 
@@ -87,7 +87,7 @@ class AmbiguousTurnError(TurnError):
 
 
 class _Located(Exception):
-    """A finding at one place in a file of records."""
+    """The base of errors and warnings that point to a line and a game in a file of records."""
 
     def __init__(self, reason: Message, file: str, line: int, game: int, token: str | None = None) -> None:
         self.reason = _as_message(reason)
@@ -99,7 +99,7 @@ class _Located(Exception):
 
     @property
     def message(self) -> Message:
-        """What `str` gives, ready to be translated."""
+        """The file, line, game and reason, as a `Message` that can be translated."""
         return msg(
             "{file}:{line}: game {game}: {reason}",
             file=self.file,
@@ -113,11 +113,11 @@ class _Located(Exception):
 
 
 class RecordError(_Located, NotationError):
-    """A game in a file that cannot be read. `game` is its number in the file, from 1."""
+    """Raised for a game in a file that cannot be read. `game` is its number in the file, from 1."""
 
 
 class RecordWarning(_Located, UserWarning):
-    """Something in a file that was skipped, or kept although it is doubtful."""
+    """Warns that something in a file of records was skipped, or was kept although it is doubtful."""
 
 
 def _as_message(words: object) -> Message:

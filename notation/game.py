@@ -18,6 +18,8 @@ from notation.typed import Likeness
 
 
 class Side(IntEnum):
+    """One of the two players. As a number it indexes a pair of values, White's first."""
+
     WHITE = 0
     BLACK = 1
 
@@ -27,30 +29,35 @@ class Side(IntEnum):
 
     @property
     def label(self) -> Message:
+        """The side's name for people: "White" or "Black"."""
         return _SIDE_LABELS[self]
 
     @property
     def letter(self) -> str:
+        """The side's letter in a position string: `w` or `b`."""
         return "wb"[self]
 
     @property
     def wins(self) -> str:
-        """The result of a game that this side won."""
+        """The result of a game that this side won: `1-0` or `0-1`."""
         return ("1-0", "0-1")[self]
 
 
-DRAW = "1/2-1/2"  # as a result
+DRAW = "1/2-1/2"  # the result of a drawn game
 OPPONENT = (Side.BLACK, Side.WHITE)
 _SIDE_LABELS = (msg("White"), msg("Black"))
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a game ended on the board: who won, if anyone did, and why."""
+
     winner: Side | None  # None for a draw
     reason: Message
 
     @property
     def result(self) -> str:
+        """The outcome as a record writes it: `1-0`, `0-1` or `1/2-1/2`."""
         return DRAW if self.winner is None else self.winner.wins
 
 
@@ -67,14 +74,14 @@ class Turn(ABC):
 
 
 class Narrowed(NamedTuple):
-    """The legal turns that fit some words best. There may be more than the few that are given."""
+    """The legal turns that best fit a sentence. If many fit, only the first few are given."""
 
     turns: Sequence[Turn] = ()
-    is_certain: bool = False  # there is one, the words say all of it, and none of them had to be bent
+    is_certain: bool = False  # exactly one turn fits, and nothing about it had to be guessed
 
 
 class Position(ABC):
-    """Everything that decides what may be played next. Immutable and hashable."""
+    """A game's state between turns: all that decides what may be played next. Immutable and hashable."""
 
     __slots__ = ()
 
@@ -91,94 +98,100 @@ class Position(ABC):
 
     @abstractmethod
     def fen(self) -> str:
-        """The position string."""
+        """Returns the position string: one line of text from which `Game.from_fen` makes it again."""
 
     @abstractmethod
     def step(self, text: str) -> tuple[Turn, Self]:
-        """`parse` and `play` in one, at the cost of one check."""
+        """Returns the turn that a text means and the position after it: `parse` and `play` with one check."""
 
     @abstractmethod
     def play(self, turn: Turn) -> Self:
-        """The position after a turn. Raises `TurnError` if the turn is not legal here."""
+        """Returns the position after a turn. Raises `TurnError` if the turn is not legal here."""
 
     @abstractmethod
     def legal_turns(self) -> Iterator[Turn]:
-        """Every legal turn, lazily: there may be billions."""
+        """Yields every legal turn, lazily: there may be billions."""
 
     @abstractmethod
     def outcome(self) -> Outcome | None:
-        """Who has won on the board, and why."""
+        """Returns how the game has ended on the board, or None if it goes on."""
 
     @abstractmethod
     def describe(self, turn: Turn) -> Message:
-        """A legal turn of this position, as a sentence."""
+        """Returns a sentence that tells what a legal turn of this position does."""
 
     @abstractmethod
     def list_turns(
         self, tile: str | None = None, barred: Collection[str] = ()
     ) -> list[tuple[Message, Message]]:
-        """The legal turns under headings, in short. With a tile, those that start or end there.
+        """Returns a summary of the legal turns for a player, as pairs of a heading and its turns.
 
-        Turns that are `barred` after a revert are left out.
+        With a `tile`, it has only those that start or end there. `barred` holds the texts of turns to leave
+        out, which may not be played after a revert.
         """
 
     @abstractmethod
     def facts(self) -> list[tuple[Message, Message]]:
-        """What a player needs to know beside the board, under headings."""
+        """Returns what the board does not show, such as each side's deck, as pairs of heading and text."""
 
     @abstractmethod
     def text(self, viewer: Side = Side.WHITE) -> str:
-        """The board in ASCII, as seen from one side. It has no words, so it suits every language."""
+        """Returns the board in ASCII, seen from one side. It has no words, so it suits every language."""
 
     @abstractmethod
     def picture(self, viewer: Side = Side.WHITE, last: Turn | None = None) -> Picture:
-        """The board as shapes, with the turn that led to it marked."""
+        """Returns the board as shapes, seen from one side, with the tiles of the `last` turn marked."""
 
     @abstractmethod
     def shelves(self, side: Side) -> tuple[Shelf, ...]:
-        """What a side has, as icons to show beside the board."""
+        """Returns what a side owns, as rows of icons to show beside the board."""
 
     @abstractmethod
     def draft(self, steps: Sequence[str] = (), barred: Collection[str] = ()) -> "Draft":
-        """A turn as far as it is built, and the ways to go on. A choice has the next `steps`.
+        """Returns the turn that `steps` have built so far, and the choices for the next step.
 
         No choice leads to a dead end or a barred turn. Steps that no choice gave raise `NotationError`.
         """
 
     def parse(self, text: str) -> Turn:
-        """The one legal turn that a text means. Raises `TurnError` otherwise."""
+        """Returns the one legal turn that a text means. Raises `TurnError` otherwise."""
         return self.step(text)[0]
 
     def step_written(self, texts: Iterable[str]) -> tuple[Sequence[Turn], Self, Self] | None:
-        """A short cut for records: many turns at once, with the positions before and after the last.
+        """Plays many turns quickly, and returns them with the positions before and after the last.
 
-        None unless all are legal and in the written form. `step` is then the way to read them.
+        Returns None unless all are legal and spelt exactly as `str(turn)` spells them. Use `step` then.
         """
         return None
 
     def turns_with(self, mentions: Sequence[Mention]) -> Narrowed:
-        """The turns that use all that a sentence names. Unlike `parse` this may guess, and says if it did."""
+        """Returns the legal turns that fit the tiles, pieces and actions that a sentence names.
+
+        Unlike `parse` this may guess, and the result says whether it did.
+        """
         return Narrowed()
 
     def result(self) -> str:
+        """Returns the result that the board shows: `1-0`, `0-1`, `1/2-1/2`, or `*` if the game goes on."""
         outcome = self.outcome()
         return outcome.result if outcome else "*"
 
     def wins_with(self, turn: Turn) -> bool:
+        """Returns whether a legal turn wins the game at once for the side to move."""
         return self.play(turn).result() == self.side.wins
 
     def repetition_key(self) -> str:
-        """Equal for positions that differ only in their move number."""
+        """Returns a text that is equal for positions that differ only in their move number."""
         return self.fen().rpartition(" ")[0]
 
     def forced_pass(self) -> Turn | None:
-        """The pass, if the side to move can do nothing else."""
+        """Returns the passing turn if the side to move can do nothing else, and otherwise None."""
         return None
 
     def may_revert(self, turn: Turn, earlier: Collection[str], barred: Collection[str] = ()) -> bool:
-        """Whether the opponent may have `turn` taken back.
+        """Returns whether the rules let the opponent have `turn` taken back, if it is played from here.
 
-        `earlier` holds the turns that were played from this position before, and `barred` those
+        `earlier` holds the texts of the turns that were played from this position before, and `barred` those
         that have just been reverted.
         """
         return False
@@ -188,7 +201,7 @@ class Position(ABC):
 
 
 def perft(position: Position, depth: int) -> int:
-    """The number of turn sequences of a length."""
+    """Counts the sequences of `depth` legal turns from a position, to test the rules against known counts."""
     if depth == 0:
         return 1
     if depth == 1:
@@ -200,7 +213,7 @@ Steps = tuple[str, ...]  # words with no spaces, which mean something only to th
 
 
 class Effect(StrEnum):
-    """What choosing a tile does, so that each kind can be marked in its own way."""
+    """What choosing a tile does, so that the screen can mark each kind of choice in its own way."""
 
     PICK = "pick"
     GO = "go"
@@ -211,7 +224,7 @@ class Effect(StrEnum):
 
 
 class Choice(NamedTuple):
-    """One way to go on: a tile of the board, or else a button."""
+    """One possible next step in building a turn on a screen: a tile to tap, or else a button."""
 
     steps: Steps
     label: Message
@@ -222,23 +235,24 @@ class Choice(NamedTuple):
 
 
 def unknown_step(step: str) -> NotationError:
+    """Returns the error for a step of a draft that none of its choices offered."""
     return NotationError(msg("The step {step} is not possible here.", step=repr(shortened(step, 20))))
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A turn as far as it is built, and the ways to go on."""
+    """A turn that is being built step by step on a screen, with the choices for its next step."""
 
     prompt: Message
     shown: Position  # the board as it stands so far, for drawing only
     choices: Sequence[Choice] = ()
     turn: Turn | None = None  # if the draft is legal as it stands
-    selected: str | None = None  # the tile of the piece in hand
+    selected: str | None = None  # the tile of the piece that has been chosen
 
 
 @dataclass(frozen=True)
 class Game:
-    """A game's entry in the registry."""
+    """One kind of game, such as EVOQ!: its names, its options, and how to set up or read a position."""
 
     name: str  # in commands, URLs and the database
     title: str
@@ -251,11 +265,12 @@ class Game:
     likeness: Callable[[str], Likeness]
     rolls_for_first_turn: bool = False
     repetitions_to_claim: int | None = None  # how often a position must stand for a draw to be claimed
-    has_reverts: bool = False  # whether its `Position.may_revert` can hold
+    has_reverts: bool = False  # whether `Position.may_revert` is ever true
     terms: Callable[[], Iterable[Term]] = tuple  # its words in everyday sentences, in every language
     idea: tuple[Message, ...] = ()  # the game in three short lines, for an invitation
 
     def start(self, size: int | None = None, first: Side = Side.WHITE) -> Position:
+        """Returns the starting position. With no `size`, the board is the usual one."""
         return self.set_up(size, first)
 
     @cached_property
@@ -264,12 +279,13 @@ class Game:
 
     @cached_property
     def black_start(self) -> Position:
+        """The usual starting position, but with Black to move."""
         return self.start(first=Side.BLACK)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
-    """Some rules, and a task that takes one turn. Every turn that meets the goal is right."""
+    """Teaches some rules, and sets a task that takes one turn. Every turn that meets the goal is right."""
 
     name: str  # the database holds it, so it never changes
     title: Message
@@ -277,7 +293,7 @@ class Lesson:
     writing: Message  # how to type such a turn, with an example that is not the answer
     fen: str
     task: Message
-    goal: Callable[[Position], bool]  # of the position after the turn
+    goal: Callable[[Position], bool]  # whether the position after the turn meets the task
     miss: Message  # what a legal turn that misses the goal has left undone
     hint: Message
     answer: str  # one of the right turns
@@ -285,6 +301,8 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Course:
+    """What a game offers to learners: its lessons in order, and how long its puzzles are."""
+
     lessons: Sequence[Lesson]
     # The wins that make puzzles, in the winner's turns: longer ones cost too much to prove.
     puzzle_lengths: tuple[int, ...]

@@ -1,4 +1,4 @@
-"""What a sentence names of a game: tiles, pieces, actions and sorceries.
+"""The things in a game that a sentence can name (tiles, pieces, actions, sorceries), and the words for them.
 
 Each game lists its everyday words in a `words.toml`. Whoever reads a sentence looks its words up there, and
 gives what they name to `Position.turns_with`, which finds the legal turns that fit.
@@ -13,8 +13,8 @@ from itertools import product
 from typing import NamedTuple
 
 MOVE = "move"  # the one action that every game has
-NOTATION = "notation"  # stands for a language, in the table of a game's letters and signs
-MOST_TURNS = 6  # enough to see that there are too many to ask about
+NOTATION = "notation"  # the `language` of terms that are a game's own letters and signs
+MOST_TURNS = 6  # the most that `turns_with` gives: enough to see that there are too many to ask about
 
 _CHOICE = re.compile(r"(\([^()]*\)|\[[^][]*\])")
 
@@ -27,7 +27,7 @@ class Kind(StrEnum):
 
 
 class Link(StrEnum):
-    """What a small word makes of a tile or a piece: "from d1", "d3へ"."""
+    """The role that a preposition or a particle gives to a tile or a piece: "from d1", "d3へ"."""
 
     NONE = ""
     FROM = "from"
@@ -39,7 +39,10 @@ class Link(StrEnum):
 
 
 class Mention(NamedTuple):
-    """Mentions come in the order of English, with an action before the tiles that it is done to."""
+    """One tile, piece, action or sorcery that a sentence names.
+
+    A list of mentions is in the order of English, with an action before the tiles that it is done to.
+    """
 
     kind: Kind
     value: str  # a tile's name, or the game's own name for the thing
@@ -48,6 +51,8 @@ class Mention(NamedTuple):
 
 
 class Term(NamedTuple):
+    """A word or phrase of one language, and the thing in the game that it names."""
+
     phrase: str
     language: str
     mention: Mention
@@ -55,7 +60,7 @@ class Term(NamedTuple):
 
 
 def read_terms(package: str, tiles: Iterable[str]) -> Iterator[Term]:
-    """A game's tiles, and the words in its `words.toml`."""
+    """Yields a term for each of a game's tiles, and for each phrase in the `words.toml` of its package."""
     yield from (Term(tile, NOTATION, Mention(Kind.TILE, tile)) for tile in tiles)
     for language, kinds in tomllib.loads((files(package) / "words.toml").read_text("utf-8")).items():
         everyday = kinds.pop("everyday", {})
@@ -67,7 +72,10 @@ def read_terms(package: str, tiles: Iterable[str]) -> Iterator[Term]:
 
 
 def phrases(listed: str) -> Iterator[str]:
-    """Spell out a list such as `take[s], (give|send) back`: one of `(a|b)`, and at most one of `[a|b]`."""
+    """Yields every phrase that a list with patterns stands for, such as `take[s], (give|send) back`.
+
+    `(a|b)` means one of the alternatives, and `[a|b]` at most one.
+    """
     for entry in re.split(r",\s+|\n", listed):
         choices = [
             [*part[1:-1].split("|"), *[""] * (part[0] == "[")] if index % 2 else [part]

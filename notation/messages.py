@@ -16,7 +16,7 @@ _ENGLISH = NullTranslations()
 
 
 class Message(str):
-    """A string in English that keeps its gettext message and its values, which may be messages too."""
+    """An English string that keeps its gettext template and values, so that it can be translated later."""
 
     template: str
     plural: str | None  # the template for a `count` other than one
@@ -34,11 +34,11 @@ class Message(str):
         return self.template, self.plural, self.values
 
     def say(self, catalogue: NullTranslations) -> str:
-        """The message in a catalogue's language."""
+        """Returns the message translated into a catalogue's language, with any messages among its values."""
         return _filled(catalogue, self.template, self.plural, self.values)
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON values, for storing it untranslated."""
+        """Returns the template and its values as JSON values, so that it can be stored untranslated."""
         values = {name: _stored(value) for name, value in self.values.items()}
         return {"template": self.template, "plural": self.plural, "values": values}
 
@@ -49,25 +49,27 @@ class Message(str):
 
 
 def msg(template: str, /, **values: Value) -> Message:
+    """Returns a translatable message, with `values` in the template's `{placeholders}`."""
     return Message(template, None, values)
 
 
 def plural(one: str, many: str, count: int, /, **values: Value) -> Message:
-    """A message whose form depends on a number, for which `{count}` stands."""
+    """Returns a translatable message in the singular or plural form for `count`, which fills `{count}`."""
     return Message(one, many, {"count": count, **values})
 
 
 def verbatim(text: Value) -> Message:
-    """What is the same in every language, such as a name or a turn."""
+    """Wraps text that is the same in every language, such as a name or a turn, as a `Message`."""
     return Message("{text}", None, {"text": text})
 
 
 def with_commas(items: Iterable[str]) -> Message:
+    """Joins items into a translatable list: `a, b, c`."""
     return verbatim(tuple(items))
 
 
 def all_of(items: Iterable[str]) -> Message:
-    """As in `a, b and c`."""
+    """Joins items into a translatable list with "and": `a, b and c`."""
     *others, last = tuple(items) or ("",)
     if len(others) == 1:
         return msg("{one} and {other}", one=others[0], other=last)
@@ -75,7 +77,7 @@ def all_of(items: Iterable[str]) -> Message:
 
 
 def one_of(items: Iterable[str]) -> Message:
-    """As in `a, b or c`."""
+    """Joins items into a translatable list with "or": `a, b or c`."""
     *others, last = tuple(items) or ("",)
     if len(others) == 1:
         return msg("{one} or {other}", one=others[0], other=last)
@@ -83,24 +85,26 @@ def one_of(items: Iterable[str]) -> Message:
 
 
 def sentences(first: Message, *others: Message | None) -> Message:
-    """Whole sentences as one paragraph, without those that are None."""
+    """Joins whole sentences into one translatable paragraph, leaving out those that are None."""
     # Translators: two sentences in a row. Leave the space out if your language has none there.
     return reduce(lambda a, b: msg("{sentence} {next}", sentence=a, next=b), filter(None, others), first)
 
 
 def shortened(text: str, width: int = 80) -> str:
-    """Someone's text on one printable line, fit to be quoted in a message."""
+    """Returns someone's text as one printable line of at most `width` characters, fit to be quoted."""
     line = " ".join(text[: width * 4].split())
     line = "".join(char if char.isprintable() else "?" for char in line)
     return line if len(line) <= width else line[: width - 3] + "..."
 
 
 def _filled(catalogue: NullTranslations, one: str, many: str | None, values: Mapping[str, Any]) -> str:
+    """Returns a template translated by the catalogue, with its values filled in."""
     template = catalogue.ngettext(one, many, values["count"]) if many else catalogue.gettext(one)
     return template.format_map({name: _said(catalogue, value) for name, value in values.items()})
 
 
 def _said(catalogue: NullTranslations, value: Value) -> str | int:
+    """Returns one placeholder's value in the catalogue's language. A tuple becomes a list with commas."""
     if isinstance(value, tuple):
         # Translators: what stands between the items of a list.
         return catalogue.gettext(", ").join([str(_said(catalogue, item)) for item in value])

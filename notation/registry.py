@@ -20,7 +20,7 @@ COURSES: dict[str, Course] = {evoq.GAME.name: EVOQ_COURSE, vocare.GAME.name: VOC
 
 
 def find_game(name: str) -> Game:
-    """Look a game up by its name, title or tag, in any letter case."""
+    """Returns the game with a name, title or tag, in any letter case. Raises `UnknownGameError` if none."""
     found = GAMES.get(name.strip().rstrip("!").lower())
     if found is None:
         raise UnknownGameError(
@@ -34,6 +34,6 @@ def find_game(name: str) -> Game:
 
 
 def position(name: str, fen: str | None = None) -> Position:
-    """A game's set-up, or the position that a position string gives."""
+    """Returns the named game's starting position, or the position that the string `fen` describes."""
     found = find_game(name)
     return found.default_start if fen is None else found.from_fen(fen)

@@ -1,4 +1,4 @@
-"""What a search needs to know about a game. A game with no strategy is one that the bot does not play."""
+"""What the engine needs to know about a game. The bot does not play a game that has no `Strategy`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ _T = TypeVar("_T", bound=Turn)
 
 
 class Breadth(IntEnum):
-    """How many quiet turns to propose. Where a game needs a count for each purpose, it is the value."""
+    """How many turns without a capture a strategy should propose.
+
+    A game may use the value as a multiplier.
+    """
 
     NARROW = 1
     WIDE = 2
@@ -21,7 +24,10 @@ class Breadth(IntEnum):
 
 @dataclass(frozen=True)
 class Strategy(Generic[_S, _T]):
-    """Works on a game's own hashable state, and is asked only about games that are not over.
+    """The functions by which the engine plays one game: its evaluation, and the turns worth searching.
+
+    They work on the game's own hashable state, and are never given one that a side has won. In a drawn state
+    they must find no turn, and evaluate to 0.
 
     `captures` and `quiet_turns` are legal, likeliest first, and pruned to what is worth a look.
     """

@@ -1,4 +1,4 @@
-"""Splits what a person typed into tokens. Each game supplies its words and its grammar."""
+"""Splits a typed turn into tokens, and finds misspelt words. Each game supplies its words and grammar."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _FILLERS = frozenset(["and", "at", "from", "into", "my", "on", "onto", "the", "t
 
 
 def fold(text: str) -> str:
-    """Undo what keyboards and word processors do: odd spaces and dashes, full-width letters."""
+    """Returns text with full-width letters, odd dashes and spaces made plain, and invisible marks gone."""
     if text.isascii():
         return text
     # In pieces, because a run of combining marks takes time in the square of its length.
@@ -35,7 +35,7 @@ def fold(text: str) -> str:
 
 
 class Likeness(Enum):
-    """How much a text looks like a turn, whatever the board."""
+    """How much a text looks like a turn of some game, judged without a board."""
 
     TURN = auto()
     PART = auto()  # only words of the game, and surely meant for it: `cast boost`, `attack e5`
@@ -45,23 +45,28 @@ class Likeness(Enum):
 
 
 class Tokens(NamedTuple):
+    """A typed text as tokens: the kind and the value of each."""
+
     kinds: str  # one character a token, so that a grammar is a regular expression
     values: list[str]
 
     def group(self, match: re.Match[str], name: str) -> list[str]:
+        """Returns the values of the tokens in a named group of a match on `kinds`."""
         start, end = match.span(name)
         return self.values[start:end] if start >= 0 else []
 
     def one(self, match: re.Match[str], name: str) -> str:
+        """Returns the value of the token in a named group of a match on `kinds`, or "" if there is none."""
         return "".join(self.group(match, name))
 
     def first_unknown(self) -> str | None:
+        """Returns the first word that means nothing in the game, if there is one."""
         index = self.kinds.find(UNKNOWN)
         return self.values[index] if index >= 0 else None
 
 
 def _changes_meaning(filler: str, before: str, after: str) -> bool:
-    """Whether skipping a small word would give another turn than the sentence says.
+    """Returns whether skipping a filler word, such as "from", would give another turn than the text says.
 
     `before` and `after` are the kinds of the tokens around it.
     """
@@ -79,6 +84,11 @@ def _changes_meaning(filler: str, before: str, after: str) -> bool:
 
 
 class Vocabulary:
+    """One game's words and signs.
+
+    It splits a typed turn into tokens, and explains one that it cannot read.
+    """
+
     def __init__(
         self,
         signs: Mapping[str, str],
@@ -87,7 +97,8 @@ class Vocabulary:
         telltale: str,
         endings: str,
     ) -> None:
-        """
+        """Takes a game's words, and its `grammar` as patterns over the kinds of tokens.
+
         signs: a token kind, and the words and signs that mean it, with spaces between
         names: a word, and its kind and value
         telltale: matches the kinds of a text that must be meant as part of a turn
@@ -102,6 +113,7 @@ class Vocabulary:
         self._endings = endings + " \t\r\n"
 
     def scan(self, text: str) -> Tokens:
+        """Splits a text into tokens. Filler words are skipped, and words that are run together are parted."""
         if len(text) > LONGEST_TURN:
             return Tokens(UNKNOWN, [text])
         tokens: list[tuple[str, str]] = []
@@ -126,6 +138,7 @@ class Vocabulary:
         return Tokens("".join(kind for kind, _ in tokens), [value for _, value in tokens])
 
     def likeness(self, text: str) -> Likeness:
+        """Returns how much a text looks like a turn: from a whole one, through a mistyped one, to prose."""
         tokens = self.scan(text)
         kinds = tokens.kinds
         if self._grammar.fullmatch(kinds):
@@ -147,12 +160,12 @@ class Vocabulary:
         return Likeness.PROSE
 
     def closest(self, word: str) -> str | None:
-        """The word of the game that `word` is probably a slip for."""
+        """Returns the game's word that `word` is probably a misspelling of, or None."""
         matches = get_close_matches(word, self._words, n=1, cutoff=0.75) if 2 < len(word) < 20 else []
         return matches[0] if matches else None
 
     def complaint(self, tokens: Tokens) -> Message:
-        """The opening of an explanation for tokens that fit no rule of the grammar."""
+        """Returns a sentence that tells the player why tokens do not form a turn, such as an unknown word."""
         unknown = tokens.first_unknown()
         if unknown is None:
             return msg("a part is missing, or out of order.")

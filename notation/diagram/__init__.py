@@ -1,6 +1,6 @@
-"""A game describes its picture once, as shapes; every image format is drawn from that.
+"""Draws a `Picture`, which a game describes once as shapes, as SVG, PNG or GIF.
 
-Pillow is imported late, so that reading records does not pay for loading it.
+Pillow is imported only when it is needed, so that reading records does not pay for loading it.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ def to_png(picture: Picture) -> bytes:
 
 
 def to_gif(pictures: Iterable[Picture], seconds: float = 1) -> bytes:
-    """An animation that shows each picture for so long, rests on the last, and loops."""
+    """Returns a looping GIF that shows each picture for `seconds`, and the last for three times as long."""
     from notation.diagram import raster
 
     return raster.gif(pictures, seconds)

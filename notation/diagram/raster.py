@@ -32,7 +32,10 @@ def png(picture: Picture) -> bytes:
 
 
 def gif(pictures: Iterable[Picture], seconds: float) -> bytes:
-    """Written a frame at a time, as Pillow's `save` would hold every frame in memory."""
+    """Returns a looping GIF of the pictures.
+
+    It is written frame by frame, as Pillow's `save` holds them all.
+    """
     parts: list[bytes] = []
     before: Image.Image | None = None
     for frame, following in pairwise(chain(map(_pasted, pictures), [None])):
@@ -51,6 +54,7 @@ def gif(pictures: Iterable[Picture], seconds: float) -> bytes:
 
 
 def _pasted(picture: Picture) -> Image.Image:
+    """Returns a picture as an image: its backdrop, with a sprite pasted for each stamp."""
     image = _backdrop(picture.backdrop, picture.width, picture.height).copy()
     for figure, x, y, ground in picture.stamps:
         sprite = _sprite(figure, ground)
@@ -65,6 +69,8 @@ _LEAST_DISTANCE = 13
 
 
 class _Sprite(NamedTuple):
+    """A figure drawn as a small image, with the mask and the offset for pasting it."""
+
     image: Image.Image
     mask: Image.Image
     left: int  # from the figure's origin
@@ -87,6 +93,7 @@ def _sprite(figure: Figure, ground: str) -> _Sprite:
 
 @cache
 def _palette() -> Image.Image:
+    """Returns an image whose palette holds our colours, and blends of them for smooth edges."""
     colours = [tuple(bytes.fromhex(colour[1:])) for colour in dict.fromkeys(GROUNDS + STROKES)]
     for eighths in (4, 2, 6, 1, 7, 3, 5):
         for stroke in STROKES:
@@ -101,12 +108,14 @@ def _palette() -> Image.Image:
 
 
 def _paletted(drawn: Image.Image, ground: str) -> Image.Image:
+    """Returns an image laid over the colour `ground`, and reduced to the fixed palette."""
     flat = Image.new("RGB", drawn.size, ground)
     flat.paste(drawn, mask=drawn)
     return flat.quantize(palette=_palette(), dither=Image.Dither.NONE)
 
 
 def _extent(shape: Shape) -> Iterator[Point]:
+    """Yields points whose bounding box contains a shape."""
     if isinstance(shape, Polygon):
         points, across, down = shape.points, shape.width, shape.width
     elif isinstance(shape, Circle):
@@ -118,6 +127,8 @@ def _extent(shape: Shape) -> Iterator[Point]:
 
 
 def _drawn(figure: Figure, left: int, top: int, width: int, height: int, scale: int) -> Image.Image:
+    """Draws a figure `scale` times too large, and returns it shrunk, which smooths its edges."""
+
     def at(x: float, y: float) -> Point:
         return (x - left) * scale, (y - top) * scale
 

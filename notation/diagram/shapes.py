@@ -25,7 +25,7 @@ STONE = "#57504a"
 PIECE_FILL = (WHITE, INK)
 PIECE_TEXT = (INK, WHITE)
 
-# An edge is smoothed best where one of the strokes meets one of the grounds.
+# The palette has blends of each stroke with each ground, so edges between those are the smoothest.
 GROUNDS = (WHITE, INK, *TILES, LAST_TURN, PALE_BLUE, PALE_RED, PAPER, STONE)
 STROKES = (INK, WHITE, FAINT_INK, GRID, BLUE, GOLD, VIOLET, GREEN)
 
@@ -54,7 +54,7 @@ class Circle:
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """ASCII text, centred on a point."""
+    """A shape that is a piece of ASCII text, centred on a point."""
 
     centre: Point
     text: str
@@ -68,7 +68,7 @@ Shape = Polygon | Circle | Label
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Figure:
-    """A drawing that recurs, such as a piece or an empty board.
+    """A group of shapes that is drawn again and again, such as a piece or an empty board.
 
     Each format draws a figure once and remembers it by identity, so a game should cache its figures.
     """
@@ -77,6 +77,8 @@ class Figure:
 
 
 class Stamp(NamedTuple):
+    """A figure placed at a point of a picture."""
+
     figure: Figure
     x: int
     y: int
@@ -84,7 +86,7 @@ class Stamp(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """Where a named place of the board is in the picture."""
+    """The centre and the outline, in a picture, of one square or hex of the board."""
 
     x: int
     y: int
@@ -96,6 +98,8 @@ _RING = Figure((Circle((0, 0), 24, None, GREEN, 5),))
 
 @dataclass(frozen=True, slots=True)
 class Picture:
+    """A diagram in no particular image format: a backdrop, and the figures that are stamped on it."""
+
     width: int
     height: int
     description: Message
@@ -104,12 +108,14 @@ class Picture:
     tiles: Mapping[str, Tile] = field(compare=False, repr=False)
 
     def ringed(self, names: Iterable[str]) -> Self:
-        """The same, with a ring on each of some tiles."""
+        """Returns a copy of the picture with a ring drawn on each of the named tiles."""
         rings = (Stamp(_RING, *self.tiles[name][:2]) for name in names)
         return replace(self, stamps=(*self.stamps, *rings))
 
 
 class Thing(NamedTuple):
+    """One item on a shelf beside the board, such as a kind of piece, and how many of it there are."""
+
     name: Message
     icon: Figure | None = None
     number: int = 1
@@ -120,7 +126,7 @@ class Thing(NamedTuple):
 
 
 class NamedThing(Thing):
-    """One whose icon does not say enough."""
+    """An item on a shelf whose name is shown even though it has an icon."""
 
     __slots__ = ()
 
@@ -130,7 +136,7 @@ class NamedThing(Thing):
 
 
 class Shelf(NamedTuple):
-    """A row of things that a side has, shown beside the board."""
+    """A row of things that a side owns, shown beside the board under a heading."""
 
     heading: Message
     things: tuple[Thing, ...]
@@ -147,7 +153,7 @@ def rectangle(left: float, top: float, width: float, height: float) -> tuple[Poi
 
 
 def traced(path: str) -> tuple[Point, ...]:
-    """The outline through points such as `0,0 10,0 ~20,5 10,10`, where `~` marks a curve's control point."""
+    """Returns the points of a path such as `0,0 10,0 ~20,5 10,10`, where `~` marks a control point."""
     points: list[Point] = []
     control: Point | None = None
     for word in path.split():
@@ -166,19 +172,20 @@ def traced(path: str) -> tuple[Point, ...]:
 
 
 class Emblem(NamedTuple):
-    """A silhouette on a grid of 100 by 100, as paths for `traced`."""
+    """The silhouette on a playing piece, as paths for `traced` on a grid of 100 by 100."""
 
     solids: tuple[str, ...]  # each after the first is set off from those behind it by a thin gap
     holes: tuple[str, ...] = ()
 
 
 def disc(x: float, y: float, radius: float) -> str:
-    """A round path, for an eye or a head."""
+    """Returns the path of a circle, for an emblem's eye or head."""
     angles = (step * pi / 6 for step in range(12))
     return " ".join(f"{x + radius * cos(angle)},{y + radius * sin(angle)}" for angle in angles)
 
 
 def moved(path: str, scale: float, right: float, down: float, mirror: bool = False) -> str:
+    """Returns a path mirrored if asked, then scaled and shifted."""
     points = ((100 - x if mirror else x, y) for x, y in traced(path))
     return " ".join(f"{x * scale + right},{y * scale + down}" for x, y in points)
 
@@ -186,6 +193,10 @@ def moved(path: str, scale: float, right: float, down: float, mirror: bool = Fal
 def playing_piece(
     side: int, emblem: Emblem, centre: Point, radius: float, rim: str = INK, rim_width: float = 1.5
 ) -> list[Shape]:
+    """Returns the shapes of a piece that bears an emblem.
+
+    White's are round and Black's have eight sides, so that they differ in more than colour.
+    """
     (x, y), fill, scale = centre, PIECE_FILL[side], radius * 1.36 / 100
 
     def placed(path: str) -> tuple[Point, ...]:
@@ -205,7 +216,7 @@ def playing_piece(
 def caption_plate(
     side: int, text: str, centre: Point, width: float, accent: str | None = None
 ) -> list[Shape]:
-    """A caption across the foot of a token."""
+    """Returns the shapes of a small plate with text, to lie across the foot of a playing piece."""
     (x, y), half = centre, width / 2
     corners = ((2 - half, -6.5), (half - 2, -6.5), (half, -4.5), (half, 4.5), (half - 2, 6.5))
     corners_left = ((2 - half, 6.5), (-half, 4.5), (-half, -4.5))

@@ -1,4 +1,4 @@
-"""Pictures as SVG, with no ids and no styles: many can be inlined under a strict Content-Security-Policy."""
+"""Writes pictures as SVG with no ids or styles, so they can be inlined under a Content-Security-Policy."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,7 +10,7 @@ from notation.messages import verbatim
 
 
 def to_svg(picture: Picture, catalogue: NullTranslations | None = None) -> str:
-    """The title holds the only words. It is in the catalogue's language, or else in English."""
+    """Returns a picture as an SVG document. Its title is in the catalogue's language, or else in English."""
     # A picture that was made by hand may have a plain `str`, which `verbatim` takes as well.
     title = verbatim(picture.description).say(catalogue) if catalogue else picture.description
     width, height = picture.width, picture.height
@@ -33,10 +33,12 @@ def to_svg(picture: Picture, catalogue: NullTranslations | None = None) -> str:
 
 @lru_cache(maxsize=2048)
 def elements(figure: Figure) -> str:
+    """Returns the SVG elements that draw a figure."""
     return "".join(map(_element, figure.shapes))
 
 
 def points(corners: Iterable[Point]) -> str:
+    """Returns corners as the value of an SVG `points` attribute."""
     return " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in corners)
 
 

@@ -1,4 +1,4 @@
-"""A picture of a board together with the pieces that each side has off it."""
+"""Adds to a board's picture the trays that hold each side's pieces off the board."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -33,12 +33,18 @@ def trays_in(shelves: Sequence[Shelf]) -> list[Tray]:
 
 
 def shares(count: int) -> list[float]:
-    """Of the width, for each of so many trays. The first holds most, and so gets twice as much."""
+    """Returns the fraction of the width that each of `count` trays gets.
+
+    The first, the fullest, gets double.
+    """
     return [(2 if at == 0 else 1) / (count + 1) for at in range(count)]
 
 
 def with_trays(picture: Picture, far: Sequence[Shelf], near: Sequence[Shelf]) -> Picture:
-    """One side's above the board, and the other's below. A game that has no trays keeps its picture."""
+    """Returns the picture with the `far` side's trays above the board, and the `near` side's below it.
+
+    A game that has no trays keeps its picture.
+    """
     if not (count := len(trays_in(near))):
         return picture
     width, height = picture.width, picture.height
@@ -57,12 +63,13 @@ def with_trays(picture: Picture, far: Sequence[Shelf], near: Sequence[Shelf]) ->
 
 
 def _spans(width: int, count: int) -> Iterator[tuple[int, int]]:
+    """Yields the left and the right edge of each of `count` trays in a row."""
     edges = accumulate(shares(count), initial=0.0)
     return ((round(left * width) + _GAP, round(right * width) - _GAP) for left, right in pairwise(edges))
 
 
 def _contents(tray: Tray, left: int, right: int, y: int) -> Iterator[Stamp]:
-    """They overlap where there are many."""
+    """Yields the stamps for a tray's icons and their counts. The icons overlap where there are many."""
     numbers = Counter[Figure]()
     for thing in tray.things:
         if thing.icon:
@@ -79,6 +86,7 @@ def _contents(tray: Tray, left: int, right: int, y: int) -> Iterator[Stamp]:
 
 @cache
 def _count(number: int) -> Figure:
+    """Returns a round badge that shows a number."""
     return Figure((Circle((0, 0), 10, WHITE, INK, 1.5), Label((0, 0), str(number), 15, INK, bold=True)))
 
 
@@ -93,6 +101,7 @@ def _backdrop(board: Figure, width: int, height: int, count: int) -> Figure:
 
 
 def _lowered(shape: Shape) -> Shape:
+    """Returns a shape moved down by the height of a tray."""
     if isinstance(shape, Polygon):
         return replace(shape, points=tuple((x, y + _HEIGHT) for x, y in shape.points))
     return replace(shape, centre=(shape.centre[0], shape.centre[1] + _HEIGHT))

@@ -1,4 +1,4 @@
-"""Scores one state to a given depth, within a budget of work. `notation.engine.search` is built on it."""
+"""Scores one state to a given depth, within a budget of work. `search.py` is built on it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,18 +9,20 @@ from notation import IllegalTurnError, Turn
 from notation.strategy import Breadth, Strategy
 
 WIN = 10_000_000
-PLY = 10_000  # a quicker win outweighs any whim or repetition
+PLY = 10_000  # taken off a win for each ply: more than any random or repetition bias
 DECIDED = WIN // 2
-_QUIET_WIDTHS = (4, 10, 14, 18)  # by the depth that is left
+_QUIET_WIDTHS = (4, 10, 14, 18)  # how many quiet turns are tried, by the depth that is left
 _CAPTURE_WIDTH = 3
-_QUIET_EFFORT = 6  # listing quiet turns against listing captures
+_QUIET_EFFORT = 6  # how many times more it costs to list quiet turns than captures
 
 
 class SpentError(Exception):
-    """The work or the time has run out."""
+    """Raised to stop a search when its budget of work or its time has run out."""
 
 
 class AlphaBeta:
+    """An alpha-beta search over one game's states, which remembers the best turns from earlier depths."""
+
     def __init__(
         self,
         game: Strategy[Any, Any],
@@ -29,7 +31,7 @@ class AlphaBeta:
         follows_threats: bool,
         has_time: Callable[[], bool],
     ) -> None:
-        # Each depth meets the states of the last one again.
+        # Cached, because each deeper search visits the states of the last one again.
         self.game = replace(
             game,
             evaluate=cache(game.evaluate),
@@ -43,7 +45,7 @@ class AlphaBeta:
         self.refutations: dict[int, Turn] = {}  # by ply, the last quiet turn that cut a search short
 
     def line(self, state: Any) -> Iterator[Turn]:
-        """The best play from a state that has just been scored, as far as the search followed it."""
+        """Yields the best play from a state that has just been scored, as far as the search followed it."""
         while not (win := self.game.winning_turn(state)):
             turn = self.best_replies.get(state) or self.best_captures.get(state)
             if turn is None:
@@ -58,7 +60,7 @@ class AlphaBeta:
             raise SpentError
 
     def score(self, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
-        """A state's worth to the side to move: exact between alpha and beta, and a bound outside."""
+        """Returns a state's score for the side to move: exact between alpha and beta, and a bound outside."""
         # One more ply to answer a threat to win: it may be one prong of a fork, or have no answer.
         extends = depth == 0 and self.follows_threats and self.game.winning_turn(self.game.skip(state))
         if depth <= 0 and not extends:
@@ -84,7 +86,10 @@ class AlphaBeta:
         return best if best > -2 * WIN else self.game.evaluate(state)
 
     def _replies(self, state: Any, ply: int) -> Iterator[tuple[Turn, Any, bool]]:
-        """Turns, the states after them, and whether they are quiet. Each stage is listed only if needed."""
+        """Yields the turns to try, likeliest first, each with the state after it and whether it is quiet.
+
+        Captures and quiet turns are each listed only when the search gets that far.
+        """
         game = self.game
         if known := self.best_replies.get(state):
             yield known, game.play(state, known), False
@@ -107,7 +112,7 @@ class AlphaBeta:
                 yield turn, game.play(state, turn), True
 
     def _settle(self, state: Any, exchanges: int, ply: int, alpha: int, beta: int) -> int:
-        """Plays out captures, so that no position is judged in the middle of an exchange."""
+        """Scores a state after playing out its captures, so that no exchange is judged halfway."""
         game = self.game
         self._spend(1)
         best = game.evaluate(state)

@@ -20,13 +20,16 @@ from notation.registry import COURSES
 _GAMES = 600
 _LEVELS = ((2, 1), (1, 2))  # White's and Black's: unequal players finish soonest
 _LONGEST_GAME = 80
-_LAST_TURNS = 4  # of the winner: nearly all puzzles come from these
+_LAST_TURNS = 4  # how many of the winner's last turns are searched: nearly all puzzles are there
 _WORK = 25_000
-_WANTED = (42, 10)  # of a game's shorter wins, and of its longer ones
+_WANTED = (42, 10)  # how many puzzles to keep of each game's shorter length, and of its longer one
 
 
 def collect(variant: str, numbers: range) -> list[Record]:
-    """From the games with those numbers. The cheapest proofs are kept, as a test does each one again."""
+    """Has the bot play one game for each of `numbers`, and returns the puzzles in them as records.
+
+    Those that are cheapest to prove are kept, as a test proves each one again.
+    """
     lengths = COURSES[variant].puzzle_lengths
     by_position: dict[str, tuple[Found, int]] = {}
     for number in track(numbers, variant, transient=True):
@@ -48,6 +51,7 @@ def _tags(number: int) -> dict[str, str]:
 
 
 def _played(variant: str, number: int) -> Record:
+    """Returns a game of the bot against itself, with `number` choosing the levels and the seed."""
     game, seen = Record(notation.position(variant)), set()
     while len(game.turns) < _LONGEST_GAME and not game.end.outcome():
         seen.add(game.end.repetition_key())
@@ -57,6 +61,7 @@ def _played(variant: str, number: int) -> Record:
 
 
 def _near_the_end(game: Record) -> Iterator[Found]:
+    """Yields the puzzles among the winner's last few turns of a game."""
     positions = list(game.positions())[-2::-2] if is_won(game) else []
     for position in positions[:_LAST_TURNS]:
         with suppress(TooHardError):

@@ -21,9 +21,9 @@ LONGEST_PROOF = 3  # in the winner's turns
 
 _SEARCH_WORK = 1_800  # for each position. A turn of the bot's level 3 has 13,000.
 _FULL_WORK_PLIES = 200  # a longer game shares the search work of one as long as this
-# In turns that the prover tries. Each question has a little, and may draw more from the game's reserve.
+# Budgets, in turns that the prover tries. Each proof gets the first, and may draw more from a reserve.
 _QUICK_PROOF, _FAIR_PROOF, _DEEP_PROOF = 600, 10_000, 60_000
-# By the length of the win, and apart for trying every turn, so that costly proofs crowd out no cheap ones.
+# There is a reserve for each length of win and one for trying every turn, so that none starves the rest.
 _EVERY_TURN = "every turn"
 _RESERVES: dict[int | str, int] = {2: 60_000, 3: 50_000, _EVERY_TURN: 40_000}
 _FEW_TURNS = 500  # with more, trying each for a win in three is hopeless
@@ -31,23 +31,23 @@ _ALTERNATIVES = 3
 _CLEAR_LEAD = 500  # the score that is three quarters of the way to `SURE`
 
 _T = TypeVar("_T")
-_Way = Callable[[Prover, Position, int], Turn | None]  # to find a turn that wins within so many
+_Way = Callable[[Prover, Position, int], Turn | None]  # a way to find a turn that wins in so many turns
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """What is known of a position, for the side to move."""
+    """Who stands better in a position and what the best play is, from the view of the side to move."""
 
     lead: int
     line: Sequence[Turn]
     wins_in: int = 0
-    is_proved: bool = False  # that win
+    is_proved: bool = False  # whether the prover confirmed `wins_in`
     loses_in: int = 0
-    lead_if_played: int | None = None  # with the game's next turn, searched as deeply as `line`
+    lead_if_played: int | None = None  # the lead after the turn that was really played, at the same depth
 
 
 class Judge:
-    """Judges the positions of one game, within one budget."""
+    """Assesses the positions of one game for its review, sharing one budget of work among them."""
 
     def __init__(self, game: Line) -> None:
         outcome = game.end.outcome()
@@ -58,10 +58,17 @@ class Judge:
         self._escapes = Prover(self._variant, sys.maxsize)
 
     def assess(self, position: Position, played: Turn | None = None, is_in_game: bool = True) -> Assessment:
+        """Searches a position and tries to prove a win in it. `played`, the game's next turn, is scored too.
+
+        `is_in_game` is false for a position that the players never reached, which gets less of the prover's
+        work.
+        """
         if outcome := position.outcome():
             return Assessment({position.side: SURE, position.side.other: -SURE, None: 0}[outcome.winner], ())
         if win := win_at_once(position):
-            win = played if played and position.wins_with(played) else win  # as the reader saw it
+            win = (
+                played if played and position.wins_with(played) else win
+            )  # prefer the win that was really played
             return Assessment(SURE, (win,), 1, is_proved=True)
         including = [played] if played else []
         if played and (win := win_at_once(position.play(played))):
@@ -77,13 +84,13 @@ class Judge:
         return Assessment(_lead(best), best.line, best.wins_in, False, best.loses_in, if_played)
 
     def still_wins(self, position: Position, turn: Turn) -> bool:
-        """False if it does not, or if that is too hard to prove."""
+        """Returns whether a turn provably forces a win. It is False too if that is too hard to prove."""
         return bool(self._prove(_by_turn(turn), position, LONGEST_PROOF, _FAIR_PROOF))
 
     def defence(self, position: Position, played: Turn, before: Assessment, within: int) -> Assessment | None:
-        """A line that does not lose in so many turns, as `played` does, with the lead that it keeps.
+        """Finds an alternative to `played`, which loses in `within` turns, and returns its line and its lead.
 
-        One that only loses later is given if no other is found.
+        If none holds, it returns one that loses later, or else None.
         """
         if within == 1 and not self._escapes.defence(position, 1):
             return None
@@ -105,7 +112,7 @@ class Judge:
     def _alternatives(
         self, position: Position, played: Turn, before: Assessment, within: int
     ) -> Iterator[Turn]:
-        """Turns that may hold, likeliest first."""
+        """Yields turns that may avoid the loss which `played` allows, likeliest first."""
         if not 0 < before.loses_in <= within:
             yield before.line[0]
             tried = [str(played), str(before.line[0])]
@@ -120,7 +127,11 @@ class Judge:
             yield held
 
     def _search(self, position: Position, including: list[Turn]) -> list[Variation]:
-        """A pruned defence can make the search see a win that is none. Then it searches without that turn."""
+        """Returns the search's best turn and those in `including`, with their scores.
+
+        Pruning can make the search see a win that the prover refutes. Then it searches again without that
+        turn.
+        """
         found = search.analyse(position, 1, including=including, work=self._work)
         best = found[0]
         if not 1 < best.wins_in <= LONGEST_PROOF or not has_more_turns(position, 1):
@@ -133,7 +144,10 @@ class Judge:
     def _forced_win(
         self, position: Position, best: Variation, played: Turn | None, is_likely: bool
     ) -> list[Turn]:
-        """A proved win against the best defence, or nothing if none was found. Cheap ways come first."""
+        """Returns the turns of a proved win against the best defence, or [] if none was found.
+
+        Tries cheap ways first.
+        """
         strategy = STRATEGIES[position.variant]
         state = strategy.read(position.fen())
         may_win_in_three = is_likely and strategy.is_win_near(state, LONGEST_PROOF)
@@ -160,7 +174,11 @@ class Judge:
         most: int,
         reserve: str = "",
     ) -> _T | None:
-        """None if it is too hard. `most` is what it may draw from a reserve, by default its length's."""
+        """Puts a question to a new prover, and returns the answer, or None if it is too hard.
+
+        The prover may draw up to `most` work from the named reserve, which by default is that of the length
+        `within`.
+        """
         drawn = min(self._reserves.get(reserve or within, 0), most)
         prover = Prover(self._variant, _QUICK_PROOF + drawn)
         try:
@@ -173,13 +191,15 @@ class Judge:
 
 
 def _by_turn(turn: Turn) -> _Way:
+    """Returns a way to look for a win that tries just one first turn."""
     return lambda prover, position, within: turn if prover.still_wins(position, turn, within) else None
 
 
 def _proved_line(way: _Way, prover: Prover, position: Position, within: int) -> list[Turn]:
+    """Looks for a winning turn by `way`, and returns the whole win against the best defence, or []."""
     if not (win := way(prover, position, within)):
         return []
-    # The rest is mostly remembered from the proof, which must not be lost for want of a little work.
+    # The rest of the line is mostly cached, so lift the budget rather than lose a finished proof.
     left, prover.work_left = prover.work_left, sys.maxsize
     position = position.play(win)
     defence = prover.best_defence(position, within - 2)
@@ -189,7 +209,10 @@ def _proved_line(way: _Way, prover: Prover, position: Position, within: int) -> 
 
 
 def _lead(variation: Variation) -> int:
-    """Only a forced win is `SURE`, and a piece more matters less the larger the lead is."""
+    """Converts a search's score to a lead from -`SURE` to `SURE`.
+
+    Only a forced win is `SURE`, and a piece more matters less the larger the lead is.
+    """
     if variation.wins_in or variation.loses_in:
         return SURE if variation.wins_in else -SURE
     return round((SURE - 1) * math.tanh(variation.score / _CLEAR_LEAD))

@@ -15,15 +15,19 @@ _FEW_TURNS = 15_000  # with no more than these, every one is tried for a win in 
 
 
 class Found(NamedTuple):
+    """A proved puzzle: a position, and the turns that win from it."""
+
     position: Position
     solution: list[Turn]  # against the best defence, to the end of the game
     work: int  # what the proof took, in turns tried
 
     @property
     def length(self) -> int:
+        """The number of turns that the winner needs."""
         return (len(self.solution) + 1) // 2
 
     def record(self, tags: dict[str, str]) -> Record:
+        """Returns the puzzle and its solution as a record with the given tags."""
         record = Record(self.position, tags | {"Event": f"Win in {self.length}"})
         for turn in self.solution:
             record.play(turn)
@@ -31,7 +35,7 @@ class Found(NamedTuple):
 
 
 def puzzles_in(game: Line) -> Iterator[Found | None]:
-    """For each position of a game's main line, its puzzle or None, so that a caller can show progress.
+    """Yields a puzzle or None for each position of a game's main line, so that a caller can show progress.
 
     What it finds is proved. To be quick it may overlook a win, except at the end of the game.
     """
@@ -51,11 +55,15 @@ def puzzles_in(game: Line) -> Iterator[Found | None]:
 
 
 def is_won(game: Line) -> bool:
+    """Returns whether a game has ended with a win on the board."""
     return game.end.result() in (Side.WHITE.wins, Side.BLACK.wins)
 
 
 def prove(position: Position, lengths: Sequence[int], work: int) -> Found | None:
-    """The puzzle, if the shortest win has one of the lengths and one first turn. Raises `TooHardError`."""
+    """Returns a position as a puzzle, if its shortest forced win has one of the `lengths` and one first turn.
+
+    Raises `TooHardError` if `work` is not enough to tell.
+    """
     prover = Prover(position.variant, work)
     length = prover.length(position, max(lengths))
     if length is None or length not in lengths:
@@ -66,7 +74,7 @@ def prove(position: Position, lengths: Sequence[int], work: int) -> Found | None
 
 
 def _has_a_likely_win(position: Position, longest: int, is_finish: bool) -> bool:
-    """Looks only where it is cheap to, because most positions have none."""
+    """Returns whether a position is worth a full proof. It looks only cheaply, as most have no forced win."""
     strategy = STRATEGIES[position.variant]
     state = strategy.read(position.fen())
     if not strategy.is_win_near(state, longest):

@@ -14,24 +14,25 @@ _REMEMBERED_TURNS = 3
 
 
 class TooHardError(Exception):
-    """The work ran out, so nothing is known either way."""
+    """Raised when the prover's budget of work runs out, so that nothing is known either way."""
 
 
 def win_at_once(position: Position) -> Turn | None:
-    """A turn that ends the game, if there is one. It lists no turns, so it is cheap in any position."""
+    """Returns a turn that wins the game now, or None. It lists no turns, so it is cheap in any position."""
     game = STRATEGIES[position.variant]
     return None if position.outcome() else game.winning_turn(game.read(position.fen()))
 
 
 def has_more_turns(position: Position, count: int) -> bool:
+    """Returns whether a position has more than `count` legal turns, without listing them all."""
     return next(islice(position.legal_turns(), count, None), None) is not None
 
 
 class Prover:
-    """Answers questions about one game's positions, and remembers what it has proved.
+    """Proves or refutes forced wins in one game's positions, and remembers what it has proved.
 
-    `work` is how many turns it may try in all, so a busy machine gives the same answers as an idle one.
-    Past that, its methods raise `TooHardError` until `work_left` is set again.
+    `work` is how many turns it may try in all, so a busy machine gives the same answers as an idle one. Past
+    that, its methods raise `TooHardError` until `work_left` is set again.
     """
 
     def __init__(self, variant: str, work: int) -> None:
@@ -44,34 +45,34 @@ class Prover:
         self._good_defences: dict[int, list[Turn]] = {}
 
     def win(self, position: Position, within: int) -> Turn | None:
-        """A turn with which the side to move forces a win in at most so many turns, if it has one."""
+        """Returns a turn with which the side to move forces a win in at most `within` turns, or None."""
         return None if position.outcome() else self._win(position, self._read(position), within)
 
     def winning_turns(self, position: Position, within: int) -> Iterator[Turn]:
-        """Every such turn, lazily."""
+        """Yields every turn with which the side to move forces a win in at most `within` turns."""
         for turn in position.legal_turns():
             self._spend()
             if self.still_wins(position, turn, within):
                 yield turn
 
     def still_wins(self, position: Position, turn: Turn, within: int) -> bool:
-        """Whether a legal turn forces a win in at most so many turns, itself included."""
+        """Returns whether a legal turn forces a win in at most `within` turns, itself included."""
         after = position.play(turn)
         if outcome := after.outcome():
             return outcome.winner is position.side
         return within > 1 and self.defence(after, within - 1) is None
 
     def defence(self, position: Position, within: int) -> Turn | None:
-        """A turn after which the other side cannot force a win in so many turns. None if all lose.
+        """Returns a turn after which the opponent cannot force a win in `within` turns, or None if all lose.
 
         The game must not be over.
         """
         return self._defence(position, self._read(position), within)
 
     def win_by_threats(self, position: Position, within: int) -> Turn | None:
-        """As `win`, but trying only first turns that threaten to win at once.
+        """Returns a turn that forces a win in `within` turns, trying only those that threaten to win at once.
 
-        It is far cheaper, and what it finds is proved. None proves nothing.
+        It is far cheaper than `win`, and what it finds is proved. None proves nothing.
         """
         if position.outcome():
             return None
@@ -84,11 +85,11 @@ class Prover:
         return None
 
     def length(self, position: Position, longest: int) -> int | None:
-        """In how few turns the side to move forces a win. None if it takes more than `longest`."""
+        """Returns the fewest turns in which the side to move forces a win, or None if over `longest`."""
         return next((turns for turns in range(1, longest + 1) if self.win(position, turns)), None)
 
     def best_defence(self, position: Position, within: int) -> Turn:
-        """The turn that holds out longest, looking `within` of the other side's turns ahead."""
+        """Returns the turn that puts off defeat longest, looking `within` of the opponent's turns ahead."""
         for turns in range(within, 0, -1):
             if defence := self.defence(position, turns):
                 return defence
@@ -98,7 +99,7 @@ class Prover:
         return turn
 
     def line(self, position: Position, longest: int) -> list[Turn]:
-        """The shortest forced win against the best defence, to the end of the game. Empty if none."""
+        """Returns both sides' turns in the shortest forced win against the best defence, or [] if none."""
         turns = self.length(position, longest)
         if turns is None or (win := self.win(position, turns)) is None:
             return []
@@ -117,7 +118,10 @@ class Prover:
             raise TooHardError
 
     def _turns(self, position: Position, state: Any, likely: list[Turn]) -> Iterator[tuple[Turn, Any]]:
-        """A turn for each state that can be reached, with that state. No turn here may end the game."""
+        """Yields one turn for each state that can be reached, with that state, trying `likely` turns first.
+
+        The side to move must have no turn that wins at once.
+        """
         seen = set()
         for turn in chain(tuple(likely), position.legal_turns()):
             self._spend()
@@ -143,6 +147,7 @@ class Prover:
         return self._wins[state, within]
 
     def _is_lost(self, position: Position, state: Any, within: int) -> bool:
+        """Returns whether the side to move loses by force in `within` turns. A drawn game is not lost."""
         return not position.outcome() and not self._defence(position, state, within)
 
     def _defence(self, position: Position, state: Any, within: int) -> Turn | None:
@@ -162,5 +167,6 @@ class Prover:
 
 
 def _remember(likely: list[Turn], turn: Turn) -> Turn:
+    """Moves a turn that worked to the front of the short list `likely`, and returns it."""
     likely[:] = [turn, *(other for other in likely if other != turn)][:_REMEMBERED_TURNS]
     return turn

@@ -1,4 +1,4 @@
-"""Reviews a game: it compares the verdicts before and after each turn, and marks the turns that cost much."""
+"""Reviews a game: it assesses the position before and after each turn, and marks the turns that cost much."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -14,7 +14,7 @@ _WORTH_OF_PROOF = SURE // 3
 
 
 class Grade(IntEnum):
-    """Each value is its glyph's number in a record."""
+    """How bad a marked turn is. Each value is the number of its glyph (`?!`, `?` or `??`) in a record."""
 
     INACCURACY = 6
     MISTAKE = 2
@@ -23,7 +23,7 @@ class Grade(IntEnum):
 
 @dataclass(frozen=True)
 class Mark:
-    """A turn that had a better one. `missed` and `allowed` are proved, and the rest is opinion."""
+    """A review's note on a bad turn, with a better one. Only `missed` and `allowed` are proved."""
 
     ply: int  # the first turn is 1
     side: Side
@@ -39,13 +39,16 @@ class Mark:
 
 @dataclass(frozen=True)
 class Review:
-    """The database holds this as JSON, so a new field needs a default."""
+    """A finished review: who stood better after each turn, and the bad turns.
+
+    The database holds this as JSON, so a new field needs a default.
+    """
 
     leads: list[int]  # White's, from -SURE to SURE: at the start, and after each turn
     marks: list[Mark]
 
     def turning_points(self, count: int = 3) -> list[Mark]:
-        """The turn that lost the game and the costliest others, in the order of the game."""
+        """Returns the `count` marks that mattered most, in order: the losing turn and the costliest."""
         ranked = sorted(
             self.marks, key=lambda mark: -mark.cost - _WORTH_OF_PROOF * bool(mark.missed or mark.allowed)
         )
@@ -67,11 +70,15 @@ class Review:
         return cls(stored["leads"], marks)
 
 
-_GRADES = ((50, Grade.BLUNDER), (30, Grade.MISTAKE), (18, Grade.INACCURACY))  # by the least cost
+_GRADES = (
+    (50, Grade.BLUNDER),
+    (30, Grade.MISTAKE),
+    (18, Grade.INACCURACY),
+)  # each with the least cost that earns it
 
 
 def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
-    """Of the main line. `on_turn` is called as each turn is done."""
+    """Returns a review of a game's main line. `on_turn` is called as each turn is done, to show progress."""
     positions, judge = list(game.positions()), Judge(game)
     after = judge.assess(positions[-1])
     leads, marks = [_for_white(positions[-1], after.lead)], []
@@ -85,9 +92,9 @@ def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
             if mark := _mark(judge, ply, position, turn, before, after):
                 marks.append(mark)
             if before.lead_if_played is not None and max(abs(after.lead), abs(before.lead_if_played)) < SURE:
-                # A search favours the side that moves last in it, so two opinions make a steadier graph.
+                # A search favours the side that moves last in it, so the mean of two makes a steadier graph.
                 leads[-1] = (leads[-1] + _for_white(position, before.lead_if_played)) // 2
-        # A side that seemed lost was not, if its turn held.
+        # Where the search saw a loss, trust the next position: the turn played may have held.
         leads.append(_for_white(position, -after.lead if before.loses_in else before.lead))
         after = before
         on_turn()
@@ -95,7 +102,7 @@ def review(game: Line, on_turn: Callable[[], None] = lambda: None) -> Review:
 
 
 def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Assessment, after: Assessment) -> bool:
-    """Whether a proved win is still there after a turn. It may be slower, unless it was a win in one."""
+    """Returns whether a turn keeps a proved win. The win may get slower, unless it was a win in one."""
     if not before.is_proved or before.wins_in == 1 or after.is_proved:
         return False
     return turn == before.line[0] or after.loses_in > 0 or judge.still_wins(position, turn)
@@ -104,6 +111,7 @@ def _keeps_win(judge: Judge, position: Position, turn: Turn, before: Assessment,
 def _mark(
     judge: Judge, ply: int, position: Position, turn: Turn, before: Assessment, after: Assessment
 ) -> Mark | None:
+    """Returns a mark for a turn that gave away much, missed a win or allowed one, and None for any other."""
     missed = before.wins_in if before.is_proved else 0
     if not after.line and (after.lead or not missed):  # it won the game, or drew one with no proved win
         return None
@@ -111,7 +119,7 @@ def _mark(
     better = judge.defence(position, turn, before, after.wins_in) if after.wins_in and not missed else before
     if better is None or better.line[0] == turn:
         return None
-    # The two searches see different things, and either may clear a turn.
+    # The searches before and after the turn see different things, so take the kinder one.
     kept = (
         -after.lead
         if after.wins_in
@@ -131,4 +139,5 @@ def _mark(
 
 
 def _for_white(position: Position, lead: int) -> int:
+    """Converts a lead of the side to move into White's lead."""
     return lead if position.side is Side.WHITE else -lead

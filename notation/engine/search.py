@@ -1,4 +1,4 @@
-"""Chooses the bot's turn, or scores several turns, by iterative deepening. It knows no game."""
+"""Chooses the bot's turn, or scores several turns, by iterative deepening. It works for any `Strategy`."""
 
 import random
 import time
@@ -16,6 +16,8 @@ from notation.strategy import Breadth
 
 @dataclass(frozen=True)
 class _Level:
+    """The settings that make one level of the bot stronger or weaker."""
+
     work: int  # in evaluations, so that a busy machine plays the same turn as an idle one
     depth: int
     exchanges: int  # how many captures are followed past the last ply
@@ -53,9 +55,11 @@ def choose(
     *,
     clock: Callable[[], float] = time.monotonic,
 ) -> Turn:
-    """A legal turn whose text is not in `barred`, leaning away from the repetition keys in `seen`.
+    """Returns the bot's turn at a level of strength.
 
-    The same arguments give the same turn, unless `STOP_SECONDS` pass on the clock first.
+    `barred` holds the texts of turns that it may not play, and `seen` the repetition keys of earlier
+    positions, which it tries to avoid. The same arguments give the same turn, unless `STOP_SECONDS` pass on
+    the clock first.
     """
     if level not in _LEVELS:
         raise ValueError(f"The level must be one of {LEVELS}, not {level!r}.")
@@ -66,7 +70,7 @@ def choose(
 
 @dataclass(frozen=True)
 class Variation:
-    """A turn, the play that the search expects after it, and what that is worth to the side to move."""
+    """A turn, the play that the search expects after it, and the score of that for the side to move."""
 
     score: int  # a small piece is worth about 100
     line: tuple[Turn, ...]
@@ -77,12 +81,12 @@ class Variation:
 
     @property
     def wins_in(self) -> int:
-        """In how many of its own turns the side to move seems to force a win, or 0. This is no proof."""
+        """The number of turns in which the side to move seems to force a win, or 0. This is no proof."""
         return (WIN - self.score) // PLY // 2 + 1 if self.score > DECIDED else 0
 
     @property
     def loses_in(self) -> int:
-        """The same for the other side."""
+        """The number of turns in which the opponent seems to force a win, or 0. This is no proof."""
         return (WIN + self.score) // PLY // 2 + 1 if self.score < -DECIDED else 0
 
 
@@ -94,7 +98,7 @@ def analyse(
     barred: Collection[str] = (),
     work: int = _LEVELS[3].work,
 ) -> list[Variation]:
-    """The `count` best turns and those in `including`, best first, all searched to the same depth.
+    """Returns the `count` best turns and those in `including`, best first, all searched to the same depth.
 
     A turn that wins at once is given alone. No clock is read, so the same arguments give the same answer.
     """
@@ -106,7 +110,7 @@ def analyse(
 
 @dataclass
 class _Option:
-    """A turn at the first ply."""
+    """A candidate for the turn to play now, with the state after it and its score so far."""
 
     turn: Turn
     after: Any
@@ -116,6 +120,8 @@ class _Option:
 
 
 class _Search:
+    """One search from one position: it lists the candidate turns, and scores them ever more deeply."""
+
     def __init__(
         self, position: Position, level: _Level, barred: Collection[str], has_time: Callable[[], bool]
     ) -> None:
@@ -144,7 +150,7 @@ class _Search:
             option.bias = dice.randint(0, self.level.whim)
             if seen and self._has_time() and self.position.play(option.turn).repetition_key() in seen:
                 option.bias -= staleness
-                option.ceiling = self.standing  # whatever it promises, it did not deliver before
+                option.ceiling = self.standing  # this position brought no progress last time
             option.score = min(option.score, option.ceiling) + option.bias
         options.sort(key=lambda option: -option.score)
         with suppress(SpentError):
@@ -179,9 +185,9 @@ class _Search:
     def _deepen(
         self, options: list[_Option], depth: int, wanted: int, count: int, found: dict[Turn, Variation]
     ) -> Iterator[None]:
-        """Adds to `found` the first `wanted` options, and any other that is among the `count` best so far.
+        """Searches the options to a depth, and yields after each so that the caller can follow the progress.
 
-        It yields after each option.
+        It adds to `found` the first `wanted` options, and any other that is among the `count` best so far.
         """
         scores: list[int] = []
         for searched, option in enumerate(options):
@@ -203,13 +209,17 @@ class _Search:
         return not self.barred or str(turn) not in self.barred
 
     def _every_turn(self) -> Iterator[Turn]:
-        """The legal turns, for when the pruned ones will not do. At least one comes, however late."""
+        """Yields legal turns that are not barred, without pruning, until time runs out.
+
+        At least one comes.
+        """
         for turn in islice(filter(self._allowed, self.position.legal_turns()), _MOST_TURNS_SCANNED):
             yield turn
             if not self._has_time():
                 return
 
     def _win(self) -> Turn | None:
+        """Returns a turn that wins at once and is not barred, or None."""
         win: Turn | None = self.game.winning_turn(self.root)
         if win is None or self._allowed(win):
             return win
@@ -220,7 +230,7 @@ class _Search:
         return _Option(turn, after, -self.game.evaluate(after))
 
     def _options(self) -> list[_Option]:
-        """The turns to choose from: at least one, and for a wary level none that loses while one does not."""
+        """Returns the candidate turns: at least one. A wary level gets none that loses at once, if it can."""
         game = self.game
         turns = list(
             filter(
@@ -240,7 +250,7 @@ class _Search:
         return options or [self._option(self._escape() or turns[0])]
 
     def _escape(self) -> Turn | None:
-        """Any turn that does not lose at once."""
+        """Returns any turn after which the opponent cannot win at once, or None."""
         tried = set()
         for turn in self._every_turn():
             after = self.game.play(self.root, turn)
@@ -250,7 +260,10 @@ class _Search:
         return None
 
     def _rank(self, options: list[_Option], depth: int) -> None:
-        """Searches the options in order. The best so far is always first, so it can stop at any time."""
+        """Scores the options to a depth and reorders them.
+
+        The best so far is always first, so it may be cut off.
+        """
         width, best = _width(depth, options), -2 * WIN
         for searched, option in enumerate(list(options)):
             if searched >= width and best > -DECIDED:
@@ -264,7 +277,7 @@ class _Search:
                 options.insert(0, options.pop(searched))
         if depth == 1:
             options.sort(key=lambda option: -option.score)
-            # A deep search sees that a gain can wait, and would let it wait for ever.
+            # Favour gains made now: a deep search sees that one can wait, and would put it off for ever.
             for option in options:
                 option.bias -= min(_MOST_HASTE, (best - option.score) // _HASTE)
         else:
@@ -273,7 +286,7 @@ class _Search:
 
 
 def _width(depth: int, options: list[_Option]) -> int:
-    """How many of the first ply's turns are searched to a depth."""
+    """Returns how many of the candidate turns are searched at a depth."""
     return _FIRST_PLY_WIDTHS[min(depth - 2, len(_FIRST_PLY_WIDTHS) - 1)] if depth > 1 else len(options)
 
 
@@ -282,5 +295,5 @@ def _best(found: dict[Turn, Variation], count: int) -> list[Variation]:
 
 
 def _place(option: _Option, found: dict[Turn, Variation]) -> tuple[bool, int]:
-    """For sorting: turns that lose come last, and those whose score is only a bound keep their order."""
+    """Returns an option's sort key: losing turns come last, and those with only a bound keep their order."""
     return option.score < -DECIDED, -found[option.turn].score if option.turn in found else 2 * WIN

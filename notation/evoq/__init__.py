@@ -78,6 +78,7 @@ class EvoqPosition(StatePosition[State]):
 
 
 def _ours(turn: Turn) -> EvoqTurn:
+    """Returns the turn as an `EvoqTurn`. Raises `IllegalTurnError` for a turn of another game."""
     if type(turn) is not EvoqTurn:
         raise IllegalTurnError(turn, msg("it is not an EVOQ! turn. Get one from parse() or legal_turns()."))
     return turn

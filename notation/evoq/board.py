@@ -22,6 +22,7 @@ BOARD = sum(1 << cell for cell in NAMES)
 
 
 def touching(hexes: int) -> int:
+    """Returns the set of hexes that are next to any hex of a set."""
     return (hexes << 1 | hexes >> 1 | hexes << 10 | hexes >> 10 | hexes << 11 | hexes >> 11) & BOARD
 
 
@@ -34,6 +35,7 @@ GATES = sum(1 << gate for gate in [_CENTRE, *_RIM])
 
 
 def _links() -> dict[int, int]:
+    """Returns a table from every set of gates to the gates that are one teleport away from it."""
     direct = {_CENTRE: GATES ^ 1 << _CENTRE}
     for index, gate in enumerate(_RIM):
         direct[gate] = 1 << _CENTRE | 1 << _RIM[index - 1] | 1 << _RIM[(index + 1) % 6]
@@ -47,7 +49,10 @@ LINKED = _links()  # any set of gates -> the gates one teleport away
 
 
 def within(origin: int, steps: int, passable: int, open_gates: int) -> int:
-    """The hexes on which a piece can be after at most so many steps. `passable` lies within the board."""
+    """Returns the set of hexes that a piece can reach in at most `steps` walks and teleports.
+
+    It walks only onto `passable`, which must lie within the board, and teleports only between `open_gates`.
+    """
     reached = BITS[origin]
     if steps > 0:  # from one hex, the table has the walks
         reached |= NEIGHBOURS[origin] & passable | LINKED[reached & open_gates] & open_gates
@@ -59,6 +64,6 @@ def within(origin: int, steps: int, passable: int, open_gates: int) -> int:
 
 
 def place(cell: int) -> tuple[int, int]:
-    """A hex's column, and its height in half hexes above e1."""
+    """Returns a hex's column, and its height in half hexes above e1."""
     column, slant = divmod(cell, 10)
     return column, 2 * slant - column + 4

@@ -25,6 +25,7 @@ from notation.evoq.state import (
 )
 from notation.strategy import Breadth, Strategy
 
+# A piece's score, by where it is.
 ON_BOARD = {"E": 0, "C": 130, "U": 140, "S": 110, "G": 230, "P": 210, "D": 350}
 IN_DECK = {"C": 70, "U": 80, "S": 60, "G": 25, "P": 25, "D": 30}
 IN_PITS = {"C": 30, "U": 45, "S": 30, "G": 55, "P": 65, "D": 80}
@@ -43,6 +44,7 @@ _PATIENT_MOVES = 20
 
 
 def _steps_from(origin: int, gates: int) -> list[int]:
+    """Returns the distance in steps from `origin` to each hex of an empty board, teleporting by `gates`."""
     steps = [_FARTHEST] * SPAN
     for count in reversed(range(_FARTHEST)):
         for cell in members(within(origin, count, BOARD, gates)):
@@ -55,7 +57,7 @@ _FROM_CENTRE = _steps_from(HEXES["e5"], 0)
 
 @cache
 def placings(enemy_elf: int) -> dict[str, list[int]]:
-    """What each kind of piece gains by standing on each hex."""
+    """Returns the score of each kind of piece on each hex, given where the enemy Elf stands."""
     steps = _steps_from(enemy_elf, 0)
     return {
         piece: [
@@ -68,11 +70,12 @@ def placings(enemy_elf: int) -> dict[str, list[int]]:
 
 @cache
 def widest_range(origin: int, speed: int) -> int:
-    """What a piece could attack on an empty board. Most pieces need no closer look than this."""
+    """Returns the set of hexes that a piece could attack on an empty board, to rule out attacks cheaply."""
     return touching(within(origin, speed - 1, BOARD, GATES)) if speed else 0
 
 
 def evaluate(state: State) -> int:
+    """Returns a position's score for the side to move, from material and placing."""
     board, _, friends, enemies, own, other, move_number = state
     our_elf, their_elf = board.index(ELF), board.rindex(ELF)
     if enemies >> our_elf & 1:
@@ -90,7 +93,10 @@ def evaluate(state: State) -> int:
 
 
 def _net(board: str, hunters: int, prey: int, elf: int) -> int:
-    """How few refuges an Elf has. Nearness alone never catches one that hops from gate to gate."""
+    """Returns a bonus for the hunters that grows as the hunted Elf has fewer safe hexes to flee to.
+
+    Nearness alone never catches an Elf that hops from gate to gate.
+    """
     refuges = within(elf, SPEED[ELF], BOARD ^ hunters, GATES & ~((hunters | prey) ^ 1 << elf))
     for cell in members(hunters):
         if POWER[piece := board[cell]] > POWER[ELF]:
@@ -102,7 +108,7 @@ def _net(board: str, hunters: int, prey: int, elf: int) -> int:
 
 
 def _army(board: str, pieces: int, foes: int, held: Holdings, elf: int, enemy_elf: int) -> tuple[int, int]:
-    """One side's material, and how well it stands."""
+    """Returns two scores for one side: its material, and how well its pieces are placed."""
     worth, table = _off_board(held), placings(enemy_elf)
     beside_elf = NEIGHBOURS[elf]
     placing = _BODYGUARD * (beside_elf & pieces).bit_count() + _WAY_OUT * (beside_elf & ~foes).bit_count()
@@ -124,12 +130,13 @@ def _army(board: str, pieces: int, foes: int, held: Holdings, elf: int, enemy_el
 
 @lru_cache(maxsize=1 << 12)
 def partners(piece: str, deck: str) -> str:
-    """The pieces with which one can fuse into something that the deck holds."""
+    """Returns the letters of the pieces with which `piece` can fuse into something that the deck holds."""
     return "".join(pair[1] for pair, result in FUSIONS.items() if pair[0] == piece and result in deck)
 
 
 @lru_cache(maxsize=1 << 14)
 def _off_board(held: Holdings) -> int:
+    """Returns the score of a side's deck, captives and active sorceries."""
     tables = (IN_DECK, IN_PITS, ON_CIRCLE)
     return sum(table[piece] for table, pieces in zip(tables, held, strict=True) for piece in pieces)
 
@@ -142,20 +149,20 @@ _turn = lru_cache(maxsize=1 << 15)(EvoqTurn)
 
 
 class _Casting(NamedTuple):
-    """One choice of sorceries, and what follows from it."""
+    """One set of sorceries to cast, with the pits, the stats and the scores that follow from it."""
 
     casts: str
     pits: str
     ours: dict[str, Stats]
     theirs: dict[str, Stats]
     may_fuse: bool
-    cost: int  # if an attack spends them
-    gain: int  # if they stay active
+    cost: int  # the score lost if an attack spends the sorceries
+    gain: int  # the score gained if they stay active
 
 
 @lru_cache(maxsize=1 << 12)
 def _castings(pits: str, circle: str, enemy_circle: str) -> list[_Casting]:
-    """Every choice of sorceries, cheapest first."""
+    """Returns every set of sorceries that may be cast, cheapest first."""
     found = []
     for casts, left, active in sorcery_choices(pits, circle):
         ours, theirs = stats(active, enemy_circle), stats(enemy_circle, active)
@@ -166,6 +173,7 @@ def _castings(pits: str, circle: str, enemy_circle: str) -> list[_Casting]:
 
 
 def _overpowers(state: State, casting: _Casting, origin: int, target: int) -> bool:
+    """Returns whether the piece on `origin`, with its supporters, is stronger than the one on `target`."""
     board, ours = state.board, casting.ours
     power = ours[board[origin]].power
     if supporters := state.friends & NEIGHBOURS[target] & ~(1 << origin):
@@ -179,6 +187,7 @@ def _enemy_elf(state: State) -> int:
 
 
 def winning_turn(state: State) -> EvoqTurn | None:
+    """Returns a turn that captures the enemy Elf, or None if there is none."""
     board, _, friends, enemies, own, other, _ = state
     elf = _enemy_elf(state)
     castings = _castings(own.pits, own.circle, other.circle)
@@ -196,7 +205,7 @@ def winning_turn(state: State) -> EvoqTurn | None:
 
 
 def captures(state: State) -> list[EvoqTurn]:
-    """Each attack and each fusion with an enemy, with the cheapest sorceries that allow it."""
+    """Returns the attacks and fusions that take a familiar, best first, each with the cheapest sorceries."""
     board, _, friends, enemies, own, other, _ = state
     prey = enemies ^ 1 << _enemy_elf(state)
     fusible = 0 if DRAGONIZE in other.circle else prey & GATES
@@ -228,6 +237,7 @@ def captures(state: State) -> list[EvoqTurn]:
 
 
 def _capture(board: str, casting: _Casting, origin: int, target: int, fuses_into: str) -> EvoqTurn:
+    """Returns a capturing turn that gives back the least valuable captive if the pits are full."""
     released = ""
     if len(casting.pits) == PITS:
         released = min(casting.pits + board[target], key=lambda held: IN_PITS[held] + IN_DECK[held])
@@ -235,7 +245,7 @@ def _capture(board: str, casting: _Casting, origin: int, target: int, fuses_into
 
 
 def quiet_turns(state: State, breadth: Breadth) -> list[EvoqTurn]:
-    """Evocations, moves and friendly fusions, with no sorcery or with those best left active."""
+    """Returns the turns that capture nothing, best first: with no sorcery, or those best left active."""
     plain, *others = _castings(state.own.pits, state.own.circle, state.other.circle)
     others.sort(key=lambda casting: -casting.gain)
     chosen = [plain, *(casting for casting in others[:1] if breadth > Breadth.NARROW or casting.gain > 0)]
@@ -248,7 +258,7 @@ def quiet_turns(state: State, breadth: Breadth) -> list[EvoqTurn]:
 
 
 def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int, int, str, str]]:
-    """A guess at each action's gain, then its piece, origin, target, fusion and sorceries."""
+    """Returns the actions with no capture, as (guessed gain, piece, origin, target, fusion, sorceries)."""
     board, _, friends, enemies, own, _, _ = state
     casts, ours, bonus = casting.casts, casting.ours, casting.gain
     empty, enemy_elf = BOARD & ~(friends | enemies), _enemy_elf(state)
@@ -297,10 +307,12 @@ def _quiet_actions(state: State, casting: _Casting) -> list[tuple[int, str, int,
 
 
 def effort(state: State) -> int:
+    """Returns roughly what listing this state's turns costs, in evaluations."""
     return 1 + (state.friends.bit_count() + 2 * len(state.own.pits)) // 6
 
 
 def _skip(state: State) -> State:
+    """Returns the same board with the other side to move."""
     board, side, friends, enemies, own, other, move_number = state
     return State(board, side.other, enemies, friends, other, own, move_number)
 

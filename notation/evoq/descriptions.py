@@ -1,4 +1,4 @@
-"""A position and its turns in plain words."""
+"""Describes a position and its turns in plain words."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -86,7 +86,10 @@ def _without_sorcery(turn: EvoqTurn, nouns: dict[str, str]) -> Message:
 
 
 def _with_sorcery(turn: EvoqTurn, nouns: dict[str, str]) -> Message:
-    """A sorcery empties a pit, so no captive is ever given back."""
+    """Returns the sentence for a turn that casts a sorcery.
+
+    Casting empties a pit, so no captive goes back.
+    """
     if turn.origin == NOWHERE:
         return msg("{side} casts {sorceries}, then evokes a {piece} on {target}.", **nouns)
     if turn.fuses_into and turn.captures:
@@ -110,7 +113,7 @@ def _with_sorcery(turn: EvoqTurn, nouns: dict[str, str]) -> Message:
 
 
 def describe_board(state: State) -> Message:
-    """For someone who cannot see the picture."""
+    """Returns every piece and its hex in words, for someone who cannot see the picture."""
     armies = {
         side: tuple([_piece_at(state.board[cell], cell) for cell in members(army)])
         for side, army in ((state.side, state.friends), (state.side.other, state.enemies))
@@ -151,7 +154,7 @@ def _facts_of(side: Side, held: Holdings) -> tuple[tuple[Message, Message], ...]
 
 
 def counted_pieces(letters: str) -> Message:
-    """As in `Cerberus (2), Siren`."""
+    """Returns the names of pieces with their counts, as in `Cerberus (2), Siren`."""
     counts = {PIECE_NAMES[piece]: letters.count(piece) for piece in letters}
     return with_commas(
         msg("{piece} ({number})", piece=name, number=count) if count > 1 else name
@@ -185,6 +188,7 @@ def list_turns(state: State, tile: str | None, barred: Collection[str]) -> list[
 
 
 def _heading(turn: EvoqTurn) -> Message:
+    """Returns the heading under which a turn is listed: its piece, its sorceries, or "Evocations"."""
     if turn.is_pass:
         return msg("Nothing else is legal")
     if turn.casts:
@@ -195,6 +199,7 @@ def _heading(turn: EvoqTurn) -> Message:
 
 
 def _in_short(turns: list[EvoqTurn]) -> Message:
+    """Returns a group of turns as one line of text. A long group with sorceries is cut, captures first."""
     hidden = len(turns) - _MOST_LISTED_WITH_SORCERY
     if turns[0].casts and hidden > 0:
         shown = sorted(turns, key=lambda turn: not turn.captures)[:_MOST_LISTED_WITH_SORCERY]

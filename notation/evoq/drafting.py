@@ -1,6 +1,7 @@
 """Builds a turn step by step, by narrowing the list of legal turns.
 
-The steps are any sorceries, the piece, its target, and only where there is a choice the way and the captive.
+The steps are any sorceries, the piece and its target. Two more come only where there is a choice: whether to
+attack or fuse, and which captive to give back.
 """
 
 from collections.abc import Callable, Collection
@@ -31,6 +32,7 @@ _PIECE, _TARGET, _WAY, _CAPTIVE = _STAGES = range(4)
 
 
 def draft(state: State, steps: Steps, barred: Collection[str], wrap: Callable[[State], Position]) -> Draft:
+    """Implements `Position.draft` for EVOQ!. `wrap` makes a position from a state."""
     turns = [turn for turn in legal_turns(state) if not barred or str(turn) not in barred]
     if turns in ([], [PASS]):
         if steps:
@@ -64,13 +66,13 @@ def draft(state: State, steps: Steps, barred: Collection[str], wrap: Callable[[S
 
 
 def _path(turn: EvoqTurn) -> Steps:
-    """By stage."""
+    """Returns the step that picks a turn at each stage: its piece, target, action and returned captive."""
     way = "fuse" if turn.fuses_into else "attack" if turn.captures else "move"
     return NAMES.get(turn.origin, turn.piece), NAMES[turn.target], way, turn.gives_back
 
 
 def _narrowed(turns: list[EvoqTurn], steps: Steps) -> tuple[int | None, list[EvoqTurn]]:
-    """The stage that comes next, if any, and the turns that are left."""
+    """Returns the next stage to choose at (None if the turn is complete), and the turns that fit `steps`."""
     left = list(steps)
     for stage in _STAGES:
         if stage >= _WAY and len({_path(turn)[stage] for turn in turns}) == 1:
@@ -116,7 +118,10 @@ def _piece_on(piece: str, tile: str) -> Message:
 
 
 def _action_label(state: State, turns: list[EvoqTurn]) -> Message:
-    """For turns of one piece to one hex. Only an enemy there can leave a choice: to attack or to fuse."""
+    """Returns the label for choosing a target hex, given the turns of one piece to that hex.
+
+    They differ in their action only if an enemy stands there, which may be attacked or fused with.
+    """
     turn, tile = turns[0], NAMES[turns[0].target]
     if turn.origin == NOWHERE:
         return msg("Evoke on {tile}", tile=tile)
@@ -137,7 +142,10 @@ def _action_label(state: State, turns: list[EvoqTurn]) -> Message:
 
 
 def _sorcery_switches(state: State, turns: list[EvoqTurn], casts: str, piece: Steps) -> list[Choice]:
-    """The piece stays in hand if it can still be played, so that one sees what a sorcery does for it."""
+    """Returns a button for each sorcery that can be switched on or off.
+
+    The chosen piece stays chosen if it can still be played, so that one sees what a sorcery does for it.
+    """
     switches = []
     for captive in dict.fromkeys(state.own.pits):
         after = in_order("".join(set(casts) ^ {captive}))
@@ -154,6 +162,7 @@ def _sorcery_switches(state: State, turns: list[EvoqTurn], casts: str, piece: St
 
 
 def _having_cast(state: State, casts: str) -> State:
+    """Returns the state with the sorceries made active, and nothing else played."""
     deck, pits, circle = state.own
     for captive in casts:
         pits = pits.replace(captive, "", 1)

@@ -58,7 +58,7 @@ _DECK, _PITS, _SORCERIES = msg("Deck"), msg("Pits"), msg("Sorceries")
 
 
 def _seen_from(viewer: Side, cell: int) -> tuple[int, int]:
-    """A hex's column from the left, and its half rows from the top."""
+    """Returns where a viewer sees a hex: its column from the left, and its half rows from the top."""
     column, height = place(cell)
     return (column, 16 - height) if viewer is Side.WHITE else (8 - column, height)
 
@@ -119,7 +119,7 @@ def _gate(x: int, y: int) -> list[Shape]:
 
 @cache
 def _cover(ground: str, is_gate: bool, is_empty: bool) -> Figure:
-    """Hides what the empty board shows in a hex, and leaves its edge."""
+    """Returns a figure that paints over the inside of a hex, hiding what the empty board shows there."""
     shapes: list[Shape] = [Polygon(tuple((x * 0.95, y * 0.95) for x, y in _CORNERS), ground)]
     if is_gate and is_empty:
         shapes += _gate(0, 0)

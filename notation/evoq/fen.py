@@ -1,4 +1,4 @@
-"""The position string."""
+"""Reads and writes the position string of EVOQ!: a whole position on one line, like FEN in chess."""
 
 import re
 
@@ -63,6 +63,7 @@ def read(text: str) -> State:
 
 
 def _read_board(field: str) -> tuple[str, list[int]]:
+    """Parses the board field into a letter for each hex, and White's and Black's sets of hexes."""
     columns = field.split("/")
     if len(columns) != len(COLUMNS):
         raise PositionError(
@@ -102,6 +103,7 @@ def _read_board(field: str) -> tuple[str, list[int]]:
 
 
 def _by_colour(fields: list[str], index: int) -> tuple[str, str]:
+    """Parses the decks, pits or circles field into the letters of White's pieces and of Black's."""
     field = fields[index]
     if not re.fullmatch(r"-|[CUSGPDcusgpd]+", field):
         text = repr(shortened(field, 30))

@@ -35,13 +35,14 @@ def legal_turns(state: State) -> Iterator[EvoqTurn]:
 
 
 def turns_with_action(state: State) -> Iterator[EvoqTurn]:
-    """Every legal turn but the pass, those with fewer sorceries first."""
+    """Yields every legal turn but the pass, those with fewer sorceries first."""
     deck, pits, circle = state.own
     for casts, pits_left, active in sorcery_choices(pits, circle):
         yield from _actions(state, Holdings(deck, pits_left, active), casts)
 
 
 def sorcery_choices(pits: str, circle: str) -> Iterator[tuple[str, str, str]]:
+    """Yields each set of sorceries that may be cast, smallest first, with the pits and circle after it."""
     castable = [captive for captive in dict.fromkeys(pits) if captive not in circle]
     for count in range(CIRCLE_PLACES - len(circle) + 1):
         for chosen in combinations(castable, count):
@@ -52,6 +53,7 @@ def sorcery_choices(pits: str, circle: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _actions(state: State, own: Holdings, casts: str) -> Iterator[EvoqTurn]:
+    """Yields every legal evocation, move, attack and fusion that can follow the sorceries `casts`."""
     board, _, friends, enemies, _, other, _ = state
     empty = BOARD & ~(friends | enemies)
     for piece in EVOCABLE:
@@ -80,14 +82,14 @@ def _actions(state: State, own: Holdings, casts: str) -> Iterator[EvoqTurn]:
 
 
 def _releases(pits: str, captive: str) -> list[str]:
-    """The choices of a captive to give back; just `""` where there is room."""
+    """Returns the captives that may be given back after a capture, or `[""]` if the pits have room."""
     if captive == ELF or len(pits) < PITS:
         return [""]
     return list(dict.fromkeys(in_order(pits + captive)))
 
 
 def last_steps(origin: int, speed: int, friends: int, enemies: int) -> tuple[int, int]:
-    """The hexes that a piece can end on with a walk, and with a teleport."""
+    """Returns two sets of hexes that a piece can reach: with a walk as its last step, and with a teleport."""
     if not speed:
         return 0, 0
     open_gates = GATES & ~((friends | enemies) ^ 1 << origin)

@@ -1,4 +1,4 @@
-"""The course in EVOQ!. The learner plays White."""
+"""The lessons that teach EVOQ!. The learner plays White."""
 
 from notation.boards import members
 from notation.evoq import fen
@@ -9,7 +9,7 @@ from notation.messages import msg
 
 
 def _pieces(position: Position, side: Side) -> dict[str, str]:
-    """Their letters, by hex."""
+    """Returns the letter of each of a side's pieces on the board, by the name of its hex."""
     state = fen.read(position.fen())
     cells = state.friends if side is state.side else state.enemies
     return {NAMES[cell]: state.board[cell] for cell in members(cells)}

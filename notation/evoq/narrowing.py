@@ -1,6 +1,6 @@
 """Finds the legal turns that a sentence's tiles, pieces, actions and sorceries describe.
 
-Each turn is charged for every word that has to be bent to fit it, and the cheapest turns win.
+Each turn gets a cost for every word that fits it badly, and the cheapest turns are chosen.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from notation.mentions import MOST_TURNS, MOVE, Kind, Link, Mention
 
 _LEFT_OUT = 1  # the turn does something that was not said
 _BENT = 2  # a word fits only in another sense
-_STRAY_PIECE = 3  # it has no part in the turn, and may be only talk
+_STRAY_PIECE = 3  # a named piece has no part in the turn, and may be only talk
 _ASSUMED_SORCERY = 4
 
 
@@ -37,6 +37,8 @@ def _legal(state: State) -> tuple[EvoqTurn, ...]:
 
 
 class _Said:
+    """What one sentence names, sorted by kind, against which legal turns are scored."""
+
     def __init__(self, mentions: Sequence[Mention]) -> None:
         self._mentions = mentions
         self._tiles = [each for each in mentions if each.kind is Kind.TILE and each.link is not Link.VIA]
@@ -56,6 +58,7 @@ class _Said:
                 action = ""
 
     def may_be(self, turn: EvoqTurn) -> bool:
+        """Returns whether a turn uses every hex and sorcery named, and is a pass exactly if one was named."""
         return (
             self._hexes <= {turn.origin, turn.target}
             and self._casts <= set(turn.casts)
@@ -63,11 +66,15 @@ class _Said:
         )
 
     def is_whole(self, turn: EvoqTurn) -> bool:
-        """Whether enough was named for an order. "I'll take your siren" may be only a threat."""
+        """Returns whether the sentence names enough to be an order.
+
+        "I'll take your siren" may be only a threat.
+        """
         has_route = any(each.link is Link.VIA for each in self._mentions)
         return turn.is_pass or (len(self._hexes) + len(self._pieces) > 1 and not has_route)
 
     def cost(self, state: State, turn: EvoqTurn) -> float:
+        """Returns how badly a turn fits the sentence: 0 for a perfect fit, and infinity for none."""
         if turn.is_pass:
             return inf if self._pieces else 0
         assumed = len(turn.casts) - len(self._casts)

@@ -1,4 +1,4 @@
-"""Reads the text of a turn, with no board."""
+"""Parses the text of a turn without looking at a board. `resolve.py` then matches it to a position."""
 
 import re
 from functools import lru_cache
@@ -70,17 +70,17 @@ _WRITTEN_CASTS = {
 
 
 class ParsedTurn(NamedTuple):
-    """What a text says. A part that was left out is empty, or `NOWHERE`."""
+    """A turn as its text gives it, before the board fills it in. A part left out is empty, or `NOWHERE`."""
 
     said: EvoqTurn
     travels: bool = False
     fuses: bool = False
-    complete: bool = True  # nothing is left to take from the board, unless it is `x` or the captive
+    complete: bool = True  # it needs nothing from the board, except perhaps `x` or the captive
 
 
 @lru_cache(maxsize=1 << 14)
 def read_written(text: str) -> EvoqTurn:
-    """A short cut for the form that records use. Raises `KeyError` for any other."""
+    """Parses a turn in the exact form that records use, quickly. Raises `KeyError` for any other text."""
     sorceries, comma, action = text.rpartition(",")
     casts = _WRITTEN_CASTS[sorceries + comma]
     if action in _EVOCATIONS:
@@ -96,6 +96,7 @@ def read_written(text: str) -> EvoqTurn:
 
 @lru_cache(maxsize=1 << 14)
 def read(text: str) -> ParsedTurn:
+    """Parses a turn in any form that a player may type. Raises `UnreadableTurnError` if it is none."""
     try:
         said = read_written(text)
     except KeyError:
@@ -130,7 +131,7 @@ def _read_typed(text: str) -> ParsedTurn:
 
 
 def named_in(text: str) -> tuple[str, str, list[int]]:
-    """The sorceries, pieces and hexes in an unreadable text."""
+    """Returns the sorceries, the pieces and the hexes that a text names, even if it is no turn."""
     tokens = VOCABULARY.scan(text)
     return _casts(tokens), _of_kind(tokens, "P"), [HEXES[value] for value in tokens.values if value in HEXES]
 
@@ -144,6 +145,10 @@ def _of_kind(tokens: Tokens, wanted: str) -> str:
 
 
 def _hex(text: str, name: str) -> int:
+    """Returns the number of a named hex.
+
+    Raises `UnreadableTurnError` about `text` if there is no such hex.
+    """
     if name not in HEXES:
         column = [other for other in HEXES if other[0] == name[0]]
         if column:
@@ -160,6 +165,7 @@ def _hex(text: str, name: str) -> int:
 
 
 def _complaint(tokens: Tokens) -> Message:
+    """Returns the explanation for tokens that form no turn, with an example of one that does."""
     if re.fullmatch(r"(c?Z)+", tokens.kinds):
         return msg("a sorcery alone is no turn. Add an action, as in {example}.", example="Boost,Ud3xe5")
     if re.search("T.*Z", tokens.kinds):

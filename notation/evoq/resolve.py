@@ -15,6 +15,10 @@ _MOST_SUGGESTIONS = 4
 
 
 def step(state: State, text: str) -> tuple[EvoqTurn, State]:
+    """Returns the legal turn that a text means, and the state after it.
+
+    Raises `TurnError` with suggestions.
+    """
     try:
         parsed = parser.read(text)
     except UnreadableTurnError as error:
@@ -42,6 +46,7 @@ def step(state: State, text: str) -> tuple[EvoqTurn, State]:
 
 
 def _origins(state: State, parsed: parser.ParsedTurn) -> list[int]:
+    """Returns the hexes that a typed turn may start from: the one it names, or all with its piece."""
     said = parsed.said
     if not parsed.travels or said.origin != NOWHERE:
         return [said.origin]
@@ -49,6 +54,7 @@ def _origins(state: State, parsed: parser.ParsedTurn) -> list[int]:
 
 
 def _filled_in(state: State, parsed: parser.ParsedTurn, origin: int) -> EvoqTurn:
+    """Returns a typed turn from `origin`, with the piece, capture, fusion and captive that it left out."""
     said = parsed.said
     if not parsed.travels:
         return said
@@ -80,6 +86,7 @@ def _filled_in(state: State, parsed: parser.ParsedTurn, origin: int) -> EvoqTurn
 
 
 def _reason(parsed: parser.ParsedTurn, errors: list[TurnError]) -> Message:
+    """Returns one explanation of why a typed turn failed, from the error of each piece that might play it."""
     if len({error.reason for error in errors}) == 1:
         return errors[0].reason
     piece = PIECE_NAMES[parsed.said.piece]
@@ -90,6 +97,7 @@ def _reason(parsed: parser.ParsedTurn, errors: list[TurnError]) -> Message:
 
 
 def _probably_meant(state: State, said: EvoqTurn) -> list[EvoqTurn]:
+    """Returns a few legal turns that are like an illegal one, to suggest."""
     if said.target == NOWHERE:
         return []
 
@@ -111,6 +119,7 @@ def _probably_meant(state: State, said: EvoqTurn) -> list[EvoqTurn]:
 
 
 def _mentioned(state: State, text: str) -> list[EvoqTurn]:
+    """Returns a few legal turns that use the hexes which an unreadable text names, to suggest."""
     casts, pieces, hexes = parser.named_in(text)
     if len(hexes) == 1:
         return _best(
@@ -123,7 +132,10 @@ def _mentioned(state: State, text: str) -> list[EvoqTurn]:
 
 
 def _best(state: State, casts: str, *tests: Callable[[EvoqTurn], bool]) -> list[EvoqTurn]:
-    """The turns that pass the first test that any does, with the sorceries nearest to `casts`."""
+    """Returns a few legal turns that pass the first of `tests` that any turn passes.
+
+    Of those, it keeps the ones whose sorceries are nearest to `casts`.
+    """
     turns = list(turns_with_action(state)) if state.winner() is None else []
     for test in tests:
         if passed := list(filter(test, turns)):

@@ -30,7 +30,7 @@ _new = tuple.__new__  # makes a named tuple at half the cost of calling its clas
 
 
 def play(state: State, turn: EvoqTurn) -> State:
-    """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
+    """Returns the state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     board, side, friends, enemies, own, other, move_number = state
     if ELF not in board.partition(ELF)[2]:
         raise IllegalTurnError(turn, msg("the game is over, because an Elf has been captured."))
@@ -75,6 +75,7 @@ def play(state: State, turn: EvoqTurn) -> State:
 
 
 def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
+    """Checks a turn's sorceries, and returns the holdings with their captives moved from pits to circle."""
     deck, pits, circle = own
     for captive in turn.casts:
         sorcery = SORCERY_NAMES[captive]
@@ -91,6 +92,7 @@ def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
 
 
 def _evoke(state: State, turn: EvoqTurn, own: Holdings) -> Holdings:
+    """Checks an evocation, and returns the holdings with the piece taken from the deck."""
     piece, target, elf = turn.piece, turn.target, state.own_elf()
     deck = own.deck
     if piece not in EVOCABLE:
@@ -105,6 +107,7 @@ def _evoke(state: State, turn: EvoqTurn, own: Holdings) -> Holdings:
 
 
 def _check_target(state: State, turn: EvoqTurn) -> None:
+    """Raises `IllegalTurnError` if what stands on the target hex does not suit the turn's action."""
     target = turn.target
     if target == turn.origin:
         raise IllegalTurnError(turn, msg("a piece must end on another hex than it started on."))
@@ -119,6 +122,7 @@ def _check_target(state: State, turn: EvoqTurn) -> None:
 
 
 def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
+    """Returns whether the piece can reach the turn's target at `speed`, with the right kind of last step."""
     if not speed:
         return False
     origin, target, walks_last = turn.origin, turn.target, not turn.fuses_into
@@ -137,6 +141,7 @@ def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
 
 
 def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tuple[Holdings, Holdings]:
+    """Checks that an attack is strong enough, and returns our holdings and the enemy's after it."""
     board, own_circle, other_circle = state.board, own.circle, other.circle
     ours, theirs = stats(own_circle, other_circle), stats(other_circle, own_circle)
     power, defence = ours[turn.piece].power, theirs[board[turn.target]].defence
@@ -156,6 +161,7 @@ def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tup
 
 
 def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdings]:
+    """Checks a fusion, and returns our holdings and the enemy's after it."""
     piece, partner, result, other = turn.piece, state.board[turn.target], turn.fuses_into, state.other
     if FUSIONS.get(piece + partner) != result:
         raise IllegalTurnError(turn, why_illegal.wrong_recipe(piece, partner))
@@ -176,7 +182,10 @@ def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdin
 
 
 def _imprison(state: State, turn: EvoqTurn, own: Holdings) -> str:
-    """Our pits after a capture."""
+    """Returns the mover's pits after a capture.
+
+    It checks that a captive is given back exactly if they overflow.
+    """
     captive = state.board[turn.target]
     pits = own.pits if captive == ELF else in_order(own.pits + captive)
     if len(pits) <= PITS:

@@ -55,6 +55,8 @@ FUSIONS = RECIPES | {pair[::-1]: result for pair, result in RECIPES.items()}
 
 
 class Stats(NamedTuple):
+    """A piece's speed and strength, with any sorceries counted in."""
+
     speed: int
     power: int
     defence: int  # its power when it is attacked
@@ -62,7 +64,7 @@ class Stats(NamedTuple):
 
 @cache
 def stats(own_circle: str, enemy_circle: str) -> dict[str, Stats]:
-    """Each kind of piece of one side, under the active sorceries."""
+    """Returns the stats of each kind of piece of one side, under both sides' active sorceries."""
     haste = (CLOCK in own_circle) - (CLOCK in enemy_circle) - (DELAY in enemy_circle)
     table = {}
     for piece in PIECE_NAMES:
@@ -82,6 +84,7 @@ def _stats(speed: int, power: int, is_guarded: bool) -> Stats:
 
 @lru_cache(maxsize=1 << 12)
 def in_order(familiars: str) -> str:
+    """Returns familiars' letters sorted into the standard order, CUSGPD."""
     return "".join(sorted(familiars, key=FAMILIARS.index))
 
 
@@ -89,7 +92,11 @@ EMPTY = "."
 
 
 class Holdings(NamedTuple):
-    """One side's pieces off the board, as letters in order. Pits and circle hold the enemy's pieces."""
+    """One side's pieces off the board, as sorted letters.
+
+    The deck holds its own reserves, the pits its captives, and the circle the captives that are active
+    sorceries.
+    """
 
     deck: str
     pits: str
@@ -97,6 +104,8 @@ class Holdings(NamedTuple):
 
 
 class State(NamedTuple):
+    """A position as plain data, seen from the side to move. `friends` and `enemies` are sets of hexes."""
+
     board: str  # a letter for each hex number; the colours are in `friends` and `enemies`
     side: Side
     friends: int
@@ -112,10 +121,12 @@ class State(NamedTuple):
         return self.side if self.friends >> cell & 1 else self.side.other
 
     def winner(self) -> Side | None:
+        """Returns the side whose Elf is the only one left, or None while both stand."""
         first = self.board.index(ELF)
         return self.owner(first) if first == self.board.rindex(ELF) else None
 
     def own_elf(self) -> int:
+        """Returns the hex of the Elf of the side to move."""
         first = self.board.index(ELF)
         return first if self.friends & BITS[first] else self.board.rindex(ELF)
 
@@ -125,7 +136,10 @@ NOWHERE = -1
 
 @dataclass(frozen=True, slots=True, repr=False)
 class EvoqTurn(Turn):
-    """An evocation has no origin, and a pass has no piece."""
+    """One turn of EVOQ!: any sorceries, and an action.
+
+    An evocation has no origin, and a pass has no piece.
+    """
 
     piece: str
     origin: int
@@ -162,7 +176,7 @@ _Unfrozen = unfrozen(EvoqTurn)
 def new_turn(
     piece: str, origin: int, target: int, captures: bool, fuses_into: str, gives_back: str, casts: str
 ) -> EvoqTurn:
-    """`EvoqTurn(...)`, for where speed counts."""
+    """Makes an `EvoqTurn` faster than its constructor does."""
     turn = _Unfrozen()
     turn.piece, turn.origin, turn.target = piece, origin, target
     turn.captures, turn.fuses_into, turn.gives_back = captures, fuses_into, gives_back

@@ -1,4 +1,7 @@
-"""Why a turn is illegal, in a player's words and with the numbers."""
+"""Words the reason why a turn is illegal, for the player and with the numbers.
+
+The checks are in `rules.py`.
+"""
 
 from notation.boards import members
 from notation.evoq.board import BOARD, GATES, LINKED, NAMES, NEIGHBOURS, within
@@ -130,6 +133,7 @@ def full_pits(captives: str) -> Message:
 
 
 def too_weak(state: State, turn: EvoqTurn, own: Holdings) -> Message:
+    """Explains that an attack lacks power, with each piece's share and the defender's strength."""
     board, victim = state.board, state.board[turn.target]
     ours = stats(own.circle, state.other.circle)
     supporters = list(members(state.friends & NEIGHBOURS[turn.target] & ~(1 << turn.origin)))
@@ -156,6 +160,7 @@ def too_weak(state: State, turn: EvoqTurn, own: Holdings) -> Message:
 
 
 def no_path(state: State, turn: EvoqTurn, own: Holdings) -> Message:
+    """Explains why a piece cannot reach its target: its speed, the distance, and any obstacle."""
     piece, target = PIECE_NAMES[turn.piece], NAMES[turn.target]
     if turn.fuses_into and not GATES >> turn.target & 1:
         return msg("a fusion ends with a teleport onto a gate, and {target} is no gate.", target=target)
@@ -185,7 +190,7 @@ def no_path(state: State, turn: EvoqTurn, own: Holdings) -> Message:
 
 
 def _obstacle(state: State, turn: EvoqTurn, speed: int, open_gates: int) -> Message | None:
-    """The rule that closes the way which the player probably had in mind."""
+    """Returns the rule that blocks the path which the player probably had in mind, or None."""
     if turn.fuses_into:
         return msg("The last step of a fusion is a teleport, from a linked gate with no other piece on it.")
     passable = BOARD ^ state.enemies
@@ -205,7 +210,7 @@ def _obstacle(state: State, turn: EvoqTurn, speed: int, open_gates: int) -> Mess
 
 
 def _steps(turn: EvoqTurn, passable: int, open_gates: int) -> int:
-    """The length of the shortest path for a turn, or 0 if there is none."""
+    """Returns the length of the shortest path for a turn, or 0 if there is none."""
     before, steps = 0, 1
     while (reached := within(turn.origin, steps - 1, passable, open_gates)) != before:
         walks = not turn.fuses_into and NEIGHBOURS[turn.target] & reached
@@ -217,6 +222,7 @@ def _steps(turn: EvoqTurn, passable: int, open_gates: int) -> int:
 
 
 def _occupant(state: State, cell: int) -> Message:
+    """Returns a clause that says what stands on a hex, such as "d3 is empty"."""
     tile = NAMES[cell]
     if state.board[cell] == EMPTY:
         return msg("{tile} is empty", tile=tile)
@@ -227,6 +233,7 @@ def _occupant(state: State, cell: int) -> Message:
 
 
 def _fusion_hint(state: State, turn: EvoqTurn) -> Message | None:
+    """Returns a sentence on how to write a fusion, if the turn may have been meant as one."""
     result = FUSIONS.get(turn.piece + state.board[turn.target])
     is_dragonized = DRAGONIZE in state.own.circle + turn.casts + (state.other.circle if turn.captures else "")
     if result and GATES >> turn.target & 1 and not is_dragonized:
@@ -235,6 +242,7 @@ def _fusion_hint(state: State, turn: EvoqTurn) -> Message | None:
 
 
 def _under_sorcery(number: int, usual: int, causes: list[Message]) -> Message | int:
+    """Returns a speed or a power to show, with its usual value and the causes if sorceries changed it."""
     if number == usual:
         return number
     # Translators: a speed or a power that sorceries have changed, as in "3 (2 without Boost)".
@@ -242,6 +250,7 @@ def _under_sorcery(number: int, usual: int, causes: list[Message]) -> Message | 
 
 
 def _changing_speed(piece: str, own: Holdings, other: Holdings) -> list[Message]:
+    """Returns the names of both sides' active sorceries that affect a piece's speed."""
     flies = (piece == ELF or DRAGONIZE not in own.circle) and piece in WINGLESS
     ours = _active(own.circle, CLOCK + (FLY if flies else "") + (DRAGONIZE if piece != ELF else ""))
     theirs = [msg("the enemy's {sorcery}", sorcery=name) for name in _active(other.circle, DELAY + CLOCK)]
@@ -249,4 +258,5 @@ def _changing_speed(piece: str, own: Holdings, other: Holdings) -> list[Message]
 
 
 def _active(circle: str, among: str) -> list[Message]:
+    """Returns the names of the sorceries in a circle whose letters are in `among`."""
     return [SORCERY_NAMES[captive] for captive in circle if captive in among]

@@ -1,4 +1,4 @@
-"""Game records in PGN's container."""
+"""Reads and writes game records, in PGN's format with each game's own turns."""
 
 from notation.records.reader import read, scan
 from notation.records.record import Line, Record, Step

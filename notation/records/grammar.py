@@ -34,7 +34,7 @@ _MARGIN = re.compile(rf"(?:{_GAP}|>)*+")
 _TOKEN = re.compile(rf"{_GAP}*+([\[{{;()}}]|\$[0-9]*|[^\s\ufeff\[{{;()}}$]+)")
 _LAST_WORDS = re.compile(r"[^\[{;]{1,24}+(?![^\[{;])")  # of a line, or before a comment or a tag
 _SPACED_SCORE = re.compile(r"[0-9½][^\s\[{;()]{0,2}+(?: *[-:–—−] *| )[0-9½][^\s\[{;()]{0,3}+(?![^\s\[{;])")
-# Most lines of most files are one of these two, and need no closer look. A result in words has a w.
+# Most lines are a simple tag or simple turns. The letter w is left out, as every result in words has one.
 _PLAIN_TAG = re.compile(r'\[([A-Za-z]+) "([^"\\\n]*+)"\]\n')
 _PLAIN_TURNS = re.compile(r"[0-9A-VX-Za-vx-z][-+,./0-9=@A-VX-Za-vx-z~ ]*+\*?\n")
 _PLAIN_HEADER = r'((?:\[[A-Za-z]++ "[^"\\\n]*+"\]\n)++)'
@@ -43,7 +43,7 @@ _ANNOTATED_GAME = re.compile(_PLAIN_HEADER + r"((?:[-+,./0-9=@A-VX-Za-vx-z~ *\n(
 _USUAL_TOKEN = re.compile(r"[0-9]+\.+|[A-Za-z][!-~]*[0-9][!-~]*|[()]|\$[0-9]*")  # surely no result
 _GLUED_MARKER = re.compile(r"(.*[0-9.])(\*)")
 
-# Made once, because a damaged file can give cause for it at every token.
+# Made once, because a damaged file can need these at every token.
 _TOO_LONG = msg("The game has more than 4 MB of text, which is the limit.")
 _MAY_LACK_A_BRACE = msg(
     "A comment holds turns and another {opening}, so it may lack its {closing}.", opening="{", closing="}"
@@ -52,7 +52,7 @@ _MAY_LACK_A_BRACE = msg(
 
 @dataclass(slots=True)
 class RawGame:
-    """Tags and tokens that nothing has checked yet. A comment is a token that starts with `{`."""
+    """One game's tags and tokens as they stand in the file, unchecked. A comment is a token starting `{`."""
 
     line: int
     tags: dict[str, str] = field(default_factory=dict)
@@ -68,10 +68,11 @@ class RawGame:
     follows_gap: bool = False  # an empty line stands between it and the game that was cut off
 
     def fail(self, line: int, reason: Message) -> None:
+        """Notes an error at a line, unless the game already has one."""
         self.fault = self.fault or (line, reason)
 
     def grow(self, line: int, size: int) -> bool:
-        """Add to the game's size, and say whether it is still within the limit."""
+        """Adds to the game's size, and returns whether it is within the limit. If not, the game fails."""
         self.size += size
         if self.size > LONGEST_GAME:
             self.fail(line, _TOO_LONG)
@@ -87,10 +88,13 @@ class RawGame:
 
 
 class Splitter:
-    """A game ends at its closing marker, or where the tags of the next one begin."""
+    """Iterates over the games in blocks of text, as `RawGame`s.
+
+    A game ends at its closing marker (its result), or where the tags of the next one begin.
+    """
 
     def __init__(self, blocks: Iterable[str], tags_only: bool = False) -> None:
-        """With `tags_only`, a game that has tags may come without its tokens."""
+        """With `tags_only`, the tokens of a game that has tags may be left out, which is faster."""
         self._blocks = iter(blocks)
         self._block, self._at, self._next_number = "", 0, 1
         self._tags_only = tags_only
@@ -137,7 +141,7 @@ class Splitter:
         return line
 
     def _tidy_game(self) -> RawGame | None:
-        """A short cut for a whole game in much the form that is written. None if the next is not one."""
+        """Reads the next game in one step if it is in the export form, or nearly. Otherwise returns None."""
         match = (_ANNOTATED_GAME if self._tags_only else _PLAIN_GAME).match(self._block, self._at)
         if match is None or match.end() - self._at > LONGEST_GAME:
             return None
@@ -163,7 +167,7 @@ class Splitter:
         return game
 
     def _read_plain_line(self, line: str) -> bool:
-        """A short cut for the usual lines of a game that has begun. False if this is not one."""
+        """Takes in a blank line, a simple tag or simple turns quickly. Returns False for any other line."""
         game, number = self._game, self.line_number
         if line == "\n":
             self._last_gap = number
@@ -224,7 +228,7 @@ class Splitter:
                     self._read_word(word)
 
     def _read_result(self, text: str, start: int, end: int) -> int | None:
-        """If a result begins with the token at that place, close the game and return the result's end."""
+        """Closes the game if a result begins at the token `text[start:end]`, and returns where it ends."""
         tags = self._game.tags if self._game and not self._game.marker else {}
         last = _LAST_WORDS.match(text, start)
         result = last and result_ending_line(last[0], tags)
@@ -254,6 +258,7 @@ class Splitter:
             self._add([word], len(word) + 1)
 
     def _read_tag(self, text: str, start: int) -> int:
+        """Reads the tag whose `[` is at `start`, and returns the place in the line at which to go on."""
         match = _STRICT_TAG.match(text, start) or _LOOSE_TAG.match(text, start)
         opening = match or _BROKEN_TAG.match(text, start)
         follows_words = text[max(0, start - 20) : start].rstrip()[-1:] not in (
@@ -277,7 +282,10 @@ class Splitter:
         return match.end()
 
     def _game_for_tag(self, name: str) -> RawGame:
-        """A game with no turns and no marker can end only where a tag comes again."""
+        """Returns the game that a tag belongs to, and starts a new one if the last is over.
+
+        A game with no turns and no closing marker ends only where one of its tags is repeated.
+        """
         previous = self._game
         if previous is None or previous.has_movetext or previous.marker:
             self._finish()
@@ -290,7 +298,7 @@ class Splitter:
         return self._current()
 
     def _cut(self, previous: RawGame, repeated: str) -> None:
-        """Begin a game at a repeated tag, or at an empty line before it. `_rejoined` may undo this."""
+        """Starts a new game at a repeated tag, or at an empty line before it. `_rejoined` may undo this."""
         after_gap = [name for name, line in previous.tag_lines.items() if line > self._last_gap]
         self._finish()
         game = self._current()
@@ -302,7 +310,7 @@ class Splitter:
         previous.is_cut_off = not previous.rows or previous.rows[-1][0] <= max(previous.tag_lines.values())
 
     def _read_comment(self, text: str, start: int) -> tuple[str, int]:
-        """Read to the closing brace, and return the line and the place at which to go on."""
+        """Reads a comment up to its closing brace, and returns the line and the place at which to go on."""
         if (end := text.find("}", start)) >= 0:
             self._add_comment(text[start:end])
             return text, end + 1
@@ -349,6 +357,7 @@ class Splitter:
             game.rows.append((self.line_number, tokens))
 
     def _current(self) -> RawGame:
+        """Returns the game that is being read, and starts a new one if there is none or it has closed."""
         if self._game and self._game.marker:
             self._finish()
         if self._game is None:
@@ -362,12 +371,13 @@ class Splitter:
 
 
 def _without_margin(line: str) -> str:
+    """Returns a line without its leading spaces and a mail's `>` quote marks."""
     margin = _MARGIN.match(line)
     return line[margin.end() :] if margin else line
 
 
 def _rejoined(games: Iterable[RawGame]) -> Iterator[RawGame]:
-    """Put together again each game that was cut at a repeated tag, unless the rest is a game of its own."""
+    """Yields the games, and joins again any that was cut at a repeated tag though it was only one game."""
     held: RawGame | None = None
     for game in games:
         if held and _is_another_game(held, game):
@@ -380,7 +390,10 @@ def _rejoined(games: Iterable[RawGame]) -> Iterator[RawGame]:
 
 
 def _is_another_game(first: RawGame, second: RawGame) -> bool:
-    """A game may have no turns and no marker, so only the tags can tell. One repeated tag is a slip."""
+    """Returns whether `second`, which was cut from `first` at a repeated tag, is really a separate game.
+
+    A game may have no turns and no marker, so only the tags can tell. One repeated tag is taken as a mistake.
+    """
     repeated = [name for name in second.tags if name in first.tags]
     if second.follows_gap and next(iter(second.tags), "") == "Event" and "Event" not in first.tags:
         return True

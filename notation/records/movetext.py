@@ -27,7 +27,10 @@ _is_usual_number = frozenset(["1...", *(f"{number}." for number in range(1, 1000
 
 
 class Fault(Exception):
-    """What is wrong with a game, before the file and the game's number are added."""
+    """An error in one game of a file.
+
+    The reader adds the file and the game's number to make a `RecordError`.
+    """
 
     def __init__(self, line: int, reason: Message, token: str | None = None) -> None:
         self.line = line
@@ -36,12 +39,13 @@ class Fault(Exception):
 
 
 def bare_turn(token: str) -> str:
-    """A token without its move number and its ! or ?."""
+    """Returns a token without its move number and its `!` or `?` marks."""
     number = _MOVE_NUMBER.match(token)
     return token[number.end() if number else 0 :].rstrip("!?")
 
 
 def replay(raw: RawGame, main_line: Line) -> None:
+    """Plays a game's tokens into `main_line`, with comments and variations. Raises `Fault` at a bad one."""
     if _play_written(main_line, raw.tokens(), MOST_TURNS):
         return
     line, turns, variations = main_line, 0, 0
@@ -81,13 +85,16 @@ def replay(raw: RawGame, main_line: Line) -> None:
 
 
 def _play_written(line: Line, tokens: Iterable[str], most: int) -> int:
-    """A short cut for move numbers and legal turns as we write them. Plays none if there is anything else."""
+    """Plays tokens quickly if all are move numbers or legal turns in the export form, and counts the turns.
+
+    If any is something else, or there are more turns than `most`, it plays none.
+    """
     texts = list(filterfalse(_is_usual_number, tokens))
     return line.play_written(texts) if len(texts) <= most else 0
 
 
 def _misplaced_result(token: str) -> Message | None:
-    """Why a score among the turns did not close the game. None if the token is no score."""
+    """Returns the error message for a score that stands among the turns, or None if the token is no score."""
     score = as_score(token)
     if score in RESULTS:
         return msg("A variation has no result of its own, such as {result}.", result=token)
@@ -95,7 +102,7 @@ def _misplaced_result(token: str) -> Message | None:
 
 
 def _play_decorated(line: Line, token: str) -> bool:
-    """Play a token such as `1.C@e3!?`. False if it is only the decoration."""
+    """Plays a token with a number or marks, such as `1.C@e3!?`. Returns False if it holds no turn."""
     if text := bare_turn(token):
         line.play(text)
     if marks := token[len(token.rstrip("!?")) :]:
@@ -104,6 +111,10 @@ def _play_decorated(line: Line, token: str) -> bool:
 
 
 def _glyph(token: str) -> int:
+    """Returns the number of an annotation glyph such as `$4` or `??`.
+
+    Raises `NotationError` if it is none.
+    """
     if token in _GLYPHS:
         return _GLYPHS[token]
     if re.fullmatch(r"\$[0-9]{1,3}", token) and int(token[1:]) <= HIGHEST_GLYPH:
@@ -118,6 +129,7 @@ _ROLL = re.compile(r"\s*([1-6])\s*[-:,/ ]\s*([1-6])\s*")
 
 
 def start_of(raw: RawGame, game: Game) -> Position:
+    """Returns the position that a game starts from, by its FEN tag or its first turn. May raise `Fault`."""
     if "FEN" not in raw.tags:
         if raw.tags.get("SetUp") == "1":
             raise Fault(raw.tag_lines["SetUp"], msg("The SetUp tag announces a FEN tag, and there is none."))
@@ -130,7 +142,10 @@ def start_of(raw: RawGame, game: Game) -> Position:
 
 
 def _black_starts(raw: RawGame, game: Game) -> bool:
-    """The first turn decides. If it fits both sides or neither, its number and the dice do."""
+    """Returns whether Black moves first in a game with no FEN tag.
+
+    The first turn decides. If it fits both sides or neither, its move number and the Dice tag do.
+    """
     number, turn = _first_turn(raw)
     is_numbered_for_black = bool(_BLACKS_FIRST_NUMBER.fullmatch(number))
     if not turn or not (is_numbered_for_black or game.rolls_for_first_turn):
@@ -151,7 +166,7 @@ def _black_starts(raw: RawGame, game: Game) -> bool:
 
 
 def _first_turn(raw: RawGame) -> tuple[str, str]:
-    """Its number without spaces, such as `1...`, and its text. Either may be empty."""
+    """Returns the move number, such as `1...`, and the text of a game's first turn. Either may be empty."""
     number = ""
     for token in raw.tokens():
         if token[0] not in "{$":
@@ -163,6 +178,7 @@ def _first_turn(raw: RawGame) -> tuple[str, str]:
 
 
 def _higher_roll(dice: str) -> Side | None:
+    """Returns the side that rolled higher in a Dice tag, or None for a tie or a tag that cannot be read."""
     roll = _ROLL.fullmatch(fold(dice))
     return Side(roll[1] < roll[2]) if roll and roll[1] != roll[2] else None
 

@@ -40,7 +40,7 @@ def read(
     on_error: Callable[[RecordError], object] | None = None,
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
 ) -> Iterator[Record]:
-    """The games of a file, with every turn checked.
+    """Yields the games of a file, with every turn checked.
 
     A bad game raises `RecordError`. With `on_error`, the error goes there and reading goes on.
     """
@@ -53,7 +53,7 @@ def scan(
     on_error: Callable[[RecordError], object] | None = None,
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
 ) -> Iterator[dict[str, str]]:
-    """Each game's tags, with their values as they are written. No turn is played or checked."""
+    """Yields the tags of each game in a file, with their values as written. No turn is played or checked."""
     return _each(source, _tags, on_error, on_warning)
 
 
@@ -67,6 +67,7 @@ def _each(
     on_error: Callable[[RecordError], object] | None,
     on_warning: Callable[[RecordWarning], object],
 ) -> Iterator[_Item]:
+    """Yields what `build` makes of each game in a file, and reports errors and warnings with their places."""
     with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file:
         name = str(getattr(file, "name", "<stream>"))
         count = 0
@@ -90,7 +91,7 @@ def _each(
 
 
 def _games(file: IO[bytes], warn: _Warn, tags_only: bool) -> Iterator[RawGame]:
-    """The games of a file, without the titles around them."""
+    """Yields the games of a file. Other text between them, such as a title, is skipped with a warning."""
     splitter = Splitter(decoding.blocks(file), tags_only)
     title: RawGame | None = None
     any_game = False
@@ -120,10 +121,12 @@ def _skipped(title: RawGame) -> Message:
 
 
 def _opening(raw: RawGame) -> str:
+    """Returns the first few words of a game's text, to quote in a message."""
     return shortened(" ".join(islice(raw.tokens(), 20)) or raw.marker or "")
 
 
 def _is_title(raw: RawGame) -> bool:
+    """Returns whether what was split off as a game is only prose, such as a heading between games."""
     if raw.tags or raw.fault or _is_chess(raw):
         return False
     words = list(filter(None, (bare_turn(token) for token in raw.tokens() if token[0] != "{")))
@@ -143,6 +146,7 @@ def _is_chess(raw: RawGame) -> bool:
 
 
 def _record(raw: RawGame, warn: _Warn) -> Record:
+    """Replays a raw game into a `Record`, and checks and tidies its tags. Raises `Fault` if it is bad."""
     try:
         record = _replayed(raw, _stated_game(raw)) if "Variant" in raw.tags else _recognised(raw)
     except Fault:
@@ -189,7 +193,7 @@ def _replayed(raw: RawGame, game: Game) -> Record:
 
 
 def _recognised(raw: RawGame) -> Record:
-    """Read a game with no `Variant` tag, if it fits one game alone."""
+    """Replays a game that has no `Variant` tag as each known game. Raises `Fault` unless exactly one fits."""
     fitting: list[Record] = []
     failures: list[tuple[int, Game, Fault]] = []
     for game in GAMES.values():
@@ -213,6 +217,7 @@ def _recognised(raw: RawGame) -> Record:
 
 
 def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
+    """Returns a game's result. Raises `Fault` if its tag, its closing marker and the board disagree."""
     tagged = result_in_tag(raw.tags.get("Result", ""))
     line = raw.marker_line or raw.tag_lines.get("Result", raw.line)
     if tagged and tagged not in RESULTS:

@@ -17,7 +17,7 @@ HIGHEST_GLYPH = 255
 
 
 class Step(NamedTuple):
-    """One turn, as `Line.walk` meets it."""
+    """One turn of a line, with the positions before and after it, its comments and its variations."""
 
     depth: int  # 0 in the main line
     before: Position
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 
 class Line:
-    """The main line of a game, or a variation.
+    """A sequence of legal turns from a position, with annotations: a game's main line, or a variation.
 
     `notes[n]` is what follows the n-th turn, in order: a `str` is a comment, an `int` a glyph, and a `Line`
     an alternative to that turn. `notes[0]` comes before the first turn.
@@ -44,7 +44,7 @@ class Line:
         self.notes: dict[int, list[str | int | Line]] = {}
 
     def play(self, turn: Turn | str) -> Turn:
-        """Add a turn. Raises `TurnError` if it is not legal."""
+        """Adds a turn to the end of the line, and returns it. Raises `TurnError` if it is not legal."""
         before = self.end
         if isinstance(turn, str):
             turn, self.end = before.step(turn)
@@ -55,7 +55,10 @@ class Line:
         return turn
 
     def play_written(self, texts: Iterable[str]) -> int:
-        """Add many turns quickly, and count them. Adds none unless all are legal and in the written form."""
+        """Adds many turns quickly, and returns how many.
+
+        Adds none unless all are legal and in the export form.
+        """
         turns, before, after = self.end.step_written(texts) or ((), self.end, self.end)
         if turns:
             self.turns += turns
@@ -63,7 +66,7 @@ class Line:
         return len(turns)
 
     def annotate(self, note: str | int) -> None:
-        """Add a comment or a glyph after the last turn."""
+        """Adds a comment, or the number of a glyph such as `?`, after the last turn."""
         if not isinstance(note, str) and note not in range(HIGHEST_GLYPH + 1):
             raise NotationError(
                 msg(
@@ -75,7 +78,7 @@ class Line:
         self.notes.setdefault(len(self.turns), []).append(note)
 
     def branch(self) -> "Line":
-        """Begin a variation that replaces the last turn."""
+        """Adds an empty variation that is an alternative to the last turn, and returns it."""
         if not self.turns:
             raise NotationError(msg("A variation must follow the turn that it replaces."))
         if self.depth == DEEPEST_VARIATION:
@@ -87,7 +90,7 @@ class Line:
         return variation
 
     def positions(self) -> Iterator[Position]:
-        """The start, and the position after each turn."""
+        """Yields the starting position, and then the position after each turn."""
         position = self.start
         yield position
         for turn in self.turns:
@@ -95,19 +98,19 @@ class Line:
             yield position
 
     def pictures(self, viewer: Side = Side.WHITE) -> Iterator[Picture]:
-        """One for each of `positions`, with the turn that led to it marked."""
+        """Yields a picture of each position of the line, with the turn that led to it marked."""
         for position, last in zip(self.positions(), [None, *self.turns], strict=True):
             yield position.picture(viewer, last)
 
     def steps(self) -> Iterator[Step]:
-        """The turns of this line alone."""
+        """Yields a `Step` for each turn of this line, without entering its variations."""
         after = self.start
         for ply, turn in enumerate(self.turns, 1):
             before, after = after, after.play(turn)
             yield Step(self.depth, before, turn, after, *self._notes_at(ply))
 
     def walk(self) -> Iterator[Step]:
-        """Every turn in the order in which it is written: each is followed by its variations."""
+        """Yields a `Step` for every turn in written order: each turn is followed by its variations."""
         for step in self.steps():
             yield step
             for variation in step.variations:
@@ -128,6 +131,7 @@ class Line:
         return {"comments": comments, "glyphs": glyphs, "turns": turns}
 
     def _notes_at(self, ply: int) -> tuple[list[str], list[int], list["Line"]]:
+        """Returns the comments, the glyphs and the variations that follow the turn numbered `ply`."""
         notes = self.notes.get(ply, ())
         return (
             [note for note in notes if isinstance(note, str)],
@@ -137,7 +141,7 @@ class Line:
 
 
 class Record(Line):
-    """A main line with tags. `str` gives the export form."""
+    """A whole game: its main line and its tags. `str` gives its text in the export form."""
 
     __slots__ = ("tags",)
 
@@ -148,7 +152,7 @@ class Record(Line):
 
     @property
     def result(self) -> str:
-        """The `Result` tag, or what the board says where the tag leaves it open."""
+        """The `Result` tag, or the result on the board if the tag is missing or `*`."""
         stated = self.tags.get("Result", "*")
         return self.end.result() if stated == "*" else stated
 
@@ -164,11 +168,11 @@ class Record(Line):
         }
 
     def to_json(self) -> str:
-        """One line, with the position after each turn."""
+        """Returns the record as one line of JSON, with the position after each turn."""
         return json.dumps(self.to_dict(), ensure_ascii=False)
 
     def _written_tags(self) -> dict[str, str]:
-        """Raises `NotationError` rather than write what could not be read back."""
+        """Returns the tags to export. Raises `NotationError` rather than give what could not be read back."""
         result, on_board = self.result, self.end.result()
         if result not in RESULTS or on_board not in ("*", result):
             raise NotationError(
@@ -189,13 +193,14 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": " ", "\r": " "})
 
 
 def _exported(line: Line, tags: Mapping[str, str]) -> str:
+    """Returns a game's text in the export form: its tags, a blank line and its wrapped turns."""
     header = "".join(f'[{name} "{value.translate(_ESCAPES)}"]\n' for name, value in tags.items())
     movetext = "\n".join(_filled([*_tokens(line), tags["Result"]]))
     return f"{header}\n{movetext}\n\n"
 
 
 def _ordered_tags(start: Position, tags: Mapping[str, str], result: str) -> dict[str, str]:
-    """All tags in their order, with those that follow from the game itself."""
+    """Returns all tags in export order, adding those that follow from the game, such as Variant and FEN."""
     leading = {name: tags.get(name, unknown) for name, unknown in ROSTER.items()}
     leading |= {"Result": result, "Variant": GAMES[start.variant].tag}
     others = {name: value for name, value in tags.items() if name not in (*leading, "FEN", "SetUp")}
@@ -208,6 +213,7 @@ def _ordered_tags(start: Position, tags: Mapping[str, str], result: str) -> dict
 
 
 def _tokens(line: Line) -> list[str]:
+    """Returns a line's move numbers, turns and annotations as the words to write."""
     tokens: list[str] = []
     notes = line.notes
     _annotate(tokens, notes.get(0, ()))
@@ -226,7 +232,7 @@ def _tokens(line: Line) -> list[str]:
 
 
 def _annotate(tokens: list[str], notes: Iterable[str | int | Line]) -> bool:
-    """Add notes, and say whether Black's turn needs its number again after them."""
+    """Appends notes to `tokens`, and returns whether Black's next turn needs its move number repeated."""
     interrupted = False
     for note in notes:
         if isinstance(note, int):
@@ -248,7 +254,7 @@ def _annotate(tokens: list[str], notes: Iterable[str | int | Line]) -> bool:
 
 
 def _filled(tokens: list[str]) -> list[str]:
-    """Fill lines greedily. A token that ends in a newline ends its line."""
+    """Wraps tokens greedily into lines of text. A token that ends in a newline ends its line."""
     lines, line = [], ""
     for token in tokens:
         if not line:

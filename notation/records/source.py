@@ -1,4 +1,4 @@
-"""Turns a file's bytes into text, however it was saved."""
+"""Turns the bytes of a file of records into text, whatever its encoding, line ends or gzip compression."""
 
 import codecs
 import gzip
@@ -28,7 +28,10 @@ _TELLING = re.compile(rb"[\x80-\x9f\xe0-\xff]|[\xa1-\xdf]{2}")
 
 
 class _Prefixed(io.RawIOBase):
-    """A stream with its first bytes put back. A pipe cannot seek, and the caller's file must stay open."""
+    """Wraps a binary file so that its first bytes can be looked at, as `head`, and still be read.
+
+    A pipe cannot seek, and the caller's file must stay open.
+    """
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile) -> None:
         # A full `read` would lose what it had unpacked when it met damage further on.
@@ -50,7 +53,10 @@ class _Prefixed(io.RawIOBase):
 
 
 def blocks(file: IO[bytes]) -> Iterator[str]:
-    """Runs of whole lines. A line longer than any game comes in pieces, cut between games if possible."""
+    """Yields a file's text, unpacked and decoded, in blocks of whole lines.
+
+    A line longer than any game comes in pieces, cut between games if possible.
+    """
     stream = _Prefixed(file)
     if stream.head.startswith(b"\x1f\x8b"):
         stream = _Prefixed(gzip.GzipFile(fileobj=io.BufferedReader(stream)))
@@ -72,7 +78,7 @@ def blocks(file: IO[bytes]) -> Iterator[str]:
 
 
 def text_of(data: bytes) -> str:
-    """A small file of any text, such as a spreadsheet's CSV, with LF for line ends and without its BOM.
+    """Decodes a small text file in any encoding, such as a spreadsheet's CSV, with LF line ends and no BOM.
 
     Bytes that fit no encoding become U+FFFD. Raises `NotationError` for damaged gzip data.
     """
@@ -83,9 +89,9 @@ def text_of(data: bytes) -> str:
 
 
 def _decoded(block: str) -> str:
-    """Decode the lines that are not UTF-8.
+    """Returns a block with each line that is not valid UTF-8 decoded in a guessed encoding.
 
-    The library never sees the others: it takes some valid UTF-8 for Shift_JIS, and files get joined.
+    The other lines are kept from the guesser: it takes some valid UTF-8 for Shift_JIS, and files get joined.
     """
     if block.isascii() or not _UNDECODED.search(block):
         return block
@@ -102,11 +108,11 @@ def _decoded(block: str) -> str:
 
 
 def _encoding_of(data: bytes) -> str:
-    """Shift_JIS if charset-normalizer finds that likelier, and otherwise Windows-1252."""
+    """Guesses an encoding: Shift_JIS if charset-normalizer finds that likelier, or else Windows-1252."""
     from charset_normalizer import from_bytes  # slow to import, and few files need it
 
-    # The library is made for prose. A record has a name or two among its turns, so it gets those words alone,
-    # and often enough for its measures to count.
+    # charset-normalizer is made for prose, and a record is mostly turns. So it gets only the words that
+    # are not ASCII, repeated until its statistics count.
     words = dict.fromkeys(filter(_TELLING.search, _BETWEEN_WORDS.split(data)))
     sample = b" ".join([*words, b""]) * 4
     best = from_bytes(sample, cp_isolation=["cp932", "cp1252"], threshold=math.inf).best()

@@ -1,4 +1,4 @@
-"""The tags that the format knows, and how the ways that people write dates and results are read."""
+"""The tags that the format knows, and the reading of dates and results as people write them."""
 
 import re
 from collections.abc import Mapping
@@ -28,6 +28,7 @@ _YEAR_FIRST = re.compile(r"([0-9?]{4})[-./](0?[0-9]|1[0-2]|\?\?)[-./]([0-2]?[0-9
 
 @lru_cache(maxsize=256)
 def spelled(name: str) -> str:
+    """Returns a known tag's name in its proper letter case, and any other name unchanged."""
     return _SPELLINGS.get(name.lower(), name)
 
 
@@ -36,7 +37,7 @@ def is_known(name: str) -> bool:
 
 
 def tidy_date(text: str) -> str | None:
-    """A date as `2026.03.01`, or None if it is not year, month and day."""
+    """Returns a date in the form `2026.03.01`, or None if the text is not year, month and day."""
     if not text.strip("?. "):
         return ROSTER["Date"]
     match = _YEAR_FIRST.fullmatch(text.strip())
@@ -62,7 +63,10 @@ _IN_A_TAG = {
 
 
 def as_score(text: str) -> str | None:
-    """`1:0` as `1-0`, `½` as `1/2-1/2` and so on, even if no game can end so. None if it is no score."""
+    """Returns a score in the standard form, `1:0` as `1-0` and `½` as `1/2-1/2`, or None if the text is none.
+
+    Scores that no game can end with, such as `2-2`, are returned too.
+    """
     text = _plain(text)
     if score := _SCORE.fullmatch(text):
         return "-".join("1/2" if re.fullmatch(_HALF, each) else each[0] for each in score.groups())
@@ -70,7 +74,10 @@ def as_score(text: str) -> str | None:
 
 
 def result_ending_line(text: str, tags: Mapping[str, str]) -> str | None:
-    """Words are a result only in a game with tags. So is whatever its `Result` tag says, right or wrong."""
+    """Returns the result that the last words of a line state, or None if they state none.
+
+    Words such as "draw" count only in a game with tags. A repeat of the `Result` tag always counts.
+    """
     if text.strip() == tags.get("Result"):
         return result_in_tag(text.strip())
     return as_score(text) or (_in_words(text) if tags else None)
@@ -81,7 +88,7 @@ def _in_words(text: str) -> str | None:
 
 
 def result_in_tag(value: str) -> str | None:
-    """A `Result` tag in the written form, or as it is if it has none. None if it is empty."""
+    """Returns a `Result` tag's value in the standard form, unchanged if it is unknown, or None if empty."""
     if value in RESULTS:
         return value
     tight = fold(value).replace(" ", "").strip("?")
@@ -90,12 +97,12 @@ def result_in_tag(value: str) -> str | None:
 
 
 def is_loose_result(tag: str | None) -> bool:
-    """Whether a `Result` tag is there, and not in the written form."""
+    """Returns whether a `Result` tag is present, and is not one of the four standard results."""
     return tag is not None and tag not in RESULTS
 
 
 def may_hold_a_score(turns: str) -> bool:
-    """A quick test for ASCII text. No turn in the written form holds any of these."""
+    """Returns whether ASCII movetext might contain a score. It is quick, and false for standard turns."""
     if _DASH_OF_A_SCORE.search(turns) or ".5" in turns:
         return True
     # One character is found far faster than two, and most games lack these.
@@ -103,6 +110,7 @@ def may_hold_a_score(turns: str) -> bool:
 
 
 def impossible_result(score: str) -> Message:
+    """Returns the message that refuses a score with which no game can end."""
     return msg(
         "The result {result} is not one that a game can have. "
         "Write 1-0, 0-1, 1/2-1/2, or * for a game with no result.",
@@ -111,4 +119,5 @@ def impossible_result(score: str) -> Message:
 
 
 def _plain(text: str) -> str:
+    """Returns text in lower case, with plain characters, single spaces and no final full stop."""
     return " ".join(fold(text).replace("\u2044", "/").lower().split()).rstrip(".。")

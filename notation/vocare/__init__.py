@@ -80,6 +80,7 @@ class VocarePosition(StatePosition[State]):
 
 
 def _ours(turn: Turn) -> VocareTurn:
+    """Returns the turn as a `VocareTurn`. Raises `IllegalTurnError` for a turn of another game."""
     if not isinstance(turn, VocareTurn):
         raise IllegalTurnError(turn, msg("it is not a Vocare turn. Get one from parse() or legal_turns()."))
     return turn

@@ -1,7 +1,7 @@
-"""Tiles as bits of an integer, and the cities that walls make.
+"""Tiles as bits of an integer, the distances between them, and the cities that walls make.
 
-A tile's number is 13 times its column plus its row on every size of board. So a turn means the same on
-any board, numbers sort as the notation does, and the spare row keeps a shift from wrapping round an edge.
+A tile's number is 13 times its column plus its row on every size of board. So a turn means the same on any
+board, numbers sort as the notation does, and the spare row keeps a shift from wrapping round an edge.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,10 @@ _LARGEST = BOARDS[SIZES[-1]]
 
 
 def around(tiles: int) -> int:
-    """The tiles and their neighbours. The caller masks off what lies outside its board."""
+    """Returns a set of tiles together with their neighbours.
+
+    The caller masks off what is outside its board.
+    """
     tiles |= tiles << 1 | tiles >> 1
     return tiles | tiles << STRIDE | tiles >> STRIDE
 
@@ -35,14 +38,17 @@ NEIGHBOURS = {tile: (around(1 << tile) ^ 1 << tile) & _LARGEST for tile in NAMES
 
 
 def region(seed: int, ground: int) -> int:
-    """The part of `ground` that is joined to any tile of `seed`."""
+    """Returns the tiles of `ground` that are connected to any tile of `seed`, diagonals included."""
     while (grown := around(seed) & ground) != seed:
         seed = grown
     return seed
 
 
 def city_tiles(size: int, walls: int, intruders: int) -> int:
-    """All tiles of one side's cities. `intruders` are the enemy's units and walls."""
+    """Returns the set of all tiles in one side's cities: ground that its walls close off from `intruders`.
+
+    `intruders` are the enemy's units and walls.
+    """
     if not walls:
         return 0
     ground = BOARDS[size] ^ walls
@@ -50,6 +56,7 @@ def city_tiles(size: int, walls: int, intruders: int) -> int:
 
 
 def cities(size: int, walls: int, intruders: int) -> Iterator[int]:
+    """Yields each of one side's cities as a set of tiles."""
     remaining = city_tiles(size, walls, intruders)
     while remaining:
         city = region(remaining & -remaining, remaining)
@@ -62,17 +69,18 @@ def names(tiles: int) -> list[str]:
 
 
 def widened(tiles: int, steps: int) -> int:
-    """The tiles within so many steps on an empty board."""
+    """Returns the tiles that are at most `steps` away from a set of tiles, on an empty board."""
     return around(widened(tiles, steps - 1)) & _LARGEST if steps else tiles
 
 
 @cache
 def square(tile: int, radius: int) -> int:
+    """Returns the set of tiles that are at most `radius` steps from a tile, on an empty board."""
     return widened(1 << tile, radius)
 
 
 def distance(tiles: int, others: int) -> int:
-    """The steps between two sets on an empty board. Neither may be empty."""
+    """Returns the fewest steps between two sets of tiles on an empty board. Neither may be empty."""
     steps = 0
     while not tiles & others:
         tiles = around(tiles) & _LARGEST
@@ -81,20 +89,21 @@ def distance(tiles: int, others: int) -> int:
 
 
 def nearest(tiles: int, goals: int) -> int:
-    """Those of some tiles that are closest to a goal."""
+    """Returns those of `tiles` that are closest to any of `goals`."""
     while tiles and goals and not tiles & goals:
         goals = around(goals) & _LARGEST
     return tiles & goals
 
 
 def farthest(tiles: int, dangers: int) -> int:
+    """Returns those of `tiles` that are farthest from all of `dangers`."""
     while dangers and (beyond := tiles & ~dangers):
         tiles, dangers = beyond, around(dangers) & _LARGEST
     return tiles
 
 
 def rings(origin: int, steps: int, free: int) -> list[int]:
-    """The tiles that a unit first reaches after 0, 1, 2 … steps over `free` tiles."""
+    """Returns the sets of tiles that a unit first reaches after 0, 1, 2 … steps over `free` tiles."""
     reached = 1 << origin
     found = [reached]
     for _ in range(steps):
@@ -107,10 +116,12 @@ def rings(origin: int, steps: int, free: int) -> list[int]:
 
 
 def raised(heights: bytes, tile: int, levels: int) -> bytes:
+    """Returns a copy of the wall heights with one tile's changed by `levels`, which may be negative."""
     changed = bytearray(heights)
     changed[tile] += levels
     return bytes(changed)
 
 
 def steps_between(one: int, other: int) -> int:
+    """Returns how many steps apart two tiles, given by number, are on an empty board."""
     return max(abs(one // STRIDE - other // STRIDE), abs(one % STRIDE - other % STRIDE))

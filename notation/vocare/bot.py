@@ -48,7 +48,7 @@ _MOST_STANDS = 4  # tiles to strike from, at each stage of a raid
 
 
 def winning_turn(state: State) -> Act | None:
-    """Only kills and breaches win, so building and removing are never tried."""
+    """Returns a turn that wins at once, or None. Only kills and breaches win, so it never tries building."""
     enemies, levels = state.enemies, state.levels
     count = enemies.bit_count()
     if count > SOVEREIGN:
@@ -62,12 +62,16 @@ def winning_turn(state: State) -> Act | None:
 
 
 def is_win_near(state: State, turns: int) -> bool:
-    """Whether the strongest unit has actions enough for every enemy, with one to spare for a merge."""
+    """Guesses whether a win in `turns` turns is possible: the strongest unit needs an action for each enemy.
+
+    One enemy more is allowed, for the action that a merge would add.
+    """
     strongest = max((state.levels[tile] for tile in members(state.friends)), default=0)
     return state.enemies.bit_count() <= turns * strongest + 1
 
 
 def _finish(state: State, origin: int) -> Chain | None:
+    """Returns a chain with which the unit on `origin` leaves the enemy no unit and no city, or None."""
     size, heights = state.size, state.heights
     intruders, ground = state.friends | state.own_walls, BOARDS[size] & ~(state.friends ^ 1 << origin)
     failed: set[tuple[int, int, int, int]] = set()
@@ -102,7 +106,7 @@ def _finish(state: State, origin: int) -> Chain | None:
 
 
 def captures(state: State) -> list[Act]:
-    """For each unit and each set of victims, the raid that ends most safely. The richest come first."""
+    """Returns turns that kill, most valuable first: the safest one for each unit and each set of victims."""
     enemies, levels = state.enemies, state.levels
     raiders = [tile for tile in members(state.friends) if square(tile, levels[tile]) & enemies]
     if not raiders:
@@ -134,7 +138,7 @@ def captures(state: State) -> list[Act]:
 
 
 def _raids(state: State, at: int, left: int, enemies: int, free: int) -> Iterator[tuple[Chain, int, int]]:
-    """Chains that end with a kill, each with the tile that it ends on and its victims."""
+    """Yields chains of at most `left` actions that end in a kill, each with its last tile and victims."""
     levels, reach = state.levels, rings(at, left - 1, free)
     beside_enemies, stands, tried = around(enemies), 0, set()
     for steps, ring in enumerate(reach):
@@ -159,7 +163,7 @@ def _raids(state: State, at: int, left: int, enemies: int, free: int) -> Iterato
 
 
 def walk(reach: list[int], target: int) -> tuple[Action, ...]:
-    """The moves of a shortest way to a tile of `rings`."""
+    """Returns the moves of a shortest path to `target`, given the `rings` of tiles that a unit can reach."""
     moves: tuple[Action, ...] = ()
     for ring in reach[:0:-1]:
         if moves:
@@ -170,12 +174,12 @@ def walk(reach: list[int], target: int) -> tuple[Action, ...]:
 
 
 def open_ground(state: State) -> int:
-    """Where the side to move may step."""
+    """Returns the set of tiles onto which the side to move may step."""
     return BOARDS[state.size] & ~(state.friends | state.enemies | state.enemy_walls)
 
 
 def under_threat(state: State) -> int:
-    """The tiles that the enemy could attack next turn, if no unit were in its way."""
+    """Returns the tiles that the enemy could attack next turn, if no unit were in its way."""
     return cover(by_level(state.enemies, state.levels), BOARDS[state.size] & ~state.own_walls)
 
 
@@ -183,6 +187,7 @@ _SOLDIERS_IN_A_SOVEREIGN = 8
 
 
 def quiet_turns(state: State, breadth: Breadth) -> list[VocareTurn]:
+    """Returns the turns that kill nothing and are worth a search, best first: a few for each purpose."""
     survey = _Survey(state, breadth)
     scored: list[tuple[int, VocareTurn]] = [*survey.summons(), *survey.merges()]
     for origin in survey.busiest_units():
@@ -194,12 +199,13 @@ def quiet_turns(state: State, breadth: Breadth) -> list[VocareTurn]:
 
 
 def effort(state: State) -> int:
+    """Returns roughly what listing this state's turns costs, in evaluations."""
     friends, enemies = state.friends.bit_count(), state.enemies.bit_count()
     return 1 + (friends + enemies) // 6 + min(friends, enemies, 20) ** 2 // 16
 
 
 class _Survey:
-    """Proposes turns in one position, each with a guess at its gain."""
+    """Proposes turns that kill nothing in one position, each with a guess at its gain."""
 
     def __init__(self, state: State, breadth: Breadth) -> None:
         self.state = state
@@ -209,7 +215,7 @@ class _Survey:
         self.cities = cached_city_tiles(size, own_walls, enemies | enemy_walls)
         self.enemy_cities = cached_city_tiles(size, enemy_walls, friends | own_walls)
         self.enemy_army = by_level(enemies, state.levels)
-        self.enemy_steps = [0, *self.enemy_army[2:], 0]  # each one action short: where they can strike from
+        self.enemy_steps = [0, *self.enemy_army[2:], 0]  # for `cover` to give the tiles they attack from
         self.sites = []
         if self.cities.bit_count() < ROOMY_CITY:
             open_sites = (s for s in city_sites(size, own_walls, enemy_walls) if not s.inside & enemies)
@@ -239,7 +245,7 @@ class _Survey:
         return scored[: 4 * self.breadth]
 
     def busiest_units(self) -> list[int]:
-        """The strongest units that can do anything, and those in danger."""
+        """Returns the tiles of the few units most worth moving: the strongest, and those in danger."""
         levels, room = self.state.levels, around(self.free | self.state.enemy_walls)
         units = list(members(self.state.friends & room))
         front = nearest(self.state.friends & room, self.state.enemies | self.enemy_cities)
@@ -247,6 +253,7 @@ class _Survey:
         return units[: 3 + 2 * self.breadth]
 
     def chains(self, origin: int) -> Iterator[tuple[int, Chain]]:
+        """Yields one unit's promising chains with guessed gains: moves, building, sieges and shelters."""
         state, unsafe = self.state, self.unsafe
         level = state.levels[origin]
         reach = rings(origin, level, self.free)
@@ -272,7 +279,7 @@ class _Survey:
                 yield 12 * level + risk * threatened, chain
 
     def _destinations(self, origin: int, reachable: int) -> Iterator[tuple[int, int]]:
-        """Sets of tiles that each serve one purpose."""
+        """Yields sets of tiles worth moving to, each with its gain: to advance, retreat, merge or build."""
         state, level = self.state, self.state.levels[origin]
         safe, goals = reachable & ~self.unsafe, state.enemies | self.enemy_cities
         front = nearest(safe, goals)
@@ -294,7 +301,10 @@ class _Survey:
             yield 8, nearest(safe & ~self.sites[0].missing, self.sites[0].missing)
 
     def _building(self, origin: int, missing: int) -> tuple[Chain, int, int]:
-        """Builds what is missing, and steps when nothing is at hand. Also the last tile and the count."""
+        """Returns a chain that builds `missing` walls, the tile that it ends on, and how many it builds.
+
+        The unit takes a step whenever none of those walls is next to it.
+        """
         free, at, built = self.free | 1 << origin, origin, 0
         chain: Chain = ()
         useful = chain, at, built
@@ -310,7 +320,7 @@ class _Survey:
         return useful
 
     def _sieges(self, level: int, reach: list[int]) -> Iterator[tuple[int, Chain, int]]:
-        """Walks to a wall and strikes it."""
+        """Yields chains that walk to an enemy wall and attack it, each with its gain and its last tile."""
         state, found = self.state, []
         walls, city_walls = state.enemy_walls & ~state.enemies, around(self.enemy_cities)
         inmost = nearest(walls & around(sum(reach[:level])), state.enemies | self.enemy_cities)
@@ -330,7 +340,7 @@ class _Survey:
             yield gain, (approach + self._demolition(stand, wall))[:level], stand
 
     def _demolition(self, stand: int, wall: int) -> Chain:
-        """Knocks a wall down, then keeps the gap open with a wall of ours beside it, or widens it."""
+        """Returns the actions that knock a wall down, build beside the gap, and attack the next walls."""
         state = self.state
         chain: Chain = ((ATTACK, wall),) * state.heights[wall]
         standing, at_hand = state.enemy_walls ^ 1 << wall, NEIGHBOURS[stand]
@@ -341,7 +351,7 @@ class _Survey:
         return chain
 
     def _shelters(self, origin: int, reach: list[int]) -> Iterator[Chain]:
-        """Ways to stand in the enemy's range behind new walls, which stop its units and not ours."""
+        """Yields chains that move into the enemy's range and then build walls that keep its units off."""
         state, level = self.state, self.state.levels[origin]
         buildable = (self.free | 1 << origin) & ~(state.own_walls | around(state.enemy_walls) | self.cities)
         for steps, ring in enumerate(reach[:level]):
@@ -359,7 +369,7 @@ class _Survey:
 
 
 def _spread(tiles: int, count: int) -> list[int]:
-    """Up to so many tiles, evenly chosen. A single one is the middle one."""
+    """Returns up to `count` tiles of a set, evenly spaced through it. A single one is the middle one."""
     listed = list(members(tiles))
     if len(listed) <= count:
         return listed
@@ -367,6 +377,7 @@ def _spread(tiles: int, count: int) -> list[int]:
 
 
 def _skip(state: State) -> State:
+    """Returns the same board with the other side to move."""
     size, side, friends, enemies, own_walls, enemy_walls, levels, heights, move_number = state
     return State(size, side.other, enemies, friends, enemy_walls, own_walls, levels, heights, move_number)
 

@@ -1,4 +1,4 @@
-"""A position and its turns in plain words."""
+"""Describes a position and its turns in plain words."""
 
 from collections.abc import Iterator
 from functools import cache, reduce
@@ -55,7 +55,7 @@ def describe(state: State, turn: VocareTurn) -> Message:
 
 
 def _actions(state: State, turn: Act) -> Iterator[tuple[str, _Nouns]]:
-    """Each action's sign, and its tile with the unit that dies there or the height of its wall afterwards."""
+    """Yields each action's sign and the values for its sentence: the tile, and the victim or wall height."""
     enemies, heights = state.enemies, bytearray(state.heights)
     for sign, tile in turn.actions:
         nouns: _Nouns = {"tile": NAMES[tile]}
@@ -106,7 +106,7 @@ def _later_action(sign: str, nouns: _Nouns) -> Message:
 
 
 def describe_board(state: State) -> Message:
-    """For someone who cannot see the picture."""
+    """Returns every unit and its tile in words, for someone who cannot see the picture."""
     white, black = (
         tuple([_unit_at(state.levels[tile], tile) for tile in members(state.units(side))]) or _NO_UNITS
         for side in Side
@@ -161,7 +161,7 @@ def _city(city: int) -> Message:
 
 
 def list_turns(state: State, tile: str | None) -> list[tuple[Message, Message]]:
-    """Single actions only: chains and sets of tiles are too many to list."""
+    """Implements `Position.list_turns`. It lists single actions, as chains and sets of tiles are too many."""
     wanted = BOARDS[state.size]
     if tile is not None:
         wanted &= 1 << TILES[tile.lower()] if tile.lower() in TILES else 0
@@ -187,7 +187,7 @@ def list_turns(state: State, tile: str | None) -> list[tuple[Message, Message]]:
 
 
 def _with_a_chain(state: State, origin: int, turns: str) -> Message:
-    """A unit's single actions, and an example of a chain if it has one."""
+    """Returns `turns`, a unit's single actions, followed by an example of a chain if the unit has one."""
     level = state.levels[origin]
     chain = next(
         (act for act in legal_turns.acts(state, origin, min(level, 2)) if len(act.actions) > 1), None

@@ -32,7 +32,7 @@ _MODE_OF_SIGN = {MOVE: _USUAL, ATTACK: _USUAL, BUILD: "build", REMOVE: "remove"}
 
 
 def draft(state: State, steps: Steps, barred: Collection[str], wrap: _Wrap) -> Draft:
-    """Vocare has no revert, so no turn is ever barred."""
+    """Implements `Position.draft` for Vocare, which bars no turn. `wrap` makes a position from a state."""
     if state.winner() is not None:
         if steps:
             raise unknown_step(steps[0])
@@ -48,6 +48,7 @@ def draft(state: State, steps: Steps, barred: Collection[str], wrap: _Wrap) -> D
 
 
 def _units(state: State) -> list[Choice]:
+    """Returns a choice for each unit of the side to move that can act or merge."""
     merging = {merge.origin for merge in legal_turns.merges(state)}
     return [
         _unit(state.levels[tile], NAMES[tile])
@@ -62,6 +63,7 @@ def _unit(level: int, tile: str) -> Choice:
 
 
 def _summoning(state: State, steps: Steps, wrap: _Wrap) -> Draft:
+    """Returns the draft of a summons, whose steps after the first are the tiles chosen so far."""
     rooms, placed = legal_turns.summoning_room(state), 0
     for step in steps[1:]:
         bit = 1 << TILES[step] if step in TILES else 0
@@ -92,6 +94,7 @@ def _summoning(state: State, steps: Steps, wrap: _Wrap) -> Draft:
 
 
 def _acting(state: State, steps: Steps, wrap: _Wrap) -> Draft:
+    """Returns the draft of one unit's actions or merge, whose first step is the unit's tile."""
     units = _units(state)
     if steps[0] not in (unit.tile for unit in units):
         raise unknown_step(steps[0])
@@ -145,11 +148,12 @@ def _prompt(mode: str, act: Act) -> Message:
 
 
 def _standing_on(act: Act) -> int:
+    """Returns the tile on which the unit stands after its actions."""
     return next((tile for sign, tile in reversed(act.actions) if sign == MOVE), act.origin)
 
 
 def _options(state: State, turn: Act | Merge) -> _Options:
-    """The turns that are one step longer."""
+    """Returns the legal turns that extend `turn` by one step, by the mode (such as "build") and the tile."""
     if isinstance(turn, Merge) or len(turn.actions) == turn.level:
         return {}
     options: _Options = {}

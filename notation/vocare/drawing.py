@@ -43,7 +43,7 @@ from notation.vocare.state import LETTERS, UNIT_NAMES, State, VocareTurn, tiles_
 _TILE = 56
 _MARGIN = 26
 _OUTLINE = rectangle(-_TILE / 2, -_TILE / 2, _TILE, _TILE)
-# By side.
+# Each pair is White's, then Black's.
 _WALL_FILL, _MORTAR = (WHITE, STONE), (GRID, INK)
 _CITY_FILL = (PALE_BLUE, PALE_RED)
 _HOUSES = tuple(
@@ -53,7 +53,7 @@ _UNITS, _WALLS, _CITIES = msg("Units"), msg("Walls"), msg("Cities")
 
 
 def _order(size: int, viewer: Side) -> tuple[list[int], list[int]]:
-    """The columns from the left and the rows from the top."""
+    """Returns the columns from the left and the rows from the top, as a viewer sees them."""
     rising = list(range(size))
     return (rising, rising[::-1]) if viewer is Side.WHITE else (rising[::-1], rising)
 
@@ -135,6 +135,7 @@ def _cover(ground: str) -> Figure:
 
 @cache
 def _contents(side: Side, level: int, height: int) -> Figure:
+    """Returns the figure of what is on a tile: a unit, a wall with its height, or both."""
     shapes = _wall(side) if height else []
     if level:
         centre, radius = ((-2, 0), 19) if height else ((0, -2), 22)
@@ -149,7 +150,7 @@ def _contents(side: Side, level: int, height: int) -> Figure:
 
 
 def _wall(side: Side) -> list[Shape]:
-    """Four courses of bricks."""
+    """Returns the shapes of a wall in a side's colour: a square of four rows of bricks."""
     bricks = [rectangle(-24, -12, 48, 12), rectangle(-24, 0, 48, 12)]
     bricks += [rectangle(-12, top, 24, 12) for top in (-24, 0)] + [
         rectangle(0, top, 24, 12) for top in (-12, 12)

@@ -17,6 +17,8 @@ _WALL = (0, 12, 22, 31, 39, 46, 53, 60, 67, 74)
 
 
 class Site(NamedTuple):
+    """A place where a city could be built: its score so far, the tiles inside, and the missing walls."""
+
     worth: int
     inside: int
     missing: int  # the walls that are still to be built
@@ -24,7 +26,7 @@ class Site(NamedTuple):
 
 @cache
 def _plots(size: int) -> list[tuple[int, int]]:
-    """The inside and the walls of each city that we would build."""
+    """Returns each corner city that the bot might build, as its inside tiles and its wall tiles."""
     plots = []
     for (width, depth), right, top in product(_SHAPES, (0, 1), (0, 1)):
         columns = range(size - width, size) if right else range(width)
@@ -36,7 +38,7 @@ def _plots(size: int) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=1 << 12)
 def city_sites(size: int, walls: int, enemy_walls: int) -> list[Site]:
-    """The cities that could still be finished, best first. Each is worth a share of the finished city."""
+    """Returns the sites where a side could still finish a city, best first, scored by how much is built."""
     found, forbidden = [], around(enemy_walls)
     for inside, border in _plots(size):
         missing = border & ~walls
@@ -48,6 +50,7 @@ def city_sites(size: int, walls: int, enemy_walls: int) -> list[Site]:
 
 @lru_cache(maxsize=1 << 12)
 def _regions(size: int, walls: int) -> list[int]:
+    """Returns each area of ground that the walls separate, as a set of tiles."""
     found, ground = [], BOARDS[size] ^ walls
     while walls and ground:
         found.append(region(ground & -ground, ground))
@@ -56,7 +59,7 @@ def _regions(size: int, walls: int) -> list[int]:
 
 
 def cached_city_tiles(size: int, walls: int, intruders: int) -> int:
-    """As `board.city_tiles`, but quicker in a search, where walls seldom change."""
+    """Returns the tiles of one side's cities. It beats `board.city_tiles` for speed while no wall changes."""
     tiles = 0
     for enclosed in _regions(size, walls):
         if not enclosed & intruders:
@@ -76,7 +79,7 @@ def wall_worth(walls: int, heights: bytes) -> int:
 WORTH = (0, 80, 250, 640, 1500)  # by level; each is more than two of the one below, so merging pays
 _USEFUL_SOLDIERS = 8
 _SPARE_SOLDIER = 15
-_ROOM = 25  # an empty tile of a city is part of a Soldier
+_ROOM = 25  # for each empty city tile, where a Soldier can be summoned
 _PARTNER = (0, 3, 8, 16)  # for each step nearer a unit to merge with
 _PARTNER_RANGE = 7
 _BUILDER = 8  # for each step nearer the next city's missing walls
@@ -90,6 +93,7 @@ _OUTRANKING = 30
 
 
 def evaluate(state: State) -> int:
+    """Returns a position's score for the side to move, from units, cities, territory and threats."""
     size, _, friends, enemies, own_walls, enemy_walls, levels, _, _ = state
     board = BOARDS[size]
     our_army, their_army = by_level(friends, levels), by_level(enemies, levels)
@@ -97,7 +101,7 @@ def evaluate(state: State) -> int:
     their_cities = cached_city_tiles(size, enemy_walls, friends | own_walls)
     ours = _force(our_army) + _realm(size, friends, own_walls, our_cities, enemies, enemy_walls)
     if not our_cities and (mended := _closable(state)):
-        # Or breaching a wall that is rebuilt at once would look like progress, turn after turn.
+        # Count it as closed, or breaching a wall that is rebuilt at once would always look like progress.
         ours = _force(our_army) + city_worth(mended) + _room(mended, friends) - _MENDING
     theirs = _force(their_army) + _realm(size, enemies, enemy_walls, their_cities, friends, own_walls)
 
@@ -115,7 +119,7 @@ def evaluate(state: State) -> int:
 
 
 def _pursuit(state: State, lead: int, army: list[int], prey: list[int], towns: int, walls: int) -> int:
-    """Draws the leader towards what the enemy has left, and through the walls on the way."""
+    """Returns the leading side's bonus for nearing the enemy's units and cities, and lowering its walls."""
     if lead <= _CLEAR_LEAD:
         return 0
     urge = min(_MOST_URGE, (lead - _CLEAR_LEAD) // 20)
@@ -142,11 +146,12 @@ def _pursuit(state: State, lead: int, army: list[int], prey: list[int], towns: i
 
 
 def _strongest(army: list[int], tiles: int) -> int:
-    """The units of the highest level among those on some tiles."""
+    """Returns the set of an army's units on `tiles` that have the highest level there."""
     return army[4] & tiles or army[3] & tiles or army[2] & tiles or army[1] & tiles
 
 
 def _force(army: list[int]) -> int:
+    """Returns the score of an army's units, with a bonus for those that are near enough to merge."""
     total = 0
     for level in range(SOLDIER, SOVEREIGN + 1):
         if alike := army[level]:
@@ -160,7 +165,7 @@ def _force(army: list[int]) -> int:
 
 
 def _realm(size: int, units: int, walls: int, towns: int, foes: int, foe_walls: int) -> int:
-    """One side's cities, or the one that it is building or mending if that is worth more."""
+    """Returns the score of one side's cities, or of the city that it is building if that is higher."""
     worth = city_worth(towns)
     if units and towns.bit_count() < ROOMY_CITY:
         for site in city_sites(size, walls, foe_walls):
@@ -173,11 +178,12 @@ def _realm(size: int, units: int, walls: int, towns: int, foes: int, foe_walls: 
 
 
 def _room(towns: int, units: int) -> int:
+    """Returns a score for the empty city tiles on which Soldiers could be summoned."""
     return _ROOM * min((towns & ~units).bit_count(), _USEFUL_SOLDIERS)
 
 
 def _closable(state: State) -> int:
-    """A city that the side to move can close in this turn without a step, if there is one."""
+    """Returns the inside of a city that the side to move can close now without moving, or 0 if none."""
     for _, inside, missing in city_sites(state.size, state.own_walls, state.enemy_walls)[:3]:
         if not (inside & state.enemies or missing & (state.friends | state.enemies)):
             for tile in members(NEIGHBOURS[missing.bit_length() - 1] & state.friends):
@@ -187,7 +193,7 @@ def _closable(state: State) -> int:
 
 
 def _gap(units: int) -> int:
-    """About the least distance between two of some units: exact if it is 1."""
+    """Estimates the least distance between two units of a set. It is exact if they are neighbours."""
     last = units.bit_length() - 1
     if NEIGHBOURS[last] & units or units & (
         units >> 1 | units >> STRIDE - 1 | units >> STRIDE | units >> STRIDE + 1
@@ -197,6 +203,7 @@ def _gap(units: int) -> int:
 
 
 def by_level(units: int, levels: bytes) -> list[int]:
+    """Splits a set of units into an army: a list of sets of tiles, indexed by level."""
     army = [0, 0, 0, 0, 0]
     while units:
         tile = units.bit_length() - 1
@@ -206,7 +213,7 @@ def by_level(units: int, levels: bytes) -> list[int]:
 
 
 def cover(army: list[int], ground: int) -> int:
-    """The tiles that an army, given by level, can attack in one turn by walking over `ground`."""
+    """Returns the tiles that an army, given by level, can attack in one turn by walking over `ground`."""
     reached = 0
     for units in army[:1:-1]:
         if reached or units:

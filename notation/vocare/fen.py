@@ -1,4 +1,4 @@
-"""The position string."""
+"""Reads and writes the position string of Vocare: a whole position on one line, like FEN in chess."""
 
 import re
 
@@ -26,7 +26,7 @@ def write(state: State) -> str:
 
 
 def letter(state: State, tile: int) -> str:
-    """The unit on a tile, in its side's letter case, or a dot."""
+    """Returns the letter of the unit on a tile, capital for White and small for Black, or a dot if none."""
     unit = LETTERS[state.levels[tile]]
     return unit if state.owner(tile) is Side.WHITE else unit.lower()
 
@@ -77,6 +77,7 @@ def read(text: str) -> State:
 
 
 def _read_units(field: str) -> tuple[int, bytes, list[int]]:
+    """Parses the units field into the board's size, each tile's level, and each side's set of tiles."""
     rows = field.split("/")
     size = len(rows)
     check_size(size)
@@ -105,6 +106,7 @@ def _read_units(field: str) -> tuple[int, bytes, list[int]]:
 
 
 def _read_walls(field: str, size: int, heights: bytearray) -> int:
+    """Parses one side's walls field, returns their set of tiles, and writes their heights into `heights`."""
     walls = 0
     for entry in field.split(",") if field != "-" else ():
         match = re.fullmatch(r"([a-z][0-9]{1,2})(?::([1-9]))?", entry)

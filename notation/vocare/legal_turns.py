@@ -42,11 +42,12 @@ def legal_turns(state: State) -> Iterator[VocareTurn]:
 
 @cache
 def _possible_acts(origin: int, sign: str) -> list[tuple[int, Act]]:
+    """Returns (tile bit, turn) for a Soldier's action `sign` on each neighbouring tile, legal or not."""
     return [(1 << tile, Act(SOLDIER, origin, ((sign, tile),))) for tile in members(NEIGHBOURS[origin])]
 
 
 def _soldiers_acts(state: State, origin: int, near_enemy_walls: int) -> list[Act]:
-    """The same as `acts`, from ready-made turns: most units are Soldiers, and making a turn costs most."""
+    """Returns one Soldier's legal actions. It is faster than `acts`, as it reuses ready-made turns."""
     size, _, friends, enemies, own_walls, enemy_walls, _, heights, _ = state
     adjacent, hostile = NEIGHBOURS[origin] & BOARDS[size], enemies | enemy_walls
     free = adjacent & ~(friends | hostile)
@@ -69,12 +70,12 @@ def merges(state: State) -> Iterator[Merge]:
 
 
 def summoning_room(state: State) -> list[int]:
-    """The empty tiles of each city of the side to move that has any."""
+    """Returns the set of empty tiles in each city of the side to move, leaving out full cities."""
     return [room for city in state.cities(state.side) if (room := city & ~state.friends)]
 
 
 def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
-    """One unit's turns of up to so many actions."""
+    """Yields the legal turns of the unit on `origin` that take at most `most_actions` actions."""
     level, size, others = state.levels[origin], state.size, state.friends ^ 1 << origin
 
     def chains(

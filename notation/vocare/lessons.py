@@ -1,4 +1,4 @@
-"""The course in Vocare, on the smallest board. The learner plays White."""
+"""The lessons that teach Vocare, on the smallest board. The learner plays White."""
 
 from notation.boards import members
 from notation.game import Course, Lesson, Position, Side
@@ -9,7 +9,7 @@ from notation.vocare.state import LETTERS
 
 
 def _units(position: Position, side: Side) -> dict[str, str]:
-    """Their letters, by tile."""
+    """Returns the letter of each of a side's units, by the name of its tile."""
     state = fen.read(position.fen())
     return {NAMES[tile]: LETTERS[state.levels[tile]] for tile in members(state.units(side))}
 

@@ -66,6 +66,7 @@ def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
 
 
 def _merges(state: State, tiles: list[Mention], levels: list[int], is_plain: bool) -> Narrowed:
+    """Returns the legal merges that fit the tiles and levels named. Only a plain sentence can be certain."""
     named = [TILES[each.value] for each in tiles]
     merges = [
         merge
@@ -79,6 +80,7 @@ def _merges(state: State, tiles: list[Mention], levels: list[int], is_plain: boo
 
 
 def _summons(state: State, tiles: list[Mention], fills: bool, is_plain: bool) -> Narrowed:
+    """Returns the legal summons that fit the tiles named, or with `fills` those that fill a whole city."""
     named = sum({1 << TILES[each.value] for each in tiles})
     if any(each.link is Link.EXCEPT for each in tiles):
         rest = [room & ~named for room in legal_turns.summoning_room(state) if room & named]
@@ -96,6 +98,8 @@ def _summons(state: State, tiles: list[Mention], fills: bool, is_plain: bool) ->
 
 @dataclass(frozen=True)
 class _Step:
+    """One action as a sentence gives it: the signs that it may have, and its tile or its victim if named."""
+
     signs: str
     tile: int | None = None
     victim: int = 0  # the level of the enemy that was named
@@ -103,7 +107,7 @@ class _Step:
 
 @dataclass
 class _Plan:
-    """What was said of one unit's chain of actions."""
+    """One unit's chain of actions as a sentence gives it. `is_plain` is false if any of it was guessed."""
 
     origin: int | None = None
     level: int = 0
@@ -112,6 +116,7 @@ class _Plan:
 
     @classmethod
     def of(cls, state: State, mentions: Sequence[Mention]) -> "_Plan":
+        """Builds a plan from a sentence's mentions, in their order."""
         plan, signs, victim = cls(), "", 0
         for each in mentions:
             if each.kind is Kind.PIECE:
@@ -147,6 +152,7 @@ class _Plan:
         return plan
 
     def _has_just_attacked(self, state: State, level: int) -> bool:
+        """Returns whether the last step attacks a tile that holds a unit of this level."""
         last = self.steps[-1] if self.steps else _Step(MOVE)
         return (
             bool(self.origin is not None or self.level)
@@ -156,7 +162,10 @@ class _Plan:
         )
 
     def _stands_on(self, state: State, mention: Mention, signs: str) -> bool:
-        """Whether a tile only says where the unit is. The first that holds a friend is its origin."""
+        """Returns whether a named tile only says where the unit is, and is no target.
+
+        The first such tile that holds a friend is noted as the plan's origin.
+        """
         tile = TILES[mention.value]
         if self.origin is None and state.friends >> tile & 1 and mention.link is not Link.TO:
             self.origin = tile
@@ -168,6 +177,7 @@ class _Plan:
         return tile == (moves[-1] if moves else self.origin)
 
     def _add(self, mention: Mention, signs: str, victim: int) -> None:
+        """Adds a step on a named tile. With no `signs`, it repeats the last action or else is a move."""
         goes_on = not signs and self.steps and self.steps[-1].signs != MOVE and mention.link is not Link.TO
         self.is_plain &= not goes_on and (mention.link is not Link.FROM or REMOVE in signs)
         self.is_plain &= mention.link is not Link.VIA
@@ -177,7 +187,10 @@ class _Plan:
 
 
 def _without_walls(mentions: Sequence[Mention]) -> list[Mention]:
-    """A wall that is put somewhere, or has no action at all, is one to build: "wall on b2"."""
+    """Returns the mentions with each "wall" dropped, or turned into the action "build" as in "wall on b2".
+
+    It means building if the wall is put somewhere, or has no action at all.
+    """
     kept: list[Mention] = []
     build = Mention(Kind.ACTION, "build")
     for index, each in enumerate(mentions):
@@ -198,6 +211,10 @@ def _without_walls(mentions: Sequence[Mention]) -> list[Mention]:
 
 
 def _acts(state: State, plan: _Plan) -> Narrowed:
+    """Returns the legal chains that fit a plan.
+
+    If none fits exactly, it guesses at missing moves or actions.
+    """
     steps = plan.steps
     if not 0 < len(steps) <= SOVEREIGN:
         return Narrowed()
@@ -229,12 +246,14 @@ def _acts(state: State, plan: _Plan) -> Narrowed:
 
 
 class _Search:
+    """Builds legal chains of actions from a plan's steps, within a limit on the number of tries."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._tries = 0
 
     def acts(self, units: Iterable[int], steps: Sequence[_Step], detours: int) -> Iterator[Act]:
-        """The legal chains of the steps, with so many moves put in that were not said."""
+        """Yields each unit's legal chains that take the steps, with `detours` extra moves among them."""
         for unit in units:
             if len(steps) + detours <= self._state.levels[unit]:
                 yield from self._chains(Act(self._state.levels[unit], unit, ()), unit, steps, detours)
@@ -262,7 +281,7 @@ class _Search:
 
 
 def _distinct(state: State, acts: Iterable[Act]) -> list[Act]:
-    """One of each set of chains that end alike, since the way there makes no difference."""
+    """Returns a few of the chains, keeping only one of those that lead to the same position."""
     by_result: dict[State | None, Act] = {}
     for act in islice(acts, 4 * MOST_TURNS):
         by_result.setdefault(rules.play_if_legal(state, act), act)

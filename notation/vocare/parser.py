@@ -1,4 +1,4 @@
-"""Reads the text of a turn, with no board."""
+"""Parses the text of a turn without looking at a board. `resolve.py` then matches it to a position."""
 
 import re
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ ParsedTurn = Act | ParsedMerge | ParsedSummon
 
 @lru_cache(maxsize=1 << 14)
 def read_written(text: str) -> VocareTurn:
-    """A short cut for the form that records use. Raises `KeyError` for any other."""
+    """Parses a turn in the exact form that records use, quickly. Raises `KeyError` for any other text."""
     start, rest = text[:3], text[3:]
     if rest in _ACTIONS:
         level, origin = _STARTS[start]
@@ -100,6 +100,7 @@ def read_written(text: str) -> VocareTurn:
 
 @lru_cache(maxsize=1 << 14)
 def read(text: str) -> ParsedTurn:
+    """Parses a turn in any form that a player may type. Raises `UnreadableTurnError` if it is none."""
     try:
         written = read_written(text)
     except KeyError:
@@ -131,7 +132,7 @@ def _read_typed(text: str) -> ParsedTurn:
 
 
 def named_in(text: str) -> tuple[set[str], set[int]]:
-    """The signs of actions, and the tiles, in an unreadable text."""
+    """Returns the signs of the actions and the tiles that a text names, even if it is no turn."""
     kinds, values = VOCABULARY.scan(text)
     return set(kinds) & set("-x+~"), {TILES[value] for value in values if value in TILES}
 
@@ -141,6 +142,10 @@ def _level(letter: str) -> int:
 
 
 def _tile(text: str, name: str) -> int:
+    """Returns the number of a named tile.
+
+    Raises `UnreadableTurnError` about `text` if there is no such tile.
+    """
     if name not in TILES:
         raise UnreadableTurnError(text, msg("the board has no tile {tile}.", tile=name[:8]))
     return TILES[name]

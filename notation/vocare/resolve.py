@@ -30,6 +30,10 @@ _MOST_SUGGESTIONS = 4
 
 
 def step(state: State, text: str) -> tuple[VocareTurn, State]:
+    """Returns the legal turn that a text means, and the state after it.
+
+    Raises `TurnError` with suggestions.
+    """
     try:
         parsed = parser.read(text)
     except UnreadableTurnError as error:
@@ -42,6 +46,7 @@ def step(state: State, text: str) -> tuple[VocareTurn, State]:
 
 
 def _filled_in(state: State, text: str, parsed: ParsedTurn) -> VocareTurn:
+    """Returns a typed turn with what it left out, such as the unit's level, taken from the board."""
     if isinstance(parsed, ParsedSummon):
         return _summon(state, text, parsed)
     if not state.friends >> parsed.origin & 1:
@@ -87,6 +92,7 @@ def _summon(state: State, text: str, parsed: ParsedSummon) -> Summon:
 
 
 def _probably_meant(state: State, parsed: ParsedTurn) -> list[VocareTurn]:
+    """Returns a few legal turns that are like an illegal one, to suggest."""
     if isinstance(parsed, ParsedSummon):
         wanted = sum(1 << tile for tile in set(parsed.tiles))
         rooms = legal_turns.summoning_room(state)
@@ -120,7 +126,7 @@ def _probably_meant(state: State, parsed: ParsedTurn) -> list[VocareTurn]:
 
 
 def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
-    """Single actions on the tiles that an unreadable text names."""
+    """Yields the single actions that use the tiles which an unreadable text names, to suggest."""
     signs, tiles = parser.named_in(text)
     if 0 < len(tiles) <= 2:
         for origin in members(state.friends):
@@ -130,5 +136,6 @@ def _mentioned(state: State, text: str) -> Iterator[VocareTurn]:
 
 
 def _legal(state: State, candidates: Iterable[VocareTurn]) -> list[VocareTurn]:
+    """Returns the first few of the candidates that are legal."""
     legal = (turn for turn in candidates if rules.play_if_legal(state, turn))
     return list(islice(legal, _MOST_SUGGESTIONS))

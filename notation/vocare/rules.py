@@ -12,7 +12,7 @@ _new = tuple.__new__  # makes a named tuple at half the cost of calling its clas
 
 
 def play(state: State, turn: VocareTurn) -> State:
-    """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
+    """Returns the state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     if not (state.friends and state.enemies) and (winner := state.winner()) is not None:
         reason = msg("the game is over, because {side} has no unit and no city.", side=winner.other.label)
         raise IllegalTurnError(turn, reason)
@@ -108,13 +108,14 @@ def _summon(state: State, turn: Summon) -> State:
 
 
 def _with_units(state: State, friends: int, levels: bytearray) -> State:
-    """The changed board, as the other side sees it."""
+    """Returns the state after a turn that changed only the mover's units, with the other side to move."""
     size, side, _, enemies, own_walls, enemy_walls, _, heights, number = state
     side, number = OPPONENT[side], number + side
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
 
 
 def play_if_legal(state: State, turn: VocareTurn) -> State | None:
+    """Returns the state after a turn, or None if the turn is not legal."""
     try:
         return play(state, turn)
     except IllegalTurnError:

@@ -8,7 +8,7 @@ from notation.game import Side, Turn
 from notation.messages import msg
 from notation.vocare.board import NAMES, cities, city_tiles, names
 
-# All by level.
+# A unit's letter and names, by its level.
 LETTERS = ".SKJV"
 UNIT_NAMES = {1: msg("Soldier"), 2: msg("Knight"), 3: msg("Judge"), 4: msg("Sovereign")}
 UNIT_PLURALS = {1: msg("Soldiers"), 2: msg("Knights"), 3: msg("Judges")}  # of those that merge
@@ -16,6 +16,8 @@ SOLDIER, SOVEREIGN = 1, 4
 
 
 class State(NamedTuple):
+    """A Vocare position as plain data, seen from the side to move. Units and walls are sets of tiles."""
+
     size: int
     side: Side
     friends: int
@@ -33,7 +35,7 @@ class State(NamedTuple):
         return self.own_walls if side is self.side else self.enemy_walls
 
     def owner(self, tile: int) -> Side:
-        """Whose unit or wall a tile holds."""
+        """Returns the side whose unit or wall is on a tile."""
         return self.side if (self.friends | self.own_walls) >> tile & 1 else self.side.other
 
     def cities(self, side: Side) -> list[int]:
@@ -48,6 +50,7 @@ class State(NamedTuple):
         return next((side for side in Side if self.has_lost(side.other)), None)
 
     def _intruders(self, side: Side) -> int:
+        """Returns the tiles of the units and walls of `side`'s enemy."""
         return self.units(side.other) | self.walls(side.other)
 
 
@@ -58,6 +61,8 @@ Chain = tuple[Action, ...]  # what one unit does in a turn
 
 @dataclass(frozen=True, slots=True, repr=False, init=False)
 class Act(Turn):
+    """A turn in which one unit takes a chain of actions: it moves, attacks, builds or removes."""
+
     level: int
     origin: int
     actions: tuple[Action, ...]
@@ -80,7 +85,7 @@ _Unfrozen = unfrozen(Act)
 
 
 def new_act(level: int, origin: int, actions: tuple[Action, ...]) -> Act:
-    """`Act(...)`, for where speed counts."""
+    """Makes an `Act` faster than its constructor does."""
     act = _Unfrozen()
     act.level, act.origin, act.actions = level, origin, actions
     act.__class__ = Act
@@ -89,6 +94,8 @@ def new_act(level: int, origin: int, actions: tuple[Action, ...]) -> Act:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Merge(Turn):
+    """A turn in which a unit joins a neighbour of its own level, and they become one of the next level."""
+
     level: int
     origin: int
     target: int
@@ -99,6 +106,8 @@ class Merge(Turn):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Summon(Turn):
+    """A turn that puts a new Soldier on each of a set of tiles in one city."""
+
     tiles: int
 
     def __str__(self) -> str:
@@ -109,7 +118,7 @@ VocareTurn = Act | Merge | Summon
 
 
 def tiles_of(turn: VocareTurn) -> set[int]:
-    """Every tile that a turn names."""
+    """Returns every tile that a turn names."""
     if isinstance(turn, Act):
         return {turn.origin, *(tile for _, tile in turn.actions)}
     return {turn.origin, turn.target} if isinstance(turn, Merge) else set(members(turn.tiles))

@@ -1,4 +1,7 @@
-"""Why a turn is illegal, in a player's words and with the numbers."""
+"""Words the reason why a turn is illegal, for the player and with the numbers.
+
+The checks are in `rules.py`.
+"""
 
 from notation.boards import members
 from notation.messages import Message, Value, all_of, msg, plural, sentences
@@ -54,6 +57,7 @@ def out_of_reach(state: State, level: int, at: int, tile: int) -> Message:
 
 
 def unfit_tile(state: State, sign: str, tile: int) -> Message:
+    """Explains that what a tile holds does not allow the action with this sign."""
     contents = _contents(state, tile)
     if sign == MOVE:
         # Translators: {contents} is a whole clause, such as "b2 holds Black's Knight".
@@ -71,6 +75,7 @@ def unfit_tile(state: State, sign: str, tile: int) -> Message:
 
 
 def held_by_breach(wall: int) -> Message:
+    """Explains that a unit may not move in the turn in which it knocked a wall down."""
     return msg("it knocked down the wall on {tile}, so it stays in place for this turn.", tile=NAMES[wall])
 
 
@@ -85,7 +90,7 @@ def too_high(wall: int) -> Message:
 
 
 def failed_action(so_far: State, turn: Act, index: int, reason: Message) -> Message:
-    """Says which action of a chain the reason is about."""
+    """Returns the reason why an action failed, adding which action it was if the turn has several."""
     sign, tile = turn.actions[index]
     if len(turn.actions) == 1:
         if sign == MOVE and so_far.friends >> tile & 1 and tile != turn.origin:
@@ -135,6 +140,7 @@ def no_summoning(state: State, tiles: int) -> Message:
 
 
 def _in_no_city(state: State, tile: int) -> Message:
+    """Explains why a tile is in none of the mover's cities, and names the enemy that can reach it."""
     if not state.own_walls:
         return msg(
             "{tile} is in no city of yours: a city is ground that your walls close off, "
@@ -168,13 +174,14 @@ def _in_no_city(state: State, tile: int) -> Message:
 
 
 def _joined_by_sides(seed: int, ground: int) -> int:
-    """What `region` would give if tiles that only meet at a corner were not joined."""
+    """Returns the tiles of `ground` that are connected to `seed` by their sides, without diagonal steps."""
     while (grown := (seed | seed << 1 | seed >> 1 | seed << STRIDE | seed >> STRIDE) & ground) != seed:
         seed = grown
     return seed
 
 
 def _contents(state: State, tile: int) -> Message:
+    """Returns a clause that says what a tile holds, such as "b2 holds Black's Knight"."""
     if not BOARDS[state.size] >> tile & 1:
         return msg("{tile} is off the {size}x{size} board", tile=NAMES[tile], size=state.size)
     name, level, height, owner = NAMES[tile], state.levels[tile], state.heights[tile], state.owner(tile)

@@ -34,6 +34,11 @@ def fold(text: str) -> str:
     return "".join(pieces).translate(_LOOKALIKES)
 
 
+def closest_spelling(word: str, choices: Iterable[str], least_similarity: float = 0.75) -> str | None:
+    """Returns the choice that is spelt most like `word`, or None if none is similar enough (from 0 to 1)."""
+    return next(iter(get_close_matches(word, choices, 1, least_similarity)), None)
+
+
 class Likeness(Enum):
     """How much a text looks like a turn of some game, judged without a board."""
 
@@ -161,8 +166,7 @@ class Vocabulary:
 
     def closest(self, word: str) -> str | None:
         """Returns the game's word that `word` is probably a misspelling of, or None."""
-        matches = get_close_matches(word, self._words, n=1, cutoff=0.75) if 2 < len(word) < 20 else []
-        return matches[0] if matches else None
+        return closest_spelling(word, self._words) if 2 < len(word) < 20 else None
 
     def complaint(self, tokens: Tokens) -> Message:
         """Returns a sentence that tells the player why tokens do not form a turn, such as an unknown word."""

@@ -1,10 +1,10 @@
 """The commands for puzzles and lessons."""
 
 import re
-from difflib import get_close_matches
 
 import notation
 from notation.messages import msg
+from notation.typed import closest_spelling
 from pbem.mail.commands.verb import Needs, Stage, Verb
 from pbem.play.refusals import BadInput
 
@@ -20,7 +20,7 @@ def _read(text: str) -> str | None:
     try:
         return f"{name and notation.find_game(name).name} {number}".strip()
     except notation.UnknownGameError as error:
-        if not get_close_matches(name.lower(), notation.GAMES, cutoff=0.7):
+        if not closest_spelling(name.lower(), notation.GAMES, 0.7):
             return None  # such as "Learn more"
         raise BadInput(error.message) from None
 

@@ -1,10 +1,10 @@
 """The commands that explain, confirm, or keep track of games."""
 
 import re
-from difflib import get_close_matches
 
 import notation
 from notation.messages import msg
+from notation.typed import closest_spelling
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.play.refusals import BadInput
 
@@ -15,7 +15,7 @@ def _read_game(text: str) -> str | None:
     try:
         return text and notation.find_game(text).name
     except notation.UnknownGameError as error:
-        if not get_close_matches(text.lower(), notation.GAMES):
+        if not closest_spelling(text.lower(), notation.GAMES, 0.6):
             return None  # such as "Rules apply"
         raise BadInput(error.message) from None
 

@@ -1,9 +1,8 @@
 """Commands that look for a game."""
 
-from difflib import get_close_matches
-
 import notation
 from notation.messages import msg, one_of, sentences
+from notation.typed import closest_spelling
 from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
 from pbem.mail.commands.verb import Needs, Verb
 from pbem.play.people.accounts import BOT_NAME, checked_address
@@ -47,7 +46,7 @@ def _read_seek(text: str) -> str | None:
     words = text.split()
     if not words:
         raise BadInput(sentences(msg("A seek names a game."), _SEEK_EXAMPLE))
-    if not get_close_matches(words[0].lower(), notation.GAMES):
+    if not closest_spelling(words[0].lower(), notation.GAMES, 0.6):
         return None  # such as "Seek and you shall find"
     terms, name = read_seek(text)
     game, _, options = str(terms).partition(" ")

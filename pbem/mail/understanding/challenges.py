@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from itertools import pairwise
 
 import notation
+from notation.typed import closest_spelling
 from pbem.mail.commands import VERBS, Command
 from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
@@ -60,8 +60,8 @@ def find_challenge(sentences: Sequence[Sentence], is_in_a_game: bool) -> list[Fi
 
 
 def _misspelt_game(word: Word) -> list[str]:
-    close = get_close_matches(word.text, notation.GAMES, cutoff=0.65) if not word.roles else []
-    return [game for game in close if game[:2] == word.text[:2]]
+    games = [game for game in notation.GAMES if game[:2] == word.text[:2] and not word.roles]
+    return [close] if (close := closest_spelling(word.text, games, 0.65)) else []
 
 
 def _asks(clause: list[Word]) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from datetime import UTC, timedelta, timezone, tzinfo
-from difflib import get_close_matches
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from notation.typed import closest_spelling
 from pbem.play.refusals import UnknownZone
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])([0-9]|0[0-9]|1[0-4])(?::?([0-5][0-9]))?", re.IGNORECASE)
@@ -18,8 +18,8 @@ def read(text: str) -> str:
         return str(_fixed(offset))
     wanted = "_".join(text.lower().split())
     if wanted not in _names():
-        close = get_close_matches(wanted[:40], _names(), 1, 0.75)
-        raise UnknownZone(_names()[close[0]] if close else None)
+        close = closest_spelling(wanted[:40], _names())
+        raise UnknownZone(_names()[close] if close else None)
     return _names()[wanted]
 
 

@@ -20,6 +20,8 @@ _CHOICE = re.compile(r"(\([^()]*\)|\[[^][]*\])")
 
 
 class Kind(StrEnum):
+    """The sort of thing in a game that a word names."""
+
     TILE = "tile"
     PIECE = "piece"
     ACTION = "action"

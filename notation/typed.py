@@ -1,4 +1,4 @@
-"""Splits what a person typed into tokens. Each game supplies its words and its grammar."""
+"""Splits a typed turn into tokens, and finds misspelt words. Each game supplies its words and grammar."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _FILLERS = frozenset(["and", "at", "from", "into", "my", "on", "onto", "the", "t
 
 
 def fold(text: str) -> str:
-    """Undo what keyboards and word processors do: odd spaces and dashes, full-width letters."""
+    """Returns text with full-width letters, odd dashes and spaces made plain, and invisible marks gone."""
     if text.isascii():
         return text
     # In pieces, because a run of combining marks takes time in the square of its length.
@@ -34,8 +34,13 @@ def fold(text: str) -> str:
     return "".join(pieces).translate(_LOOKALIKES)
 
 
+def closest_spelling(word: str, choices: Iterable[str], least_similarity: float = 0.75) -> str | None:
+    """Returns the choice that is spelt most like `word`, or None if none is similar enough (from 0 to 1)."""
+    return next(iter(get_close_matches(word, choices, 1, least_similarity)), None)
+
+
 class Likeness(Enum):
-    """How much a text looks like a turn, whatever the board."""
+    """How much a text looks like a turn of some game, judged without a board."""
 
     TURN = auto()
     PART = auto()  # only words of the game, and surely meant for it: `cast boost`, `attack e5`
@@ -45,23 +50,28 @@ class Likeness(Enum):
 
 
 class Tokens(NamedTuple):
+    """A typed text as tokens: the kind and the value of each."""
+
     kinds: str  # one character a token, so that a grammar is a regular expression
     values: list[str]
 
     def group(self, match: re.Match[str], name: str) -> list[str]:
+        """Returns the values of the tokens in a named group of a match on `kinds`."""
         start, end = match.span(name)
         return self.values[start:end] if start >= 0 else []
 
     def one(self, match: re.Match[str], name: str) -> str:
+        """Returns the value of the token in a named group of a match on `kinds`, or "" if there is none."""
         return "".join(self.group(match, name))
 
     def first_unknown(self) -> str | None:
+        """Returns the first word that means nothing in the game, if there is one."""
         index = self.kinds.find(UNKNOWN)
         return self.values[index] if index >= 0 else None
 
 
 def _changes_meaning(filler: str, before: str, after: str) -> bool:
-    """Whether skipping a small word would give another turn than the sentence says.
+    """Returns whether skipping a filler word, such as "from", would give another turn than the text says.
 
     `before` and `after` are the kinds of the tokens around it.
     """
@@ -79,6 +89,11 @@ def _changes_meaning(filler: str, before: str, after: str) -> bool:
 
 
 class Vocabulary:
+    """One game's words and signs.
+
+    It splits a typed turn into tokens, and explains one that it cannot read.
+    """
+
     def __init__(
         self,
         signs: Mapping[str, str],
@@ -87,7 +102,8 @@ class Vocabulary:
         telltale: str,
         endings: str,
     ) -> None:
-        """
+        """Takes a game's words, and its `grammar` as patterns over the kinds of tokens.
+
         signs: a token kind, and the words and signs that mean it, with spaces between
         names: a word, and its kind and value
         telltale: matches the kinds of a text that must be meant as part of a turn
@@ -102,6 +118,7 @@ class Vocabulary:
         self._endings = endings + " \t\r\n"
 
     def scan(self, text: str) -> Tokens:
+        """Splits a text into tokens. Filler words are skipped, and words that are run together are parted."""
         if len(text) > LONGEST_TURN:
             return Tokens(UNKNOWN, [text])
         tokens: list[tuple[str, str]] = []
@@ -126,46 +143,46 @@ class Vocabulary:
         return Tokens("".join(kind for kind, _ in tokens), [value for _, value in tokens])
 
     def likeness(self, text: str) -> Likeness:
+        """Returns how much a text looks like a turn: from a whole one, through a mistyped one, to prose."""
         tokens = self.scan(text)
         kinds = tokens.kinds
         if self._grammar.fullmatch(kinds):
             return Likeness.TURN
-        stranger = tokens.first_unknown()
-        if stranger is None:
+        unknown = tokens.first_unknown()
+        if unknown is None:
             is_an_action_word = re.search(r"[^-A-Z]", kinds) and re.search(r"[A-Za-z]{4}", text)
             return Likeness.PART if self._telltale.search(kinds) or is_an_action_word else Likeness.SCRAP
         if kinds.count(UNKNOWN) > 1:
             return Likeness.PROSE
         has_shape = kinds.count(TILE) > 1 or re.search(r"T[-x+~]|[-x+~@].?T", kinds)
         # A longer word in front makes it a remark: "Nice Sd8-d6".
-        if has_shape and (len(stranger) <= 2 or kinds[0] != UNKNOWN):
+        if has_shape and (len(unknown) <= 2 or kinds[0] != UNKNOWN):
             return Likeness.MISTYPED
-        if stranger in _FILLERS and TILE in kinds and kinds[0] != UNKNOWN:
+        if unknown in _FILLERS and TILE in kinds and kinds[0] != UNKNOWN:
             return Likeness.MISTYPED
-        if (TILE in kinds or self._telltale.search(kinds)) and self.closest(stranger):
+        if (TILE in kinds or self._telltale.search(kinds)) and self.closest(unknown):
             return Likeness.MISTYPED
         return Likeness.PROSE
 
     def closest(self, word: str) -> str | None:
-        """The word of the game that `word` is probably a slip for."""
-        matches = get_close_matches(word, self._words, n=1, cutoff=0.75) if 2 < len(word) < 20 else []
-        return matches[0] if matches else None
+        """Returns the game's word that `word` is probably a misspelling of, or None."""
+        return closest_spelling(word, self._words) if 2 < len(word) < 20 else None
 
     def complaint(self, tokens: Tokens) -> Message:
-        """The opening of an explanation for tokens that fit no rule of the grammar."""
-        stranger = tokens.first_unknown()
-        if stranger is None:
+        """Returns a sentence that tells the player why tokens do not form a turn, such as an unknown word."""
+        unknown = tokens.first_unknown()
+        if unknown is None:
             return msg("a part is missing, or out of order.")
-        if len(stranger) > LONGEST_TURN:
+        if len(unknown) > LONGEST_TURN:
             return plural(
                 "it is longer than {count} character.", "it is longer than {count} characters.", LONGEST_TURN
             )
-        word = repr(stranger[:30])
-        if stranger in _FILLERS:
+        word = repr(unknown[:30])
+        if unknown in _FILLERS:
             return msg(
                 "the word {word} leaves its meaning open. Name the start first, and each action.", word=word
             )
-        if closest := self.closest(stranger):
+        if closest := self.closest(unknown):
             return msg(
                 "{word} means nothing in this game (but {similar} does).", word=word, similar=repr(closest)
             )

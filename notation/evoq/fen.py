@@ -1,12 +1,11 @@
-"""The position string."""
+"""Reads and writes the position string of EVOQ!: a whole position on one line, like FEN in chess."""
 
 import re
 
 from notation.boards import LOWER_CASE, members, read_move_number, read_side, with_gaps_counted
 from notation.errors import PositionError
 from notation.evoq.board import COLUMN_NAMES, COLUMNS, SPAN
-from notation.evoq.pieces import CIRCLE_PLACES, ELF, PITS, in_order
-from notation.evoq.state import EMPTY, Holdings, State
+from notation.evoq.state import CIRCLE_PLACES, ELF, EMPTY, PITS, Holdings, State, in_order
 from notation.game import Side
 from notation.messages import msg, plural, shortened
 
@@ -64,6 +63,7 @@ def read(text: str) -> State:
 
 
 def _read_board(field: str) -> tuple[str, list[int]]:
+    """Parses the board field into a letter for each hex, and White's and Black's sets of hexes."""
     columns = field.split("/")
     if len(columns) != len(COLUMNS):
         raise PositionError(
@@ -103,6 +103,7 @@ def _read_board(field: str) -> tuple[str, list[int]]:
 
 
 def _by_colour(fields: list[str], index: int) -> tuple[str, str]:
+    """Parses the decks, pits or circles field into the letters of White's pieces and of Black's."""
     field = fields[index]
     if not re.fullmatch(r"-|[CUSGPDcusgpd]+", field):
         text = repr(shortened(field, 30))

@@ -5,21 +5,24 @@ from notation.errors import IllegalTurnError
 from notation.evoq import why_illegal
 from notation.evoq.board import BITS, BOARD, GATES, LINKED, NEIGHBOURS, within
 from notation.evoq.legal_turns import turns_with_action
-from notation.evoq.pieces import (
+from notation.evoq.state import (
     CIRCLE_PLACES,
     DRAGONIZE,
     ELF,
+    EMPTY,
     EVOCABLE,
     FUSIONS,
+    NOWHERE,
     PIECE_NAMES,
     PITS,
     SORCERY_NAMES,
     SPEED,
-    figures,
+    EvoqTurn,
+    Holdings,
+    State,
     in_order,
+    stats,
 )
-from notation.evoq.state import EMPTY, Holdings, State
-from notation.evoq.turn import NOWHERE, EvoqTurn
 from notation.game import OPPONENT
 from notation.messages import msg
 
@@ -27,7 +30,7 @@ _new = tuple.__new__  # makes a named tuple at half the cost of calling its clas
 
 
 def play(state: State, turn: EvoqTurn) -> State:
-    """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
+    """Returns the state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     board, side, friends, enemies, own, other, move_number = state
     if ELF not in board.partition(ELF)[2]:
         raise IllegalTurnError(turn, msg("the game is over, because an Elf has been captured."))
@@ -41,7 +44,7 @@ def play(state: State, turn: EvoqTurn) -> State:
         if turn.fuses_into or not (enemies & BITS[target] if turn.captures else board[target] == EMPTY):
             _check_target(state, turn)
         own_circle, other_circle = own.circle, other.circle
-        speed = figures(own_circle, other_circle)[piece].speed if own_circle or other_circle else SPEED[piece]
+        speed = stats(own_circle, other_circle)[piece].speed if own_circle or other_circle else SPEED[piece]
         if not _has_path(turn, speed, friends, enemies):
             raise IllegalTurnError(turn, why_illegal.no_path(state, turn, own))
         if turn.fuses_into:
@@ -72,6 +75,7 @@ def play(state: State, turn: EvoqTurn) -> State:
 
 
 def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
+    """Checks a turn's sorceries, and returns the holdings with their captives moved from pits to circle."""
     deck, pits, circle = own
     for captive in turn.casts:
         sorcery = SORCERY_NAMES[captive]
@@ -88,6 +92,7 @@ def _cast(own: Holdings, turn: EvoqTurn) -> Holdings:
 
 
 def _evoke(state: State, turn: EvoqTurn, own: Holdings) -> Holdings:
+    """Checks an evocation, and returns the holdings with the piece taken from the deck."""
     piece, target, elf = turn.piece, turn.target, state.own_elf()
     deck = own.deck
     if piece not in EVOCABLE:
@@ -102,6 +107,7 @@ def _evoke(state: State, turn: EvoqTurn, own: Holdings) -> Holdings:
 
 
 def _check_target(state: State, turn: EvoqTurn) -> None:
+    """Raises `IllegalTurnError` if what stands on the target hex does not suit the turn's action."""
     target = turn.target
     if target == turn.origin:
         raise IllegalTurnError(turn, msg("a piece must end on another hex than it started on."))
@@ -116,6 +122,7 @@ def _check_target(state: State, turn: EvoqTurn) -> None:
 
 
 def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
+    """Returns whether the piece can reach the turn's target at `speed`, with the right kind of last step."""
     if not speed:
         return False
     origin, target, walks_last = turn.origin, turn.target, not turn.fuses_into
@@ -134,8 +141,9 @@ def _has_path(turn: EvoqTurn, speed: int, friends: int, enemies: int) -> bool:
 
 
 def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tuple[Holdings, Holdings]:
+    """Checks that an attack is strong enough, and returns our holdings and the enemy's after it."""
     board, own_circle, other_circle = state.board, own.circle, other.circle
-    ours, theirs = figures(own_circle, other_circle), figures(other_circle, own_circle)
+    ours, theirs = stats(own_circle, other_circle), stats(other_circle, own_circle)
     power, defence = ours[turn.piece].power, theirs[board[turn.target]].defence
     if power <= defence:
         supporters = (state.friends ^ BITS[turn.origin]) & NEIGHBOURS[turn.target]
@@ -153,6 +161,7 @@ def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tup
 
 
 def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdings]:
+    """Checks a fusion, and returns our holdings and the enemy's after it."""
     piece, partner, result, other = turn.piece, state.board[turn.target], turn.fuses_into, state.other
     if FUSIONS.get(piece + partner) != result:
         raise IllegalTurnError(turn, why_illegal.wrong_recipe(piece, partner))
@@ -173,7 +182,10 @@ def _fuse(state: State, turn: EvoqTurn, own: Holdings) -> tuple[Holdings, Holdin
 
 
 def _imprison(state: State, turn: EvoqTurn, own: Holdings) -> str:
-    """Our pits after a capture."""
+    """Returns the mover's pits after a capture.
+
+    It checks that a captive is given back exactly if they overflow.
+    """
     captive = state.board[turn.target]
     pits = own.pits if captive == ELF else in_order(own.pits + captive)
     if len(pits) <= PITS:

@@ -12,14 +12,18 @@ from typing import IO, TypeVar
 from notation.errors import RecordError, RecordWarning, UnknownGameError
 from notation.game import Game
 from notation.messages import Message, msg, one_of, sentences, shortened
-from notation.records import results
 from notation.records import source as decoding
-from notation.records.grammar import Splitter
-from notation.records.movetext import Fault, bare_turn, replay
-from notation.records.raw_game import RawGame
+from notation.records.grammar import RawGame, Splitter
+from notation.records.movetext import Fault, bare_turn, replay, start_of
 from notation.records.record import Record
-from notation.records.set_up import start_of
-from notation.records.tags import DATE_TAGS, RESULTS, ROSTER, tidy_date
+from notation.records.tags import (
+    DATE_TAGS,
+    RESULTS,
+    ROSTER,
+    impossible_result,
+    result_in_tag,
+    tidy_date,
+)
 from notation.registry import GAMES, find_game
 from notation.typed import Likeness, fold
 
@@ -36,7 +40,7 @@ def read(
     on_error: Callable[[RecordError], object] | None = None,
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
 ) -> Iterator[Record]:
-    """The games of a file, with every turn checked.
+    """Yields the games of a file, with every turn checked.
 
     A bad game raises `RecordError`. With `on_error`, the error goes there and reading goes on.
     """
@@ -49,7 +53,7 @@ def scan(
     on_error: Callable[[RecordError], object] | None = None,
     on_warning: Callable[[RecordWarning], object] = warnings.warn,
 ) -> Iterator[dict[str, str]]:
-    """Each game's tags, with their values as they are written. No turn is played or checked."""
+    """Yields the tags of each game in a file, with their values as written. No turn is played or checked."""
     return _each(source, _tags, on_error, on_warning)
 
 
@@ -63,6 +67,7 @@ def _each(
     on_error: Callable[[RecordError], object] | None,
     on_warning: Callable[[RecordWarning], object],
 ) -> Iterator[_Item]:
+    """Yields what `build` makes of each game in a file, and reports errors and warnings with their places."""
     with Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source) as file:
         name = str(getattr(file, "name", "<stream>"))
         count = 0
@@ -86,7 +91,7 @@ def _each(
 
 
 def _games(file: IO[bytes], warn: _Warn, tags_only: bool) -> Iterator[RawGame]:
-    """The games of a file, without the titles around them."""
+    """Yields the games of a file. Other text between them, such as a title, is skipped with a warning."""
     splitter = Splitter(decoding.blocks(file), tags_only)
     title: RawGame | None = None
     any_game = False
@@ -116,10 +121,12 @@ def _skipped(title: RawGame) -> Message:
 
 
 def _opening(raw: RawGame) -> str:
+    """Returns the first few words of a game's text, to quote in a message."""
     return shortened(" ".join(islice(raw.tokens(), 20)) or raw.marker or "")
 
 
 def _is_title(raw: RawGame) -> bool:
+    """Returns whether what was split off as a game is only prose, such as a heading between games."""
     if raw.tags or raw.fault or _is_chess(raw):
         return False
     words = list(filter(None, (bare_turn(token) for token in raw.tokens() if token[0] != "{")))
@@ -139,6 +146,7 @@ def _is_chess(raw: RawGame) -> bool:
 
 
 def _record(raw: RawGame, warn: _Warn) -> Record:
+    """Replays a raw game into a `Record`, and checks and tidies its tags. Raises `Fault` if it is bad."""
     try:
         record = _replayed(raw, _stated_game(raw)) if "Variant" in raw.tags else _recognised(raw)
     except Fault:
@@ -185,7 +193,7 @@ def _replayed(raw: RawGame, game: Game) -> Record:
 
 
 def _recognised(raw: RawGame) -> Record:
-    """Read a game with no `Variant` tag, if it fits one game alone."""
+    """Replays a game that has no `Variant` tag as each known game. Raises `Fault` unless exactly one fits."""
     fitting: list[Record] = []
     failures: list[tuple[int, Game, Fault]] = []
     for game in GAMES.values():
@@ -209,7 +217,8 @@ def _recognised(raw: RawGame) -> Record:
 
 
 def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
-    tagged = results.in_tag(raw.tags.get("Result", ""))
+    """Returns a game's result. Raises `Fault` if its tag, its closing marker and the board disagree."""
+    tagged = result_in_tag(raw.tags.get("Result", ""))
     line = raw.marker_line or raw.tag_lines.get("Result", raw.line)
     if tagged and tagged not in RESULTS:
         reason = msg(
@@ -217,7 +226,7 @@ def _result(raw: RawGame, on_board: str, warn: _Warn) -> str:
         )
         raise Fault(raw.tag_lines["Result"], reason, tagged)
     if raw.marker and raw.marker not in RESULTS:
-        raise Fault(line, results.impossible(raw.marker), raw.marker)
+        raise Fault(line, impossible_result(raw.marker), raw.marker)
     if tagged and raw.marker and tagged != raw.marker:
         reason = msg(
             "The Result tag says {tagged}, and the game closes with {marker}.",

@@ -4,9 +4,22 @@ from collections.abc import Iterator
 from functools import cache
 
 from notation.boards import members
-from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles
-from notation.vocare.state import SOLDIER, SOVEREIGN, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, REMOVE, Act, Action, Merge, Summon, VocareTurn, new_act
+from notation.vocare.board import BOARDS, HIGHEST_WALL, NEIGHBOURS, around, city_tiles, raised
+from notation.vocare.state import (
+    ATTACK,
+    BUILD,
+    MOVE,
+    REMOVE,
+    SOLDIER,
+    SOVEREIGN,
+    Act,
+    Action,
+    Merge,
+    State,
+    Summon,
+    VocareTurn,
+    new_act,
+)
 
 _merge = cache(Merge)
 
@@ -29,11 +42,12 @@ def legal_turns(state: State) -> Iterator[VocareTurn]:
 
 @cache
 def _possible_acts(origin: int, sign: str) -> list[tuple[int, Act]]:
+    """Returns (tile bit, turn) for a Soldier's action `sign` on each neighbouring tile, legal or not."""
     return [(1 << tile, Act(SOLDIER, origin, ((sign, tile),))) for tile in members(NEIGHBOURS[origin])]
 
 
 def _soldiers_acts(state: State, origin: int, near_enemy_walls: int) -> list[Act]:
-    """The same as `acts`, from ready-made turns: most units are Soldiers, and making a turn costs most."""
+    """Returns one Soldier's legal actions. It is faster than `acts`, as it reuses ready-made turns."""
     size, _, friends, enemies, own_walls, enemy_walls, _, heights, _ = state
     adjacent, hostile = NEIGHBOURS[origin] & BOARDS[size], enemies | enemy_walls
     free = adjacent & ~(friends | hostile)
@@ -56,12 +70,12 @@ def merges(state: State) -> Iterator[Merge]:
 
 
 def summoning_room(state: State) -> list[int]:
-    """The empty tiles of each city of the side to move that has any."""
+    """Returns the set of empty tiles in each city of the side to move, leaving out full cities."""
     return [room for city in state.cities(state.side) if (room := city & ~state.friends)]
 
 
 def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
-    """One unit's turns of up to so many actions."""
+    """Yields the legal turns of the unit on `origin` that take at most `most_actions` actions."""
     level, size, others = state.levels[origin], state.size, state.friends ^ 1 << origin
 
     def chains(
@@ -94,23 +108,17 @@ def acts(state: State, origin: int, most_actions: int) -> Iterator[Act]:
                     yield from chains(chain, tile, held, enemies, own_walls, enemy_walls, heights)
                 elif sign == BUILD:
                     yield from chains(
-                        chain, at, held, enemies, own_walls | bit, enemy_walls, _raised(heights, tile, 1)
+                        chain, at, held, enemies, own_walls | bit, enemy_walls, raised(heights, tile, 1)
                     )
                 elif sign == REMOVE:
                     left = own_walls ^ bit if heights[tile] == 1 else own_walls
-                    yield from chains(chain, at, held, enemies, left, enemy_walls, _raised(heights, tile, -1))
+                    yield from chains(chain, at, held, enemies, left, enemy_walls, raised(heights, tile, -1))
                 else:
                     kills = bool(enemies & bit)
                     falls = not kills and heights[tile] == 1
                     alive, standing = enemies & ~bit, enemy_walls ^ bit if falls else enemy_walls
                     if alive or city_tiles(size, standing, others | 1 << at | own_walls):
-                        lowered = heights if kills else _raised(heights, tile, -1)
+                        lowered = heights if kills else raised(heights, tile, -1)
                         yield from chains(chain, at, held or falls, alive, own_walls, standing, lowered)
 
     return chains((), origin, False, state.enemies, state.own_walls, state.enemy_walls, state.heights)
-
-
-def _raised(heights: bytes, tile: int, levels: int) -> bytes:
-    changed = bytearray(heights)
-    changed[tile] += levels
-    return bytes(changed)

@@ -5,15 +5,14 @@ from notation.errors import IllegalTurnError
 from notation.game import OPPONENT
 from notation.messages import msg
 from notation.vocare import why_illegal
-from notation.vocare.board import BITS, BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, region
-from notation.vocare.state import SOLDIER, State
-from notation.vocare.turn import ATTACK, BUILD, MOVE, Act, Merge, Summon, VocareTurn
+from notation.vocare.board import BITS, BOARDS, HIGHEST_WALL, NEIGHBOURS, city_tiles, raised, region
+from notation.vocare.state import ATTACK, BUILD, MOVE, SOLDIER, Act, Merge, State, Summon, VocareTurn
 
 _new = tuple.__new__  # makes a named tuple at half the cost of calling its class
 
 
 def play(state: State, turn: VocareTurn) -> State:
-    """The state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
+    """Returns the state after a turn. Raises `IllegalTurnError` with the rule that it breaks."""
     if not (state.friends and state.enemies) and (winner := state.winner()) is not None:
         reason = msg("the game is over, because {side} has no unit and no city.", side=winner.other.label)
         raise IllegalTurnError(turn, reason)
@@ -44,7 +43,7 @@ def _act(state: State, turn: Act) -> State:
                 enemies ^= bit
                 levels[tile] = 0
             elif enemy_walls & bit:
-                heights = _raised(heights, tile, -1)
+                heights = raised(heights, tile, -1)
                 if not heights[tile]:
                     enemy_walls ^= bit
                     breach = tile
@@ -65,10 +64,10 @@ def _act(state: State, turn: Act) -> State:
             elif heights[tile] == HIGHEST_WALL:
                 fault = why_illegal.too_high(tile)
             else:
-                heights = _raised(heights, tile, 1)
+                heights = raised(heights, tile, 1)
                 own_walls |= bit
         elif own_walls & bit:
-            heights = _raised(heights, tile, -1)
+            heights = raised(heights, tile, -1)
             if not heights[tile]:
                 own_walls ^= bit
         else:
@@ -80,12 +79,6 @@ def _act(state: State, turn: Act) -> State:
 
     side, number = OPPONENT[side], number + side
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
-
-
-def _raised(heights: bytes, tile: int, levels: int) -> bytes:
-    changed = bytearray(heights)
-    changed[tile] += levels
-    return bytes(changed)
 
 
 def _merge(state: State, turn: Merge) -> State:
@@ -115,7 +108,15 @@ def _summon(state: State, turn: Summon) -> State:
 
 
 def _with_units(state: State, friends: int, levels: bytearray) -> State:
-    """The changed board, as the other side sees it."""
+    """Returns the state after a turn that changed only the mover's units, with the other side to move."""
     size, side, _, enemies, own_walls, enemy_walls, _, heights, number = state
     side, number = OPPONENT[side], number + side
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
+
+
+def play_if_legal(state: State, turn: VocareTurn) -> State | None:
+    """Returns the state after a turn, or None if the turn is not legal."""
+    try:
+        return play(state, turn)
+    except IllegalTurnError:
+        return None

@@ -7,7 +7,7 @@ from typing import Self
 import notation
 from notation import Position, Side, Turn
 from notation.engine.proofs import Prover, TooHardError
-from notation.lessons import Lesson
+from notation.game import Lesson
 from notation.registry import COURSES
 from pbem.play.study import puzzles
 
@@ -123,7 +123,7 @@ class Exercise:
 def _proved(position: Position, turn: Turn, turns_left: int) -> Verdict:
     after, prover = position.play(turn), Prover(position.variant, _WORK)
     if after.outcome() or turns_left == 1:
-        return Verdict(str(turn), after.outcome() is not None)
+        return Verdict(str(turn), position.wins_with(turn))
     try:
         if defence := prover.defence(after, turns_left - 1):
             return Verdict(str(turn), False, str(defence))

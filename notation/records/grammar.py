@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from notation.messages import msg, shortened
 from notation.records import results
@@ -157,6 +158,7 @@ class Splitter:
         at = 0
         while match := _TOKEN.match(text, at):
             token, at = match[1], match.end()
+            self._begin_token(text, match)
             if token == "[":
                 at = self._read_tag(text, at - 1)
             elif token == "{":
@@ -176,6 +178,9 @@ class Splitter:
             else:
                 for word in fold(token).split():
                     self._read_word(word)
+
+    def _begin_token(self, text: str, token: re.Match[str]) -> None:
+        """Lets a subclass note each token before it is read. `text` is the end of the present line."""
 
     def _read_result(self, text: str, start: int, end: int) -> int | None:
         """If a result begins with the token at that place, close the game and return the result's end."""
@@ -313,6 +318,69 @@ class Splitter:
         if self._game:
             self._finished.append(self._game)
         self._game = None
+
+
+class Place(int):
+    """A line number that also has the columns at which a token starts and ends on that line."""
+
+    start = end = 0
+
+
+class _OutOfTokens(Exception):
+    pass
+
+
+class BoundedSplitter(Splitter):
+    """A splitter that stops after so many tokens, and gives the line number of each as a `Place`.
+
+    It takes no short cuts, since those pass over the tokens.
+    """
+
+    def __init__(self, text: str, most_tokens: int) -> None:
+        super().__init__([text])
+        self.tokens_left = most_tokens  # below 0 if the text had more
+        self._line_length, self._place = 0, Place()
+
+    def _next_line(self) -> str | None:
+        line = super()._next_line() if self.tokens_left >= 0 else None
+        self._line_length = len(line or "")
+        return line
+
+    def _tidy_game(self) -> None:
+        return None
+
+    def _read_plain_line(self, line: str) -> bool:
+        return False
+
+    def _read_line(self, line: str) -> None:
+        self.tokens_left -= 1
+        with suppress(_OutOfTokens):
+            super()._read_line(line)
+
+    def _begin_token(self, text: str, token: re.Match[str]) -> None:
+        start, end = token.span(1)
+        # A long word costs more to read, and a character beyond ASCII may fold into several words.
+        self.tokens_left -= (end - start + 11) // 12 if token[1].isascii() else end - start
+        if self.tokens_left < 0:
+            raise _OutOfTokens
+        self.line_number = self._place = place = Place(self.line_number)
+        margin = self._line_length - len(text)
+        place.start, place.end = margin + start, margin + end
+
+    def _read_tag(self, text: str, start: int) -> int:
+        end = super()._read_tag(text, start)
+        self._place.end = self._place.start + end - start
+        return end
+
+    def _read_result(self, text: str, start: int, end: int) -> int | None:
+        if result_end := super()._read_result(text, start, end):
+            self._place.end += result_end - end
+        return result_end
+
+    def _read_comment(self, text: str, start: int) -> tuple[str, int]:
+        end = text.find("}", start) + 1
+        self._place.end += end - start if end else len(text[start:].partition(" ")[0])
+        return super()._read_comment(text, start)
 
 
 def _without_margin(line: str) -> str:

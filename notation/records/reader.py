@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
@@ -14,7 +15,7 @@ from notation.game import Game
 from notation.messages import Message, msg, one_of, sentences, shortened
 from notation.records import results
 from notation.records import source as decoding
-from notation.records.grammar import Splitter
+from notation.records.grammar import BoundedSplitter, Splitter
 from notation.records.movetext import Fault, bare_turn, replay
 from notation.records.raw_game import RawGame
 from notation.records.record import Record
@@ -53,6 +54,44 @@ def scan(
     return _each(source, _tags, on_error, on_warning)
 
 
+class BoundedReader:
+    """Reads the first games of an untrusted text, at a bounded cost.
+
+    The text is split at once, so that a caller can refuse it before `games` plays any turn. The `line` of an
+    error or a warning is a `Place` wherever one token is at fault.
+    """
+
+    def __init__(self, text: str, most_games: int, most_tokens: int) -> None:
+        self.warnings: list[RecordWarning] = []
+        self._raw: list[RawGame] = []
+        splitter = BoundedSplitter(text, most_tokens)
+        for raw in _games(splitter, lambda line, reason: self._warn(len(self._raw) + 1, line, reason)):
+            self._raw.append(raw)
+            if len(self._raw) > most_games:
+                break
+        self.has_more_games = len(self._raw) > most_games
+        self.has_too_many_tokens = splitter.tokens_left < 0 and not self.has_more_games
+        del self._raw[most_games:]
+        self.tags = [raw.tags for raw in self._raw if not raw.fault]
+
+    def games(self) -> list[Record | RecordError]:
+        """Returns each game with its turns checked, or else its error, and adds to `warnings`."""
+        games = [self._checked(number, raw) for number, raw in enumerate(self._raw, 1)]
+        self.warnings.sort(key=lambda warning: warning.game)
+        return games
+
+    def _checked(self, number: int, raw: RawGame) -> Record | RecordError:
+        try:
+            if raw.fault:
+                raise Fault(*raw.fault)
+            return _record(raw, partial(self._warn, number))
+        except Fault as fault:
+            return RecordError(fault.reason, "<text>", fault.line, number, fault.token)
+
+    def _warn(self, number: int, line: int, reason: Message) -> None:
+        self.warnings.append(RecordWarning(reason, "<text>", line, number))
+
+
 def _tags(raw: RawGame, _: _Warn) -> dict[str, str]:
     return raw.tags
 
@@ -70,7 +109,7 @@ def _each(
         def warn(line: int, reason: Message) -> None:
             on_warning(RecordWarning(reason, name, line, count + 1))
 
-        for raw in _games(file, warn, tags_only=build is _tags):
+        for raw in _games(Splitter(decoding.blocks(file), tags_only=build is _tags), warn):
             try:
                 if raw.fault:
                     raise Fault(*raw.fault)
@@ -85,9 +124,8 @@ def _each(
             count += 1
 
 
-def _games(file: IO[bytes], warn: _Warn, tags_only: bool) -> Iterator[RawGame]:
+def _games(splitter: Splitter, warn: _Warn) -> Iterator[RawGame]:
     """The games of a file, without the titles around them."""
-    splitter = Splitter(decoding.blocks(file), tags_only)
     title: RawGame | None = None
     any_game = False
     try:

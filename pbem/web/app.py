@@ -8,7 +8,7 @@ from pbem.store import Database, StoreError
 from pbem.store.db import server
 from pbem.store.db.schema import migrate
 from pbem.store.play.games import get as get_game
-from pbem.web import error_pages, practice, templating
+from pbem.web import error_pages, language, practice, templating
 from pbem.web.context import Site, site
 from pbem.web.downloads import Downloads
 from pbem.web.views import (
@@ -55,6 +55,7 @@ def create_app(
     for views in (*pages, game, exercises, tournaments, exports, metrics, robots):
         app.register_blueprint(views.blueprint)
     has_practice = demo and practice.is_safe(settings)
+    language.install(app)
     templating.install(app, settings, has_practice)
     if has_practice:
         app.register_blueprint(practice.blueprint)

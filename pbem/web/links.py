@@ -1,44 +1,74 @@
-"""Links for the templates. A page has hundreds and `url_for` is slow, so what it gives is remembered."""
+"""Builds the links of the templates. A page has hundreds and `url_for` is slow, so its results are cached.
 
-from functools import cache, lru_cache
+A `url` or a `query` repeats the language that the visitor chose. A `path` does not, so that a query can
+follow it.
+"""
+
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote, quote_plus, urlencode
 
 from flask import request, url_for
 from markupsafe import Markup
 
+from pbem.addresses import is_same_mailbox
+from pbem.settings import Settings
+from pbem.web.language import chosen_language
+
 _ANY_GAME = 987654321
 _SAFE_IN_QUERY = "!$'()*,/:;?@"  # as in `url_for`
 
 
 class Links:
-    """The links of a site under one path prefix."""
+    """The link builders for all requests that have the present one's path prefix and `?lang=`."""
 
-    def __init__(self, site_url: str) -> None:
-        self._site_url, self._prefix = site_url, request.script_root
-        # What a visitor typed can be long, and goes to `query`, which remembers less.
+    def __init__(self, settings: Settings, has_practice: bool) -> None:
+        self._settings, self._has_practice = settings, has_practice
+        self._prefix, self._language = request.script_root, chosen_language()
+        self.language_query = f"?lang={self._language}" if self._language else ""
+        # What a visitor typed can be long, and goes to `query`, which caches less.
         self.url_for = lru_cache(maxsize=1024)(url_for)
+        self.path_for = partial(self.url_for, lang=None)
         self._around_number = cache(
-            lambda endpoint: url_for(endpoint, number=_ANY_GAME).rpartition(str(_ANY_GAME))
+            lambda endpoint: self.path_for(endpoint, number=_ANY_GAME).rpartition(str(_ANY_GAME))
         )
 
-    def game_url(self, number: int, endpoint: str = "game.game") -> str:
-        """The same as `url_for(endpoint, number=number)`, which is called once for all games."""
+    def game_path(self, number: int, endpoint: str = "game.game") -> str:
+        """Returns the path of a game's page, or of another route that takes a `number`."""
         before, _, after = self._around_number(endpoint)
         return f"{before}{number}{after}"
 
+    def game_url(self, number: int, endpoint: str = "game.game") -> str:
+        """Returns a link to a game's page, or to another route that takes a `number`."""
+        return self.game_path(number, endpoint) + self.language_query
+
     def public(self, link: str) -> str:
-        """For use away from the site. It starts with `PBEM_URL`, which has any path prefix in it already."""
-        return self._site_url + link.removeprefix(self._prefix)
+        """Returns one of the site's links as an absolute URL. `PBEM_URL` has any path prefix in it."""
+        return self._settings.site_url + link.removeprefix(self._prefix)
 
+    def query(self, parameters: dict[str, Any], /, **changes: Any) -> Markup:
+        """Returns the query string for some parameters with some changes, leaving out those that are None.
 
-def query(parameters: dict[str, Any], /, **changes: Any) -> Markup:
-    """The query that `url_for` gives, to add to a link. Alone, it is a link to the present page.
+        Alone, it links to the present page. A long list calls this once, with an empty last parameter, and
+        each row appends that parameter's value.
+        """
+        merged = {"lang": self._language, **parameters, **changes}
+        return Markup(
+            "?" + "&amp;".join([_parameter(*each) for each in merged.items() if each[1] is not None])
+        )
 
-    A long list calls it once, with an empty last parameter, and each row appends that parameter's value.
-    """
-    given = [_parameter(*each) for each in (parameters | changes).items() if each[1] is not None]
-    return Markup("?" + "&amp;".join(given))
+    def language_field(self) -> Markup:
+        """Returns the hidden field that keeps the chosen language in a form which is sent by GET."""
+        return Markup('<input type="hidden" name="lang" value="{}">' if self._language else "").format(
+            self._language
+        )
+
+    def mail_link(self, address: str, body: str = "", subject: str = "") -> str:
+        """Returns a link that starts a new mail: `mailto:`, or the practice mailbox for mail to a demo."""
+        link = mailto(address, body, subject)
+        if self._has_practice and is_same_mailbox(address, self._settings.address):
+            return self.url_for("practice.write", link=link)
+        return link
 
 
 @lru_cache(maxsize=256)

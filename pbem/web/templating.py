@@ -1,7 +1,7 @@
 """Renders the templates in the visitor's language, and gives them their functions and filters.
 
-Each language, and each path prefix that the site is served under, has a Jinja environment of its own. So
-whatever an environment caches has the right words and the right links.
+Each `CacheKey` has a Jinja environment of its own, so whatever an environment caches has the right words
+and the right links.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -10,10 +10,10 @@ from datetime import date
 from functools import cache, lru_cache
 from gettext import NullTranslations
 from math import hypot
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Flask, current_app, request
-from jinja2 import FileSystemLoader
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
 import notation
@@ -27,9 +27,8 @@ from pbem.messages.tournaments import descriptions
 from pbem.settings import Settings
 from pbem.store.play.games import UNKNOWN_DATE
 from pbem.store.play.players import ANONYMOUS
-from pbem.web.language import keep_choice, query_in, spoken, visitor_language
-from pbem.web.links import Links, mailto, query
-from pbem.web.quick_jinja import QuickEnvironment
+from pbem.web.language import chosen_language, query_in, spoken, visitor_language
+from pbem.web.links import Links
 
 # The macros of cached.html, each with the number of its results that are kept.
 _CACHED_MACROS = {
@@ -49,13 +48,24 @@ _CACHED_MACROS = {
 }
 
 
+class CacheKey(NamedTuple):
+    """The parts of a request that change the words and the links of any rendered template."""
+
+    language: str
+    chosen_language: str | None
+    path_prefix: str
+
+
+def cache_key() -> CacheKey:
+    return CacheKey(visitor_language(), chosen_language(), request.script_root)
+
+
 def install(app: Flask, settings: Settings, has_practice: bool) -> None:
     @lru_cache(maxsize=16)
-    def environment(language: str, _path_prefix: str) -> _Templates:
-        return _Templates(language, settings, has_practice)
+    def environment(key: CacheKey) -> _Templates:
+        return _Templates(key.language, settings, has_practice)
 
     app.extensions["pbem.templates"] = environment
-    app.after_request(keep_choice)
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -72,7 +82,7 @@ def picture_svg(picture: Picture) -> str:
     return _environment().picture_svg(picture)
 
 
-class _Templates(QuickEnvironment):
+class _Templates(Environment):
     """The templates in one language, under the path prefix of the request that first needs them."""
 
     def __init__(self, language: str, settings: Settings, has_practice: bool) -> None:
@@ -89,13 +99,17 @@ class _Templates(QuickEnvironment):
             cache_size=-1,
         )
         self.policies["ext.i18n.trimmed"] = self.newstyle_gettext = True
-        links = Links(settings.site_url)
+        links = Links(settings, has_practice)
+        self._label = cache(lambda text: self._filled(text, self.catalogue.gettext(text), {}))
         self.globals.update(
             _=self.gettext,
             gettext=self.gettext,
             ngettext=self.ngettext,
             url_for=links.url_for,
-            mailto=mailto,
+            path_for=links.path_for,
+            language_query=links.language_query,
+            language_field=links.language_field,
+            mailto=links.mail_link,
             language=language,
             languages=spoken(),
             query_in=query_in,
@@ -114,8 +128,9 @@ class _Templates(QuickEnvironment):
         )
         self.filters.update(
             game_url=links.game_url,
+            game_path=links.game_path,
             public=links.public,
-            query=query,
+            query=links.query,
             game_title=games.title,
             standing=games.standing,
             clock=times.clock,
@@ -135,7 +150,7 @@ class _Templates(QuickEnvironment):
 
     # These two stand in for Jinja's own, which would leave a value that is a `Message` in English.
     def gettext(self, text: str, /, **values: Any) -> Markup:
-        return self._filled(text, self.catalogue.gettext(text), values)
+        return self._filled(text, self.catalogue.gettext(text), values) if values else self._label(text)
 
     def ngettext(self, one: str, many: str, count: int, /, **values: Any) -> Markup:
         return self._filled(one, self.catalogue.ngettext(one, many, count), {"num": count, **values})
@@ -176,7 +191,5 @@ def _as_markup(source: str, translated: str) -> str:
 
 
 def _environment() -> _Templates:
-    environment: _Templates = current_app.extensions["pbem.templates"](
-        visitor_language(), request.script_root
-    )
+    environment: _Templates = current_app.extensions["pbem.templates"](cache_key())
     return environment

@@ -1,41 +1,31 @@
 """The turns on an analysis board as they stand in its URL: `A B (C D) E`, with variations as in a record."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from notation import Line, NotationError, Record
-from notation.messages import Message, msg
+from notation import Line, Record
+from notation.messages import Message
+from notation.records import movetext
+from notation.records.raw_game import RawGame
 from pbem.web.parameters import too_many_turns
-
-_TOKEN = re.compile(r"[()]|[^\s()]+")
 
 
 def play(record: Record, text: str, most: int) -> Message | None:
-    """Add turns to a record up to the first fault, and say what that is."""
-    tokens = _TOKEN.findall(text)
-    turns = [index for index, token in enumerate(tokens) if token not in "()"]
+    """Adds the turns of a URL to a record, up to the first fault, and returns that fault.
+
+    It is a fault to have over `most` turns or variations, but not to leave a variation open.
+    """
+    tokens = text.replace("(", " ( ").replace(")", " ) ").split()
+    turns = [index for index, token in enumerate(tokens) if token not in ("(", ")")]
     brackets = [index for index, token in enumerate(tokens) if token == "("]
     end = min([*turns[most:], *brackets[most:], len(tokens)])
-    fault = _play(record, tokens[:end])
-    return too_many_turns(most) if tokens[end:] else fault
-
-
-def _play(record: Record, tokens: list[str]) -> Message | None:
-    lines: list[Line] = [record]
-    for token in tokens:
-        if token == ")" and len(lines) == 1:
-            return msg("A ) closes no variation.")
-        try:
-            if token == "(":
-                lines.append(lines[-1].branch())
-            elif token == ")":
-                lines.pop()
-            else:
-                lines[-1].play(token)
-        except NotationError as error:
-            return error.message
-    return None
+    kept, reason = tokens[:end], None
+    kept += [")"] * (kept.count("(") - kept.count(")"))
+    try:
+        movetext.replay(RawGame(1, rows=[(1, kept)]), record)
+    except movetext.Fault as fault:
+        reason = fault.reason
+    return too_many_turns(most) if tokens[end:] else reason
 
 
 def written(line: Line) -> str:

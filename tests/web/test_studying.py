@@ -181,7 +181,7 @@ def test_an_upload_quotes_the_part_of_a_long_line_that_is_at_fault(club, before,
 @pytest.mark.parametrize("result", ["0 - 1", "Black wins"])
 def test_an_upload_quotes_a_wrong_result_of_several_words(club, result):
     page = send(club, f'[Variant "EVOQ"] [Result "1-0"] {SHUFFLE}{result}'.encode())
-    assert f"{SHUFFLE[-50:]}{result}</pre>" in page.text
+    assert f"{SHUFFLE[-50:]}<mark>{result}</mark></pre>" in page.text
 
 
 def test_a_refused_upload_keeps_the_record(club):
@@ -216,7 +216,7 @@ def test_an_upload_has_limits(club):
 def test_a_flood_of_tokens_is_refused_unread(club, monkeypatch, flood, cover):
     """A cover makes the flood look like one comment."""
     monkeypatch.setattr(upload, "MOST_TOKENS", 300)
-    monkeypatch.setattr(notation, "read", None)
+    monkeypatch.setattr(upload.BoundedReader, "games", None)
     page = send(club, f'[Variant "EVOQ"]\n{cover}{flood * 3000}}} *'.encode())
     assert (page.status_code, "30,000 turns, comments" in page.text) == (413, True)
 

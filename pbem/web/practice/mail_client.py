@@ -3,6 +3,7 @@
 import base64
 import re
 import smtplib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from email import policy
@@ -10,6 +11,8 @@ from email.message import EmailMessage, MIMEPart
 from email.parser import BytesParser
 from email.utils import format_datetime, parseaddr
 from functools import lru_cache
+from html import escape
+from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -37,18 +40,16 @@ class ReceivedMail:
     def text(self) -> str:
         return _content(self.message(), "plain")
 
-    def html(self) -> str:
-        """The HTML part, with its pictures inside it."""
+    def html(self, relink: Callable[[str], str]) -> str:
+        """Returns the HTML part with its pictures inlined, and each link changed by `relink`."""
         message = self.message()
-        pictures = {part["Content-ID"].strip("<>"): part for part in message.walk() if part["Content-ID"]}
-
-        def inlined(found: re.Match[str]) -> str:
-            part = pictures.get(found[1])
-            if part is None:
-                return found[0]
-            return f"data:{part.get_content_type()};base64,{base64.b64encode(part.get_content()).decode()}"
-
-        return re.sub(r"""cid:([^"'\s)>]+)""", inlined, _content(message, "html"))
+        pictures = {
+            f"cid:{part['Content-ID'].strip('<>')}": _data_url(part)
+            for part in message.walk()
+            if part["Content-ID"]
+        }
+        changes = {"href": relink, "src": lambda source: pictures.get(source, source)}
+        return _AttributeRewriter(changes).rewrite(_content(message, "html"))
 
     def attachments(self) -> list[MIMEPart]:
         return [part for part in self.message().walk() if part.is_attachment()]
@@ -77,6 +78,32 @@ class NewMail(NamedTuple):
     def date(self) -> datetime:
         """That of its id, which counts 100 ns from the start of the Gregorian calendar."""
         return datetime.fromtimestamp(self.id.time // 10**7 - 12_219_292_800).astimezone()
+
+
+class _AttributeRewriter(HTMLParser):
+    """Changes the values of attributes in HTML, each by the function that is given for its name."""
+
+    def __init__(self, changes: Mapping[str, Callable[[str], str]]) -> None:
+        super().__init__()
+        self._changes = changes
+        self._new_tags: dict[str, str] = {}
+
+    def rewrite(self, html: str) -> str:
+        self.feed(html)
+        for old, new in self._new_tags.items():
+            html = html.replace(old, new)
+        return html
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        old = {name: value or "" for name, value in attrs}
+        new = {name: self._changes.get(name, str)(value) for name, value in old.items()}
+        if new != old and (written := self.get_starttag_text()):
+            attributes = " ".join(f'{name}="{escape(value)}"' for name, value in new.items())
+            self._new_tags[written] = f"<{tag} {attributes}>"
+
+
+def _data_url(picture: MIMEPart) -> str:
+    return f"data:{picture.get_content_type()};base64,{base64.b64encode(picture.get_content()).decode()}"
 
 
 def new_id() -> UUID:

@@ -2,27 +2,31 @@
 
 import re
 import time
-from html import unescape
 from io import BytesIO
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 from uuid import UUID
 
 from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
-from markupsafe import escape
 from werkzeug.wrappers import Response as BaseResponse
 
+import notation
+from notation import Side
 from notation.messages import all_of, msg
 from pbem.addresses import is_same_mailbox
 from pbem.settings import Settings, is_loopback
-from pbem.store.mail import inbox, outbox
+from pbem.store import Connection
+from pbem.store.mail import inbox, keys, outbox, requests
+from pbem.store.mail.keys import Key
+from pbem.store.play import games
 from pbem.web.context import site
-from pbem.web.practice import mail_client, suggestions
+from pbem.web.language import chosen_language
+from pbem.web.practice import mail_client
 from pbem.web.practice.mail_client import PLAYERS, NewMail, ReceivedMail
 from pbem.web.templating import render
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 _MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-_MAIL_LINK = re.compile(r' href="(mailto:[^"]*)"')
+_COMPOSER_LINK = re.compile(r"/games/\d+/move\?\S+")
 _PATIENCE_SECONDS = 5
 
 blueprint = Blueprint("practice", __name__, url_prefix="/practice")
@@ -55,22 +59,6 @@ def _uncached(response: Response) -> Response:
     return response
 
 
-@blueprint.after_app_request
-def _mail_links_open_here(response: Response) -> Response:
-    """On every page, and in the mails themselves. No mail app could reach the demo."""
-
-    def redirected(found: re.Match[str]) -> str:
-        link = unescape(found[1])
-        if not is_same_mailbox(mail_client.recipient(link), site().settings.address):
-            return found[0]
-        reader = (request.view_args or {}).get("player") if request.blueprint == blueprint.name else None
-        return f' href="{escape(url_for("practice.write", player=reader, link=link))}"'
-
-    if response.mimetype == "text/html" and not response.is_streamed:
-        response.set_data(_MAIL_LINK.sub(redirected, response.get_data(as_text=True)))
-    return response
-
-
 def _find(mailboxes: dict[str, list[ReceivedMail]], player: str, mail_id: str) -> ReceivedMail:
     return next((mail for mail in mailboxes[player] if mail.id == mail_id), None) or abort(
         404, msg("No such mail.")
@@ -92,7 +80,7 @@ def mailbox(player: str = "ada") -> str | Response:
         shown = next(iter(mailboxes[player]), None)
     else:
         shown = None if chosen == "new" else _find(mailboxes, player, chosen)
-    new = NewMail(mail_client.new_id(), "" if shown else suggestions.for_new_mail(player)[0])
+    new = NewMail(mail_client.new_id(), "" if shown else _suggested_commands(player)[0])
     return _page(mailboxes, player, shown, new)
 
 
@@ -124,7 +112,7 @@ def _page(
     if request.args.get("newest") == newest:
         return Response(status=204)
     with site().database.read() as db:
-        suggested = suggestions.for_reply(db, shown) if shown else suggestions.for_new_mail(player)
+        suggested = _suggested_replies(db, shown) if shown else _suggested_commands(player)
     return render(
         "practice.html",
         player=player,
@@ -136,14 +124,20 @@ def _page(
         shown=shown,
         new=new,
         suggestions=[] if link else suggested,
-        board_link=shown and suggestions.board_link(shown),
+        board_link=shown and _board_link(shown),
         today=site().clock().astimezone().date(),
     )
 
 
 @blueprint.get("/<player>/<mail_id>.html")
 def mail_html(player: str, mail_id: str) -> Response:
-    html = _find(mail_client.mailboxes(site().settings), player, mail_id).html()
+    def relink(link: str) -> str:
+        is_to_us = link.startswith("mailto:") and is_same_mailbox(
+            mail_client.recipient(link), site().settings.address
+        )
+        return url_for(".write", player=player, link=link) if is_to_us else link
+
+    html = _find(mail_client.mailboxes(site().settings), player, mail_id).html(relink)
     return Response(
         render("practice_mail.html", html=html), headers={"Content-Security-Policy": _MAIL_POLICY}
     )
@@ -181,3 +175,52 @@ def _wait_for_answers() -> None:
             if inbox.oldest_waiting(db) is None and not outbox.has_waiting(db):
                 return
         time.sleep(0.02)
+
+
+def _suggested_commands(player: str) -> list[str]:
+    """The bot comes first, as it answers at once."""
+    first_game = next(iter(notation.GAMES))
+    others = [address for name, address in PLAYERS.items() if name != player]
+    return [
+        *(f"challenge bot {game}" for game in notation.GAMES),
+        *(f"challenge {address} {first_game}" for address in others),
+        f"learn {first_game}",
+        f"puzzle {first_game}",
+        "help",
+    ]
+
+
+def _board_link(mail: ReceivedMail) -> str | None:
+    """Where the mail's own button leads. On a phone, that button is two screens down."""
+    found = _COMPOSER_LINK.findall(mail.text())
+    if len(found) != 1:
+        return None
+    link, language = urlsplit(found[0]), chosen_language()
+    if language and "lang" not in parse_qs(link.query):
+        link = link._replace(query=f"{link.query}&lang={language}")
+    return link.geturl()
+
+
+def _suggested_replies(db: Connection, mail: ReceivedMail) -> list[str]:
+    if mail.headers.get("x-pbem-kind") == "invite":
+        return ["accept", "decline", "rules", "help"]
+    live = keys.find_live(db, [mail.key])
+    return [*(_replies_to_key(db, live[0]) if live else ["games"]), "help"]
+
+
+def _replies_to_key(db: Connection, key: Key) -> list[str]:
+    scope = key.scope
+    if scope.request_id and (asked := requests.get(db, scope.request_id)).is_open:
+        count = len(asked.readings)
+        return ["yes", "no"] if count == 1 else [*map(str, range(1, count + 1)), "no"]
+    if scope.exercise_id:
+        return ["hint", "moves"]
+    game = games.get(db, scope.game_id) if scope.game_id and scope.revision is not None else None
+    if game is None:
+        return ["games"]
+    if not game.is_running:
+        return ["rematch"]
+    side = Side(game.black.id == key.player_id)
+    if game.offer_for(side):
+        return ["accept", "decline"]
+    return ["moves" if game.position.side is side else "status", "resign", "draw", "undo"]

@@ -88,7 +88,7 @@ def _restore_fragment() -> Response | None:
     found = _ESCAPED_FRAGMENT.search(query)
     if found is None:
         return None
-    page = url_for(".compose", **(request.view_args or {}))
+    page = url_for(".compose", lang=None, **(request.view_args or {}))
     fragment = f"#{found[1]}" if found[1] else ""
     return Response(status=303, headers={"Location": f"{page}?{_ESCAPED_FRAGMENT.sub('', query)}{fragment}"})
 

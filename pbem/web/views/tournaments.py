@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort
 from markupsafe import Markup
 from werkzeug.wrappers import Response as BaseResponse
 
@@ -19,9 +19,8 @@ from pbem.store.play import pairings, tournaments
 from pbem.store.play.pairings import Entry, Pairing
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
-from pbem.web.language import visitor_language
 from pbem.web.parameters import number_parameter
-from pbem.web.templating import render
+from pbem.web.templating import CacheKey, cache_key, render
 from pbem.web.views import exports
 
 _PAST_ON_A_PAGE = 40
@@ -98,13 +97,13 @@ def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
         "winners": [each.player.name for each in entries if each.place == 1],
         "groups": groups if len(groups) > 1 else None,
         "group": group,
-        "cross_table": played and _cross_table(played, people, visitor_language(), request.script_root),
+        "cross_table": played and _cross_table(played, people, cache_key()),
     }
 
 
 @lru_cache(maxsize=64)
 def _cross_table(
-    played: tuple[Pairing, ...], people: tuple[tuple[int, str, bool], ...], _language: str, _path_prefix: str
+    played: tuple[Pairing, ...], people: tuple[tuple[int, str, bool], ...], _key: CacheKey
 ) -> Markup:
     names = {number: name for number, name, _ in people}
     html = render(

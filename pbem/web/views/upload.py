@@ -1,20 +1,16 @@
 """Replays a record that is pasted or uploaded. Nothing is kept, so the page sends it again for each step."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from io import BytesIO
-from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple
 
 from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-import notation
 from notation import NotationError, Record, RecordError, RecordWarning
 from notation.messages import Message, msg
 from notation.records import source
-from pbem.web import quoting
+from notation.records.grammar import Place
+from notation.records.reader import BoundedReader
 from pbem.web.context import heavy_work
 from pbem.web.parameters import bounded_position, noting_faults, number_parameter
 from pbem.web.replay import Replay
@@ -33,20 +29,19 @@ _TOO_MANY_TOKENS = msg(
     "pbem check.",
     most=f"{MOST_TOKENS:,}",
 )
-# These never find fewer tokens than the reader would. A character beyond ASCII may fold into several words.
-_TOKEN = re.compile(r"[^\s\[{}();$\x80-\U0010ffff]{1,12}|[\S\n]")
-# In the rest of a line after a tag, a ; or a %, a brace may open no comment.
-_COMMENT_OR_TOKEN = re.compile(
-    rf"\{{[^{{}}\]]*+\}}|(?P<rest_of_line>[\[;%].*)|{_TOKEN.pattern}",
-)
 _MOST_WARNINGS = 20
-_Game = TypeVar("_Game")
+_CONTEXT = 100  # characters that are quoted on each side of a fault
 
 blueprint = Blueprint("upload", __name__)
 
 
-class _Enough(Exception):
-    """No more games are to be read."""
+class Finding(NamedTuple):
+    """An error or a warning, with the token at fault and the text on each side of it in its line."""
+
+    fault: RecordError | RecordWarning
+    before: str
+    token: str
+    after: str
 
 
 @blueprint.get("/upload")
@@ -73,15 +68,10 @@ def replay() -> Response:
 
 
 def _replayed(text: str) -> Response:
-    affordable = _affordable(text)
-    scanned = _read(affordable, notation.scan)[0]
-    if affordable != text and len(scanned) <= MOST_GAMES:
-        abort(413, _TOO_MANY_TOKENS)
-    for tags in scanned:
-        if isinstance(tags, dict):
-            bounded_position(tags.get("FEN", ""))
-    games, warnings = _read(affordable, notation.read)
-    is_cut, games = len(games) > MOST_GAMES, games[:MOST_GAMES]
+    reader = _reader(text)
+    for tags in reader.tags:
+        bounded_position(tags.get("FEN", ""))
+    games, lines = reader.games(), text.split("\n")
     records = {number: game for number, game in enumerate(games, 1) if isinstance(game, Record)}
     with noting_faults() as faults:
         chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
@@ -90,18 +80,16 @@ def _replayed(text: str) -> Response:
     tidied = str(record) if record else ""  # each step sends this form of it back
     if len(tidied) > MOST_CHARACTERS:
         abort(413, _TOO_LARGE)
-    if _affordable(tidied) != tidied:
-        abort(413, _TOO_MANY_TOKENS)
-    errors = [game for game in games if isinstance(game, RecordError)]
-    found = quoting.findings(affordable, [*errors, *warnings[:_MOST_WARNINGS]], _faults)
+    if len(tidied) >= MOST_TOKENS:  # a shorter text cannot have too many
+        _reader(tidied)
     page = render(
         "upload.html",
         text=text,
         is_empty=not games,
-        most_games=MOST_GAMES if is_cut else None,
-        errors=found[: len(errors)],
-        warnings=found[len(errors) :],
-        unshown_warnings=max(0, len(warnings) - _MOST_WARNINGS),
+        most_games=MOST_GAMES if reader.has_more_games else None,
+        errors=[_finding(game, lines) for game in games if isinstance(game, RecordError)],
+        warnings=[_finding(warning, lines) for warning in reader.warnings[:_MOST_WARNINGS]],
+        unshown_warnings=max(0, len(reader.warnings) - _MOST_WARNINGS),
         records=records,
         chosen=chosen,
         tidied=tidied,
@@ -129,35 +117,22 @@ def _sent_text() -> str:
     return text
 
 
-def _affordable(text: str) -> str:
-    """The text up to its last token within the limit. Reading costs by the token, however short that is."""
-    tokens = (
-        token
-        for found in _COMMENT_OR_TOKEN.finditer(text)
-        for token in (_TOKEN.finditer(text, *found.span()) if found["rest_of_line"] else [found])
-    )
-    beyond = next(islice(tokens, MOST_TOKENS, None), None)
-    return text[: beyond.start()] if beyond else text
+def _reader(text: str) -> BoundedReader:
+    """Returns a reader that has split the text into games. Aborts with 413 if it has too many tokens."""
+    reader = BoundedReader(text, MOST_GAMES, MOST_TOKENS)
+    if reader.has_too_many_tokens:
+        abort(413, _TOO_MANY_TOKENS)
+    return reader
 
 
-def _read(
-    text: str, reader: Callable[..., Iterator[_Game]]
-) -> tuple[list[_Game | RecordError], list[RecordWarning]]:
-    """Stops at one game past the limit."""
-    games: list[_Game | RecordError] = []
-    warnings: list[RecordWarning] = []
-
-    def keep(game: _Game | RecordError) -> None:
-        games.append(game)
-        if len(games) > MOST_GAMES:
-            raise _Enough
-
-    with suppress(_Enough):
-        for record in reader(BytesIO(text.encode()), on_error=keep, on_warning=warnings.append):
-            keep(record)
-    return games, warnings
-
-
-def _faults(text: str) -> list[quoting.Fault]:
-    games, warnings = _read(text, notation.read)
-    return [*(game for game in games if isinstance(game, RecordError)), *warnings]
+def _finding(fault: RecordError | RecordWarning, lines: list[str]) -> Finding:
+    """Quotes the part of the uploaded line at which an error or a warning is."""
+    line = "".join(lines[fault.line - 1 : fault.line])
+    start, end = (fault.line.start, fault.line.end) if isinstance(fault.line, Place) else (0, 0)
+    if fault.token and line.count(fault.token, start, end) == 1:  # such as the value of a tag
+        start = line.index(fault.token, start)
+        end = start + len(fault.token)
+    end = min(end, start + _CONTEXT)
+    before = "…" * (start > _CONTEXT) + line[max(0, start - _CONTEXT) : start]
+    after = line[end : end + _CONTEXT] + "…" * (len(line) > end + _CONTEXT)
+    return Finding(fault, before, line[start:end], after)

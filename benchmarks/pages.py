@@ -31,7 +31,7 @@ from waitress.server import create_server
 
 from pbem.clock import system_clock
 from pbem.mail.pipeline.worker import InboxWorker
-from pbem.mail.receive.intake import take_in
+from pbem.mail.receive import take_in
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.people import accounts
 from pbem.settings import Settings

@@ -34,7 +34,7 @@ from private_postgresql import postgresql
 
 import notation
 from pbem.clock import system_clock
-from pbem.mail.receive.intake import LARGEST_MAIL
+from pbem.mail.receive import LARGEST_MAIL
 from pbem.mail.send import mime
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork

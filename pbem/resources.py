@@ -13,6 +13,7 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 TEMPLATES, _RULES = _ROOT / "templates", _ROOT / "docs" / "rules"
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _DIAGRAM = re.compile(r"^<!-- diagram\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL)
 
 
@@ -33,9 +34,4 @@ def rules_text(variant: str, language: str = ENGLISH) -> str:
 
 @cache
 def rules_html(variant: str, language: str = ENGLISH) -> Markup:
-    return Markup(markdown(rules_text(variant, language)))
-
-
-def markdown(text: str) -> str:
-    html: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
-    return html
+    return Markup(MARKDOWN.render(rules_text(variant, language)))

@@ -16,15 +16,13 @@ from pbem.web.views import (
     composer,
     exercises,
     exports,
+    for_programs,
     front,
     game,
     games,
-    metrics,
     players,
-    robots,
     rules,
     tournaments,
-    unsubscribe,
     upload,
 )
 
@@ -51,9 +49,11 @@ def create_app(
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
     app.extensions["pbem"] = Site(settings, database, clock, Downloads(clock))
-    pages = (front, games, players, rules, composer, analysis, upload, unsubscribe, error_pages)
-    for views in (*pages, game, exercises, tournaments, exports, metrics, robots):
+    pages = (front, games, players, rules, composer, analysis, upload, error_pages)
+    for views in (*pages, game, exercises, tournaments, exports):
         app.register_blueprint(views.blueprint)
+    for blueprint in for_programs.BLUEPRINTS:
+        app.register_blueprint(blueprint)
     has_practice = demo and practice.is_safe(settings)
     language.install(app)
     templating.install(app, settings, has_practice)

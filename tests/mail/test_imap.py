@@ -9,9 +9,8 @@ import pytest
 from imapclient import SEEN, IMAPClient
 from imapclient.exceptions import LoginError
 
-from pbem.mail.receive import imap
+from pbem.mail.receive import LARGEST_MAIL, imap
 from pbem.mail.receive.imap import ImapPoller
-from pbem.mail.receive.intake import LARGEST_MAIL
 from pbem.store import StoreError
 from pbem.store.db import server
 from tests.cli.test_commands import start_game

@@ -8,8 +8,7 @@ from functools import partial
 
 import pytest
 
-from pbem.mail.receive import sessions
-from pbem.mail.receive.intake import LARGEST_MAIL
+from pbem.mail.receive import LARGEST_MAIL, sessions
 from tests.support.club import kinds
 from tests.support.locking import locked
 from tests.support.mailapp import ADA, SERVER, reply

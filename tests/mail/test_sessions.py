@@ -10,8 +10,7 @@ from aiosmtpd.smtp import SMTP
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pbem.mail.receive import sessions
-from pbem.mail.receive.intake import LARGEST_MAIL
+from pbem.mail.receive import LARGEST_MAIL, sessions
 from pbem.mail.receive.sessions import Limits, SmtpSession
 
 OPENING = b"MAIL FROM:<a@example.com>\r\nRCPT TO:<b@example.org>\r\nDATA\r\n"

@@ -12,7 +12,7 @@ from pbem.cli import doctor, main, queues  # noqa: F401 (loaded late, and their 
 from pbem.mail.parse import incoming
 from pbem.mail.pipeline import reading, screening
 from pbem.mail.pipeline.worker import InboxWorker
-from pbem.mail.receive.intake import take_in
+from pbem.mail.receive import take_in
 from pbem.mail.receive.listener import Listener
 from pbem.mail.send.worker import OutboxWorker
 from pbem.play.bot import player as bot

@@ -6,7 +6,6 @@ a known phrase, and a line that names a tile is kept.
 
 import re
 
-from pbem.mail.parse import phrases
 from pbem.mail.parse.phrases import any_of
 
 _LONGEST_SIGNATURE = 160
@@ -23,30 +22,28 @@ _TILE = re.compile(
     r"|(?<=[-@xX][A-Z].)|(?<=[A-Z].)[0-9]? ?(?:[-xX]|to|TO)? ?[A-Z][0-9])"
 )
 
-_DEVICE = re.compile(any_of(phrases.DEVICES), re.IGNORECASE)
-_SENT_FROM, _SENT_LAST = any_of(phrases.SENT_FROM), any_of(phrases.SENT_LAST)
-_SIGNATURE_WORD = any_of([*phrases.DEVICES, *phrases.SIGNATURE_FILLERS, r"ios|[a-z]?\d{1,4}[a-z]?"])
+_DEVICE = re.compile(any_of("devices"), re.IGNORECASE)
+_SENT_FROM, _SENT_LAST = any_of("sent_from"), any_of("sent_last")
+_SIGNATURE_WORD = rf"(?:{any_of('devices', 'signature_fillers')}|ios|[a-z]?\d{{1,4}}[a-z]?)"
 _SIGNATURE_WORDS = rf"(?:[\s,.!®™()\[\]-]*+(?>{_SIGNATURE_WORD}(?![a-z]))){{0,14}}+[\s,.!®™()\[\]-]*+"
 _APP_SIGNATURE = re.compile(
     rf"[(<\[*]*(?:{_SENT_FROM}{_SIGNATURE_WORDS}{_SENT_LAST}?"
-    rf"|{any_of(phrases.LEADING_DEVICES)}{_SIGNATURE_WORDS}{_SENT_LAST})[\s.。)>\]*]*",
+    rf"|{any_of('leading_devices')}{_SIGNATURE_WORDS}{_SENT_LAST})[\s.。)>\]*]*",
     re.IGNORECASE,
 )
 _ANY_MODEL = re.compile(r"Sent from my(?: (?:[A-Z][a-z]+|[A-Z\d]+|s\d+|device|(?:smart)?phone)){1,5}\.?")
-_SIGNATURE_START = re.compile("|".join(phrases.SENT_FROM + phrases.LEADING_DEVICES))
+_SIGNATURE_START = re.compile(any_of("sent_from", "leading_devices"))
 
 _DECORATION = r"[\s*#=_|:：!！.,\[\]()<>【】※⚠\ufe0f–—-]"
-_LABEL = rf"(?:{any_of(phrases.LABELS)}(?![a-z])|(?-i:STOP|Stop(?=!)))"
+_LABEL = rf"(?:{any_of('labels')}(?![a-z])|(?-i:STOP|Stop(?=!)))"
 _LABELS = rf"{_DECORATION}{{0,40}}+(?:{_LABEL}{_DECORATION}{{0,40}}+){{0,4}}?"
 _ONLY_LABELS = re.compile(rf"{_DECORATION}*+(?:{_LABEL}{_DECORATION}*+){{1,6}}", re.IGNORECASE)
-_WARNING = re.compile(_LABELS + any_of(phrases.WARNINGS), re.IGNORECASE)
-_NOTICE = re.compile(_LABELS + any_of(phrases.WARNINGS + phrases.DISCLAIMERS), re.IGNORECASE)
-_TAG = re.compile(
-    r"[\[【] ?(?:ext|extern(?:al|e)?(?: e-?mail| sender)?|外部|社外)(?:メール)? ?[\]】]:?\s*", re.I
-)
+_WARNING = re.compile(_LABELS + any_of("warnings"), re.IGNORECASE)
+_NOTICE = re.compile(_LABELS + any_of("warnings", "disclaimers"), re.IGNORECASE)
+_TAG = re.compile(rf"[\[【] ?{any_of('external_tags')} ?[\]】]:?\s*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?)\]>*。]$|important$")
 _RULE = re.compile(r"[-_=*~+#/━─―—＝＊－＿〜～☆★◆◇■□●○・ ]{4,}")
-_CONTACT_DETAILS = re.compile(any_of(phrases.CONTACT_DETAILS), re.IGNORECASE)
+_CONTACT_DETAILS = re.compile(any_of("contact_details"), re.IGNORECASE)
 _PICTURE = re.compile(r"\[(?:cid:|image: )[^\]]*\]|<[\w -]+\.(?:png|jpe?g|gif|heic)>", re.IGNORECASE)
 _END_OF_BANNER = "ZjQcmQRYFpfptBannerEnd"  # Proofpoint's, below a copy of the mail's first words
 

@@ -7,6 +7,7 @@ from pbem.mail.blame import Blame, blame_for, tidied
 from pbem.mail.parse import body
 from pbem.mail.parse.automatic import DAEMON
 from pbem.mail.parse.incoming import Incoming
+from pbem.mail.parse.phrases import any_of
 from pbem.play.people import tokens
 from pbem.play.refusals import BadInput
 from pbem.store import Connection
@@ -15,8 +16,8 @@ from pbem.store.mail.keys import Key
 _SEARCHED = 256 * 1024
 _MOST_WORDS = 2000  # characters
 _ACTION = re.compile(r"^action:[ \t]*(\w+)", re.IGNORECASE | re.MULTILINE)
-_DELAYED = re.compile(r"(?:[\w ()]{0,40}\W)?(?:delay|warning|verzögert)", re.IGNORECASE)
-_FAILED = re.compile(r"fail|undeliver|unzustellbar|non remis|returned", re.IGNORECASE)
+_DELAYED = re.compile(rf"(?:[\w ()]{{0,40}}\W)?{any_of('delivery_delayed')}", re.IGNORECASE)
+_FAILED = re.compile(any_of("delivery_failed"), re.IGNORECASE)
 _PERMANENT_STATUS = re.compile(r"\b5\.[0-7]\.\d|(?<![\w.=/+])55[0-4][ -]")
 # The fields of a delivery status notification (RFC 3464).
 _STATUS = re.compile(r"^status:[ \t]*([45]\.\d.*)", re.IGNORECASE | re.MULTILINE)

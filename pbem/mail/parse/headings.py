@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from pbem.mail.parse import phrases
 from pbem.mail.parse.boilerplate import names_a_tile
 from pbem.mail.parse.phrases import any_of
 
@@ -11,21 +10,19 @@ _LONGEST_LINE = 300
 _MOST_WRAPPED_LINES = 4
 _COLONS = (":", "：")
 
-_FORWARD = re.compile(
-    rf"-{{3,}}+ ?{any_of(phrases.FORWARDED)}|{any_of(phrases.FORWARD_FOLLOWS)} ?[:：]", re.IGNORECASE
-)
-_ORIGINAL = re.compile(rf"\*?[-_=]{{2,40}} ?{any_of(phrases.ORIGINAL_MESSAGE)} ?[-_=]{{2,40}}", re.IGNORECASE)
+_FORWARD = re.compile(rf"-{{3,}}+ ?{any_of('forwarded')}|{any_of('forward_follows')} ?[:：]", re.IGNORECASE)
+_ORIGINAL = re.compile(rf"\*?[-_=]{{2,40}} ?{any_of('original_message')} ?[-_=]{{2,40}}", re.IGNORECASE)
 _RULE = re.compile(r"-{3,}+[^-]{4,40}-{3,}|_{8,}")
-_FROM = re.compile(rf"\*?{any_of(phrases.FROM)}\s?[:：]", re.IGNORECASE)
-_KNOWN_FIELD = re.compile(rf"\*?{any_of(phrases.FROM + phrases.OTHER_FIELDS)}\s?[:：]", re.IGNORECASE)
+_FROM = re.compile(rf"\*?{any_of('from')}\s?[:：]", re.IGNORECASE)
+_KNOWN_FIELD = re.compile(rf"\*?{any_of('from', 'other_fields')}\s?[:：]", re.IGNORECASE)
 _FIELD = re.compile(r"\*?[^\W\d][\w -]{0,20}\s?[:：]")
-_WROTE = re.compile(any_of(phrases.WROTE))
+_WROTE = re.compile(any_of("wrote"))
 _ADDRESS = re.compile(r"@[\w-]+\.\w")
 _DATE = re.compile(r"20\d\d|\d[/.]\d\d?[/.]\d")
-_TIME = re.compile(r"\d[:：.h時]\d\d")
-_OPENING = re.compile(rf"[- ]*(?:{any_of(phrases.BEFORE_A_DATE)} |(?:\w{{2,12}}\.?,? )?\d)")
+_TIME = re.compile(rf"\d{any_of('after_the_hour')}\d\d")
+_OPENING = re.compile(rf"[- ]*(?:{any_of('before_a_date')} |(?:\w{{2,12}}\.?,? )?\d)")
 _GLUED_RULE = re.compile(r"----(?<!-----)-*+ ?[^\W\d][^-]{3,40}----")
-_GLUED_ATTRIBUTION = re.compile(r"(?:On|Am|Le|El) (?:\w{2,9}\.?,? ){0,2}\d|20\d\d[年/]")
+_GLUED_ATTRIBUTION = re.compile(any_of("glued_attributions"))
 
 
 class Heading(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
-from pbem.mail.parse import automatic, body, own_lines, quotes, spam
+from pbem.mail.parse import automatic, body, own_lines, quotes
 from pbem.mail.parse.body import Body
 from pbem.mail.parse.headers import Headers
 from pbem.play.refusals import BadInput
@@ -61,7 +61,7 @@ class Incoming:
     @cached_property
     def spam_sign(self) -> str | None:
         """One of "flagged as spam", "mailing list" and "failed DMARC"."""
-        return spam.spam_sign(self.headers)
+        return automatic.spam_sign(self.headers)
 
     @property
     def message_id(self) -> str | None:

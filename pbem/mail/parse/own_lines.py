@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pbem.mail.parse import boilerplate, part_text, phrases, quotes
+from pbem.mail.parse import boilerplate, part_text, quotes
 from pbem.mail.parse.body import Body, Section
 from pbem.mail.parse.phrases import any_of
 
@@ -11,10 +11,10 @@ _WORD = re.compile(r"[^\W_]+")
 # Samsung's app leaves the line breaks out of the plain part, as shows in "-- Original message --From:".
 _RUN_TOGETHER = re.compile(r"----[^\W\d]{1,8} ?[:：]")
 _REACTION = re.compile(
-    rf"\s*(?:\[{any_of(phrases.OUTLOOK_REACTIONS)}\]\s[^\n]{{1,150}}[:：]\s*\n\s*_{{8}}"
-    rf"|(?:[^\w\s]{{1,10}}\s+)?[^\n]{{1,100}}{any_of(phrases.REACTED)}(?:\s?[:：]|(?<=gmail))"
+    rf"\s*(?:\[{any_of('outlook_reactions')}\]\s[^\n]{{1,150}}[:：]\s*\n\s*_{{8}}"
+    rf"|(?:[^\w\s]{{1,10}}\s+)?[^\n]{{1,100}}{any_of('reacted')}(?:\s?[:：]|(?<=gmail))"
     r"\s*(?:\Z|_{8}|>|\[pbem:|From:|On )"
-    rf"|{any_of(phrases.TAPBACKS)} [“\"][^“”\"]{{0,300}}(?:\[pbem:begin|…[”\"]\s*\Z))",
+    rf"|{any_of('tapbacks')} [“\"][^“”\"]{{0,300}}(?:\[pbem:begin|…[”\"]\s*\Z))",
     re.IGNORECASE,
 )
 

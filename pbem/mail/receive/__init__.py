@@ -1,1 +1,15 @@
-"""The ways in: SMTP, LMTP and IMAP. They store a mail in the inbox, and do no more."""
+"""Receives mail by SMTP, LMTP and IMAP. Each stores the mail in the inbox, and does no more."""
+
+from collections.abc import Sequence
+
+from pbem.mail import keys
+from pbem.store import Connection
+from pbem.store.mail import inbox
+from pbem.store.mail.inbox import Arrival
+
+LARGEST_MAIL = 10 * 1024 * 1024
+
+
+def take_in(db: Connection, arrivals: Sequence[Arrival]) -> None:
+    """Store mails, each with its game for ordering. No MIME is parsed, so no mail can make this fail."""
+    inbox.add(db, [(mail, keys.likeliest(mail.recipients, mail.raw)) for mail in arrivals])

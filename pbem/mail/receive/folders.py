@@ -23,7 +23,8 @@ from pbem.mail import keys
 from pbem.mail.parse import bounces, incoming
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.part_text import LONGEST_TEXT
-from pbem.mail.receive.intake import LARGEST_MAIL, take_in
+from pbem.mail.parse.phrases import any_of
+from pbem.mail.receive import LARGEST_MAIL, take_in
 from pbem.store import Connection, Database, StoreError
 from pbem.store.db import server
 from pbem.store.mail.inbox import Arrival, StoredMail
@@ -31,9 +32,7 @@ from pbem.store.mail.inbox import Arrival, StoredMail
 _RECENT = timedelta(days=7)
 _BATCH = 50
 _RECIPIENT_HEADERS = ("x-original-to", "delivered-to", "envelope-to", "to", "cc")
-_JUNK_NAME = re.compile(
-    r"(?:.*[./])?(?:junk(?: e-?mail| mail)?|spam(?:verdacht)?|bulk(?: mail)?)", re.IGNORECASE
-)
+_JUNK_NAME = re.compile(rf"(?:.*[./])?{any_of('junk_folders')}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from aiosmtpd.smtp import SMTP, Envelope, Session
 from pbem.addresses import is_same_mailbox
 from pbem.clock import Clock
 from pbem.faults import without_secrets
-from pbem.mail.receive.intake import take_in
+from pbem.mail.receive import take_in
 from pbem.mail.receive.sessions import Limits, LmtpSession, SmtpSession
 from pbem.settings import Settings, SettingsError
 from pbem.store import Database, StoreError

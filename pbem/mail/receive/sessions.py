@@ -11,7 +11,7 @@ from typing import Any, AnyStr
 from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import SMTP, Envelope, syntax
 
-from pbem.mail.receive.intake import LARGEST_MAIL
+from pbem.mail.receive import LARGEST_MAIL
 from pbem.settings import is_loopback
 
 _TOO_LARGE = "552 5.3.4 A mail may have at most 10 MB"

@@ -15,7 +15,6 @@ from functools import cache
 from typing import NamedTuple
 
 from flask import Blueprint, abort
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 from werkzeug.wrappers import Response
@@ -26,12 +25,12 @@ from notation.drafting import Effect
 from notation.messages import Message, msg
 from pbem import resources
 from pbem.messages import languages
+from pbem.resources import MARKDOWN
 from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant
 from pbem.web.templating import picture_svg, render
 from pbem.web.views.exports import SVG, download
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 # Translators: the bold words by which the rules mark a point that the game's own rulebook leaves open.
 _RULING_MARKS = (msg("our ruling"), msg("our rulings"))
 _MOST_COLUMNS_ON_A_PHONE = 3
@@ -85,7 +84,7 @@ def page(variant: str, language: str = languages.ENGLISH) -> Page:
     made = Page(languages.ENGLISH if parts == resources.rules_parts(variant) else language)
     marks = {mark.say(languages.catalogue(made.language)) for mark in _RULING_MARKS}
     for prose, fields in parts:
-        nodes = SyntaxTreeNode(_MARKDOWN.parse(prose)).children
+        nodes = SyntaxTreeNode(MARKDOWN.parse(prose)).children
         blocks = [_block(node, made.headings, marks) for node in nodes]
         made.parts.append((blocks, _diagram(variant, fields, made.pictures) if fields else None))
     return made
@@ -106,7 +105,7 @@ def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks:
             block.attrs["class"] = "stacked"
             for cell, column in zip(node.children, columns, strict=True):
                 cell.attrs["data-column"] = column
-    html = _MARKDOWN.renderer.render(block.to_tokens(), _MARKDOWN.options, {})
+    html = MARKDOWN.renderer.render(block.to_tokens(), MARKDOWN.options, {})
     return Block(Markup(html), block.tag == "table")
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pbem.mail.parse import phrases
 from tests.mail.parse.mails import BEGIN, OURS, OURS_HTML, OUTLOOK, html, multipart, parse, part, readings
 from tests.mail.parse.test_body import VECTORS
 
@@ -105,3 +106,12 @@ def test_the_unsubscribe_button(text, headers):
 def test_bounces_and_holiday_notes_unsubscribe_nobody(text, headers, sender):
     mail = parse(text, *headers, sender=sender)
     assert mail.automatic and not mail.is_unsubscribe
+
+
+def test_another_language_is_one_more_file(tmp_path):
+    (tmp_path / "en.toml").write_text("wrote = ['wrote']\nlabels = []")
+    (tmp_path / "eo.toml").write_text("wrote = ['skribis']")
+    assert phrases.load(tmp_path) == {"wrote": ["wrote", "skribis"], "labels": []}
+    (tmp_path / "eo.toml").write_text("worte = ['skribis']")
+    with pytest.raises(ValueError, match=r"eo\.toml has a list called worte"):
+        phrases.load(tmp_path)

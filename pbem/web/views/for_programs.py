@@ -1,24 +1,61 @@
-"""Prometheus metrics. They come from the database, so any web process speaks for the whole server."""
+"""The routes that programs call: robots.txt, Prometheus metrics, and a mail app's Unsubscribe button."""
 
 import hmac
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, request
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from notation.messages import msg
 from pbem.play import health
+from pbem.play.people import subscriptions, tokens
 from pbem.store.db import server
 from pbem.store.mail import queues
 from pbem.store.play import jobs, pauses
 from pbem.store.play.pauses import Cause
 from pbem.web.context import site
+from pbem.web.templating import render
 
-blueprint = Blueprint("metrics", __name__)
+# What robots.txt tells crawlers: keep to games, players and rules. All else is endless, costly or private.
+# Each is the start of a path, in which * stands for anything (RFC 9309). The longest that fits decides.
+_ALLOWED = (
+    "/games?before=",  # the archive's own pages, which lead to every game
+    "/games/*.png",  # for the previews of links; a page that is open names only one
+)
+_DISALLOWED = (
+    "/*?",  # plies, variations and filters
+    "/games?before=*&",
+    "/games.",
+    "/games/*.",
+    "/games/*/move",
+    "/tournaments/*.",
+    "/analysis",
+    "/explorer",
+    "/upload",
+    "/unsubscribe/",
+    "/practice/",
+    "/metrics",
+)
+
+robots_blueprint = Blueprint("robots", __name__)
+metrics_blueprint = Blueprint("metrics", __name__)
+unsubscribe_blueprint = Blueprint("unsubscribe", __name__)
+BLUEPRINTS = (robots_blueprint, metrics_blueprint, unsubscribe_blueprint)
 
 
-@blueprint.get("/metrics")
+@robots_blueprint.get("/robots.txt")
+def robots() -> Response:
+    """Crawlers ask only at the root of a host, so a proxy may bring them here without the path prefix."""
+    prefix = urlsplit(site().settings.site_url).path or request.script_root
+    rules = [f"Allow: {prefix}{path}" for path in _ALLOWED]
+    rules += [f"Disallow: {prefix}{path}" for path in _DISALLOWED]
+    return Response("\n".join(["User-agent: *", *rules, ""]), mimetype="text/plain")
+
+
+@metrics_blueprint.get("/metrics")
 def metrics() -> Response:
     token = site().settings.metrics_token
     if token is None:
@@ -56,3 +93,15 @@ class _FromDatabase(Collector):
         yield GaugeMetricFamily("pbem_mail_stuck", "1 if mail has been stuck for an hour.", bool(stuck_since))
         for name, total in totals.items():
             yield CounterMetricFamily(f"pbem_{name}", f"All {name} so far.", total)
+
+
+@unsubscribe_blueprint.route("/unsubscribe/<token>", methods=["GET", "POST"])
+def unsubscribe(token: str) -> str:
+    with site().database.read() as db:
+        key = tokens.find(db, tokens.UNSUBSCRIBE, token)
+    if key is None:
+        abort(404, msg('This link is incomplete or wrong. You can also reply "stop" to any of our mails.'))
+    if request.method == "POST":
+        with site().database.write() as db:
+            subscriptions.unsubscribe(db, key.address, site().clock())
+    return render("unsubscribe.html", is_done=request.method == "POST")

@@ -1,4 +1,4 @@
-"""The web site. Unsubscribing aside, it only reads, so it has no login and no cookie."""
+"""The web site. It has no login and no cookie, and writes only on a token from a mail."""
 
 from pbem.web.app import create_app
 

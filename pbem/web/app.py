@@ -39,7 +39,10 @@ def create_app(
     demo: bool = False,
     clock: Clock = system_clock,
 ) -> Flask:
-    """The site. `demo` adds the practice mailbox, where the settings make that safe."""
+    """Builds the site, after bringing the database's schema up to date.
+
+    `demo` adds the practice mailbox, if the settings keep all mail on this machine.
+    """
     settings = settings or load_settings()
     database = database or Database(settings.database)
     migrate(database)
@@ -65,6 +68,7 @@ def create_app(
 
 
 def _health() -> Response:
+    """Answers 200 if the database can be read, and 503 if not."""
     try:
         with site().database.read() as db:
             get_game(db, 1)
@@ -74,6 +78,7 @@ def _health() -> Response:
 
 
 def _secured(response: Response) -> Response:
+    """Adds the security headers to a response."""
     response.headers.setdefault("Content-Security-Policy", _POLICY)
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"

@@ -19,6 +19,8 @@ _HEAVY_AT_ONCE = 2
 
 @dataclass(frozen=True)
 class Site:
+    """What all the requests of one running site share."""
+
     settings: Settings
     database: Database
     clock: Clock
@@ -27,13 +29,17 @@ class Site:
 
 
 def site() -> Site:
+    """Returns the `Site` that is serving the present request."""
     running: Site = current_app.extensions["pbem"]
     return running
 
 
 @contextmanager
 def heavy_work() -> Iterator[None]:
-    """For what may take a second, so that it cannot take every thread."""
+    """Holds one of the few slots for slow requests, or raises a 503 if none is free.
+
+    Work that may take a second goes inside, so that it cannot take every thread.
+    """
     slots = site().heavy_slots
     if not slots.acquire(blocking=False):
         raise ServiceUnavailable(

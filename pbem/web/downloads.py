@@ -1,6 +1,7 @@
-"""The places for streamed downloads. Each holds one of the server's threads until its reader has it all.
+"""Limits how many streamed downloads run at once, since each holds a thread until its client has it all.
 
-So there are fewer places than threads, and when all are taken a reader that has stalled loses its place.
+There are fewer places for downloads than threads. When all are taken, a client that has stalled loses its
+place.
 """
 
 import socket
@@ -21,6 +22,8 @@ _MOST_LAG_SECONDS = 10
 
 
 class Download:
+    """One streamed response in progress, with how far its client has fallen behind."""
+
     def __init__(self, connection: socket.socket | None, clock: Clock) -> None:
         self._connection, self._clock = connection, clock
         self._lag = 0.0
@@ -28,28 +31,36 @@ class Download:
 
     @contextmanager
     def waiting(self, size: int) -> Iterator[None]:
-        """For the time in which the reader takes so many bytes. Our own slowness is not held against it."""
+        """Times the client as it takes `size` bytes, and updates its lag.
+
+        The server's own time does not count.
+        """
         self._waiting_since = self._clock().timestamp()
         yield
         self._lag, self._waiting_since = max(0, self.lag() - size / _SLOWEST_RATE), None
 
     def lag(self) -> float:
-        """The seconds by which the reader has fallen behind the slowest rate."""
+        """Returns the seconds by which the client has fallen behind the slowest rate that is allowed."""
         since = self._waiting_since
         return self._lag + (0 if since is None else self._clock().timestamp() - since)
 
     def cut_off(self) -> bool:
-        """Make the write fail in which its thread waits. False if this server gives us no way to."""
+        """Resets the client's connection, which frees its thread.
+
+        Returns False if the socket is out of reach.
+        """
         if self._connection is None:
             return False
-        with suppress(OSError):  # it has just gone
-            # With a reset, the reader cannot take a part for the whole.
+        with suppress(OSError):  # the client has just gone
+            # With a reset, the client cannot take a part for the whole.
             self._connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self._connection.shutdown(socket.SHUT_RDWR)
         return True
 
 
 class Downloads:
+    """The streamed downloads that are running in this process."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._running: set[Download] = set()
@@ -57,7 +68,10 @@ class Downloads:
 
     @contextmanager
     def place(self, environ: Mapping[str, Any]) -> Iterator[Download]:
-        """Raises a 503 if every place is taken by a reader that keeps up."""
+        """Holds a place for one download, cutting off a stalled one if all are taken.
+
+        Raises a 503 if every place is taken by a client that keeps up.
+        """
         download = Download(_connection(environ), self._clock)
         with self._lock:
             if len(self._running) == AT_ONCE:
@@ -76,6 +90,9 @@ class Downloads:
 
 
 def _connection(environ: Mapping[str, Any]) -> socket.socket | None:
-    """WSGI cannot end a response from outside, and neither server limits the time that a write may take."""
+    """Returns a request's socket under waitress or gunicorn, and otherwise None.
+
+    WSGI cannot end a response from outside, and neither server limits the time that a write may take.
+    """
     channel = getattr(environ.get("waitress.client_disconnected"), "__self__", None)
     return environ.get("gunicorn.socket") or getattr(channel, "socket", None)

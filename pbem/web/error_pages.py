@@ -1,4 +1,4 @@
-"""The page for each kind of error. A view gives its own reason as a message: `abort(404, msg(...))`."""
+"""Turns errors into pages. A view gives its own reason as a message: `abort(404, msg(...))`."""
 
 from flask import Blueprint, Response
 from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
@@ -36,6 +36,7 @@ blueprint = Blueprint("error_pages", __name__)
 
 @blueprint.app_errorhandler(HTTPException)
 def _page(error: HTTPException) -> Response:
+    """Renders an HTTP error in the visitor's language."""
     status, reason = error.code or 500, error.description
     page = render(
         "error.html",

@@ -15,12 +15,12 @@ from pbem.web.context import site
 
 @cache
 def spoken() -> dict[str, str]:
-    """Each language's name for itself, by its code."""
+    """Returns the site's languages: each one's name for itself, by its code."""
     return {code: Locale.parse(code).get_display_name() or code for code in languages.available()}
 
 
 def visitor_language() -> str:
-    """The one place that chooses the language of a request."""
+    """Returns the request's language: from `?lang=`, or else `Accept-Language`, or else the settings."""
     return (
         chosen_language()
         or _preferred(request.environ.get("HTTP_ACCEPT_LANGUAGE", ""))
@@ -29,23 +29,28 @@ def visitor_language() -> str:
 
 
 def _known(tag: str) -> str | None:
+    """Returns the site's code for a language tag such as `ja-JP`, or None if it lacks that language."""
     codes, wanted = {code.lower(): code for code in spoken()}, tag.lower().replace("-", "_")
     return codes.get(wanted) or codes.get(wanted.partition("_")[0])
 
 
 def chosen_language() -> str | None:
+    """Returns the language that the request's `?lang=` names, if the site has it."""
     return _known(request.args["lang"]) if "lang" in request.args else None
 
 
 @lru_cache(maxsize=64)
 def _preferred(header: str) -> str | None:
-    """Werkzeug's `best_match` would take English for `ja-JP, en;q=0.5`, as the only exact match."""
+    """Returns the site's language that an `Accept-Language` header likes best, if any.
+
+    Werkzeug's `best_match` would take English for `ja-JP, en;q=0.5`, as the only exact match.
+    """
     wanted = (_known(tag) for tag, quality in parse_accept_header(header, LanguageAccept) if quality)
     return next(filter(None, wanted), None)
 
 
 def query_in(code: str) -> str:
-    """A link to the present page in a language."""
+    """Returns a link to the present page in another language."""
     others = [pair for pair in request.args.items() if pair[0] != "lang"]
     return f"?{urlencode([*others, ('lang', code)])}"
 

@@ -77,7 +77,7 @@ def _parameter(name: str, value: Any) -> str:
 
 
 def mailto(address: str, body: str = "", subject: str = "") -> str:
-    """It has no `+`, which webmail reads as a space."""
+    """Returns a `mailto:` link. Spaces become `%20` and a plus becomes `%2B`, as webmail needs."""
     fields = {"subject": subject, "body": body.replace("\n", "\r\n")}
     given = urlencode({name: text for name, text in fields.items() if text}, quote_via=quote)
     return f"mailto:{quote(address, safe='@')}?{given}".removesuffix("?")

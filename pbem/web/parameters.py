@@ -1,4 +1,4 @@
-"""Reads what a URL names. A bad value ends the request with a 400 or a 404 that says why.
+"""Reads the parameters of a URL. A bad value ends the request with a 400 or a 404 that says why.
 
 A page that can do without the value reads it within `noting_faults`, and shows the reason itself.
 """
@@ -29,7 +29,10 @@ _MOST_STEPS = 150  # a summons on every tile of the largest board
 
 @contextmanager
 def noting_faults() -> Iterator[list[Message]]:
-    """Within this, a bad number or side counts as not given, and what is wrong with it is in the list."""
+    """Collects the reasons why parameters are bad in a list, where they would otherwise end the request.
+
+    Inside it, a bad number, side or list of steps counts as not given.
+    """
     g.faults = []
     try:
         yield g.faults
@@ -38,6 +41,7 @@ def noting_faults() -> Iterator[list[Message]]:
 
 
 def _refuse(reason: Message) -> None:
+    """Aborts with 400, or within `noting_faults` only notes the reason."""
     if "faults" not in g:
         abort(400, reason)
     if reason not in g.faults:
@@ -45,17 +49,19 @@ def _refuse(reason: Message) -> None:
 
 
 def load_game(db: Connection, number: int) -> tuple[StoredGame, Movetext]:
+    """Returns a game and its turns, or aborts with 404."""
     found = movetexts.get(db, number) if number <= LARGEST_NUMBER else None
     return found or abort(404, msg("There is no game {number}.", number=number))
 
 
 def read_game(number: int) -> tuple[StoredGame, Movetext]:
-    with site().database.peek() as db:  # it is one statement
+    """Returns a game and its turns, read on a connection of its own, or aborts with 404."""
+    with site().database.peek() as db:  # one statement needs no transaction
         return load_game(db, number)
 
 
 def find_variant(name: str | None) -> notation.Game:
-    """The first game where none is named."""
+    """Returns the rules of the named game, or of the first if none is named. Aborts with 404 if unknown."""
     try:
         return notation.find_game(name or next(iter(notation.GAMES)))
     except notation.UnknownGameError as error:
@@ -63,6 +69,7 @@ def find_variant(name: str | None) -> notation.Game:
 
 
 def number_parameter(name: str, largest: int = LARGEST_NUMBER, smallest: int = 0) -> int | None:
+    """Returns a query parameter as a whole number, or None if it is absent. One out of range is refused."""
     text = request.args.get(name)
     if text and not (re.fullmatch(r"[0-9]{1,10}", text) and smallest <= int(text) <= largest):
         reason = msg(
@@ -77,7 +84,7 @@ def number_parameter(name: str, largest: int = LARGEST_NUMBER, smallest: int = 0
 
 
 def steps_parameter() -> list[str]:
-    """The choices made so far in a turn that is being tapped out."""
+    """Returns the `steps` parameter: the choices made so far in a turn that is being tapped out."""
     steps = request.args.get("steps", "").split(maxsplit=_MOST_STEPS)
     if len(steps) > _MOST_STEPS:
         _refuse(
@@ -92,7 +99,7 @@ def too_many_turns(most: int) -> Message:
 
 
 def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
-    """The side that sits at the near edge of the board."""
+    """Returns the side that the `side` parameter puts at the near edge of the board."""
     try:
         chosen = filters.choice(request.args, "side", ("white", "black"))
     except BadFilter as refusal:
@@ -102,7 +109,10 @@ def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
 
 
 def bounded_position(fen: str) -> str:
-    """The rules put no limit on some of its fields, and each turn costs in proportion."""
+    """Returns a position string unchanged, or raises `PositionError` if it is too long.
+
+    The rules put no limit on some of its fields, and each turn costs in proportion.
+    """
     if len(fold(fen)) > LONGEST_POSITION:
         reason = plural(
             "A position has at most {count} character.",

@@ -21,12 +21,15 @@ _GLYPHS = {1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: "=", 13: "∞
 
 
 class Notes(NamedTuple):
+    """The annotations that follow one turn."""
+
     glyphs: str
     comments: list[str]
     variations: list["Branch"]
 
     @property
     def break_the_line(self) -> bool:
+        """Whether there is a comment or a variation, which interrupts the list of turns."""
         return bool(self.comments or self.variations)
 
 
@@ -46,18 +49,19 @@ class Branch:
 
     @property
     def first_plies(self) -> set[int]:
-        """Those that start a run of turns, and so show their move number even if they are Black's."""
+        """The plies that start a run of turns, and so show their move number even if they are Black's."""
         breaks = [index for index, notes in self.notes.items() if notes.break_the_line]
         return {self.offset + index + 1 for index in (0, *breaks)}
 
     def numbered_turns(self) -> Iterable[tuple[int, tuple[int, int], Turn, Notes | None]]:
-        """Each turn's ply, its move number and side, itself, and the notes after it."""
+        """Returns for each turn its ply, its move number and side, the turn, and the notes after it."""
         start = self.line.start
         moves = map(divmod, count(2 * start.move_number + start.side), repeat(2))
         return zip(count(self.offset + 1), moves, self.line.turns, map(self.notes.get, count(1)))
 
 
 def _add_branch(branches: list[Branch], line: Line, offset: int, parent: Branch | None) -> Branch:
+    """Appends a line and all its variations to `branches`, and returns the line's own branch."""
     branch = Branch(line, len(branches), offset, parent)
     branches.append(branch)
     for index, notes in sorted(line.notes.items()):
@@ -77,7 +81,11 @@ class Replay:
     """A record at the `line`, `ply` and `side` that the query asks for. Its links repeat `kept`."""
 
     def __init__(self, record: Record, before_end: str | None = None, /, **kept: str | None) -> None:
-        """`before_end` is the position before the main line's last turn. It spares a whole replay."""
+        """Finds the position to show.
+
+        `before_end` is the position string before the main line's last turn, which saves replaying the whole
+        game.
+        """
         branches: list[Branch] = []
         self.record, self.main = record, _add_branch(branches, record, 0, None)
         self.branch = branch = branches[number_parameter("line", len(branches) - 1) or 0]
@@ -101,6 +109,7 @@ class Replay:
 
     @property
     def in_words(self) -> str:
+        """A sentence that describes the last turn."""
         return self._before.describe(self.last) if self.last else msg("The starting position.")
 
     @property
@@ -115,11 +124,11 @@ class Replay:
 
     @property
     def here(self) -> dict[str, Any]:
-        """The parameters that lead to this place."""
+        """The query parameters that lead to the line, ply and side on show."""
         return self._parameters(self.ply)
 
     def controls(self) -> list[tuple[str, dict[str, Any] | None]]:
-        """Each control's name, and its parameters unless it leads nowhere."""
+        """Returns each button's name with its query parameters, or with None if it leads nowhere."""
         ply, last = self.ply, self.branch.last_ply
         return [
             ("Start", self._parameters(0) if ply else None),
@@ -133,7 +142,7 @@ class Replay:
         return self.kept | {"line": _holding(self.branch, ply).number or None, "ply": ply}
 
     def path(self) -> list[Turn]:
-        """The turns from the start of the game to here."""
+        """Returns the turns from the start of the game to the position on show."""
         turns: list[Turn] = []
         branch: Branch | None = self.branch
         while branch:
@@ -143,14 +152,14 @@ class Replay:
 
 
 def _holding(branch: Branch, ply: int) -> Branch:
-    """The line that has the turn which leads to a ply."""
+    """Returns the branch, or the ancestor of it, that has the turn which leads to a ply."""
     while branch.parent and ply <= branch.offset:
         branch = branch.parent
     return branch
 
 
 def position_after(position: Position, turns: Sequence[Turn]) -> Position:
-    """By their text, because stored turns are no more than that."""
+    """Returns the position after some turns. Each is parsed from its text, which is all that is stored."""
     for turn in turns:
         position = position.step(str(turn))[1]
     return position

@@ -1,4 +1,4 @@
-"""A game's review on the site: in its replay, as a graph, and as a record to download."""
+"""Shows a game's review on the site: in its replay, as a graph, and as a record to download."""
 
 from functools import lru_cache
 from threading import Lock
@@ -26,6 +26,8 @@ _one_at_a_time = Lock()
 
 
 class ShownMark(NamedTuple):
+    """A turn that the review criticises, with what the page says about it."""
+
     ply: int
     side: Side
     grade: Grade
@@ -58,23 +60,28 @@ class ShownReview:
             )
 
     def x(self, ply: float) -> float:
+        """Returns a ply's distance from the graph's left edge."""
         return round(100 * ply / self._plies, 2)
 
     def y(self, ply: int) -> float:
-        """White's lead points up, and a margin keeps the marks inside."""
+        """Returns the distance from the graph's top to a ply's evaluation.
+
+        White's lead points up, and a margin keeps the marks inside.
+        """
         return round(50 - 42 * self._leads[ply] / SURE, 1)
 
     @property
     def curve(self) -> str:
+        """The evaluation at every ply, as the points of an SVG line."""
         return " ".join(f"{self.x(ply)},{self.y(ply)}" for ply in range(self._plies + 1))
 
     def columns(self) -> list[tuple[int, float, float]]:
-        """The strips that lead to a ply when tapped: that ply, their left edge and their width."""
+        """Returns the graph's tappable strips: the ply that each leads to, its left edge and its width."""
         step = self._plies // _MOST_COLUMNS + 1
         return [(ply, self.x(ply - step / 2), self.x(step)) for ply in range(0, self._plies + 1, step)]
 
     def standing(self, ply: int) -> Message:
-        """The graph's value in words."""
+        """Returns a sentence that says who stands better at a ply."""
         lead = self._leads[ply]
         side = Side(lead < 0).label
         if abs(lead) < SURE // 6:
@@ -85,6 +92,7 @@ class ShownReview:
 
 
 def annotated_replay(game: StoredGame, stored: Movetext, review: Review | None) -> Replay:
+    """Returns a game's replay at the place that the query asks for, with any review's notes and lines."""
     record = records.skim(game, stored)
     if review:
         words.annotate(record, review)
@@ -92,7 +100,10 @@ def annotated_replay(game: StoredGame, stored: Movetext, review: Review | None) 
 
 
 def replay(game: StoredGame, stored: Movetext) -> Replay:
-    """For a picture of a place on the game's page. Only a `line` can be one of the review's."""
+    """Returns a game's replay for drawing a picture.
+
+    The review is loaded only if the query names a variation.
+    """
     if not request.args.get("line"):
         return annotated_replay(game, stored, None)
     with site().database.peek() as db:
@@ -100,7 +111,7 @@ def replay(game: StoredGame, stored: Movetext) -> Replay:
 
 
 def record_text(game: StoredGame, stored: Movetext) -> str:
-    """The record with its review. One that is not stored, as for an imported game, is made now."""
+    """Returns a game's record with its review. A review that is not stored, as of an import, is made now."""
     reviews.require_reviewable(game)
     record = records.read(game, stored, site().settings.site_url)
     with site().database.read() as db:
@@ -112,6 +123,7 @@ def record_text(game: StoredGame, stored: Movetext) -> str:
 
 @lru_cache(maxsize=32)
 def _review_now(game: Played) -> Review:
+    """Reviews a game in a subprocess. Raises a 503 if that fails, or if another review is running."""
     if not _one_at_a_time.acquire(blocking=False):
         raise ServiceUnavailable(msg("Another game is being reviewed. Try again shortly."), retry_after=10)
     try:

@@ -61,6 +61,8 @@ def cache_key() -> CacheKey:
 
 
 def install(app: Flask, settings: Settings, has_practice: bool) -> None:
+    """Sets an app up for `render`. Each Jinja environment is made when it is first needed."""
+
     @lru_cache(maxsize=16)
     def environment(key: CacheKey) -> _Templates:
         return _Templates(key.language, settings, has_practice)
@@ -69,21 +71,22 @@ def install(app: Flask, settings: Settings, has_practice: bool) -> None:
 
 
 def render(template: str, /, **values: Any) -> str:
+    """Renders a template of `templates/web/` in the visitor's language."""
     return _environment().get_template(template).render(values)
 
 
 def say(words: str) -> str:
-    """A message in the visitor's language, where it is needed outside a template."""
+    """Translates a message into the visitor's language, for use outside a template."""
     return str(_environment().say(words))
 
 
 def picture_svg(picture: Picture) -> str:
-    """With its description in the visitor's language."""
+    """Returns a picture as SVG, with its description in the visitor's language."""
     return _environment().picture_svg(picture)
 
 
 class _Templates(Environment):
-    """The templates in one language, under the path prefix of the request that first needs them."""
+    """A Jinja environment for one language, with the links of the request that first needs it."""
 
     def __init__(self, language: str, settings: Settings, has_practice: bool) -> None:
         self.catalogue = languages.catalogue(language)
@@ -145,7 +148,10 @@ class _Templates(Environment):
         self.filters.update({name: self._cached(name, size) for name, size in _CACHED_MACROS.items()})
 
     def say(self, value: Any) -> Any:
-        """Every value that a template prints passes through here."""
+        """Translates a `Message`, and returns any other value unchanged.
+
+        All that is printed passes through it.
+        """
         return value.say(self.catalogue) if isinstance(value, Message) and self.translates else value
 
     # These two stand in for Jinja's own, which would leave a value that is a `Message` in English.
@@ -156,10 +162,12 @@ class _Templates(Environment):
         return self._filled(one, self.catalogue.ngettext(one, many, count), {"num": count, **values})
 
     def _filled(self, source: str, translated: str, values: dict[str, Any]) -> Markup:
+        """Puts values into a translated message, translating and escaping each."""
         said = {name: each if type(each) is int else escape(self.say(each)) for name, each in values.items()}
         return Markup(_as_markup(source, translated) % said)
 
     def one_of(self, links: Iterable[Markup]) -> Markup:
+        """Joins links as "a, b or c", in this environment's language."""
         return Markup(self.say(one_of(map(escape, links))))
 
     def picture_svg(self, picture: Picture) -> str:
@@ -168,7 +176,9 @@ class _Templates(Environment):
         return notation.to_svg(picture)
 
     def _cached(self, name: str, size: int) -> Callable[..., Markup]:
-        @lru_cache(maxsize=size, typed=True)  # or text would be taken for the same markup
+        """Returns a macro of cached.html as a function that keeps its last `size` results."""
+
+        @lru_cache(maxsize=size, typed=True)  # typed, since a `str` equals the same `Markup`
         def macro(*arguments: Hashable) -> Markup:
             return Markup(getattr(self.get_template("cached.html").module, name)(*arguments))
 
@@ -176,17 +186,18 @@ class _Templates(Environment):
 
 
 def _tile_centres(picture: Picture) -> Markup:
+    """Returns `name,x,y` for each tile, with spaces between, for the board's script."""
     return Markup(" ".join([f"{name},{x},{y}" for name, (x, y, _) in picture.tiles.items()]))
 
 
 def _tile_reach(picture: Picture) -> int:
-    """From a tile's centre to its corners."""
+    """Returns the distance from a tile's centre to its corners."""
     return round(hypot(*next(iter(picture.tiles.values())).outline[0]))
 
 
 @cache
 def _as_markup(source: str, translated: str) -> str:
-    """A message with no tag in it is plain text, so a translator's quotes cannot end an attribute."""
+    """Escapes a translation unless its English has a tag, so that a translator's quote ends no attribute."""
     return translated if "<" in source else str(escape(translated))
 
 

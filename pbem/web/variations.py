@@ -1,4 +1,4 @@
-"""The turns on an analysis board as they stand in its URL: `A B (C D) E`, with variations as in a record."""
+"""Reads, edits and writes the turns in an analysis board's URL, such as `A B (C D) E` with a variation."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -29,6 +29,7 @@ def play(record: Record, text: str, most: int) -> Message | None:
 
 
 def written(line: Line) -> str:
+    """Returns a line's turns and variations as they stand in a URL."""
     words = []
     for ply, turn in enumerate(line.turns, 1):
         words += [str(turn), *(f"({written(variation)})" for variation in _variations(line, ply))]
@@ -43,7 +44,7 @@ class Tree(dict[str, "Tree"]):
     """The turns that were tried in a position, each with what follows it. The first is the main line's."""
 
     def add_line(self, line: Line) -> "Tree":
-        """Take in a line that starts here, with its variations."""
+        """Adds a line that starts in this position, with its variations, and returns this tree."""
         here = self
         for ply, turn in enumerate(line.turns, 1):
             after = here.setdefault(str(turn), Tree())
@@ -53,17 +54,21 @@ class Tree(dict[str, "Tree"]):
         return self
 
     def after(self, path: Iterable[str]) -> "Tree":
-        """What follows some turns. Those that are new are added, as variations where there was a turn."""
+        """Returns the subtree after some turns, adding any that are new.
+
+        A new turn beside an old one is a variation.
+        """
         here = self
         for turn in path:
             here = here.setdefault(turn, Tree())
         return here
 
     def size(self) -> int:
+        """Returns the number of turns, with those of all variations."""
         return len(self) + sum(each.size() for each in self.values())
 
     def promote(self, path: Iterable[str]) -> None:
-        """Make some turns the main line."""
+        """Makes a sequence of turns the main line."""
         here = self
         for turn in path:
             for other in [each for each in here if each != turn]:
@@ -71,7 +76,7 @@ class Tree(dict[str, "Tree"]):
             here = here[turn]
 
     def parameters(self, path: list[str]) -> dict[str, Any]:
-        """The `turns`, `line` and `ply` of a page that shows this tree after some turns."""
+        """Returns the `turns`, `line` and `ply` of a page that shows this tree after some turns."""
         target, words, found, last_line = self.after(path), [], 0, 0
 
         def write(here: Tree, line: int) -> None:

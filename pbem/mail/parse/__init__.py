@@ -1,1 +1,1 @@
-"""From a mail's bytes to the lines that its writer typed."""
+"""Parses a mail's bytes into its headers and the lines that its writer typed."""

@@ -1,4 +1,7 @@
-"""Tells bounces and automatic replies from what a person wrote. No one sign catches even half of them."""
+"""Recognises mail that no player wrote, by its headers: bounces, automatic replies, lists and spam.
+
+No one sign catches even half of the automatic mail. Spam is judged by the filters that a mail has passed.
+"""
 
 import re
 from collections.abc import Callable
@@ -58,7 +61,7 @@ _LONGEST_VALUE = 2000
 
 
 def is_unsubscribe(headers: Headers, signs: list[str], text: Callable[[], str]) -> bool:
-    """Whether this is what an app's Unsubscribe button sends to the `mailto:` of `List-Unsubscribe`.
+    """Whether a mail is what an app's Unsubscribe button sends to the `mailto:` of `List-Unsubscribe`.
 
     signs: those of `automatic_signs`
     text: gives the body, which tells such a mail from a holiday note under the same subject
@@ -73,7 +76,7 @@ def is_unsubscribe(headers: Headers, signs: list[str], text: Callable[[], str]) 
 
 
 def automatic_signs(headers: Headers, envelope_sender: str, own_address: str) -> list[str]:
-    """The signs that no person wrote this mail."""
+    """Returns the name of each sign in a mail's headers that a program sent it."""
     author = headers.author()[1] or ""
     signs = {
         "null sender": not envelope_sender or headers["return-path"] == "<>",
@@ -93,7 +96,7 @@ def automatic_signs(headers: Headers, envelope_sender: str, own_address: str) ->
 
 
 def spam_sign(headers: Headers) -> str | None:
-    """The first sign that a mail is spam, comes from a list, or has a forged sender."""
+    """Returns the first sign that a mail is spam, comes from a list, or has a forged sender, or else None."""
     for name, flagged in _SPAM_FLAGS.items():
         if any(re.match(flagged, value[:_LONGEST_VALUE], re.IGNORECASE) for value in headers.all(name)):
             return "flagged as spam"

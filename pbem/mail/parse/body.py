@@ -33,7 +33,10 @@ _OBSTACLES = [_ENCRYPTED, _OPAQUE, _WINMAIL, _PICTURE, _FILE]
 
 @dataclass
 class Section:
-    """One text, in plain form, as HTML or both. Apps split it around a photo, so each may be in pieces."""
+    """One text of a mail, as plain text, HTML or both.
+
+    Apps split it around a photo, so each may be in pieces.
+    """
 
     plain_parts: list[Part] = field(default_factory=list)
     html_parts: list[Part] = field(default_factory=list)
@@ -45,28 +48,34 @@ class Section:
 
     @cached_property
     def html(self) -> str:
-        """The text of the HTML."""
+        """The HTML parts, converted to plain text."""
         return part_text.visible(html_to_text(_joined(self.html_parts, self.room)))
 
     def room_left(self) -> int:
+        """Returns how many bytes may still be read for the sections after this one."""
         return self.room - sum(len(part.content) for part in self.plain_parts + self.html_parts)
 
 
 @dataclass(frozen=True)
 class Body:
+    """A mail's MIME parts, and the texts among them that an app would show."""
+
     parts: list[Part] = field(default_factory=list)  # all of the mail's, the containers too
     sections: list[Section] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:
-        """All that may hold a key. The HTML is read only where the plain text does not quote our mail."""
+        """All the text, quotes included. The HTML is read only if the plain text does not quote our mail."""
         texts = [section.plain for section in self.sections]
         if not any(map(quotes.has_our_mail, texts)):
             texts += [section.html for section in self.sections]
         return "".join(text for text in texts if text.strip())
 
     def obstacle(self) -> Message | None:
-        """What holds the writer's words, if it turns out that the text does not."""
+        """Returns a message about a part that cannot be read, such as a picture or encrypted text, or None.
+
+        It is for a mail whose text turns out to have none of the writer's words.
+        """
         found = [each for part in self.parts if not part.children and (each := _obstacle(part))]
         if any(part_text.is_encrypted(each.plain.strip() or each.html) for each in self.sections):
             return _ENCRYPTED
@@ -74,7 +83,7 @@ class Body:
 
 
 def read(raw: bytes, headers: Headers) -> Body:
-    """Raises `BadInput` for a mail that is past the limits."""
+    """Splits a mail into its parts, and finds its texts. Raises `BadInput` past the limits."""
     root = mime.split(raw, headers)
     parts = list(root.walk())
     if any(part.type == "multipart/encrypted" or "rpmsg" in part.type for part in parts):
@@ -83,11 +92,12 @@ def read(raw: bytes, headers: Headers) -> Body:
 
 
 def text_of(raw: bytes) -> str:
-    """All of a mail's text, quotes included. Raises `BadInput` for a mail that is past the limits."""
+    """Returns all of a mail's text, quotes included. Raises `BadInput` past the limits."""
     return read(raw, Headers(raw)).text
 
 
 def _sections(root: Part) -> list[Section]:
+    """Groups a mail's text parts into its first few texts, leaving out attachments."""
     sections: list[Section] = []
     follows_a_file = False
     for index, shown in enumerate(_in_order(root)):
@@ -103,7 +113,7 @@ def _sections(root: Part) -> list[Section]:
 
 
 def _in_order(part: Part) -> Iterator[list[Part]]:
-    """What an app shows, from the top: one part at a time, or all the forms of one text."""
+    """Yields parts in the order in which an app shows them: one at a time, or all the forms of one text."""
     if not part.children or part.disposition == "attachment" or part.type == "multipart/digest":
         yield [part]
     elif part.type == "multipart/alternative":
@@ -114,7 +124,10 @@ def _in_order(part: Part) -> Iterator[list[Part]]:
 
 
 def _is_body(part: Part, may_be_named: bool, is_alone: bool) -> bool:
-    """A part with a name is a file, unless it comes first and is plainly the mail itself."""
+    """Whether a part is text of the mail and no attachment.
+
+    A part with a name is an attachment, unless it comes first and is plainly the mail itself.
+    """
     if part.type not in (_PLAIN, _HTML) or part.disposition in ("attachment", "reaction"):
         return False
     if not part.file_name:
@@ -127,13 +140,14 @@ def _is_body(part: Part, may_be_named: bool, is_alone: bool) -> bool:
 
 
 def _goes_on(section: Section, plain: list[Part], html: list[Part], follows_a_file: bool) -> bool:
-    """Whether these parts are more of the same text, and not a footer or a file that has no name."""
+    """Whether some parts continue a section's text, and are no footer or file without a name."""
     if not plain:
         return follows_a_file or not section.html_parts
     return follows_a_file and not html and not section.html_parts
 
 
 def _joined(parts: list[Part], room: int) -> str:
+    """Returns the text of some parts, reading `room` bytes at most."""
     pieces = []
     for part in parts:
         if room > 0:
@@ -143,10 +157,12 @@ def _joined(parts: list[Part], room: int) -> str:
 
 
 def _is_signature(part: Part) -> bool:
+    """Whether a part is a PGP or S/MIME signature, or a PGP key."""
     return part.type.endswith(_SIGNATURES)
 
 
 def _obstacle(part: Part) -> Message | None:
+    """Returns the message that says why a part cannot be read, or None if it is text or of no interest."""
     kind, name = part.type, part.file_name
     if kind.endswith("pkcs7-mime") or name.endswith(".p7m"):
         return _OPAQUE if part.parameter("smime-type").lower() == "signed-data" else _ENCRYPTED

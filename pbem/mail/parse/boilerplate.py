@@ -16,7 +16,7 @@ _MOST_CARD_LINES = 15
 
 _LINK = re.compile(r"[<(\[]?(?:https?://|mailto:|www\.)\S*")
 _ADDRESS = re.compile(r"(?<![\w.+=-])[\w.+=-]++@[\w-]++\.[\w.-]*\w")
-# In capitals it takes two to make a turn, since postcodes and phones have such names.
+# In capitals it takes two tiles, or a turn's sign before one, since postcodes and phones have such names.
 _TILE = re.compile(
     r"[0-9０-９](?:(?<=[a-zａ-ｚＡ-Ｚ].)(?<![a-wyz]{3}.)[0-9]?(?![0-9])"
     r"|(?<=[-@xX][A-Z].)|(?<=[A-Z].)[0-9]? ?(?:[-xX]|to|TO)? ?[A-Z][0-9])"
@@ -49,6 +49,7 @@ _END_OF_BANNER = "ZjQcmQRYFpfptBannerEnd"  # Proofpoint's, below a copy of the m
 
 
 def names_a_tile(text: str) -> bool:
+    """Whether a text has the name of a board's tile, such as `e3`, outside its links and addresses."""
     if not _TILE.search(text):
         return False
     return _TILE.search(_ADDRESS.sub("", _LINK.sub("", text))) is not None
@@ -60,7 +61,7 @@ def is_warning(line: str) -> bool:
 
 
 def signature_at(line: str) -> int:
-    """Where an app's signature starts that was put straight after the writer's words, or 0."""
+    """Returns the index of an app's signature that follows the writer's words on the same line, or 0."""
     found = _SIGNATURE_START.search(line, max(0, len(line) - _LONGEST_SIGNATURE))
     if found and not _is_app_signature(line[found.start() :]):  # the words may name a phone themselves
         found = _SIGNATURE_START.search(line, found.end())
@@ -69,10 +70,10 @@ def signature_at(line: str) -> int:
 
 
 def without_boilerplate(lines: list[str], follows_typing: bool, in_footer: bool) -> list[str]:
-    """The lines of a stretch between quotes, with an empty one in place of what was taken out.
+    """Returns lines with an empty one in place of each signature, warning or disclaimer.
 
     follows_typing: the writer has typed something above
-    in_footer: the stretch is where gateways add their footers
+    in_footer: these lines are where gateways add their footers
     """
     if _END_OF_BANNER in lines and not follows_typing:
         lines = lines[lines.index(_END_OF_BANNER) + 1 :]
@@ -106,12 +107,13 @@ def _is_app_signature(line: str) -> bool:
 
 
 def _is_notice(lines: list[str], index: int) -> bool:
+    """Whether a gateway's warning or a disclaimer starts on the line at `index`."""
     line = lines[index][:_LONGEST_SEARCHED]
     below = [each[:_LONGEST_SEARCHED] for each in lines[index + 1 : index + 3]]
     if _ONLY_LABELS.fullmatch(line):
         if "stop" not in line.lower():
             return any(map(_NOTICE.match, [line, *below]))
-        # A player may mean it. It is a banner's when it shouts at a warning, or is in its paragraph.
+        # A player may mean "stop". It is a banner's if a warning is beside it, or soon follows "stop!".
         beside = [*lines[max(0, index - 1) : index], *below[:1]]
         return any(map(_WARNING.match, beside + below if "!" in line else beside))
     if below and _is_wrapped(line):
@@ -120,11 +122,15 @@ def _is_notice(lines: list[str], index: int) -> bool:
 
 
 def _is_wrapped(line: str) -> bool:
+    """Whether a line seems to have been wrapped in the middle of a sentence."""
     return _NARROWEST_WRAP <= len(line) <= _WIDEST_WRAP and not _SENTENCE_END.search(line)
 
 
 def _end_of_notice(lines: list[str], index: int, is_below: bool) -> int:
-    """Below the writer's words a notice fills its paragraph. Above them, they may follow it at once."""
+    """Returns the index of the line after the warning or disclaimer that starts at `index`.
+
+    Below the writer's words it fills its paragraph. Above them, they may follow it at once.
+    """
     end = index + 1
     while end < len(lines) and (line := lines[end]) and not names_a_tile(line[:_LONGEST_SEARCHED]):
         ends_sentence = line[0].islower() and (len(line) >= _NARROWEST_WRAP or line.endswith((".", "]")))
@@ -135,7 +141,10 @@ def _end_of_notice(lines: list[str], index: int, is_below: bool) -> int:
 
 
 def _end_of_footer(lines: list[str], index: int) -> int | None:
-    """The end of a paragraph that reads like a footer in any wording: long or shouting, and with no tile."""
+    """Returns the end of the paragraph at `index` if it reads like a footer, and otherwise None.
+
+    In any wording, a footer is long or shouts, and names no tile.
+    """
     end = next((at for at in range(index, len(lines)) if not lines[at]), len(lines))
     text = " ".join(lines[index:end])
     is_footer = len(text) > _LONGEST_REMARK or _ONLY_LABELS.fullmatch(lines[index])
@@ -143,7 +152,10 @@ def _end_of_footer(lines: list[str], index: int) -> int | None:
 
 
 def _end_of_card(lines: list[str], index: int) -> int:
-    """Skip a name and contact details under a ruled line, the usual form of a Japanese signature."""
+    """Returns the index after the contact details that start at `index`, or `index` if there are none.
+
+    A name and such details under a ruled line are the usual form of a Japanese signature.
+    """
     end, last = index, min(len(lines), index + _MOST_CARD_LINES)
     while end < last and lines[end] and not _RULE.fullmatch(lines[end]):
         end += 1

@@ -1,4 +1,4 @@
-"""Reads a bounce: whom it blames, and which mail caused it. Without its token it counts for nothing."""
+"""Reads a bounce: why the delivery failed, and of which mail. One without our token is ignored."""
 
 import re
 from dataclasses import dataclass
@@ -33,26 +33,33 @@ _RETURNED_MAIL = re.compile(
 
 @dataclass(frozen=True)
 class Report:
+    """Why a delivery failed, according to a bounce."""
+
     blame: Blame
     words: str  # the reason as the mail system gave it, which may name addresses
 
 
 @dataclass(frozen=True)
 class Bounce:
+    """A failed delivery of one of our mails, with its reason."""
+
     key: Key  # of the mail that was not delivered
     blame: Blame
     words: str
 
 
 def failed_mail(db: Connection, mail: Incoming) -> Bounce | None:
-    """The mail of ours that an automatic mail reports as undeliverable."""
+    """Returns which of our mails a bounce is about, and why.
+
+    None if it has no token or reports no failure.
+    """
     key = tokens.find(db, tokens.BOUNCE, " ".join([*mail.stored.recipients, _source(mail)]))
     report = key and report_of(mail)
     return Bounce(key, report.blame, report.words) if key and report else None
 
 
 def report_of(mail: Incoming) -> Report | None:
-    """Why a delivery failed, or None if the mail reports no failure."""
+    """Returns why a bounce says that a delivery failed, or None if the mail reports no failure."""
     source = _source(mail)
     if not _reports_failure(mail, source):
         return None
@@ -65,11 +72,15 @@ def report_of(mail: Incoming) -> Report | None:
 
 
 def _source(mail: Incoming) -> str:
+    """Returns the start of the raw mail as text, for searching."""
     return mail.stored.raw[:_SEARCHED].decode("latin-1")
 
 
 def _reports_failure(mail: Incoming, text: str) -> bool:
-    """Delay warnings and holiday notes come to the same address with the same token, and are no bounces."""
+    """Whether a mail says that a delivery has failed for good.
+
+    Delay warnings and holiday notes come to the same address with the same token, and are no bounces.
+    """
     if actions := _ACTION.findall(text):
         return "failed" in map(str.lower, actions)
     if "x-failed-recipients" in mail.headers:
@@ -82,7 +93,7 @@ def _reports_failure(mail: Incoming, text: str) -> bool:
 
 
 def _explanation(mail: Incoming) -> str:
-    """The SMTP reply that the bounce quotes, or else all that it says above the returned mail."""
+    """Returns the SMTP reply that a bounce quotes, or else all that it says above the returned mail."""
     try:
         text = body.text_of(mail.stored.raw[:_SEARCHED])
     except BadInput:

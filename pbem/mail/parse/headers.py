@@ -20,13 +20,13 @@ _LONGEST_FROM = 500
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
-    """By the charset's label, as a browser reads it."""
+    """Decodes bytes by a charset's label, as a browser does. An unknown or missing label means UTF-8."""
     text: str = webencodings.decode(data, webencodings.lookup(charset or "") or webencodings.UTF8)[0]
     return text
 
 
 def _decode_words(header: str) -> str:
-    """A header's text, with RFC 2047's encoded words undone."""
+    """Returns a header's text, with RFC 2047's encoded words decoded."""
     if not header.isascii():
         return header
     try:
@@ -43,7 +43,10 @@ def _field(name: str) -> re.Pattern[bytes]:
 
 
 class Headers:
-    """Fields are asked for by their lower-case names. Only those are looked for, however many there are."""
+    """The header fields of a mail or a MIME part, looked up by their lower-case names.
+
+    A field is parsed only when it is asked for, so a mail with thousands costs little.
+    """
 
     def __init__(self, raw: bytes, longest: int = LONGEST_HEADERS) -> None:
         block = b"\n" + raw[:longest]
@@ -58,11 +61,11 @@ class Headers:
         return bool(self.all(name))
 
     def __getitem__(self, name: str) -> str:
-        """The first field of a name, or an empty string."""
+        """Returns the value of the first field of a name, or an empty string."""
         return next(iter(self.all(name)), "")
 
     def all(self, name: str) -> list[str]:
-        """The fields of a name, unfolded."""
+        """Returns the unfolded values of the fields of a name, up to a limit."""
         if name not in self._found:
             starts = islice(_field(name).finditer(self._lowered), _MOST_OF_A_NAME)
             self._found[name] = [self._value_at(start.end()) for start in starts]
@@ -73,7 +76,10 @@ class Headers:
         return " ".join(decode(self._block[start:end]).replace("\0", "").split())
 
     def parameter(self, name: str, parameter: str) -> str:
-        """A parameter of a MIME field, such as `charset`. Of one in RFC 2231's form, the first piece."""
+        """Returns a parameter of a MIME field, such as `charset`, or an empty string.
+
+        Of one in RFC 2231's form, it returns the first piece.
+        """
         pattern = rf'; ?{parameter}[*0]{{0,3}} ?= ?(?:"([^"]*)|([^; ]*))'
         found = re.search(pattern, self[name][:2000], re.IGNORECASE)
         return (found[1] or found[2] or "") if found else ""
@@ -87,10 +93,14 @@ class Headers:
         return bool(self["in-reply-to"] or self["references"])
 
     def message_ids(self, name: str) -> list[str]:
+        """Returns the message IDs in a field, with their angle brackets."""
         return _MESSAGE_ID.findall(self[name])
 
     def author(self) -> tuple[str, str | None]:
-        """The display name and the address in `From`. There is no address unless there is exactly one."""
+        """Returns the display name and the address in `From`.
+
+        The address is None unless there is exactly one.
+        """
         text = self["from"]
         if len(self.all("from")) != 1 or len(text) > _LONGEST_FROM or text.count("(") > 20:
             return "", None

@@ -26,7 +26,9 @@ _GLUED_ATTRIBUTION = re.compile(any_of("glued_attributions"))
 
 
 class Heading(NamedTuple):
-    end: int  # the line after it
+    """The lines that an app put above a quote: where they end, and whether they copy the mail's headers."""
+
+    end: int  # the index of the line after the heading
     copies_headers: bool  # as apps do that put no `>` before the quote
 
 
@@ -35,7 +37,10 @@ def starts_a_forward(line: str) -> bool:
 
 
 def heading_at(lines: list[str], index: int) -> Heading | None:
-    """The heading that starts on a line. Among `lines`, each quote is one line that starts with `>`."""
+    """Returns the heading of a quote that starts on the line at `index`, or None.
+
+    Among `lines`, each quote is one line that starts with `>`.
+    """
     line = lines[index]
     if _ORIGINAL.match(line):
         return Heading(index + 1, True)
@@ -50,7 +55,10 @@ def heading_at(lines: list[str], index: int) -> Heading | None:
 
 
 def may_introduce_quote(line: str) -> bool:
-    """A looser test, for a mail whose quote has no markers to go by."""
+    """Whether a line could be the heading of a quote.
+
+    This is looser than `heading_at`, for a mail whose quote has none of our markers.
+    """
     if len(line) > _LONGEST_LINE:
         return False
     is_attribution = line.endswith(_COLONS) and (
@@ -60,12 +68,12 @@ def may_introduce_quote(line: str) -> bool:
 
 
 def are_only_fields(lines: list[str]) -> bool:
-    """Whether there is nothing but copied headers, such as `Sent:` and `Subject:`."""
+    """Whether some lines are nothing but copied headers, such as `Sent:` and `Subject:`."""
     return all(_FIELD.match(line) for line in lines if line)
 
 
 def glued_at(line: str) -> int:
-    """Where a heading starts that an app put straight after the writer's words, or 0."""
+    """Returns the index of a quote's heading that follows the writer's words on the same line, or 0."""
     if "----" in line and (rule := _GLUED_RULE.search(line, 0, 2000)):
         return rule.start() if line[: rule.start()].strip("*-") else 0
     if line.endswith("_" * 8):
@@ -78,6 +86,7 @@ def glued_at(line: str) -> int:
 
 
 def next_filled(lines: list[str], index: int) -> int:
+    """Returns `index`, or the one after it if that line is empty."""
     return index + 1 if index < len(lines) and not lines[index] else index
 
 
@@ -86,7 +95,10 @@ def _is_quote(lines: list[str], index: int) -> bool:
 
 
 def _are_headers(lines: list[str], index: int, under_a_rule: bool) -> bool:
-    """`From: d1` over `To: d3` is a turn. Under a rule, headers are known by their form in any language."""
+    """Whether a copy of a mail's headers starts on the line at `index`.
+
+    `From: d1` over `To: d3` is a turn. Under a ruled line, headers are known by their form in any language.
+    """
     block = [line[:_LONGEST_LINE] for line in lines[index : index + 8] if line]
     if not block or not _FIELD.match(block[0]) or names_a_tile(block[0]):
         return False
@@ -98,6 +110,7 @@ def _are_headers(lines: list[str], index: int, under_a_rule: bool) -> bool:
 
 
 def _end_of_attribution(lines: list[str], index: int) -> int | None:
+    """Returns the index after a heading such as "On Monday, Bo wrote:" that starts at `index`, or None."""
     text = lines[index]
     for end in range(index + 1, index + 1 + _MOST_WRAPPED_LINES):
         if len(text) > _LONGEST_LINE:
@@ -117,12 +130,14 @@ def _end_of_attribution(lines: list[str], index: int) -> int | None:
 
 
 def _may_be_wrapped(line: str) -> bool:
+    """Whether a line could be the first of an attribution that an app wrapped."""
     if _OPENING.match(line):
         return bool(_DATE.search(line) or _TIME.search(line))
     return "<" in line and bool(_ADDRESS.search(line) and _WROTE.search(line))
 
 
 def _is_attribution(text: str, is_above_quote: bool) -> bool:
+    """Whether a text says who wrote a quoted mail, as "On Monday, Bo wrote:" does."""
     has_colon = text.endswith(_COLONS)
     if not (has_colon or is_above_quote):
         return False

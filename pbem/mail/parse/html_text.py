@@ -1,4 +1,4 @@
-"""The text of an HTML part, laid out as a plain part would be: quotes get a `>`.
+"""Converts an HTML part to text, laid out as a plain part would be: quotes get a `>`.
 
 Tags are found with one pattern. The library's parser is several times slower, more on broken markup.
 """
@@ -32,7 +32,10 @@ _UNSEEN = re.compile(r"display: *none|line-through")
 
 
 def html_to_text(html: str) -> str:
-    """Past the limits on tags and references, the rest is left out from the last whole line on."""
+    """Returns the visible text of some HTML, with `>` before quoted lines.
+
+    Past the limits on tags and character references, it stops at the last whole line.
+    """
     reader, at, references = _Reader(), 0, 0
     for count, markup in enumerate(_MARKUP.finditer(f"{html}<br>")):
         if data := html[at : markup.start()]:
@@ -55,6 +58,8 @@ def html_to_text(html: str) -> str:
 
 
 class _Reader:
+    """Builds lines of plain text from the tags and the text of some HTML, given in order."""
+
     def __init__(self) -> None:
         self.lines: list[str] = []
         self._line: list[str] = []
@@ -114,6 +119,7 @@ class _Reader:
         return "> " if self._depths["blockquote"] or self._quoting_div else ""
 
     def _boundary(self, tag: str) -> None:
+        """Adds the line break, empty line or space that a tag stands for."""
         if self._line and (tag in _LINES or tag in _PARAGRAPHS):
             self.end_line()
         if tag in _PARAGRAPHS:

@@ -1,4 +1,4 @@
-"""A stored mail, parsed. This needs no database, so it happens outside the transaction."""
+"""Parses a stored mail. That needs no database, so it happens outside the transaction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from pbem.store.mail.inbox import StoredMail
 
 @dataclass(frozen=True)
 class Incoming:
+    """A received mail, parsed: who sent it, whether a program did, and what its writer typed."""
+
     stored: StoredMail
     headers: Headers
     address: str | None
@@ -25,10 +27,11 @@ class Incoming:
     body_digest: str
 
     def own_lines(self, *, is_marked: bool, answers_self: bool) -> Iterator[list[str]]:
-        """The writer's lines as they were typed, with an empty one between paragraphs.
+        """Yields the lines that the writer typed, as a list for each form of the text.
 
-        First come those of the plain part, and then those of the HTML part if they differ. A mail with no
-        such lines gives one empty list. The arguments are those of `quotes.typed_lines`.
+        The plain part's come first, and then the HTML part's if they differ. An empty line stands between
+        paragraphs. A mail with no such lines gives one empty list. The arguments are those of
+        `quotes.typed_lines`.
         """
         found = own_lines.readings(self.body, is_marked=is_marked, answers_self=answers_self)
         if self.is_reaction:
@@ -38,17 +41,20 @@ class Incoming:
 
     @property
     def text(self) -> str:
-        """All the text, quotes included, in which to look for a key."""
+        """All the mail's text, quotes included, in which to look for a key."""
         return self.body.text
 
     @cached_property
     def quoted_text(self) -> str:
-        """Our mail as it was quoted, with a line for each paragraph and table row, or an empty string."""
+        """The mail of ours that this one quotes, with a line for each paragraph and table row.
+
+        It is empty if there is none.
+        """
         return quotes.our_mail(self.text)
 
     @cached_property
     def fault(self) -> BadInput | None:
-        """Why there are no lines to read, where that is known."""
+        """The refusal for a mail that is past the limits or has only unreadable parts, or else None."""
         obstacle = self.body.obstacle()
         if obstacle is None or self.is_reaction or next(self.own_lines(is_marked=True, answers_self=False)):
             return self.past_limits
@@ -56,11 +62,12 @@ class Incoming:
 
     @cached_property
     def is_reaction(self) -> bool:
+        """Whether the mail is an app's emoji reaction."""
         return own_lines.is_reaction(self.body)
 
     @cached_property
     def spam_sign(self) -> str | None:
-        """One of "flagged as spam", "mailing list" and "failed DMARC"."""
+        """Why the mail is suspect: "flagged as spam", "mailing list" or "failed DMARC". Otherwise None."""
         return automatic.spam_sign(self.headers)
 
     @property
@@ -72,7 +79,7 @@ class Incoming:
         return self.headers.is_reply
 
     def fingerprint(self, key: str) -> str:
-        """The same for two deliveries of one mail, whatever headers the way here added."""
+        """Returns a hash that is the same for two deliveries of one mail, whatever headers were added."""
         # Without a Message-ID, two mails may differ only in a command in their subjects.
         identity = self.headers["message-id"] or self.headers.subject
         parts = [key, (self.address or "").lower(), identity, self.headers["date"], self.body_digest]
@@ -80,6 +87,7 @@ class Incoming:
 
 
 def parse(stored: StoredMail, own_address: str) -> Incoming:
+    """Parses a stored mail. The body of an automatic mail is left empty."""
     headers = Headers(stored.raw)
     display_name, address = headers.author()
     try:

@@ -24,6 +24,8 @@ _TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 
 @dataclass
 class Part:
+    """One MIME part of a mail, with the parts inside it."""
+
     headers: Headers
     content: memoryview  # still in its transfer encoding
     children: list["Part"] = field(default_factory=list)
@@ -43,10 +45,11 @@ class Part:
         return (name or self.parameter("name")).lower()
 
     def parameter(self, name: str) -> str:
+        """Returns a parameter of the part's Content-Type, or an empty string."""
         return self.headers.parameter("content-type", name)
 
     def decoded(self, most: int | None = None) -> bytes:
-        """The content, or what its first `most` bytes stand for."""
+        """Returns the content with its transfer encoding undone, reading `most` encoded bytes at most."""
         content, encoding = self.content[:most], self.headers["content-transfer-encoding"].lower()
         if encoding.startswith("quoted-printable"):
             return binascii.a2b_qp(content)
@@ -58,13 +61,14 @@ class Part:
         return bytes(content)
 
     def walk(self) -> Iterator["Part"]:
+        """Yields this part and all those inside it, in order."""
         yield self
         for child in self.children:
             yield from child.walk()
 
 
 def split(raw: bytes, headers: Headers) -> Part:
-    """The tree of a mail's parts. An attached mail is one part. Raises `BadInput` past the limits."""
+    """Returns the tree of a mail's parts. An attached mail is one part. Raises `BadInput` past the limits."""
     if headers.is_cut:
         raise BadInput(msg("Your mail has more than {most} KB of headers.", most=LONGEST_HEADERS // 1024))
     view = memoryview(raw)
@@ -110,7 +114,7 @@ def _boundary(part: Part) -> bytes:
 
 
 def _dashed_lines(raw: bytes, at: int) -> Iterator[tuple[int, bytes]]:
-    """For each line that starts with two dashes, the line feed before it and the rest of it."""
+    """Yields, for each line that starts with `--`, the index of the line feed before it, and its rest."""
     # Looking for one byte is many times quicker, and base64 has no dash.
     while (dash := raw.find(b"-", at + 1)) >= 0 and (at := raw.find(b"\n--", dash - 1)) >= 0:
         yield at, b" ".join(raw[at + 3 : at + 3 + _LONGEST_BOUNDARY].partition(b"\n")[0].split())
@@ -118,11 +122,11 @@ def _dashed_lines(raw: bytes, at: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _part_after(raw: bytes, boundary: int) -> tuple[Part, int]:
-    """The part below a boundary, running to the end of the mail, and where its content starts."""
+    """Returns the part below a boundary, running to the end of the mail, and where its content starts."""
     start = raw.find(b"\n", boundary + 1) + 1 or len(raw)
     head = raw[start : start + _LONGEST_PART_HEADERS].partition(b"\n--")[0]
     headers = Headers(head if head.startswith((b"\r", b"\n")) or _FIELD.match(head) else b"")
-    if headers.body_start == _LONGEST_PART_HEADERS:  # they may yet say that this is an attachment
+    if headers.body_start == _LONGEST_PART_HEADERS:  # the unread headers may say that it is an attachment
         return Part(Headers(b"Content-Type: application/octet-stream"), memoryview(b"")), start
     start += headers.body_start
     return Part(headers, memoryview(raw)[start:]), start

@@ -1,4 +1,4 @@
-"""Chooses, among a body's texts, the ones that hold what the writer typed."""
+"""Chooses, among the texts of a mail, the ones that hold what the writer typed."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ _REACTION = re.compile(
 
 
 def readings(body: Body, *, is_marked: bool, answers_self: bool) -> Iterator[list[str]]:
-    """The writer's lines in the plain text, and then in the HTML if they differ. None is empty."""
+    """Yields the writer's lines in the plain text, and then those in the HTML if they differ.
+
+    No list is empty.
+    """
 
     def typed(text: str) -> list[str]:
         text = part_text.without_armour(text)
@@ -32,7 +35,7 @@ def readings(body: Body, *, is_marked: bool, answers_self: bool) -> Iterator[lis
         if plain and not is_run_together:
             yield plain
         if len(plain) > quotes.CLOSELY_READ and not is_run_together:
-            return  # this is no stub
+            return  # a plain part this long is no mere pointer to the HTML
         html = typed(section.html)
         if is_run_together and plain:
             if _squeezed(html) == _squeezed(plain):
@@ -46,7 +49,7 @@ def readings(body: Body, *, is_marked: bool, answers_self: bool) -> Iterator[lis
 
 
 def is_reaction(body: Body) -> bool:
-    """Whether the mail is what a press on an emoji sends. An emoji that was typed is an ordinary reply."""
+    """Whether a mail is what an app sends for a press on an emoji. A typed emoji is an ordinary reply."""
     if any(part.type == "text/vnd.google.email-reaction+json" for part in body.parts):
         return True
     if any(_REACTION.match((each.plain.strip() or each.html)[:500]) for each in body.sections[:1]):
@@ -58,7 +61,10 @@ def is_reaction(body: Body) -> bool:
 
 
 def _is_body_below(first: Section, second: Section) -> bool:
-    """Whether a part with no words of the writer's stands above the body, and not above an attached file."""
+    """Whether the second section is the mail's body, below a first that has none of the writer's words.
+
+    Otherwise it is an attached file.
+    """
     above, below = (each.plain.strip() or each.html.strip() for each in (first, second))
     if quotes.has_our_mail(above):
         return False
@@ -66,7 +72,7 @@ def _is_body_below(first: Section, second: Section) -> bool:
 
 
 def _without_quoted(html: list[str], section: Section, plain: list[str]) -> list[str]:
-    """Without the lines that are made of words which the plain text has, but not all as the writer's.
+    """Returns the HTML's lines without those whose words the plain text shows to be quoted.
 
     HTML has many ways to show a quote, and we know only some.
     """
@@ -86,4 +92,5 @@ def _words(text: str) -> set[str]:
 
 
 def _squeezed(lines: list[str]) -> str:
+    """Joins lines into one string with no white space."""
     return "".join("".join(lines).split())

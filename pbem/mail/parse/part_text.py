@@ -1,4 +1,4 @@
-"""The text of one MIME part: its charset, soft line breaks and PGP's armour undone."""
+"""Decodes the text of one MIME part: its charset, its soft line breaks and PGP's armour."""
 
 import re
 
@@ -21,7 +21,10 @@ _ENCRYPTED = "\n-----BEGIN PGP MESSAGE-----"
 
 
 def read(part: Part, most: int) -> str:
-    """The text, or the markup, in the first `most` bytes. Half a line may be half a turn, and is dropped."""
+    """Returns the text, or the HTML, in a part's first `most` bytes.
+
+    A line that is cut off is dropped, since half a line may be half a turn.
+    """
     is_html = part.type == "text/html"
     data = part.decoded(most * _ENCODED_BYTES)
     is_cut = len(part.content) > most * _ENCODED_BYTES
@@ -41,7 +44,10 @@ def read(part: Part, most: int) -> str:
 
 
 def visible(text: str) -> str:
-    """Without the marks that apps add. A control character is a letter that a wrong charset has spoilt."""
+    """Returns a text without the invisible characters that apps add.
+
+    A control character becomes U+FFFD, since it is a letter that a wrong charset has spoilt.
+    """
     for mark in _INVISIBLE:
         text = text.replace(mark, "")
     text = text.rstrip(_CONTROLS + "\n") + "\n"
@@ -51,11 +57,15 @@ def visible(text: str) -> str:
 
 
 def is_encrypted(text: str) -> bool:
+    """Whether a text has an inline PGP message."""
     return _ENCRYPTED in f"\n{text}"
 
 
 def without_armour(text: str) -> str:
-    """Clear-signed text as it was written, without what PGP has encrypted. No signature is checked."""
+    """Returns a text without PGP's signature lines and without what PGP has encrypted.
+
+    No signature is checked.
+    """
     text = f"\n{text}".partition(_ENCRYPTED)[0]
     signed = _SIGNED.search(text)
     if not signed or text[signed.start() - 1] != "\n":
@@ -65,7 +75,7 @@ def without_armour(text: str) -> str:
 
 
 def _without_images(html: bytes, most: int) -> bytes:
-    """A little over `most` bytes, of which none is spent on a photo in a `data:` address."""
+    """Returns the start of some HTML, a little over `most` bytes, without the pictures in `data:` URLs."""
     kept, at = b"", 0
     for _ in range(_MOST_INLINE_IMAGES):
         if (start := html.find(_INLINE_IMAGE, at, at + most - len(kept))) < 0:
@@ -78,7 +88,7 @@ def _without_images(html: bytes, most: int) -> bytes:
 
 
 def _unflowed(lines: list[str], drops_space: bool) -> str:
-    """Undo RFC 3676's soft line breaks."""
+    """Joins the lines that `format=flowed` has broken (RFC 3676)."""
     pieces: list[str] = []
     open_depth: int | None = None  # the quote depth of a line that goes on
     for line in lines:

@@ -14,9 +14,9 @@ from zlib import crc32
 from pbem.mail.parse import boilerplate, headings
 
 MOST_LINES = 4000  # a quote counts as one; text that is wrapped as usual reaches the limit on size first
-CLOSELY_READ = 200  # further down, notices stay, and whatever may be a heading ends the text
+CLOSELY_READ = 200  # lines; further down, notices stay, and whatever may be a heading ends the text
 _OPENING = re.compile(r"\[pbem:begin:([0-9a-f]{10}(?:([0-9a-f]{2})([0-9a-f]{6}))?)\]", re.IGNORECASE)
-_LETTER = re.compile(r"[^\W_]")  # all else may change when a mail is quoted
+_LETTER = re.compile(r"[^\W_]")  # only letters and digits are sure to survive quoting
 _MOST_FIRST_LETTERS, _SEARCHED_ABOVE, _MOST_SEARCHES = 255, 1000, 5
 _SIGNATURE = re.compile(r"[-–—－ー]{2}|\*-- ?\*")
 _QUOTE_MARKS = (">", "＞")
@@ -27,10 +27,14 @@ _ROW = re.compile(r"[^\d\s][^:：]{0,40}(?::\s|：)|==|- |\s\s")  # of a table o
 # Each quote becomes one of these lines.
 _QUOTE = ">"
 _BARE_QUOTE = "> bare"  # our mail with no `>` before it, so that only its markers show it
-_BARE_QUOTE_SIGN = "\0"  # stands for that in a text
+_BARE_QUOTE_SIGN = "\0"  # stands for a bare quote until the text is split into lines
 
 
 def markers(secret: str, first_words: str = "") -> tuple[str, str]:
+    """Returns the opening and the closing marker for a mail that we send.
+
+    `first_words` are those that will stand before the opening one.
+    """
     tag = sha256(f"marker {secret}".encode()).hexdigest()[:10]
     if letters := "".join(_LETTER.findall(first_words))[:_MOST_FIRST_LETTERS]:
         tag += f"{len(letters):02x}{_checksum(letters)}"
@@ -42,11 +46,12 @@ def _checksum(letters: str) -> str:
 
 
 def has_our_mail(text: str) -> bool:
+    """Whether a text quotes a mail of ours, as an opening marker shows."""
     return _OPENING.search(text) is not None
 
 
 def our_mail(text: str) -> str:
-    """The first mail of ours that a text quotes, without quote marks, a line to each paragraph or row."""
+    """Returns the first mail of ours that a text quotes, unquoted, with a line to each paragraph or row."""
     _, quoted, _ = next(_our_mails(text), (0, "", 0))
     pieces, above = [], ""
     for raw in quoted.split("\n", MOST_LINES)[:MOST_LINES]:
@@ -61,7 +66,7 @@ def our_mail(text: str) -> str:
 
 
 def without_our_mail(text: str) -> str:
-    """Put one quoted line in place of each of our mails."""
+    """Returns a text with one placeholder line in place of each mail of ours that it quotes."""
     kept, at = [], 0
     for count, (start, _, end) in enumerate(_our_mails(text)):
         above = text[at:start]
@@ -75,7 +80,10 @@ def without_our_mail(text: str) -> str:
 
 
 def _without_first_words(text: str, length: int, checksum: str) -> str:
-    """Each copy goes, however it was wrapped or decorated, since a gateway's banner may repeat them."""
+    """Removes our mail's first words from a text, finding them by the count and checksum of their letters.
+
+    Every copy goes, however it was wrapped or decorated, since a gateway's banner may repeat them.
+    """
     places = [found.start() for found in _LETTER.finditer(text)]
     letters, kept, at = "".join(text[place] for place in places), [], 0
     for first in range(len(letters) - length + 1 if length else 0):
@@ -88,7 +96,7 @@ def _without_first_words(text: str, length: int, checksum: str) -> str:
 
 
 def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
-    """The person's own lines, with an empty one between paragraphs.
+    """Returns the lines of a text that its writer typed, with an empty one between paragraphs.
 
     is_marked: any quoted text has our markers, since this replies to our mail or to none
     answers_self: it replies to the person's own earlier mail, whose commands are quoted unmarked
@@ -106,7 +114,7 @@ def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
 
 
 def _our_mails(text: str) -> Iterator[tuple[int, str, int]]:
-    """Where each starts, what stands between its markers, and where it ends."""
+    """Yields, for each mail of ours in a text, its start, what stands between its markers, and its end."""
     end = 0
     while opening := _OPENING.search(text, end):
         closing = f"[pbem:end:{opening[1]}]"
@@ -116,7 +124,10 @@ def _our_mails(text: str) -> Iterator[tuple[int, str, int]]:
 
 
 def _lines(text: str) -> list[str]:
-    """Stripped, and cut where an app glued two together. A quote is one line, and so is a gap."""
+    """Splits a text into stripped lines, of which a whole quote is one, and so is a run of empty ones.
+
+    A line is cut in two where an app glued a heading or a signature to it.
+    """
     lines: list[str] = []
     for found in islice(_LINE_OR_QUOTE.finditer(without_our_mail(text)), MOST_LINES):
         gap, quote, line = found.groups()
@@ -130,12 +141,16 @@ def _lines(text: str) -> list[str]:
 
 
 def _is_banner(lines: list[str]) -> bool:
-    """A banner names no tile, unless it is the kind that repeats the start of our mail."""
+    """Whether the lines above our quoted mail are a gateway's banner, and not the writer's.
+
+    A banner names no tile, unless it is the kind that repeats the start of our mail.
+    """
     text = " ".join(lines[:20])[:2000]
     return "pbem" in text or not boilerplate.names_a_tile(text)
 
 
 def _unglued(line: str) -> list[str]:
+    """Splits a line where an app put a quote's heading or its signature straight after the writer's words."""
     below: list[str] = []
     for glued_at in (headings.glued_at, boilerplate.signature_at):
         if at := glued_at(line):
@@ -144,7 +159,7 @@ def _unglued(line: str) -> list[str]:
 
 
 def _stretches(lines: list[str], is_marked: bool, answers_self: bool) -> Iterator[tuple[str, list[str]]]:
-    """The runs of lines that are no quote and no heading of one, each with the quote above it."""
+    """Yields each run of lines that is no quote and no heading of one, as the quote above it and the run."""
     above, stretch = "", list[str]()
     index = next_quote = 0
     while index < len(lines):
@@ -176,6 +191,6 @@ def _stretches(lines: list[str], is_marked: bool, answers_self: bool) -> Iterato
             stretch.append("")  # some type between the heading and the quote, or in its place
             index = end
         else:
-            stretch.append(line)  # it tells whose words the next are
+            stretch.append(line)  # the heading is kept, to show that the next words are someone else's
             index += 1
     yield above, stretch

@@ -11,5 +11,8 @@ LARGEST_MAIL = 10 * 1024 * 1024
 
 
 def take_in(db: Connection, arrivals: Sequence[Arrival]) -> None:
-    """Store mails, each with its game for ordering. No MIME is parsed, so no mail can make this fail."""
+    """Stores mails in the inbox, each with its likeliest game, so that a game's mail stays in order.
+
+    No MIME is parsed, so no mail can make this fail.
+    """
     inbox.add(db, [(mail, keys.likeliest(mail.recipients, mail.raw)) for mail in arrivals])

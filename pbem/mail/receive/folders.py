@@ -37,6 +37,8 @@ _JUNK_NAME = re.compile(rf"(?:.*[./])?{any_of('junk_folders')}", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class _Cursor:
+    """How far one folder has been read, in UIDs."""
+
     mailbox: str  # changes with the account, the folder or its UIDVALIDITY, which all void the numbers below
     found_up_to: int  # the last UID that was there before us
     taken_up_to: int = 0
@@ -45,7 +47,7 @@ class _Cursor:
 
 @dataclass(frozen=True)
 class Wanted:
-    """A mail that is to be taken."""
+    """A mail in an IMAP folder that is to be stored in our inbox."""
 
     folder: "Folder"
     uid: int
@@ -54,7 +56,7 @@ class Wanted:
 
 @dataclass
 class Session:
-    """A connection that has logged in, and what its folders share."""
+    """An IMAP connection that has logged in, and what its folders share."""
 
     client: IMAPClient
     account: str
@@ -64,7 +66,7 @@ class Session:
     selected: str | None = None
 
     def junk_folders(self) -> list[str]:
-        """Those with the special-use flag (RFC 6154), or else those with a usual name."""
+        """Returns the spam folders' names: those flagged so (RFC 6154), or else those with a usual name."""
         listed = {str(name): set(map(bytes.lower, flags)) for flags, _, name in self.client.list_folders()}
         usable = [name for name, flags in listed.items() if rb"\noselect" not in flags]
         flagged = [name for name in usable if rb"\junk" in listed[name]]
@@ -72,7 +74,7 @@ class Session:
 
 
 class Folder:
-    """One look at one folder."""
+    """One IMAP folder during one poll, with its stored cursor."""
 
     def __init__(self, session: Session, name: str, is_junk: bool = False) -> None:
         self._session = session
@@ -82,7 +84,7 @@ class Folder:
         self._cursor = self._stored_cursor(self._select())
 
     def wanted(self) -> Iterator[Wanted]:
-        """In the order of their UIDs. The caller must take each before it asks for the next."""
+        """Yields the new mails that are to be stored, by UID. The caller must `take` each before the next."""
         last_taken = self._cursor.taken_up_to
         if last_taken and self._client.search(["UID", str(last_taken), "UNSEEN"]):
             self._mark_read(last_taken)  # we were stopped between storing it and marking it
@@ -97,6 +99,7 @@ class Folder:
                     self._store_cursor(db, replace(self._cursor, checked_up_to=batch[-1]))
 
     def take(self, uid: int) -> None:
+        """Stores a mail in our inbox, moves the cursor past it, and marks it as read."""
         # It is too late to refuse a huge mail, and its text comes before its photos, so we take its start.
         for mail in self._fetch([uid], LARGEST_MAIL).values():
             with self._session.database.write() as db:
@@ -106,12 +109,13 @@ class Folder:
 
     @property
     def _client(self) -> IMAPClient:
-        """The connection, with this folder selected."""
+        """The IMAP connection, with this folder selected."""
         if self._session.selected != self._name and self._select() != self._cursor.mailbox:
             raise IMAPClientError("a folder was renumbered while it was read")
         return self._session.client
 
     def _select(self) -> str:
+        """Selects this folder, and returns a name for it that changes if its mails are renumbered."""
         session = self._session
         session.selected = None
         validity = session.client.select_folder(self._name)[b"UIDVALIDITY"]
@@ -119,6 +123,7 @@ class Folder:
         return f"{session.account}/{self._name};{validity}"
 
     def _stored_cursor(self, mailbox: str) -> _Cursor:
+        """Returns the folder's cursor, and stores a new one if it has none or was renumbered."""
         session = self._session
         with session.database.read() as db:
             stored = server.get(db, self._cursor_name)
@@ -141,13 +146,17 @@ class Folder:
         return [Wanted(self, uid, self._arrival_time(listed[uid])) for uid in present if uid not in unwanted]
 
     def _needs_key(self, uid: int, listed: dict[bytes, Any]) -> bool:
-        """Junk does. So does mail that was there before us, unless it is recent and unread."""
+        """Whether a mail is taken only if it has a valid key.
+
+        That holds for junk, and for mail that was there before our first poll, unless it is recent and
+        unread.
+        """
         is_old = self._session.clock() - self._arrival_time(listed) > _RECENT
         is_read = SEEN in listed.get(b"FLAGS", ())
         return self._is_junk or (uid <= self._cursor.found_up_to and (is_old or is_read))
 
     def _has_key(self, mail: Arrival) -> bool:
-        """A bounce's token counts as one."""
+        """Whether a mail has a valid reply key, or the token of a bounce."""
         stored = StoredMail(0, mail.arrived_at, mail.sender, mail.recipients, mail.raw)
         with self._session.database.read() as db:
             try:
@@ -161,7 +170,7 @@ class Folder:
                 return keys.in_raw(db, mail.raw) is not None
 
     def _fetch(self, uids: list[int], most_bytes: int) -> dict[int, Arrival]:
-        """Leaves out any that somebody has just deleted."""
+        """Downloads the start of each mail, by UID, leaving out any that somebody has just deleted."""
         fetched = self._client.fetch(uids, ["INTERNALDATE", f"BODY.PEEK[]<0.{most_bytes}>"])
         mails = {}
         for uid in uids:
@@ -173,6 +182,7 @@ class Folder:
         return mails
 
     def _arrival(self, raw: bytes, arrived_at: datetime) -> Arrival:
+        """Wraps a fetched mail for the inbox, taking the sender and the recipients from its headers."""
         headers, own_address = Headers(raw), self._session.own_address
         named = re.findall(r"[^\s<>,;\"]+", " ".join(headers[name][:2000] for name in _RECIPIENT_HEADERS))
         ours = (own_address, f"postmaster@{own_address.rpartition('@')[2]}")

@@ -1,4 +1,4 @@
-"""Fetches mail from an ordinary mailbox: logs in, and looks at our folder and at Junk."""
+"""Fetches mail from an ordinary mailbox by IMAP: from our folder and from Junk."""
 
 import heapq
 import logging
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class ImapPoller:
+    """Copies new mail from an IMAP mailbox to the inbox at each `poll`, and backs off after a failure."""
+
     def __init__(
         self,
         database: Database,
@@ -37,7 +39,10 @@ class ImapPoller:
         every_seconds: float = 30,
         access_token: Callable[[], str] | None = None,
     ) -> None:
-        """With `access_token`, a URL that has no password logs in by XOAUTH2."""
+        """Sets up polling, without connecting.
+
+        With `access_token`, a URL with no password logs in by XOAUTH2.
+        """
         self._database = database
         self._url = urlsplit(url)
         self._folder = unquote(self._url.path).strip("/") or "INBOX"
@@ -50,7 +55,7 @@ class ImapPoller:
         self._backoff = Backoff(clock)
 
     def poll(self) -> bool:
-        """Store all new mail. False if there was none, or the mailbox is out of reach."""
+        """Stores all new mail. Returns False if there was none, or the mailbox is out of reach."""
         if not self._backoff.is_due:
             return False
         started = self._clock()
@@ -68,7 +73,10 @@ class ImapPoller:
         return has_new
 
     def why_unreadable(self) -> str | None:
-        """Try the login and the folders, and take no mail. The reason has the provider's own words."""
+        """Tries the login and the folders, and returns the provider's reason if they fail.
+
+        It takes no mail.
+        """
         try:
             session = self._live_session()
             for name in (self._folder, *session.junk_folders()):
@@ -86,7 +94,10 @@ class ImapPoller:
         self._session = None
 
     def _live_session(self) -> Session:
-        """Providers end sessions as a routine, such as when the token expires. That is no outage."""
+        """Returns a session that is logged in, and connects again if the last one has ended.
+
+        Providers end sessions as a routine, such as when the token expires. That is no outage.
+        """
         if self._session:
             with suppress(IMAPClientError, OSError):
                 self._session.client.noop()
@@ -108,7 +119,10 @@ class ImapPoller:
         return self._session
 
     def _take_new(self, session: Session) -> bool:
-        """A Junk folder that cannot be opened is a failure, which stops the clocks but not the other mail."""
+        """Stores the new mail of all folders, oldest first, and returns whether there was any.
+
+        If a Junk folder cannot be opened, it raises after storing the other mail, so that the clocks stop.
+        """
         folders, refusal = [], None
         for name in session.junk_folders():
             try:
@@ -129,6 +143,7 @@ class ImapPoller:
         return has_new
 
     def _reason(self, error: Exception) -> str:
+        """Returns an error's text for the operator, without the password."""
         words = _BYTES_LITERAL.sub(r"\2", str(error)) or type(error).__name__
         words = tidied(words, unquote(self._url.password or ""))
         return f"it refused the login: {words}" if isinstance(error, LoginError) else words

@@ -23,6 +23,10 @@ log = logging.getLogger(__name__)
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext | None:
+    """Returns the context for STARTTLS, or None if no certificate is set.
+
+    Raises `SettingsError` for a bad one.
+    """
     if settings.tls_certificate is None:
         if settings.tls_key:
             raise SettingsError("PBEM_TLS_KEY is set, and PBEM_TLS_CERT is not.")
@@ -38,6 +42,8 @@ def tls_context(settings: Settings) -> ssl.SSLContext | None:
 
 
 class Listener:
+    """The aiosmtpd handler that takes mail for our address and stores it in the inbox."""
+
     def __init__(
         self, database: Database, own_address: str, clock: Clock, on_stored: Callable[[], object]
     ) -> None:
@@ -54,6 +60,7 @@ class Listener:
     async def serve(
         self, listening: socket.socket, *, lmtp: bool = False, tls: ssl.SSLContext | None = None
     ) -> asyncio.Server:
+        """Starts to accept SMTP or LMTP connections on a socket, and returns the server."""
         loop, session = asyncio.get_running_loop(), LmtpSession if lmtp else SmtpSession
         hostname = self._domain  # without one, each connection does a blocking look-up
         return await loop.create_server(
@@ -69,7 +76,10 @@ class Listener:
         self._on_stored()
 
     async def _store_all(self) -> None:
-        """All mail that comes during one commit shares the next. A hang-up does not cancel this task."""
+        """Commits the waiting mails in batches, and tells each one's session how that went.
+
+        All mail that comes during one commit shares the next. A hang-up does not cancel this task.
+        """
         while self._unstored:
             batch, self._unstored, failure = self._unstored, [], None
             try:
@@ -102,7 +112,10 @@ class Listener:
         return "250 2.0.0 Stored"
 
     async def handle_exception(self, error: Exception) -> str:
-        """aiosmtpd's own answer would be a permanent 500, and the mail would be lost."""
+        """Logs an error and answers with a temporary failure, so that the sender tries again.
+
+        aiosmtpd's own answer would be a permanent 500, and the mail would be lost.
+        """
         log.error(
             "A mail was put off: %s", error if isinstance(error, StoreError) else without_secrets(error)
         )
@@ -110,5 +123,5 @@ class Listener:
 
 
 def _storable(address: str) -> str:
-    """Without the bytes that are not UTF-8, or that a database refuses in text."""
+    """Returns an address with `?` for the bytes that are not UTF-8, or that a database refuses in text."""
     return address.encode("utf-8", "replace").decode().replace("\0", "?")

@@ -1,4 +1,4 @@
-"""One SMTP or LMTP connection: aiosmtpd, with limits and without its traps."""
+"""Handles one SMTP or LMTP connection: aiosmtpd's sessions, with limits on connections, size and time."""
 
 import asyncio
 import re
@@ -22,6 +22,8 @@ _PLAIN_PATH = re.compile(r"<([-+=\w]+(?:\.[-+=\w]+)*@[-\w]+(?:\.[-\w]+)*)>(?: (\
 
 @dataclass
 class Limits:
+    """The listener's limits on connections, recipients and time, with the count of open connections."""
+
     connections: int = 100
     connections_from_one_host: int = 10  # not for loopback, where the operator's own mail server is
     recipients: int = 100
@@ -35,7 +37,9 @@ class Limits:
 
 
 class SmtpSession(SMTP):
-    # It sets how much is read ahead. A mail's own lines may have any length, as real ones do.
+    """One SMTP connection, which is refused or ended if it passes the `Limits`."""
+
+    # This sets how much is read ahead. A mail's own lines may have any length, as real ones do.
     line_length_limit = 64 * 1024
 
     def __init__(self, handler: Any, limits: Limits, **options: Any) -> None:
@@ -59,7 +63,7 @@ class SmtpSession(SMTP):
                 _hang_up(transport, "421 4.3.2 Too many connections. Please try again later")
                 return
             self._limits.open_by_host[self._host] += 1
-            # Or the answer to EHLO, which is written line by line, stalls for 40 ms.
+            # Without this, the answer to EHLO, which is written line by line, stalls for 40 ms.
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._deadline = self.loop.call_later(
                 self._limits.session_seconds,
@@ -84,13 +88,19 @@ class SmtpSession(SMTP):
             _hang_up(self.transport, _TOO_LARGE)
 
     def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
-        """The usual address needs no parser, and the library's is slow."""
+        """Splits the argument of MAIL or RCPT into the address and its options.
+
+        The usual form is matched directly, since the library's parser is slow.
+        """
         plain = _PLAIN_PATH.fullmatch(arg)
         return (plain[1], plain[2] or "") if plain else super()._getaddr(arg)
 
     @syntax("DATA")
     async def smtp_DATA(self, arg: str) -> None:
-        """aiosmtpd's own goes line by line, so that 10 MB of empty lines take it 15 s and 1 GB."""
+        """Reads a mail's content in blocks, and hands it to the handler.
+
+        aiosmtpd's own goes line by line, so that 10 MB of empty lines take it 15 s and 1 GB.
+        """
         envelope = self.envelope
         if arg or not (envelope and envelope.rcpt_tos):
             await super().smtp_DATA(arg)  # which refuses it
@@ -106,12 +116,13 @@ class SmtpSession(SMTP):
         await self.push(status)
 
     async def push(self, status: AnyStr) -> None:
+        """Sends a reply to the client, in our own words if it says that a mail is too large."""
         is_too_large = isinstance(status, str) and status.startswith("552 ")
         await (super().push(_TOO_LARGE) if is_too_large else super().push(status))
 
 
 class LmtpSession(SmtpSession, LMTP):
-    """LMTP answers DATA once for each recipient (RFC 2033). aiosmtpd answers once in all."""
+    """One LMTP connection. It answers DATA once for each recipient (RFC 2033), which aiosmtpd does not."""
 
     _answers_owed = 1
 
@@ -124,7 +135,10 @@ class LmtpSession(SmtpSession, LMTP):
 
 
 async def _read_mail(reader: asyncio.StreamReader) -> bytes | None:
-    """What follows DATA, with its dots unstuffed (RFC 5321, 4.5.2). None if it is too large."""
+    """Reads the mail that follows DATA, and unstuffs its dots (RFC 5321, 4.5.2).
+
+    Returns None if it is too large.
+    """
     data = bytearray(b"\r\n")  # so that the first line starts as the others do
     searched, is_too_large = 0, False
     while (end := data.find(_END_OF_MAIL, searched)) < 0:
@@ -146,6 +160,7 @@ async def _read_mail(reader: asyncio.StreamReader) -> bytes | None:
 
 
 def _hang_up(transport: asyncio.BaseTransport | None, status: str) -> None:
+    """Sends a last reply and closes the connection."""
     if isinstance(transport, asyncio.WriteTransport):
         transport.write(f"{status}\r\n".encode())
         # A plain close would wait for ever on a peer that does not read.

@@ -28,6 +28,8 @@ _MARKER = re.compile(r"\[pbem:\w+:\w+\]")  # by which the server knows its own w
 
 @dataclass(frozen=True)
 class ReceivedMail:
+    """A mail that the demo has delivered to its Maildir."""
+
     id: str
     path: Path
     arrived: datetime
@@ -56,14 +58,19 @@ class ReceivedMail:
 
     @property
     def key(self) -> str:
+        """The reply key in the mail's Message-ID."""
         return self.headers.get("message-id", "").strip("<").partition("@")[0]
 
     def is_named_in(self, new: "NewMail") -> bool:
+        """Whether the text of a new mail has this mail's reply key."""
         return bool(self.key) and self.key in new.text
 
 
 class NewMail(NamedTuple):
-    """`id` is made when its form is drawn, so the server sees a form that is sent twice as one mail."""
+    """A mail that a visitor is writing.
+
+    Its `id` is made when its form is drawn, so the server sees a form that is sent twice as one mail.
+    """
 
     id: UUID
     text: str = ""
@@ -71,12 +78,16 @@ class NewMail(NamedTuple):
 
     @classmethod
     def from_link(cls, mailto: str) -> Self:
+        """Returns a new mail with the body and the subject of a `mailto:` link."""
         fields = dict(parse_qsl(urlsplit(mailto).query.replace("+", "%2B")))
         return cls(new_id(), fields.get("body", "").replace("\r\n", "\n"), fields.get("subject", ""))
 
     @property
     def date(self) -> datetime:
-        """That of its id, which counts 100 ns from the start of the Gregorian calendar."""
+        """The time at which the id was made.
+
+        A UUID counts 100 ns from the start of the Gregorian calendar.
+        """
         return datetime.fromtimestamp(self.id.time // 10**7 - 12_219_292_800).astimezone()
 
 
@@ -107,10 +118,12 @@ def _data_url(picture: MIMEPart) -> str:
 
 
 def new_id() -> UUID:
+    """Returns a UUID that holds the present time, for a `NewMail`."""
     return uuid1(node=1)
 
 
 def recipient(mailto: str) -> str:
+    """Returns the address in a `mailto:` link."""
     return unquote(urlsplit(mailto).path)
 
 
@@ -119,13 +132,14 @@ def _parsed(path: Path) -> EmailMessage:
 
 
 def _content(message: EmailMessage, subtype: str) -> str:
+    """Returns a mail's `plain` or `html` body, or an empty string."""
     part = message.get_body((subtype,))
     return str(part.get_content()) if part else ""
 
 
 @lru_cache(maxsize=2 * _MOST_FILES_READ)
 def _received(path: Path) -> ReceivedMail:
-    """A Maildir's files never change, and an open mailbox asks for them every second."""
+    """Reads a mail's file. It is cached, since such files never change and an open page asks every second."""
     message = _parsed(path)
     lines = [line for line in _MARKER.sub("", _content(message, "plain")).splitlines() if line.strip()]
     return ReceivedMail(
@@ -138,7 +152,7 @@ def _received(path: Path) -> ReceivedMail:
 
 
 def mailboxes(settings: Settings) -> dict[str, list[ReceivedMail]]:
-    """Each practice player's recent mail, newest first."""
+    """Returns each practice player's recent mail, newest first."""
     files = [path for folder in ("new", "cur") for path in (settings.maildir / folder).glob("*")]
     files.sort(key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
     by_address: dict[str, list[ReceivedMail]] = {address: [] for address in PLAYERS.values()}
@@ -148,6 +162,7 @@ def mailboxes(settings: Settings) -> dict[str, list[ReceivedMail]]:
 
 
 def send(settings: Settings, player: str, new: NewMail, answered: ReceivedMail | None) -> None:
+    """Sends a practice player's mail to the SMTP listener. With `answered`, it is a reply to that mail."""
     message, text = EmailMessage(policy.SMTP.clone(max_line_length=998)), new.text
     message["From"] = f"{player} <{PLAYERS[player]}>"
     message["Date"] = format_datetime(new.date)

@@ -1,4 +1,7 @@
-"""The practice mailbox. Whoever reads it can play as its two players, so it is for this machine only."""
+"""The pages of the practice mailbox, which suggest commands so that the demo can be played with taps alone.
+
+Whoever opens them can play as both practice players, so they are served only to this machine.
+"""
 
 import re
 import time
@@ -33,6 +36,7 @@ blueprint = Blueprint("practice", __name__, url_prefix="/practice")
 
 
 def is_safe(settings: Settings) -> bool:
+    """Whether the practice mailbox may be served: the server is on loopback, and has no relay and no IMAP."""
     return is_loopback(settings.host) and settings.relay is None and settings.imap is None
 
 
@@ -60,6 +64,7 @@ def _uncached(response: Response) -> Response:
 
 
 def _find(mailboxes: dict[str, list[ReceivedMail]], player: str, mail_id: str) -> ReceivedMail:
+    """Returns one of a player's mails, or aborts with 404."""
     return next((mail for mail in mailboxes[player] if mail.id == mail_id), None) or abort(
         404, msg("No such mail.")
     )
@@ -74,7 +79,10 @@ def _known_player(_endpoint: str | None, values: dict[str, str] | None) -> None:
 @blueprint.get("/", strict_slashes=False)
 @blueprint.get("/<player>")
 def mailbox(player: str = "ada") -> str | Response:
-    """`mail` is a mail's id, `new`, or `list` for a phone's inbox. Without it the newest mail is shown."""
+    """Shows a practice player's inbox and one mail, by default the newest.
+
+    The parameter `mail` is a mail's id, `new` for an empty form, or `list` for a phone's inbox.
+    """
     mailboxes, chosen = mail_client.mailboxes(site().settings), request.args.get("mail")
     if chosen in (None, "list"):
         shown = next(iter(mailboxes[player]), None)
@@ -87,7 +95,10 @@ def mailbox(player: str = "ada") -> str | Response:
 @blueprint.get("/write")
 @blueprint.get("/<player>/write")
 def write(player: str | None = None) -> str | Response:
-    """Opens a `mailto:` link. One that has the key of a player's mail opens as that player."""
+    """Shows the form for a new mail, filled in from the `mailto:` link in the parameter `link`.
+
+    A link that has the key of a player's mail opens as that player.
+    """
     mailboxes, link = mail_client.mailboxes(site().settings), request.args.get("link", "")
     new = NewMail.from_link(link)
     holders = (name for name, mails in mailboxes.items() if any(mail.is_named_in(new) for mail in mails))
@@ -96,6 +107,7 @@ def write(player: str | None = None) -> str | Response:
 
 @blueprint.get("/of/<address>")
 def mailbox_of(address: str) -> BaseResponse:
+    """Redirects to the mailbox of the practice player who has an address."""
     player = next((name for name, own in PLAYERS.items() if own == address), "ada")
     return redirect(url_for(".mailbox", player=player), 303)
 
@@ -107,7 +119,7 @@ def _page(
     new: NewMail,
     link: str = "",
 ) -> str | Response:
-    """An open page asks again and again with its `newest`, and gets nothing until that has changed."""
+    """Renders the mailbox, or answers 204 to a page that polls with `newest` when no mail has come since."""
     newest = " ".join(mails[0].id for mails in mailboxes.values() if mails)
     if request.args.get("newest") == newest:
         return Response(status=204)
@@ -131,6 +143,8 @@ def _page(
 
 @blueprint.get("/<player>/<mail_id>.html")
 def mail_html(player: str, mail_id: str) -> Response:
+    """Serves a mail's HTML for the page's frame. Its `mailto:` links to the server open in the mailbox."""
+
     def relink(link: str) -> str:
         is_to_us = link.startswith("mailto:") and is_same_mailbox(
             mail_client.recipient(link), site().settings.address
@@ -154,6 +168,7 @@ def attachment(player: str, mail_id: str, number: int) -> Response:
 
 @blueprint.post("/<player>")
 def send(player: str) -> BaseResponse:
+    """Sends the form's mail as a practice player, waits for the answers, and redirects to the inbox."""
     settings, answered = site().settings, request.form.get("mail")
     mail = _find(mail_client.mailboxes(settings), player, answered) if answered else None
     given = request.form.get("id", type=UUID)
@@ -168,7 +183,7 @@ def send(player: str) -> BaseResponse:
 
 
 def _wait_for_answers() -> None:
-    """So that the next page shows them without JavaScript or a reload."""
+    """Waits briefly for the inbox and the outbox to empty, so that the next page has the answers."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with site().database.read() as db:
@@ -178,7 +193,10 @@ def _wait_for_answers() -> None:
 
 
 def _suggested_commands(player: str) -> list[str]:
-    """The bot comes first, as it answers at once."""
+    """Returns commands that a newcomer might put in a new mail.
+
+    The bot comes first, as it answers at once.
+    """
     first_game = next(iter(notation.GAMES))
     others = [address for name, address in PLAYERS.items() if name != player]
     return [
@@ -191,7 +209,10 @@ def _suggested_commands(player: str) -> list[str]:
 
 
 def _board_link(mail: ReceivedMail) -> str | None:
-    """Where the mail's own button leads. On a phone, that button is two screens down."""
+    """Returns a mail's link to the tapping board, if it has exactly one.
+
+    On a phone, the mail's own button is two screens down.
+    """
     found = _COMPOSER_LINK.findall(mail.text())
     if len(found) != 1:
         return None
@@ -202,6 +223,7 @@ def _board_link(mail: ReceivedMail) -> str | None:
 
 
 def _suggested_replies(db: Connection, mail: ReceivedMail) -> list[str]:
+    """Returns commands that make sense as a reply to a mail."""
     if mail.headers.get("x-pbem-kind") == "invite":
         return ["accept", "decline", "rules", "help"]
     live = keys.find_live(db, [mail.key])
@@ -209,6 +231,7 @@ def _suggested_replies(db: Connection, mail: ReceivedMail) -> list[str]:
 
 
 def _replies_to_key(db: Connection, key: Key) -> list[str]:
+    """Returns the commands that suit the question, exercise or game that a live key is for."""
     scope = key.scope
     if scope.request_id and (asked := requests.get(db, scope.request_id)).is_open:
         count = len(asked.readings)

@@ -1,1 +1,1 @@
-"""The routes, as one Flask blueprint to a module. Their markup is in `templates/web/`."""
+"""The routes, as Flask blueprints. Their markup is in `templates/web/`."""

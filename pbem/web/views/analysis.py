@@ -1,6 +1,6 @@
 """The analysis board and the explorer. All their state is in the URL: a position, and turns from it.
 
-Whatever is wrong with that URL, they show as much of it as is right, and say what is not.
+If part of the URL is wrong, they show the rest and say what is wrong.
 """
 
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ blueprint = Blueprint("analysis", __name__)
 
 @dataclass
 class Board:
-    """What a request asks to see."""
+    """The analysis board that a URL describes, with whatever was wrong in that URL."""
 
     variant: notation.Game
     replay: Replay
@@ -47,22 +47,28 @@ class Board:
 
     @cached_property
     def path(self) -> list[str]:
+        """The turns that lead to the position on show."""
         return list(map(str, self.replay.path()))
 
     def tree(self) -> Tree:
         return Tree().add_line(self.replay.record)
 
     def showing(self, tree: Tree, path: list[str]) -> dict[str, Any]:
-        """The parameters of a page."""
+        """Returns the query parameters of the page that shows a tree after the turns of `path`."""
         return self.replay.kept | tree.parameters(path)
 
     def after_playing(self, turn: object) -> dict[str, Any]:
+        """Returns the query parameters of this board with one more turn played."""
         return self.showing(self.tree(), [*self.path, str(turn)])
 
     def redirect(self, parameters: dict[str, Any]) -> BaseResponse:
         return redirect(url_for(str(request.endpoint), name=self.variant.name, **parameters), 303)
 
     def page(self, template: str, is_refused: bool = False, **values: Any) -> Response:
+        """Renders a template with this board and the links that edit it.
+
+        The status is 400 after any fault.
+        """
         path, promoted, pruned = self.path, self.tree(), self.tree()
         if self.replay.branch.number:
             promoted.promote(path)
@@ -82,7 +88,7 @@ class Board:
 
 
 def _start(variant: notation.Game, name: str) -> tuple[Position, Message | None]:
-    """The position in a parameter, or else the usual one and what is wrong."""
+    """Returns the position in the named query parameter, or else the usual set-up and any fault."""
     try:
         fen = bounded_position(request.args.get(name, "").strip())
         return variant.from_fen(fen) if fen else variant.default_start, None
@@ -91,7 +97,10 @@ def _start(variant: notation.Game, name: str) -> tuple[Position, Message | None]
 
 
 def _requested_line(variant: notation.Game) -> tuple[Record, Message | None, Message | None]:
-    """With the faults of its position and of its turns. A bad position leaves what the form had before."""
+    """Returns the record that the query describes, the fault of its position, and the fault of its turns.
+
+    If the position is bad, the record is the one that the form had before.
+    """
     start, position_fault = _start(variant, "fen")
     if position_fault:
         start = _start(variant, "old_fen")[0]
@@ -101,7 +110,10 @@ def _requested_line(variant: notation.Game) -> tuple[Record, Message | None, Mes
 
 
 def _requested_board(name: str | None) -> Board:
-    """Ends the request with a redirect where the URL has more in it than names the page."""
+    """Returns the board that the request describes.
+
+    A request with `old_turns` or `later` is ended with a redirect to the board's plain URL.
+    """
     variant = find_variant(name)
     record, position_fault, turn_fault = _requested_line(variant)
     fen = None if record.start == variant.default_start else record.start.fen()
@@ -118,7 +130,10 @@ def _requested_board(name: str | None) -> Board:
 
 
 def _with_later_turns(record: Record) -> Tree:
-    """After the browser's Back, history.js sends the turns of the page that was left, to keep them."""
+    """Returns a record's turns merged with those of the parameter `later`, if they fit on the board.
+
+    After the browser's Back, history.js sends the turns of the page that was left, to keep them.
+    """
     later = Record(record.start)
     variations.play(later, request.args["later"], MOST_TURNS)
     merged = Tree().add_line(later).add_line(record)
@@ -128,6 +143,10 @@ def _with_later_turns(record: Record) -> Tree:
 @blueprint.get("/analysis")
 @blueprint.get("/analysis/<name>")
 def board(name: str | None = None) -> BaseResponse:
+    """Shows the analysis board.
+
+    A turn that was typed, or tapped to its end, redirects to the board after it.
+    """
     asked = _requested_board(name)
     replay, (draft, steps) = asked.replay, _requested_draft(asked)
     typed, fault = "" if asked.faults else request.args.get("turn", "").strip(), None
@@ -159,7 +178,10 @@ def board(name: str | None = None) -> BaseResponse:
 
 
 def _requested_draft(asked: Board) -> tuple[Draft, list[str]]:
-    """Steps count only on the position that they were meant for."""
+    """Returns the turn that is being tapped out, and its steps.
+
+    They are dropped if the URL has a fault, as they were meant for another position.
+    """
     position = asked.replay.position
     with noting_faults() as faults:
         steps = [] if asked.faults else steps_parameter()
@@ -173,6 +195,7 @@ def _requested_draft(asked: Board) -> tuple[Draft, list[str]]:
 
 @blueprint.get("/analysis/<name>.pgn")
 def line_as_record(name: str) -> BaseResponse:
+    """Serves the turns on the analysis board as a PGN file."""
     variant = find_variant(name)
     record, position_fault, turn_fault = _requested_line(variant)
     if position_fault or turn_fault:
@@ -181,7 +204,11 @@ def line_as_record(name: str) -> BaseResponse:
 
 
 class Continuations(NamedTuple):
-    """What was played from one position. A row's link is in `known`, or else its turn within `around`."""
+    """The turns that the archive's games played from one position, with the parameters of their links.
+
+    A turn that is on the board already has its own in `known`. Any other replaces the placeholder in
+    `around`.
+    """
 
     position: Position
     turns: list[tuple[str, Score]]
@@ -192,6 +219,7 @@ class Continuations(NamedTuple):
 @blueprint.get("/explorer")
 @blueprint.get("/explorer/<name>")
 def explorer(name: str | None = None) -> Response:
+    """Shows which turns the archive's games played from a position, and the newest of those games."""
     asked = _requested_board(name)
     variant, replay, path = asked.variant, asked.replay, asked.path
     with noting_faults() as faults:
@@ -227,7 +255,10 @@ def explorer(name: str | None = None) -> Response:
 
 
 def _continuations(asked: Board, position: Position, turns: list[tuple[str, Score]]) -> Continuations:
-    """A full board keeps only the turns that lead here."""
+    """Adds their links to the turns from a position.
+
+    On a full board, a new turn's link keeps only the turns that lead to this position.
+    """
     if position is not asked.replay.position:
         return Continuations(
             position, turns, {}, asked.replay.kept | {"fen": position.fen(), "turns": _ANY_TURN}

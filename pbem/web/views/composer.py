@@ -1,4 +1,4 @@
-"""A turn of a running game, made by tapping, and played with the token of a mail's link.
+"""The page on which a player taps out a turn of a running game, and plays it with the token of a mail's link.
 
 The link's secrets are in its fragment, which a browser never sends. `composer.js` uses them.
 """
@@ -28,7 +28,7 @@ from pbem.web.parameters import load_game, number_parameter, steps_parameter, vi
 from pbem.web.templating import render, say
 
 _KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
-_KEY_START = 10  # 50 bits say who is looking, and the other 80 stay in the browser
+_KEY_START = 10  # characters of a key: 50 bits say who is looking, and the other 80 stay in the browser
 _SECRETS = rf"([{keys.ALPHABET}]{{{keys.LENGTH}}})(?:\.({tokens.LINK_PATTERN}))?"
 _ESCAPED_FRAGMENT = re.compile(rf"%(?:25)*23({_SECRETS})?[^&]*")
 
@@ -36,7 +36,7 @@ blueprint = Blueprint("composer", __name__)
 
 
 class Outcome(NamedTuple):
-    """What a POST did."""
+    """What to tell the player after a POST, and the HTTP status."""
 
     words: Message | None  # None where the page says it all
     status: int = 200
@@ -53,6 +53,10 @@ class Link:
 
     @classmethod
     def read(cls, game: StoredGame, holder: Holder | None) -> "Link":
+        """Builds the link from the request's query.
+
+        A holder who plays in the game decides the seat and the revision.
+        """
         ply, revision = number_parameter("ply"), number_parameter("revision")
         if holder and holder.player in (game.white, game.black):
             revision, seat = holder.scope.revision, game.side_of(holder.player)
@@ -64,11 +68,11 @@ class Link:
         return cls(game.ply if ply is None else ply, revision, seat, holder)
 
     def is_outdated(self, game: StoredGame) -> bool:
-        """After an undo the game comes to the same ply again, so that is not enough."""
+        """Whether the game has changed since the link was made. The ply alone would miss an undo."""
         return (self.ply, self.revision) != (game.ply, game.revision)
 
     def turn_played(self, db: Connection, game: StoredGame) -> str | None:
-        """The turn that this link was for, if it has been played and nothing was taken back since."""
+        """Returns the turn that this link was for, if it has been played and nothing was taken back since."""
         since = game.ply - self.ply
         if self.revision is None or since < 1 or self.seat is not _side_to_move(game, self.ply):
             return None
@@ -83,7 +87,10 @@ def _side_to_move(game: StoredGame, ply: int | None) -> Side:
 
 @blueprint.before_request
 def _restore_fragment() -> Response | None:
-    """Some mail gateways turn a link's `#` into `%23`. No page is served at such a URL, or links to one."""
+    """Redirects a URL in which a mail gateway turned `#` into `%23` to the URL that was meant.
+
+    Such a URL has the link's secrets in its query, so no page is served at it or links to it.
+    """
     query = request.query_string.decode("latin-1")
     found = _ESCAPED_FRAGMENT.search(query)
     if found is None:
@@ -101,6 +108,10 @@ def _uncached(response: Response) -> Response:
 
 @blueprint.get("/games/<int:number>/move")
 def compose(number: int) -> str:
+    """Shows the board for tapping out a turn.
+
+    The start of a key, in a header, says which player is looking.
+    """
     start = request.headers.get("X-PBEM-Reader", "")
     is_start = re.fullmatch(f"[{keys.ALPHABET}]{{{_KEY_START}}}", start)
     with site().database.read() as db:
@@ -112,6 +123,7 @@ def compose(number: int) -> str:
 
 @blueprint.post("/games/<int:number>/move")
 def play(number: int) -> tuple[str, int]:
+    """Plays the form's turn, or its answer to an offer, as the holder of the form's token."""
     turn, answer = request.form.get("turn"), request.form.get("answer")
     if (bool(turn), answer) not in ((True, None), (False, "accept"), (False, "decline")):
         # Translators: "turn", "answer", "accept" and "decline" are a form's own words, and stay as they are.
@@ -142,7 +154,10 @@ def play(number: int) -> tuple[str, int]:
 
 
 def _refused(refusal: Refusal | None) -> Outcome | None:
-    """Some refusals' own words are for a mail."""
+    """Returns the outcome for a refusal, or None if there was none.
+
+    It rewords those that are worded for a mail.
+    """
     match refusal:
         case None:
             return None
@@ -156,6 +171,7 @@ def _refused(refusal: Refusal | None) -> Outcome | None:
 
 
 def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str, Any]:
+    """Returns the values for composer.html."""
     game, _ = load_game(db, number)
     link, position = Link.read(game, holder), game.position
     is_outdated, viewer = link.is_outdated(game), viewer_parameter(link.seat)
@@ -198,7 +214,10 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
 
 
 def _mail(game: StoredGame, link: Link, turn: str) -> str:
-    """A `mailto:` link. Its words are what the server looks for, so they are the same in every language."""
+    """Returns a `mailto:` link that sends a turn, with a placeholder for the key.
+
+    The server looks for the words of its body, so they are the same in every language.
+    """
     is_of_many_games = link.holder and link.holder.key.scope.boards
     command = f"game {game.id}: {turn}" if is_of_many_games else turn
     return mailto(site().settings.address, f"{command}\n\nReference: {_KEY}\n", say(title(game)))

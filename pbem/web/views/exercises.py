@@ -47,7 +47,10 @@ def puzzles(name: str | None = None, number: int = 1) -> Response:
 
 
 def _page(template: str, start: Exercise, **values: Any) -> Response:
-    """A turn is tried as the last of `turns`, typed as `turn`, or tapped to its end in `steps`."""
+    """Renders an exercise, and judges the solver's newest turn.
+
+    That turn is the last of the parameter `turns`, typed as `turn`, or tapped to its end in `steps`.
+    """
     exercise, answered, verdict = _replayed(start)
     steps, typed, fault = [] if exercise.is_solved else steps_parameter(), request.args.get("turn", ""), None
     draft = exercise.position.draft(steps)
@@ -86,7 +89,11 @@ def _page(template: str, start: Exercise, **values: Any) -> Response:
 
 
 def _replayed(exercise: Exercise) -> tuple[Exercise, Exercise | None, Verdict | None]:
-    """After the solver's turns in the URL, up to the first wrong one. With the last that was judged."""
+    """Plays the solver's turns in the URL, up to the first wrong one.
+
+    Returns the exercise after them, the exercise before the last that was judged, and the verdict on that
+    one.
+    """
     answered = verdict = None
     for text in request.args.get("turns", "").split():
         answered, verdict = exercise, exercise.judge(exercise.position.parse(text))
@@ -97,6 +104,7 @@ def _replayed(exercise: Exercise) -> tuple[Exercise, Exercise | None, Verdict | 
 
 
 def _tried(exercise: Exercise, draft: Draft | None, typed: str) -> Turn | None:
+    """Returns the turn that the solver typed or finished tapping, if any."""
     if typed and not exercise.is_solved:
         return exercise.position.parse(typed)
     return draft.turn if draft and not draft.choices else None

@@ -35,19 +35,24 @@ blueprint = Blueprint("exports", __name__)
 def download(
     body: str | bytes, content_type: str, name: str, disposition: str = "attachment"
 ) -> BaseResponse:
+    """Returns a response that is saved under a file name, or a 304 if the client has the same content."""
     response = _named(Response(body, content_type=content_type), name, disposition)
     response.add_etag()
     return response.make_conditional(request)
 
 
 def _named(response: Response, name: str, disposition: str) -> Response:
+    """Gives a response a file name, and tells caches to check it before each use."""
     response.headers["Content-Disposition"] = f'{disposition}; filename="{name}"'
     response.headers["Cache-Control"] = "no-cache"  # a game goes on, and its players may be renamed
     return response
 
 
 def _unless_unchanged(source: str, respond: Callable[[], Response]) -> Response:
-    """For what is costly to make: its ETag comes from what it is made of."""
+    """Answers 304 if the client's ETag matches `source`, and otherwise calls `respond`.
+
+    `source` stands for all that the response is made from, so a costly one need not be made to be compared.
+    """
     tag = sha256(f"{_RELEASE} {source}".encode()).hexdigest()[:32]
     response = Response(status=304) if request.if_none_match.contains_weak(tag) else respond()
     response.set_etag(tag, weak=True)
@@ -60,6 +65,7 @@ def all_records() -> Response:
 
 
 def streamed_records(wanted: Filter, name: str) -> Response:
+    """Streams the games that match a filter as one PGN file."""
     texts = partial(records.export_text, site().database, wanted, site().settings.site_url)
     return _streamed(wanted, texts, PGN, name)
 
@@ -78,6 +84,7 @@ def _streamed(
     name: str,
     has_deadlines: bool = False,
 ) -> Response:
+    """Streams an export as a file, or answers 304 if the games that match have not changed."""
     with heavy_work(), site().database.read() as db:
         filters.for_export(db, wanted)
         state = listing.version(db, wanted)
@@ -93,7 +100,11 @@ def _streamed(
 
 
 def _chunks(texts: Iterator[str]) -> Iterator[str]:
-    """The first is empty, and is taken while a refusal or a silent database can still get an error status."""
+    """Joins texts into chunks for streaming, while it holds a place for a download.
+
+    The first chunk is empty. The caller takes it early, while a refusal or a database error can still set the
+    status.
+    """
     with site().downloads.place(request.environ) as place:
         chunk = next(texts, "")
         yield ""
@@ -110,7 +121,7 @@ def _chunks(texts: Iterator[str]) -> Iterator[str]:
 
 @blueprint.get("/games.atom")
 def feed() -> BaseResponse:
-    """The latest results: everyone's, one game's or one player's."""
+    """Serves the latest results as an Atom feed: all, one variant's or one player's."""
     if any(request.args.get(name) for name in filters.NAMES if name not in ("variant", "player")):
         # Translators: "variant" and "player" are the names of parameters, and stay as they are.
         abort(400, msg("A feed takes only the filters variant and player."))

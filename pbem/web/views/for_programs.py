@@ -48,7 +48,10 @@ BLUEPRINTS = (robots_blueprint, metrics_blueprint, unsubscribe_blueprint)
 
 @robots_blueprint.get("/robots.txt")
 def robots() -> Response:
-    """Crawlers ask only at the root of a host, so a proxy may bring them here without the path prefix."""
+    """Serves robots.txt.
+
+    Crawlers ask only at the root of a host, so a proxy may bring them here without the path prefix.
+    """
     prefix = urlsplit(site().settings.site_url).path or request.script_root
     rules = [f"Allow: {prefix}{path}" for path in _ALLOWED]
     rules += [f"Disallow: {prefix}{path}" for path in _DISALLOWED]
@@ -57,6 +60,7 @@ def robots() -> Response:
 
 @metrics_blueprint.get("/metrics")
 def metrics() -> Response:
+    """Serves the Prometheus metrics to a client that has the metrics token."""
     token = site().settings.metrics_token
     if token is None:
         abort(404)
@@ -70,6 +74,8 @@ def metrics() -> Response:
 
 
 class _FromDatabase(Collector):
+    """Collects the metrics from the database, so that any web process speaks for the whole server."""
+
     def collect(self) -> Iterator[Metric]:
         with site().database.read() as db:
             backlog, seen, now = queues.backlog(db), pauses.last_seen(db), site().clock()
@@ -97,6 +103,10 @@ class _FromDatabase(Collector):
 
 @unsubscribe_blueprint.route("/unsubscribe/<token>", methods=["GET", "POST"])
 def unsubscribe(token: str) -> str:
+    """Stops all mail to the token's address on a POST (RFC 8058).
+
+    A GET only asks, because virus scanners follow links.
+    """
     with site().database.read() as db:
         key = tokens.find(db, tokens.UNSUBSCRIBE, token)
     if key is None:

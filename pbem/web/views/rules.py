@@ -39,7 +39,7 @@ blueprint = Blueprint("rules", __name__)
 
 
 class Block(NamedTuple):
-    """A paragraph, a heading, a list or a table."""
+    """A paragraph, a heading, a list or a table of the rules, as HTML."""
 
     html: Markup
     is_table: bool
@@ -47,15 +47,19 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagram:
+    """An example in the rules: a position, perhaps with a legal turn or the refusal of an illegal one."""
+
     fen: str
     caption: str
-    pictures: range  # of the page's
+    pictures: range  # indexes into the page's pictures
     turn: str | None
     refusal: Message | None
 
 
 @dataclass(frozen=True)
 class Page:
+    """One game's rules in one language, ready for the template."""
+
     language: str
     parts: list[tuple[list[Block], Diagram | None]] = field(default_factory=list)
     headings: list[tuple[str, str]] = field(default_factory=list)  # an anchor and its text
@@ -79,7 +83,7 @@ def diagram(name: str, number: int) -> Response:
 
 @cache
 def page(variant: str, language: str = languages.ENGLISH) -> Page:
-    """In English if the rules have not been translated."""
+    """Builds a game's rules page, in English if the rules have not been translated."""
     parts = resources.rules_parts(variant, language)
     made = Page(languages.ENGLISH if parts == resources.rules_parts(variant) else language)
     marks = {mark.say(languages.catalogue(made.language)) for mark in _RULING_MARKS}
@@ -91,7 +95,10 @@ def page(variant: str, language: str = languages.ENGLISH) -> Page:
 
 
 def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks: set[str]) -> Block:
-    """Gives a heading its anchor, makes a bold "(our ruling)" a badge, and labels a wide table's cells."""
+    """Renders one block of Markdown, and adds any heading to `headings`.
+
+    A heading gets an anchor, a bold "(our ruling)" becomes a badge, and a wide table's cells get labels.
+    """
     columns = [_words(node) for node in block.walk() if node.tag == "th"]
     for node in block.walk():
         if node.tag == "h2":
@@ -110,10 +117,12 @@ def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks:
 
 
 def _words(node: SyntaxTreeNode) -> str:
+    """Returns the text of a Markdown node, without its markup."""
     return " ".join(each.content for each in node.walk() if each.type == "text" and each.content)
 
 
 def _diagram(variant: str, fields: dict[str, str], pictures: list[Picture]) -> Diagram:
+    """Builds a diagram from the fields of its comment, and appends its pictures to `pictures`."""
     position, first = notation.position(variant, fields.get("position")), len(pictures)
     shown, rings = position, fields.get("rings", "").split()
     if "steps" in fields:
@@ -131,6 +140,7 @@ def _diagram(variant: str, fields: dict[str, str], pictures: list[Picture]) -> D
 
 
 def _refusal(position: Position, text: str) -> Message:
+    """Returns why a turn is illegal in a position. Raises `ValueError` if it is legal."""
     try:
         position.parse(text)
     except notation.IllegalTurnError as error:

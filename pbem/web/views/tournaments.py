@@ -24,7 +24,7 @@ from pbem.web.templating import CacheKey, cache_key, render
 from pbem.web.views import exports
 
 _PAST_ON_A_PAGE = 40
-_LADDER_GAMES = 12  # that are running, and that are over
+_LADDER_GAMES = 12  # are listed of the running games, and as many of the finished
 
 blueprint = Blueprint("tournaments", __name__)
 
@@ -51,14 +51,17 @@ def _find(db: Connection, number: int) -> Tournament:
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
-    """Those with a place, or before the start all, in the order of joining."""
+    """Returns the entrants who have a place, best first. Before any has, it returns all who are still in."""
     placed = sorted((each for each in entries if each.place), key=lambda each: each.place or 0)
     return placed or [each for each in entries if each.is_in]
 
 
 @blueprint.get("/tournaments/<int:number>")
 def page(number: int) -> str:
-    """It has one group's cross-table and boards, so that it stays quick however many play."""
+    """Shows a tournament.
+
+    Only one group's cross-table and boards are on it, so it is quick however many play.
+    """
     with site().database.read() as db:
         tournament = _find(db, number)
         shown = _ladder(db, number) if tournament.is_ladder else _round_robin(db, tournament)
@@ -66,6 +69,7 @@ def page(number: int) -> str:
 
 
 def _ladder(db: Connection, number: int) -> dict[str, Any]:
+    """Returns the template's values for a ladder."""
     rungs = pairings.rungs(db, number)
     return {
         "entrants": len(rungs),
@@ -77,7 +81,7 @@ def _ladder(db: Connection, number: int) -> dict[str, Any]:
 
 
 def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
-    """The group that is asked for, or else the final, or else the first."""
+    """Returns the template's values for the group that is asked for, or else the final or the first."""
     groups, group = pairings.groups(db, tournament.id), number_parameter("group")
     if group is None:
         group = min(groups, default=1)
@@ -105,6 +109,7 @@ def _round_robin(db: Connection, tournament: Tournament) -> dict[str, Any]:
 def _cross_table(
     played: tuple[Pairing, ...], people: tuple[tuple[int, str, bool], ...], _key: CacheKey
 ) -> Markup:
+    """Renders a group's cross-table and its running games. `_key` only keeps cached results apart."""
     names = {number: name for number, name, _ in people}
     html = render(
         "cross_table.html",

@@ -51,7 +51,7 @@ def form() -> str:
 
 @blueprint.post("/upload")
 def replay() -> Response:
-    """A refusal gives the page back with the text, so that it can be mended or sent again."""
+    """Replays the record that was sent. A refused one comes back in the form, to be mended or sent again."""
     text = ""
     try:
         text = _sent_text()
@@ -68,6 +68,7 @@ def replay() -> Response:
 
 
 def _replayed(text: str) -> Response:
+    """Renders the page for an uploaded text: its errors, its warnings, and the chosen game."""
     reader = _reader(text)
     for tags in reader.tags:
         bounded_position(tags.get("FEN", ""))
@@ -77,7 +78,7 @@ def _replayed(text: str) -> Response:
         chosen = number_parameter("game", len(games), 1) or next(iter(records), 0)
         record = records.get(chosen)
         replayed = record and Replay(record)
-    tidied = str(record) if record else ""  # each step sends this form of it back
+    tidied = str(record) if record else ""  # each step through the game posts this again
     if len(tidied) > MOST_CHARACTERS:
         abort(413, _TOO_LARGE)
     if len(tidied) >= MOST_TOKENS:  # a shorter text cannot have too many
@@ -100,6 +101,10 @@ def _replayed(text: str) -> Response:
 
 
 def _sent_text() -> str:
+    """Returns the decoded text of the uploaded file, or else of the form's field.
+
+    Aborts if it is too large.
+    """
     request.max_content_length = request.max_form_memory_size = _MOST_BYTES
     try:
         file = request.files.get("file")

@@ -4,7 +4,7 @@ Each `CacheKey` has a Jinja environment of its own, so whatever an environment c
 and the right links.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache
@@ -146,6 +146,10 @@ class _Templates(Environment):
             inner_outline=lambda tile: svg.points((x * 0.92, y * 0.92) for x, y in tile.outline),
         )
         self.filters.update({name: self._cached(name, size) for name, size in _CACHED_MACROS.items()})
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Gives each template a copy of the globals. They never change, and Jinja's live view is slow."""
+        return {**self.globals, **(d or {})}
 
     def say(self, value: Any) -> Any:
         """Translates a `Message`, and returns any other value unchanged.

@@ -49,7 +49,8 @@ def test_whatever_has_words_varies_with_the_header(club):
 @pytest.mark.parametrize("prefix", ["", "/club"])
 def test_the_choice_is_in_every_link_and_form(club, prefix):
     club.play(club.start(), "C@e3")
-    for path in ("/", "/games", "/games/1", "/games/1/move", "/analysis", "/rules", "/upload", "/nowhere"):
+    paths = "/ /games /games/1 /games/1/move /analysis /rules /upload /nowhere /players/ada /leaders"
+    for path in (*paths.split(), "/explorer", "/learn", "/puzzles", "/tournaments"):
         page = club.site.get(f"{path}?lang=ja", environ_overrides={"SCRIPT_NAME": prefix}).text
         own = re.findall(r'(?:href|action|src)="([/?][^"]*)"', page)
         assert {link.count("lang=") for link in own if "/static/" not in link} == {1}, path

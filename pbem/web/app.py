@@ -8,7 +8,7 @@ from pbem.store import Database, StoreError
 from pbem.store.db import server
 from pbem.store.db.schema import migrate
 from pbem.store.play.games import get as get_game
-from pbem.web import error_pages, practice, templating
+from pbem.web import error_pages, language, practice, templating
 from pbem.web.context import Site, site
 from pbem.web.downloads import Downloads
 from pbem.web.views import (
@@ -16,15 +16,13 @@ from pbem.web.views import (
     composer,
     exercises,
     exports,
+    for_programs,
     front,
     game,
     games,
-    metrics,
     players,
-    robots,
     rules,
     tournaments,
-    unsubscribe,
     upload,
 )
 
@@ -41,7 +39,10 @@ def create_app(
     demo: bool = False,
     clock: Clock = system_clock,
 ) -> Flask:
-    """The site. `demo` adds the practice mailbox, where the settings make that safe."""
+    """Builds the site, after bringing the database's schema up to date.
+
+    `demo` adds the practice mailbox, if the settings keep all mail on this machine.
+    """
     settings = settings or load_settings()
     database = database or Database(settings.database)
     migrate(database)
@@ -51,10 +52,13 @@ def create_app(
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
     app.extensions["pbem"] = Site(settings, database, clock, Downloads(clock))
-    pages = (front, games, players, rules, composer, analysis, upload, unsubscribe, error_pages)
-    for views in (*pages, game, exercises, tournaments, exports, metrics, robots):
+    pages = (front, games, players, rules, composer, analysis, upload, error_pages)
+    for views in (*pages, game, exercises, tournaments, exports):
         app.register_blueprint(views.blueprint)
+    for blueprint in for_programs.BLUEPRINTS:
+        app.register_blueprint(blueprint)
     has_practice = demo and practice.is_safe(settings)
+    language.install(app)
     templating.install(app, settings, has_practice)
     if has_practice:
         app.register_blueprint(practice.blueprint)
@@ -64,6 +68,7 @@ def create_app(
 
 
 def _health() -> Response:
+    """Answers 200 if the database can be read, and 503 if not."""
     try:
         with site().database.read() as db:
             get_game(db, 1)
@@ -73,6 +78,7 @@ def _health() -> Response:
 
 
 def _secured(response: Response) -> Response:
+    """Adds the security headers to a response."""
     response.headers.setdefault("Content-Security-Policy", _POLICY)
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"

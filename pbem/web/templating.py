@@ -1,19 +1,19 @@
 """Renders the templates in the visitor's language, and gives them their functions and filters.
 
-Each language, and each path prefix that the site is served under, has a Jinja environment of its own. So
-whatever an environment caches has the right words and the right links.
+Each `CacheKey` has a Jinja environment of its own, so whatever an environment caches has the right words
+and the right links.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache
 from gettext import NullTranslations
 from math import hypot
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Flask, current_app, request
-from jinja2 import FileSystemLoader
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
 import notation
@@ -27,9 +27,8 @@ from pbem.messages.tournaments import descriptions
 from pbem.settings import Settings
 from pbem.store.play.games import UNKNOWN_DATE
 from pbem.store.play.players import ANONYMOUS
-from pbem.web.language import keep_choice, query_in, spoken, visitor_language
-from pbem.web.links import Links, mailto, query
-from pbem.web.quick_jinja import QuickEnvironment
+from pbem.web.language import chosen_language, query_in, spoken, visitor_language
+from pbem.web.links import Links
 
 # The macros of cached.html, each with the number of its results that are kept.
 _CACHED_MACROS = {
@@ -49,31 +48,45 @@ _CACHED_MACROS = {
 }
 
 
+class CacheKey(NamedTuple):
+    """The parts of a request that change the words and the links of any rendered template."""
+
+    language: str
+    chosen_language: str | None
+    path_prefix: str
+
+
+def cache_key() -> CacheKey:
+    return CacheKey(visitor_language(), chosen_language(), request.script_root)
+
+
 def install(app: Flask, settings: Settings, has_practice: bool) -> None:
+    """Sets an app up for `render`. Each Jinja environment is made when it is first needed."""
+
     @lru_cache(maxsize=16)
-    def environment(language: str, _path_prefix: str) -> _Templates:
-        return _Templates(language, settings, has_practice)
+    def environment(key: CacheKey) -> _Templates:
+        return _Templates(key.language, settings, has_practice)
 
     app.extensions["pbem.templates"] = environment
-    app.after_request(keep_choice)
 
 
 def render(template: str, /, **values: Any) -> str:
+    """Renders a template of `templates/web/` in the visitor's language."""
     return _environment().get_template(template).render(values)
 
 
 def say(words: str) -> str:
-    """A message in the visitor's language, where it is needed outside a template."""
+    """Translates a message into the visitor's language, for use outside a template."""
     return str(_environment().say(words))
 
 
 def picture_svg(picture: Picture) -> str:
-    """With its description in the visitor's language."""
+    """Returns a picture as SVG, with its description in the visitor's language."""
     return _environment().picture_svg(picture)
 
 
-class _Templates(QuickEnvironment):
-    """The templates in one language, under the path prefix of the request that first needs them."""
+class _Templates(Environment):
+    """A Jinja environment for one language, with the links of the request that first needs it."""
 
     def __init__(self, language: str, settings: Settings, has_practice: bool) -> None:
         self.catalogue = languages.catalogue(language)
@@ -89,13 +102,17 @@ class _Templates(QuickEnvironment):
             cache_size=-1,
         )
         self.policies["ext.i18n.trimmed"] = self.newstyle_gettext = True
-        links = Links(settings.site_url)
+        links = Links(settings, has_practice)
+        self._label = cache(lambda text: self._filled(text, self.catalogue.gettext(text), {}))
         self.globals.update(
             _=self.gettext,
             gettext=self.gettext,
             ngettext=self.ngettext,
             url_for=links.url_for,
-            mailto=mailto,
+            path_for=links.path_for,
+            language_query=links.language_query,
+            language_field=links.language_field,
+            mailto=links.mail_link,
             language=language,
             languages=spoken(),
             query_in=query_in,
@@ -114,8 +131,9 @@ class _Templates(QuickEnvironment):
         )
         self.filters.update(
             game_url=links.game_url,
+            game_path=links.game_path,
             public=links.public,
-            query=query,
+            query=links.query,
             game_title=games.title,
             standing=games.standing,
             clock=times.clock,
@@ -129,22 +147,31 @@ class _Templates(QuickEnvironment):
         )
         self.filters.update({name: self._cached(name, size) for name, size in _CACHED_MACROS.items()})
 
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Gives each template a copy of the globals. They never change, and Jinja's live view is slow."""
+        return {**self.globals, **(d or {})}
+
     def say(self, value: Any) -> Any:
-        """Every value that a template prints passes through here."""
+        """Translates a `Message`, and returns any other value unchanged.
+
+        All that is printed passes through it.
+        """
         return value.say(self.catalogue) if isinstance(value, Message) and self.translates else value
 
     # These two stand in for Jinja's own, which would leave a value that is a `Message` in English.
     def gettext(self, text: str, /, **values: Any) -> Markup:
-        return self._filled(text, self.catalogue.gettext(text), values)
+        return self._filled(text, self.catalogue.gettext(text), values) if values else self._label(text)
 
     def ngettext(self, one: str, many: str, count: int, /, **values: Any) -> Markup:
         return self._filled(one, self.catalogue.ngettext(one, many, count), {"num": count, **values})
 
     def _filled(self, source: str, translated: str, values: dict[str, Any]) -> Markup:
+        """Puts values into a translated message, translating and escaping each."""
         said = {name: each if type(each) is int else escape(self.say(each)) for name, each in values.items()}
         return Markup(_as_markup(source, translated) % said)
 
     def one_of(self, links: Iterable[Markup]) -> Markup:
+        """Joins links as "a, b or c", in this environment's language."""
         return Markup(self.say(one_of(map(escape, links))))
 
     def picture_svg(self, picture: Picture) -> str:
@@ -153,7 +180,9 @@ class _Templates(QuickEnvironment):
         return notation.to_svg(picture)
 
     def _cached(self, name: str, size: int) -> Callable[..., Markup]:
-        @lru_cache(maxsize=size, typed=True)  # or text would be taken for the same markup
+        """Returns a macro of cached.html as a function that keeps its last `size` results."""
+
+        @lru_cache(maxsize=size, typed=True)  # typed, since a `str` equals the same `Markup`
         def macro(*arguments: Hashable) -> Markup:
             return Markup(getattr(self.get_template("cached.html").module, name)(*arguments))
 
@@ -161,22 +190,21 @@ class _Templates(QuickEnvironment):
 
 
 def _tile_centres(picture: Picture) -> Markup:
+    """Returns `name,x,y` for each tile, with spaces between, for the board's script."""
     return Markup(" ".join([f"{name},{x},{y}" for name, (x, y, _) in picture.tiles.items()]))
 
 
 def _tile_reach(picture: Picture) -> int:
-    """From a tile's centre to its corners."""
+    """Returns the distance from a tile's centre to its corners."""
     return round(hypot(*next(iter(picture.tiles.values())).outline[0]))
 
 
 @cache
 def _as_markup(source: str, translated: str) -> str:
-    """A message with no tag in it is plain text, so a translator's quotes cannot end an attribute."""
+    """Escapes a translation unless its English has a tag, so that a translator's quote ends no attribute."""
     return translated if "<" in source else str(escape(translated))
 
 
 def _environment() -> _Templates:
-    environment: _Templates = current_app.extensions["pbem.templates"](
-        visitor_language(), request.script_root
-    )
+    environment: _Templates = current_app.extensions["pbem.templates"](cache_key())
     return environment

@@ -1,44 +1,36 @@
-"""The turns on an analysis board as they stand in its URL: `A B (C D) E`, with variations as in a record."""
+"""Reads, edits and writes the turns in an analysis board's URL, such as `A B (C D) E` with a variation."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from notation import Line, NotationError, Record
-from notation.messages import Message, msg
-from pbem.web.parameters import too_many_turns
+from notation.records.raw_game import RawGame
 
-_TOKEN = re.compile(r"[()]|[^\s()]+")
+from notation import Line, Record
+from notation.messages import Message
+from notation.records import movetext
+from pbem.web.parameters import too_many_turns
 
 
 def play(record: Record, text: str, most: int) -> Message | None:
-    """Add turns to a record up to the first fault, and say what that is."""
-    tokens = _TOKEN.findall(text)
-    turns = [index for index, token in enumerate(tokens) if token not in "()"]
+    """Adds the turns of a URL to a record, up to the first fault, and returns that fault.
+
+    It is a fault to have over `most` turns or variations, but not to leave a variation open.
+    """
+    tokens = text.replace("(", " ( ").replace(")", " ) ").split()
+    turns = [index for index, token in enumerate(tokens) if token not in ("(", ")")]
     brackets = [index for index, token in enumerate(tokens) if token == "("]
     end = min([*turns[most:], *brackets[most:], len(tokens)])
-    fault = _play(record, tokens[:end])
-    return too_many_turns(most) if tokens[end:] else fault
-
-
-def _play(record: Record, tokens: list[str]) -> Message | None:
-    lines: list[Line] = [record]
-    for token in tokens:
-        if token == ")" and len(lines) == 1:
-            return msg("A ) closes no variation.")
-        try:
-            if token == "(":
-                lines.append(lines[-1].branch())
-            elif token == ")":
-                lines.pop()
-            else:
-                lines[-1].play(token)
-        except NotationError as error:
-            return error.message
-    return None
+    kept, reason = tokens[:end], None
+    kept += [")"] * (kept.count("(") - kept.count(")"))
+    try:
+        movetext.replay(RawGame(1, rows=[(1, kept)]), record)
+    except movetext.Fault as fault:
+        reason = fault.reason
+    return too_many_turns(most) if tokens[end:] else reason
 
 
 def written(line: Line) -> str:
+    """Returns a line's turns and variations as they stand in a URL."""
     words = []
     for ply, turn in enumerate(line.turns, 1):
         words += [str(turn), *(f"({written(variation)})" for variation in _variations(line, ply))]
@@ -53,7 +45,7 @@ class Tree(dict[str, "Tree"]):
     """The turns that were tried in a position, each with what follows it. The first is the main line's."""
 
     def add_line(self, line: Line) -> "Tree":
-        """Take in a line that starts here, with its variations."""
+        """Adds a line that starts in this position, with its variations, and returns this tree."""
         here = self
         for ply, turn in enumerate(line.turns, 1):
             after = here.setdefault(str(turn), Tree())
@@ -63,17 +55,21 @@ class Tree(dict[str, "Tree"]):
         return self
 
     def after(self, path: Iterable[str]) -> "Tree":
-        """What follows some turns. Those that are new are added, as variations where there was a turn."""
+        """Returns the subtree after some turns, adding any that are new.
+
+        A new turn beside an old one is a variation.
+        """
         here = self
         for turn in path:
             here = here.setdefault(turn, Tree())
         return here
 
     def size(self) -> int:
+        """Returns the number of turns, with those of all variations."""
         return len(self) + sum(each.size() for each in self.values())
 
     def promote(self, path: Iterable[str]) -> None:
-        """Make some turns the main line."""
+        """Makes a sequence of turns the main line."""
         here = self
         for turn in path:
             for other in [each for each in here if each != turn]:
@@ -81,7 +77,7 @@ class Tree(dict[str, "Tree"]):
             here = here[turn]
 
     def parameters(self, path: list[str]) -> dict[str, Any]:
-        """The `turns`, `line` and `ply` of a page that shows this tree after some turns."""
+        """Returns the `turns`, `line` and `ply` of a page that shows this tree after some turns."""
         target, words, found, last_line = self.after(path), [], 0, 0
 
         def write(here: Tree, line: int) -> None:

@@ -1,34 +1,42 @@
-"""The practice mailbox. Whoever reads it can play as its two players, so it is for this machine only."""
+"""The pages of the practice mailbox, which suggest commands so that the demo can be played with taps alone.
+
+Whoever opens them can play as both practice players, so they are served only to this machine.
+"""
 
 import re
 import time
-from html import unescape
 from io import BytesIO
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 from uuid import UUID
 
 from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
-from markupsafe import escape
 from werkzeug.wrappers import Response as BaseResponse
 
+import notation
+from notation import Side
 from notation.messages import all_of, msg
 from pbem.addresses import is_same_mailbox
 from pbem.settings import Settings, is_loopback
-from pbem.store.mail import inbox, outbox
+from pbem.store import Connection
+from pbem.store.mail import inbox, keys, outbox, requests
+from pbem.store.mail.keys import Key
+from pbem.store.play import games
 from pbem.web.context import site
-from pbem.web.practice import mail_client, suggestions
+from pbem.web.language import chosen_language
+from pbem.web.practice import mail_client
 from pbem.web.practice.mail_client import PLAYERS, NewMail, ReceivedMail
 from pbem.web.templating import render
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 _MAIL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
-_MAIL_LINK = re.compile(r' href="(mailto:[^"]*)"')
+_COMPOSER_LINK = re.compile(r"/games/\d+/move\?\S+")
 _PATIENCE_SECONDS = 5
 
 blueprint = Blueprint("practice", __name__, url_prefix="/practice")
 
 
 def is_safe(settings: Settings) -> bool:
+    """Whether the practice mailbox may be served: the server is on loopback, and has no relay and no IMAP."""
     return is_loopback(settings.host) and settings.relay is None and settings.imap is None
 
 
@@ -55,23 +63,8 @@ def _uncached(response: Response) -> Response:
     return response
 
 
-@blueprint.after_app_request
-def _mail_links_open_here(response: Response) -> Response:
-    """On every page, and in the mails themselves. No mail app could reach the demo."""
-
-    def redirected(found: re.Match[str]) -> str:
-        link = unescape(found[1])
-        if not is_same_mailbox(mail_client.recipient(link), site().settings.address):
-            return found[0]
-        reader = (request.view_args or {}).get("player") if request.blueprint == blueprint.name else None
-        return f' href="{escape(url_for("practice.write", player=reader, link=link))}"'
-
-    if response.mimetype == "text/html" and not response.is_streamed:
-        response.set_data(_MAIL_LINK.sub(redirected, response.get_data(as_text=True)))
-    return response
-
-
 def _find(mailboxes: dict[str, list[ReceivedMail]], player: str, mail_id: str) -> ReceivedMail:
+    """Returns one of a player's mails, or aborts with 404."""
     return next((mail for mail in mailboxes[player] if mail.id == mail_id), None) or abort(
         404, msg("No such mail.")
     )
@@ -86,20 +79,26 @@ def _known_player(_endpoint: str | None, values: dict[str, str] | None) -> None:
 @blueprint.get("/", strict_slashes=False)
 @blueprint.get("/<player>")
 def mailbox(player: str = "ada") -> str | Response:
-    """`mail` is a mail's id, `new`, or `list` for a phone's inbox. Without it the newest mail is shown."""
+    """Shows a practice player's inbox and one mail, by default the newest.
+
+    The parameter `mail` is a mail's id, `new` for an empty form, or `list` for a phone's inbox.
+    """
     mailboxes, chosen = mail_client.mailboxes(site().settings), request.args.get("mail")
     if chosen in (None, "list"):
         shown = next(iter(mailboxes[player]), None)
     else:
         shown = None if chosen == "new" else _find(mailboxes, player, chosen)
-    new = NewMail(mail_client.new_id(), "" if shown else suggestions.for_new_mail(player)[0])
+    new = NewMail(mail_client.new_id(), "" if shown else _suggested_commands(player)[0])
     return _page(mailboxes, player, shown, new)
 
 
 @blueprint.get("/write")
 @blueprint.get("/<player>/write")
 def write(player: str | None = None) -> str | Response:
-    """Opens a `mailto:` link. One that has the key of a player's mail opens as that player."""
+    """Shows the form for a new mail, filled in from the `mailto:` link in the parameter `link`.
+
+    A link that has the key of a player's mail opens as that player.
+    """
     mailboxes, link = mail_client.mailboxes(site().settings), request.args.get("link", "")
     new = NewMail.from_link(link)
     holders = (name for name, mails in mailboxes.items() if any(mail.is_named_in(new) for mail in mails))
@@ -108,6 +107,7 @@ def write(player: str | None = None) -> str | Response:
 
 @blueprint.get("/of/<address>")
 def mailbox_of(address: str) -> BaseResponse:
+    """Redirects to the mailbox of the practice player who has an address."""
     player = next((name for name, own in PLAYERS.items() if own == address), "ada")
     return redirect(url_for(".mailbox", player=player), 303)
 
@@ -119,12 +119,12 @@ def _page(
     new: NewMail,
     link: str = "",
 ) -> str | Response:
-    """An open page asks again and again with its `newest`, and gets nothing until that has changed."""
+    """Renders the mailbox, or answers 204 to a page that polls with `newest` when no mail has come since."""
     newest = " ".join(mails[0].id for mails in mailboxes.values() if mails)
     if request.args.get("newest") == newest:
         return Response(status=204)
     with site().database.read() as db:
-        suggested = suggestions.for_reply(db, shown) if shown else suggestions.for_new_mail(player)
+        suggested = _suggested_replies(db, shown) if shown else _suggested_commands(player)
     return render(
         "practice.html",
         player=player,
@@ -136,14 +136,22 @@ def _page(
         shown=shown,
         new=new,
         suggestions=[] if link else suggested,
-        board_link=shown and suggestions.board_link(shown),
+        board_link=shown and _board_link(shown),
         today=site().clock().astimezone().date(),
     )
 
 
 @blueprint.get("/<player>/<mail_id>.html")
 def mail_html(player: str, mail_id: str) -> Response:
-    html = _find(mail_client.mailboxes(site().settings), player, mail_id).html()
+    """Serves a mail's HTML for the page's frame. Its `mailto:` links to the server open in the mailbox."""
+
+    def relink(link: str) -> str:
+        is_to_us = link.startswith("mailto:") and is_same_mailbox(
+            mail_client.recipient(link), site().settings.address
+        )
+        return url_for(".write", player=player, link=link) if is_to_us else link
+
+    html = _find(mail_client.mailboxes(site().settings), player, mail_id).html(relink)
     return Response(
         render("practice_mail.html", html=html), headers={"Content-Security-Policy": _MAIL_POLICY}
     )
@@ -160,6 +168,7 @@ def attachment(player: str, mail_id: str, number: int) -> Response:
 
 @blueprint.post("/<player>")
 def send(player: str) -> BaseResponse:
+    """Sends the form's mail as a practice player, waits for the answers, and redirects to the inbox."""
     settings, answered = site().settings, request.form.get("mail")
     mail = _find(mail_client.mailboxes(settings), player, answered) if answered else None
     given = request.form.get("id", type=UUID)
@@ -174,10 +183,67 @@ def send(player: str) -> BaseResponse:
 
 
 def _wait_for_answers() -> None:
-    """So that the next page shows them without JavaScript or a reload."""
+    """Waits briefly for the inbox and the outbox to empty, so that the next page has the answers."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with site().database.read() as db:
             if inbox.oldest_waiting(db) is None and not outbox.has_waiting(db):
                 return
         time.sleep(0.02)
+
+
+def _suggested_commands(player: str) -> list[str]:
+    """Returns commands that a newcomer might put in a new mail.
+
+    The bot comes first, as it answers at once.
+    """
+    first_game = next(iter(notation.GAMES))
+    others = [address for name, address in PLAYERS.items() if name != player]
+    return [
+        *(f"challenge bot {game}" for game in notation.GAMES),
+        *(f"challenge {address} {first_game}" for address in others),
+        f"learn {first_game}",
+        f"puzzle {first_game}",
+        "help",
+    ]
+
+
+def _board_link(mail: ReceivedMail) -> str | None:
+    """Returns a mail's link to the tapping board, if it has exactly one.
+
+    On a phone, the mail's own button is two screens down.
+    """
+    found = _COMPOSER_LINK.findall(mail.text())
+    if len(found) != 1:
+        return None
+    link, language = urlsplit(found[0]), chosen_language()
+    if language and "lang" not in parse_qs(link.query):
+        link = link._replace(query=f"{link.query}&lang={language}")
+    return link.geturl()
+
+
+def _suggested_replies(db: Connection, mail: ReceivedMail) -> list[str]:
+    """Returns commands that make sense as a reply to a mail."""
+    if mail.headers.get("x-pbem-kind") == "invite":
+        return ["accept", "decline", "rules", "help"]
+    live = keys.find_live(db, [mail.key])
+    return [*(_replies_to_key(db, live[0]) if live else ["games"]), "help"]
+
+
+def _replies_to_key(db: Connection, key: Key) -> list[str]:
+    """Returns the commands that suit the question, exercise or game that a live key is for."""
+    scope = key.scope
+    if scope.request_id and (asked := requests.get(db, scope.request_id)).is_open:
+        count = len(asked.readings)
+        return ["yes", "no"] if count == 1 else [*map(str, range(1, count + 1)), "no"]
+    if scope.exercise_id:
+        return ["hint", "moves"]
+    game = games.get(db, scope.game_id) if scope.game_id and scope.revision is not None else None
+    if game is None:
+        return ["games"]
+    if not game.is_running:
+        return ["rematch"]
+    side = Side(game.black.id == key.player_id)
+    if game.offer_for(side):
+        return ["accept", "decline"]
+    return ["moves" if game.position.side is side else "status", "resign", "draw", "undo"]

@@ -15,7 +15,6 @@ from functools import cache
 from typing import NamedTuple
 
 from flask import Blueprint, abort
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 from werkzeug.wrappers import Response
@@ -26,12 +25,12 @@ from notation.game import Effect
 from notation.messages import Message, msg
 from pbem import resources
 from pbem.messages import languages
+from pbem.resources import MARKDOWN
 from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant
 from pbem.web.templating import picture_svg, render
 from pbem.web.views.exports import SVG, download
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 # Translators: the bold words by which the rules mark a point that the game's own rulebook leaves open.
 _RULING_MARKS = (msg("our ruling"), msg("our rulings"))
 _MOST_COLUMNS_ON_A_PHONE = 3
@@ -40,7 +39,7 @@ blueprint = Blueprint("rules", __name__)
 
 
 class Block(NamedTuple):
-    """A paragraph, a heading, a list or a table."""
+    """A paragraph, a heading, a list or a table of the rules, as HTML."""
 
     html: Markup
     is_table: bool
@@ -48,15 +47,19 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagram:
+    """An example in the rules: a position, perhaps with a legal turn or the refusal of an illegal one."""
+
     fen: str
     caption: str
-    pictures: range  # of the page's
+    pictures: range  # indexes into the page's pictures
     turn: str | None
     refusal: Message | None
 
 
 @dataclass(frozen=True)
 class Page:
+    """One game's rules in one language, ready for the template."""
+
     language: str
     parts: list[tuple[list[Block], Diagram | None]] = field(default_factory=list)
     headings: list[tuple[str, str]] = field(default_factory=list)  # an anchor and its text
@@ -80,19 +83,22 @@ def diagram(name: str, number: int) -> Response:
 
 @cache
 def page(variant: str, language: str = languages.ENGLISH) -> Page:
-    """In English if the rules have not been translated."""
+    """Builds a game's rules page, in English if the rules have not been translated."""
     parts = resources.rules_parts(variant, language)
     made = Page(languages.ENGLISH if parts == resources.rules_parts(variant) else language)
     marks = {mark.say(languages.catalogue(made.language)) for mark in _RULING_MARKS}
     for prose, fields in parts:
-        nodes = SyntaxTreeNode(_MARKDOWN.parse(prose)).children
+        nodes = SyntaxTreeNode(MARKDOWN.parse(prose)).children
         blocks = [_block(node, made.headings, marks) for node in nodes]
         made.parts.append((blocks, _diagram(variant, fields, made.pictures) if fields else None))
     return made
 
 
 def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks: set[str]) -> Block:
-    """Gives a heading its anchor, makes a bold "(our ruling)" a badge, and labels a wide table's cells."""
+    """Renders one block of Markdown, and adds any heading to `headings`.
+
+    A heading gets an anchor, a bold "(our ruling)" becomes a badge, and a wide table's cells get labels.
+    """
     columns = [_words(node) for node in block.walk() if node.tag == "th"]
     for node in block.walk():
         if node.tag == "h2":
@@ -106,15 +112,17 @@ def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks:
             block.attrs["class"] = "stacked"
             for cell, column in zip(node.children, columns, strict=True):
                 cell.attrs["data-column"] = column
-    html = _MARKDOWN.renderer.render(block.to_tokens(), _MARKDOWN.options, {})
+    html = MARKDOWN.renderer.render(block.to_tokens(), MARKDOWN.options, {})
     return Block(Markup(html), block.tag == "table")
 
 
 def _words(node: SyntaxTreeNode) -> str:
+    """Returns the text of a Markdown node, without its markup."""
     return " ".join(each.content for each in node.walk() if each.type == "text" and each.content)
 
 
 def _diagram(variant: str, fields: dict[str, str], pictures: list[Picture]) -> Diagram:
+    """Builds a diagram from the fields of its comment, and appends its pictures to `pictures`."""
     position, first = notation.position(variant, fields.get("position")), len(pictures)
     shown, rings = position, fields.get("rings", "").split()
     if "steps" in fields:
@@ -132,6 +140,7 @@ def _diagram(variant: str, fields: dict[str, str], pictures: list[Picture]) -> D
 
 
 def _refusal(position: Position, text: str) -> Message:
+    """Returns why a turn is illegal in a position. Raises `ValueError` if it is legal."""
     try:
         position.parse(text)
     except notation.IllegalTurnError as error:

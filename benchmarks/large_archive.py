@@ -34,24 +34,23 @@ _WEEK = timedelta(days=7).total_seconds()
 
 
 def build(path: Path, size: int) -> None:
-    """A file that is there is only brought up to date."""
+    """Builds an archive of `size` games. If the file is there already, it is only migrated."""
     if not path.exists():
         _fill(path, size)
     with closing(Database(path)) as database:
         migrate(database)
         with database.write() as db:
-            if not listing.count(db, listing.Filter(tournament=1)):
+            if not listing.numbers(db, listing.Filter(tournament=1)):
                 _group_into_tournaments(db)
 
 
 def _group_into_tournaments(db) -> None:
-    """A tenth of the games that were played here get a tournament's number, which is all that lists use."""
+    """Gives a tenth of the games that were played here a tournament's number, which is all that lists use."""
     for index, number in enumerate(listing.numbers(db, listing.Filter(imported=False))[::10]):
         game = games.get(db, number)
-        listing.remove(db, game)
-        game = replace(game, tournament_id=index // _GAMES_A_TOURNAMENT + 1)
-        game_writes.save(db, game)
-        listing.add(db, game)
+        grouped = replace(game, tournament_id=index // _GAMES_A_TOURNAMENT + 1)
+        game_writes.save(db, grouped)
+        indexing.replace(db, game, grouped)
 
 
 def _fill(path: Path, size: int) -> None:

@@ -12,18 +12,21 @@ import notation
 from pbem.play.archive import filters, records
 from pbem.store import Connection
 from pbem.store.archive import movetexts
-from pbem.store.archive.selection import OUTCOMES
+from pbem.store.archive.listing import OUTCOMES
 from pbem.store.db import tables
 from pbem.store.play import games
 from pbem.store.play.games import Status, StoredGame
 
 
 class Urls:
+    """A source of random URLs for the games, players and filters of one archive."""
+
     def __init__(self, db: Connection, size: int) -> None:
         self._db, self._size, self._dice = db, size, random.Random(1)
         self._tournaments = db.scalar(sa.select(sa.func.max(tables.games.c.tournament_id)))
 
     def kinds(self) -> dict[str, Callable[[], str]]:
+        """Returns, for each kind of page, a function that makes a new URL of that kind."""
         return {
             "archive, any depth": lambda: f"/games?before={self._game().id}",
             **{f"archive, {name}": lambda name=name: self._filtered([name]) for name in filters.NAMES},
@@ -39,7 +42,7 @@ class Urls:
         return games.get(self._db, self._dice.randint(1, self._size))
 
     def _filtered(self, names: list[str]) -> str:
-        """Half are first pages, and half are at a random depth."""
+        """Returns a URL with random values for these filters: a first page, or as often a deeper one."""
         dice, game = self._dice, self._game()
         since, until = sorted((FIRST_DAY + timedelta(dice.randrange(DAYS))).date() for _ in range(2))
         values = {
@@ -60,7 +63,7 @@ class Urls:
         return f"/games?{urlencode(chosen | ({'before': game.id} if dice.random() < 0.5 else {}))}"
 
     def _part_of_a_name(self) -> str:
-        """`member12` without its first letter fits it, and any of `member120` to `member129`."""
+        """Returns a search such as `ember12`, which fits `member12` and `member120` to `member129`."""
         return f"/games?player={self._game().white.name[1:]}"
 
     def _ply(self) -> str:

@@ -2,10 +2,13 @@
 
 Each site is a process of its own under waitress. The client is a bare socket, since a slower one would add
 the same time to both sides of a ratio. Rounds alternate between the sites, each with new random URLs.
+
+With `--against`, it compares the processor time of each page with another checkout's, on the same URLs.
 """
 
 import argparse
 import logging
+import os
 import random
 import re
 import resource
@@ -13,6 +16,8 @@ import shutil
 import socket
 import sqlite3
 import statistics
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -21,6 +26,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
 import flask
@@ -43,10 +49,31 @@ from pbem.store.play.invitations import Terms
 from pbem.web import create_app
 
 SPAWN = get_context("spawn")
+HERE = Path(__file__).resolve().parents[1]
+# Serves any checkout's site by its public name. It prints its port, and its processor time when asked.
+SERVE_CHECKOUT = """
+import sys, threading, time, waitress
+from pbem.web import create_app
+server = waitress.create_server(create_app(), host="127.0.0.1", port=0)
+threading.Thread(target=server.run, daemon=True).start()
+print(server.effective_port, flush=True)
+for _ in sys.stdin:
+    print(time.process_time(), flush=True)
+"""
+BUILD_ARCHIVE = (
+    "import sys, pathlib, large_archive as a; a.build(pathlib.Path(sys.argv[1]), int(sys.argv[2]))"
+)
+
+
+class Server(NamedTuple):
+    """A site that runs in another process."""
+
+    port: int
+    processor_seconds: Callable[[], float]  # that it has used so far
 
 
 def baseline_app(path: Path) -> flask.Flask:
-    """One game by its number, through the site's own database layer or through the bare driver."""
+    """Returns a site that shows one game by its number, through our database layer or the bare driver."""
     app, database, local = flask.Flask("baseline"), Database(path), threading.local()
     page = app.jinja_env.from_string("<!DOCTYPE html><title>Game</title><p>{{ row[0] }}: {{ row[1] }}")
     query = sa.select(*tables.games.c["variant", "result"]).where(tables.games.c.id == sa.bindparam("number"))
@@ -70,6 +97,7 @@ def site_app(path: Path, database: Database | None = None) -> flask.Flask:
 
 
 def serve(app: flask.Flask) -> int:
+    """Serves an app from a thread of this process, and returns its port."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(app, host="127.0.0.1", port=0)
     threading.Thread(target=server.run, daemon=True).start()
@@ -81,9 +109,31 @@ def start(make: Callable[[Path], flask.Flask], path: Path) -> int:
 
 
 @contextmanager
-def served(make: Callable[[Path], flask.Flask], path: Path) -> Iterator[int]:
+def served(make: Callable[[Path], flask.Flask], path: Path) -> Iterator[Server]:
+    """Serves the app that `make` gives for an archive, from a process of its own."""
     with ProcessPoolExecutor(1, SPAWN) as process:
-        yield process.submit(start, make, path).result()
+        yield Server(
+            process.submit(start, make, path).result(), lambda: process.submit(time.process_time).result()
+        )
+
+
+@contextmanager
+def served_by(checkout: Path, path: Path) -> Iterator[Server]:
+    """Serves an archive with the code of a checkout, from a process of its own."""
+    settings = {
+        "PYTHONPATH": str(checkout),
+        "PBEM_DATA": str(path.parent),
+        "DATABASE_URL": f"sqlite:///{path}",
+    }
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = [sys.executable, "-B", "-c", SERVE_CHECKOUT]
+    with subprocess.Popen(command, cwd=checkout, env=os.environ | settings, **pipes) as process:
+
+        def processor_seconds() -> float:
+            print(file=process.stdin, flush=True)
+            return float(process.stdout.readline())
+
+        yield Server(int(process.stdout.readline()), processor_seconds)
 
 
 def fetch_all(port: int, urls: list[str]) -> None:
@@ -110,8 +160,8 @@ def seconds_each(port: int, urls: list[str], connections: int) -> float:
 def measure_pages(paths: dict[int, Path], rounds: int, requests: int, connections: int) -> None:
     small, large = paths
     with ExitStack() as running:
-        baseline = running.enter_context(served(baseline_app, paths[large]))
-        ports = {size: running.enter_context(served(site_app, path)) for size, path in paths.items()}
+        baseline = running.enter_context(served(baseline_app, paths[large])).port
+        ports = {size: running.enter_context(served(site_app, path)).port for size, path in paths.items()}
         kinds = {
             size: Urls(running.enter_context(Database(path).read()), size).kinds()
             for size, path in paths.items()
@@ -137,6 +187,40 @@ def measure_pages(paths: dict[int, Path], rounds: int, requests: int, connection
             baselines += [each[2:] for each in times]
         core, bare = (statistics.median(each) * 1000 for each in zip(*baselines, strict=True))
         print(f"The baseline takes {core:.2f} ms, and {bare:.2f} ms on the bare driver.")
+
+
+def processor_ms(server: Server, urls: list[str]) -> float:
+    """Fetches the URLs, and returns the processor time that the server spent on each."""
+    before = server.processor_seconds()
+    fetch_all(server.port, urls)
+    return (server.processor_seconds() - before) * 1000 / len(urls)
+
+
+def compare_pages(other: Path, folder: Path, size: int, rounds: int, requests: int) -> None:
+    """Prints each page's processor time here, over that in an older checkout and over the baseline's.
+
+    The older checkout builds the archive, and this one serves a migrated copy.
+    """
+    theirs = folder / other.name / f"games-{size}.sqlite3"
+    command = [sys.executable, "-B", "-c", BUILD_ARCHIVE, theirs, str(size)]
+    subprocess.run(command, cwd=other / "benchmarks", env=os.environ | {"PYTHONPATH": str(other)}, check=True)
+    with ExitStack() as running:
+        ours = Path(shutil.copy(theirs, running.enter_context(tempfile.TemporaryDirectory(dir=folder))))
+        sites = [running.enter_context(served_by(*each)) for each in ((HERE, ours), (other, theirs))]
+        baseline = running.enter_context(served(baseline_app, ours))
+        kinds = Urls(running.enter_context(Database(ours).read()), size).kinds()
+        print(f"Processor time at {size:,} games; the median of {rounds} rounds of {requests} requests")
+        print(f"{'':26}{'ms':>6}{'other ms':>10}{'over other':>12}{'baseline':>10}")
+        for kind, url in kinds.items():
+            rows = []
+            for number in range(rounds + 1):
+                urls = [url() for _ in range(requests)]
+                spent = {site: processor_ms(site, urls) for site in (sites if number % 2 else sites[::-1])}
+                core = processor_ms(baseline, [f"/core/{random.randint(1, size)}" for _ in urls])
+                own, older = (spent[site] for site in sites)
+                rows.append((own, older, own / older, core / own))
+            medians = map(statistics.median, zip(*rows[1:], strict=True))  # the first compiles the templates
+            print("{:26}{:6.2f}{:10.2f}{:11.2f}x{:9.2f}x".format(kind, *medians), flush=True)
 
 
 def download(url: str) -> tuple[int, float]:
@@ -184,7 +268,7 @@ def _summary(delays: list[float]) -> str:
 
 
 def measure_export(path: Path, route: str) -> str:
-    """The site and the player share one process, as they do in `pbem serve`."""
+    """Times a whole export, and the turns played meanwhile in the same process, as in `pbem serve`."""
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, SPAWN) as client:
         copy = Path(shutil.copy(path, folder))
         with closing(Database(copy)) as database:
@@ -212,8 +296,13 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=100)
     parser.add_argument("--connections", type=int, default=1)
     parser.add_argument("--only", choices=["pages", "exports"])
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="an older checkout to compare with")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
+    if options.against:
+        other, folder = options.against.resolve(), options.folder.resolve()
+        compare_pages(other, folder, options.games, options.rounds, options.requests)
+        return
     paths = {size: options.folder / f"games-{size}.sqlite3" for size in (options.games // 10, options.games)}
     for size, path in paths.items():
         large_archive.build(path, size)

@@ -73,7 +73,7 @@ def export(as_json: bool, **given: str | None) -> None:
     from pbem.cli.opening import opened
     from pbem.messages import archive as words
     from pbem.play.archive import filters, records, turn_status
-    from pbem.store.archive import selection
+    from pbem.store.archive import listing
     from pbem.store.db import server
 
     with _refusals_as_bad_options():
@@ -82,7 +82,7 @@ def export(as_json: bool, **given: str | None) -> None:
         with _refusals_as_bad_options(), database.read() as db:
             site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
             chosen = filters.for_export(db, wanted)
-            left_out = selection.of_namesakes(db, chosen)
+            total, left_out = listing.count(db, chosen), listing.count_of_namesakes(db, chosen)
         for named in chosen.named.values():
             if remark := words.whom_it_means(named):
                 _name_players(str(remark), named.players)
@@ -95,7 +95,7 @@ def export(as_json: bool, **given: str | None) -> None:
             if as_json
             else records.export_text(database, wanted, site_url)
         )
-        streams.write(streams.with_progress(texts, chosen.total))
+        streams.write(streams.with_progress(texts, total))
 
 
 def _name_players(remark: str, players: "Sequence[Player]") -> None:

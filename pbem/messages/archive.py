@@ -3,7 +3,7 @@
 from notation.messages import Message, msg, plural, shortened, with_commas
 from pbem.play import refusals as r
 from pbem.play.archive.filters import DATES, FilterNeedsPlayer, NameFitsTooMany
-from pbem.store.archive.selection import Named
+from pbem.store.archive.listing import Named
 
 
 def explain(refusal: r.Refusal) -> Message | None:

@@ -19,7 +19,7 @@ from pbem.play.matchmaking.terms import LONGEST_POSITION
 from pbem.play.refusals import BadFilter
 from pbem.store import Connection
 from pbem.store.archive import movetexts
-from pbem.store.archive.entries import LARGEST_NUMBER
+from pbem.store.archive.listing import LARGEST_NUMBER
 from pbem.store.archive.movetexts import Movetext
 from pbem.store.play.games import StoredGame
 from pbem.web.context import site

@@ -46,7 +46,7 @@ def test_the_first_schema_upgrades_past_a_later_change_to_the_archive(
     monkeypatch.setattr(schema, "__file__", str(tmp_path / "schema.py"))
     listings = tables.listings.to_metadata(sa.MetaData())
     listings.append_column(sa.Column("added_later", sa.Integer, default=7))
-    monkeypatch.setattr("pbem.store.archive.listing.listings", listings)
+    monkeypatch.setattr("pbem.store.archive.indexing.listings", listings)
 
     with closing(
         Database(new_postgres_url() if backend == "postgresql" else tmp_path / "old.sqlite3")

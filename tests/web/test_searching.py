@@ -17,7 +17,7 @@ from notation import Side
 from pbem.play.archive import filters
 from pbem.play.game_status import GameStatus
 from pbem.store import Database
-from pbem.store.archive import indexing, listing, selection
+from pbem.store.archive import indexing, listing
 from pbem.store.db import schema, tables
 from pbem.store.play import games, players
 from tests.store.test_releases import RELEASES
@@ -130,15 +130,14 @@ def test_every_mix_of_filters_finds_and_counts_what_a_plain_search_does(club):
             wanted = listing.Filter(player=player, **{name: dice.choice(values[name]) for name in names})
             expected = [game.id for game in everything if passes(game, spans[game.id], wanted)]
             chosen, middle = listing.resolve(db, wanted), len(expected) // 2
-            assert (chosen.total, list(listing.numbers(db, wanted))) == (len(expected), sorted(expected)), (
-                wanted
-            )
+            assert listing.count(db, chosen) == len(expected), wanted
+            assert list(listing.numbers(db, wanted)) == sorted(expected), wanted
             for beside, newer, part in [
                 (None, False, expected[:5]),
                 *((number, False, expected[middle + 1 :][:5]) for number in expected[middle:][:1]),
                 *((number, True, expected[:middle][-5:]) for number in expected[middle:][:1]),
             ]:
-                assert [entry.id for entry in listing.page(db, chosen, 5, beside, newer)] == part, wanted
+                assert [game.id for game in listing.page(db, chosen, 5, beside, newer)] == part, wanted
             found += bool(expected)
     assert found > 250
 
@@ -153,13 +152,17 @@ def test_the_migration_gives_an_old_archive_what_a_rebuild_does(club, backend, n
     ) as old:
         with old.write() as db, club.database.read() as source:
             schema.run_migrations(db, "0005")
-            for name in ("players", "games", "imports", "listings"):
+            for name in ("players", "games", "imports"):
                 table, present = sa.Table(name, sa.MetaData(), autoload_with=db), getattr(tables, name)
                 rows = source.execute(sa.select(*present.c[tuple(table.c.keys())])).mappings()
-                db.execute(table.insert(), [as_released(dict(row)) for row in rows if not row.get("holder")])
+                db.execute(table.insert(), [as_released(dict(row)) for row in rows])
+            listings = sa.Table("listings", sa.MetaData(), autoload_with=db)
+            db.execute(
+                listings.insert(), list(map(released_listing, games.in_order_of(source, tables.games.c.id)))
+            )
         schema.migrate(old)
         upgraded, fresh = derived(old), derived(club.database)
-    for name in ("listings", "listing_counts", "name_endings"):
+    for name in ("listings", "monthly_counts", "name_endings"):
         assert upgraded[name] == fresh[name], name
 
 
@@ -195,14 +198,20 @@ def test_no_search_reads_a_whole_table(rivals):
     with rivals.database.read() as db:
         plans = [db.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all() for sql, values in queries]
     steps = {tuple(row[-1].split()[:2]) for plan in plans for row in plan}
-    assert ("SEARCH", "listing_counts") in steps
+    assert ("SEARCH", "monthly_counts") in steps
     assert not steps & {("SCAN", name) for name in tables.metadata.tables}
 
 
-def as_released(row):
+def released_listing(game):
     """A partly known date was no date."""
-    if row.get("kind", "").endswith((" month", " year")):
-        return row | {"kind": row["kind"].rpartition(" ")[0], "place": 2**31 + row["place"] % 2**31}
+    state = game.status if game.result == "*" else game.result
+    kind = f"{game.variant} {state}{' imported' * game.is_imported}"
+    place = game.started_at.toordinal() * 2**31 + game.id
+    accounts = {"white_id": game.white.id or None, "black_id": game.black.id or None}
+    return {"holder": "", "kind": kind, "place": place, **accounts}
+
+
+def as_released(row):
     return {
         name: value.replace(tzinfo=None) if hasattr(value, "tzinfo") else value for name, value in row.items()
     }
@@ -282,7 +291,7 @@ def test_a_part_of_a_name_says_whom_it_fits(club, monkeypatch):
     assert club.pbem("export", "--player", "zo").stderr == '"zo" matches 2 players: Zoë, Zoey\n'
     assert club.pbem("export", "--player", "al").stderr == "Players with a similar name: Alan\n"
 
-    monkeypatch.setattr(selection, "MOST_PLAYERS", 1)
+    monkeypatch.setattr(listing, "MOST_PLAYERS", 1)
     assert "too many names. Type more of it, or choose one of these: Zoë" in text_of(
         club.site.get("/games?player=zo")
     )

@@ -1,4 +1,4 @@
-"""The archive's filters, read from text. The site and `pbem export` share them."""
+"""Reads the archive's filters from text, for the site and for `pbem export`."""
 
 import re
 import unicodedata
@@ -10,12 +10,10 @@ import notation
 from notation import Side
 from pbem.play.refusals import BadFilter, Refusal
 from pbem.store import Connection
-from pbem.store.archive import selection
-from pbem.store.archive.entries import LARGEST_NUMBER
-from pbem.store.archive.selection import OUTCOMES, Filter, Selection
+from pbem.store.archive import listing
+from pbem.store.archive.listing import LARGEST_NUMBER, OUTCOMES, RESULTS, Filter, Selection
 from pbem.store.play.games import Status
 
-RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 COLOURS = ("white", "black")
 DATES = ("since", "until")
 OF_PLAYER = ("outcome", "colour")
@@ -24,16 +22,20 @@ _YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-([0-9]{1,2}))?(?:-\?\?){0,2}")
 
 
 class FilterNeedsPlayer(Refusal):
+    """The refusal of an `outcome` or `colour` filter that comes without a player."""
+
     name: str
 
 
 class NameFitsTooMany(Refusal):
+    """The refusal of an export whose filter has a part of too many players' names."""
+
     name: str  # of the filter
     text: str
 
 
 def read_filter(given: Mapping[str, str]) -> Filter:
-    """Raises a `Refusal` that names the filter at fault."""
+    """Parses the filters' texts, given by name. Raises a `Refusal` that names the filter at fault."""
     status, imported = choice(given, "status", list(Status)), choice(given, "imported", ("yes", "no"))
     colour = choice(given, "colour", COLOURS)
     wanted = Filter(
@@ -56,8 +58,11 @@ def read_filter(given: Mapping[str, str]) -> Filter:
 
 
 def for_export(db: Connection, wanted: Filter) -> Selection:
-    """Refuses where a page would offer a choice of players, as an empty file would not say why it is."""
-    chosen = selection.resolve(db, wanted)
+    """Looks up the players that an export's filter names, and refuses a text that fits too many.
+
+    A page would offer a choice of players there, but an empty file would not say why it is empty.
+    """
+    chosen = listing.resolve(db, wanted)
     for name, named in chosen.named.items():
         if named.fits_too_many:
             raise NameFitsTooMany(name, named.text)
@@ -65,6 +70,7 @@ def for_export(db: Connection, wanted: Filter) -> Selection:
 
 
 def choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str | None:
+    """Returns a parameter in lower case, or None if it is empty. Refuses any value outside `choices`."""
     text = given.get(name, "").lower()
     if text and text not in choices:
         raise BadFilter(name, tuple(choices))
@@ -86,7 +92,7 @@ def _number(given: Mapping[str, str], name: str) -> int | None:
 
 
 def _date(given: Mapping[str, str], name: str) -> date | None:
-    """A year or a month is its first day for `since`, and its last for `until`."""
+    """Parses a date filter. A year or a month means its first day for `since`, and its last for `until`."""
     text = re.sub("[./]", "-", unicodedata.normalize("NFKC", given.get(name, "")))
     try:
         if not (span := _YEAR_OR_MONTH.fullmatch(text)):

@@ -1,217 +1,369 @@
-"""Lists the games of the archive. `runs` describes the table, and `selection` the filters."""
+"""Finds, counts and lists the games that pass the archive's filters.
 
-import heapq
+The table `listings` has a row for each game, in the order of the archive: by starting day, then by number.
+A page begins beside a given game and not at an offset, so its cost does not depend on its depth.
+"""
+
 from array import array
-from collections.abc import Iterator, Sequence
+from calendar import monthrange
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from hashlib import sha256
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 import notation
-from pbem.store.archive import counts
-from pbem.store.archive.entries import EVERYONE, Entry, holder
-from pbem.store.archive.runs import KINDS, PLACES_A_DAY, Kind, Precision, listed_day, places, seats
-from pbem.store.archive.selection import Filter, Selection, resolve
-from pbem.store.db.tables import games, imports, listings, players, results
-from pbem.store.play.games import GAMES, Status, StoredGame, load
-from pbem.store.play.players import Player
+from notation import Side
+from pbem.store.archive import names
+from pbem.store.db.tables.archive import listings, monthly_counts, results
+from pbem.store.db.tables.play import games, players
+from pbem.store.play.games import GAMES, NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame, load
+from pbem.store.play.players import ANONYMOUS, Player, by_name
 
-__all__ = [
-    "Filter",
-    "add",
-    "count",
-    "last_finished",
-    "newest",
-    "numbers",
-    "page",
-    "remove",
-    "resolve",
-    "version",
-    "whole",
-]
+LARGEST_NUMBER = 2**31 - 1  # of a game or a tournament
+MOST_PLAYERS = 20  # that a part of a name may stand for
+EVERYONE = ""  # stands in for a player's key in the rows of `results` that list all games
+RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+OUTCOMES = {"won": ("1-0", "0-1"), "drawn": ("1/2-1/2", "1/2-1/2"), "lost": ("0-1", "1-0")}  # by side
 
-_RUNS_A_QUERY = 24
-_START = (
-    sa.select(games.c.started_at, imports.c.partial_date)
-    .outerjoin_from(games, imports)
-    .where(games.c.id == sa.bindparam("number"))
+# The filters that have only a few values, with those values. Each is a column of the same name.
+_CATEGORIES: dict[str, list[Any]] = {
+    "imported": [False, True],
+    "variant": list(notation.GAMES),
+    "status": list(Status),
+    "result": list(RESULTS),
+}
+_UNKNOWN_DAY, _LAST_DAY = UNKNOWN_DATE.toordinal(), date.max.toordinal()
+_DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("number"))
+_STORED = GAMES.where(games.c.id.in_(sa.bindparam("numbers")))
+_white, _black = players.alias(), players.alias()
+_PRESENT_PLY = sa.select(games.c.ply).where(games.c.id == listings.c.game_id).scalar_subquery()
+# The fields of a `GameSummary`.
+SUMMARIES = (
+    sa.select(
+        *listings.c["game_id", "variant"],
+        sa.func.coalesce(_white.c.name, listings.c.imported_white),
+        sa.func.coalesce(_black.c.name, listings.c.imported_black),
+        listings.c.imported,
+        _white.c.is_program & _black.c.is_program,
+        *listings.c["status", "result"],
+        sa.func.coalesce(listings.c.ply, _PRESENT_PLY),
+        *listings.c["partial_date", "day"],
+    )
+    .outerjoin_from(listings, _white, _white.c.id == listings.c.white_id)
+    .outerjoin(_black, _black.c.id == listings.c.black_id)
 )
-_SOME = GAMES.where(games.c.id.in_(sa.bindparam("numbers")))
-_A_DAY = sa.literal_column(str(PLACES_A_DAY), sa.BigInteger)
-_GAME_ID = listings.c.place % _A_DAY
+
+_Values = dict[str, Any]  # the parameters of a query
+_Given = frozenset[str]  # their names, which decide its SQL
 
 
-def add(db: sa.Connection, game: StoredGame) -> None:
-    day, precision = _day(db, game)
-    kind = str(Kind(game.variant, game.is_imported, game.status, game.result, precision))
-    listed: dict[str, object] = {
-        "kind": kind,
-        "place": day * PLACES_A_DAY + game.id,
-        "ply": None if game.is_running else game.ply,
-    }
-    for side, player in (("white", game.white), ("black", game.black)):
-        listed |= {f"{side}_id": player.id or None, f"imported_{side}": None if player.id else player.name}
-    db.execute(listings.insert(), [listed | {"holder": key} for key in _holders(game)])
-    counts.add(db, [(key, kind) for key in _holders(game)], day, 1)
-    if game.status is Status.FINISHED and not game.is_imported:
-        row = {"variant": game.variant, "ended_at": game.updated_at, "game_id": game.id}
-        db.execute(results.insert(), [row | {"holder": key} for key in _result_holders(game)])
+@dataclass(frozen=True)
+class Filter:
+    """What a search of the archive asks for. None lets any value pass."""
+
+    variant: str | None = None
+    player: str | None = None
+    opponent: str | None = None
+    result: str | None = None
+    status: Status | None = None
+    since: date | None = None
+    until: date | None = None
+    imported: bool | None = None
+    outcome: str | None = None  # for `player`
+    colour: Side | None = None  # of `player`
+    tournament: int | None = None
 
 
-def remove(db: sa.Connection, game: StoredGame) -> None:
-    """Of a game that was played here, whatever its state was when it was listed."""
-    day = game.started_at.toordinal()
-    kinds = [name for name, kind in KINDS.items() if kind.variant == game.variant and not kind.is_imported]
-    its_own = listings.delete().where(listings.c.holder.in_(_holders(game)), listings.c.kind.in_(kinds))
-    its_own = its_own.filter_by(place=day * PLACES_A_DAY + game.id)
-    removed = db.execute(its_own.returning(listings.c.holder, listings.c.kind)).all()
-    counts.add(db, [(key, kind) for key, kind in removed], day, -1)
-    ended = results.delete().filter_by(variant=game.variant, ended_at=game.updated_at, game_id=game.id)
-    db.execute(ended.where(results.c.holder.in_(_result_holders(game))))
+@dataclass(frozen=True)
+class Named:
+    """The players that the text of a `player` or `opponent` filter stands for."""
+
+    text: str
+    players: tuple[Player, ...]
+    others: tuple[Player, ...] = ()  # some more whose names hold the text
+    is_exact: bool = False  # the text is someone's name, in any letter case
+    is_whole: bool = False  # the text is all of a name, though perhaps not as that is spelt
+    has_namesake: bool = False  # the text is an account's name, and imported records have it too
+
+    @property
+    def fits_too_many(self) -> bool:
+        return bool(self.others and not self.players)
 
 
-def _holders(game: StoredGame) -> list[str]:
-    return [
-        seats(white, black, tournament)
-        for white in (None, game.white)
-        for black in (None, game.black)
-        for tournament in {None, game.tournament_id}
+@dataclass(frozen=True)
+class Selection:
+    """A filter whose names have been looked up."""
+
+    wanted: Filter
+    named: dict[str, Named]  # under `player` and `opponent`, where the filter has them
+
+    @property
+    def players(self) -> list[Player]:
+        """Returns the player for each name in the filter that stands for exactly one."""
+        return [each.players[0] for each in self.named.values() if len(each.players) == 1]
+
+
+class GameSummary(NamedTuple):
+    """What a list shows of one game. It costs far less to load than a `StoredGame`."""
+
+    id: int
+    variant: str
+    white: str
+    black: str
+    is_imported: bool
+    is_computer_made: bool | None
+    status: str
+    result: str
+    ply: int
+    partial_date: str | None  # all that its record says, if that is only a month or a year
+    day: int  # on which it started, as an ordinal
+
+
+def player_key(player: Player) -> str:
+    """Returns the text that stands for a player in the archive's tables."""
+    return names.key(player.id, player.name)
+
+
+def month_around(day: int) -> tuple[int, int]:
+    """Returns the first and the last day of the month that a day is in. All three are ordinals."""
+    when = date.fromordinal(day)
+    return day - when.day + 1, day - when.day + monthrange(when.year, when.month)[1]
+
+
+# Names
+
+
+def resolve(db: sa.Connection, wanted: Filter) -> Selection:
+    """Looks up the players that a filter names."""
+    asked = {"player": wanted.player, "opponent": wanted.opponent}
+    return Selection(wanted, {name: _find(db, text, wanted.imported) for name, text in asked.items() if text})
+
+
+def _find(db: sa.Connection, text: str, imported: bool | None) -> Named:
+    """Returns the player with this name, or else all who have it in another spelling or as a part of theirs.
+
+    An account's name means that account, and a namesake only where imported games are asked for.
+    """
+    matches, is_all = names.search(db, text) if text.casefold() != ANONYMOUS else ([], True)
+    found = {player_key(player): player for player in (Player(each.account, each.name) for each in matches)}
+    account, namesake = by_name(db, text), found.pop(names.key(NO_ACCOUNT, text), None)
+    if account or namesake or not names.plain(text) or text.casefold() == ANONYMOUS:
+        meant = account if account and not imported else namesake or Player(NO_ACCOUNT, text)
+        others = tuple(player for player in found.values() if not (player.id and player == account))
+        return Named(text, (meant,), others[:MOST_PLAYERS], True, True, bool(meant.id and namesake))
+    whole, fitting = sum(each.is_whole for each in matches), tuple(found.values())
+    if 0 < whole <= MOST_PLAYERS:
+        return Named(text, fitting[:whole], fitting[whole:MOST_PLAYERS], is_whole=True)
+    if is_all and len(fitting) <= MOST_PLAYERS:
+        return Named(text, fitting)
+    return Named(text, (), fitting[:MOST_PLAYERS])
+
+
+# Filters as SQL. Building a statement costs more than running it, so each is built once for a set of filters.
+
+
+def _values(chosen: Selection) -> _Values | None:
+    """Returns the query parameters for the filters that are in use, or None if no game can pass."""
+    wanted = chosen.wanted
+    values = {name: getattr(wanted, name) for name in (*_CATEGORIES, "tournament")}
+    for name, named in zip(("players", "opponents"), chosen.named.values(), strict=False):
+        values[name] = [player_key(each) for each in named.players if wanted.imported in (None, not each.id)]
+    if [] in values.values() or (wanted.tournament and wanted.imported):
+        return None
+    if chosen.named or wanted.tournament:
+        # It is settled above. Naming it would let SQLite choose the index of categories, which is far longer.
+        values["imported"] = None
+    for side in Side if chosen.named else ():
+        if wanted.colour in (None, side):
+            values[f"as_{side.name}"] = True
+            values[f"result_as_{side.name}"] = wanted.outcome and OUTCOMES[wanted.outcome][side]
+    since = wanted.since.toordinal() if wanted.since else _UNKNOWN_DAY
+    until = wanted.until.toordinal() if wanted.until else _LAST_DAY
+    if wanted.since or wanted.until:
+        since = max(since, _UNKNOWN_DAY + 1)
+    return {name: value for name, value in values.items() if value is not None} | _days(since, until)
+
+
+def _days(since: int, until: int) -> _Values:
+    """Returns the query parameters for a span of days. `low` and `high` are the places just outside it."""
+    return {"low_day": since, "low_id": 0, "high_day": until + 1, "high_id": 0, "until": until}
+
+
+def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
+    """Returns conditions on `listings` that together pick the games that pass, each game once.
+
+    Each can be read in order from one index, so a search for a player has one for each colour.
+    """
+    row, place = listings.c, sa.tuple_(listings.c.day, listings.c.game_id)
+    shared = [
+        place > sa.tuple_(sa.bindparam("low_day"), sa.bindparam("low_id")),
+        place < sa.tuple_(sa.bindparam("high_day"), sa.bindparam("high_id")),
+        row.last_day <= sa.bindparam("until"),  # a partly known date passes only if all of its days do
+        *(row[name] == sa.bindparam(name) for name in (*_CATEGORIES, "tournament") if name in given),
     ]
+    if "players" in given:
+        first, *second = (_plays(side, given) for side in Side if f"as_{side.name}" in given)
+        return [sa.and_(first, *shared), *(sa.and_(each, ~first, *shared) for each in second)]
+    if "tournament" not in given and not given.isdisjoint(_CATEGORIES):
+        # The index of categories is in order of days only once all its first columns are named.
+        free = [name for name in _CATEGORIES if name not in given]
+        shared += [row[name].in_([sa.literal(each) for each in _CATEGORIES[name]]) for name in free]
+    return [sa.and_(*shared)]
 
 
-def _result_holders(game: StoredGame) -> set[str]:
-    return {EVERYONE, holder(game.white), holder(game.black)}
+def _plays(side: Side, given: _Given) -> sa.ColumnElement[bool]:
+    """Returns the condition that a wanted player has this side, with the wanted opponent and outcome."""
+    keys = listings.c.white_key, listings.c.black_key
+    own, other = keys[side], keys[side.other]
+    condition: sa.ColumnElement[bool] = own.in_(sa.bindparam("players"))
+    if "opponents" in given:
+        condition &= other.in_(sa.bindparam("opponents")) & (other != own)
+    if (result := f"result_as_{side.name}") in given:
+        condition &= listings.c.result == sa.bindparam(result)
+    return condition
 
 
-def _day(db: sa.Connection, game: StoredGame) -> tuple[int, Precision]:
-    partial_date = None if game.day else db.execute(_START, {"number": game.id}).one().partial_date
-    return listed_day(game.started_at, partial_date)
+# Counts
+
+
+def count(db: sa.Connection, chosen: Selection) -> int:
+    """Returns how many games pass.
+
+    A player's or a tournament's games are counted in their index. Other searches can hold most of the
+    archive, so their whole months are added up from `monthly_counts`.
+    """
+    if (values := _values(chosen)) is None:
+        return 0
+    since, until = values["low_day"], values["until"]
+    start = month_around(since - 1)[1] + 1 if since > _UNKNOWN_DAY else since
+    end = month_around(until + 1)[0] - 1 if until < _LAST_DAY else until
+    if chosen.named or chosen.wanted.tournament or start > end:
+        return _count_rows(db, values)
+    months = values | _days(start, end)
+    total: int = db.scalar(_sum_of_months(frozenset(months)), months) or 0
+    if chosen.wanted.status in (None, Status.RUNNING):  # `monthly_counts` leaves these out
+        total += _count_rows(db, months | {"status": Status.RUNNING})
+    odd_days = [(first, last) for first, last in ((since, start - 1), (end + 1, until)) if first <= last]
+    return total + sum(_count_rows(db, values | _days(*span)) for span in odd_days)
+
+
+def count_of_namesakes(db: sa.Connection, chosen: Selection) -> int:
+    """Returns how many imported games are left out only because a name in the filter is an account's."""
+    if chosen.wanted.imported is None and any(each.has_namesake for each in chosen.named.values()):
+        return count(db, resolve(db, replace(chosen.wanted, imported=True)))
+    return 0
+
+
+def _count_rows(db: sa.Connection, values: _Values) -> int:
+    return sum(db.scalars(_count_query(frozenset(values)), values).all())
+
+
+@cache
+def _count_query(given: _Given) -> sa.Executable:
+    return sa.union_all(*(sa.select(sa.func.count()).where(each) for each in _conditions(given)))
+
+
+@cache
+def _sum_of_months(given: _Given) -> sa.Select[Any]:
+    row = monthly_counts.c
+    return sa.select(sa.func.sum(row.games)).where(
+        row.first_day.between(sa.bindparam("low_day"), sa.bindparam("until")),
+        row.last_day <= sa.bindparam("until"),
+        *(row[name] == sa.bindparam(name) for name in _CATEGORIES if name in given),
+    )
+
+
+# Lists
 
 
 def page(
     db: sa.Connection, chosen: Selection, limit: int, beside: int | None = None, newer: bool = False
-) -> list[Entry]:
-    """The latest to have started come first. With `beside`, those just older or newer than that game."""
-    place = None
+) -> list[GameSummary]:
+    """Returns up to `limit` of the games that pass, the latest to have started first.
+
+    With `beside`, they are the ones just older than the game with that number, or just `newer`.
+    """
+    if (values := _values(chosen)) is None:
+        return []
     if beside is not None:
-        if (start := db.execute(_START, {"number": beside}).first()) is None:
+        if (day := db.scalar(_DAY_OF, {"number": beside})) is None:
             return []
-        place = listed_day(*start)[0] * PLACES_A_DAY + beside
-    rows: dict[int, Sequence[Any]] = {}
-    for last_day, runs in chosen.runs.items():
-        bounds = places(chosen.first_day, last_day) | {"limit": limit * (1 + chosen.has_repeats)}
-        if place is not None and newer:
-            bounds["lowest"] = max(bounds["lowest"], place + 1)
-        elif place is not None:
-            bounds["highest"] = min(bounds["highest"], place - 1)
-        for first in range(0, len(runs), _RUNS_A_QUERY):
-            some, values = runs[first : first + _RUNS_A_QUERY], dict[str, object](bounds)
-            for index, (key, kind) in enumerate(some):
-                values |= {f"holder_{index}": key, f"kind_{index}": kind}
-            query = _page_query(len(some), newer, db.dialect.name)
-            rows |= {row[0]: row for row in db.execute(query, values).all()}
-    nearest = sorted(rows, reverse=not newer)[:limit]
-    return [_entry(*rows[each]) for each in (reversed(nearest) if newer else nearest)]
-
-
-def _entry(place: int, kind: str, ply: int, white: str, black: str, by_programs: bool | None) -> Entry:
-    (variant, imported, status, result, precision), (day, number) = KINDS[kind], divmod(place, PLACES_A_DAY)
-    partial_date = precision.written(day) if precision else None
-    return Entry(
-        number, variant, white, black, imported, bool(by_programs), status, result, ply, partial_date, day
-    )
+        if newer and day >= values["low_day"]:
+            values |= {"low_day": day, "low_id": beside}
+        elif not newer and day < values["high_day"]:
+            values |= {"high_day": day, "high_id": beside}
+    rows = db.execute(_page_query(frozenset(values), newer), values | {"limit": limit}).all()
+    return list(map(GameSummary._make, reversed(rows) if newer else rows))
 
 
 @cache
-def _page_query(count: int, rising: bool, dialect: str) -> sa.Executable:
-    place = sa.column("place", sa.BigInteger)
-    order, limit = place.asc() if rising else place.desc(), sa.bindparam("limit", type_=sa.Integer)
-    within = listings.c.place.between(sa.bindparam("lowest"), sa.bindparam("highest"))
-    columns = [column for column in listings.c if column.name != "holder"]
-    runs = [
-        sa.select(*columns)
-        .where(within)
-        .filter_by(holder=sa.bindparam(f"holder_{index}"), kind=sa.bindparam(f"kind_{index}"))
-        for index in range(count)
-    ]
-    if dialect != "sqlite":  # SQLite merges the runs lazily, and PostgreSQL must be told where each may stop
-        runs = [sa.select(run.order_by(order).limit(limit).subquery()) for run in runs]
-    merged = sa.union_all(*runs).order_by(order).limit(limit).subquery()
-    white, black = players.alias(), players.alias()
-    present_ply = sa.select(games.c.ply).where(games.c.id == merged.c.place % _A_DAY).scalar_subquery()
-    return (
-        sa.select(
-            merged.c.place,
-            merged.c.kind,
-            sa.func.coalesce(merged.c.ply, present_ply),
-            sa.func.coalesce(white.c.name, merged.c.imported_white),
-            sa.func.coalesce(black.c.name, merged.c.imported_black),
-            white.c.is_program & black.c.is_program,
-        )
-        .outerjoin_from(merged, white, white.c.id == merged.c.white_id)
-        .outerjoin(black, black.c.id == merged.c.black_id)
-    )
+def _page_query(given: _Given, rising: bool) -> sa.Executable:
+    def first_of(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
+        place = query.selected_columns.day, query.selected_columns.game_id
+        order = [each.asc() if rising else each.desc() for each in place]
+        return query.order_by(*order).limit(sa.bindparam("limit", type_=sa.Integer))
+
+    if given.isdisjoint({"players", *_CATEGORIES}):
+        return first_of(SUMMARIES.where(*_conditions(given)))
+    # Several parts of an index are read, so the page is chosen there before any whole row is fetched.
+    places = [first_of(sa.select(*listings.c["day", "game_id"]).where(each)) for each in _conditions(given)]
+    merged = sa.union_all(*(each.subquery().select() for each in places)).subquery()
+    nearest = first_of(merged.select()).subquery()
+    its_row = (listings.c.day == nearest.c.day) & (listings.c.game_id == nearest.c.game_id)
+    return first_of(SUMMARIES.join(nearest, its_row))
 
 
-def newest(db: sa.Connection, wanted: Filter, limit: int, before: int | None = None) -> list[StoredGame]:
-    return whole(db, [entry.id for entry in page(db, resolve(db, wanted), limit, before)])
+def newest(db: sa.Connection, wanted: Filter, limit: int) -> list[StoredGame]:
+    """Returns the games that pass and started last, the latest first."""
+    return stored_games(db, [each.id for each in page(db, resolve(db, wanted), limit)])
 
 
 def last_finished(
     db: sa.Connection, limit: int, variant: str | None = None, player: Player | None = None
 ) -> list[StoredGame]:
-    """Of the games that were played here, the last to end come first."""
+    """Returns the games that ended here most recently, the latest first. Imported games are left out."""
     latest = sa.select(*results.c["ended_at", "game_id"]).filter_by(
-        holder=holder(player) if player else EVERYONE
+        holder=player_key(player) if player else EVERYONE
     )
     latest = latest.order_by(results.c.ended_at.desc(), results.c.game_id.desc()).limit(limit)
-    names = [variant] if variant else notation.GAMES
-    rows = [tuple(row) for name in names for row in db.execute(latest.filter_by(variant=name))]
-    return whole(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
+    variants = [variant] if variant else notation.GAMES
+    rows = [tuple(row) for name in variants for row in db.execute(latest.filter_by(variant=name))]
+    return stored_games(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
 
 
-def whole(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
-    rows = db.execute(_SOME, {"numbers": numbers}).all() if numbers else []
+def stored_games(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
+    """Loads the games with these numbers, in the order given."""
+    rows = db.execute(_STORED, {"numbers": numbers}).all() if numbers else []
     found = {each.id: each for each in map(load, rows)}
     return [found[number] for number in numbers]
 
 
-def _numbers_by_holder(db: sa.Connection, wanted: Filter) -> Iterator[sa.Select[Any]]:
-    chosen = resolve(db, wanted)
-    for last_day, runs in chosen.runs.items():
-        lowest, highest = places(chosen.first_day, last_day).values()
-        within = listings.c.place.between(lowest, highest)
-        for key, own in groupby(runs, lambda run: run[0]):
-            kinds = [kind for _, kind in own]
-            yield sa.select(_GAME_ID).where(listings.c.holder == key, listings.c.kind.in_(kinds), within)
-
-
-def count(db: sa.Connection, wanted: Filter) -> int:
-    return resolve(db, wanted).total
+# Exports
 
 
 def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
-    """Of all the games that pass, rising. They take four bytes each."""
-    parts = [
-        array("i", db.scalars(query.order_by(_GAME_ID), execution_options={"yield_per": 1000}))
-        for query in _numbers_by_holder(db, wanted)
-    ]
-    return array("i", (number for number, _ in groupby(heapq.merge(*parts))))
+    """Returns the numbers of all the games that pass, lowest first. They take four bytes each."""
+    if (values := _values(resolve(db, wanted))) is None:
+        return array("i")
+    query = _numbers_query(frozenset(values)).order_by("game_id")
+    return array("i", db.scalars(query, values, execution_options={"yield_per": 1000}))
 
 
 def version(db: sa.Connection, wanted: Filter) -> str:
-    """Changes whenever the records that pass do: with a new game, a new revision or a new name."""
-    totals, digest = (
-        sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision)),
-        sha256(),
-    )
-    for passing in _numbers_by_holder(db, wanted):
-        digest.update(repr(tuple(db.execute(totals.where(games.c.id.in_(passing))).one())).encode())
-    for name in db.scalars(
-        sa.select(players.c.name).order_by(players.c.id), execution_options={"yield_per": 1000}
-    ):
+    """Returns a hash of the games that pass, for an ETag. A new game, revision or name changes it."""
+    digest = sha256()
+    if (values := _values(resolve(db, wanted))) is not None:
+        totals = sa.select(sa.func.count(), sa.func.sum(games.c.id), sa.func.sum(games.c.revision))
+        totals = totals.where(games.c.id.in_(_numbers_query(frozenset(values))))
+        digest.update(repr(tuple(db.execute(totals, values).one())).encode())
+    all_names = sa.select(players.c.name).order_by(players.c.id)
+    for name in db.scalars(all_names, execution_options={"yield_per": 1000}):
         digest.update(f"{name}\n".encode())
     return digest.hexdigest()
+
+
+def _numbers_query(given: _Given) -> sa.CompoundSelect[Any]:
+    return sa.union_all(*(sa.select(listings.c.game_id).where(each) for each in _conditions(given)))

@@ -1,4 +1,4 @@
-"""Games with their turns, each in one row."""
+"""Loads games together with their turns, and stores imported records."""
 
 from hashlib import sha256
 from typing import Any
@@ -26,11 +26,13 @@ _SOME = _WHOLE.where(games.c.id.in_(sa.bindparam("numbers", expanding=True))).or
 
 
 def of(db: sa.Connection, game: StoredGame) -> Movetext:
+    """Loads a game's turns, or the whole record of an imported game."""
     found: Any = db.scalar(_RECORD if game.is_imported else _TURNS, {"number": game.id})
     return bytes(found) if game.is_imported else dialects.split_words(found)
 
 
 def get(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext] | None:
+    """Loads a game with its turns, or returns None if no game has that number."""
     row = db.execute(_ONE, {"number": number}).first()
     return _loaded(*row) if row else None
 
@@ -38,12 +40,13 @@ def get(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext] | None:
 def get_with_review(
     db: sa.Connection, number: int
 ) -> tuple[StoredGame, Movetext, dict[str, Any] | None] | None:
+    """Loads a game with its turns and any review, or returns None if no game has that number."""
     row = db.execute(_REVIEWED, {"number": number}).first()
     return (*_loaded(*row[:-1]), row[-1]) if row else None
 
 
 def get_all(db: sa.Connection, numbers: list[int]) -> list[tuple[StoredGame, Movetext]]:
-    """By number."""
+    """Loads several games with their turns, lowest number first."""
     return [_loaded(*row) for row in db.execute(_SOME, {"numbers": numbers}).all()]
 
 
@@ -53,10 +56,12 @@ def _loaded(*columns: Any) -> tuple[StoredGame, Movetext]:
 
 
 def has_import(db: sa.Connection, record: str) -> bool:
+    """Returns whether a record with exactly this text has been imported."""
     return db.scalar(sa.select(imports.c.game_id).where(imports.c.digest == _digest(record))) is not None
 
 
 def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: str | None) -> StoredGame:
+    """Stores an imported game with its record, and returns the game with its new number."""
     names = {"white": game.white.name, "black": game.black.name}
     folded = {f"folded_{side}": name.casefold() for side, name in names.items()}
     game = game_writes.add(db, game)

@@ -1,6 +1,6 @@
 """Finds players by a part of their names, however it is typed.
 
-Every ending of each name is a row, so the names that hold some text are one short run of an index.
+Every ending of each name is a row, so the names that contain some text are neighbours in an index.
 """
 
 import unicodedata
@@ -30,32 +30,37 @@ _HOLDING = (
 
 
 class Match(NamedTuple):
+    """A player's name that a search found."""
+
     account: int  # 0 for a name in imported records
     name: str
     is_whole: bool  # the text is all of the name
 
 
 def key(account: int, name: str = "") -> str:
-    """Stands for a player in the derived tables: an account, or else a name in imported records."""
+    """Returns the text that stands for an account in the archive's tables, or with 0 for an imported name."""
     return f"#{account}" if account else f"@{name.casefold()}"
 
 
 def plain(name: str) -> str:
-    """Its letters and digits, in lower case and the usual width, without accents, in hiragana for kana."""
+    """Returns a name as searches compare it.
+
+    That is its letters and digits, in lower case and the usual width, without accents, in hiragana for kana.
+    """
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
     kept = "".join(char for char in apart if char.isalnum() or char in _VOICING_MARKS)
     return unicodedata.normalize("NFC", kept.translate(_PLAIN_LETTERS))
 
 
 def set_account(db: sa.Connection, account: int, name: str | None) -> None:
-    """Nothing of its former name is kept. A deleted account has none."""
+    """Makes an account findable by this name, and no longer by its former one. A deleted one has None."""
     db.execute(name_endings.delete().filter_by(holder=key(account)))
     if name:
         _add(db, key(account), name)
 
 
 def add_imported(db: sa.Connection, name: str) -> None:
-    """It keeps the first spelling that it came in."""
+    """Makes a name from an imported record findable. Of several letter cases, the first to come is kept."""
     if db.scalar(_HAS, {"holder": key(0, name)}) is None:
         _add(db, key(0, name), name)
 
@@ -65,10 +70,10 @@ def _add(db: sa.Connection, holder: str, name: str) -> None:
     _ADD.run(db, *[whose | {"ending": text[at:].encode(), "start": at} for at in range(len(text) or 1)])
 
 
-def holding(db: sa.Connection, text: str) -> tuple[list[Match], bool]:
-    """The names that hold a text, whole ones first, and whether those are all.
+def search(db: sa.Connection, text: str) -> tuple[list[Match], bool]:
+    """Returns the names that contain a text, whole matches first, and whether the list is complete.
 
-    Failing that, those that hold its words in any order, as records often have the family name first.
+    If none does, it looks for the words in any order, as records often have the family name first.
     """
     matches, is_all = _holding(db, plain(text))
     words = [plain(word) for word in text.replace(",", " ").split()]

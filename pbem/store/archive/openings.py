@@ -1,4 +1,4 @@
-"""What was played from each early position of the finished games."""
+"""Stores and reads what finished games played from each early position, for the opening explorer."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 import notation
 from notation import Position, Side, Turn
-from pbem.store.archive import entries, scores
-from pbem.store.archive.entries import Entry
+from pbem.store.archive import listing, scores
+from pbem.store.archive.listing import GameSummary
 from pbem.store.archive.scores import Score
 from pbem.store.db.dialects import Upsert
-from pbem.store.db.tables import continuations, games, imports, turns, visits
+from pbem.store.db.tables import continuations, games, imports, listings, turns, visits
 from pbem.store.play.games import StoredGame, position_hash
 
 DEEPEST_PLY = 20
@@ -31,9 +31,8 @@ _VISITS = (
     .where(visits.c.position_hash == sa.bindparam("position"), visits.c.game_id < sa.bindparam("before"))
     .order_by(visits.c.game_id.desc())
     .limit(sa.bindparam("most"))
-    .subquery()
 )
-_GAMES = entries.select(_VISITS)
+_GAMES = listing.SUMMARIES.where(listings.c.game_id.in_(_VISITS)).order_by(listings.c.game_id.desc())
 _FIRST_TURN_FROM = sa.select(sa.func.min(turns.c.ply)).where(
     turns.c.position_hash.in_(sa.bindparam("positions")), turns.c.game_id == games.c.id
 )
@@ -52,9 +51,9 @@ _TOKEN = re.compile(rb"\{[^}]*\}|;.*|[()]|[^\s()]+")
 
 
 def add(db: sa.Connection, game: StoredGame, line: Sequence[Turn | str], times: int = 1) -> None:
-    """Count a finished game, or with -1 take it out again.
+    """Adds a finished game's first turns to the explorer, or with -1 takes them out again.
 
-    One that comes back to a position counts once for each turn from there.
+    A game that comes back to a position counts once for each turn from there.
     """
     position = game.start
     hashes, played = [position_hash(position)], set()
@@ -74,23 +73,25 @@ def add(db: sa.Connection, game: StoredGame, line: Sequence[Turn | str], times: 
 
 
 def turns_from(db: sa.Connection, position: Position, most: int, skip: int = 0) -> list[tuple[str, Score]]:
-    """The commonest turns, each with White's score."""
+    """Returns the turns that were played most often from a position, each with White's score."""
     rows = db.execute(_TURNS, {"position": position_hash(position), "most": most, "skip": skip}).all()
     return [(turn, Score(wins, draws, losses)) for turn, wins, draws, losses in rows]
 
 
-def games_through(db: sa.Connection, position: Position, most: int, before: int | None = None) -> list[Entry]:
-    """Highest number first."""
-    bounds = {"position": position_hash(position), "most": most, "before": before or entries.LARGEST_NUMBER}
-    return entries.fetch(db, _GAMES, bounds)
+def games_through(
+    db: sa.Connection, position: Position, most: int, before: int | None = None
+) -> list[GameSummary]:
+    """Returns the finished games that reached a position, highest number first."""
+    bounds = {"position": position_hash(position), "most": most, "before": before or listing.LARGEST_NUMBER}
+    return list(map(GameSummary._make, db.execute(_GAMES, bounds).all()))
 
 
 def plies_at(
     db: sa.Connection, numbers: list[int], positions: list[Position], start: Position, line: list[str]
 ) -> dict[int, int]:
-    """Where some games that reached one of some positions did so. `line` leads there from `start`.
+    """Returns, by game number, the ply at which each of these games reached one of `positions`.
 
-    An imported game is replayed only if it came by another way.
+    `line` leads there from `start`. An imported game is replayed only if it came by another way.
     """
     keys, plies = list(map(position_hash, positions)), {}
     for number, ply, start_fen, record in db.execute(_WAYS, {"positions": keys, "numbers": numbers}).all():
@@ -108,7 +109,7 @@ def plies_at(
 
 
 def _main_line(record: bytes) -> Iterator[str]:
-    """The turns of an export form, as far as they are asked for. Reading it would check every variation."""
+    """Yields a stored record's turns, without its variations. The real parser would check all of those."""
     depth = 0
     for found in _TOKEN.finditer(record, record.index(b"\n\n")):
         token = found[0]

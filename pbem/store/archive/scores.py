@@ -1,4 +1,4 @@
-"""How each player has scored: in each game and colour, and against each opponent."""
+"""Stores and reads each player's results: in each variant and colour, and against each opponent."""
 
 from datetime import date
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from notation import Side
-from pbem.store.archive.entries import holder
+from pbem.store.archive.listing import player_key
 from pbem.store.db import dialects
 from pbem.store.db.dialects import Upsert
 from pbem.store.db.tables import players, rating_changes, ratings, rivalries, scores
@@ -16,6 +16,8 @@ from pbem.store.play.ratings import Rating
 
 
 class Score(NamedTuple):
+    """The numbers of games won, drawn and lost."""
+
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -26,7 +28,7 @@ class Score(NamedTuple):
 
 
 class Form(NamedTuple):
-    """A rating, and how it has gone lately."""
+    """A player's present rating, with its values over their latest rated games."""
 
     rating: Rating
     points: list[int]  # after each game, oldest first
@@ -39,6 +41,7 @@ def total(parts: list[Score]) -> Score:
 
 
 def of_game(game: StoredGame, side: Side, times: int = 1) -> Score:
+    """Returns one side's score from a finished game, multiplied by `times`."""
     won, lost = game.result == side.wins, game.result == side.other.wins
     return Score(times * won, times * (not (won or lost)), times * lost)
 
@@ -80,15 +83,15 @@ _RIVALS = (
 
 
 def add(db: sa.Connection, game: StoredGame, times: int = 1) -> None:
-    """Count a finished game, or with -1 take it out again."""
+    """Adds a finished game to both players' scores, or with -1 takes it out again."""
     own, against = [], []
     for side in Side:
         rival = game.player(side.other)
-        row = {"holder": holder(game.player(side)), **of_game(game, side, times)._asdict()}
+        row = {"holder": player_key(game.player(side)), **of_game(game, side, times)._asdict()}
         own.append(row | {"variant": game.variant, "side": int(side)})
-        if holder(rival) != row["holder"]:
+        if player_key(rival) != row["holder"]:
             who = {"rival_id": rival.id or None, "imported_name": None if rival.id else rival.name}
-            against.append(row | who | {"rival": holder(rival), "games": times})
+            against.append(row | who | {"rival": player_key(rival), "games": times})
     _ADD_SCORES.run(db, *own)
     _ADD_RIVALRIES.run(db, *against)
     for table in (scores, rivalries) if times < 0 else ():
@@ -97,15 +100,15 @@ def add(db: sa.Connection, game: StoredGame, times: int = 1) -> None:
 
 
 def of(db: sa.Connection, player: Player) -> dict[str, list[Score]]:
-    """By variant, and then by side."""
+    """Returns a player's scores as White and as Black, for each variant that they have finished."""
     found: dict[str, list[Score]] = {}
-    for variant, side, wins, draws, losses in db.execute(_SCORES, {"holder": holder(player)}).all():
+    for variant, side, wins, draws, losses in db.execute(_SCORES, {"holder": player_key(player)}).all():
         found.setdefault(variant, [Score(), Score()])[side] = Score(wins, draws, losses)
     return found
 
 
 def form(db: sa.Connection, player: Player, most: int) -> dict[str, Form]:
-    """By variant, over at most so many games."""
+    """Returns a player's rating in each variant, with its history over the last `most` rated games."""
     rows = db.execute(_FORM, {"player": player.id, "most": most}).all()
     return {
         variant: Form(
@@ -116,10 +119,12 @@ def form(db: sa.Connection, player: Player, most: int) -> dict[str, Form]:
 
 
 def against(db: sa.Connection, player: Player, rival: Player) -> Score:
-    return Score(*db.execute(_AGAINST, {"holder": holder(player), "rival": holder(rival)}).first() or ())
+    """Returns a player's score in all their finished games with one opponent."""
+    pair = {"holder": player_key(player), "rival": player_key(rival)}
+    return Score(*db.execute(_AGAINST, pair).first() or ())
 
 
 def rivals(db: sa.Connection, player: Player, most: int) -> list[tuple[Player, Score]]:
-    """The most frequent opponents."""
-    rows = db.execute(_RIVALS, {"holder": holder(player), "most": most}).all()
+    """Returns a player's most frequent opponents, each with the player's score against them."""
+    rows = db.execute(_RIVALS, {"holder": player_key(player), "most": most}).all()
     return [(Player(number or NO_ACCOUNT, name), Score(*counts)) for number, name, *counts in rows]

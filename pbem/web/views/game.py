@@ -9,7 +9,7 @@ from pbem.play.study import reviews
 from pbem.play.study.review_marks import Review
 from pbem.play.time import clocks
 from pbem.store.archive import movetexts, openings
-from pbem.store.archive.entries import LARGEST_NUMBER
+from pbem.store.archive.listing import LARGEST_NUMBER
 from pbem.web.context import site
 from pbem.web.parameters import noting_faults
 from pbem.web.reviews import ShownReview, annotated_replay

@@ -9,8 +9,8 @@ from pbem.messages import archive as words
 from pbem.messages.refusals import explain
 from pbem.play.archive import filters, turn_status
 from pbem.play.refusals import Refusal
-from pbem.store.archive import listing, scores, selection
-from pbem.store.archive.selection import Filter
+from pbem.store.archive import listing, scores
+from pbem.store.archive.listing import Filter
 from pbem.web.context import site
 from pbem.web.parameters import noting_faults, number_parameter
 from pbem.web.templating import render
@@ -22,7 +22,7 @@ blueprint = Blueprint("games", __name__)
 
 @blueprint.get("/games")
 def archive() -> tuple[str, int]:
-    """A bad filter leaves the form as it was filled in."""
+    """Shows a page of the games that pass the filters. A bad filter is explained, and the form kept."""
     asked = request.args.to_dict()
     given = {name: asked[name] for name in filters.NAMES if asked.get(name)}
     with noting_faults() as faults:
@@ -40,14 +40,16 @@ def archive() -> tuple[str, int]:
 
 
 def _found(wanted: Filter, before: int | None, after: int | None) -> dict[str, Any]:
+    """Returns the template's values for the page of games before or after a game's number."""
     goes_back = after is not None
     with site().database.read() as db:
-        chosen = selection.resolve(db, wanted)
+        chosen = listing.resolve(db, wanted)
         found = listing.page(db, chosen, PAGE_SIZE + 1, after if goes_back else before, newer=goes_back)
         has_more, games = len(found) > PAGE_SIZE, found[-PAGE_SIZE:] if goes_back else found[:PAGE_SIZE]
-        namesakes = selection.of_namesakes(db, chosen)
+        namesakes = listing.count_of_namesakes(db, chosen)
         return {
             "chosen": chosen,
+            "total": listing.count(db, chosen),
             "games": games,
             "turn_statuses": turn_status.of_listed(db, games, site().clock()),
             "has_older": goes_back or has_more,

@@ -8,7 +8,7 @@ import notation
 from notation.messages import msg, shortened
 from pbem.messages import archive as words
 from pbem.play.archive import filters, turn_status
-from pbem.store.archive import listing, scores, selection
+from pbem.store.archive import listing, scores
 from pbem.store.play import players, ratings, tournaments
 from pbem.store.play.players import ANONYMOUS
 from pbem.web.context import site
@@ -24,6 +24,8 @@ blueprint = Blueprint("players", __name__)
 
 
 class Chart(NamedTuple):
+    """A rating's history as a line, in the coordinates of the page's SVG."""
+
     points: str
     end: tuple[int, int]
     grid: list[tuple[int, int]]  # a rating and its height
@@ -33,20 +35,22 @@ class Chart(NamedTuple):
 
 @blueprint.get("/players/<name>")
 def player(name: str) -> str | tuple[str, int]:
+    """Shows a player's ratings, results and recent games, or similar names if nobody has this one."""
     wanted = filters.read_filter({"player": name, "imported": request.args.get("imported", "")})
     if not wanted.player or wanted.player.casefold() == ANONYMOUS:
         abort(404, msg("A deleted account has no page."))
     with site().database.read() as db:
-        chosen = selection.resolve(db, wanted)
+        chosen = listing.resolve(db, wanted)
         named = chosen.named["player"]
-        if not (named.is_whole and chosen.players and (chosen.players[0].id or chosen.total)):
+        games = listing.page(db, chosen, _RECENT_GAMES) if named.is_whole else []
+        if not (named.is_whole and chosen.players and (chosen.players[0].id or games)):
             similar = named.others if named.is_exact else named.players + named.others
             return render("no_player.html", name=shortened(name), similar=similar), 404
-        (who,), games = chosen.players, listing.page(db, chosen, _RECENT_GAMES)
+        (who,) = chosen.players
         if who.id and not named.is_exact:
             who = players.get(db, who.id)
         by_variant, forms = scores.of(db, who), scores.form(db, who, _CHARTED_GAMES) if who.id else {}
-        rivals, namesakes = scores.rivals(db, who, _RIVALS), selection.of_namesakes(db, chosen)
+        rivals, namesakes = scores.rivals(db, who, _RIVALS), listing.count_of_namesakes(db, chosen)
         statuses = turn_status.of_listed(db, games, site().clock())
         placings = tournaments.placings(db, who.id) if who.id else []
     summaries = [
@@ -71,13 +75,14 @@ def player(name: str) -> str | tuple[str, int]:
 @blueprint.get("/leaders")
 @blueprint.get("/leaders/<name>")
 def leaders(name: str | None = None) -> str:
+    """Shows the best-rated players of the variant with this name."""
     variant = find_variant(name)
     with site().database.read() as db:
         return render("leaders.html", variant=variant, leaders=ratings.leaders(db, variant.name, _LEADERS))
 
 
 def _chart(history: list[int]) -> Chart | None:
-    """Lays ratings out as a line, a game to a step. None where there are too few games for a line."""
+    """Lays ratings out as a line, a game to a step. Returns None if there are too few for a line."""
     if len(history) < 2:
         return None
     least, most = min(history), max(history)

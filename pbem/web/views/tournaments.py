@@ -13,8 +13,7 @@ from pbem.play.tournaments import cross_table
 from pbem.play.tournaments.locked import Roster
 from pbem.play.tournaments.scoring import FINAL
 from pbem.store import Connection
-from pbem.store.archive.entries import LARGEST_NUMBER
-from pbem.store.archive.listing import Filter
+from pbem.store.archive.listing import LARGEST_NUMBER, Filter
 from pbem.store.play import pairings, tournaments
 from pbem.store.play.pairings import Entry, Pairing
 from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament

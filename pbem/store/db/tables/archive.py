@@ -19,12 +19,13 @@ imports = sa.Table(
     sa.Column("partial_date", sa.Text),  # such as 2024-07 or 2024. The game's own date is then unknown
 )
 
-# The tables below follow from the games, so that no page costs more in a large archive than in a small one.
+# The tables below are derived from the games, so that pages stay quick in a large archive.
 # They are written when a game starts, ends or is imported, and hold accounts by number. Only
-# `name_endings` has their names, and it is written when those change.
+# `name_endings` has their names, and it is written when those change. A `holder` is a player's key.
 
 
 def _derived(name: str, keys: dict[str, Any], counters: str = "", *more: sa.schema.SchemaItem) -> sa.Table:
+    """Declares a table that is stored in the order of its `keys`. `counters` names its integer columns."""
     return sa.Table(
         name,
         metadata,
@@ -35,24 +36,51 @@ def _derived(name: str, keys: dict[str, Any], counters: str = "", *more: sa.sche
     )
 
 
-# A game is listed for everyone, for each of its players and for the two together, and again within its
-# tournament. Each row has all that a list shows, because looking every game up would read a page of the
-# database for each.
+# The filters, besides the players, that a player's index holds, so that counting needs no other read.
+_FILTERED = ("last_day", "variant", "status", "result", "tournament")
+
+# A row for each game, with all that a list filters on or shows. Days are ordinals.
 listings = _derived(
     "listings",
-    {"holder": sa.Text, "kind": sa.Text, "place": sa.BigInteger},
+    {"day": sa.Integer, "game_id": sa.Integer},
     "",
+    required("last_day", sa.Integer),  # later than `day` if only the month or the year of the start is known
+    sa.Column("partial_date", sa.Text),
+    required("imported", sa.Boolean),
+    required("variant", sa.Text),
+    required("status", sa.Text),
+    required("result", sa.Text),
+    required("white_key", sa.Text),  # see `names.key`
+    required("black_key", sa.Text),
+    sa.Column("tournament", sa.Integer),
     sa.Column("ply", sa.Integer),  # none while the game runs
     sa.Column("white_id", sa.Integer),
     sa.Column("black_id", sa.Integer),
     sa.Column("imported_white", sa.Text),
     sa.Column("imported_black", sa.Text),
+    sa.Index("ix_listings_game_id", "game_id", unique=True),
+    sa.Index("ix_listings_category", "imported", "variant", "status", "result", "day", "game_id", "last_day"),
+    sa.Index("ix_listings_tournament", "tournament", "day", "game_id"),
+    sa.Index("ix_listings_white", "white_key", "day", "game_id", "black_key", *_FILTERED),
+    sa.Index("ix_listings_black", "black_key", "day", "game_id", "white_key", *_FILTERED),
 )
 
-listing_counts = _derived(
-    "listing_counts", {"holder": sa.Text, "period": sa.Integer, "kind": sa.Text}, "games"
+# How many games started in each month, apart from running ones. For games that have only a year, the two
+# days span that year.
+monthly_counts = _derived(
+    "monthly_counts",
+    {
+        "first_day": sa.Integer,
+        "last_day": sa.Integer,
+        "imported": sa.Boolean,
+        "variant": sa.Text,
+        "status": sa.Text,
+        "result": sa.Text,
+    },
+    "games",
 )
 
+# Every ending of each player's name, for finding a part of one.
 # An ending is UTF-8, because bytes are in the same order under every collation.
 name_endings = _derived(
     "name_endings",
@@ -67,8 +95,10 @@ results = _derived(
     "results", {"holder": sa.Text, "variant": sa.Text, "ended_at": Moment, "game_id": sa.Integer}
 )
 
+# Each player's results in each variant and colour.
 scores = _derived("scores", {"holder": sa.Text, "variant": sa.Text, "side": sa.Integer}, "wins draws losses")
 
+# Each player's results against each opponent.
 rivalries = _derived(
     "rivalries",
     {"holder": sa.Text, "rival": sa.Text},
@@ -78,11 +108,12 @@ rivalries = _derived(
     sa.Index(None, "holder", "games", "rival"),
 )
 
-# Wins and losses are White's.
+# The turns that were played from each early position. Wins and losses are White's.
 continuations = _derived(
     "continuations", {"position_hash": sa.BigInteger, "turn": sa.Text}, "wins draws losses"
 )
 
+# The games that reached each early position.
 visits = _derived("visits", {"position_hash": sa.BigInteger, "game_id": sa.Integer})
 
-DERIVED = (listings, listing_counts, name_endings, results, scores, rivalries, continuations, visits)
+DERIVED = (listings, monthly_counts, name_endings, results, scores, rivalries, continuations, visits)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 import notation
 from notation import Turn
 from pbem.store.archive import movetexts, names, openings, scores
-from pbem.store.archive.listing import EVERYONE, month_around, player_key
+from pbem.store.archive.listing import ALL_TIME, EVERYONE, month_around, player_key
 from pbem.store.db import tables
 from pbem.store.db.dialects import Upsert, hold_lock
 from pbem.store.db.tables.archive import imports, listings, monthly_counts, results
@@ -100,10 +100,11 @@ def _count_in_month(db: sa.Connection, listing: dict[str, Any], times: int) -> N
     if listing["status"] == Status.RUNNING:
         return
     _lock_counts(db)
-    key = {name: listing[name] for name in ("imported", "variant", "status", "result")}
-    key |= {"first_day": month_around(listing["day"])[0], "last_day": month_around(listing["last_day"])[1]}
-    _ADD_TO_MONTH.run(db, key | {"games": times})
-    if times < 0:
+    category = {name: listing[name] for name in ("imported", "variant", "status", "result")}
+    month = month_around(listing["day"])[0], month_around(listing["last_day"])[1]
+    keys = [category | {"first_day": first, "last_day": last} for first, last in (month, ALL_TIME)]
+    _ADD_TO_MONTH.run(db, *[key | {"games": times} for key in keys])
+    for key in keys if times < 0 else ():
         db.execute(monthly_counts.delete().filter_by(games=0, **key))
 
 

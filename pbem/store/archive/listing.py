@@ -6,9 +6,10 @@ A page begins beside a given game and not at an offset, so its cost does not dep
 
 from array import array
 from calendar import monthrange
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from pbem.store.play.players import ANONYMOUS, Player, by_name
 LARGEST_NUMBER = 2**31 - 1  # of a game or a tournament
 MOST_PLAYERS = 20  # that a part of a name may stand for
 EVERYONE = ""  # stands in for a player's key in the rows of `results` that list all games
+ALL_TIME = (0, 0)  # stands in for the days in the rows of `monthly_counts` that count the whole archive
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 OUTCOMES = {"won": ("1-0", "0-1"), "drawn": ("1/2-1/2", "1/2-1/2"), "lost": ("0-1", "1-0")}  # by side
 
@@ -36,6 +38,7 @@ _CATEGORIES: dict[str, list[Any]] = {
     "result": list(RESULTS),
 }
 _UNKNOWN_DAY, _LAST_DAY = UNKNOWN_DATE.toordinal(), date.max.toordinal()
+_COUNT = sa.select(sa.func.count()).select_from(listings)
 _DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("number"))
 _STORED = GAMES.where(games.c.id.in_(sa.bindparam("numbers")))
 _white, _black = players.alias(), players.alias()
@@ -58,6 +61,7 @@ SUMMARIES = (
 
 _Values = dict[str, Any]  # the parameters of a query
 _Given = frozenset[str]  # their names, which decide its SQL
+_cached = lru_cache(maxsize=512)  # building a statement costs more than running it
 
 
 @dataclass(frozen=True)
@@ -162,16 +166,19 @@ def _find(db: sa.Connection, text: str, imported: bool | None) -> Named:
     return Named(text, (), fitting[:MOST_PLAYERS])
 
 
-# Filters as SQL. Building a statement costs more than running it, so each is built once for a set of filters.
+# Filters as SQL
 
 
 def _values(chosen: Selection) -> _Values | None:
     """Returns the query parameters for the filters that are in use, or None if no game can pass."""
     wanted = chosen.wanted
     values = {name: getattr(wanted, name) for name in (*_CATEGORIES, "tournament")}
-    for name, named in zip(("players", "opponents"), chosen.named.values(), strict=False):
-        values[name] = [player_key(each) for each in named.players if wanted.imported in (None, not each.id)]
-    if [] in values.values() or (wanted.tournament and wanted.imported):
+    for role, named in zip(("player", "opponent"), chosen.named.values(), strict=False):
+        keys = [player_key(each) for each in named.players if wanted.imported in (None, not each.id)]
+        if not keys:
+            return None
+        values |= {f"{role}_{index}": key for index, key in enumerate(keys)}
+    if wanted.tournament and wanted.imported:
         return None
     if chosen.named or wanted.tournament:
         # It is settled above. Naming it would let SQLite choose the index of categories, which is far longer.
@@ -180,16 +187,10 @@ def _values(chosen: Selection) -> _Values | None:
         if wanted.colour in (None, side):
             values[f"as_{side.name}"] = True
             values[f"result_as_{side.name}"] = wanted.outcome and OUTCOMES[wanted.outcome][side]
-    since = wanted.since.toordinal() if wanted.since else _UNKNOWN_DAY
-    until = wanted.until.toordinal() if wanted.until else _LAST_DAY
     if wanted.since or wanted.until:
-        since = max(since, _UNKNOWN_DAY + 1)
-    return {name: value for name, value in values.items() if value is not None} | _days(since, until)
-
-
-def _days(since: int, until: int) -> _Values:
-    """Returns the query parameters for a span of days. `low` and `high` are the places just outside it."""
-    return {"low_day": since, "low_id": 0, "high_day": until + 1, "high_id": 0, "until": until}
+        values["since"] = max((wanted.since or date.min).toordinal(), _UNKNOWN_DAY + 1)
+        values["until"] = (wanted.until or date.max).toordinal()
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
@@ -197,30 +198,47 @@ def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
 
     Each can be read in order from one index, so a search for a player has one for each colour.
     """
-    row, place = listings.c, sa.tuple_(listings.c.day, listings.c.game_id)
-    shared = [
-        place > sa.tuple_(sa.bindparam("low_day"), sa.bindparam("low_id")),
-        place < sa.tuple_(sa.bindparam("high_day"), sa.bindparam("high_id")),
-        row.last_day <= sa.bindparam("until"),  # a partly known date passes only if all of its days do
-        *(row[name] == sa.bindparam(name) for name in (*_CATEGORIES, "tournament") if name in given),
-    ]
-    if "players" in given:
+    row = listings.c
+    shared = [row[name] == sa.bindparam(name) for name in (*_CATEGORIES, "tournament") if name in given]
+    shared += _bounds(given)
+    if "player_0" in given:
         first, *second = (_plays(side, given) for side in Side if f"as_{side.name}" in given)
         return [sa.and_(first, *shared), *(sa.and_(each, ~first, *shared) for each in second)]
     if "tournament" not in given and not given.isdisjoint(_CATEGORIES):
         # The index of categories is in order of days only once all its first columns are named.
         free = [name for name in _CATEGORIES if name not in given]
         shared += [row[name].in_([sa.literal(each) for each in _CATEGORIES[name]]) for name in free]
-    return [sa.and_(*shared)]
+    return [sa.and_(sa.true(), *shared)]
+
+
+def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
+    """Yields the conditions on dates and on the page. An index takes one at each end, so no end gets two."""
+    row = listings.c
+    place, beside = sa.tuple_(row.day, row.game_id), sa.bindparam("beside_day", type_=sa.Integer)
+    if "after" in given:
+        yield place > sa.tuple_(beside, sa.bindparam("after"))
+    elif "since" in given:
+        yield row.day >= sa.bindparam("since")
+    if "before" in given:
+        yield place < sa.tuple_(beside, sa.bindparam("before"))
+    elif "until" in given:
+        yield row.day <= sa.bindparam("until")
+    if "until" in given:  # a partly known date passes only if all of its days do
+        yield row.last_day <= sa.bindparam("until")
 
 
 def _plays(side: Side, given: _Given) -> sa.ColumnElement[bool]:
     """Returns the condition that a wanted player has this side, with the wanted opponent and outcome."""
+
+    def keys_of(role: str) -> list[sa.BindParameter[str]]:
+        # One parameter with a list would have SQLAlchemy rewrite the SQL at every call.
+        return [sa.bindparam(name) for name in sorted(given) if name.startswith(role)]
+
     keys = listings.c.white_key, listings.c.black_key
     own, other = keys[side], keys[side.other]
-    condition: sa.ColumnElement[bool] = own.in_(sa.bindparam("players"))
-    if "opponents" in given:
-        condition &= other.in_(sa.bindparam("opponents")) & (other != own)
+    condition: sa.ColumnElement[bool] = own.in_(keys_of("player"))
+    if "opponent_0" in given:
+        condition &= other.in_(keys_of("opponent")) & (other != own)
     if (result := f"result_as_{side.name}") in given:
         condition &= listings.c.result == sa.bindparam(result)
     return condition
@@ -232,22 +250,23 @@ def _plays(side: Side, given: _Given) -> sa.ColumnElement[bool]:
 def count(db: sa.Connection, chosen: Selection) -> int:
     """Returns how many games pass.
 
-    A player's or a tournament's games are counted in their index. Other searches can hold most of the
-    archive, so their whole months are added up from `monthly_counts`.
+    A player's games, a tournament's and the running ones are counted in their index. Other searches can hold
+    most of the archive, so they add up `monthly_counts`, and count only the odd days at each end.
     """
     if (values := _values(chosen)) is None:
         return 0
-    since, until = values["low_day"], values["until"]
-    start = month_around(since - 1)[1] + 1 if since > _UNKNOWN_DAY else since
-    end = month_around(until + 1)[0] - 1 if until < _LAST_DAY else until
-    if chosen.named or chosen.wanted.tournament or start > end:
+    if chosen.named or chosen.wanted.tournament or chosen.wanted.status == Status.RUNNING:
         return _count_rows(db, values)
-    months = values | _days(start, end)
-    total: int = db.scalar(_sum_of_months(frozenset(months)), months) or 0
-    if chosen.wanted.status in (None, Status.RUNNING):  # `monthly_counts` leaves these out
-        total += _count_rows(db, months | {"status": Status.RUNNING})
-    odd_days = [(first, last) for first, last in ((since, start - 1), (end + 1, until)) if first <= last]
-    return total + sum(_count_rows(db, values | _days(*span)) for span in odd_days)
+    if "since" not in values:
+        return _count_months(db, values, *ALL_TIME)
+    since, until = values["since"], values["until"]
+    start = month_around(since - 1)[1] + 1
+    end = month_around(until + 1)[0] - 1 if until < _LAST_DAY else until
+    if start > end:
+        return _count_rows(db, values)
+    odd_days = [{"since": since, "until": start - 1}, {"since": end + 1, "until": until}]
+    odd = sum(_count_rows(db, values | days) for days in odd_days if days["since"] <= days["until"])
+    return odd + _count_months(db, values | {"since": start, "until": end}, start, end)
 
 
 def count_of_namesakes(db: sa.Connection, chosen: Selection) -> int:
@@ -258,22 +277,29 @@ def count_of_namesakes(db: sa.Connection, chosen: Selection) -> int:
 
 
 def _count_rows(db: sa.Connection, values: _Values) -> int:
-    return sum(db.scalars(_count_query(frozenset(values)), values).all())
+    return sum(db.scalars(_rows_query(frozenset(values)), values).all())
 
 
-@cache
-def _count_query(given: _Given) -> sa.Executable:
-    return sa.union_all(*(sa.select(sa.func.count()).where(each) for each in _conditions(given)))
+@_cached
+def _rows_query(given: _Given) -> sa.Executable:
+    return sa.union_all(*(_COUNT.where(each) for each in _conditions(given)))
 
 
-@cache
-def _sum_of_months(given: _Given) -> sa.Select[Any]:
+def _count_months(db: sa.Connection, values: _Values, first_day: int, last_day: int) -> int:
+    """Counts the games that pass in some whole months. Running ones are not in `monthly_counts`."""
+    query, months = _months_query(frozenset(values)), {"first_day": first_day, "last_day": last_day}
+    return sum(db.scalars(query, {"status": Status.RUNNING} | values | months).all())
+
+
+@_cached
+def _months_query(given: _Given) -> sa.Executable:
     row = monthly_counts.c
-    return sa.select(sa.func.sum(row.games)).where(
-        row.first_day.between(sa.bindparam("low_day"), sa.bindparam("until")),
-        row.last_day <= sa.bindparam("until"),
+    ended = sa.select(sa.func.coalesce(sa.func.sum(row.games), 0)).where(
+        row.first_day.between(sa.bindparam("first_day"), sa.bindparam("last_day")),
+        row.last_day <= sa.bindparam("last_day"),
         *(row[name] == sa.bindparam(name) for name in _CATEGORIES if name in given),
     )
+    return ended if "status" in given else ended.union_all(_COUNT.where(*_conditions(given | {"status"})))
 
 
 # Lists
@@ -291,22 +317,21 @@ def page(
     if beside is not None:
         if (day := db.scalar(_DAY_OF, {"number": beside})) is None:
             return []
-        if newer and day >= values["low_day"]:
-            values |= {"low_day": day, "low_id": beside}
-        elif not newer and day < values["high_day"]:
-            values |= {"high_day": day, "high_id": beside}
+        # Where the filter's own date is the nearer bound, the game's is not needed.
+        if (day >= values.get("since", day)) if newer else (day <= values.get("until", day)):
+            values |= {"after" if newer else "before": beside, "beside_day": day}
     rows = db.execute(_page_query(frozenset(values), newer), values | {"limit": limit}).all()
     return list(map(GameSummary._make, reversed(rows) if newer else rows))
 
 
-@cache
+@_cached
 def _page_query(given: _Given, rising: bool) -> sa.Executable:
     def first_of(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
         place = query.selected_columns.day, query.selected_columns.game_id
         order = [each.asc() if rising else each.desc() for each in place]
         return query.order_by(*order).limit(sa.bindparam("limit", type_=sa.Integer))
 
-    if given.isdisjoint({"players", *_CATEGORIES}):
+    if given.isdisjoint({"player_0", *_CATEGORIES}):
         return first_of(SUMMARIES.where(*_conditions(given)))
     # Several parts of an index are read, so the page is chosen there before any whole row is fetched.
     places = [first_of(sa.select(*listings.c["day", "game_id"]).where(each)) for each in _conditions(given)]

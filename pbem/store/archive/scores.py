@@ -26,6 +26,11 @@ class Score(NamedTuple):
     def games(self) -> int:
         return self.wins + self.draws + self.losses
 
+    @property
+    def by_outcome(self) -> tuple[tuple[str, int], ...]:
+        """Returns each number with the value of the `outcome` filter that finds those games."""
+        return ("won", self.wins), ("drawn", self.draws), ("lost", self.losses)
+
 
 class Form(NamedTuple):
     """A player's present rating, with its values over their latest rated games."""

@@ -66,7 +66,7 @@ listings = _derived(
 )
 
 # How many games started in each month, apart from running ones. For games that have only a year, the two
-# days span that year.
+# days span that year. The rows in which both are 0 count the games of all time.
 monthly_counts = _derived(
     "monthly_counts",
     {

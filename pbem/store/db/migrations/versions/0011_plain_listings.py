@@ -11,6 +11,7 @@ from alembic import op
 revision = "0011"
 down_revision = "0010"
 
+_ALL_TIME = (0, 0)
 _CATEGORIES = ("imported", "variant", "status", "result")
 _FILTERED = ("last_day", "variant", "status", "result", "tournament")
 _GAMES = sa.text(
@@ -67,8 +68,8 @@ def _fill(db: sa.Connection, listings: sa.Table, monthly_counts: sa.Table) -> No
             first, last = _span(row.pop("started_at"), row["partial_date"])
             row.update(day=first.toordinal(), last_day=last.toordinal(), imported=row["white_id"] is None)
             if row["status"] != "running":
-                months = first.replace(day=1).toordinal(), _end_of_month(last).toordinal()
-                counts[*months, *(row[name] for name in _CATEGORIES)] += 1
+                month = first.replace(day=1).toordinal(), _end_of_month(last).toordinal()
+                counts.update((*days, *(row[name] for name in _CATEGORIES)) for days in (month, _ALL_TIME))
         db.execute(listings.insert(), rows)
         after = rows[-1]["game_id"]
     if counts:

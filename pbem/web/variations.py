@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from notation.records.raw_game import RawGame
-
 from notation import Line, Record
 from notation.messages import Message
 from notation.records import movetext
+from notation.records.grammar import RawGame
 from pbem.web.parameters import too_many_turns
 
 

@@ -78,3 +78,17 @@ def test_a_visitor_who_reads_japanese_is_answered_in_japanese(club, site):
     subject = re.search(r'name="subject" value="(.*?)"', site.get("/practice/?lang=ja").text)[1]
     (asked,) = club.deliver(write(ADA, "challenge bot evoq", Subject=subject))
     assert (asked.kind, str(asked.message["Subject"]).isascii()) == ("confirm", False)
+
+
+def test_a_mail_is_shown_with_its_board_and_with_links_that_open_in_the_mailbox(club, site):
+    ada, _ = club.start()
+    deliver(club, ada)
+    frame = re.search(r'<iframe [^>]*src="(.+?)"', site.get("/practice/?lang=ja").text)[1]
+    html = site.get(frame).text
+    assert ('src="cid:' in ada.html, 'href="mailto:' in ada.html) == (True, True)
+    assert ("cid:" in html, 'href="mailto:' in html, 'src="data:image/png;base64,' in html) == (
+        False,
+        False,
+        True,
+    )
+    assert re.search(r'href="/practice/ada/write\?link=mailto[^"]*&amp;lang=ja"', html)

@@ -50,8 +50,11 @@ class ReceivedMail:
             for part in message.walk()
             if part["Content-ID"]
         }
-        changes = {"href": relink, "src": lambda source: pictures.get(source, source)}
-        return _AttributeRewriter(changes).rewrite(_content(message, "html"))
+
+        def inlined(source: str) -> str:
+            return pictures.get(source, source)
+
+        return _AttributeRewriter({"href": relink, "src": inlined}).rewrite(_content(message, "html"))
 
     def attachments(self) -> list[MIMEPart]:
         return [part for part in self.message().walk() if part.is_attachment()]

@@ -213,7 +213,7 @@ def _board_link(mail: ReceivedMail) -> str | None:
 
     On a phone, the mail's own button is two screens down.
     """
-    found = _COMPOSER_LINK.findall(mail.text())
+    found: list[str] = _COMPOSER_LINK.findall(mail.text())
     if len(found) != 1:
         return None
     link, language = urlsplit(found[0]), chosen_language()

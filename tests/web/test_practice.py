@@ -80,15 +80,17 @@ def test_a_visitor_who_reads_japanese_is_answered_in_japanese(club, site):
     assert (asked.kind, str(asked.message["Subject"]).isascii()) == ("confirm", False)
 
 
-def test_a_mail_is_shown_with_its_board_and_with_links_that_open_in_the_mailbox(club, site):
-    ada, _ = club.start()
-    deliver(club, ada)
-    frame = re.search(r'<iframe [^>]*src="(.+?)"', site.get("/practice/?lang=ja").text)[1]
-    html = site.get(frame).text
-    assert ('src="cid:' in ada.html, 'href="mailto:' in ada.html) == (True, True)
-    assert ("cid:" in html, 'href="mailto:' in html, 'src="data:image/png;base64,' in html) == (
-        False,
-        False,
-        True,
-    )
-    assert re.search(r'href="/practice/ada/write\?link=mailto[^"]*&amp;lang=ja"', html)
+def framed(site):
+    """The HTML of Ada's newest mail, as the mailbox shows it to a visitor who chose Japanese."""
+    return site.get(re.search(r'<iframe [^>]*src="(.+?)"', site.get("/practice/?lang=ja").text)[1]).text
+
+
+def test_a_mail_is_shown_with_its_board(club, site):
+    deliver(club, club.start()[0])
+    assert ("cid:" in framed(site), 'src="data:image/png;base64,' in framed(site)) == (False, True)
+
+
+def test_the_mail_links_of_a_mail_open_in_its_readers_mailbox(club, site):
+    deliver(club, *club.deliver(write(ADA, "seek evoq")))
+    assert 'href="mailto:' not in framed(site)
+    assert re.search(r'href="/practice/ada/write\?link=mailto[^"]*&amp;lang=ja"', framed(site))

@@ -78,3 +78,19 @@ def test_a_visitor_who_reads_japanese_is_answered_in_japanese(club, site):
     subject = re.search(r'name="subject" value="(.*?)"', site.get("/practice/?lang=ja").text)[1]
     (asked,) = club.deliver(write(ADA, "challenge bot evoq", Subject=subject))
     assert (asked.kind, str(asked.message["Subject"]).isascii()) == ("confirm", False)
+
+
+def framed(site):
+    """The HTML of Ada's newest mail, as the mailbox shows it to a visitor who chose Japanese."""
+    return site.get(re.search(r'<iframe [^>]*src="(.+?)"', site.get("/practice/?lang=ja").text)[1]).text
+
+
+def test_a_mail_is_shown_with_its_board(club, site):
+    deliver(club, club.start()[0])
+    assert ("cid:" in framed(site), 'src="data:image/png;base64,' in framed(site)) == (False, True)
+
+
+def test_the_mail_links_of_a_mail_open_in_its_readers_mailbox(club, site):
+    deliver(club, *club.deliver(write(ADA, "seek evoq")))
+    assert 'href="mailto:' not in framed(site)
+    assert re.search(r'href="/practice/ada/write\?link=mailto[^"]*&amp;lang=ja"', framed(site))

@@ -39,7 +39,7 @@ _CATEGORIES: dict[str, list[Any]] = {
 }
 _UNKNOWN_DAY, _LAST_DAY = UNKNOWN_DATE.toordinal(), date.max.toordinal()
 _COUNT = sa.select(sa.func.count()).select_from(listings)
-_DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("number"))
+_DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("beside")).correlate(None)
 _STORED = GAMES.where(games.c.id.in_(sa.bindparam("numbers")))
 _white, _black = players.alias(), players.alias()
 _PRESENT_PLY = sa.select(games.c.ply).where(games.c.id == listings.c.game_id).scalar_subquery()
@@ -214,13 +214,14 @@ def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
 def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
     """Yields the conditions on dates and on the page. An index takes one at each end, so no end gets two."""
     row = listings.c
-    place, beside = sa.tuple_(row.day, row.game_id), sa.bindparam("beside_day", type_=sa.Integer)
-    if "after" in given:
-        yield place > sa.tuple_(beside, sa.bindparam("after"))
+    place = sa.tuple_(row.day, row.game_id)
+    beside = sa.tuple_(_DAY_OF.scalar_subquery(), sa.bindparam("beside", type_=sa.Integer))
+    if "newer" in given:
+        yield place > beside
     elif "since" in given:
         yield row.day >= sa.bindparam("since")
-    if "before" in given:
-        yield place < sa.tuple_(beside, sa.bindparam("before"))
+    if "older" in given:
+        yield place < beside
     elif "until" in given:
         yield row.day <= sa.bindparam("until")
     if "until" in given:  # a partly known date passes only if all of its days do
@@ -314,14 +315,17 @@ def page(
     """
     if (values := _values(chosen)) is None:
         return []
-    if beside is not None:
-        if (day := db.scalar(_DAY_OF, {"number": beside})) is None:
-            return []
-        # Where the filter's own date is the nearer bound, the game's is not needed.
-        if (day >= values.get("since", day)) if newer else (day <= values.get("until", day)):
-            values |= {"after" if newer else "before": beside, "beside_day": day}
+    if beside is not None and not _is_beyond_dates(db, beside, values, newer):
+        values |= {"beside": beside, "newer" if newer else "older": True}
     rows = db.execute(_page_query(frozenset(values), newer), values | {"limit": limit}).all()
     return list(map(GameSummary._make, reversed(rows) if newer else rows))
+
+
+def _is_beyond_dates(db: sa.Connection, number: int, values: _Values, newer: bool) -> bool:
+    """Returns whether the filter's dates alone make every game that passes older, or `newer`, than this one."""
+    if "since" not in values or (day := db.scalar(_DAY_OF, {"beside": number})) is None:
+        return False
+    return bool(day < values["since"] if newer else day > values["until"])
 
 
 @_cached

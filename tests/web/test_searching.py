@@ -106,6 +106,7 @@ def test_every_mix_of_filters_finds_and_counts_what_a_plain_search_does(club):
     with club.database.write() as db:
         spans = fill(db, club.now, dice)
         everything = [games.get(db, number) for number in sorted(spans, key=lambda n: (spans[n][0], n))[::-1]]
+        order = [game.id for game in everything]
         days = [
             day + timedelta(off)
             for span in spans.values()
@@ -130,9 +131,13 @@ def test_every_mix_of_filters_finds_and_counts_what_a_plain_search_does(club):
             wanted = listing.Filter(player=player, **{name: dice.choice(values[name]) for name in names})
             expected = [game.id for game in everything if passes(game, spans[game.id], wanted)]
             chosen, middle = listing.resolve(db, wanted), len(expected) // 2
+            at = dice.randrange(len(everything))  # a game that need not pass
             assert listing.count(db, chosen) == len(expected), wanted
             assert list(listing.numbers(db, wanted)) == sorted(expected), wanted
             for beside, newer, part in [
+                (order[at], False, [number for number in order[at + 1 :] if number in expected][:5]),
+                (order[at], True, [number for number in order[:at] if number in expected][-5:]),
+                (999, bool(at % 2), []),
                 (None, False, expected[:5]),
                 *((number, False, expected[middle + 1 :][:5]) for number in expected[middle:][:1]),
                 *((number, True, expected[:middle][-5:]) for number in expected[middle:][:1]),
@@ -181,8 +186,8 @@ def test_a_released_database_has_the_new_filters(tmp_path):
             assert (listed(page), f"{len(numbers)} game" in text_of(page)) == (numbers, True), query
 
 
-@pytest.mark.sqlite_only
-def test_no_search_reads_a_whole_table(rivals):
+def plan_of(club, query):
+    """Returns SQLite's steps for all the statements of one page of the archive."""
     queries = []
 
     def note(_connection, _cursor, statement, values, *_):
@@ -191,15 +196,42 @@ def test_no_search_reads_a_whole_table(rivals):
 
     sa.event.listen(sa.Engine, "before_cursor_execute", note)
     try:
-        for query in ("", "player=d&outcome=lost&colour=black&until=2026-03-09", "player=ada&opponent=b"):
-            assert rivals.site.get(f"/games?{query}").status_code == 200
+        assert club.site.get(f"/games?{query}").status_code == 200
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", note)
-    with rivals.database.read() as db:
+    with club.database.read() as db:
         plans = [db.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all() for sql, values in queries]
-    steps = {tuple(row[-1].split()[:2]) for plan in plans for row in plan}
+    return [row[-1] for plan in plans for row in plan]
+
+
+@pytest.mark.sqlite_only
+def test_no_search_reads_a_whole_table(rivals):
+    plan = [
+        step
+        for query in (
+            "",
+            "before=4",
+            "variant=evoq&since=2026-01-09",
+            "player=d&outcome=lost&colour=black&until=2026-03-09",
+            "player=ada&opponent=b",
+        )
+        for step in plan_of(rivals, query)
+    ]
+    steps = {tuple(step.split()[:2]) for step in plan}
     assert ("SEARCH", "monthly_counts") in steps
     assert not steps & {("SCAN", name) for name in tables.metadata.tables}
+
+
+@pytest.mark.sqlite_only
+def test_a_search_reads_the_shortest_index(rivals):
+    categories = "variant=evoq&status=finished&result=1-0&imported=no"
+    for query, indexes in {
+        "result=0-1": {"category"},
+        f"player=ada&{categories}": {"white", "black"},
+        f"tournament=1&{categories}": {"tournament"},
+    }.items():
+        used = re.findall(r"ix_listings_(\w+)", " ".join(plan_of(rivals, query)))
+        assert set(used) - {"game_id"} == indexes, query
 
 
 def released_listing(game):

@@ -208,7 +208,7 @@ def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
         # The index of categories is in order of days only once all its first columns are named.
         free = [name for name in _CATEGORIES if name not in given]
         shared += [row[name].in_([sa.literal(each) for each in _CATEGORIES[name]]) for name in free]
-    return [sa.and_(sa.true(), *shared)]
+    return [sa.and_(*shared)]
 
 
 def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
@@ -218,8 +218,8 @@ def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
     beside = sa.tuple_(_DAY_OF.scalar_subquery(), sa.bindparam("beside", type_=sa.Integer))
     if "newer" in given:
         yield place > beside
-    elif "since" in given:
-        yield row.day >= sa.bindparam("since")
+    else:
+        yield row.day >= sa.bindparam("since", _UNKNOWN_DAY)
     if "older" in given:
         yield place < beside
     elif "until" in given:
@@ -322,7 +322,7 @@ def page(
 
 
 def _is_beyond_dates(db: sa.Connection, number: int, values: _Values, newer: bool) -> bool:
-    """Returns whether the filter's dates alone make every game that passes older, or `newer`, than this one."""
+    """Returns whether the filter's dates already leave only games older than this one, or `newer`."""
     if "since" not in values or (day := db.scalar(_DAY_OF, {"beside": number})) is None:
         return False
     return bool(day < values["since"] if newer else day > values["until"])

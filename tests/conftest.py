@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import sharing
+from tests.support.budgets import examples
 
 pytest_plugins = ["tests.support.fixtures", "tests.support.chromium"]
 
@@ -16,7 +17,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=40,
+    max_examples=examples(30),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

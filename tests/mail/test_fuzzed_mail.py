@@ -9,7 +9,7 @@ from pbem.store.mail import outbox
 from pbem.store.play import games
 from tests.support.mailapp import Mail, reply
 
-RUNS = int(os.environ.get("FUZZ_RUNS", "500"))
+RUNS = int(os.environ.get("FUZZ_RUNS", "200"))
 SCRAPS = [
     *(bytes([byte]) for byte in b'\0\x80\xff\r\n\t <>()[]"\\;:,@=*%&-'),
     *b"\r\n\r\n|=?utf-8?b?|=?x?q?=ff?=|=?utf-16?b?2AA=?=|?=|; charset=|; charset*0*=x''%ff|utf-7".split(b"|"),

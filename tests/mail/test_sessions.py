@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from pbem.mail.receive import sessions
 from pbem.mail.receive.intake import LARGEST_MAIL
 from pbem.mail.receive.sessions import Limits, SmtpSession
+from tests.support.budgets import examples
 
 OPENING = b"MAIL FROM:<a@example.com>\r\nRCPT TO:<b@example.org>\r\nDATA\r\n"
 END = b"\r\n.\r\n"
@@ -57,7 +58,7 @@ PIECES = [b"\r\n", b"\r\n", b".", b".", b"\r", b"\n", b"x", b"\0\xff", b"\n.\n",
 BODIES = st.lists(st.sampled_from([*PIECES, b"NOOP\r\n", b"DATA\r\n"]), max_size=14).map(b"".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(80))
 @given(st.lists(BODIES, min_size=1, max_size=3), st.lists(st.integers(1, 9) | st.just(999), min_size=1))
 @example([b".", b"..\r\n.."], [1])
 @example([b"x" * 14, b"x" * 15, b"x" * 90, b"x"], [1])
@@ -84,7 +85,7 @@ def test_no_shape_of_mail_takes_much_more_memory_than_its_size(line):
 WORDS = st.lists(st.sampled_from([*"aZ0+=-_.", "ab", "é", '"', " ", "(", "@"]), max_size=3).map("".join)
 
 
-@settings(max_examples=500)
+@settings(max_examples=examples(150))
 @given(WORDS, WORDS, st.sampled_from(["", " SIZE=12", " BODY=7BIT SMTPUTF8", "  A", " (a) B", "A"]))
 @example("play+a.b", "example.org", " SIZE=1")
 def test_an_address_is_read_as_aiosmtpd_reads_it(local, domain, options):

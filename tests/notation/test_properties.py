@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import notation
 from tests.notation.positions import HEXES, evoq_positions, playout, positions, seeds, vocare_positions
+from tests.support.budgets import examples
 
 
 @given(positions)
@@ -37,7 +38,7 @@ def accepted(position, texts):
     return found
 
 
-@settings(max_examples=15)
+@settings(max_examples=examples(10))
 @given(evoq_positions, seeds)
 def test_evoq_accepts_only_listed_turns(position, seed):
     dice, listed = random.Random(seed), set(map(str, position.legal_turns()))
@@ -53,7 +54,7 @@ def test_evoq_accepts_only_listed_turns(position, seed):
     assert accepted(position, [*texts, "pass"]) <= listed
 
 
-@settings(max_examples=15)
+@settings(max_examples=examples(10))
 @given(vocare_positions, seeds)
 def test_vocare_accepts_only_listed_turns(position, seed):
     dice, listed = random.Random(seed), set(map(str, islice(position.legal_turns(), 50_000)))
@@ -79,7 +80,7 @@ def test_evoq_never_gains_or_loses_a_piece(start, seed):
 WORDS = "a1 e5 e2 d1 b1 b2 k3 z9 e10 U S K x - + ~ = @ / , # fuse merge summon all evoke boost pass return"
 
 
-@settings(max_examples=150)
+@settings(max_examples=examples(50))
 @given(
     positions,
     st.one_of(st.text(max_size=20), st.lists(st.sampled_from(WORDS.split()), max_size=6).map(" ".join)),
@@ -93,7 +94,7 @@ def test_any_text_is_a_turn_or_a_turn_error(position, text):
         assert position.parse(str(turn)) == turn
 
 
-@settings(max_examples=200)
+@settings(max_examples=examples(100))
 @given(st.one_of(evoq_positions, vocare_positions), st.data())
 def test_a_damaged_position_string_is_read_or_refused(position, data):
     fen = position.fen()

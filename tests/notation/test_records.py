@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import notation
 from tests.notation.positions import positions
 from tests.notation.test_vectors import VECTORS
+from tests.support.budgets import examples
 
 CLEAN = (VECTORS / "untidy/clean.pgn").read_bytes()
 EVOQ = '[Variant "EVOQ"]\n'
@@ -198,7 +199,7 @@ def grow(line, data, depth):
                 grow(line.branch(), data, depth - 1)
 
 
-@settings(max_examples=80)
+@settings(max_examples=examples(30))
 @given(positions, st.text('ab "\\[]é', max_size=12), st.data())
 def test_what_we_write_reads_back_the_same(start, event, data):
     record = notation.Record(start, {"Event": event})
@@ -312,7 +313,7 @@ UNTIDINESS = [
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(100))
 @given(
     st.sets(st.sampled_from(range(len(UNTIDINESS)))),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),

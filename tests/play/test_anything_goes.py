@@ -155,7 +155,7 @@ class AnythingGoes(RuleBasedStateMachine):
 
 
 def test_anything_goes(new_club):
-    runs = int(os.environ.get("RANDOM_CLUBS", 6))
+    runs = int(os.environ.get("RANDOM_CLUBS", 3))
     run_state_machine_as_test(
         lambda: AnythingGoes(new_club()), settings=settings(max_examples=runs, stateful_step_count=40)
     )

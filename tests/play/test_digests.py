@@ -34,9 +34,12 @@ def numbers(mail):
 
 @pytest.fixture
 def digest(club):
-    games_against_bo(club, "9d+1d/9d", "5d+1d/9d", "7d+1d/9d")
-    club.command(ADA, "digest on")
-    (mail,) = club.after(days=1)
+    def three_games_and_a_day():
+        games_against_bo(club, "9d+1d/9d", "5d+1d/9d", "7d+1d/9d")
+        club.command(ADA, "digest on")
+        return club.after(days=1)
+
+    (mail,) = club.opening("digest of three games", three_games_and_a_day)
     return mail
 
 

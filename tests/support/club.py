@@ -172,6 +172,9 @@ class Club:
 
     def command(self, sender, text):
         """What a new mail causes, once it is confirmed."""
+        return self.opening(("command", sender, text), lambda: self._command(sender, text))
+
+    def _command(self, sender, text):
         (confirm,) = self.deliver(write(sender, text))
         assert confirm.kind == "confirm", confirm
         return self.reply(confirm, "yes", From=sender)

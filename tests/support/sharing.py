@@ -1,6 +1,6 @@
 """Lets the tests' clubs share work that a real server does only once: compiling, and drawing."""
 
-from functools import lru_cache, partial
+from functools import partial, wraps
 
 import sqlalchemy as sa
 from flask import has_request_context, request
@@ -27,6 +27,7 @@ def _once_for_each(key_of, function):
     """Returns `function` with a cache. A call for which `key_of` returns None is not cached."""
     results = {}
 
+    @wraps(function)
     def cached(*arguments, **options):
         if (key := key_of(*arguments, **options)) is None:
             return function(*arguments, **options)
@@ -56,4 +57,4 @@ def install(patch):
     patch.setattr(Environment, "compile", _once_for_each(_template_key, Environment.compile))
     if hasattr(Rule, "_compile_builder"):  # private, and most of the cost of making an app
         patch.setattr(Rule, "_compile_builder", _once_for_each(_url_builder_key, Rule._compile_builder))
-    patch.setattr(notation, "to_png", lru_cache(maxsize=256)(notation.to_png))
+    patch.setattr(notation, "to_png", _once_for_each(lambda picture: picture, notation.to_png))

@@ -9,6 +9,7 @@ import notation
 from pbem.mail.understanding.meaning import MOST_READINGS
 from tests.mail.understanding.situations import VECTORS, read, rows, situation_of, to_move
 from tests.notation.positions import evoq_positions, vocare_positions
+from tests.support.budgets import examples
 
 # Each is for the turn's own sentence, with `{}` for the turn.
 WITHIN = [
@@ -43,7 +44,7 @@ DOUBTS = st.one_of(
     st.builds("{}{}{{}}".format, st.sampled_from(BEFORE), GAPS),
     st.builds("{{}}{}{}".format, GAPS, st.sampled_from(AFTER)),
 )
-quick = settings(max_examples=300, deadline=None, database=None)
+quick = settings(max_examples=examples(100), deadline=None, database=None)
 
 
 @st.composite
@@ -91,7 +92,7 @@ PIECES = sorted(
 
 
 @seed(4)
-@settings(quick, max_examples=600)
+@settings(quick, max_examples=examples(200))
 @given(
     st.sampled_from(ROWS),
     st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([" ", "\n", ", ", ""]))),

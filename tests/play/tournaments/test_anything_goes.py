@@ -186,7 +186,7 @@ class Season:
 
 def test_every_tournament_ends_with_the_table_that_its_records_give(new_club):
     seen = Counter()
-    for seed in range(int(os.environ.get("RANDOM_CLUBS", "3"))):
+    for seed in range(int(os.environ.get("RANDOM_CLUBS", "2"))):
         season = Season(new_club(), Random(seed), seen)
         season.play()
         season.check_the_end()

@@ -12,7 +12,8 @@ run: .venv/.has-server
 test: .venv/.has-test
 	$(PYTEST) -m "not slow"
 
-# The rest: the second run on PostgreSQL, and all that starts Chromium, Postfix, Dovecot or a real server.
+# The rest: the second run on PostgreSQL, all that starts Chromium, Postfix, Dovecot or a real server,
+# and the proofs of the puzzles.
 test-slow: .venv/.has-test
 	$(PYTEST) -m slow
 

@@ -69,6 +69,7 @@ def test_each_game_has_fifty_different_puzzles_of_its_lengths(name):
     assert {*lengths} == {"evoq": {2, 3}, "vocare": {1, 2}}[name]
 
 
+@pytest.mark.slow  # half a minute of search, over data that seldom changes
 @pytest.mark.parametrize(("name", "number"), SHIPPED)
 def test_a_shipped_puzzle_is_proved_by_plain_enumeration(name, number):
     puzzle, position, plain = puzzles.of_game(name)[number - 1], start(name, number), Enumeration()

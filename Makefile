@@ -12,7 +12,8 @@ run: .venv/.has-server
 test: .venv/.has-test
 	$(PYTEST) -m "not slow"
 
-# The rest: the second run on PostgreSQL, and all that starts Chromium, Postfix, Dovecot or a real server.
+# The rest: the second run on PostgreSQL, all that starts Chromium, Postfix, Dovecot or a real server,
+# and the proofs of the puzzles.
 test-slow: .venv/.has-test
 	$(PYTEST) -m slow
 
@@ -21,6 +22,7 @@ test-all: .venv/.has-test
 
 test-faults: .venv/.has-test
 	FAULT_KILLS=60 FUZZ_RUNS=20000 RANDOM_CLUBS=50 $(BIN)/pytest -s -k "test_faults or damaged or anything_goes or provider_faults"
+	EXAMPLES_FACTOR=10 $(PYTEST) -m hypothesis
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .

@@ -37,7 +37,7 @@ benchmark: .venv/.has-benchmark
 
 # The template from which a translation starts.
 messages: .venv/.has-server
-	$(BIN)/pybabel extract -F babel.cfg -k msg -k plural:1,2 -c Translators: --no-location --sort-output --project pbem -o pbem/messages/locales/pbem.pot .
+	$(BIN)/pybabel extract -F babel.cfg -k msg -k template -k plural:1,2 -c Translators: --no-location --sort-output --project pbem -o pbem/locales/pbem.pot .
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
-from pbem.store.db import tables
-from pbem.store.mail import outbox
-from pbem.store.play import games
+from pbem.play.games import games
+from pbem.play.queues import outbox
+from pbem.play.queues.keys import KEYS
 from tests.support.club import Club
 from tests.support.mailapp import ADA, SERVER, reply, write
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
 
 MOVE = "Ud1-d3"
 
@@ -85,7 +85,7 @@ def outcome(club, raw, recipient):
         if note.startswith(("automatic", "bounce")):
             return "answered" if outbox.has_waiting(db) else "taken for automatic"
         if is_asked := note == "asked what was meant":
-            secret = db.scalar(sa.select(tables.keys.c.secret).order_by(tables.keys.c.id.desc()))
+            secret = db.scalar(sa.select(KEYS.c.secret).order_by(KEYS.c.id.desc()))
             club.handle_within(db, write(ADA, "yes").as_bytes(), SERVER.replace("@", f"+{secret}@"))
         game = games.get(db, 1)
         if not game.is_running or games.turns_of(db, game) not in ([], [MOVE]):

@@ -14,15 +14,16 @@ from itertools import islice
 from pathlib import Path
 
 import notation
+from pbem.db import Database
+from pbem.db.schema import migrate
+from pbem.features.archive import importing, indexing, listing
+from pbem.play.accounts import players
 from pbem.play.actions import moderation
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.archive import importing
-from pbem.store import Database
-from pbem.store.archive import indexing, listing
-from pbem.store.db import tables
-from pbem.store.db.schema import migrate
-from pbem.store.play import game_writes, games, players
-from pbem.store.play.games import StoredGame
+from pbem.play.games import game_writes, games
+from pbem.play.games.games import TURNS, StoredGame
+from pbem.play.topics import Topic
+from tests.support.setup import SETUP
 
 FIRST_DAY = datetime(2020, 1, 1, tzinfo=UTC)
 DAYS = 2000
@@ -48,7 +49,7 @@ def _group_into_tournaments(db) -> None:
     """Gives a tenth of the games that were played here a tournament's number, which is all that lists use."""
     for index, number in enumerate(listing.numbers(db, listing.Filter(imported=False))[::10]):
         game = games.get(db, number)
-        grouped = replace(game, tournament_id=index // _GAMES_A_TOURNAMENT + 1)
+        grouped = replace(game, topic=Topic("tournament", index // _GAMES_A_TOURNAMENT + 1))
         game_writes.save(db, grouped)
         indexing.replace(db, game, grouped)
 
@@ -108,13 +109,13 @@ def _add(db, dice: random.Random, members: list, now: datetime) -> None:
         {"ply": ply, "text": str(step.turn), "position_hash": games.position_hash(step.before)}
         for ply, step in enumerate(steps, 1)
     ]
-    db.execute(tables.turns.insert().values(game_id=game.id, played_at=now), rows)
+    db.execute(TURNS.insert().values(game_id=game.id, played_at=now), rows)
     game = replace(
         game, previous_fen=steps[-1].before.fen(), fen=record.end.fen(), ply=len(rows), revision=len(rows)
     )
     game_writes.save(db, game)
     if result != "*" or dice.random() >= 0.7:
-        work = UnitOfWork(db, now)
+        work = UnitOfWork(db, SETUP, now)
         moderation.end_game(work, game.id, result)
         work.settle()
 

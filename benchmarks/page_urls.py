@@ -9,13 +9,11 @@ import sqlalchemy as sa
 from large_archive import DAYS, FIRST_DAY
 
 import notation
-from pbem.play.archive import filters, records
-from pbem.store import Connection
-from pbem.store.archive import movetexts
-from pbem.store.archive.listing import OUTCOMES
-from pbem.store.db import tables
-from pbem.store.play import games
-from pbem.store.play.games import Status, StoredGame
+from pbem.db import Connection
+from pbem.features.archive import filters, listing
+from pbem.features.archive.listing import OUTCOMES
+from pbem.play.games import games, movetexts, records
+from pbem.play.games.games import GAMES, Status, StoredGame
 
 
 class Urls:
@@ -23,7 +21,7 @@ class Urls:
 
     def __init__(self, db: Connection, size: int) -> None:
         self._db, self._size, self._dice = db, size, random.Random(1)
-        self._tournaments = db.scalar(sa.select(sa.func.max(tables.games.c.tournament_id)))
+        self._tournaments = db.scalar(sa.select(sa.func.count(GAMES.c.topic.distinct())))
 
     def kinds(self) -> dict[str, Callable[[], str]]:
         """Returns, for each kind of page, a function that makes a new URL of that kind."""
@@ -52,7 +50,7 @@ class Urls:
             "outcome": dice.choice(list(OUTCOMES)),
             "colour": dice.choice(filters.COLOURS),
             "tournament": dice.randint(1, self._tournaments),
-            "result": dice.choice(filters.RESULTS),
+            "result": dice.choice(listing.RESULTS),
             "status": dice.choice(list(Status)),
             "since": since,
             "until": until,

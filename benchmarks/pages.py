@@ -36,17 +36,18 @@ from page_urls import Urls
 from waitress.server import create_server
 
 from pbem.clock import system_clock
+from pbem.db import Database
 from pbem.mail.pipeline.worker import InboxWorker
 from pbem.mail.receive import take_in
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.people import accounts
+from pbem.play.games import games
+from pbem.play.games.games import GAMES
+from pbem.play.games.terms import Terms
+from pbem.play.queues.inbox import Arrival
+from pbem.play.queues.keys import KEYS
 from pbem.settings import Settings
-from pbem.store import Database
-from pbem.store.db import tables
-from pbem.store.mail.inbox import Arrival
-from pbem.store.play import games
-from pbem.store.play.invitations import Terms
 from pbem.web import create_app
+from tests.support.setup import SETUP, account
 
 SPAWN = get_context("spawn")
 HERE = Path(__file__).resolve().parents[1]
@@ -76,7 +77,7 @@ def baseline_app(path: Path) -> flask.Flask:
     """Returns a site that shows one game by its number, through our database layer or the bare driver."""
     app, database, local = flask.Flask("baseline"), Database(path), threading.local()
     page = app.jinja_env.from_string("<!DOCTYPE html><title>Game</title><p>{{ row[0] }}: {{ row[1] }}")
-    query = sa.select(*tables.games.c["variant", "result"]).where(tables.games.c.id == sa.bindparam("number"))
+    query = sa.select(*GAMES.c["variant", "result"]).where(GAMES.c.id == sa.bindparam("number"))
 
     @app.get("/core/<int:number>")
     def core(number: int) -> str:
@@ -243,15 +244,15 @@ def turn_delays(database: Database) -> Iterator[float]:
     while True:
         with database.write() as db:
             addresses = [f"{side}@example.com" for side in ("white", "black")]
-            pair = [accounts.for_address(db, address, "", system_clock()) for address in addresses]
-            work = UnitOfWork(db, system_clock())
+            pair = [account(db, address, "", system_clock()) for address in addresses]
+            work = UnitOfWork(db, SETUP, system_clock())
             game = work.start_game(*pair, Terms("evoq", "white"))
             work.announce()
         while game.is_running:
             time.sleep(0.05)
             address, turn = addresses[game.position.side], dice.choice(list(game.position.legal_turns()))
             with database.write() as db:
-                newest = tables.keys.select().filter_by(address=address).order_by(tables.keys.c.id.desc())
+                newest = KEYS.select().filter_by(address=address).order_by(KEYS.c.id.desc())
                 recipient = f"play+{db.execute(newest.limit(1)).one().secret}@example.org"
                 raw = f"From: {address}\r\n\r\n{turn}\r\n".encode()
                 take_in(db, [Arrival(address, [recipient], raw, system_clock())])

@@ -13,14 +13,19 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 from pbem.mail.parse import incoming
 from pbem.mail.understanding import Situation, understand
-from pbem.store.mail.inbox import StoredMail
+from pbem.play.queues.inbox import StoredMail
 from tests.mail.understanding.situations import TODAY, situation_of
+from tests.support.setup import VERBS
 
-SITUATIONS = [Situation(TODAY, is_reply=False), situation_of("offer-draw"), situation_of("turn", "vocare")]
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+SITUATIONS = [
+    Situation(TODAY, VERBS, is_reply=False),
+    situation_of("offer-draw"),
+    situation_of("turn", "vocare"),
+]
 SEARCHED = 250_000  # bytes, just within what is searched, so that the cut does not flatter the ratio
 
 

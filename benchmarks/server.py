@@ -34,16 +34,17 @@ from private_postgresql import postgresql
 
 import notation
 from pbem.clock import system_clock
+from pbem.db import Database
+from pbem.db.schema import migrate
 from pbem.mail.receive import LARGEST_MAIL
 from pbem.mail.send import mime
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.people import accounts
+from pbem.play.games.terms import Terms
+from pbem.play.queues.inbox import INBOX
+from pbem.play.queues.outbox import OUTBOX
 from pbem.settings import Settings
-from pbem.store import Database
-from pbem.store.db import tables
-from pbem.store.db.schema import migrate
-from pbem.store.play.invitations import Terms
+from tests.support.setup import SETUP, account
 
 OWN = "play@example.org"
 CONNECTIONS = 8
@@ -166,13 +167,15 @@ def start_games(folder: Path, plies: list[int], dice: random.Random) -> None:
         with database.write() as db:
             for number, age in enumerate(plies):
                 now, variant = system_clock(), list(notation.GAMES)[number % len(notation.GAMES)]
-                pair = [accounts.for_address(db, f"p{dice.random()}@example.com", "", now) for _ in range(2)]
-                first = (db.scalar(sa.select(sa.func.max(tables.outbox.c.id))) or 0) + 1
-                game = UnitOfWork(db, now, chance=dice).start_game(*pair, Terms(variant))
+                pair = [account(db, f"p{dice.random()}@example.com", "", now) for _ in range(2)]
+                first = (db.scalar(sa.select(sa.func.max(OUTBOX.c.id))) or 0) + 1
+                game = UnitOfWork(db, SETUP, now, chance=dice).start_game(*pair, Terms(variant))
                 for _ in range(age):
-                    game = playing.play_for_side_to_move(db, game, quiet_turn(game.position, dice), now)
-                sent = sa.select(sa.func.max(tables.outbox.c.id)).scalar_subquery()
-                db.execute(tables.outbox.delete().where(tables.outbox.c.id.between(first, sent - 2)))
+                    game = playing.play_for_side_to_move(
+                        db, SETUP, game, quiet_turn(game.position, dice), now
+                    )
+                sent = sa.select(sa.func.max(OUTBOX.c.id)).scalar_subquery()
+                db.execute(OUTBOX.delete().where(OUTBOX.c.id.between(first, sent - 2)))
 
 
 def answer(mails: list[bytes], dice: random.Random) -> dict[int, Letter]:
@@ -312,7 +315,7 @@ class Bench:
 
     def cost_of(self, body: bytes) -> tuple[float, float]:
         """A new server's time and memory, from a mail's first byte until the worker has handled it."""
-        waiting = sa.select(sa.func.count()).where(tables.inbox.c.state == "waiting")
+        waiting = sa.select(sa.func.count()).where(INBOX.c.state == "waiting")
         with (
             pbem("serve", self.folder, self.relay) as (port, process),
             closing(Database(Settings(PBEM_DATA=self.folder).database)) as database,

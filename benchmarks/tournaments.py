@@ -20,15 +20,16 @@ from private_postgresql import postgresql
 from server import OWN, SPAWN, Sink, answer, pbem, quiet_turn, report, send, smtp_process, start_games
 
 from pbem.clock import system_clock
-from pbem.mail.commands.plans import read_plan
-from pbem.play.actions import moderation, organising, playing, tournaments
+from pbem.db import Database
+from pbem.features.tournaments import entering, organising, pairings
+from pbem.features.tournaments.plans import read_plan
+from pbem.play.actions import moderation, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.people import accounts
+from pbem.play.games import games
+from pbem.play.queues.outbox import OUTBOX
 from pbem.settings import Settings
-from pbem.store import Database
-from pbem.store.db import tables
-from pbem.store.play import games, pairings
 from pbem.web import create_app
+from tests.support.setup import SETUP, account
 
 ORGANISER = "organiser@example.com"
 OTHER_GAMES = 8
@@ -40,13 +41,13 @@ def open_tournament(database: Database, kind: str, size: int) -> None:
     """On a ladder, every second player challenges someone."""
     with database.write() as db:
         now = system_clock()
-        work = UnitOfWork(db, now, player=accounts.for_address(db, ORGANISER, "Olga", now))
+        work = UnitOfWork(db, SETUP, now, player=account(db, ORGANISER, "Olga", now))
         made = organising.make(work, read_plan(f"{kind} evoq named The Open"))
         for at in range(size):
-            player = accounts.for_address(db, f"entrant{at}@example.com", f"Entrant {at}", now)
-            tournaments.join(work := UnitOfWork(db, now, player=player), made.id, player)
+            player = account(db, f"entrant{at}@example.com", f"Entrant {at}", now)
+            entering.join(work := UnitOfWork(db, SETUP, now, player=player), made.id, player)
             if made.is_ladder and at % 2:
-                tournaments.climb(work, made.id)
+                entering.climb(work, made.id)
 
 
 class Moves:
@@ -97,7 +98,7 @@ def decide_a_game(database: Database, number: int, dice: random.Random) -> None:
     """In the group that the page shows."""
     with database.write() as db:
         game_id = next(each.game_id for each in pairings.of_group(db, number, 1) if each.is_running)
-        work = UnitOfWork(db, system_clock())
+        work = UnitOfWork(db, SETUP, system_clock())
         moderation.end_game(work, game_id, dice.choice(["1-0", "0-1", "1/2-1/2"]))
         work.settle()
 
@@ -116,8 +117,10 @@ def pages(settings: Settings, database: Database, size: int, dice: random.Random
     with database.write() as db:
         game = games.get(db, 1)
         while game.ply < PLIES:
-            game = playing.play_for_side_to_move(db, game, quiet_turn(game.position, dice), system_clock())
-        db.execute(tables.outbox.delete())
+            game = playing.play_for_side_to_move(
+                db, SETUP, game, quiet_turn(game.position, dice), system_clock()
+            )
+        db.execute(OUTBOX.delete())
         in_the_group = len(pairings.of_group(db, 1, 1))
         started = sum(each.is_running for each in pairings.of(db, 1))
     print(f"It has started {started} games.")

@@ -1,18 +1,22 @@
 """The settings, read from the environment."""
 
 from email.utils import getaddresses
+from functools import cached_property
+from importlib import import_module
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from unicodedata import category
 from urllib.parse import quote, urlsplit
 
 from pydantic import Field, FilePath, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from pbem import languages
 from pbem.addresses import valid_address
-from pbem.messages import languages
 
+# The features that the server has. Each is a folder in `pbem/features`, and comes after those that it needs.
+FEATURES = ["archive", "bot", "reviews", "exercises", "tournaments", "digest", "club", "demo"]
 Port = Annotated[int, Field(ge=0, le=65535)]
 # With a plus and a key, the part before the @ must stay within SMTP's 64 characters.
 _LONGEST_LOCAL_PART = 37
@@ -133,6 +137,11 @@ class Settings(BaseSettings):
             raise ValueError("it must be like https://login.microsoftonline.com/TENANT")
         return url.rstrip("/")
 
+    @cached_property
+    def features(self) -> tuple[Any, ...]:
+        """The `Feature` of each listed folder. Every layer reads its own part of them."""
+        return load_features()
+
     @property
     def domain(self) -> str:
         return self.address.rpartition("@")[2]
@@ -149,6 +158,15 @@ class Settings(BaseSettings):
     def site_url(self) -> str:
         host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
         return self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+def load_features() -> tuple[Any, ...]:
+    """Imports the listed features. Raises `SettingsError` if one needs another that is not before it."""
+    features = tuple(import_module(f"pbem.features.{name}").FEATURE for name in FEATURES)
+    for at, feature in enumerate(features):
+        if missing := set(feature.needs) - set(FEATURES[:at]):
+            raise SettingsError(f"The feature {FEATURES[at]} needs {', '.join(sorted(missing))} before it.")
+    return features
 
 
 def load_settings() -> Settings:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from pbem.backoff import Backoff
+from pbem.clock import Backoff
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -15,10 +15,10 @@ from markdown_it import MarkdownIt
 
 import notation
 from pbem.cli import main
-from pbem.mail.commands import VERBS
 from pbem.settings import Settings, load_settings
 from tests.support.mailapp import ADA, write
 from tests.support.process import PATIENCE, ROOT
+from tests.support.setup import VERBS
 
 PAGES = ["README.md", *sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))]
 PLAYERS_GUIDES = [name for name in PAGES if name.startswith("docs/playing.")]

@@ -8,7 +8,13 @@ from pathlib import Path
 import click
 
 from pbem.cli import streams
+from pbem.cli.opening import opened
 from pbem.clock import system_clock
+from pbem.db import Connection, schema
+from pbem.db import backup as backup_format
+from pbem.play.actions import moderation
+from pbem.play.actions.signals import SchemaUpgraded
+from pbem.play.actions.unit_of_work import UnitOfWork
 
 
 @click.command()
@@ -23,8 +29,6 @@ def backup(file: str) -> None:
       pbem backup club.backup
       pbem backup | ssh elsewhere 'cat > club.backup'
     """
-    from pbem.cli.opening import opened
-    from pbem.store.db import backup, schema
 
     if file == "-" and sys.stdout.isatty():
         raise click.UsageError("Name a file for the backup.")
@@ -35,7 +39,7 @@ def backup(file: str) -> None:
                 raise click.ClickException("The database holds nothing of pbem's. Check DATABASE_URL.")
         if file == "-":
             with streams.output() as stream:
-                backup.write(database, stream)
+                backup_format.write(database, stream)
             return
         target = Path(file).resolve()
         if isinstance(settings.database, Path) and str(target).startswith(str(settings.database.resolve())):
@@ -46,7 +50,7 @@ def backup(file: str) -> None:
             # An earlier backup of that name stays until this one is whole.
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".pbem-") as folder:
                 with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
-                    rows = backup.write(database, partial)
+                    rows = backup_format.write(database, partial)
                     partial.flush()
                     os.fsync(partial.fileno())
                 Path(partial.name).replace(target)
@@ -68,24 +72,23 @@ def restore(file: str) -> None:
       PBEM_DATA=new-data pbem restore club.backup
       DATABASE_URL=postgresql://pbem@db/pbem pbem restore club.backup
     """
-    from pbem.cli.opening import opened
-    from pbem.play.actions import moderation
-    from pbem.play.actions.unit_of_work import UnitOfWork
-    from pbem.store import Connection
-    from pbem.store.db import backup
 
     def tell_the_players(db: Connection) -> None:
-        work = UnitOfWork(db, system_clock())
+        work = UnitOfWork(db, settings, system_clock())
+        work.signal(SchemaUpgraded())
         moderation.announce_restore(work)
         work.announce()
 
     try:
         with (
             streams.opened_file(file, shows_progress=True) as source,
-            opened(migrates=False) as (_, database),
+            opened(migrates=False) as (settings, database),
         ):
-            rows = backup.restore(database, source, tell_the_players)
+            rows = backup_format.restore(database, source, tell_the_players)
     except OSError as error:
         raise click.ClickException(f"{file} cannot be read: {error.strerror}.") from None
     click.echo(f"Restored {rows:,} rows. Keys in mail that was sent before the backup still work.")
     click.echo("The players of every running game will be told where it stands.")
+
+
+COMMANDS = (backup, restore)

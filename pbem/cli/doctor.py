@@ -1,4 +1,4 @@
-"""What `pbem doctor` does."""
+"""`pbem doctor` and `pbem login`: checking and completing a server's set-up."""
 
 import textwrap
 import time
@@ -8,24 +8,26 @@ from datetime import timedelta
 import click
 
 from notation.messages import all_of
+from pbem.addresses import valid_address
 from pbem.cli.opening import opened
 from pbem.cli.streams import counted
 from pbem.clock import system_clock
-from pbem.mail import keys, oauth
+from pbem.db import Database, schema
+from pbem.mail import oauth
 from pbem.mail.blame import tidied
+from pbem.mail.oauth import OAuth, OAuthError
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.receive.listener import tls_context
 from pbem.mail.send import probe
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.transports import DeliveryError, RelayTransport
-from pbem.play import health
+from pbem.play import jobs
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.queues import backlog, inbox, outbox
+from pbem.play.queues.inbox import StoredMail
+from pbem.play.queues.keys import masked
 from pbem.settings import Settings, SettingsError
-from pbem.store import Database
-from pbem.store.db import schema
-from pbem.store.mail import inbox, outbox, queues
-from pbem.store.mail.inbox import StoredMail
-from pbem.store.play import jobs, pauses
-from pbem.store.play.pauses import Cause
 
 _OK, _WARNING, _FAULT = "ok", "warning", "FAULT"
 _SILENT_AFTER = timedelta(minutes=1)
@@ -90,15 +92,15 @@ class _Doctor:
 
     def check_database(self) -> None:
         with self._database.write() as db:
-            revision, backlog, seen = schema.revision(db), queues.backlog(db), pauses.last_seen(db)
-            crashed, stuck_since = jobs.with_errors(db), health.stuck_since(db, system_clock())
-            unsent = queues.entries(db, [outbox.State.WAITING, outbox.State.FAILED], _NEWEST_MAILS)
+            revision, queued, seen = schema.revision(db), backlog.totals(db), pauses.last_seen(db)
+            crashed, stuck_since = jobs.with_errors(db), backlog.stuck_since(db, system_clock())
+            unsent = backlog.items(db, [outbox.State.WAITING, outbox.State.FAILED], _NEWEST_MAILS)
         kind, now = "SQLite" if self._database.is_sqlite else "PostgreSQL", system_clock()
         self._say(_OK, f"The {kind} database answers, with schema {revision}.")
-        for part in (Cause.LISTENER, Cause.WORKER):
+        for part in (PauseCause.LISTENER, PauseCause.WORKER):
             if part not in seen or now - seen[part] > _SILENT_AFTER:
                 self._say(_WARNING, f"No {part} is running on this database.")
-        for (direction, state), (count, since) in backlog.items():
+        for (direction, state), (count, since) in queued.items():
             if since and (state != inbox.State.WAITING or now - since > _SILENT_AFTER):
                 self._say(
                     _WARNING,
@@ -106,8 +108,8 @@ class _Doctor:
                 )
         if stuck_since:
             self._say(_FAULT, f"Mail has been stuck since {stuck_since:%Y-%m-%d %H:%M} UTC.")
-        if refused := [entry for entry in unsent if entry.direction == queues.OUT and entry.note]:
-            self._say(_WARNING, f"{refused[-1].name} did not go out: {keys.masked(refused[-1].note or '')}")
+        if refused := [entry for entry in unsent if entry.direction == backlog.OUT and entry.note]:
+            self._say(_WARNING, f"{refused[-1].name} did not go out: {masked(refused[-1].note or '')}")
         if crashed:
             self._say(_WARNING, f"{counted(len(crashed), 'job')} crashed. See `pbem jobs list`.")
 
@@ -273,3 +275,43 @@ def _name(test: probe.Probe) -> str:
 
 def _in_full(error: DeliveryError) -> str:
     return (error.words or str(error)).rstrip(".")
+
+
+@click.command()
+@click.option(
+    "--wait", default=90, type=click.IntRange(0), show_default=True, help="Seconds to wait for the test mail."
+)
+@click.option("--to", metavar="ADDRESS", help="Also send a test mail there, as to a player.")
+def doctor(wait: int, to: str | None) -> None:
+    """Check the set-up, and print the DNS records to publish.
+
+    Run it with the server's settings while the server runs: it sends a mail to the
+    server's own address, to see that a key survives the trip. Exits with 1 on a fault.
+
+    Only --to shows that mail gets out to other people. Give an address of yours at another provider.
+    """
+    address = valid_address(to) if to is not None else None
+    if to is not None and address is None:
+        raise click.BadParameter("it must be like you@example.com", param_hint="--to")
+    raise SystemExit(0 if examine(wait, address) else 1)
+
+
+@click.command()
+def login() -> None:
+    """Sign in to a Microsoft mailbox, for IMAP and SMTP by OAuth.
+
+    It needs PBEM_OAUTH_CLIENT_ID, and shows a code to enter in a browser on any machine.
+    The login is kept in the database, and a running server starts to use it by itself.
+    """
+
+    with opened() as (settings, database):
+        if not settings.oauth_client_id:
+            raise click.ClickException("Set PBEM_OAUTH_CLIENT_ID to the ID of your app registration.")
+        try:
+            account = OAuth(database, settings).log_in(click.echo)
+        except OAuthError as error:
+            raise click.ClickException(str(error)) from None
+    click.echo(f"Signed in as {account}. Run `pbem doctor` to check the mailbox and the relay.")
+
+
+COMMANDS = (doctor, login)

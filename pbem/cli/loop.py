@@ -4,8 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 
+from pbem.db import StoreError
 from pbem.faults import without_secrets
-from pbem.store import StoreError
 
 # Work from this process wakes a loop at once. This is how soon it sees work from another, or a retry.
 _POLL_SECONDS = 0.25
@@ -15,15 +15,23 @@ log = logging.getLogger(__name__)
 
 
 class Loop:
+    """A thread that calls `step` for as long as that finds work, and then waits to be woken or for its next
+    poll.
+    """
+
     def __init__(
         self,
         name: str,
         step: Callable[[], bool | None],
-        on_progress: Callable[[], None] = lambda: None,
         poll_seconds: float = _POLL_SECONDS,
+        *,
+        follows_mail: bool = False,
+        interrupt: Callable[[], None] = lambda: None,
     ) -> None:
-        self._step = step
-        self._on_progress = on_progress
+        """`follows_mail` has it woken after each mail that is handled. `interrupt` cuts a long step short."""
+        self.follows_mail = follows_mail
+        self.on_progress: Callable[[], None] = lambda: None
+        self._step, self._interrupt = step, interrupt
         self._poll_seconds = poll_seconds
         self._woken = threading.Event()
         self._stopped = threading.Event()
@@ -39,6 +47,7 @@ class Loop:
         """Let the present step finish. One that hangs is abandoned, which loses nothing."""
         self._stopped.set()
         self._woken.set()
+        self._interrupt()
         self._thread.join(timeout=5)
 
     def _run(self) -> None:
@@ -46,7 +55,7 @@ class Loop:
             self._woken.clear()
             try:
                 if self._step():
-                    self._on_progress()
+                    self.on_progress()
                 else:
                     self._woken.wait(self._poll_seconds)
             except Exception as error:

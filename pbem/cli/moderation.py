@@ -1,32 +1,19 @@
 """The operator's commands on players and games. They work while the server runs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
 import click
 
-from pbem.clock import system_clock
-
-if TYPE_CHECKING:
-    from pbem.play.actions.unit_of_work import UnitOfWork
-    from pbem.store.mail.mailboxes import Mailbox
+from pbem.cli.opening import working
+from pbem.play.accounts import accounts, mailboxes
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.actions import moderation
+from pbem.play.games import game_words, rating
+from pbem.play.notices import status_words
+from pbem.play.notices.game_status import running_games
 
 _number_argument = click.argument("number", type=click.IntRange(1, 2**31 - 1))
 
 
-@contextmanager
-def working() -> Iterator["UnitOfWork"]:
-    from pbem.cli.opening import opened
-    from pbem.play.actions.unit_of_work import UnitOfWork
-
-    with opened(must_exist=True) as (_, database), database.write() as db:
-        work = UnitOfWork(db, system_clock())
-        yield work
-        work.announce()
-
-
-def states_of(mailbox: "Mailbox") -> list[str]:
+def states_of(mailbox: Mailbox) -> list[str]:
     """Why it gets no mail."""
     states = {"banned": mailbox.is_banned, "stopped": mailbox.is_stopped, "bouncing": mailbox.is_paused}
     return [state for state, holds in states.items() if holds]
@@ -39,7 +26,6 @@ def ban(who: str) -> None:
 
     It covers all addresses of the account. Their games go on, with their clocks.
     """
-    from pbem.play.actions import moderation
 
     with working() as work:
         addresses = moderation.set_banned(work, who, True)
@@ -50,7 +36,6 @@ def ban(who: str) -> None:
 @click.argument("who")
 def unban(who: str) -> None:
     """Lift a ban."""
-    from pbem.play.actions import moderation
 
     with working() as work:
         addresses = moderation.set_banned(work, who, False)
@@ -74,10 +59,6 @@ def player() -> None:
 @click.argument("who")
 def show(who: str) -> None:
     """Show a player's addresses and running games."""
-    from pbem.messages import game_status
-    from pbem.play.game_status import running_games
-    from pbem.play.people import accounts
-    from pbem.store.mail import mailboxes
 
     with working() as work:
         found = accounts.find(work.db, who)
@@ -85,7 +66,7 @@ def show(who: str) -> None:
         for mailbox in mailboxes.of_player(work.db, found):
             click.echo(" ".join([mailbox.address, *(f"({state})" for state in states_of(mailbox))]))
         for each in running_games(work.db, found, work.now):
-            click.echo(f"Game {each.game.id}: {game_status.in_a_line(each)}")
+            click.echo(f"Game {each.game.id}: {status_words.in_a_line(each)}")
 
 
 @player.command()
@@ -93,8 +74,6 @@ def show(who: str) -> None:
 @click.argument("name")
 def rename(who: str, name: str) -> None:
     """Give a player another public name."""
-    from pbem.play.actions import moderation
-    from pbem.play.people import accounts
 
     with working() as work:
         name = moderation.rename(work, accounts.find(work.db, who), name)
@@ -106,12 +85,9 @@ def rename(who: str, name: str) -> None:
 @click.argument("address")
 def readdress(who: str, address: str) -> None:
     """Replace all of a player's addresses with one. The old ones' keys stop working."""
-    from pbem.play.actions import moderation
-    from pbem.play.people import accounts
-    from pbem.settings import load_settings
 
     with working() as work:
-        accounts.require_mailable(work.db, accounts.checked_address(address), load_settings().address)
+        accounts.require_mailable(work.db, accounts.checked_address(address), work.setup.address)
         moderation.change_address(work, accounts.find(work.db, who), address)
     click.echo(f"The player's mail now goes to {address}.")
 
@@ -147,7 +123,6 @@ def cancel(number: int) -> None:
 @_number_argument
 def reopen(number: int) -> None:
     """Let a game go on from where it ended, each side with at least the starting time."""
-    from pbem.play.actions import moderation
 
     with working() as work:
         reopened = moderation.reopen_game(work, number)
@@ -155,18 +130,15 @@ def reopen(number: int) -> None:
 
 
 def _end(number: int, result: str) -> None:
-    from pbem.messages import games
-    from pbem.play.actions import moderation
 
     with working() as work:
         ended = moderation.end_game(work, number, result)
-    click.echo(games.standing(ended))
+    click.echo(game_words.standing(ended))
 
 
 @click.command("rebuild-ratings")
 def rebuild_ratings() -> None:
     """Work out all ratings again from the archive."""
-    from pbem.play.archive import rating
 
     with working() as work:
         count = rating.rebuild(work.db)

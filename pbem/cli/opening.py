@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
-from pbem.messages.refusals import explain
-from pbem.play.refusals import Refusal
+from pbem.clock import system_clock
+from pbem.db import Database, StoreError
+from pbem.play.actions import moderation
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Refusal
 from pbem.settings import Settings, SettingsError, load_settings
-from pbem.store import Database, StoreError
-from pbem.store.db.schema import migrate
 
 _DEMO_DATA = Path("demo-data")
 
@@ -30,12 +31,21 @@ def opened(
             raise SettingsError(f"There is no database at {settings.database}. Check PBEM_DATA.")
         with closing(Database(settings.database)) as database:
             if migrates:
-                migrate(database)
+                moderation.upgrade(database, settings, system_clock())
             yield settings, database
     except Refusal as refusal:
-        raise click.ClickException(explain(refusal)) from None
+        raise click.ClickException(refusal.explain()) from None
     except (SettingsError, StoreError) as error:
         raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def working() -> Iterator[UnitOfWork]:
+    """Opens a unit of work for the operator. It commits and tells the players when the block ends."""
+    with opened(must_exist=True) as (settings, database), database.write() as db:
+        work = UnitOfWork(db, settings, system_clock())
+        yield work
+        work.announce()
 
 
 def bound(host: str, port: int, setting: str) -> socket.socket:

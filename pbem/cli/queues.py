@@ -1,4 +1,4 @@
-"""What `pbem mail` does."""
+"""`pbem mail` and `pbem jobs`: what waits or has failed, and how to have it tried again."""
 
 import json
 import re
@@ -13,23 +13,50 @@ from rich.text import Text
 from notation.messages import shortened
 from pbem.cli.opening import opened
 from pbem.clock import system_clock
-from pbem.mail import keys
+from pbem.db import Connection
+from pbem.mail.feature import repertoire_of
 from pbem.mail.parse import body
 from pbem.mail.parse.headers import Headers, decode
 from pbem.mail.send.layout import arrange
 from pbem.mail.send.render import Renderer
-from pbem.play import notices
-from pbem.store import Connection
-from pbem.store.mail import outbox, queues
-from pbem.store.mail.queues import Entry
+from pbem.play.jobs import change, with_errors
+from pbem.play.notices import notices
+from pbem.play.queues import backlog, outbox
+from pbem.play.queues.backlog import QueueItem
+from pbem.play.queues.keys import masked
+from pbem.settings import Settings
 
 _LONGEST_SHOWN = 20_000
 
 
+@click.group()
+def mail() -> None:
+    """List, inspect, retry and drop mail.
+
+    \b
+    Examples:
+      pbem mail list
+      pbem mail show in-12
+      pbem mail retry in-12 out-7
+    """
+
+
+@mail.command("list")
+@click.option(
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice(["waiting", "failed", "set-aside", "handled", "sent"]),
+    help="Only mail in this state. May be repeated.",
+)
+@click.option(
+    "--limit", default=100, type=click.IntRange(1, 10**6), show_default=True, help="The newest so many."
+)
 def list_mail(states: Sequence[str], limit: int) -> None:
+    """List the mail that is waiting, failed or set aside."""
     with opened(must_exist=True) as (_, database), database.read() as db:
-        found = queues.entries(
-            db, [state.replace("-", " ") for state in states] or queues.NEEDING_ATTENTION, limit
+        found = backlog.items(
+            db, [state.replace("-", " ") for state in states] or backlog.NEEDING_ATTENTION, limit
         )
     if not found:
         click.echo("There is no such mail." if states else "No mail is waiting, failed or set aside.")
@@ -43,15 +70,19 @@ def list_mail(states: Sequence[str], limit: int) -> None:
     Console(width=console.width if console.is_terminal else 250).print(table)
 
 
+@mail.command()
+@click.argument("name")
+@click.option("--raw", is_flag=True, help="Write the whole message as it is, keys included.")
 def show(name: str, raw: bool) -> None:
+    """Show one mail, and why it is in its state."""
     with opened(must_exist=True) as (settings, database), database.read() as db:
         entry = _entry(db, name)
-        if entry.direction == queues.IN:
-            message = queues.raw_mail(db, entry) if raw else _readable(queues.raw_mail(db, entry))
+        if entry.direction == backlog.IN:
+            message = backlog.raw_mail(db, entry) if raw else _readable(backlog.raw_mail(db, entry))
         elif raw:
             message = Renderer(settings).render(outbox.get(db, entry.number))
         else:
-            message = _summary(outbox.get(db, entry.number).notice).encode()
+            message = _summary(outbox.get(db, entry.number).notice, settings).encode()
     if raw:
         click.echo(message, nl=False)
         return
@@ -60,12 +91,12 @@ def show(name: str, raw: bool) -> None:
     )
     text = f"{summary}\n{entry.note or ''}\n\n{decode(message[:_LONGEST_SHOWN])}"
     # A stranger wrote this, so it must not steer the terminal.
-    click.echo(re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "", keys.masked(text)))
+    click.echo(re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "", masked(text)))
 
 
-def _summary(stored: dict[str, Any]) -> str:
+def _summary(stored: dict[str, Any], settings: Settings) -> str:
     try:
-        layout = arrange(notices.load(stored))
+        layout = arrange(notices.load(stored), repertoire_of(settings.features))
     except Exception:  # this may be the very crash that made the mail fail
         return json.dumps(stored, ensure_ascii=False)
     return "\n".join([f"{stored['kind']}: {layout.subject}", *layout.opening])
@@ -80,39 +111,92 @@ def _readable(raw: bytes) -> bytes:
     return raw[: Headers(raw).body_start] + text.encode(errors="replace")
 
 
-def retry(names: Sequence[str], everything: bool) -> None:
+@mail.command("retry")
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="All mail that is waiting, failed or set aside.")
+def retry_mail(names: Sequence[str], everything: bool) -> None:
+    """Have the worker try mail again now."""
     if bool(names) == everything:
         raise click.UsageError("Name the mail to retry, or give --all.")
     with opened(must_exist=True) as (_, database), database.write() as db:
         found = (
-            queues.entries(db, queues.NEEDING_ATTENTION, 2**31 - 1)
+            backlog.items(db, backlog.NEEDING_ATTENTION, 2**31 - 1)
             if everything
             else [_entry(db, name) for name in names]
         )
         for entry in found:
-            if entry.state not in queues.NEEDING_ATTENTION:
+            if entry.state not in backlog.NEEDING_ATTENTION:
                 raise click.ClickException(
                     f"{entry.name} is {entry.state}, and is not done twice. Nothing was changed."
                 )
-            queues.retry(db, entry, system_clock())
+            backlog.retry(db, entry, system_clock())
     click.echo(f"Due now: {', '.join(entry.name for entry in found) or 'nothing'}.")
 
 
+@mail.command()
+@click.argument("names", nargs=-1, required=True)
 def drop(names: Sequence[str]) -> None:
+    """Give up on mail that is set aside or has failed. Its game's clock can run out again."""
     with opened(must_exist=True) as (_, database), database.write() as db:
         for entry in [_entry(db, name) for name in names]:
-            if not queues.drop(db, entry, system_clock()):
+            if not backlog.drop(db, entry, system_clock()):
                 raise click.ClickException(
                     f"{entry.name} is {entry.state}, so it stays. Nothing was changed."
                 )
     click.echo(f"Dropped: {', '.join(names)}.")
 
 
-def _entry(db: Connection, name: str) -> Entry:
+def _entry(db: Connection, name: str) -> QueueItem:
     match = re.fullmatch(r"(in|out)-([0-9]{1,9})", name)
-    entry = queues.find(db, match[1], int(match[2])) if match else None
+    entry = backlog.find(db, match[1], int(match[2])) if match else None
     if entry is None:
         raise click.ClickException(
             f"There is no mail {name!r}. Names are like in-12 or out-7; see `pbem mail list`."
         )
     return entry
+
+
+@click.group()
+def jobs() -> None:
+    """List and retry the jobs that have crashed: timers and the bot's turns.
+
+    \b
+    Examples:
+      pbem jobs list
+      pbem jobs retry bot-12
+    """
+
+
+@jobs.command("list")
+def list_jobs() -> None:
+    """Show each job that has failed or is being retried, with its error."""
+
+    with opened(must_exist=True) as (_, database), database.read() as db:
+        crashed = with_errors(db)
+    for job in crashed:
+        state = f"tried again at {job.due_at:%Y-%m-%d %H:%M:%S} UTC" if job.due_at else "failed"
+        click.echo(f"{job.name}: {state}, after attempt {job.attempts}\n{job.error}\n")
+    if not crashed:
+        click.echo("No job has crashed.")
+
+
+@jobs.command()
+@click.argument("names", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every job that has crashed.")
+def retry(names: tuple[str, ...], everything: bool) -> None:
+    """Have the worker try jobs again now."""
+
+    if bool(names) == everything:
+        raise click.UsageError("Name the jobs to retry, or give --all.")
+    with opened(must_exist=True) as (_, database), database.write() as db:
+        crashed = {job.name: job for job in with_errors(db)}
+        for name in names or crashed:
+            if name not in crashed:
+                raise click.ClickException(
+                    f"No job {name!r} has crashed; see `pbem jobs list`. Nothing was changed."
+                )
+            change(db, crashed[name], system_clock(), 0, None)
+    click.echo(f"Due now: {', '.join(names or crashed) or 'nothing'}.")
+
+
+COMMANDS = (mail, jobs)

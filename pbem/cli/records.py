@@ -156,3 +156,6 @@ def _drawn(record: Record, ply: int, kind: str, viewer: Side) -> bytes:
         f"Position: {position.fen()}\n",
     ]
     return "\n".join(lines).encode()
+
+
+COMMANDS = (check, format_, show)

@@ -1,4 +1,4 @@
-"""Wires the server's parts together and runs them until a signal comes."""
+"""`pbem serve`, `listen` and `work`: wires the server's parts together, and runs them until a signal."""
 
 import asyncio
 import logging
@@ -16,31 +16,60 @@ from waitress.server import create_server
 from pbem.cli import opening
 from pbem.cli.loop import Loop
 from pbem.clock import Clock, ForwardClock, system_clock
+from pbem.db import Database
 from pbem.mail import oauth
 from pbem.mail.pipeline.worker import InboxWorker
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.receive.listener import Listener, tls_context
 from pbem.mail.send.transports import MaildirTransport, RelayTransport, Transport
 from pbem.mail.send.worker import OutboxWorker
-from pbem.play import contact, health
-from pbem.play.archive import samples
-from pbem.play.bot import player as bot
-from pbem.play.study import review_job
-from pbem.play.study.review_process import ReviewProcess
-from pbem.play.time import timers, uptime
+from pbem.play import uptime
+from pbem.play.actions import timers
+from pbem.play.actions.signals import DemoStarted
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.queues import backlog, inbox, outbox
 from pbem.settings import Settings
-from pbem.store import Database
-from pbem.store.mail import inbox, outbox
-from pbem.store.play.pauses import Cause
-from pbem.web import create_app, practice
+from pbem.web import create_app
 from pbem.web.downloads import THREADS
+from pbem.web.practice import mailbox
 
 _ERASE_EVERY_SECONDS = 3600
 _HEALTH_CHECK_SECONDS = 600
 _TIMER_SECONDS = 2
-_REVIEW_SECONDS = 1
 
 log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option(
+    "--demo", is_flag=True, help="Add sample games and the practice mailbox. Data goes to ./demo-data."
+)
+def serve(demo: bool) -> None:
+    """Run the listener, the worker and the site."""
+    run(listen=True, work=True, web=True, demo=demo)
+
+
+@click.command()
+def listen() -> None:
+    """Run only what takes mail in: SMTP, LMTP and IMAP."""
+    run(listen=True)
+
+
+@click.command()
+def work() -> None:
+    """Run only the worker, which handles and sends mail."""
+    run(work=True)
+
+
+@click.command()
+def migrate() -> None:
+    """Make the database, or bring it up to date."""
+    with opening.opened():
+        click.echo("The database is up to date.")
+
+
+COMMANDS = (serve, listen, work, migrate)
 
 
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
@@ -72,9 +101,9 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
             _start(Loop("IMAP poller", poller.poll, poll_seconds=settings.imap_seconds), running)
             ways_in.append("IMAP")
         elif listen:
-            uptime.retire(database, Cause.IMAP, clock())
+            uptime.retire(database, PauseCause.IMAP, clock())
         if listen:
-            _start_pulse(database, Cause.LISTENER, clock, running)
+            _start_pulse(database, PauseCause.LISTENER, clock, running)
         check = partial(_log_stuck_mail, database)
         _start(Loop("health check", check, poll_seconds=_HEALTH_CHECK_SECONDS), running)
         listener = Listener(database, settings.address, clock, wake)
@@ -88,7 +117,7 @@ def _start(loop: Loop, running: ExitStack) -> Loop:
     return loop
 
 
-def _start_pulse(database: Database, part: Cause, clock: Clock, running: ExitStack) -> None:
+def _start_pulse(database: Database, part: PauseCause, clock: Clock, running: ExitStack) -> None:
     pulse = uptime.Pulse(database, part, clock)
     pulse.beat()
     _start(Loop(f"{part}'s pulse", pulse.beat, poll_seconds=uptime.BEAT_SECONDS), running)
@@ -96,7 +125,7 @@ def _start_pulse(database: Database, part: Cause, clock: Clock, running: ExitSta
 
 def _log_stuck_mail(database: Database) -> None:
     with database.read() as db:
-        since = health.stuck_since(db, system_clock())
+        since = backlog.stuck_since(db, system_clock())
     if since:
         log.error("Mail has been stuck since %s UTC. Run `pbem doctor`.", f"{since:%Y-%m-%d %H:%M}")
 
@@ -113,7 +142,7 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
     settings = settings.model_copy(update={"port": listening.getsockname()[1]})
     if demo:
         with database.write() as db:
-            samples.fill_demo(db, system_clock())
+            UnitOfWork(db, settings, system_clock()).signal(DemoStarted())
     app = create_app(settings, database, demo=demo)
     # The practice mailbox must see a proxy's headers in order to refuse it.
     server = create_server(
@@ -126,43 +155,32 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
 def _start_worker(
     settings: Settings, database: Database, clock: Clock, running: ExitStack
 ) -> Callable[[], None]:
+    """Starts the threads that handle mail, run jobs and send. Returns what wakes the first of them."""
     transport: Transport = MaildirTransport(settings.maildir)
     if settings.relay:
         transport = RelayTransport(settings.relay, settings.domain, oauth.token_source(database, settings))
-    sender, worker = (
-        OutboxWorker(database, settings, transport, clock),
-        InboxWorker(database, settings, clock),
-    )
-    _start_pulse(database, Cause.WORKER, clock, running)
-    sending = _start(Loop("sender", sender.send_next), running)
-    thinking = _start(Loop("bot", bot.runner(database, clock).run_next, sending.wake), running)
-    _start(Loop("timers", timers.runner(database, clock).run_next, sending.wake, _TIMER_SECONDS), running)
-    _start_reviewer(database, clock, sending.wake, running)
-    _start(Loop("eraser", worker.erase_old_mail, poll_seconds=_ERASE_EVERY_SECONDS), running)
-    if settings.contact:
-        watchman = contact.Watchman(database, settings.contact, clock)
-        _start(Loop("watchman", watchman.check, sending.wake, contact.CHECK_SECONDS), running)
+    worker = InboxWorker(database, settings, clock)
+    sending = Loop("sender", OutboxWorker(database, settings, transport, clock).send_next, follows_mail=True)
+    handling = Loop("worker", worker.handle_next)
+    writers = [Loop("timers", timers.runner(database, settings, clock).run_next, _TIMER_SECONDS)]
+    writers += (loop for feature in settings.features for loop in feature.loops(database, settings, clock))
+    for loop in writers:
+        loop.on_progress = sending.wake
 
-    def wake_others() -> None:
-        sending.wake()
-        thinking.wake()
+    def wake_followers() -> None:
+        for loop in (sending, *writers):
+            if loop.follows_mail:
+                loop.wake()
 
-    handling = _start(Loop("worker", worker.handle_next, wake_others), running)
+    handling.on_progress = wake_followers
+    _start_pulse(database, PauseCause.WORKER, clock, running)
+    for loop in (sending, *writers, Loop("eraser", worker.erase_old_mail, _ERASE_EVERY_SECONDS), handling):
+        _start(loop, running)
     if not database.is_sqlite:
         woken_by, stopping = {inbox.SIGNAL: handling, outbox.SIGNAL: sending}, threading.Event()
-        listen = partial(database.listen, lambda name: woken_by.get(name, handling).wake(), stopping)
-        _start(Loop("wait for signals", listen), running)
-        running.callback(stopping.set)
+        wait = partial(database.listen, lambda name: woken_by.get(name, handling).wake(), stopping)
+        _start(Loop("wait for signals", wait, interrupt=stopping.set), running)
     return handling.wake
-
-
-def _start_reviewer(
-    database: Database, clock: Clock, on_review: Callable[[], None], running: ExitStack
-) -> None:
-    process = ReviewProcess(review_job.HANGS_AFTER_SECONDS)
-    reviewer = review_job.Reviewer(database, clock, process.review)
-    _start(Loop("reviewer", reviewer.run_next, on_review, _REVIEW_SECONDS), running)
-    running.callback(process.stop)
 
 
 def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:
@@ -173,7 +191,7 @@ def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo:
     if demo:
         absent = "off, as it needs a loopback PBEM_HOST and no PBEM_RELAY or PBEM_IMAP"
         lines.append(
-            f"  Practice mailbox: {f'{local_url}/practice/' if practice.is_safe(settings) else absent}"
+            f"  Practice mailbox: {f'{local_url}/practice/' if mailbox.is_safe(settings) else absent}"
         )
     if ways_in:
         lines.append(f"  Mail in:          {', '.join(ways_in)}")

@@ -7,7 +7,7 @@ Any other, in whatever words, is our own trouble, and the mail is sent again.
 import re
 from enum import Enum
 
-from pbem.mail import keys
+from pbem.play.queues import keys
 
 
 class Blame(Enum):

@@ -6,18 +6,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from pbem.addresses import mailbox_of
+from pbem.db import Connection
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.incoming import Incoming
 from pbem.mail.parse.phrases import GAME_NUMBER
+from pbem.play.accounts import players
+from pbem.play.games.games import StoredGame
+from pbem.play.queues import keys
+from pbem.play.queues.keys import Key
 from pbem.settings import Settings
-from pbem.store import Connection
-from pbem.store.mail import keys
-from pbem.store.mail.keys import Key
-from pbem.store.play import players
-from pbem.store.play.games import StoredGame
 
-_KEY = re.compile(rf"(?<![a-z0-9])[{keys.ALPHABET}]{{{keys.LENGTH}}}(?![a-z0-9])", re.IGNORECASE | re.ASCII)
-_KEY_LINE = re.compile(rf"(?:[^\s:：]{{1,20}}[:：] ?)?{_KEY.pattern}(?:(?: \(|（).*)?", _KEY.flags)
+_KEY_LINE = re.compile(
+    rf"(?:[^\s:：]{{1,20}}[:：] ?)?{keys.PATTERN.pattern}(?:(?: \(|（).*)?", keys.PATTERN.flags
+)
 _MOST_CANDIDATES = 50
 
 
@@ -30,10 +31,6 @@ def message_id(own_address: str, secret: str) -> str:
     return f"<{secret}@{own_address.rpartition('@')[2]}>"
 
 
-def masked(text: str) -> str:
-    return _KEY.sub("KEY", text)
-
-
 def without_key_lines(lines: list[str]) -> list[str]:
     """The composer's mail has a reference line outside any quote. Its letters could be taken for tiles."""
     return [line for line in lines if not _KEY_LINE.fullmatch(line)]
@@ -41,20 +38,24 @@ def without_key_lines(lines: list[str]) -> list[str]:
 
 def likeliest(recipients: list[str], raw: bytes) -> str:
     """What looks like a mail's key at a glance, or an empty string. It only orders the inbox."""
-    found: list[str] = _KEY.findall(" ".join(recipients))
+    found: list[str] = keys.PATTERN.findall(" ".join(recipients))
     if len(found) != 1:
         headers = Headers(raw)
-        found = _KEY.findall(headers["in-reply-to"]) or found or _KEY.findall(headers["references"])[-1:]
+        found = (
+            keys.PATTERN.findall(headers["in-reply-to"])
+            or found
+            or keys.PATTERN.findall(headers["references"])[-1:]
+        )
     return found[0].lower() if found else ""
 
 
 def in_raw(db: Connection, raw: bytes) -> Key | None:
     """The first key in a mail on which a closer look has crashed."""
-    return next(iter(_known(db, _KEY.findall(re.sub(rb"=\r?\n", b"", raw).decode("latin-1")))), None)
+    return next(iter(_known(db, keys.PATTERN.findall(re.sub(rb"=\r?\n", b"", raw).decode("latin-1")))), None)
 
 
 def answers_our_mail(mail: Incoming) -> bool:
-    return bool(_KEY.search(mail.headers["in-reply-to"]))
+    return bool(keys.PATTERN.search(mail.headers["in-reply-to"]))
 
 
 class Found(NamedTuple):
@@ -105,7 +106,7 @@ def _in_thread(db: Connection, mail: Incoming, quoted: list[Key], referenced: li
 
 
 def _candidates(text: str) -> list[str]:
-    return [secret.lower() for secret in _KEY.findall(text)]
+    return [secret.lower() for secret in keys.PATTERN.findall(text)]
 
 
 def _known(db: Connection, candidates: Iterable[str]) -> list[Key]:

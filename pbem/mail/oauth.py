@@ -9,9 +9,8 @@ from typing import Any
 
 import msal
 
+from pbem.db import Database, server
 from pbem.settings import Settings
-from pbem.store import Database
-from pbem.store.db import server
 
 _TOKEN_CACHE = "oauth_token_cache"
 _SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]

@@ -1,339 +1,184 @@
-"""What has happened: a type and its values. `pbem.messages.events` puts each in words."""
+"""The bases of events and refusals, which are stored as JSON and put in words when their mail is sent."""
 
-from dataclasses import field
-from datetime import datetime, timedelta
-from enum import StrEnum
-from typing import ClassVar
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from functools import cache
+from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 
-from notation import Side
-from pbem.play.game_status import GameSummary
-from pbem.play.refusals import Refusal
-from pbem.play.tagged import AnyOf, StoredMessage, Tagged
-from pbem.store.play.games import Offer
-from pbem.store.play.invitations import Terms
-from pbem.store.play.ratings import Rating
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
+
+from notation.messages import Message, msg, plural, sentences, verbatim
+from pbem.play.report import Report, Table
+from pbem.play.topics import Topic
+
+
+@dataclass_transform()
+class Tagged:
+    """Each subclass is a dataclass. Waiting mail holds its name and fields, so new fields need defaults."""
+
+    types: ClassVar[dict[str, type["Tagged"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if cls.__name__ in Tagged.types:
+            raise TypeError(f"The name {cls.__name__} is taken.")
+        Tagged.types[cls.__name__] = dataclass(cls)
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(Tagged.types[name])
+
+
+def _dump(value: Tagged) -> dict[str, Any]:
+    name = type(value).__name__
+    return {"type": name, **_adapter(name).dump_python(value, mode="json")}
+
+
+def _load(stored: dict[str, Any]) -> Any:
+    return _adapter(stored["type"]).validate_python(stored)
+
+
+_T = TypeVar("_T")
+# For a field that may hold any subclass.
+AnyOf = Annotated[_T, PlainValidator(_load), PlainSerializer(_dump)]
+StoredMessage = Annotated[Message, PlainValidator(Message.from_dict), PlainSerializer(Message.to_dict)]
+
+
+def template(text: str) -> str:
+    """Marks a sentence for translation. Its placeholders are filled in later, from an event's fields."""
+    return text
+
+
+class Placement(Enum):
+    """Where an event is told, in a mail that shows a game."""
+
+    FIRST = auto()  # in a report of its own, before the game
+    NEWS = auto()  # just above the board
+    TALK = auto()  # below it, as someone's words
+    ASIDE = auto()  # in the small print
 
 
 class Event(Tagged):
-    """The base of all events."""
+    """Something that has happened. A subclass gives its `sentence`, or else a `report` of its own."""
 
+    sentence: ClassVar[str]
+    heading: ClassVar[Message | None] = None  # the subject of a mail that shows no game
+    placement: ClassVar[Placement] = Placement.FIRST
     is_bulk: ClassVar[bool] = False  # many get it at once, so its mail lets the news of turns go first
 
+    def report(self) -> Report:
+        """Returns the event in words."""
+        return Report([Message(self.sentence, None, vars(self))], self.heading)
 
-# In a game. These name a side and not a player, whose name may change before the mail is sent.
 
+class Refusal(Tagged, Exception):
+    """Why something cannot be done. Whoever catches one undoes what was done so far.
 
-class GameEvent(Event):
-    is_public: ClassVar[bool] = True  # watchers hear of it too
+    A subclass gives its `sentence`, or else an `explain` of its own.
+    """
 
-    def reaches(self, reader: Side | None) -> bool:
-        """The reader is None for a watcher."""
-        return self.is_public or reader is not None
+    sentence: ClassVar[str]
 
-    def reminds(self, reader: Side | None) -> bool:
-        return False
+    def explain(self) -> Message:
+        """Returns the reason in words."""
+        return Message(self.sentence, None, vars(self))
 
+    @property
+    def topic(self) -> Topic | None:
+        """What the refusal is about, if a reply to its mail should be about that too."""
+        return None
 
-class PrivateEvent(GameEvent):
-    is_public = False
 
+class BadInput(Refusal):
+    """Text that a parser does not take. Like `notation`'s errors, it brings an untranslated message."""
 
-class ChallengeAccepted(GameEvent):
-    side: Side
+    message: StoredMessage
 
+    def explain(self) -> Message:
+        return self.message
 
-class SeekMatched(GameEvent): ...
 
+class Limit(StrEnum):
+    BOT_GAMES = "bot games"
+    CONDITIONAL_LINES = "conditional lines"
+    CONDITIONAL_TURNS = "conditional turns"
+    NEW_ADDRESSES = "new addresses"
+    POSITION_LENGTH = "position length"
+    RENAMINGS = "renamings"
+    SEEKS = "seeks"
+    WATCHED_GAMES = "watched games"
+    WORDS = "words"
 
-class GameStarted(GameEvent):
-    ratings: list[Rating]  # White's and Black's, if it is rated
 
-
-class TurnPlayed(GameEvent):
-    side: Side
-    turn: str
-
-
-class PassForced(GameEvent):
-    side: Side
-
-
-class TurnReverted(GameEvent):
-    side: Side  # that had it taken back
-    turn: str
-
-
-class UndoGranted(GameEvent):
-    side: Side  # that granted it
-    turn: str
-    has_later_turns: bool
-
-
-class Ending(StrEnum):
-    BY_THE_RULES = "by the rules"
-    RESIGNED = "resigned"
-    WITHDREW = "withdrew"
-    DRAW_ACCEPTED = "draw accepted"
-    DRAW_CLAIMED = "draw claimed"
-    OUT_OF_TIME = "out of time"
-    NEVER_MOVED = "never moved"
-    DECIDED = "decided"
-    CANCELLED = "cancelled"
-    BY_TOURNAMENT = "by the tournament"
-
-
-class GameEnded(GameEvent):
-    ending: Ending
-    side: Side | None = None  # whose act or whose clock ended it
-
-
-class GameReopened(GameEvent):
-    """It had run out of time while the mail that told its player to move never arrived."""
-
-
-class TurnsPutBack(GameEvent):
-    turns: list[str]
-
-
-class RatingsChanged(GameEvent):
-    before: list[Rating]  # White's and Black's
-    after: list[Rating]
-
-
-class OfferMade(PrivateEvent):
-    side: Side
-    offer: Offer
-    turn: str = ""  # that is to be taken back, or those to put back
-
-
-class OfferDeclined(PrivateEvent):
-    side: Side
-    offer: Offer
-    is_by_turn: bool = False
-
-
-class Restored(PrivateEvent):
-    """The server was restored from a backup, so the game may have lost its latest turns."""
-
-
-class Said(PrivateEvent):
-    side: Side
-    pieces: list[str]  # an address was left out between each two
-
-
-class VacationChanged(PrivateEvent):
-    side: Side
-    until: datetime | None  # None when it is over
-
-
-class SoftClockRanOut(PrivateEvent):
-    side: Side
-
-    def reminds(self, reader: Side | None) -> bool:
-        return reader is self.side
-
-
-class OneSidedEvent(PrivateEvent):
-    side: Side
-
-    def reaches(self, reader: Side | None) -> bool:
-        return reader is self.side
-
-
-class Reminded(OneSidedEvent):
-    time: timedelta  # that is left, or with no clock that has passed
-
-    def reminds(self, reader: Side | None) -> bool:
-        return True
-
-
-class LinesTried(OneSidedEvent):
-    """A side's conditional lines were held against the opponent's turn."""
-
-    has_met: bool
-    is_repetition: bool
-
-
-# For one person
-
-
-class LinesCleared(Event): ...
-
-
-class LeftOut(Event):
-    """An offer or a conditional line came with the turn that ended the game."""
-
-    is_offer: bool
-
-
-class ChallengeSent(Event):
-    variant: str
-    to: str  # a name or an address, as the challenger gave it
-    own_name: str
-    may_lack_words: bool = False  # it had words, which go only to someone who has an account
-
-
-class Introduced(Event):
-    """The words that came with a challenge."""
-
-    name: str
-    pieces: list[str]
-
-
-class HandedOver(Event):
-    """One of the two addresses has agreed that an invitation changes hands."""
-
-    is_taker: bool
-    is_complete: bool
-
-
-class ChallengeDeclined(Event):
-    variant: str
-    name: str | None
-
-
-class InvitationDeclined(Event):
-    challenger: str
-
-
-class SeekOpened(Event):
-    variant: str
-    own_name: str
-
-
-class Withdrawn(Event):
-    invitations: int
-    seeks: int
-
-
-class Lapsed(Event):
-    variant: str
-    made_at: datetime
-    is_seek: bool
-
-
-class Overview(Event):
-    name: str
-    games: list[GameSummary]
-    ratings: dict[str, Rating]
-    seeks: list[Terms]
-    invitations: list[Terms]
-    watched: list[int]
-    vacation_days: int
-    resends: bool = True  # the games that wait for the player come again
-
-
-class Exported(Event):
-    count: int
-    has_older: bool
-
-
-class WatchingChanged(Event):
-    number: int
-    is_on: bool
-
-
-class ShownToWatcher(Event): ...
-
-
-class Renamed(Event):
-    name: str
-    by_operator_from: str | None = None
-
-
-class ReceiptsChanged(Event):
-    is_on: bool
-
-
-class ChatChanged(Event):
-    is_on: bool
-
-
-class LanguageChanged(Event): ...
-
-
-class ZoneChanged(Event):
-    zone: str
-    at: datetime
-
-
-class DigestChanged(Event):
-    first_at: datetime | None  # None if it is off
-
-
-class LinksChanged(Event):
-    is_on: bool
-
-
-class WordsLeftOut(Event):
-    refusal: AnyOf[Refusal] | None = None  # why, if the player did want them passed on
-
-
-class Missed(Event):
-    """What follows happened while the reader took no mail."""
-
-
-class Welcomed(Event): ...
-
-
-class LimitAhead(Event):
-    """This mail uses the last of a quota, so silence may follow."""
-
-    quota: str
+class LimitReached(Refusal):
+    limit: Limit
     most: int
 
-
-class VacationTaken(Event):
-    days: int  # 0 ends it
-    days_left: int
+    def explain(self) -> Message:
+        return _limit(self.limit, self.most)
 
 
-class BlockChanged(Event):
-    name: str
-    is_on: bool
-
-
-class AddressInvited(Event):
-    address: str
-
-
-class AddressAdded(Event):
-    name: str  # of the player
-
-
-class AddressRemoved(Event):
-    address: str
-
-
-class AddressReplaced(Event):
-    name: str
-    games: list[GameSummary]
-
-
-class MailStopped(Event):
-    games: list[GameSummary]
-
-
-class MailStarted(Event):
-    games: list[GameSummary]
-
-
-class AccountDeleted(Event): ...
-
-
-class RequestDropped(Event): ...
-
-
-class KeyMisused(Event):
-    """A mail was answered from an address that is not its reader's."""
-
-    address: str | None  # None where it may not be told
+def _limit(limit: Limit, most: int) -> Message:
+    match limit:
+        case Limit.BOT_GAMES:
+            return plural(
+                "You may have {count} game against the bot at a time. Finish or resign it first.",
+                "You may have {count} games against the bot at a time. Finish or resign one first.",
+                most,
+            )
+        case Limit.CONDITIONAL_LINES:
+            return plural(
+                "You may have at most {count} conditional line in a game.",
+                "You may have at most {count} conditional lines in a game.",
+                most,
+            )
+        case Limit.CONDITIONAL_TURNS:
+            return plural(
+                "A conditional line may have at most {count} turn.",
+                "A conditional line may have at most {count} turns.",
+                most,
+            )
+        case Limit.NEW_ADDRESSES:
+            return plural(
+                "You may have mail sent to {count} new address a day. Try again tomorrow.",
+                "You may have mail sent to {count} new addresses a day. Try again tomorrow.",
+                most,
+            )
+        case Limit.POSITION_LENGTH:
+            return plural(
+                "A position may have at most {count:,} character.",
+                "A position may have at most {count:,} characters.",
+                most,
+            )
+        case Limit.RENAMINGS:
+            return plural(
+                "You may change your name once a day.", "You may change your name {count} times a day.", most
+            )
+        case Limit.SEEKS:
+            return plural(
+                'You may have {count} seek at a time. "cancel" withdraws it.',
+                'You may have {count} seeks at a time. "cancel" withdraws them.',
+                most,
+            )
+        case Limit.WATCHED_GAMES:
+            return plural(
+                "You may watch {count} game at a time.", "You may watch {count} games at a time.", most
+            )
+        case Limit.WORDS:
+            return plural(
+                'You may use "say" once a day in one game.',
+                'You may use "say" {count} times a day in one game.',
+                most,
+            )
 
 
 class Remark(Event):
     """What a parser has to say about a mail that it did take."""
 
     message: StoredMessage
+
+    def report(self) -> Report:
+        return Report([self.message])
 
 
 class Worded(Event):
@@ -342,3 +187,27 @@ class Worded(Event):
     subject: str
     paragraphs: list[str]
     tables: list[tuple[str, list[tuple[str, str]]]] = field(default_factory=list)
+
+    def report(self) -> Report:
+        return Report(
+            list(map(verbatim, self.paragraphs)),
+            verbatim(self.subject) if self.subject else None,
+            [
+                Table(verbatim(title), [(verbatim(heading), verbatim(text)) for heading, text in rows])
+                for title, rows in self.tables
+            ],
+        )
+
+
+class WordsLeftOut(Event):
+    refusal: AnyOf[Refusal] | None = None  # why, if the player did want them passed on
+    placement = Placement.ASIDE
+
+    def report(self) -> Report:
+        if self.refusal:
+            return Report([sentences(msg("Your words were not passed on."), self.refusal.explain())])
+        told = msg(
+            'Your other words were not passed on. Put "say" before words for your opponent, or reply '
+            '"chat on" to have them passed on always.'
+        )
+        return Report([told])

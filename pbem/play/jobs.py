@@ -1,18 +1,94 @@
-"""Runs the jobs that are due. One that crashes is tried again later, and holds up no other."""
+"""Jobs: work that is due at some time. One that crashes is tried again later, and holds up no other."""
 
 import logging
-from collections.abc import Callable, Mapping
-from datetime import timedelta
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-from pbem.clock import Clock
+import sqlalchemy as sa
+
+from pbem.clock import Clock, retry_pause
+from pbem.db import Database, StoreError
+from pbem.db.columns import Moment, metadata, required
+from pbem.db.dialects import Upsert
 from pbem.faults import without_secrets
-from pbem.store import Database, StoreError
-from pbem.store.play import jobs
-from pbem.store.play.jobs import Job, Kind
+
+JOBS = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("subject_id", sa.Integer, primary_key=True, autoincrement=False),  # such as a game
+    sa.Column("due_at", Moment),  # none once it has failed for good
+    required("attempts", sa.Integer),
+    sa.Column("error", sa.Text),
+    sa.Index(None, "kind", "due_at"),
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    subject_id: int
+    due_at: datetime | None  # None once it has failed for good
+    attempts: int = 0
+    error: str | None = None  # of the last attempt
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}-{self.subject_id}"
+
+
+_SCHEDULE = Upsert(JOBS, sets=["due_at", "attempts", "error"])
+_CANCEL = JOBS.delete().filter_by(kind=sa.bindparam("of_kind"), subject_id=sa.bindparam("subject"))
+_DUE = (
+    JOBS.select()
+    .where(JOBS.c.kind.in_(sa.bindparam("kinds")), JOBS.c.due_at <= sa.bindparam("now"))
+    .order_by(JOBS.c.due_at, JOBS.c.subject_id)
+    .limit(1)
+)
+
+
+def schedule(db: sa.Connection, kind: str, subject_id: int, due_at: datetime | None) -> None:
+    """Replace any such job, failed or not. With no time, there is none to do."""
+    if due_at:
+        _SCHEDULE.run(db, vars(Job(kind, subject_id, due_at)))
+    else:
+        db.execute(_CANCEL, {"of_kind": kind, "subject": subject_id})
+
+
+def next_due(db: sa.Connection, kinds: Collection[str], now: datetime) -> Job | None:
+    row = db.execute(_DUE, {"kinds": list(kinds), "now": now}).first()
+    return Job(*row) if row else None
+
+
+def change(
+    db: sa.Connection, job: Job, due_at: datetime | None, attempts: int, error: str | None
+) -> Job | None:
+    """None if it is no longer as it was read: another worker has taken it, or it was scheduled anew."""
+    update = JOBS.update().where(*_unchanged(job)).values(due_at=due_at, attempts=attempts, error=error)
+    return (
+        replace(job, due_at=due_at, attempts=attempts, error=error) if db.execute(update).rowcount else None
+    )
+
+
+def finish(db: sa.Connection, job: Job) -> None:
+    """Remove it, unless it was scheduled anew."""
+    db.execute(JOBS.delete().where(*_unchanged(job)))
+
+
+def with_errors(db: sa.Connection) -> list[Job]:
+    """Those that are being retried, and those that have failed for good."""
+    query = JOBS.select().where(JOBS.c.error.is_not(None)).order_by(*JOBS.primary_key)
+    return [Job(*row) for row in db.execute(query)]
+
+
+def _unchanged(job: Job) -> list[sa.ColumnElement[bool]]:
+    return [JOBS.c[name] == getattr(job, name) for name in ("kind", "subject_id", "due_at", "attempts")]
+
 
 MOST_ATTEMPTS = 10
-# Before the second attempt. It doubles for each later one, so the last comes after about an hour and a half.
-_FIRST_PAUSE = timedelta(seconds=10)
+# The last attempt comes after about an hour and a half.
+_FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=10), timedelta(hours=2)
 
 # Takes the number of the job's subject. It must be safe to run twice, as its worker may die at any point.
 Handler = Callable[[int], None]
@@ -25,7 +101,7 @@ class JobError(Exception):
 
 
 class JobRunner:
-    def __init__(self, database: Database, clock: Clock, handlers: Mapping[Kind, Handler]) -> None:
+    def __init__(self, database: Database, clock: Clock, handlers: Mapping[str, Handler]) -> None:
         self._database = database
         self._clock = clock
         self._handlers = handlers
@@ -33,7 +109,7 @@ class JobRunner:
     def run_next(self) -> bool:
         """Run the job that has been due for longest. False if none is due."""
         with self._database.peek() as db:
-            due = jobs.next_due(db, self._handlers, self._clock())
+            due = next_due(db, self._handlers, self._clock())
         if due is None:
             return False
         if due.attempts >= MOST_ATTEMPTS:
@@ -43,26 +119,26 @@ class JobRunner:
         return True
 
     def _take(self, due: Job) -> Job | None:
-        """The next attempt is set before this one starts, in case the worker dies."""
+        """Claims a job by setting its next attempt, which then comes even if this worker dies."""
+        attempts = due.attempts + 1
+        next_attempt = self._clock() + retry_pause(attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
         with self._database.write() as db:
-            return jobs.change(
-                db, due, self._clock() + _FIRST_PAUSE * 2**due.attempts, due.attempts + 1, due.error
-            )
+            return change(db, due, next_attempt, attempts, due.error)
 
     def _run(self, job: Job) -> None:
         try:
-            self._handlers[Kind(job.kind)](job.subject_id)
+            self._handlers[job.kind](job.subject_id)
         except (JobError, StoreError) as error:
             self._record_failure(job, str(error))
         except Exception as error:
             self._record_failure(job, without_secrets(error))
         else:
             with self._database.write() as db:
-                jobs.finish(db, job)
+                finish(db, job)
 
     def _record_failure(self, job: Job, error: str) -> None:
         gives_up = job.attempts >= MOST_ATTEMPTS
         outlook = "has failed; see `pbem jobs list`" if gives_up else "will be tried again"
         log.error("Job %s %s: %s", job.name, outlook, error)
         with self._database.write() as db:
-            jobs.change(db, job, None if gives_up else job.due_at, job.attempts, error)
+            change(db, job, None if gives_up else job.due_at, job.attempts, error)

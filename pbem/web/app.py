@@ -3,14 +3,14 @@
 from flask import Flask, Response
 
 from pbem.clock import Clock, system_clock
+from pbem.db import Database, StoreError, server
+from pbem.play.actions import moderation
+from pbem.play.games.games import get as get_game
 from pbem.settings import Settings, load_settings
-from pbem.store import Database, StoreError
-from pbem.store.db import server
-from pbem.store.db.schema import migrate
-from pbem.store.play.games import get as get_game
-from pbem.web import error_pages, language, practice, templating
+from pbem.web import error_pages, language, templating
 from pbem.web.context import Site, site
 from pbem.web.downloads import Downloads
+from pbem.web.practice import mailbox
 from pbem.web.views import (
     analysis,
     composer,
@@ -45,7 +45,7 @@ def create_app(
     """
     settings = settings or load_settings()
     database = database or Database(settings.database)
-    migrate(database)
+    moderation.upgrade(database, settings, clock())
     with database.write() as db:
         server.put(db, server.SITE_URL, settings.site_url)
 
@@ -57,11 +57,11 @@ def create_app(
         app.register_blueprint(views.blueprint)
     for blueprint in for_programs.BLUEPRINTS:
         app.register_blueprint(blueprint)
-    has_practice = demo and practice.is_safe(settings)
+    has_practice = demo and mailbox.is_safe(settings)
     language.install(app)
     templating.install(app, settings, has_practice)
     if has_practice:
-        app.register_blueprint(practice.blueprint)
+        app.register_blueprint(mailbox.blueprint)
     app.add_url_rule("/healthz", view_func=_health)
     app.after_request(_secured)
     return app

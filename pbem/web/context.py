@@ -10,8 +10,8 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from notation.messages import msg
 from pbem.clock import Clock
+from pbem.db import Database
 from pbem.settings import Settings
-from pbem.store import Database
 from pbem.web.downloads import Downloads
 
 _HEAVY_AT_ONCE = 2

@@ -5,9 +5,8 @@ from werkzeug.exceptions import BadRequest, HTTPException, ServiceUnavailable
 
 from notation import NotationError
 from notation.messages import Message, msg
-from pbem.messages.refusals import explain
-from pbem.play.refusals import Refusal
-from pbem.store import StoreError
+from pbem.db import StoreError
+from pbem.play.events import Refusal
 from pbem.web.templating import render
 
 # Werkzeug has a name and a reason for each status too, but only in English.
@@ -53,7 +52,7 @@ def _no_database(_error: StoreError) -> Response:
 
 @blueprint.app_errorhandler(Refusal)
 def _refused(refusal: Refusal) -> Response:
-    return _page(BadRequest(explain(refusal)))
+    return _page(BadRequest(refusal.explain()))
 
 
 @blueprint.app_errorhandler(NotationError)

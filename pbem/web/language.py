@@ -9,7 +9,7 @@ from flask import Flask, Response, request
 from werkzeug.datastructures import LanguageAccept
 from werkzeug.http import parse_accept_header
 
-from pbem.messages import languages
+from pbem import languages
 from pbem.web.context import site
 
 

@@ -13,15 +13,14 @@ import notation
 from notation import PositionError, Side
 from notation.messages import Message, msg, plural
 from notation.typed import fold
-from pbem.messages.refusals import explain
-from pbem.play.archive import filters
-from pbem.play.matchmaking.terms import LONGEST_POSITION
-from pbem.play.refusals import BadFilter
-from pbem.store import Connection
-from pbem.store.archive import movetexts
-from pbem.store.archive.listing import LARGEST_NUMBER
-from pbem.store.archive.movetexts import Movetext
-from pbem.store.play.games import StoredGame
+from pbem.db import Connection
+from pbem.features.archive import filters
+from pbem.features.archive.filters import BadFilter
+from pbem.features.archive.listing import LARGEST_NUMBER
+from pbem.play.games import movetexts
+from pbem.play.games.games import StoredGame
+from pbem.play.games.movetexts import Movetext
+from pbem.play.games.terms import LONGEST_POSITION
 from pbem.web.context import site
 
 _MOST_STEPS = 150  # a summons on every tile of the largest board
@@ -103,7 +102,7 @@ def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
     try:
         chosen = filters.choice(request.args, "side", ("white", "black"))
     except BadFilter as refusal:
-        _refuse(explain(refusal))
+        _refuse(refusal.explain())
         return otherwise
     return Side(chosen == "black") if chosen else otherwise
 

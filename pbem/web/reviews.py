@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flask import request
 from werkzeug.exceptions import ServiceUnavailable
@@ -11,13 +11,14 @@ import notation
 from notation import Side
 from notation.engine.judge import SURE
 from notation.engine.review import Grade, Review
+from notation.engine.tasks import ReviewTask
 from notation.messages import Message, msg
-from pbem.messages import reviews as words
-from pbem.play.archive import records
-from pbem.play.study import reviews
-from pbem.play.study.review_process import Played, ReviewError, ReviewProcess
-from pbem.store.archive.movetexts import Movetext
-from pbem.store.play.games import StoredGame
+from pbem.features.bot import opinions
+from pbem.features.reviews import events, job, store
+from pbem.play.games import records
+from pbem.play.games.games import StoredGame
+from pbem.play.games.movetexts import Movetext
+from pbem.play.jobs import JobError
 from pbem.web.context import site
 from pbem.web.replay import Replay
 
@@ -52,9 +53,9 @@ class ShownReview:
                     mark.ply,
                     before.side,
                     mark.grade,
-                    words.GLYPHS[mark.grade],
-                    words.numbered(before, mark.turn),
-                    words.verdict(mark),
+                    events.GLYPHS[mark.grade],
+                    events.numbered(before, mark.turn),
+                    events.verdict(mark),
                     mark.better[0],
                     line,
                 )
@@ -96,7 +97,7 @@ def annotated_replay(game: StoredGame, stored: Movetext, review: Review | None) 
     """Returns a game's replay at the place that the query asks for, with any review's notes and lines."""
     record = records.skim(game, stored)
     if review:
-        words.annotate(record, review)
+        events.annotate(record, review)
     return Replay(record, game.previous_fen)
 
 
@@ -108,28 +109,28 @@ def replay(game: StoredGame, stored: Movetext) -> Replay:
     if not request.args.get("line"):
         return annotated_replay(game, stored, None)
     with site().database.peek() as db:
-        return annotated_replay(game, stored, reviews.stored(db, game))
+        return annotated_replay(game, stored, store.stored(db, game))
 
 
 def record_text(game: StoredGame, stored: Movetext) -> str:
     """Returns a game's record with its review. A review that is not stored, as of an import, is made now."""
-    reviews.require_reviewable(game)
+    store.require_reviewable(game)
     record = records.read(game, stored, site().settings.site_url)
     with site().database.read() as db:
-        if not (review := reviews.stored(db, game)):
-            reviews.require_no_position_in_play(db, game, record.positions())
-    words.annotate(record, review or _review_now(Played.of(record)))
+        if not (review := store.stored(db, game)):
+            opinions.require_no_position_in_play(db, game, record.positions())
+    events.annotate(record, review or _review_now(ReviewTask.of(record)))
     return str(record)
 
 
 @lru_cache(maxsize=32)
-def _review_now(game: Played) -> Review:
+def _review_now(game: ReviewTask) -> Review:
     """Reviews a game in a subprocess. Raises a 503 if that fails, or if another review is running."""
     if not _one_at_a_time.acquire(blocking=False):
         raise ServiceUnavailable(msg("Another game is being reviewed. Try again shortly."), retry_after=10)
     try:
-        return ReviewProcess(_LONGEST_WAIT_SECONDS).review(game)
-    except ReviewError:
+        return cast(Review, job.thinker(_LONGEST_WAIT_SECONDS).think(game))
+    except JobError:
         reason = msg('The review could not be made here. Download the record, and run "pbem review" on it.')
         raise ServiceUnavailable(reason) from None
     finally:

@@ -21,12 +21,12 @@ from notation import Picture
 from notation.diagram import svg
 from notation.diagram.shapes import ICON_RADIUS
 from notation.messages import Message, all_of, one_of
-from pbem import resources
-from pbem.messages import games, languages, times
-from pbem.messages.tournaments import descriptions
+from pbem import languages, resources
+from pbem.features.tournaments import descriptions
+from pbem.play.accounts.players import ANONYMOUS
+from pbem.play.games import game_words, time_control
+from pbem.play.games.games import UNKNOWN_DATE
 from pbem.settings import Settings
-from pbem.store.play.games import UNKNOWN_DATE
-from pbem.store.play.players import ANONYMOUS
 from pbem.web.language import chosen_language, query_in, spoken, visitor_language
 from pbem.web.links import Links
 
@@ -134,9 +134,9 @@ class _Templates(Environment):
             game_path=links.game_path,
             public=links.public,
             query=links.query,
-            game_title=games.title,
-            standing=games.standing,
-            clock=times.clock,
+            game_title=game_words.title,
+            standing=game_words.standing,
+            clock=time_control.describe,
             all_of=all_of,
             one_of=self.one_of,
             svg=lambda picture: Markup(self.picture_svg(picture)),

@@ -14,8 +14,7 @@ from click.testing import CliRunner
 
 import notation
 from pbem.cli import main
-from pbem.store import Database
-from pbem.store.db import tables
+from pbem.db import Database, columns
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, reply, write
 from tests.support.process import PATIENCE, ROOT, free_port
@@ -115,7 +114,7 @@ def test_a_file_that_holds_no_key_stops_the_start(launch, name):
 
 def test_the_migrations_make_the_schema_that_the_queries_expect(club):
     with club.database.read() as db:
-        assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
+        assert compare_metadata(MigrationContext.configure(db), columns.metadata) == []
 
 
 def test_sqlite_commits_are_durable(tmp_path):

@@ -8,7 +8,7 @@ import dkim
 import pytest
 from aiosmtpd.smtp import AuthResult
 
-from pbem.store.mail import outbox
+from pbem.play.queues import outbox
 from tests.support.mailapp import ADA, SERVER, write
 from tests.support.process import PATIENCE, Relay, free_port
 

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pbem.cli import main
 from pbem.mail.pipeline import screening
-from pbem.store.mail import queues
+from pbem.play.queues import backlog
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 from tests.support.process import PATIENCE, ROOT, free_port
@@ -72,7 +72,7 @@ def test_what_does_not_exist_gets_one_line(club, command):
 def test_dropping_a_set_aside_mail_lets_its_clock_run_out(club, monkeypatch):
     ada, _ = club.start()
     with monkeypatch.context() as broken:
-        broken.setattr(screening, "Answering", None)
+        broken.setattr(screening, "answering", None)
         club.reply(ada, "C@e3")
     assert "so it stays" in club.pbem("mail", "drop", "in-4", "in-1").output
     assert club.after(days=8) == []
@@ -92,10 +92,10 @@ def test_dropping_a_mail_that_could_not_be_drawn_lets_its_readers_clock_run(club
 def test_a_retry_never_reopens_a_mail_that_was_handled_meanwhile(club):
     club.store(write(ADA, "help"))
     with club.database.read() as db:
-        (entry,) = queues.entries(db, queues.NEEDING_ATTENTION, 9)
+        (entry,) = backlog.items(db, backlog.NEEDING_ATTENTION, 9)
     club.run()
     with club.database.write() as db:
-        queues.retry(db, entry, club.now)
+        backlog.retry(db, entry, club.now)
     assert club.run() == []
 
 

@@ -21,7 +21,7 @@ def test_a_set_aside_move_is_listed_shown_and_played_on_retry(club, monkeypatch)
     assert "No mail is waiting" in pbem_mail(club, "list").output
     message = reply(ada, "C@e3\n\n\x1b[2Jsee you")
     with monkeypatch.context() as broken:
-        broken.setattr(screening, "Answering", None)
+        broken.setattr(screening, "answering", None)
         club.deliver(message)
 
     assert pbem_mail(club, "list").output.splitlines()[1].split()[:3] == ["in-4", "set", "aside"]

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 import notation
-from pbem.cli import archive, main
-from pbem.play.archive import importing
+from pbem.cli import main
+from pbem.features.archive import cli, importing
 from tests.notation.test_vectors import VECTORS
 from tests.support.process import PATIENCE
 
@@ -144,7 +144,7 @@ def test_an_import_that_was_stopped_can_be_run_again(club, monkeypatch):
             raise KeyboardInterrupt
         return add(*arguments)
 
-    monkeypatch.setattr(archive, "_GAMES_A_COMMIT", 10)
+    monkeypatch.setattr(cli, "_GAMES_A_COMMIT", 10)
     monkeypatch.setattr(importing, "add", interrupted)
     assert pbem("import", GAMES, club=club).stdout.startswith("20 imported")
     assert pbem("import", GAMES, club=club).stdout.startswith("20 imported, 20 already")

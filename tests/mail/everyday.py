@@ -85,7 +85,9 @@ def done_so_far(club, context, before, queued_before):
         "vacation": any(row.cause == "vacation" for row in club.rows("pauses")),
         "stop": any(row.is_stopped for row in club.rows("mailboxes")),
         "something else": any(club.rows(name) for name in ("seeks", "blocks", "conditions", "tournaments"))
-        or any(row.name not in ("Ada", "Bo", "bot") or row.wants_chat or row.wants_digest for row in players)
+        or any(
+            row.name not in ("Ada", "Bo", "bot") or row.wants_chat or row.wants_news_held for row in players
+        )
         or not all(row.wants_receipts and row.wants_links for row in players),
     }
     # These leave no mark but the event in a queued mail.

@@ -9,7 +9,7 @@ import pytest
 from pbem.mail.blame import Blame, blame_for
 from pbem.mail.parse import bounces, incoming
 from pbem.mail.send.transports import DeliveryError, RelayTransport
-from pbem.store.mail import inbox
+from pbem.play.queues import inbox
 from tests.support.mailapp import SERVER
 from tests.support.process import Relay
 

@@ -8,11 +8,11 @@ from PIL import Image
 
 import notation
 from notation.diagram.trays import with_trays
-from pbem.mail.commands import VERBS
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.parse.html_text import html_to_text
-from pbem.play.refusals import Refusal
+from pbem.play.events import Refusal
 from tests.support.mailapp import ADA, reply, write
+from tests.support.setup import VERBS
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -106,7 +106,7 @@ def test_no_line_of_ours_is_a_command(club):
         position = mail.fen and club.game(int(mail.message["X-PBEM-Game"])).position
         for line in [*mail.text.splitlines(), *html_to_text(mail.html).splitlines()]:
             try:
-                commands = read_commands([line], notation.GAMES.values())
+                commands = read_commands([line], VERBS)
             except Refusal:
                 continue
             assert all(command.verb.name == "move" for command in commands), line
@@ -116,7 +116,7 @@ def test_no_line_of_ours_is_a_command(club):
 
 
 def test_a_very_long_games_mail_lists_its_latest_turns_and_its_record_all(club, monkeypatch):
-    for module in ("pbem.play.game_status", "pbem.messages.game_status"):
+    for module in ("pbem.play.notices.game_status", "pbem.play.notices.status_words"):
         monkeypatch.setattr(f"{module}.MOST_TURNS_SHOWN", 3)
     ada, _ = club.play(club.start(), "Ud1-d2", "Sd8-d7", "Ud2-d3", "Sd7-d6", "Ud3-c3", "Sd6-c6")
     assert 'Turns so far: (for the first 3, reply "export 1") 2... Sd7-d6 3. Ud3-c3 Sd6-c6\n' in ada.text

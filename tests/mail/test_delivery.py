@@ -12,12 +12,12 @@ from cryptography.hazmat.primitives.serialization import (
     load_pem_private_key,
 )
 
+from pbem.db import StoreError
 from pbem.mail.blame import Blame
 from pbem.mail.send import transports
 from pbem.mail.send.transports import MaildirTransport, RelayTransport
 from pbem.mail.send.worker import OutboxWorker
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.store import StoreError
 from tests.support.club import kinds
 from tests.support.locking import locked
 from tests.support.mailapp import ADA, BO, Mail, reply, write

@@ -14,7 +14,7 @@ from notation.diagram import trays
 from pbem.mail.parse import quotes
 from pbem.mail.parse.html_text import html_to_text
 from pbem.mail.send import layout
-from pbem.play.notices import Kind
+from pbem.play.notices.notices import MailKind
 from tests.mail.every_kind import ASKING_AGAIN, MIDDLE_GAME, as_page, every_kind
 from tests.support.chromium import assert_fits_and_passes_axe
 from tests.support.club import Club
@@ -36,7 +36,7 @@ def first_words(mail):
 
 def test_both_parts_begin_with_what_matters(sent):
     club, mails = sent
-    assert {mail.kind for mail in mails.values()} == set(Kind)
+    assert {mail.kind for mail in mails.values()} == {*MailKind, "digest", "puzzle"}
     for mail in mails.values():
         assert (
             html_to_text(mail.html).split()[: len(first_words(mail).split())]

@@ -5,8 +5,8 @@ import random
 import re
 
 from pbem.mail.send.render import Renderer
-from pbem.store.mail import outbox
-from pbem.store.play import games
+from pbem.play.games import games
+from pbem.play.queues import outbox
 from tests.support.mailapp import Mail, reply
 
 RUNS = int(os.environ.get("FUZZ_RUNS", "200"))

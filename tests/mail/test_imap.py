@@ -9,10 +9,9 @@ import pytest
 from imapclient import SEEN, IMAPClient
 from imapclient.exceptions import LoginError
 
-from pbem.mail.receive import LARGEST_MAIL, imap
+from pbem.db import StoreError, server
+from pbem.mail.receive import LARGEST_MAIL, folders, imap
 from pbem.mail.receive.imap import ImapPoller
-from pbem.store import StoreError
-from pbem.store.db import server
 from tests.cli.test_commands import start_game
 from tests.support.club import Club, kinds
 from tests.support.locking import locked
@@ -163,7 +162,7 @@ def test_mail_from_both_folders_is_stored_in_order_of_arrival(club, mailbox):
 
 def test_a_junk_folder_that_cannot_be_opened_stops_the_clocks_and_not_the_inbox(club, mailbox, monkeypatch):
     club.start()
-    monkeypatch.setattr(imap.Session, "junk_folders", lambda session: ["Gone"])
+    monkeypatch.setattr(folders.Session, "junk_folders", lambda session: ["Gone"])
     mailbox.send(write(ADA, "help"))
     poll(club, mailbox.url)
     assert (kinds(club.run()), club.rows("pauses")[-1].counts_from) == (["info"], club.now)

@@ -3,10 +3,11 @@
 import pytest
 import sqlalchemy as sa
 
-from pbem.mail.pipeline import handlers, reading
-from pbem.mail.pipeline.stored_verbs import ALL_VERBS
+from pbem.mail.commands import CORE_VERBS
+from pbem.mail.pipeline import reading
 from tests.support.club import kinds
 from tests.support.mailapp import reply
+from tests.support.setup import SETUP
 
 
 @pytest.mark.parametrize(
@@ -53,5 +54,6 @@ def test_a_key_that_dies_while_its_mail_is_read_does_nothing(club, monkeypatch):
     assert (club.turns(), len(club.rows("players"))) == ([], 2)
 
 
-def test_every_command_has_a_handler():
-    assert set(handlers.HANDLERS) == set(ALL_VERBS)
+def test_no_two_verbs_have_one_name():
+    names = [verb.name for verb in (*CORE_VERBS, *(verb for each in SETUP.features for verb in each.verbs))]
+    assert len(names) == len(set(names))

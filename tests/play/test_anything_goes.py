@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import notation
-from pbem.play.archive import rating
+from pbem.play.games import rating
 from tests.support.mailapp import ADA, BO, CY
 
 PEOPLE = {"ada@example.com": ADA, "bo@example.net": BO, "cy@example.org": CY}

@@ -11,10 +11,10 @@ from pbem.mail.parse import incoming
 from pbem.mail.pipeline import screening
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.send.transports import DeliveryError
-from pbem.play.time.clocks import Stopwatch
-from pbem.play.time.uptime import Pulse, retire
-from pbem.store.mail import queues
-from pbem.store.play.pauses import Cause, Pause
+from pbem.play.clocks.clocks import Stopwatch
+from pbem.play.clocks.pauses import Pause, PauseCause
+from pbem.play.queues import backlog
+from pbem.play.uptime import Pulse, retire
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, SERVER, reply, write
 from tests.support.process import free_port
@@ -117,7 +117,7 @@ def test_a_turn_that_arrives_too_late_does_not_count_even_before_the_timer_has_r
     assert (club.game().result, len(club.turns())) == ("0-1", 2)
 
 
-@pytest.mark.parametrize("crashing", [(screening.Screening, "handle"), (incoming, "parse")])
+@pytest.mark.parametrize("crashing", [(screening, "handle"), (incoming, "parse")])
 @pytest.mark.parametrize(("text", "kind"), [("Ud1-d3", "receipt"), ("Ud1-d9", "refused")])
 def test_a_mail_that_is_set_aside_holds_the_clock(club, monkeypatch, crashing, text, kind):
     ada, _ = under_way(club)
@@ -126,13 +126,13 @@ def test_a_mail_that_is_set_aside_holds_the_clock(club, monkeypatch, crashing, t
         club.reply(ada, text, To="play@example.org", In_Reply_To=None, References=None)
     assert club.after(days=30) == []
     with club.database.write() as db:
-        queues.retry(db, queues.entries(db, ["set aside"], 1)[0], club.now)
+        backlog.retry(db, backlog.items(db, ["set aside"], 1)[0], club.now)
     assert club.run()[0].kind == kind
     club.after(days=8)
     assert club.game().is_running
 
 
-@pytest.mark.parametrize("part", [Cause.WORKER, Cause.LISTENER, Cause.IMAP])
+@pytest.mark.parametrize("part", [PauseCause.WORKER, PauseCause.LISTENER, PauseCause.IMAP])
 def test_the_time_in_which_a_part_was_down_is_given_back(club, part):
     under_way(club)
     club.wait(days=1)
@@ -146,7 +146,7 @@ def test_the_time_in_which_a_part_was_down_is_given_back(club, part):
 
 def test_a_part_that_keeps_beating_gives_no_time_back(club):
     under_way(club, "clock 1m+0d/1m")
-    pulse = Pulse(club.database, Cause.LISTENER, club.clock)
+    pulse = Pulse(club.database, PauseCause.LISTENER, club.clock)
     for _ in range(9):
         pulse.beat()
         club.after(seconds=10)
@@ -155,7 +155,7 @@ def test_a_part_that_keeps_beating_gives_no_time_back(club):
 
 def test_no_clock_runs_out_before_the_mailbox_has_been_looked_at(club):
     under_way(club, "clock 30m+0d/30m")
-    pulse = Pulse(club.database, Cause.IMAP, club.clock, every_seconds=3600)
+    pulse = Pulse(club.database, PauseCause.IMAP, club.clock, every_seconds=3600)
     pulse.beat()
     assert club.after(minutes=59) == []
     pulse.beat()
@@ -268,7 +268,7 @@ def test_a_mailbox_that_cannot_be_reached_stops_the_clocks(club):
     under_way(club)
     ImapPoller(club.database, f"imap://a:b@127.0.0.1:{free_port()}", SERVER, club.clock, lambda: None).poll()
     club.after(days=20)
-    retire(club.database, Cause.IMAP, club.now)
+    retire(club.database, PauseCause.IMAP, club.now)
     assert kinds(club.after(days=8, hours=23)) == ["reminder"]
 
 

@@ -5,19 +5,22 @@ from random import Random
 
 import pytest
 
+from pbem.db import savepoint
+from pbem.features.archive import indexing
+from pbem.features.archive.tables import DERIVED
+from pbem.features.demo import samples
 from pbem.play.actions import moderation
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.archive import rating, samples
-from pbem.play.games import turns
-from pbem.play.people import accounts
-from pbem.play.refusals import Refusal
-from pbem.store import savepoint
-from pbem.store.archive import indexing
-from pbem.store.db import tables
-from pbem.store.play.invitations import Terms
+from pbem.play.events import Refusal
+from pbem.play.games import rating
+from pbem.play.games.games import GAMES
+from pbem.play.games.ratings import RATING_CHANGES, RATINGS
+from pbem.play.games.terms import Terms
+from pbem.play.referee import turns
 from tests.support.club import kinds
 from tests.support.mailapp import BO
 from tests.support.process import ROOT
+from tests.support.setup import SETUP, account
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
@@ -114,7 +117,7 @@ def test_what_cannot_be_corrected_says_why(club):
 @pytest.mark.sqlite_only
 def test_a_game_that_ended_on_the_board_cannot_be_reopened_even_after_a_correction(club):
     with club.database.write() as db:
-        samples.add_to_empty_archive(db, club.now)
+        samples.add_to_empty_archive(db, club.settings, club.now)
     number = next(row.id for row in club.rows("games") if row.termination == "normal")
     assert "ended by the rules" in refusal_of(club, "reopen", number)
     club.pbem("game", "cancel", number)
@@ -122,15 +125,15 @@ def test_a_game_that_ended_on_the_board_cannot_be_reopened_even_after_a_correcti
 
 
 def derived(db):
-    wanted = (tables.ratings, tables.rating_changes, *tables.DERIVED)
+    wanted = (RATINGS, RATING_CHANGES, *DERIVED)
     return [db.execute(table.select().order_by(*table.primary_key)).all() for table in wanted]
 
 
 def test_after_any_corrections_the_ratings_and_the_archive_equal_a_rebuild(club):
     chance, count = Random(14), 10
     with club.database.write() as db:
-        people = [accounts.for_address(db, f"{name}@example.com", name, club.now) for name in "abcd"]
-        work = UnitOfWork(db, club.now, chance=chance)
+        people = [account(db, f"{name}@example.com", name, club.now) for name in "abcd"]
+        work = UnitOfWork(db, SETUP, club.now, chance=chance)
         for number in range(1, count + 1):
             work.start_game(
                 *chance.sample(people, 2), Terms(chance.choice(["evoq", "vocare"]), rated=number > 1)
@@ -144,7 +147,7 @@ def test_after_any_corrections_the_ratings_and_the_archive_equal_a_rebuild(club)
         club.wait(hours=1)
         number, result = chance.randint(1, count), chance.choice([*RESULTS, None])
         with club.database.write() as db:
-            work = UnitOfWork(db, club.now)
+            work = UnitOfWork(db, SETUP, club.now)
             try:
                 moderation.end_game(work, number, result) if result else moderation.reopen_game(work, number)
             except Refusal:
@@ -152,7 +155,7 @@ def test_after_any_corrections_the_ratings_and_the_archive_equal_a_rebuild(club)
             work.announce()
             kept, done = derived(db), done + 1
             counted = {row.game_id for row in kept[1]}
-            games = db.execute(tables.games.select()).all()
+            games = db.execute(GAMES.select()).all()
             assert counted == {row.id for row in games if row.id > 2 and row.result != "*"}
             with savepoint(db, keep=False):
                 rating.rebuild(db)

@@ -4,18 +4,19 @@ import sys
 
 import pytest
 
+from pbem.features.bot import player
 from pbem.play import jobs
-from pbem.play.bot import player as bot
-from pbem.store.db import tables
+from pbem.play.games.games import GAMES
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, CY
+from tests.support.setup import SETUP
 
 TOKEN = "a token for the metrics"
 
 
 def set_fen(club, number, fen):
     with club.database.write() as db:
-        db.execute(tables.games.update().filter_by(id=number).values(fen=fen))
+        db.execute(GAMES.update().filter_by(id=number).values(fen=fen))
 
 
 def test_a_game_that_crashes_stops_no_other_timer(new_club, caplog):
@@ -49,7 +50,7 @@ def test_a_failing_search_leaves_its_error_and_is_tried_again(club, tmp_path, mo
     broken.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(broken))
     club.command(ADA, "challenge bot evoq black level 1")
-    assert bot.runner(club.database, club.clock).run_next()
+    assert player.loops(club.database, SETUP, club.clock)[0]._step()
     assert "status 3.\nMemoryError" in club.pbem("jobs", "list").output
     assert not club.bot.run_next()
     assert club.after(days=100) == []
@@ -62,7 +63,7 @@ def test_a_job_that_kills_its_worker_each_time_fails_too(club):
         raise SystemExit
 
     club.command(ADA, "challenge bot evoq black level 1")
-    dying = bot.runner(club.database, club.clock, think=die)
+    dying = player.runner(club.database, SETUP, club.clock, think=die)
     for _ in range(jobs.MOST_ATTEMPTS):
         with pytest.raises(SystemExit):
             dying.run_next()

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 
 from pbem.clock import ForwardClock
+from pbem.db import StoreError, backup
+from pbem.features.archive import indexing
+from pbem.features.archive.tables import DERIVED
 from pbem.mail.blame import Blame
 from pbem.mail.send.transports import DeliveryError
-from pbem.play.time.uptime import Pulse, retire
-from pbem.store import StoreError
-from pbem.store.archive import indexing
-from pbem.store.db import backup, tables
-from pbem.store.mail import outbox
-from pbem.store.play.pauses import Cause
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.queues import outbox
+from pbem.play.uptime import Pulse, retire
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, CY, SERVER, Mail, bounce, reply, write
 
@@ -160,10 +160,10 @@ def test_a_game_that_was_lost_before_the_bounce_came_goes_on(club, turns):
         [],
     )
     club.reply(club.reply(again, "Sd8-d6")[0], "resign")
-    kept = [club.rows(table.name) for table in tables.DERIVED]
+    kept = [club.rows(table.name) for table in DERIVED]
     with club.database.write() as db:
         indexing.rebuild(db)
-    assert (kept, len(club.rows("ratings"))) == ([club.rows(table.name) for table in tables.DERIVED], 2)
+    assert (kept, len(club.rows("ratings"))) == ([club.rows(table.name) for table in DERIVED], 2)
 
 
 def test_a_bounce_reopens_no_game_that_was_resigned(club):
@@ -176,7 +176,7 @@ def test_a_bounce_reopens_no_game_that_was_resigned(club):
 @pytest.mark.parametrize("beats", [0, 2])
 def test_a_system_clock_that_is_wrong_for_a_moment_costs_nothing(club, days, beats):
     true_time, club.clock_in_use = club.now, ForwardClock(lambda: club.now)
-    pulse = Pulse(club.database, Cause.WORKER, club.clock_in_use)
+    pulse = Pulse(club.database, PauseCause.WORKER, club.clock_in_use)
     ada, _ = under_way(club)
     invitation = club.invite(opponent="cy@example.org")
     pulse.beat()
@@ -188,7 +188,7 @@ def test_a_system_clock_that_is_wrong_for_a_moment_costs_nothing(club, days, bea
     assert (club.after(seconds=13), club.worker.erase_old_mail() and days > 0) == ([], False)
     club.now = true_time + timedelta(minutes=1)
     pulse.beat()
-    retire(club.database, Cause.WORKER, club.now)
+    retire(club.database, PauseCause.WORKER, club.now)
 
     assert sorted(kinds(club.reply(invitation, "accept"))) == ["receipt", "turn"]
     assert runs_out_after(club, days=9)

@@ -5,8 +5,9 @@ from io import BytesIO
 import pytest
 
 import notation
-from pbem.play.archive import rating
-from pbem.store.db import tables
+from pbem.db import columns
+from pbem.play.games import rating
+from pbem.play.games.ratings import RATINGS
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 
@@ -143,7 +144,7 @@ def test_delete_account(club):
     farewell, bo = club.reply(confirm, "yes")
     assert ("is deleted" in farewell.text, bo.kind, club.game().result) == (True, "finished", "0-1")
     assert '[White "anonymous"]' in club.site.get("/games/1.pgn").text
-    everything = str([club.rows(name) for name in tables.metadata.tables]).lower()
+    everything = str([club.rows(name) for name in columns.metadata.tables]).lower()
     assert ("ada@example.com" in everything, "lovelace" in everything) == (False, False)
     assert "withdrawn" in club.reply(invitation, "accept")[0].text
     assert kinds(club.reply(ada, "games")) == ["confirm"]
@@ -175,7 +176,7 @@ def test_ratings_change_with_the_result_and_can_be_rebuilt(club):
     counted, history = ratings(club), club.rows("rating_changes")
     assert [row[4] for row in counted] == [2, 2]
     with club.database.write() as db:
-        db.execute(tables.ratings.update().values(mu=0))
+        db.execute(RATINGS.update().values(mu=0))
         assert rating.rebuild(db) == 2
     assert (ratings(club), club.rows("rating_changes")) == (counted, history)
     club.start()

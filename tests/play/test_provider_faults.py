@@ -11,12 +11,12 @@ import pytest
 
 import notation
 from pbem.clock import ForwardClock
+from pbem.db import backup
 from pbem.mail.blame import blame_for
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.send.transports import DeliveryError
-from pbem.play.time.uptime import Pulse
-from pbem.store.db import backup
-from pbem.store.play.pauses import Cause
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.uptime import Pulse
 from tests.support.mailapp import SERVER, bounce, reply, write
 
 SEEDS = range(int(os.environ.get("RANDOM_CLUBS", "2")))
@@ -53,7 +53,7 @@ class World:
         self.club = club
         club.clock_in_use = ForwardClock(lambda: club.now + self.skew)
         club.relay_fault = self.relay
-        self.pulse = Pulse(club.database, Cause.WORKER, club.clock_in_use, every_seconds=7200)
+        self.pulse = Pulse(club.database, PauseCause.WORKER, club.clock_in_use, every_seconds=7200)
         self.poller = self.mailbox and ImapPoller(
             club.database, self.mailbox.url, SERVER, club.clock, lambda: None, every_seconds=7200
         )

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pbem.play.people.accounts import tidy_name
+from pbem.play.accounts.accounts import tidy_name
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, reply, write
 

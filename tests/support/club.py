@@ -12,24 +12,23 @@ from unittest.mock import patch
 from aiosmtpd.smtp import Envelope
 from click.testing import CliRunner
 
-from pbem.cli import doctor, main, queues  # noqa: F401 (loaded late, and their clocks are replaced too)
+from pbem.cli import backups, doctor, main, moderation, queues  # noqa: F401 (loaded late, and their clocks are replaced too)
+from pbem.db import Database, columns, savepoint
+from pbem.features.bot import player
 from pbem.mail.parse import incoming
 from pbem.mail.pipeline import reading, screening
 from pbem.mail.pipeline.worker import InboxWorker
 from pbem.mail.receive import take_in
 from pbem.mail.receive.listener import Listener
 from pbem.mail.send.worker import OutboxWorker
-from pbem.play.bot import player as bot
-from pbem.play.bot.thinking import solve
-from pbem.play.time import timers
+from pbem.play.actions import timers
+from pbem.play.games import games
+from pbem.play.queues import inbox
+from pbem.play.queues.inbox import Arrival
 from pbem.settings import Settings
-from pbem.store import Database, savepoint
-from pbem.store.db import tables
-from pbem.store.mail import inbox
-from pbem.store.mail.inbox import Arrival
-from pbem.store.play import games
 from pbem.web import create_app
 from tests.support.mailapp import ADA, SERVER, Mail, reply, write
+from tests.support.setup import REPERTOIRE, think
 
 
 @cache
@@ -57,8 +56,8 @@ class Club:
         self.listener = Listener(self.database, self.settings.address, self.clock, lambda: None)
         self.worker = InboxWorker(self.database, self.settings, self.clock, self.random)
         self.outbox_worker = OutboxWorker(self.database, self.settings, self, self.clock)
-        self.timers = timers.runner(self.database, self.clock)
-        self.bot = bot.runner(self.database, self.clock, Random(1), think=solve)
+        self.timers = timers.runner(self.database, self.settings, self.clock)
+        self.bot = player.runner(self.database, self.settings, self.clock, think, Random(1))
         self.sent = []
         self.relay_fault = None
         self._snapshots = snapshots if self.database.is_sqlite and not self.settings.database_url else None
@@ -79,7 +78,7 @@ class Club:
         with ExitStack() as patches:
             for name, module in list(sys.modules.items()):
                 if (
-                    name.startswith("pbem.cli.")
+                    name.startswith(("pbem.cli.", "pbem.features."))
                     and name != "pbem.cli.server"
                     and hasattr(module, "system_clock")
                 ):
@@ -139,11 +138,11 @@ class Club:
 
     def _read(self, db, raw, recipient):
         take_in(db, [Arrival("someone@example.com", [recipient], raw, self.now)])
-        return reading.read(db, incoming.parse(inbox.take_next(db), SERVER))
+        return reading.read(db, incoming.parse(inbox.take_next(db), SERVER), REPERTOIRE)
 
     def handle_within(self, db, raw, recipient):
         read = self._read(db, raw, recipient)
-        return screening.Screening(db, read, self.settings, self.now, Random(0)).handle()[1]
+        return screening.handle(db, read, self.settings, self.now, Random(0))[1]
 
     def run(self):
         """Handle and send all that waits, and return the mail that went out, by address."""
@@ -200,7 +199,7 @@ class Club:
 
     def rows(self, table):
         with self.database.read() as db:
-            table = tables.metadata.tables[table]
+            table = columns.metadata.tables[table]
             return db.execute(table.select().order_by(*table.primary_key)).all()
 
     def state(self):

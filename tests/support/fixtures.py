@@ -11,8 +11,8 @@ import pytest
 import trustme
 from imapclient import IMAPClient
 
-from pbem.store import Database
-from pbem.store.db.schema import migrate
+from pbem.db import Database
+from pbem.db.schema import migrate
 from tests.support import daemons
 from tests.support.club import Club
 from tests.support.process import Process, Relay

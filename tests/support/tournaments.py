@@ -5,10 +5,10 @@ from io import BytesIO
 import notation
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.people import accounts
-from pbem.store.mail.keys import Scope
-from pbem.store.play import games
+from pbem.play.games import games
+from pbem.play.queues.keys import Scope
 from tests.support.mailapp import write
+from tests.support.setup import SETUP, account
 
 NAMES = "Ada Bo Cy Di Ed Flo Gus Hal Ida Jo Kim Lu Max Nel Oz Pia Quin Rae".split()  # noqa: SIM905
 ORGANISER = "Olga"
@@ -33,7 +33,7 @@ class Members:
         self.club, self.names, self._keyed = club, NAMES[:count], {}
         with club.database.write() as db:
             for name in [*self.names, ORGANISER]:
-                accounts.for_address(db, address(name), name, club.now)
+                account(db, address(name), name, club.now)
 
     def send(self, name, text):
         if name not in self._keyed:
@@ -83,7 +83,7 @@ class Members:
         """As the player's mail would, and much more quickly."""
         self.club.wait(seconds=1)
         with self.club.database.write() as db:
-            work = UnitOfWork(db, self.club.now, player=player)
+            work = UnitOfWork(db, SETUP, self.club.now, player=player)
             work.act_on(Scope(game.id, games.get(db, game.id).revision))
             action(work, *arguments)
             work.announce()

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count, repeat
 
-from pbem.play.archive import records
+from pbem.features.archive import exporting
 from pbem.web import create_app
 
 
 def app():
     days = count()
-    records.export_text = lambda *_: repeat("x" * 1_000_000)
+    exporting.export_text = lambda *_: repeat("x" * 1_000_000)
     return create_app(clock=lambda: datetime(2026, 1, 1, tzinfo=UTC) + timedelta(next(days)))

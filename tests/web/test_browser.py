@@ -6,7 +6,7 @@ from mailbox import Maildir
 import pytest
 from playwright.sync_api import expect
 
-from pbem.play.archive import samples
+from pbem.features.demo import samples
 from tests.support.browsing import composer_link
 from tests.support.chromium import PHONE, assert_fits_and_passes_axe, tap
 from tests.support.mailapp import ADA, BO
@@ -100,7 +100,7 @@ def test_no_table_of_the_rules_is_cut_off_on_a_phone(club, open_site, language):
 def test_every_page_fits_and_passes_axe(new_club, open_site, options):
     club = new_club(PBEM_NAME=f"The {'Very ' * 6}Long Club", PBEM_CONTACT="host@example.org")
     with club.database.write() as db:
-        samples.add_to_empty_archive(db, club.now)
+        samples.add_to_empty_archive(db, club.settings, club.now)
     club.pbem("import", ANNOTATED)
     for _ in range(2):
         ada, _ = club.play(club.start(), "C@e3", "C@e7")

@@ -5,8 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from pbem.play.people import tokens
-from pbem.store.mail import keys
+from pbem.play.queues import keys, tokens
 from tests.support.browsing import composer_link, links, text_of
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, write

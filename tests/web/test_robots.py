@@ -3,7 +3,7 @@ import re
 import pytest
 
 import notation
-from pbem.play.study import puzzles
+from pbem.features.exercises import solving
 from tests.support.browsing import links
 
 pytestmark = pytest.mark.sqlite_only
@@ -51,5 +51,5 @@ def test_a_crawl_ends_and_finds_every_game(club, monkeypatch):
             link = (path.partition("?")[0] + link if link[0] == "?" else link).partition("#")[0]
             if link.startswith("/") and allows(robots, link) and link not in found:
                 found.append(link)
-        assert len(found) < 100 + sum(len(puzzles.of_game(name)) for name in notation.GAMES)
+        assert len(found) < 100 + sum(len(solving.puzzles_of(name)) for name in notation.GAMES)
     assert {f"/games/{number}" for number in range(1, 13)} <= set(found)

@@ -8,10 +8,10 @@ from flask import url_for
 from markupsafe import escape
 
 import notation
-from pbem.play.archive import records, samples
+from pbem.features.archive import exporting
+from pbem.features.demo import samples
 from pbem.settings import Settings
-from pbem.web import create_app
-from pbem.web import links as link_filters
+from pbem.web import create_app, links
 from pbem.web.views import rules
 from tests.support.browsing import follow, listed, text_of
 from tests.support.mailapp import ADA, BO, write
@@ -37,7 +37,7 @@ def test_the_lists_link_to_every_game(archive_of_three):
 
 
 def test_filters_and_batches(archive_of_three, monkeypatch):
-    monkeypatch.setattr(records, "_EXPORT_BATCH", 2)
+    monkeypatch.setattr(exporting, "_EXPORT_BATCH", 2)
     expected = {
         "": [1, 2, 3],
         "variant=vocare": [2],
@@ -240,7 +240,7 @@ def test_names_tags_and_comments_stay_text(club, name):
 def test_a_query_is_spelled_as_url_for_spells_it(club):
     text = "".join(map(chr, range(300)))
     with club.site.application.test_request_context():
-        assert "/" + str(link_filters.Links(club.settings, False).query({"a": text, "b": None}, c=0)) == str(
+        assert "/" + str(links.Links(club.settings, False).query({"a": text, "b": None}, c=0)) == str(
             escape(url_for("front.front", a=text, c=0))
         )
 
@@ -263,7 +263,7 @@ def test_health_follows_the_database(club):
 def test_sample_games_are_marked_and_added_once(club):
     for _ in range(2):
         with club.database.write() as db:
-            samples.add_to_empty_archive(db, club.now)
+            samples.add_to_empty_archive(db, club.settings, club.now)
     records = list(notation.read(BytesIO(club.site.get("/games.pgn").data)))
     assert {(record.tags["Variant"], record.result == "*") for record in records} == {
         (variant, is_running) for variant in ("EVOQ", "Vocare") for is_running in (True, False)

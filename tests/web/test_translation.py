@@ -9,9 +9,8 @@ import pytest
 from babel.messages.extract import extract_from_dir
 
 import notation
-from pbem import resources
-from pbem.messages import languages
-from pbem.play.archive import samples
+from pbem import languages, resources
+from pbem.features.demo import samples
 from pbem.web import create_app, templating
 from tests.made_up_language import MadeUpCatalogue, english_in
 from tests.support.mailapp import ADA, BO
@@ -122,7 +121,7 @@ def test_games_players_and_feeds(club, site):
 
 def test_whole_games_by_the_bot(club, site):
     with club.database.write() as db:
-        samples.add_to_empty_archive(db, club.now)
+        samples.add_to_empty_archive(db, club.settings, club.now)
     games = [club.game(number) for number in range(1, 7)]
     paths = [f"/games/{game.id}?ply={ply}" for game in games for ply in range(game.ply, 0, -7)]
     paths += [f"/analysis/{game.variant}?fen={game.fen}" for game in games]
@@ -265,7 +264,7 @@ def test_babel_extracts_every_message_that_a_template_asks_for(club, monkeypatch
             each
             for package in ("notation", "pbem")
             for each in extract_from_dir(
-                ROOT / package, keywords={"msg": (1,), "plural": (1, 2), "gettext": (1,)}
+                ROOT / package, keywords={"msg": (1,), "template": (1,), "plural": (1, 2), "gettext": (1,)}
             )
         ),
     ]

@@ -1,32 +1,12 @@
-"""From a player's lines to commands. Nothing here reads the database; `pipeline.handlers` runs a command."""
+"""The core's verbs, and the reader that finds commands among a player's lines."""
 
-from pbem.mail.commands import (
-    account,
-    conditionals,
-    exercises,
-    general,
-    matchmaking,
-    preferences,
-    reviews,
-    talk,
-    tournaments,
-    turns,
-)
-from pbem.mail.commands.verb import Command, Needs, Stage, Verb
+from pbem.mail.commands import account, conditionals, general, matchmaking, preferences, talk, turns
+from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb
 
-__all__ = ["STORED_VERBS", "VERBS", "Command", "Needs", "Stage", "Verb"]
+__all__ = ["CORE_VERBS", "Command", "Needs", "Risk", "Stage", "Trait", "Verb"]
 
-_MODULES = (
-    turns,
-    conditionals,
-    talk,
-    reviews,
-    matchmaking,
-    tournaments,
-    exercises,
-    general,
-    preferences,
-    account,
-)
-VERBS = {verb.name: verb for module in _MODULES for verb in module.VERBS}
-STORED_VERBS = VERBS | {account.JOIN.name: account.JOIN}
+CORE_VERBS = [
+    verb
+    for module in (turns, conditionals, talk, matchmaking, general, preferences, account)
+    for verb in module.VERBS
+]

@@ -1,7 +1,7 @@
 """Commands about turns that are yet to come: `if` and `preview`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
 
@@ -9,11 +9,14 @@ import notation
 from notation import Likeness, Position, TurnError
 from notation.messages import msg, shortened
 from notation.typed import fold
-from pbem.mail.commands.turns import likeness
-from pbem.mail.commands.verb import Needs, Stage, Verb
-from pbem.play import typed_turns
-from pbem.play.refusals import BadInput, Refusal
-from pbem.play.typed_turns import split_number
+from pbem.mail.commands.turns import likeness, shown_game
+from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb
+from pbem.play.actions import playing
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput, Refusal
+from pbem.play.games import typed_turns
+from pbem.play.games.refusals import GameIsOver, GameNotBegun
+from pbem.play.games.typed_turns import split_number
 
 CLEAR = "clear"
 _KEYWORD = re.compile(r"\b(if|then)\b", re.IGNORECASE)
@@ -25,7 +28,7 @@ _MOST_PREVIEWED_WORDS = 120
 _MOST_WORDS_A_TURN = 16
 
 
-def _gather_if(paragraph: Iterator[str]) -> tuple[str, int]:
+def _gather_if(paragraph: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
     lines = (" ".join(fold(line).split()).strip('*_`"“”') for line in paragraph)
     text, used = next(lines), 1
     for above, line in pairwise(chain([text], lines)):
@@ -87,7 +90,7 @@ def _read_if(text: str) -> str | None:
     return text
 
 
-def lines_in(text: str, position: Position) -> list[list[str]]:
+def _lines_in(text: str, position: Position) -> list[list[str]]:
     """The typed turns of each line in the arguments of an `if`."""
     lines: list[list[str]] = []
     for piece in text.split(_PERHAPS_NEW_LINE):
@@ -130,7 +133,7 @@ def _read_preview(text: str) -> str | None:
     return text if _words(text) and _starts_like_a_turn(text) else None
 
 
-def turns_to_preview(text: str, position: Position) -> list[str]:
+def _turns_to_preview(text: str, position: Position) -> list[str]:
     """The arguments of a `preview`, as turns in their written form."""
     words, rules = _words(text), notation.GAMES[position.variant]
     shown: list[str] = []
@@ -154,6 +157,26 @@ def turns_to_preview(text: str, position: Position) -> list[str]:
     return shown
 
 
+def _if(work: UnitOfWork, command: Command) -> str | None:
+    if command.arguments == CLEAR:
+        playing.clear_lines(work)
+        return None
+    if work.game is None:
+        raise GameNotBegun
+    lines = playing.add_lines(work, _lines_in(command.arguments, work.game.position))
+    return "; ".join(map(typed_turns.written, lines))
+
+
+def _preview(work: UnitOfWork, command: Command) -> str:
+    game, showing = shown_game(work, command)
+    if not game.is_running:
+        raise GameIsOver(game.id)
+    if game.id == work.scope.game_id:
+        work.require_current()
+    showing.preview = _turns_to_preview(command.arguments, game.position)
+    return f"preview {' '.join(showing.preview)}"
+
+
 VERBS = [
     Verb(
         "if",
@@ -162,19 +185,23 @@ VERBS = [
             'Several lines may branch, and "if clear" drops them.'
         ),
         Needs.GAME,
+        Risk.HIGH,
+        _if,
         msg("if TURN then TURN [if ... then ...]"),
         _read_if,
         gather=_gather_if,
-        is_common_word=True,
+        traits=Trait.COMMON_WORD | Trait.PRIVATE,
         stage=Stage.WITH_TURN,
     ),
     Verb(
         "preview",
         msg("Shows the board after those turns, and plays nothing."),
         Needs.GAME,
+        Risk.NONE,
+        _preview,
         msg("preview TURN..."),
         _read_preview,
-        changes=False,
+        traits=Trait.PRIVATE,
         stage=Stage.LAST,
         # A turn under a preview is part of it. Playing one that was only being tried could lose the game.
         continues=lambda _, line: len(line) > 2 and _starts_like_a_turn(line),

@@ -5,8 +5,10 @@ import re
 import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
-from pbem.mail.commands.verb import Needs, Verb
-from pbem.play.refusals import BadInput
+from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
+from pbem.play.actions import following
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput
 
 
 def _read_game(text: str) -> str | None:
@@ -25,36 +27,87 @@ def _read_number(text: str) -> str | None:
     return match and (match[1] or "")
 
 
-YES = Verb("yes", msg("Confirms what a mail asks you to confirm."), Needs.NOTHING, changes=False)
-NO = Verb("no", None, Needs.NOTHING, changes=False)
-VERBS = [
-    Verb(
-        "games",
-        msg("Lists your games with their deadlines, and sends again those that wait for you."),
-        Needs.KEY,
-        changes=False,
-    ),
-    Verb(
-        "export",
-        msg("Sends one record, or all of yours."),
-        Needs.KEY,
-        msg("export [NUMBER]"),
-        _read_number,
-        changes=False,
-    ),
-    Verb(
-        "watch", msg("Sends you each turn of someone's game."), Needs.KEY, msg("watch NUMBER"), _read_number
-    ),
-    Verb("unwatch", msg("Ends that."), Needs.KEY, msg("unwatch NUMBER"), _read_number),
-    Verb("help", msg("Sends this list."), Needs.NOTHING, changes=False),
-    Verb(
-        "rules",
-        msg("Sends a game's rules and notation."),
-        Needs.NOTHING,
-        msg("rules GAME"),
-        _read_game,
-        changes=False,
-    ),
-    YES,
-    NO,
-]
+def _game_number(work: UnitOfWork, command: Command) -> int:
+    """Returns the number that was given, or else that of the game whose mail was answered."""
+    number = int(command.arguments) if command.arguments else work.scope.game_id
+    if number is None:
+        raise BadInput(msg('Give the game\'s number, as in "{verb} 12".', verb=command.verb.name))
+    return number
+
+
+def _help(work: UnitOfWork, _: Command) -> None:
+    work.answer.notice.shows_help = True
+
+
+def _rules(work: UnitOfWork, command: Command) -> None:
+    in_hand = work.game.variant if work.game else work.invitation and work.invitation.terms.variant
+    name = command.arguments or in_hand
+    work.answer.notice.rules += [name] if name else notation.GAMES
+
+
+def _nothing_to_confirm(work: UnitOfWork, _: Command) -> None:
+    """Refuses a `yes` or a `no`. One that has a request to answer never comes here."""
+    if work.invitation and not work.game:
+        raise BadInput(msg('An invitation is answered with the word "accept" or "decline".'))
+    if work.game and work.game.offer_for(work.game.side_of(work.player)):
+        raise BadInput(msg('An offer is answered with the word "accept" or "decline".'))
+    raise BadInput(
+        msg("The mail that you answered asks for no confirmation. To confirm, reply to the mail that asks.")
+    )
+
+
+GAMES = Verb(
+    "games",
+    msg("Lists your games with their deadlines, and sends again those that wait for you."),
+    Needs.KEY,
+    Risk.NONE,
+    simply(following.list_games),
+)
+EXPORT = Verb(
+    "export",
+    msg("Sends one record, or all of yours."),
+    Needs.KEY,
+    Risk.NONE,
+    lambda work, command: following.export(work, int(command.arguments) if command.arguments else None),
+    msg("export [NUMBER]"),
+    _read_number,
+)
+WATCH = Verb(
+    "watch",
+    msg("Sends you each turn of someone's game."),
+    Needs.KEY,
+    Risk.LOW,
+    lambda work, command: following.watch(work, _game_number(work, command)),
+    msg("watch NUMBER"),
+    _read_number,
+)
+UNWATCH = Verb(
+    "unwatch",
+    msg("Ends that."),
+    Needs.KEY,
+    Risk.LOW,
+    lambda work, command: following.unwatch(work, _game_number(work, command)),
+    msg("unwatch NUMBER"),
+    _read_number,
+)
+HELP = Verb("help", msg("Sends this list."), Needs.NOTHING, Risk.NONE, _help, traits=Trait.KEEPS_BOARD)
+RULES = Verb(
+    "rules",
+    msg("Sends a game's rules and notation."),
+    Needs.NOTHING,
+    Risk.NONE,
+    _rules,
+    msg("rules GAME"),
+    _read_game,
+    Trait.TAKES_GAME_NAME | Trait.KEEPS_BOARD,
+)
+YES = Verb(
+    "yes",
+    msg("Confirms what a mail asks you to confirm."),
+    Needs.NOTHING,
+    Risk.NONE,
+    _nothing_to_confirm,
+    traits=Trait.AGREES,
+)
+NO = Verb("no", None, Needs.NOTHING, Risk.NONE, _nothing_to_confirm, traits=Trait.REFUSES)
+VERBS = [GAMES, EXPORT, WATCH, UNWATCH, HELP, RULES, YES, NO]

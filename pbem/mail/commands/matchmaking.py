@@ -1,22 +1,49 @@
 """Commands that look for a game."""
 
+from typing import NamedTuple
+
 import notation
 from notation.messages import msg, one_of, sentences
 from notation.typed import closest_spelling
 from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
-from pbem.mail.commands.verb import Needs, Verb
-from pbem.play.people.accounts import BOT_NAME, checked_address
-from pbem.play.refusals import BadInput
-from pbem.store.play.invitations import Terms
+from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
+from pbem.play.accounts import accounts
+from pbem.play.accounts.accounts import BOT_NAME, checked_address
+from pbem.play.actions import matchmaking
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput
+from pbem.play.games.refusals import GameNotBegun
+from pbem.play.games.terms import Terms
+from pbem.play.notices import requests
 
 _EXAMPLE = msg('For example, "challenge bo@example.net evoq white" invites Bo and gives you White.')
 _SEEK_EXAMPLE = msg('For example, "seek evoq" waits for anyone who wants to play EVOQ!.')
 _ONLY_THE_BOT = msg('Only the bot has a level, as in "challenge {bot} evoq level 1".', bot=BOT_NAME)
 
 
-def read_challenge(text: str) -> tuple[str, Terms]:
-    """The name or address that is challenged, and the terms."""
+class Challenge(NamedTuple):
+    who: str  # a name or an address
+    terms: Terms
+
+    def __str__(self) -> str:
+        return f"{self.who} {self.terms}"
+
+
+class WantedGame(NamedTuple):
+    """What a seek asks for."""
+
+    terms: Terms
+    opponent: str | None  # the one seeker who will do
+
+    def __str__(self) -> str:
+        named = f"with {self.opponent}" if self.opponent else ""
+        return " ".join(filter(None, [self.terms.variant, named, self.terms.options]))
+
+
+def _read_challenge(text: str) -> Challenge | None:
     words = text.split()
+    if words and "@" not in words[0] and words[0].lower() != BOT_NAME and not any(map(is_game, words[:2])):
+        return None  # such as "Challenge accepted"
     if len(words) < 2:
         raise BadInput(sentences(msg("A challenge names an opponent and then a game."), _EXAMPLE))
     if is_game(words[0]) and not is_game(words[1]):
@@ -24,15 +51,7 @@ def read_challenge(text: str) -> tuple[str, Terms]:
     who, terms = words[0].strip("<>,"), read_terms(words[1:], _EXAMPLE)
     if terms.level and who.lower() != BOT_NAME:
         raise BadInput(_ONLY_THE_BOT)
-    return checked_address(who) if "@" in who else who, terms
-
-
-def _read(text: str) -> str | None:
-    words = text.split()
-    if words and "@" not in words[0] and words[0].lower() != BOT_NAME and not any(map(is_game, words[:2])):
-        return None  # such as "Challenge accepted"
-    who, terms = read_challenge(text)
-    return f"{who} {terms}"
+    return Challenge(checked_address(who) if "@" in who else who, terms)
 
 
 def _continues(arguments: str, line: str) -> bool:
@@ -42,28 +61,20 @@ def _continues(arguments: str, line: str) -> bool:
     return go_on(words, line)
 
 
-def _read_seek(text: str) -> str | None:
+def _read_seek(text: str) -> WantedGame | None:
     words = text.split()
     if not words:
         raise BadInput(sentences(msg("A seek names a game."), _SEEK_EXAMPLE))
     if not closest_spelling(words[0].lower(), notation.GAMES, 0.6):
         return None  # such as "Seek and you shall find"
-    terms, name = read_seek(text)
-    game, _, options = str(terms).partition(" ")
-    return f"{game} with {name} {options}".strip() if name else str(terms)
-
-
-def read_seek(text: str) -> tuple[Terms, str | None]:
-    """The terms, and the one seeker who will do, if `with NAME` names any."""
-    words, name = text.split(), None
-    at = next((at for at, word in enumerate(words[:-1]) if at and word.lower() == "with"), None)
-    if at:
+    name = None
+    if at := next((at for at, word in enumerate(words[:-1]) if at and word.lower() == "with"), None):
         name = words[at + 1].rstrip(",")
         del words[at : at + 2]
     terms = read_terms(words, _SEEK_EXAMPLE)
     if terms.level:
         raise BadInput(_ONLY_THE_BOT)
-    return terms, name
+    return WantedGame(terms, name)
 
 
 def _seek_continues(arguments: str, line: str) -> bool:
@@ -71,30 +82,71 @@ def _seek_continues(arguments: str, line: str) -> bool:
     return not words or words[-1] == "with" or go_on(words, line)
 
 
-VERBS = [
-    Verb("rematch", msg("Asks for another game after one is over, with the colours swapped."), Needs.GAME),
-    Verb(
-        "challenge",
-        msg(
-            'Invites an address, a player by name, or "{bot}" to {games}.',
-            bot=BOT_NAME,
-            games=one_of(notation.GAMES),
-        ),
-        Needs.KEY,
-        msg("challenge WHO GAME [OPTIONS]"),
-        _read,
-        continues=_continues,
-        keeps_letters=True,
-        details=msg("The options are {options}.", options=OPTIONS),
+def _challenge(work: UnitOfWork, command: Command) -> None:
+    who, terms = command.value
+    if who.lower() == BOT_NAME:
+        matchmaking.challenge_program(work, terms)
+        return
+    if "@" in who:
+        accounts.require_mailable(work.db, who, work.setup.address)
+    matchmaking.challenge(work, who, terms, work.introduction)
+
+
+def _rematch(work: UnitOfWork, _: Command) -> None:
+    number = work.game.id if work.game else work.invitation and work.invitation.terms.rematch_of
+    if not number:
+        raise GameNotBegun
+    matchmaking.rematch(work, number)
+
+
+def _hand_over(work: UnitOfWork, command: Command) -> str:
+    matchmaking.hand_over(work, command.arguments)
+    return ""
+
+
+def _take_over(work: UnitOfWork, _: Command) -> str:
+    matchmaking.take_over(work, work.address)
+    return ""
+
+
+REMATCH = Verb(
+    "rematch",
+    msg("Asks for another game after one is over, with the colours swapped."),
+    Needs.GAME,
+    Risk.HIGH,
+    _rematch,
+    traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME,
+)
+CHALLENGE = Verb(
+    "challenge",
+    msg(
+        'Invites an address, a player by name, or "{bot}" to {games}.',
+        bot=BOT_NAME,
+        games=one_of(notation.GAMES),
     ),
-    Verb(
-        "seek",
-        msg("Waits for anyone who seeks the same."),
-        Needs.KEY,
-        msg("seek GAME [OPTIONS]"),
-        _read_seek,
-        continues=_seek_continues,
-        keeps_letters=True,
-    ),
-    Verb("cancel", msg("Withdraws your seeks and invitations."), Needs.KEY),
-]
+    Needs.KEY,
+    Risk.HIGH,
+    _challenge,
+    msg("challenge WHO GAME [OPTIONS]"),
+    _read_challenge,
+    Trait.KEEPS_LETTERS,
+    continues=_continues,
+    details=msg("The options are {options}.", options=OPTIONS),
+)
+SEEK = Verb(
+    "seek",
+    msg("Waits for anyone who seeks the same."),
+    Needs.KEY,
+    Risk.LOW,
+    lambda work, command: matchmaking.seek(work, *command.value),
+    msg("seek GAME [OPTIONS]"),
+    _read_seek,
+    Trait.KEEPS_LETTERS | Trait.PRIVATE,
+    continues=_seek_continues,
+)
+CANCEL = Verb(
+    "cancel", msg("Withdraws your seeks and invitations."), Needs.KEY, Risk.FINAL, simply(matchmaking.cancel)
+)
+HAND_OVER = Verb(requests.HAND_OVER, None, Needs.FRESH_YES, Risk.HIGH, _hand_over, is_typed=False)
+TAKE_OVER = Verb(requests.TAKE_OVER, None, Needs.FRESH_YES, Risk.HIGH, _take_over, is_typed=False)
+VERBS = [REMATCH, CHALLENGE, SEEK, CANCEL, HAND_OVER, TAKE_OVER]

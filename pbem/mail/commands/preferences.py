@@ -1,17 +1,21 @@
 """The commands about how a reader gets their mail."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from babel import Locale
 
 from notation.messages import msg, one_of
-from pbem.mail.commands.verb import Needs, Verb
-from pbem.messages import languages
-from pbem.play.refusals import BadInput, UnknownZone
-from pbem.play.time import zones
+from pbem import languages
+from pbem.mail.commands.verb import Handler, Needs, Risk, Trait, Verb
+from pbem.play.accounts import zones
+from pbem.play.accounts.zones import UnknownZone
+from pbem.play.actions import preferences
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput
 
 
-def _read_switch(verb: str, text: str) -> str | None:
+def read_switch(verb: str, text: str) -> str | None:
     if text.lower() in ("on", "off"):
         return text.lower()
     if " " not in text:
@@ -48,48 +52,60 @@ def _read_zone(text: str) -> str | None:
         raise
 
 
-VERBS = [
-    Verb(
-        "language",
-        msg("Chooses the language of your mail."),
-        Needs.KEY,
-        msg("language en|ja"),
-        _read_language,
-        keeps_letters=True,
-    ),
-    Verb(
-        "timezone",
-        msg("Chooses the zone in which deadlines are given."),
-        Needs.KEY,
-        msg("timezone ZONE"),
-        _read_zone,
-    ),
-    Verb(
-        "digest",
-        msg("Whether one mail a day brings all your boards."),
-        Needs.KEY,
-        msg("digest on|off"),
-        partial(_read_switch, "digest"),
-    ),
-    Verb(
-        "receipts",
-        msg("Whether your own turns are acknowledged."),
-        Needs.KEY,
-        msg("receipts on|off"),
-        partial(_read_switch, "receipts"),
-    ),
-    Verb(
-        "chat",
-        msg("Whether the words around your turns are passed on to your opponent."),
-        Needs.KEY,
-        msg("chat on|off"),
-        _read_strictly,
-    ),
-    Verb(
-        "links",
-        msg("Whether the link in a mail can play a turn by itself."),
-        Needs.KEY,
-        msg("links on|off"),
-        _read_strictly,
-    ),
-]
+def switch(action: Callable[[UnitOfWork, bool], None]) -> Handler:
+    """Returns the handler of a verb that takes "on" or "off"."""
+    return lambda work, command: action(work, command.arguments == "on")
+
+
+_SHOWN_IN_SIGNATURES = Trait.LABEL | Trait.PERSONAL_DETAIL
+LANGUAGE = Verb(
+    "language",
+    msg("Chooses the language of your mail."),
+    Needs.KEY,
+    Risk.LOW,
+    lambda work, command: preferences.set_language(work, work.address, command.arguments),
+    msg("language {codes}", codes="|".join(languages.available())),
+    _read_language,
+    _SHOWN_IN_SIGNATURES | Trait.KEEPS_LETTERS | Trait.EASY_WISH | Trait.KEEPS_BOARD,
+)
+TIMEZONE = Verb(
+    "timezone",
+    msg("Chooses the zone in which deadlines are given."),
+    Needs.KEY,
+    Risk.LOW,
+    lambda work, command: preferences.set_zone(work, work.address, command.arguments),
+    msg("timezone ZONE"),
+    _read_zone,
+    _SHOWN_IN_SIGNATURES | Trait.KEEPS_BOARD,
+)
+RECEIPTS = Verb(
+    "receipts",
+    msg("Whether your own turns are acknowledged."),
+    Needs.KEY,
+    Risk.LOW,
+    switch(preferences.set_receipts),
+    msg("receipts on|off"),
+    partial(read_switch, "receipts"),
+    Trait.SWITCH,
+)
+CHAT = Verb(
+    "chat",
+    msg("Whether the words around your turns are passed on to your opponent."),
+    Needs.KEY,
+    Risk.LOW,
+    switch(preferences.set_chat),
+    msg("chat on|off"),
+    _read_strictly,
+    Trait.SWITCH,
+)
+LINKS = Verb(
+    "links",
+    msg("Whether the link in a mail can play a turn by itself."),
+    Needs.KEY,
+    Risk.LOW,
+    switch(preferences.set_links),
+    msg("links on|off"),
+    _read_strictly,
+    Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
+)
+VERBS = [LANGUAGE, TIMEZONE, RECEIPTS, CHAT, LINKS]

@@ -4,7 +4,7 @@ Whether the writer meant such a line, and what the other lines mean, is for `pbe
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
@@ -13,10 +13,11 @@ import notation
 from notation import Likeness
 from notation.messages import msg
 from notation.typed import fold
-from pbem.mail.commands import VERBS, Command, Verb, turns
+from pbem.mail.commands import Command, Verb, turns
 from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Trait
 from pbem.mail.parse.phrases import GAME_NUMBER
-from pbem.play.refusals import BadInput, Refusal
+from pbem.play.events import BadInput, Refusal
 
 LONGEST_LINE = 2000
 _MOST_COMMANDS = 20
@@ -46,7 +47,10 @@ class Found:
 
 
 def find_commands(
-    lines: Sequence[str], games: Iterable[notation.Game], is_prose: Iterable[int] = ()
+    lines: Sequence[str],
+    verbs: Mapping[str, Verb],
+    games: Iterable[notation.Game],
+    is_prose: Iterable[int] = (),
 ) -> list[Found]:
     """The commands in lines as they were typed. Raises `Refusal` if there are too many.
 
@@ -55,7 +59,7 @@ def find_commands(
     """
     found: list[Found] = []
     count = 0
-    for each in _Reader(lines, list(games)).read(set(is_prose)):
+    for each in _Reader(lines, verbs, list(games)).read(set(is_prose)):
         found.append(each)
         count += each.command is not None
         if count > _MOST_COMMANDS:
@@ -63,9 +67,9 @@ def find_commands(
     return found
 
 
-def read_commands(lines: Sequence[str], games: Iterable[notation.Game]) -> list[Command]:
+def read_commands(lines: Sequence[str], verbs: Mapping[str, Verb]) -> list[Command]:
     """The exact commands, in order and each once, whatever stands around them. Raises `Refusal`."""
-    found = find_commands(lines, games)
+    found = find_commands(lines, verbs, notation.GAMES.values())
     if fault := next((each.fault for each in found if each.fault), None):
         raise fault
     return list(dict.fromkeys(each.command for each in found if each.command))
@@ -92,8 +96,8 @@ def _spelt(line: str) -> str:
 
 
 class _Reader:
-    def __init__(self, lines: Sequence[str], games: list[notation.Game]) -> None:
-        self._typed = list(lines)
+    def __init__(self, lines: Sequence[str], verbs: Mapping[str, Verb], games: list[notation.Game]) -> None:
+        self._typed, self._verbs = list(lines), verbs
         self._lines = [tidy(fold(line)) for line in lines]
         self._heading: int | None = None  # the game that a line above named for those below it
         self._in_answered_game = cache(lambda text: turns.likeness(text, games))
@@ -113,8 +117,8 @@ class _Reader:
         if not self._lines[index]:
             return Found(range(index, index + 1))
         word, _, rest = self._lines[index].partition(" ")
-        verb = VERBS.get(word.lower().rstrip(":,"))
-        if verb and verb.is_common_word and word.lower() not in (verb.name, "say:", "if:"):
+        verb = self._verbs.get(word.lower().rstrip(":,"))
+        if verb and verb.has(Trait.COMMON_WORD) and word.lower() not in (verb.name, "say:", "if:"):
             return None
         if verb and verb is not MOVE:
             found = self._wrapped_command(index, verb, rest)
@@ -135,7 +139,7 @@ class _Reader:
             self._heading = self._heading if self._lines[index] else int(first[1])
             return int(first[1])
         word, _, rest = line.partition(" ")
-        verb = VERBS.get(word.lower().rstrip(":,"))
+        verb = self._verbs.get(word.lower().rstrip(":,"))
         if verb and (verb.gather or not verb.is_about_a_game):
             return self._heading
         if last := _GAME_LAST.search(line[-30:]):
@@ -155,7 +159,10 @@ class _Reader:
         try:
             if verb.gather:
                 paragraph = takewhile(bool, self._typed[index : index + _MOST_WRAPPED_LINES + 1])
-                arguments, used = verb.gather(unlinked(line[:LONGEST_LINE]) for line in paragraph)
+                gathered = verb.gather((unlinked(line[:LONGEST_LINE]) for line in paragraph), self._verbs)
+                if gathered is None:
+                    return None
+                arguments, used = gathered
                 if used > _MOST_WRAPPED_LINES:
                     raise BadInput(
                         msg(
@@ -168,13 +175,13 @@ class _Reader:
                 if not verb.continues(arguments, line):
                     break
                 arguments, used = f"{arguments} {line}".strip(), used + 1
-            if verb.keeps_letters:
+            if verb.has(Trait.KEEPS_LETTERS):
                 spelt = " ".join(tidy(_spelt(line)) for line in self._typed[index : index + used])
                 arguments = spelt.partition(" ")[2]
-            read = verb.read(arguments)
+            command = verb.read(arguments)
         except Refusal as fault:
             return Found(range(index, index + used), fault=fault)
-        return None if read is None else Found(range(index, index + used), Command(verb, read))
+        return Found(range(index, index + used), command) if command else None
 
     def _wrapped_turn(self, index: int, text: str) -> Found | None:
         if len(text) < 4 and not re.search(r"[^\W\d]\d", " ".join(self._lines[index : index + 3])):

@@ -1,21 +1,23 @@
 """`say`: the only text of a mail that is ever passed on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from notation import Likeness
 from notation.messages import msg, shortened
 from notation.typed import fold
-from pbem.mail import keys
 from pbem.mail.commands.turns import likeness
-from pbem.mail.commands.verb import Needs, Verb
-from pbem.play.refusals import BadInput
+from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb
+from pbem.play.actions import playing
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput, Refusal, WordsLeftOut
+from pbem.play.queues.keys import masked
 
 _LONGEST = 1000
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2,}")
 
 
-def _gather(lines: Iterator[str]) -> tuple[str, int]:
+def _gather(lines: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
     paragraph = list(lines)
     below = paragraph[1:]
     for line in below:
@@ -51,16 +53,43 @@ def _read(text: str) -> str:
 
 def fit_to_pass_on(text: str) -> list[str]:
     """The pieces between any addresses, with keys masked, as a signature may have been swept in."""
-    return _ADDRESS.split(keys.masked(" ".join(text.split())))
+    return _ADDRESS.split(masked(" ".join(text.split())))
+
+
+def _say(work: UnitOfWork, command: Command) -> str:
+    playing.say(work, pieces := fit_to_pass_on(command.arguments[:_LONGEST]))
+    return f"say {shortened('...'.join(pieces), _LONGEST)}"
+
+
+def _pass_on(work: UnitOfWork, command: Command) -> str:
+    try:
+        with work.attempt():
+            return _say(work, command)
+    except Refusal as refusal:
+        work.tell(WordsLeftOut(refusal))
+        return ""
+
+
+def _introduce(work: UnitOfWork, command: Command) -> str:
+    work.introduction = fit_to_pass_on(command.arguments)
+    return "say ..."  # the confirmation may go to a stranger, to whom no text is echoed
 
 
 SAY = Verb(
     "say",
     msg("Passes the rest of the paragraph on to your opponent, and to nobody else."),
     Needs.GAME,
+    Risk.HIGH,
+    _say,
     msg("say TEXT"),
     _read,
+    Trait.COMMON_WORD,
     gather=_gather,
-    is_common_word=True,
 )
-VERBS = [SAY]
+# Words that `chat on` passes on. Unlike a `say`, they never hold up the commands around them.
+WORDS = Verb("pass on", None, Needs.GAME, Risk.HIGH, _pass_on, is_typed=False)
+# A `say` that goes with a challenge.
+INTRODUCTION = Verb(
+    "introduce", None, Needs.KEY, Risk.HIGH, _introduce, stage=Stage.WITH_TURN, is_typed=False
+)
+VERBS = [SAY, WORDS, INTRODUCTION]

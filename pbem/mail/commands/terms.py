@@ -7,10 +7,9 @@ import notation
 from notation.engine.search import LEVELS
 from notation.messages import Message, msg, one_of, sentences, shortened
 from notation.typed import fold
-from pbem.play.matchmaking.terms import start_position
-from pbem.play.refusals import BadInput
-from pbem.play.time.time_control import read_control
-from pbem.store.play.invitations import DEFAULT_CLOCK, Terms
+from pbem.play.events import BadInput
+from pbem.play.games.terms import DEFAULT_CLOCK, Terms, start_position
+from pbem.play.games.time_control import read_control
 
 OPTIONS = msg(
     "white, black, unrated, clock {clock}, clock none, soft, size N, level N, and last from POSITION",

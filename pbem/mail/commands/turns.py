@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterable
 
 import notation
-from notation import Likeness
+from notation import Likeness, NotationError, Position
 from notation.messages import msg
-from pbem.mail.commands.verb import Needs, Stage, Verb
-from pbem.play.typed_turns import split_number
+from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb, simply
+from pbem.play.actions import following, matchmaking, playing
+from pbem.play.actions.announcing import Showing
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput
+from pbem.play.games.games import StoredGame
+from pbem.play.games.refusals import GameIsOver, GameNotBegun
+from pbem.play.games.typed_turns import split_number
 
 
 def likeness(text: str, games: Iterable[notation.Game] = notation.GAMES.values()) -> Likeness:
@@ -21,41 +27,135 @@ def _read_tile(text: str) -> str | None:
     return text.lower() if re.fullmatch(r"([A-Za-z][0-9]{1,2})?", text) else None
 
 
+def shown_game(work: UnitOfWork, command: Command) -> tuple[StoredGame, Showing]:
+    """Has the answer show the game that a command is for, and returns it with how it is shown."""
+    if command.game is not None:
+        return following.show(work, command.game)
+    if work.game is None:
+        raise GameNotBegun
+    return following.show(work, work.game.id)
+
+
+def require_listable(position: Position, tile: str) -> None:
+    """Raises `Refusal` if `moves` names a tile that the board lacks."""
+    try:
+        if tile:
+            position.list_turns(tile)
+    except NotationError as error:
+        raise BadInput(error.message) from None
+
+
+def _status(work: UnitOfWork, command: Command) -> None:
+    shown_game(work, command)[1].as_news = True
+
+
+def _moves(work: UnitOfWork, command: Command) -> None:
+    game, showing = shown_game(work, command)
+    if not game.is_running:
+        raise GameIsOver(game.id)
+    require_listable(game.position, command.arguments)
+    showing.listed_tiles.append(command.arguments)
+
+
+def _accept(work: UnitOfWork, _: Command) -> None:
+    playing.accept_offer(work) if work.scope.game_id else matchmaking.accept_invitation(work)
+
+
+def _decline(work: UnitOfWork, _: Command) -> None:
+    playing.decline_offer(work) if work.scope.game_id else matchmaking.decline_invitation(work)
+
+
 MOVE = Verb(
-    "move", msg("Plays a turn. The turn alone will do."), Needs.GAME, msg("move TURN"), stage=Stage.TURN
+    "move",
+    msg("Plays a turn. The turn alone will do."),
+    Needs.GAME,
+    Risk.HIGH,
+    lambda work, command: f"move {playing.play_turn(work, command.arguments)}",
+    msg("move TURN"),
+    stage=Stage.TURN,
 )
-VERBS = [
-    MOVE,
-    Verb(
-        "status",
-        msg("Sends the game as it stands. With a number, it works in any mail."),
-        Needs.GAME,
-        msg("status [NUMBER]"),
-        changes=False,
+STATUS = Verb(
+    "status",
+    msg("Sends the game as it stands. With a number, it works in any mail."),
+    Needs.GAME,
+    Risk.NONE,
+    _status,
+    msg("status [NUMBER]"),
+)
+MOVES = Verb(
+    "moves",
+    msg("Lists the legal turns, or those of one tile."),
+    Needs.GAME,
+    Risk.NONE,
+    _moves,
+    msg("moves [TILE]"),
+    _read_tile,
+)
+RESIGN = Verb(
+    "resign",
+    msg("Gives up. Before your first turn it cancels the game."),
+    Needs.GAME,
+    Risk.FINAL,
+    simply(playing.resign),
+)
+REVERT = Verb(
+    "revert",
+    msg("Has a repeated turn taken back, where the mail offers that."),
+    Needs.GAME,
+    Risk.FINAL,
+    simply(playing.revert),
+)
+CLAIM = Verb(
+    "claim",
+    msg("Wins a game in which your opponent's soft clock has run out."),
+    Needs.GAME,
+    Risk.FINAL,
+    simply(playing.claim),
+)
+DRAW = Verb(
+    "draw",
+    msg(
+        "Offers a draw, alone or with a turn; or accepts one; or claims a repetition, where the mail allows."
     ),
-    Verb(
-        "moves",
-        msg("Lists the legal turns, or those of one tile."),
-        Needs.GAME,
-        msg("moves [TILE]"),
-        _read_tile,
-        changes=False,
-    ),
-    Verb("resign", msg("Gives up. Before your first turn it cancels the game."), Needs.GAME),
-    Verb("revert", msg("Has a repeated turn taken back, where the mail offers that."), Needs.GAME),
-    Verb("claim", msg("Wins a game in which your opponent's soft clock has run out."), Needs.GAME),
-    Verb(
-        "draw",
-        msg(
-            "Offers a draw, alone or with a turn; or accepts one; or claims a repetition, where the mail "
-            "allows."
-        ),
-        Needs.GAME,
-        stage=Stage.WITH_TURN,
-    ),
-    Verb("undo", msg("Asks to take back your last turn."), Needs.GAME),
-    Verb(
-        "accept", msg("Takes up the invitation or offer that a mail shows."), Needs.OFFER, stage=Stage.ANSWER
-    ),
-    Verb("decline", msg("Turns it down."), Needs.OFFER, stage=Stage.ANSWER),
-]
+    Needs.GAME,
+    Risk.HIGH,
+    lambda work, _: None if playing.draw(work) else "",
+    traits=Trait.OFFER,
+    stage=Stage.WITH_TURN,
+)
+UNDO = Verb(
+    "undo",
+    msg("Asks to take back your last turn."),
+    Needs.GAME,
+    Risk.HIGH,
+    simply(playing.undo),
+    traits=Trait.OFFER,
+)
+ACCEPT = Verb(
+    "accept",
+    msg("Takes up the invitation or offer that a mail shows."),
+    Needs.OFFER,
+    Risk.HIGH,
+    _accept,
+    traits=Trait.AGREES,
+    stage=Stage.ANSWER,
+)
+DECLINE = Verb(
+    "decline",
+    msg("Turns it down."),
+    Needs.OFFER,
+    Risk.HIGH,
+    _decline,
+    traits=Trait.REFUSES,
+    stage=Stage.ANSWER,
+)
+# The turns that a restore has lost.
+PUT_BACK = Verb(
+    "put back",
+    None,
+    Needs.GAME,
+    Risk.HIGH,
+    lambda work, command: playing.put_back(work, command.arguments.split()),
+    is_typed=False,
+)
+VERBS = [MOVE, STATUS, MOVES, RESIGN, REVERT, CLAIM, DRAW, UNDO, ACCEPT, DECLINE, PUT_BACK]

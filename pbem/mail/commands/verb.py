@@ -1,10 +1,12 @@
-"""What a command is made of. `help` is generated from these."""
+"""Verbs and commands. A verb declares its syntax, risk, help and handler, and nothing else lists it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, Flag, IntEnum, auto
+from typing import Any
 
 from notation.messages import Message
+from pbem.play.actions.unit_of_work import UnitOfWork
 
 
 class Needs(Enum):
@@ -17,6 +19,15 @@ class Needs(Enum):
     FRESH_YES = auto()
 
 
+class Risk(IntEnum):
+    """How much harm a command does if it was not meant."""
+
+    NONE = 0  # it only shows something
+    LOW = auto()  # the writer can put it back alone
+    HIGH = auto()  # it changes a game, or reaches another person
+    FINAL = auto()  # it cannot be put back, or is as likely to be talk, so it acts only where it stands alone
+
+
 class Stage(IntEnum):
     """The order in which a mail's commands run. Within a stage it is as they were typed."""
 
@@ -27,44 +38,106 @@ class Stage(IntEnum):
     LAST = auto()  # it shows the game as the others have left it
 
 
+class Trait(Flag):
+    """What sets some verbs apart when a mail is read or answered."""
+
+    NONE = 0
+    # As it is typed
+    COMMON_WORD = auto()  # it also starts sentences, as in "Say, ...", so nothing may cling to it
+    LABEL = auto()  # it also starts a line of a signature or a footer: "Review"
+    PERSONAL_DETAIL = auto()  # there it may have a value after it: "Timezone CET"
+    KEEPS_LETTERS = auto()  # it takes a name or an address, so look-alike letters are not folded
+    # In everyday words
+    EASY_WISH = auto()  # plain words are enough, as it is easily put right
+    OFFER = auto()  # plain words are enough, as the opponent can turn it down
+    TAKES_GAME_NAME = auto()
+    SWITCH = auto()  # it takes "on" or "off"
+    # As an answer
+    AGREES = auto()
+    REFUSES = auto()
+    JOINS = auto()  # a question about it is an invitation
+    # When it runs
+    PRIVATE = auto()  # the words around it are not for the opponent
+    DESPITE_STOP = auto()  # it works for someone who has stopped their mail
+    FOR_LAST_GAME = auto()  # with no game in view, it is for the writer's last finished one
+    FOR_WATCHERS = auto()  # it works in reply to the mail of someone else's game
+    KEEPS_BOARD = auto()  # its answer shows the board again, so that a reply can play
+
+
+# Returns the command as it was understood, if that differs from how it was typed, or "" if it was left out.
+Handler = Callable[[UnitOfWork, "Command"], str | None]
+# Takes the paragraph from the verb's line on, as it was typed, and the names of all verbs.
+# Returns the arguments and how many lines they take, or None for prose.
+Gatherer = Callable[[Iterator[str], Container[str]], tuple[str, int] | None]
+
+
 def no_arguments(text: str) -> str | None:
+    """The parser of a verb that takes nothing after it."""
     return None if text else ""
+
+
+def simply(action: Callable[[UnitOfWork], None]) -> Handler:
+    """Returns a handler that calls an action with no arguments."""
+    return lambda work, _: action(work)
 
 
 @dataclass(frozen=True, eq=False)
 class Verb:
+    """The first word of a command, with all that the server knows about it."""
+
     name: str
     summary: Message | None  # None for a verb that `help` leaves out
     needs: Needs
+    risk: Risk
+    run: Handler
     usage: Message | None = None  # None if it is just the name
-    # The arguments in a tidy form, or None if the line is only prose that starts with this word.
-    # Raises `Refusal` where the line is meant as this command and is wrong.
-    read: Callable[[str], str | None] = no_arguments
-    changes: bool = True
+    # Returns the arguments as a value whose `str` is their tidy form, or None if the line is only prose that
+    # starts with this word. Raises `Refusal` where the line is meant as this command and is wrong.
+    parse: Callable[[str], object] = no_arguments
+    traits: Trait = Trait.NONE
+    stage: Stage = Stage.LATER
     # Whether a line is the wrapped rest of the arguments so far.
     continues: Callable[[str, str], bool] = lambda arguments, line: False
-    # Instead: given the paragraph from this line on, as it was typed, the arguments and the lines they take.
-    gather: Callable[[Iterator[str]], tuple[str, int]] | None = None
-    # The word also starts sentences and signatures (`Say, ...`, `Name: ...`), so nothing may cling to it.
-    is_common_word: bool = False
-    stage: Stage = Stage.LATER
-    # Its arguments may hold a name or an address, so their look-alike letters are not folded.
-    keeps_letters: bool = False
+    gather: Gatherer | None = None  # in place of `continues`
     details: Message | None = None  # only `help` gives these
+    is_typed: bool = True  # if not, the server makes its commands, and a `yes` or a setting lets them run
+
+    @property
+    def changes(self) -> bool:
+        """Whether it does more than show something."""
+        return self.risk is not Risk.NONE
 
     @property
     def is_about_a_game(self) -> bool:
         return self.needs in (Needs.GAME, Needs.OFFER)
 
+    def has(self, traits: Trait) -> bool:
+        """Whether it has any of the traits."""
+        return bool(self.traits & traits)
+
+    def read(self, text: str) -> "Command | None":
+        """Parses what follows the verb. Returns None for prose, and raises `Refusal` if it is wrong."""
+        value = self.parse(text)
+        return None if value is None else Command(self, str(value), parsed=value)
+
 
 @dataclass(frozen=True)
 class Command:
+    """A verb with its arguments."""
+
     verb: Verb
-    arguments: str = ""
+    arguments: str = ""  # in their tidy form, in which they are shown, compared and stored
     game: int | None = None  # the number that it names, for a verb that is about a game
+    parsed: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def value(self) -> Any:
+        """The arguments as the verb's parser gives them. They are parsed here only if they were not typed."""
+        return self.verb.parse(self.arguments) if self.parsed is None else self.parsed
 
     def __str__(self) -> str:
         return self.naming_its_game(f"{self.verb.name} {self.arguments}".strip())
 
     def naming_its_game(self, text: str) -> str:
+        """Returns a text with `game 12:` before it, if the command names a game."""
         return text if self.game is None else f"game {self.game}: {text}"

@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from pbem.db import Connection
 from pbem.mail.blame import Blame, blame_for, tidied
 from pbem.mail.parse import body
 from pbem.mail.parse.automatic import DAEMON
 from pbem.mail.parse.incoming import Incoming
 from pbem.mail.parse.phrases import any_of
-from pbem.play.people import tokens
-from pbem.play.refusals import BadInput
-from pbem.store import Connection
-from pbem.store.mail.keys import Key
+from pbem.play.events import BadInput
+from pbem.play.queues import tokens
+from pbem.play.queues.keys import Key
 
 _SEARCHED = 256 * 1024
 _MOST_WORDS = 2000  # characters

@@ -8,8 +8,8 @@ from hashlib import sha256
 from pbem.mail.parse import automatic, body, own_lines, quotes
 from pbem.mail.parse.body import Body
 from pbem.mail.parse.headers import Headers
-from pbem.play.refusals import BadInput
-from pbem.store.mail.inbox import StoredMail
+from pbem.play.events import BadInput
+from pbem.play.queues.inbox import StoredMail
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from notation.messages import msg
 from pbem.mail.parse.headers import LONGEST_HEADERS, Headers
-from pbem.play.refusals import BadInput
+from pbem.play.events import BadInput
 
 MOST_PARTS = 100
 DEEPEST_NESTING = 20

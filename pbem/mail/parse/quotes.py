@@ -194,3 +194,7 @@ def _stretches(lines: list[str], is_marked: bool, answers_self: bool) -> Iterato
             stretch.append(line)  # the heading is kept, to show that the next words are someone else's
             index += 1
     yield above, stretch
+
+
+# Before the operator's words. What follows it is never read in a reply, even one that lacks our markers.
+MARGIN = "¦"

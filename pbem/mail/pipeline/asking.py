@@ -1,88 +1,148 @@
-"""Puts a question to the sender: to confirm commands, or to say which reading of their mail was meant."""
+"""Runs a mail's commands, or tries them out and puts a question about them to the sender."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
-from pbem.mail.commands import Command
-from pbem.mail.commands.account import DELETE, START
-from pbem.mail.pipeline import handlers, stored_verbs, targets
-from pbem.mail.pipeline.context import Context
+from notation.messages import all_of, msg, shortened
+from pbem.mail.commands.account import DELETE, vacation_days
+from pbem.mail.commands.talk import SAY, WORDS
+from pbem.mail.commands.turns import ACCEPT, DECLINE, MOVE, UNDO
+from pbem.mail.commands.verb import Command, Needs, Trait
+from pbem.mail.feature import Repertoire
+from pbem.mail.pipeline import targets
 from pbem.play.actions import following
-from pbem.play.notices import Option, Question
-from pbem.play.people import confirmations
-from pbem.play.refusals import Refusal
-from pbem.store.mail.keys import Scope
-from pbem.store.mail.requests import Request, StoredCommand
-from pbem.store.play import tournaments
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import BadInput, Refusal
+from pbem.play.games import typed_turns
+from pbem.play.notices import requests
+from pbem.play.notices.notices import Option, Question
+from pbem.play.notices.requests import Request, StoredCommand
+from pbem.play.queues.keys import Scope
 
 
-def ask(context: Context, readings: Sequence[list[Command]], display_name: str, is_doubt: bool) -> None:
-    """Only of the readings that can be carried out. If none can, the first one's refusal is raised."""
-    work = context.work
-    options: list[Option] = []
-    kept: list[list[Command]] = []
-    refusals: list[Refusal] = []
-    for commands in readings:
-        try:
-            option = _tried(context, commands, has_rivals=len(readings) > 1)
-        except Refusal as refusal:
-            refusals.append(refusal)
-        else:
-            options, kept = (options, kept) if option in options else ([*options, option], [*kept, commands])
-    if not options:
-        raise refusals[0]
+def run_all(work: UnitOfWork, repertoire: Repertoire, commands: Sequence[Command]) -> None:
+    """Runs a mail's commands in a safe order, and lists them in the answer."""
+    work.introduction = None
+    # Talk checks for itself, as any mail will do for it once the game is over.
+    if any(command.verb.changes and command.verb not in (SAY, WORDS) for command in commands):
+        work.require_current()
+    _check_they_go_together(commands)
+    for command in sorted(_with_one_turn(work, commands), key=lambda command: command.verb.stage):
+        if command.verb.needs is Needs.OFFER and work.scope.is_only_a_topic:
+            command = repertoire.handler_of(work.scope.topic).answer_command(command)
+        understood = command.verb.run(work, command)
+        if understood != "":
+            work.answer.notice.commands.append(
+                command.naming_its_game(understood) if understood else str(command)
+            )
+    if work.game and (work.is_outdated or any(each.verb.has(Trait.KEEPS_BOARD) for each in commands)):
+        following.show(work, work.game.id)
+
+
+def _check_they_go_together(commands: Sequence[Command]) -> None:
+    verbs = {command.verb for command in commands}
+    if len(commands) > 1 and DELETE in verbs:
+        raise BadInput(msg('Send "delete account" in a mail of its own.'))
+    if {UNDO, MOVE} <= verbs:
+        raise BadInput(msg('Send "undo" without a turn, so that it is clear which turn you mean.'))
+    if {ACCEPT, DECLINE} <= verbs:
+        raise BadInput(msg('Your mail has both "accept" and "decline". Send just one.'))
+
+
+def _with_one_turn(work: UnitOfWork, commands: Sequence[Command]) -> Sequence[Command]:
+    """Drops the repeats of a turn, however it was written each time. Refuses two different turns."""
+    moves = [command for command in commands if command.verb is MOVE]
+    if len(moves) < 2 or work.game is None:
+        return commands
+    game, meant = work.game, set()
+    for move in moves:
+        turn = move.arguments
+        with suppress(Refusal):
+            turn = str(typed_turns.read_turn(game, game.side_of(work.player), turn))
+        meant.add(turn)
+    if len(meant) > 1:
+        found = all_of(f'"{shortened(move.arguments, 40)}"' for move in moves)
+        raise BadInput(
+            msg("More than one line of your mail looks like a turn: {lines}. Send just one.", lines=found)
+        )
+    return [command for command in commands if command not in moves[1:]]
+
+
+def ask(
+    work: UnitOfWork,
+    repertoire: Repertoire,
+    readings: Sequence[list[Command]],
+    display_name: str,
+    is_doubt: bool,
+) -> None:
+    """Stores readings as a request, and puts the question in the answer.
+
+    It leaves out those that cannot be carried out. If none can, the first one's refusal is raised.
+    """
+    options, kept = _workable(work, repertoire, readings)
     acts = any(map(targets.acting, kept))
-    question, scope = Question(options, is_doubt), Scope(tournament_id=work.scope.tournament_id)
+    question, scope = Question(options, is_doubt), Scope(topic=work.scope.topic)
     if acts and work.game:
         summary = following.summary(work, work.game.id)
         question, scope = Question(options, is_doubt, summary), summary.scope
     elif acts and work.invitation:
         question = Question(options, is_doubt, challenger=work.invitation.challenger.name)
         scope = Scope(invitation_id=work.invitation.id)
+    elif not repertoire.handler_of(scope.topic).stays_in_answer:
+        scope = Scope()
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
-    stored = list(map(stored_verbs.stored, kept))
     # Whoever asks for a vacation may have left before the question comes.
-    absence = max(_absence(command) for commands in kept for command in commands)
-    lifetime = max(confirmations.LIFETIME, absence)
-    question = confirmations.ask(
-        work.db, stored, scope, question, work.now, display_name, lifetime, bool(absence)
+    absence = timedelta(days=max(vacation_days(command) for commands in kept for command in commands))
+    lifetime = max(requests.LIFETIME, absence)
+    question = requests.ask(
+        work.db, list(map(stored, kept)), scope, question, work.now, display_name, lifetime, bool(absence)
     )
-    _put(context, question, stored)
+    _put(work, question, kept)
 
 
-def ask_again(context: Context, request: Request) -> None:
-    """Repeat a question that is still open, so that a reply to this answer can settle it."""
-    work = context.work
+def ask_again(work: UnitOfWork, repertoire: Repertoire, request: Request) -> None:
+    """Repeats a question that is still open, so that a reply to this answer can settle it."""
     is_current = work.game is not None and request.scope.revision == work.game.revision
-    if confirmations.is_open(work.db, request, work.arrived) and (is_current or not request.scope.game_id):
-        _put(context, confirmations.question_of(request), request.readings)
+    if requests.is_open(work.db, request, work.arrived) and (is_current or not request.scope.game_id):
+        _put(work, requests.question_of(request), map(repertoire.loaded, request.readings))
         if work.game:
             following.show(work, work.game.id)
 
 
-def _absence(command: Command) -> timedelta:
-    is_a_vacation = command.verb.name == "vacation" and command.arguments.isdigit()
-    return timedelta(days=int(command.arguments) if is_a_vacation else 0)
+def stored(reading: Sequence[Command]) -> list[StoredCommand]:
+    """Returns commands in the form in which a request stores them."""
+    return [StoredCommand(each.verb.name, each.arguments, each.game) for each in reading]
 
 
-def _tried(context: Context, commands: list[Command], has_rivals: bool) -> Option:
-    """A question with only this reading is about whichever tournament the commands are."""
-    work = context.work
-    with work.attempt(keep=False):
-        handlers.run_all(context, commands)
-        option = Option(work.answer.notice.commands, work.answer.turn)
-        tournament_id = work.answer.notice.tournament_id
-    if (
-        tournament_id and not has_rivals and tournaments.get(work.db, tournament_id)
-    ):  # a new one is gone again
-        work.answer.notice.tournament_id = tournament_id
-    return option
+def _workable(
+    work: UnitOfWork, repertoire: Repertoire, readings: Sequence[list[Command]]
+) -> tuple[list[Option], list[list[Command]]]:
+    """Tries each reading out. Returns those that work and differ, as they are shown and as commands."""
+    options: list[Option] = []
+    kept: list[list[Command]] = []
+    refusals: list[Refusal] = []
+    for commands in readings:
+        try:
+            with work.attempt(keep=False):
+                run_all(work, repertoire, commands)
+                trial = work.answer
+        except Refusal as refusal:
+            refusals.append(refusal)
+            continue
+        if len(readings) == 1 and not trial.has_new_topic:  # a new one is gone again
+            work.answer.notice.topic = trial.notice.topic
+        if (option := Option(trial.notice.commands, trial.turn)) not in options:
+            options.append(option)
+            kept.append(commands)
+    if not options:
+        raise refusals[0]
+    return options, kept
 
 
-def _put(context: Context, question: Question, readings: list[list[StoredCommand]]) -> None:
-    answer = context.work.answer
-    answer.notice.question = question
-    answer.despite_stop |= any(
-        each.verb in (START.name, DELETE.name) for reading in readings for each in reading
+def _put(work: UnitOfWork, question: Question, readings: Iterable[list[Command]]) -> None:
+    work.answer.notice.question = question
+    work.answer.despite_stop |= any(
+        each.verb.has(Trait.DESPITE_STOP) for reading in readings for each in reading
     )

@@ -1,23 +1,22 @@
 """Keeps a stranger's text out of our answer. Its From may be forged, and we would carry spam to a victim."""
 
 import re
+from collections.abc import Iterable
 from typing import cast
 
 import notation
 from notation.messages import Message, Value
-from pbem.mail.commands import VERBS
 from pbem.mail.parse.incoming import Incoming
-from pbem.messages.refusals import explain
-from pbem.play.refusals import BadInput, Refusal
+from pbem.play.accounts.accounts import BOT_NAME
+from pbem.play.events import BadInput, Refusal
 
 _LEFT_OUT = "[...]"
 _WORD = re.compile(r"[^\W_]+")
-_OUR_WORDS = {*VERBS, *notation.GAMES, "bot"}
 
 
-def without_their_words(refusal: Refusal, mail: Incoming) -> Refusal:
+def without_their_words(refusal: Refusal, mail: Incoming, verbs: Iterable[str]) -> Refusal:
     """The same refusal, with dots for each value that has a word of the mail in it."""
-    theirs = f"{mail.headers.subject}\n{mail.text}".casefold()
+    ours, theirs = {*verbs, *notation.GAMES, BOT_NAME}, f"{mail.headers.subject}\n{mail.text}".casefold()
 
     def cleaned(value: Value) -> Value:
         if isinstance(value, Message):
@@ -26,10 +25,10 @@ def without_their_words(refusal: Refusal, mail: Incoming) -> Refusal:
             )
         if isinstance(value, tuple):
             return tuple(cast(str, cleaned(item)) for item in value)
-        words = set(_WORD.findall(str(value).casefold())) - _OUR_WORDS if isinstance(value, str) else set()
+        words = set(_WORD.findall(str(value).casefold())) - ours if isinstance(value, str) else set()
         is_theirs = any(
             word in theirs or not word.isascii() for word in words if not word.isdigit() or len(word) > 2
         )
         return _LEFT_OUT if is_theirs else value
 
-    return BadInput(cast(Message, cleaned(explain(refusal))))
+    return BadInput(cast(Message, cleaned(refusal.explain())))

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from notation import Likeness, TurnError
-from pbem.store import Connection
-from pbem.store.db import server
-from pbem.store.play import games
-from pbem.store.play.games import StoredGame
+from pbem.db import Connection, server
+from pbem.play.games import games
+from pbem.play.games.games import StoredGame
 
 _MOVE_NUMBER = re.compile(r"([0-9]{1,6})\.(\.\.)?")
 _MOST_WORDS = 5000

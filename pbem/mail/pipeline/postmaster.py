@@ -4,15 +4,14 @@ from datetime import datetime
 
 from notation.messages import shortened
 from pbem.addresses import is_same_mailbox
-from pbem.mail import keys
+from pbem.db import Connection
 from pbem.mail.parse import body
 from pbem.mail.parse.incoming import Incoming
-from pbem.mail.send.contact import loop_mark
-from pbem.play import contact
-from pbem.play.club import ForTheContact
-from pbem.play.refusals import BadInput
+from pbem.mail.send import contact
+from pbem.mail.send.contact import ForTheContact, loop_mark
+from pbem.play.events import BadInput
+from pbem.play.queues.keys import masked
 from pbem.settings import Settings
-from pbem.store import Connection
 
 _LONGEST_PASSED_ON = 20_000
 
@@ -50,8 +49,8 @@ def _quoted(mail: Incoming) -> ForTheContact:
         text = body.text_of(mail.stored.raw)
     except BadInput as refusal:
         text = f"({refusal.message})"
-    subject = shortened(keys.masked(mail.headers.subject), 150)
-    lines = keys.masked(text)[:_LONGEST_PASSED_ON].replace("\0", "").splitlines()
+    subject = shortened(masked(mail.headers.subject), 150)
+    lines = masked(text)[:_LONGEST_PASSED_ON].replace("\0", "").splitlines()
     paragraphs = (
         f"This came for the postmaster, and says that it is from {mail.address or 'no usable address'}.",
         "\n".join(f"> {line}" for line in [f"Subject: {subject}", "", *lines]),

@@ -1,42 +1,43 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from notation import Side
 from notation.messages import shortened
 from pbem.addresses import mailbox_of
+from pbem.db import Connection
 from pbem.mail import keys
 from pbem.mail.commands import Command, reader
 from pbem.mail.commands.general import YES
-from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.matchmaking import HAND_OVER
+from pbem.mail.commands.turns import MOVE, PUT_BACK
+from pbem.mail.feature import Repertoire, Responder
 from pbem.mail.parse import bounces
 from pbem.mail.parse.bounces import Bounce
 from pbem.mail.parse.incoming import Incoming
+from pbem.mail.parse.quotes import MARGIN
 from pbem.mail.pipeline import lost_turns
-from pbem.mail.pipeline.stored_verbs import HAND_OVER, PUT_BACK
 from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
 from pbem.mail.understanding.language import language_of
-from pbem.messages.club import MARGIN
-from pbem.play.notices import Kind
-from pbem.play.people import tokens
-from pbem.play.study import exercises
-from pbem.play.study.solving import Verdict
-from pbem.store import Connection
-from pbem.store.mail import inbox, outbox, requests
-from pbem.store.mail.keys import Key, Scope, ShownBoard
-from pbem.store.mail.requests import Request
-from pbem.store.play import games, invitations, players, tournaments
-from pbem.store.play.games import Offer, StoredGame
-from pbem.store.play.players import Player
+from pbem.play.accounts import players
+from pbem.play.accounts.players import Player
+from pbem.play.games import games
+from pbem.play.games.games import Offer, StoredGame
+from pbem.play.matchmaking import invitations
+from pbem.play.notices import requests
+from pbem.play.notices.notices import MailKind
+from pbem.play.queues import inbox, outbox, tokens
+from pbem.play.queues.keys import Key, Scope, ShownBoard
 
 _MOST_LINES_SHOWN = 8
-_MOST_TOURNAMENTS = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadMail:
+    """An incoming mail, with its key and what it means."""
+
     mail: Incoming
     sender: str | None = None  # the address that it acts for
     key: Key | None = None
@@ -47,127 +48,230 @@ class Reading:
     unsubscribes: Key | None = None  # the mail of ours whose Unsubscribe button sent it
     meaning: Meaning = field(default_factory=Meaning)
     asked: Asked = Asked.NOTHING
+    is_practice: bool = False  # it answers a position that is in no game
     lines: list[str] = field(default_factory=list)  # the first that were typed, in short
     games_named: frozenset[int] = frozenset()
-    verdicts: Mapping[str, Verdict] = field(default_factory=dict)  # on the turns that answer an exercise
+    responder: Responder | None = None  # of the answered mail's topic
     language: str | None = None  # that it is written in, if it shows one
-    parts: Sequence[
-        "Reading"
-    ] = ()  # of a mail that is for several games, each as if it were a mail by itself
+    # Of a mail that is for several games, each as if it were a mail by itself.
+    parts: Sequence["ReadMail"] = ()
 
 
-def read(db: Connection, mail: Incoming) -> Reading:
+def read(db: Connection, mail: Incoming, repertoire: Repertoire) -> ReadMail:
+    """Finds a mail's key, and what its words mean if it is from a person whom that key counts for."""
     verb, _, token = mail.headers.subject.partition(" ")
     if verb == "stop" and (unsubscribes := tokens.find(db, tokens.UNSUBSCRIBE, token)):
-        return Reading(mail, unsubscribes=unsubscribes)
+        return ReadMail(mail, unsubscribes=unsubscribes)
     if mail.automatic:
-        return Reading(mail, bounce=bounces.failed_mail(db, mail))
-    key, is_sure, has_lost_key = keys.find(db, mail)
-    if mail.address is None or mail.is_reaction or (key is None and mail.spam_sign):
-        return Reading(mail, mail.address, key, is_foreign=key is not None and mail.address is None)
-    if key and not is_sure:  # so a yes or an acceptance cannot be for what that key's mail asked
-        key = replace(key, scope=replace(key.scope, request_id=None, offer_number=None))
-    request = requests.get(db, key.scope.request_id) if key and key.scope.request_id else None
-    is_foreign = key is not None and not keys.counts_for(db, key, mail.address)
-    is_handover = request is not None and any(each[0].verb == HAND_OVER.name for each in request.readings)
-    if is_foreign and not is_handover:
-        return Reading(mail, mail.address, key, is_foreign=True)
+        return ReadMail(mail, bounce=bounces.failed_mail(db, mail))
+    found = keys.find(db, mail)
+    if mail.address is None:
+        return ReadMail(mail, None, found.key, is_foreign=found.key is not None)
+    if mail.is_reaction or (found.key is None and mail.spam_sign):
+        return ReadMail(mail, mail.address, found.key)
+    if found.key is None:
+        return _Reader(db, mail, mail.address, found, repertoire).read()
+    if not found.is_sure:  # so a yes or an acceptance cannot be for what that key's mail asked
+        found = found._replace(
+            key=replace(found.key, scope=replace(found.key.scope, request_id=None, offer_number=None))
+        )
+    return _read_reply(db, mail, mail.address, found, repertoire)
 
-    is_same = (
-        key is not None and key.player_id is not None and mailbox_of(mail.address) == mailbox_of(key.address)
-    )
-    sender = key.address if key and (is_same or is_foreign) else mail.address
-    situation = _situation(db, mail, sender, key, request)
-    if key and key.scope.boards:
-        if several := _for_several_games(db, mail, sender, key, is_sure):
-            return several
-        key = _narrowed(db, mail, sender, key)
-        situation = _situation(db, mail, sender, key, request)
-    lines, meaning = _understood(db, mail, key, situation)
+
+def _read_reply(
+    db: Connection, mail: Incoming, address: str, found: keys.Found, repertoire: Repertoire
+) -> ReadMail:
+    """Reads a mail that has a key, unless the key is in the wrong hands."""
+    key = found.key
+    assert key
+    if keys.counts_for(db, key, address):
+        is_same = key.player_id is not None and mailbox_of(address) == mailbox_of(key.address)
+        return _Reader(db, mail, key.address if is_same else address, found, repertoire).read()
     # Mail to an alias is answered from the mailbox behind it. A fresh key shows that it is the same person.
-    if is_foreign and [command.verb for command in meaning.commands] != [YES]:
-        return Reading(mail, mail.address, key, is_foreign=True)
-    exercise_id = key.scope.exercise_id if key else None
-    if (
-        (has_lost_key or not is_sure)
-        and situation.game
-        and not exercise_id
-        and (not meaning.commands or any(each.verb.is_about_a_game for each in meaning.commands))
-        and (lost := lost_turns.quoted(db, situation.game, mail.quoted_text))
-    ):
-        meaning = Meaning(readings=[[Command(PUT_BACK, " ".join(lost), situation.game.id)]])
-    meant = [each for commands in (meaning.commands, *meaning.readings) for each in commands]
-    named = {each.game for each in meant if each.game is not None}
-    turns = [each.arguments for each in meant if each.verb is MOVE]
-    return Reading(
-        mail,
-        sender,
-        key,
-        is_unsure=not is_sure,
-        may_only_acknowledge=bool(
-            key and request and meaning.is_loose_yes and _was_of_kind(db, key, Kind.REMINDER, if_erased=True)
-        ),
-        meaning=meaning,
-        asked=situation.asked,
-        verdicts=exercises.judge_ahead(db, exercise_id, turns) if exercise_id else {},
-        lines=_shown(lines),
-        language=language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
-        games_named=frozenset(named | (set() if meaning.commands else reader.games_mentioned(lines))),
-    )
+    asked = requests.get(db, key.scope.request_id).readings if key.scope.request_id else []
+    if any(each[0].verb == HAND_OVER.name for each in asked):
+        reply = _Reader(db, mail, key.address, found, repertoire).read()
+        if [command.verb for command in reply.meaning.commands] == [YES]:
+            return reply
+    return ReadMail(mail, address, key, is_foreign=True)
+
+
+class _Reader:
+    """Reads one mail's words in the light of what its key's mail showed."""
+
+    def __init__(
+        self, db: Connection, mail: Incoming, sender: str, found: keys.Found, repertoire: Repertoire
+    ) -> None:
+        self._db, self._mail, self._sender, self._found, self._repertoire = (
+            db,
+            mail,
+            sender,
+            found,
+            repertoire,
+        )
+
+    def read(self) -> ReadMail:
+        key, mail = self._found.key, self._mail
+        if key and key.scope.boards:
+            if several := self._for_several_games(key):
+                return several
+            key = self._narrowed(key)
+        situation = self._situation(key)
+        lines, meaning = self._understood(situation)
+        meaning = self._lost_turns(situation, meaning) or meaning
+        named = {each.game for each in meaning.every_command if each.game is not None}
+        handler = self._repertoire.handler_of(key.scope.topic if key else None)
+        return ReadMail(
+            mail,
+            self._sender,
+            key,
+            is_unsure=not self._found.is_sure,
+            may_only_acknowledge=meaning.is_loose_yes and self._answers_a_reminder(key),
+            meaning=meaning,
+            asked=situation.asked,
+            is_practice=situation.is_practice,
+            lines=_shown(lines),
+            games_named=frozenset(named | (set() if meaning.commands else reader.games_mentioned(lines))),
+            responder=handler.responder(self._db, situation, meaning, _shown(lines)),
+            language=language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
+        )
+
+    def _answers_a_reminder(self, key: Key | None) -> bool:
+        """Whether the answered mail may have been a reminder that repeated a question."""
+        if key is None or key.scope.request_id is None:
+            return False
+        return outbox.kind_of(self._db, key) in (MailKind.REMINDER, None)
+
+    def _lost_turns(self, situation: Situation, meaning: Meaning) -> Meaning | None:
+        """Returns a question on putting turns back, if the mail quotes some that a restore has lost."""
+        game, may_be_newer = situation.game, self._found.has_lost_key or not self._found.is_sure
+        is_for_the_game = not meaning.commands or any(each.verb.is_about_a_game for each in meaning.commands)
+        if not (game and may_be_newer and is_for_the_game) or situation.is_practice:
+            return None
+        lost = lost_turns.quoted(self._db, game, self._mail.quoted_text)
+        return Meaning(readings=[[Command(PUT_BACK, " ".join(lost), game.id)]]) if lost else None
+
+    # A reply to a mail that showed several games
+
+    def _for_several_games(self, key: Key) -> ReadMail | None:
+        """Reads each line for the game that it names. Returns None if no line names one."""
+        shown = [board.game_id for board in key.scope.boards or ()]
+        situation_in = cache(lambda number: self._situation(_for_game(key, number)))
+        for lines in self._typed():
+            if meanings := several_games.understand_each(lines, shown, situation_in):
+                break
+        else:
+            return None
+        parts = [
+            ReadMail(
+                self._mail,
+                self._sender,
+                _for_game(key, number),
+                is_unsure=not self._found.is_sure,
+                meaning=meaning,
+                asked=situation_in(number).asked,
+                lines=_shown(own),
+                games_named=frozenset([number] if number else []),
+            )
+            for number, (own, meaning) in meanings.items()
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        commands = [command for part in parts for command in part.meaning.commands]
+        return ReadMail(
+            self._mail, self._sender, key, meaning=Meaning(commands), lines=_shown(lines), parts=parts
+        )
+
+    def _narrowed(self, key: Key) -> Key:
+        """Narrows a key to the only game that its mail showed, or for a turn to the only one that waited."""
+        boards = key.scope.boards or ()
+        if len(boards) == 1:
+            return _for_game(key, boards[0].game_id)
+        may_have_waited = [board for board in boards if _may_have_waited(self._db, key, board)]
+        if len(may_have_waited) != 1:
+            return key
+        narrowed = _for_game(key, may_have_waited[0].game_id)
+        _, meaning = self._understood(self._situation(narrowed))
+        return narrowed if meaning.fault or any(each.verb is MOVE for each in meaning.every_command) else key
+
+    # The words
+
+    def _understood(self, situation: Situation) -> tuple[list[str], Meaning]:
+        """Returns the lines of the plain part and their meaning, or of the HTML part if only that has any."""
+        subject = self._mail.headers.subject.partition(MARGIN)[0]
+        if self._mail.fault:
+            in_subject = understand([], subject, situation)
+            return [], in_subject if in_subject.commands else Meaning(fault=self._mail.fault)
+        first = None
+        for lines in self._typed():
+            meaning = understand(lines, subject, situation)
+            if meaning.every_command or meaning.fault:
+                return lines, meaning
+            first = first or (lines, meaning)
+        return first or ([], understand([], subject, situation))
+
+    def _typed(self) -> Iterator[list[str]]:
+        """Yields the writer's own lines, once for each part of the mail that may hold them."""
+        mail, answers_ours = self._mail, keys.answers_our_mail(self._mail)
+        parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
+        answers_self = any(inbox.has_received(self._db, parent) for parent in parents)
+        is_marked = answers_ours or not (mail.is_reply or self._found.key)
+        for lines in mail.own_lines(is_marked=is_marked, answers_self=answers_self):
+            yield [line for line in keys.without_key_lines(lines) if not line.startswith(MARGIN)]
+
+    # What they are read against
+
+    def _situation(self, key: Key | None) -> Situation:
+        db, scope, player = self._db, key.scope if key else Scope(), self._writer(key)
+
+        def find_game(number: int) -> tuple[StoredGame, Side] | None:
+            game = games.get(db, number) if player else None
+            return (game, side) if game and (side := game.seat_of(player)) is not None else None
+
+        number = self._game_number(scope, player)
+        game, side = (find_game(number) if number else None) or (None, None)
+        seated = game.player(side) if game and side is not None else player
+        is_game_guessed = not (scope.game_id or scope.invitation_id)
+        offered = requests.get(db, scope.request_id).readings if scope.request_id else []
+        situation = Situation(
+            self._mail.stored.arrived_at.date(),
+            self._repertoire.verbs,
+            game,
+            side,
+            _asked(scope, game, side),
+            list(map(self._repertoire.loaded, offered)),
+            f"{self._mail.display_name} {seated.name if seated else ''}".strip(),
+            self._mail.is_reply,
+            find_game,
+            is_game_guessed,
+            topic=scope.topic or (game.topic if game and not is_game_guessed else None),
+            finders=[each.wish_finder(db, player) for each in self._repertoire.features if each.wish_finder],
+        )
+        handler = self._repertoire.handler_of(scope.topic)
+        return handler.situate(db, key, self._sender, situation) if key else situation
+
+    def _writer(self, key: Key | None) -> Player | None:
+        if key and key.player_id:  # a game brings its players' names, which saves every move a query
+            return Player(key.player_id, "") if key.scope.game_id else players.get(self._db, key.player_id)
+        return players.by_address(self._db, self._sender)
+
+    def _game_number(self, scope: Scope, player: Player | None) -> int | None:
+        """Returns the game that the answered mail showed, or if it showed nothing, the only likely one."""
+        if scope.invitation_id:
+            return invitations.get(self._db, scope.invitation_id).game_id
+        if scope.game_id or scope.topic or scope.boards or player is None:
+            return scope.game_id
+        likely = keys.games_for_subject(games.running(self._db, player), self._mail.headers.subject)
+        return likely[0].id if len(likely) == 1 else None
+
+
+def _for_game(key: Key, number: int | None) -> Key:
+    """Returns a key that is for just one of the games that its mail showed."""
+    return replace(key, scope=key.scope.of_game(number or 0) or key.scope)
 
 
 def _shown(lines: list[str]) -> list[str]:
     return [shortened(line) for line in [line for line in lines if line][:_MOST_LINES_SHOWN]]
-
-
-def _for_several_games(
-    db: Connection, mail: Incoming, sender: str, key: Key, is_sure: bool
-) -> Reading | None:
-    """None if no line names a game."""
-    shown = [board.game_id for board in key.scope.boards or ()]
-
-    def key_for(number: int | None) -> Key:
-        return replace(key, scope=key.scope.of_game(number or 0) or key.scope)
-
-    situation_in = cache(lambda number: _situation(db, mail, sender, key_for(number), None))
-    for lines in _typed(db, mail, key):
-        if meanings := several_games.understand_each(lines, shown, situation_in):
-            break
-    else:
-        return None
-    parts = [
-        Reading(
-            mail,
-            sender,
-            key_for(number),
-            is_unsure=not is_sure,
-            meaning=meaning,
-            asked=situation_in(number).asked,
-            lines=_shown(own),
-            games_named=frozenset([number] if number else []),
-        )
-        for number, (own, meaning) in meanings.items()
-    ]
-    commands = [command for part in parts for command in part.meaning.commands]
-    return (
-        Reading(mail, sender, key, meaning=Meaning(commands), lines=_shown(lines), parts=parts)
-        if parts[1:]
-        else parts[0]
-    )
-
-
-def _narrowed(db: Connection, mail: Incoming, sender: str, key: Key) -> Key:
-    """A reply need not name the only game that was shown, nor a turn the only one that waited for it."""
-    boards = key.scope.boards or ()
-    may_have_waited = [board for board in boards if not boards[1:] or _may_have_waited(db, key, board)]
-    if len(may_have_waited) != 1:
-        return key
-    narrowed = replace(key, scope=key.scope.of_game(may_have_waited[0].game_id) or key.scope)
-    if not boards[1:]:
-        return narrowed
-    _, meaning = _understood(db, mail, narrowed, _situation(db, mail, sender, narrowed, None))
-    meant = [each for commands in (meaning.commands, *meaning.readings) for each in commands]
-    return narrowed if meaning.fault or any(each.verb is MOVE for each in meant) else key
 
 
 def _may_have_waited(db: Connection, key: Key, board: ShownBoard) -> bool:
@@ -176,95 +280,6 @@ def _may_have_waited(db: Connection, key: Key, board: ShownBoard) -> bool:
         game is None
         or game.revision != board.revision
         or (game.is_running and game.to_move.id == key.player_id)
-    )
-
-
-def _was_of_kind(db: Connection, key: Key, kind: Kind, if_erased: bool) -> bool:
-    """Whether the answered mail was."""
-    sent = outbox.with_key(db, key)
-    return sent.notice.get("kind") == kind if sent else if_erased
-
-
-def _understood(
-    db: Connection, mail: Incoming, key: Key | None, situation: Situation
-) -> tuple[list[str], Meaning]:
-    """The plain part, or else the HTML part if only that yields something."""
-    subject = mail.headers.subject.partition(MARGIN)[0]
-    if mail.fault:
-        in_subject = understand([], subject, situation)
-        return [], in_subject if in_subject.commands else Meaning(fault=mail.fault)
-    first = None
-    for lines in _typed(db, mail, key):
-        meaning = understand(lines, subject, situation)
-        if meaning.commands or meaning.readings or meaning.fault:
-            return lines, meaning
-        first = first or (lines, meaning)
-    return first or ([], understand([], subject, situation))
-
-
-def _typed(db: Connection, mail: Incoming, key: Key | None) -> Iterator[list[str]]:
-    answers_ours = keys.answers_our_mail(mail)
-    parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
-    answers_self = any(inbox.has_received(db, parent) for parent in parents)
-    typed = mail.own_lines(is_marked=answers_ours or not (mail.is_reply or key), answers_self=answers_self)
-    return (
-        [line for line in keys.without_key_lines(lines) if not line.startswith(MARGIN)] for lines in typed
-    )
-
-
-def _situation(
-    db: Connection, mail: Incoming, sender: str, key: Key | None, request: Request | None
-) -> Situation:
-    scope = key.scope if key else Scope()
-    if key and key.player_id:
-        player = Player(key.player_id, "") if scope.game_id else players.get(db, key.player_id)
-    else:
-        player = players.by_address(db, sender) or Player(games.NO_ACCOUNT, "")
-
-    def find_game(number: int) -> tuple[StoredGame, Side] | None:
-        game = games.get(db, number)
-        return (
-            (game, game.side_of(player))
-            if game and player.id and player in (game.white, game.black)
-            else None
-        )
-
-    number = invitations.get(db, scope.invitation_id).game_id if scope.invitation_id else scope.game_id
-    if (
-        not (scope.game_id or scope.invitation_id or scope.exercise_id or scope.tournament_id or scope.boards)
-        and player.id
-    ):
-        likely = keys.games_for_subject(games.running(db, player), mail.headers.subject)
-        number = likely[0].id if len(likely) == 1 else None
-    game, side = (find_game(number) if number else None) or (None, None)
-    name = game.player(side).name if game and side is not None else player.name
-    if scope.exercise_id and (game := exercises.as_game(db, scope.exercise_id)):
-        side = game.position.side
-    entered = cache(lambda: [each.id for each in tournaments.entered_by(db, player)] if player.id else [])
-    asked = _asked(scope, game, side)
-    if key and scope.is_of_a_tournament and not request:
-        is_invited = scope.tournament_id in {*tournaments.inviting(db, sender)} - {*entered()}
-        asked = Asked.INVITATION if _was_of_kind(db, key, Kind.INVITE, if_erased=is_invited) else asked
-    is_game_guessed = not (scope.game_id or scope.invitation_id or scope.exercise_id)
-    return Situation(
-        mail.stored.arrived_at.date(),
-        game,
-        side,
-        asked,
-        request.readings if request else (),
-        f"{mail.display_name} {name}".strip(),
-        mail.is_reply,
-        find_game,
-        is_game_guessed,
-        scope.exercise_id is not None,
-        scope.tournament_id or (game.tournament_id if game and not is_game_guessed else None),
-        cache(
-            lambda: [
-                each.tournament
-                for each in tournaments.with_status(db, tournaments.UNDER_WAY, _MOST_TOURNAMENTS)
-            ]
-        ),
-        entered,
     )
 
 

@@ -1,105 +1,95 @@
 """The response to a mail: act on it, ask about it, refuse it, or only answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from notation.messages import Message, msg, sentences
-from pbem.mail.commands import VERBS, Command, Needs
-from pbem.mail.commands.account import DELETE, START, STOP
+from notation.messages import Message, msg, sentences, shortened
+from pbem.db import server
+from pbem.mail.commands import Command, Needs
+from pbem.mail.commands.account import STOP
 from pbem.mail.commands.general import NO, YES
-from pbem.mail.commands.talk import SAY
-from pbem.mail.commands.turns import MOVE
-from pbem.mail.pipeline import asking, echo, exercises, handlers, stored_verbs, targets
-from pbem.mail.pipeline.context import Context
-from pbem.mail.pipeline.reading import Reading
-from pbem.mail.pipeline.stored_verbs import ENROL, INTRODUCTION, PUT_BACK, WORDS
-from pbem.mail.understanding import Asked, Topic
+from pbem.mail.commands.matchmaking import CHALLENGE
+from pbem.mail.commands.preferences import CHAT
+from pbem.mail.commands.reader import read_commands
+from pbem.mail.commands.talk import INTRODUCTION, SAY, WORDS
+from pbem.mail.commands.turns import DECLINE, MOVE, PUT_BACK
+from pbem.mail.commands.verb import Trait
+from pbem.mail.feature import Repertoire
+from pbem.mail.pipeline import asking, echo, targets
+from pbem.mail.pipeline.reading import ReadMail
+from pbem.mail.send.guide import Welcomed
+from pbem.mail.understanding import Asked
+from pbem.mail.understanding.meaning import Concern
+from pbem.play.accounts import accounts
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.accounts.refusals import MembersOnly
 from pbem.play.actions import following
-from pbem.play.actions.announcing import Requester
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.club import MembersOnly
-from pbem.play.events import Remark, RequestDropped, Welcomed, WordsLeftOut
-from pbem.play.matchmaking import terms
-from pbem.play.notices import Kind
-from pbem.play.people import accounts, confirmations
-from pbem.play.refusals import BadInput, OutdatedMail, Refusal
-from pbem.play.tournaments.refusals import tournament_of
-from pbem.store.db import server
-from pbem.store.mail import outbox, requests
-from pbem.store.mail.keys import Scope
-from pbem.store.mail.mailboxes import Mailbox
-from pbem.store.mail.requests import Request, StoredCommand
-from pbem.store.play import invitations
+from pbem.play.events import BadInput, Event, Refusal, Remark, WordsLeftOut, template
+from pbem.play.games.refusals import OutdatedMail
+from pbem.play.matchmaking import invitations
+from pbem.play.notices import requests
+from pbem.play.notices.notices import MailKind
+from pbem.play.notices.requests import Request, StoredCommand
+from pbem.play.queues import outbox
+from pbem.play.queues.keys import Scope
+from pbem.play.topics import Topic
+
+
+class RequestDropped(Event):
+    heading = msg("Nothing was done")
+    sentence = template("The request has been dropped.")
 
 
 class Response:
-    def __init__(
-        self, work: UnitOfWork, requester: Requester, mailbox: Mailbox, reading: Reading, own_address: str
-    ) -> None:
-        self._work = work
-        self._requester = requester
-        self._mailbox = mailbox
-        self._reading = reading
-        self._context = Context(work, requester.address, own_address)
-        self._shown = work.scope
+    """Fills in the answer to one mail. `give` has the table of cases."""
+
+    def __init__(self, work: UnitOfWork, read: ReadMail, mailbox: Mailbox, repertoire: Repertoire) -> None:
+        self._work, self._read, self._mailbox, self._repertoire = work, read, mailbox, repertoire
+        self._meaning, self._shown = read.meaning, work.scope
         # The question that the answered mail put, until it is answered or another takes its place.
         self._request = requests.get(work.db, work.scope.request_id) if work.scope.request_id else None
+        self._yes_or_no = [each for each in read.meaning.commands if each.verb in (YES, NO)]
+        self._orders = [each for each in read.meaning.commands if each not in self._yes_or_no]
 
     def give(self) -> str:
-        """Fill in the answer. Returns the outcome that `pbem mail list` shows."""
-        meaning = self._reading.meaning
+        """Responds as the first case that holds says. Returns the outcome that `pbem mail list` shows."""
+        meaning, responder = self._meaning, self._read.responder
+        # Each row: when the mail..., then...
+        cases: list[tuple[object, Callable[[], str]]] = [
+            (meaning.fault, self._refuse_fault),
+            (self._request and self._read.may_only_acknowledge and not self._orders, self._ask_plainly),
+            (self._answers_to_request(), self._settle_request),
+            (self._orders, lambda: self._act_or_confirm(self._orders)),  # a stray "Yes!" is then only talk
+            (
+                self._yes_or_no and not self._shown.is_only_a_topic,
+                lambda: self._act_or_confirm(self._yes_or_no),
+            ),
+            (meaning.readings, self._ask_what_was_meant),
+            (self._is_talk(), self._offer_to_pass_on),
+            (True, self._only_answer),
+        ]
         try:
-            if self._shown.exercise_id and (outcome := exercises.respond(self._context, self._reading)):
-                return outcome
-            if meaning.fault:
-                self._work.require_current()  # it was read against a position that its writer has not seen
-                self._refuse(meaning.fault, meaning.readings)
-                return "refused"
-            if meaning.commands:
-                return self._to_commands(meaning.commands)
-            if meaning.readings:
-                self._ask(meaning.readings, is_doubt=True)
-                return "asked what was meant"
-            return self._to_no_command()
+            outcome = responder(self._work) if responder else None
+            return outcome or next(respond for holds, respond in cases if holds)()
         except OutdatedMail as refusal:
-            self._refuse(
-                refusal, [meaning.commands] if any(each.verb is MOVE for each in meaning.commands) else []
-            )
+            has_turn = any(each.verb is MOVE for each in meaning.commands)
+            return self._refuse(refusal, [meaning.commands] if has_turn else [])
         except Refusal as refusal:
-            self._refuse(refusal)
-        return "refused"
+            return self._refuse(refusal)
 
     # Act
 
-    def _to_commands(self, commands: list[Command]) -> str:
-        work, request = self._work, self._request
-        answers = [command for command in commands if command.verb in (YES, NO)]
-        others = [command for command in commands if command not in answers]
-        if request and self._reading.may_only_acknowledge and not others:
-            self._ask(list(map(stored_verbs.loaded, request.readings)), is_doubt=True)
-            return "asked what was meant"
-        if request and not answers and self._is_said_again(request, others):
-            return self._answer_request(request, [Command(YES)], [])
-        if request and (answers := answers or self._as_an_answer(request, others)):
-            return self._answer_request(
-                request, answers, [each for each in others if each.verb.name not in _ANSWERS]
-            )
-        if not (others or request) and self._shown.is_of_a_tournament:
-            return self._to_no_command()
-        # A question that is settled proves nothing any more, unless its mail showed a game.
-        is_spent = request and not work.game and not confirmations.is_open(work.db, request, work.arrived)
-        is_proven = self._requester.has_key and not is_spent
-        commands = self._with_words(others or answers)  # beside a command, a stray "Yes!" is only talk
-        if work.is_outdated and work.game and self._only_lacks_its_digest(work.game.id, commands):
-            work.act_on(following.summary(work, work.game.id).scope)
-        elif work.is_outdated and all(command.verb in (START, STOP, DELETE) for command in commands):
-            # A stopped player holds only old mail and would never see a refusal, so ask for a yes instead.
-            work.act_on(Scope())
-            is_proven = False
+    def _act_or_confirm(self, commands: list[Command]) -> str:
+        """Carries commands out if the key proves who sent them and what for, and otherwise asks for a yes."""
+        commands = self._with_words(commands)
+        is_proven = self._is_proven()
+        if self._work.is_outdated:
+            is_proven &= self._excuse_old_mail(commands)
         needs = {command.verb.needs for command in commands} - {Needs.NOTHING}
-        if self._reading.is_unsure and any(command.verb.changes for command in commands):
+        if self._read.is_unsure and any(command.verb.changes for command in commands):
             self._ask([commands], is_doubt=True)
         elif Needs.FRESH_YES in needs or (needs and not is_proven) or self._unseen(commands):
             self._ask([commands], is_doubt=False)
@@ -108,215 +98,285 @@ class Response:
             return "carried out"
         return "confirmation asked"
 
-    def _only_lacks_its_digest(self, game_id: int, commands: Sequence[Command]) -> bool:
-        """We have kept the game's news back, so an older mail must do for what needs no board."""
+    def _is_proven(self) -> bool:
+        """Whether the mail has a key that counts.
+
+        That of a settled question counts only if it showed a game.
+        """
+        work, request = self._work, self._request
+        is_spent = request and not work.game and not requests.is_open(work.db, request, work.arrived)
+        return self._read.key is not None and not is_spent
+
+    def _excuse_old_mail(self, commands: Sequence[Command]) -> bool:
+        """Lets an outdated mail serve a writer who could have no newer one. False if that takes a yes."""
         work = self._work
         needs_no_board = all(each.verb in (SAY, WORDS) or not each.verb.is_about_a_game for each in commands)
-        return (
-            needs_no_board and self._mailbox.wants_digest and outbox.holds_news(work.db, work.player, game_id)
+        is_held = (
+            work.game
+            and self._mailbox.wants_news_held
+            and outbox.has_held_news(work.db, work.player, work.game.id)
         )
+        if needs_no_board and is_held:
+            self._act_on_present_game()
+        elif all(each.verb is STOP or each.verb.has(Trait.DESPITE_STOP) for each in commands):
+            work.act_on(Scope())  # a stopped player would never see the refusal
+            return False
+        return True
+
+    def _act_on_present_game(self) -> None:
+        if self._work.game:
+            self._work.act_on(following.summary(self._work, self._work.game.id).scope)
 
     def _carry_out(self, commands: Sequence[Command]) -> None:
-        work, request, words = self._work, self._request, self._reading.meaning.words
+        work, request = self._work, self._request
         with work.attempt():
-            handlers.run_all(self._context, commands)
-        work.tell(*handlers.warnings(work, commands))
-        if (
-            words
-            and self._has_a_listener()
-            and not any(each.verb in (SAY, WORDS) for each in commands)
-            and work.answer.turn
-        ):
-            work.tell(WordsLeftOut())
+            asking.run_all(work, self._repertoire, commands)
+        self._remark_on_words(commands)
+        is_done_with = (
+            work.answer.turn or work.answer.notice.is_last or set(work.answer.games) - {self._shown.game_id}
+        )
         if request and request.question.get("is_doubt") and any(command.verb.changes for command in commands):
-            requests.close(work.db, request)  # this was said in its place
-        elif (
-            request
-            and not work.answer.turn
-            and not work.answer.notice.is_last
-            and set(work.answer.games) <= {self._shown.game_id}
-        ):
-            asking.ask_again(self._context, request)
+            requests.drop(work.db, request)  # this was said in its place
+        elif request and not is_done_with:
+            asking.ask_again(work, self._repertoire, request)
         self._show_invitation()
 
+    # Words for the opponent
+
     def _with_words(self, commands: list[Command]) -> list[Command]:
-        """Where talk goes: a `say` with a challenge, and with `chat on` the words around commands."""
-        words, verbs = self._reading.meaning.words, [each.verb.name for each in commands]
+        """Adds where talk goes: a `say` goes with a challenge, and with `chat on` other words to the
+        opponent.
+        """
+        verbs = {each.verb for each in commands}
         at_the_board = any(each.verb.changes and each.verb is not SAY for each in targets.acting(commands))
-        if "challenge" in verbs and not at_the_board:
+        if CHALLENGE in verbs and not at_the_board:
             return [
                 Command(INTRODUCTION, each.arguments) if each.verb is SAY and each.game is None else each
                 for each in commands
             ]
         is_private = any(each.verb.needs is Needs.FRESH_YES or each.game is not None for each in commands)
-        is_private |= not _NOT_FOR_THE_OPPONENT.isdisjoint(verbs) and MOVE.name not in verbs
-        is_wanted = self._mailbox.wants_chat and "chat off" not in map(str, commands)
-        if words and is_wanted and self._has_a_listener() and not is_private:
-            return [*commands, Command(WORDS, words)]
+        is_private |= any(verb.has(Trait.PRIVATE) for verb in verbs) and MOVE not in verbs
+        is_wanted = self._mailbox.wants_chat and Command(CHAT, "off") not in commands
+        if self._meaning.words and is_wanted and self._has_a_listener() and not is_private:
+            return [*commands, Command(WORDS, self._meaning.words)]
         return commands
 
+    def _remark_on_words(self, commands: Sequence[Command]) -> None:
+        """Tells the writer of a command that was passed on as part of a `say`, and of words that were not."""
+        work = self._work
+        said = [each for each in commands if each.verb is SAY and work.game]
+        for line in (line for each in said for line in each.arguments.splitlines()[1:]):
+            with suppress(Refusal):
+                if read_commands([line], self._repertoire.verbs):
+                    warning = msg(
+                        'Take care: "{line}" is part of your "say", so it was only passed on.',
+                        line=shortened(line, 40),
+                    )
+                    work.tell(Remark(warning))
+        has_talked = any(each.verb in (SAY, WORDS) for each in commands)
+        if self._meaning.words and work.answer.turn and self._has_a_listener() and not has_talked:
+            work.tell(WordsLeftOut())
+
     def _has_a_listener(self) -> bool:
+        """Whether the mail is for a game against a person."""
         game = self._work.game
         return game is not None and not game.opponent_of(self._work.player).is_program
 
+    def _is_talk(self) -> bool:
+        """Whether the mail's words may be meant for the opponent in the game that was shown."""
+        read = self._read
+        is_for_a_person = self._meaning.concern is Concern.OTHER or read.asked in (Asked.DRAW, Asked.UNDO)
+        is_for_this_game = self._has_a_listener() and read.games_named <= {self._shown.game_id}
+        return bool(self._meaning.words) and is_for_a_person and is_for_this_game and self._request is None
+
+    def _offer_to_pass_on(self) -> str:
+        """Passes the mail's words on with `chat on`, and otherwise asks whether to."""
+        say, game = [Command(SAY, self._meaning.words)], self._work.game
+        with suppress(Refusal):
+            if not self._mailbox.wants_chat:
+                self._ask([say], is_doubt=True)
+                return "no command"
+            if game and game.is_running:  # talk changes nothing, so an old mail will do
+                self._act_on_present_game()
+            self._carry_out(say)
+            return "words passed on"
+        return self._only_answer()
+
     # Ask
 
+    def _ask_what_was_meant(self) -> str:
+        self._ask(list(map(self._with_words, self._meaning.readings)), is_doubt=True)
+        return "asked what was meant"
+
+    def _ask_plainly(self) -> str:
+        """Puts an open question again, as the "OK" to it may have been to the reminder that repeated it."""
+        assert self._request
+        self._ask(list(map(self._repertoire.loaded, self._request.readings)), is_doubt=True)
+        return "asked what was meant"
+
     def _unseen(self, commands: list[Command]) -> Scope | None:
-        return targets.unseen(
-            self._work, self._requester.address, commands, self._reading.mail.headers.subject
-        )
+        return targets.unseen(self._work, self._repertoire, commands, self._read.mail.headers.subject)
 
     def _ask(self, readings: Sequence[list[Command]], is_doubt: bool) -> None:
+        """Makes the answer a question, with the present board if the writer may not have seen it."""
         work = self._work
-        readings = (
-            list(map(self._with_words, readings)) if readings is self._reading.meaning.readings else readings
-        )
         if unseen := self._unseen(readings[0]):
             work.act_on(unseen)
-        elif is_doubt and work.game and (work.is_outdated or self._reading.is_unsure):
-            work.act_on(following.summary(work, work.game.id).scope)
-            is_restore = readings[0][0].verb is PUT_BACK
-            work.answer.notice.events = (
-                [] if is_restore or work.answer.notice.refusal else [Remark(_CHECK_THE_BOARD)]
-            )
-        asking.ask(self._context, readings, self._requester.display_name, is_doubt)
+        elif is_doubt and work.game and (work.is_outdated or self._read.is_unsure):
+            self._act_on_present_game()
+            is_explained = readings[0][0].verb is PUT_BACK or work.answer.notice.refusal
+            work.answer.notice.events = [] if is_explained else [Remark(_CHECK_THE_BOARD)]
+        asking.ask(work, self._repertoire, readings, self._read.mail.display_name, is_doubt)
         notice = work.answer.notice
-        notice.kind = Kind.REFUSED if notice.refusal else Kind.CONFIRM
-        notice.tournament_id = notice.tournament_id or self._shown.tournament_id or work.scope.tournament_id
+        notice.kind = MailKind.REFUSED if notice.refusal else MailKind.CONFIRM
+        notice.topic = notice.topic or self._lasting(self._shown.topic) or self._lasting(work.scope.topic)
         self._show_invitation()
 
-    def _is_the_only_question(self, request: Request) -> bool:
-        work = self._work
-        return not (work.game or work.invitation) and confirmations.is_open(work.db, request, work.arrived)
+    # Settle a question
 
-    def _is_said_again(self, request: Request, commands: list[Command]) -> bool:
-        """To repeat what was asked is to agree to it."""
-        asked = [each.verb for reading in request.readings for each in reading]
-        joins = commands == [Command(VERBS["join"])] and asked in (["join"], [ENROL.name])
-        is_the_same = [stored_verbs.stored(commands)] == request.readings
-        return (joins or is_the_same) and self._is_the_only_question(request)
+    def _answers_to_request(self) -> list[Command]:
+        """Returns the mail's answers to the question that was put, each as a `yes` or a `no`.
 
-    def _as_an_answer(self, request: Request, commands: list[Command]) -> list[Command]:
-        """`accept` and `decline` answer a request too, where there is nothing else that they could answer."""
-        is_for_decline = any(each.verb == "decline" for reading in request.readings for each in reading)
-        return [
-            Command(YES if (each.verb.name == "decline") == is_for_decline else NO)
-            for each in commands
-            if each.verb.name in _ANSWERS and self._is_the_only_question(request)
-        ]
+        Where nothing else could be answered, `accept`, `decline` and the very command asked about count too.
+        """
+        work, request = self._work, self._request
+        if request is None:
+            return []
+        if (
+            self._yes_or_no
+            or work.game
+            or work.invitation
+            or not requests.is_open(work.db, request, work.arrived)
+        ):
+            return self._yes_or_no
+        if self._repeats(request):
+            return [Command(YES)]
+        is_for_decline = any(each.verb == DECLINE.name for reading in request.readings for each in reading)
+        answers = (each for each in self._orders if each.verb.needs is Needs.OFFER)
+        return [Command(YES if (each.verb is DECLINE) == is_for_decline else NO) for each in answers]
 
-    def _answer_request(self, request: Request, answers: list[Command], others: list[Command]) -> str:
-        work, answer = self._work, answers[0]
-        asked: list[Command] = []
-        if confirmations.is_open(work.db, request, work.arrived):
-            asked = stored_verbs.loaded(_chosen(request, answer)) if answer.verb is YES else []
-            has_more = any(
-                each.verb.needs is not Needs.NOTHING and each.verb is not SAY and each not in asked
-                for each in others
-            )
-            if len(answers) > 1 or (has_more and answer.verb is YES):
-                raise BadInput(
-                    msg(
-                        'Answer a request with "yes" or "no" alone, and send any other command in a mail of '
-                        "its own."
-                    )
-                )
-        confirmations.close(work.db, request, work.arrived)
-        self._request = None
-        if answer.verb is NO and others:  # "No, Ud1-d2"
-            return self._to_commands(others)
-        if answer.verb is NO:
-            work.tell(RequestDropped())
-            self._show_game()
-            self._show_invitation()
-            return "request dropped"
-        work.requester = replace(
-            self._requester, display_name=self._requester.display_name or request.display_name
+    def _repeats(self, request: Request) -> bool:
+        """Whether the mail has just the commands that were asked about, or a bare `join` where that fits."""
+        asked = [each for reading in request.readings for each in self._repertoire.loaded(reading)]
+        is_one_bare_verb = len(asked) == len(self._orders) == 1 and not self._orders[0].arguments
+        joins = is_one_bare_verb and all(each.verb.has(Trait.JOINS) for each in (*asked, *self._orders))
+        return joins or [asking.stored(self._orders)] == request.readings
+
+    def _settle_request(self) -> str:
+        """Closes the question that was put, and carries out what a yes or a number chose."""
+        work, request, answers = self._work, self._request, self._answers_to_request()
+        assert request
+        is_repeat = not self._yes_or_no and self._repeats(request)
+        others = [] if is_repeat else [each for each in self._orders if each.verb.needs is not Needs.OFFER]
+        chosen = (
+            self._chosen(request, answers, others) if requests.is_open(work.db, request, work.arrived) else []
         )
+        requests.close(work.db, request, work.arrived)
+        self._request = None
+        if answers[0].verb is NO:
+            return self._act_or_confirm(others) if others else self._drop_request()  # "No, Ud1-d2"
+        if work.requester and not work.requester.display_name:
+            work.requester = replace(work.requester, display_name=request.display_name)
         if request.scope != Scope():
             work.act_on(request.scope, work.key_id)
         elif work.is_outdated:  # what was asked does not depend on the game
             work.act_on(Scope())
-        self._carry_out(list(dict.fromkeys([*asked, *others])))
+        self._carry_out(list(dict.fromkeys([*chosen, *others])))
         return "confirmed"
 
-    # Answer
+    def _chosen(self, request: Request, answers: list[Command], others: list[Command]) -> list[Command]:
+        """Returns the reading that a yes picks, or none for a no. Refuses an answer that is not clear."""
+        is_yes = answers[0].verb is YES
+        chosen = self._repertoire.loaded(_picked(request, answers[0])) if is_yes else []
+        more = [each for each in others if each.verb.needs is not Needs.NOTHING and each.verb is not SAY]
+        if len(answers) > 1 or (is_yes and any(each not in chosen for each in more)):
+            raise BadInput(
+                msg(
+                    'Answer a request with "yes" or "no" alone, and send any other command in a mail of '
+                    "its own."
+                )
+            )
+        return chosen
 
-    def _to_no_command(self) -> str:
-        work, reading, words = self._work, self._reading, self._reading.meaning.words
-        is_talk = reading.meaning.topic is Topic.OTHER or reading.asked in (Asked.DRAW, Asked.UNDO)
-        is_for_this_game = self._has_a_listener() and reading.games_named <= {self._shown.game_id}
-        if words and is_talk and is_for_this_game and self._request is None:
-            with suppress(Refusal):
-                if self._mailbox.wants_chat:
-                    if work.game and work.game.is_running:  # talk changes nothing, so an old mail will do
-                        work.act_on(following.summary(work, work.game.id).scope)
-                    self._carry_out([Command(SAY, words)])
-                    return "words passed on"
-                self._ask([[Command(SAY, words)]], is_doubt=True)
-                return "no command"
-        if work.members_only and not accounts.is_member(work.db, self._requester.address):
+    def _drop_request(self) -> str:
+        self._work.tell(RequestDropped())
+        self._show_game()
+        self._show_invitation()
+        return "request dropped"
+
+    # Answer or refuse
+
+    def _only_answer(self) -> str:
+        """Answers a mail that asks nothing of the server."""
+        work = self._work
+        if work.setup.members_only and not accounts.is_member(work.db, work.address):
             self._refuse(MembersOnly())
-        elif work.known_player is None and reading.asked is Asked.NOTHING:
+        elif work.known_player is None and self._read.asked is Asked.NOTHING:
             work.tell(Welcomed())
-        elif self._shown.is_of_a_tournament and reading.asked is Asked.NOTHING:
-            work.tell(Remark(_after_news(self._shown.tournament_id or 0)))
-            work.answer.notice.tournament_id = self._shown.tournament_id
         else:
-            self._refuse(BadInput(_advice(reading)))
+            self._refuse(BadInput(_advice(self._read)))
         return "no command"
 
-    def _refuse(self, refusal: Refusal, readings: Sequence[list[Command]] = ()) -> None:
-        """Answer with a mail that takes a better try, or a yes to one of the readings."""
-        work, lines = self._work, self._reading.lines
+    def _refuse_fault(self) -> str:
+        assert self._meaning.fault
+        self._work.require_current()  # it was read against a position that its writer has not seen
+        return self._refuse(self._meaning.fault, list(map(self._with_words, self._meaning.readings)))
+
+    def _refuse(self, refusal: Refusal, readings: Sequence[list[Command]] = ()) -> str:
+        """Makes the answer a refusal that takes a better try, or a yes to one of the readings."""
+        work, read, lines = self._work, self._read, self._read.lines
         server.count_one(work.db, server.REFUSALS)
-        if work.known_player is None and not self._requester.has_key:
-            refusal, lines = echo.without_their_words(refusal, self._reading.mail), []
+        if work.known_player is None and read.key is None:
+            refusal, lines = echo.without_their_words(refusal, read.mail, self._repertoire.verbs), []
         notice = work.answer.notice
-        notice.kind, notice.refusal, notice.lines_read, notice.events = Kind.REFUSED, refusal, lines, []
-        notice.tournament_id = tournament_of(refusal) or self._shown.tournament_id
+        notice.kind, notice.refusal, notice.lines_read, notice.events = MailKind.REFUSED, refusal, lines, []
+        notice.topic = refusal.topic or self._lasting(self._shown.topic)
         work.answer.despite_stop = any(
-            re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in self._reading.lines
+            re.search(r"\bstart\b", line, re.IGNORECASE) and len(line) < 25 for line in read.lines
         )
         with suppress(Refusal):
             if readings:
                 self._ask(readings, is_doubt=True)
-                return
-        if self._request and not self._reading.games_named - {self._shown.game_id}:
-            asking.ask_again(self._context, self._request)
+                return "refused"
+        if self._request and read.games_named <= {self._shown.game_id}:
+            asking.ask_again(work, self._repertoire, self._request)
         self._show_game()
         self._show_invitation()
+        return "refused"
+
+    # What the answer shows again
+
+    def _lasting(self, topic: Topic | None) -> Topic | None:
+        """Returns a topic if the answer should be about it too."""
+        return topic if self._repertoire.handler_of(topic).stays_in_answer else None
 
     def _show_game(self) -> None:
-        """Not if the mail named another, or a next try without the number would land in this one."""
+        """Adds the board to the answer, unless the mail named another game: a reply would then act on the
+        wrong one.
+        """
         work = self._work
-        if work.game and self._reading.games_named <= {work.game.id}:
+        if work.game and self._read.games_named <= {work.game.id}:
             following.show(work, work.game.id)
 
     def _show_invitation(self) -> None:
-        """Again, so that a reply to this answer can still accept it."""
+        """Adds an invitation that is still open to the answer, so that a reply to that can accept it."""
         work, invitation = self._work, self._work.invitation
-        if self._shown.is_of_a_tournament and not work.answer.games:
-            work.answer.notice.tournament_id = work.answer.notice.tournament_id or self._shown.tournament_id
-        if invitation is None or not terms.is_open(
+        if self._shown.is_only_a_topic and not work.answer.games:
+            work.answer.notice.topic = work.answer.notice.topic or self._lasting(self._shown.topic)
+        if invitation is None or not invitations.is_open(
             work.db, invitations.get(work.db, invitation.id), work.now
         ):
             return
-        if (
-            invitation.id in invitations.open_ids(work.db, self._requester.address)
-            or self._shown.invitation_id
-        ):
+        if self._shown.invitation_id or invitation.id in invitations.open_ids(work.db, work.address):
             work.answer.notice.invitation = invitation
 
 
-_ANSWERS = ("accept", "decline")
-_NOT_FOR_THE_OPPONENT = {"preview", "if", "seek", "block", "leave", "tournament"}  # the words around these
 _CHECK_THE_BOARD = msg(
     "The mail that you answered may not show the game as it stands, so check the board below."
 )
 
 
-def _chosen(request: Request, answer: Command) -> list[StoredCommand]:
+def _picked(request: Request, answer: Command) -> list[StoredCommand]:
     count = len(request.readings)
     number = int(answer.arguments) if answer.arguments else 1 if count == 1 else 0
     if not 1 <= number <= count:
@@ -324,24 +384,15 @@ def _chosen(request: Request, answer: Command) -> list[StoredCommand]:
     return request.readings[number - 1]
 
 
-def _after_news(tournament_id: int) -> Message:
-    """An "OK" or a "thanks" to a tournament's mail is no fault."""
-    return msg(
-        "Thank you. Nothing has been changed, and a reply does not reach the organiser. "
-        'For the table, reply "standings {number}", and for all commands, "help".',
-        number=tournament_id,
-    )
-
-
-def _advice(reading: Reading) -> Message:
+def _advice(read: ReadMail) -> Message:
     """For a mail that asks nothing of the server."""
-    if reading.meaning.topic is Topic.LEGALITY:
+    if read.meaning.concern is Concern.LEGALITY:
         return msg(
             "You seem to be thinking about a turn, so nothing was played. "
             "To play one, send it on a line of its own. "
             'To see the board after it first, write "preview" before it. For all legal turns, reply "moves".'
         )
-    match reading.asked:
+    match read.asked:
         case Asked.INVITATION:
             return msg(
                 "Your mail does not say whether you will play. "
@@ -355,7 +406,7 @@ def _advice(reading: Reading) -> Message:
             return msg("Your mail does not answer the question.")
     found = (
         msg("There is no turn and no command in your mail.")
-        if reading.lines
+        if read.lines
         else msg("There is no turn and no command: you typed nothing outside the quoted mail.")
     )
     return sentences(

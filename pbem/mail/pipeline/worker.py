@@ -5,16 +5,18 @@ from contextlib import suppress
 from random import Random, SystemRandom
 
 from pbem.clock import Clock
+from pbem.db import Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
+from pbem.mail.feature import repertoire_of
 from pbem.mail.parse import incoming
-from pbem.mail.pipeline import reading
-from pbem.mail.pipeline.screening import Outcome, ReadTooEarly, Screening
-from pbem.play.time import uptime
+from pbem.mail.pipeline import reading, screening
+from pbem.mail.pipeline.screening import Outcome, ReadTooEarly
+from pbem.play import uptime
+from pbem.play.actions import erasure
+from pbem.play.queues import inbox
+from pbem.play.queues.inbox import State, StoredMail
 from pbem.settings import Settings
-from pbem.store import Database, StoreError
-from pbem.store.mail import erasure, inbox
-from pbem.store.mail.inbox import State, StoredMail
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ class InboxWorker:
         self, database: Database, settings: Settings, clock: Clock, chance: Random | None = None
     ) -> None:
         self._database = database
-        self._settings = settings
+        self._settings, self._repertoire = settings, repertoire_of(settings.features)
         self._clock = clock
         self._chance = chance or SystemRandom()
         self._crashed_on = 0  # the number of a mail
@@ -42,9 +44,9 @@ class InboxWorker:
                 with steps.peek() as db:
                     if (stored := inbox.take_next(db)) is None:
                         return False
-                    read = reading.read(db, incoming.parse(stored, self._settings.address))
+                    read = reading.read(db, incoming.parse(stored, self._settings.address), self._repertoire)
                 with steps.write() as db:
-                    outcome = Screening(db, read, self._settings, self._clock(), self._chance).handle()
+                    outcome = screening.handle(db, read, self._settings, self._clock(), self._chance)
         except ReadTooEarly:
             return True
         except Exception as error:

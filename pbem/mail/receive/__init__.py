@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from pbem.db import Connection
 from pbem.mail import keys
-from pbem.store import Connection
-from pbem.store.mail import inbox
-from pbem.store.mail.inbox import Arrival
+from pbem.play.queues import inbox
+from pbem.play.queues.inbox import Arrival
 
 LARGEST_MAIL = 10 * 1024 * 1024
 

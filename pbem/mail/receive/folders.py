@@ -19,15 +19,14 @@ from imapclient.exceptions import IMAPClientError
 
 from pbem.addresses import is_same_mailbox
 from pbem.clock import Clock
+from pbem.db import Connection, Database, StoreError, server
 from pbem.mail import keys
 from pbem.mail.parse import bounces, incoming
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.part_text import LONGEST_TEXT
 from pbem.mail.parse.phrases import any_of
 from pbem.mail.receive import LARGEST_MAIL, take_in
-from pbem.store import Connection, Database, StoreError
-from pbem.store.db import server
-from pbem.store.mail.inbox import Arrival, StoredMail
+from pbem.play.queues.inbox import Arrival, StoredMail
 
 _RECENT = timedelta(days=7)
 _BATCH = 50

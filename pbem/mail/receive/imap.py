@@ -11,14 +11,13 @@ from urllib.parse import unquote, urlsplit
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from pbem.backoff import Backoff
-from pbem.clock import Clock
+from pbem.clock import Backoff, Clock
+from pbem.db import Database
 from pbem.mail.blame import masked, tidied
 from pbem.mail.receive.folders import Folder, Session
-from pbem.play.time.uptime import Pulse
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.uptime import Pulse
 from pbem.settings import is_loopback
-from pbem.store import Database
-from pbem.store.play.pauses import Cause
 
 _TIMEOUT_SECONDS = 60
 _BYTES_LITERAL = re.compile(r"""b(['"])(.*)\1""")  # imaplib puts the server's words into its errors so
@@ -51,7 +50,7 @@ class ImapPoller:
         self._on_stored = on_stored
         self._access_token = access_token
         self._session: Session | None = None
-        self._pulse = Pulse(database, Cause.IMAP, clock, every_seconds)
+        self._pulse = Pulse(database, PauseCause.IMAP, clock, every_seconds)
         self._backoff = Backoff(clock)
 
     def poll(self) -> bool:

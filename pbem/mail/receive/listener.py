@@ -10,12 +10,12 @@ from aiosmtpd.smtp import SMTP, Envelope, Session
 
 from pbem.addresses import is_same_mailbox
 from pbem.clock import Clock
+from pbem.db import Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail.receive import take_in
 from pbem.mail.receive.sessions import Limits, LmtpSession, SmtpSession
+from pbem.play.queues.inbox import Arrival
 from pbem.settings import Settings, SettingsError
-from pbem.store import Database, StoreError
-from pbem.store.mail.inbox import Arrival
 
 _TRY_LATER = "451 4.3.0 The mail was not stored. Please try again later"
 

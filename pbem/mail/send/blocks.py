@@ -9,9 +9,9 @@ import notation
 from notation import Picture, Side
 from notation.diagram import trays
 from notation.messages import Message
-from pbem.messages import game_status
-from pbem.messages.report import Diagram, Link, ReadyReply, Table
-from pbem.play.game_status import GameView
+from pbem.play.notices import status_words
+from pbem.play.notices.game_status import GameView
+from pbem.play.report import Diagram, Link, ReadyReply, Table
 
 
 class Tone(StrEnum):
@@ -98,14 +98,14 @@ def board(diagram: Diagram, view: GameView | None, has_legend: bool) -> Board:
         seats.append(
             Seat(
                 side,
-                game_status.seat(view, side) if view else side.label,
+                status_words.seat(view, side) if view else side.label,
                 list(zip((tray.heading for tray in pictured), widths, strict=True)),
                 [
-                    game_status.shelf(each)
+                    status_words.shelf(each)
                     for each in shelves
                     if any(thing.shows_name for thing in each.things)
                 ],
-                list(map(game_status.shelf, shelves)),
+                list(map(status_words.shelf, shelves)),
             )
         )
     picture = trays.with_trays(

@@ -1,18 +1,44 @@
-"""Mail to the contact as a MIME message. It has no key, since a reply to it may go to a stranger."""
+"""Mail to the person who runs the server. It has no key, since a reply to it may go to a stranger."""
 
+from datetime import datetime, timedelta
 from email.headerregistry import Address
 from email.utils import format_datetime
 from hashlib import sha256
 from html import escape
 
+from notation.messages import verbatim
 from pbem.addresses import as_sent
+from pbem.db import Connection
 from pbem.mail import keys
 from pbem.mail.send import mime
-from pbem.play import notices
-from pbem.play.club import ForTheContact
-from pbem.play.notices import Kind
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.accounts.quotas import Quota
+from pbem.play.events import Event
+from pbem.play.notices import notices, post
+from pbem.play.notices.notices import MailKind, Notice
+from pbem.play.notices.post import Outgoing
+from pbem.play.queues.outbox import QueuedMail
+from pbem.play.report import Report
 from pbem.settings import Settings
-from pbem.store.mail.outbox import QueuedMail
+
+
+class ForTheContact(Event):
+    """A whole mail to the person who runs the server. Like the log, it is in English."""
+
+    subject: str
+    text: str
+    reply_to: str | None = None
+
+    def report(self) -> Report:
+        return Report([verbatim(self.text)], verbatim(self.subject))
+
+
+FORWARDS = Quota("postmaster's mail", 20, timedelta(days=1), is_shared=True)
+
+
+def write(db: Connection, contact: str, mail: ForTheContact, now: datetime) -> None:
+    """It goes out whatever that address has asked for as a player's, such as no mail or a digest."""
+    post.queue(db, [Outgoing([Mailbox(contact)], Notice(events=[mail]))], now)
 
 
 def loop_mark(settings: Settings) -> str:
@@ -38,7 +64,7 @@ def build(queued: QueuedMail, settings: Settings) -> bytes:
         "Auto-Submitted": "auto-generated",
         "X-Auto-Response-Suppress": "All",
         "X-Loop": loop_mark(settings),
-        "X-PBEM-Kind": Kind.INFO.value,
+        "X-PBEM-Kind": MailKind.INFO.value,
     }
     return mime.build(headers, text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
 

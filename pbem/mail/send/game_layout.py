@@ -1,27 +1,22 @@
 """The part of a mail that shows a game: a line on what happened, the board, and then what to do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from notation import Side
 from notation.messages import Message, msg, sentences
 from pbem.mail.send import blocks
 from pbem.mail.send.blocks import Block, Paragraph, PlayLink, Rows, Tone
-from pbem.messages import events, game_status, games
-from pbem.messages.report import Diagram, Link
-from pbem.play import events as e
-from pbem.play.events import Ending, Event, GameEvent
-from pbem.play.game_status import GameView
-from pbem.store.play.games import Status
-
-# The sentence on how the game stands says no less than these.
-_PLAIN_ENDINGS = (
-    Ending.RESIGNED,
-    Ending.OUT_OF_TIME,
-    Ending.DRAW_ACCEPTED,
-    Ending.DRAW_CLAIMED,
-    Ending.DECIDED,
+from pbem.play.events import Event, Placement
+from pbem.play.games import game_words
+from pbem.play.games.events import (
+    GameEvent,
+    OfferMade,
+    TurnPlayed,
 )
+from pbem.play.notices import status_words
+from pbem.play.notices.game_status import GameView
+from pbem.play.report import Diagram, Link
 
 
 @dataclass
@@ -33,29 +28,26 @@ class GameLayout:
     after_button: list[Block] = field(default_factory=list)
 
 
-def is_beside_the_board(event: Event) -> bool:
-    """Other events have reports of their own, which come before it."""
-    return isinstance(event, GameEvent | e.WordsLeftOut | e.LimitAhead | e.Missed)
-
-
 def arrange(view: GameView, happened: list[Event], is_for_newcomer: bool) -> GameLayout:
     game, layout = view.game, GameLayout(button=_button(view))
-    news, talk, asides = _sorted(view, happened)
+    news, talk, asides = (
+        _told(view, happened, each) for each in (Placement.NEWS, Placement.TALK, Placement.ASIDE)
+    )
     if not game.is_running:
-        news.insert(0, game_status.result(game))
+        news.insert(0, status_words.result(game))
     layout.above = [Paragraph(sentences(*news))] if news else []
-    layout.above += map(Rows, game_status.asked_for(view))
+    layout.above += map(Rows, status_words.asked_for(view))
     layout.board = list(_board(view, is_for_newcomer))
-    is_told = any(isinstance(event, e.TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
-    if not view.preview and (last := game_status.last_turn(view, is_told)):
+    is_told = any(isinstance(event, TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
+    if not view.preview and (last := status_words.last_turn(view, is_told)):
         layout.board.append(Paragraph(last, Tone.SMALL))
     layout.below = [Paragraph(words, Tone.TALK) for words in talk]
     if view.reader is not None and game.is_running:
-        made = [events.report(each, view).paragraphs[0] for each in happened if isinstance(each, e.OfferMade)]
-        choices = game_status.choices(view, view.reader, made[-1] if made else None)
+        made = [each.tell(game, view.reader) for each in happened if isinstance(each, OfferMade)]
+        choices = status_words.choices(view, view.reader, made[-1] if made else None)
         place = layout.above if made and not news else layout.below  # the offer is then the news
         place += (Paragraph(words, Tone.NOTICE) for words in choices)
-        if view.waits_for_reader and (deadline := game_status.deadline(view)):
+        if view.waits_for_reader and (deadline := status_words.deadline(view)):
             layout.below.append(Paragraph(deadline))
     layout.after_button = [Paragraph(words, Tone.SMALL) for words in asides]
     return layout
@@ -70,31 +62,21 @@ def closing(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
             yield msg('For another game with the colours swapped, reply "rematch".')
     elif view.reader is None:
         yield sentences(
-            games.standing(game), msg('To stop watching, reply "unwatch {number}".', number=game.id)
+            game_words.standing(game), msg('To stop watching, reply "unwatch {number}".', number=game.id)
         )
     else:
-        yield from game_status.how_to_move(view, is_for_newcomer)
+        yield from status_words.how_to_move(view, is_for_newcomer)
 
 
-def _sorted(view: GameView, happened: list[Event]) -> tuple[list[Message], list[Message], list[Message]]:
-    """The news, people's words, and asides. What the rest of the mail says anyway is left out."""
-    game, news, talk, asides = view.game, list[Message](), list[Message](), list[Message]()
-    for event in happened:
-        told = events.report(event, view).paragraphs
-        match event:
-            case e.Said():
-                talk += told
-            case e.GameStarted() | e.RatingsChanged() | e.LinesTried() | e.WordsLeftOut() | e.LimitAhead():
-                asides += [sentences(*told)]
-            case e.GameEnded(ending) if ending in _PLAIN_ENDINGS and not game.is_running:
-                pass
-            case e.OfferMade(_, offer) if offer == game.offer:
-                pass
-            case e.Reminded() if game.clock:
-                pass
-            case _:
-                news += told
-    return news, talk, asides
+def _told(view: GameView, happened: Sequence[Event], placement: Placement) -> list[Message]:
+    """Returns the sentences for one place in the mail, without those that the rest of it implies."""
+    told: list[Message | None] = []
+    for event in (each for each in happened if each.placement is placement):
+        if not isinstance(event, GameEvent):
+            told += event.report().paragraphs
+        elif not event.is_implied(view.game):
+            told.append(event.tell(view.game, view.reader))
+    return list(filter(None, told))
 
 
 def _board(view: GameView, is_for_newcomer: bool) -> Iterator[Block]:
@@ -119,6 +101,5 @@ def _button(view: GameView) -> Link | PlayLink | None:
         return PlayLink(msg("Make your move"), view)
     if view.reader is not None and game.offer_for(view.reader):
         return PlayLink(msg("Give your answer"), view)
-    if game.status is Status.FINISHED and game.ply:
-        return Link(msg("See where the game turned"), f"/games/{game.id}#review")
+
     return None

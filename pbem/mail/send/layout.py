@@ -1,18 +1,19 @@
 """Arranges a notice as first words and blocks, which the text and the HTML template both show."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import notation
-from notation.messages import Message, all_of, msg, sentences, shortened
-from pbem.mail.commands import VERBS
-from pbem.mail.send import blocks, game_layout
+from notation.messages import Message, all_of, msg, shortened
+from pbem.mail.feature import Repertoire
+from pbem.mail.send import blocks, game_layout, guide, headlines, questions
 from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
-from pbem.messages import events, game_status, games, guide, headlines, questions, refusals
-from pbem.messages.report import Link, Report
-from pbem.play.events import Introduced
-from pbem.play.game_status import GameView
-from pbem.play.notices import Kind, Notice
+from pbem.play.events import Placement
+from pbem.play.games import game_words
+from pbem.play.notices import status_words
+from pbem.play.notices.game_status import GameView
+from pbem.play.notices.notices import MailKind, Notice
+from pbem.play.report import Link, Report
 
 _LONGEST_SHOWN = 44  # of a `say` that was carried out
 MOST_BOARDS = 20  # in one mail, as Gmail cuts off HTML that is over 100 KB
@@ -26,6 +27,7 @@ class Layout:
     subline: Message | None = None
     blocks: list[Block] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict)  # from features
 
     @property
     def opening(self) -> list[Message]:
@@ -34,37 +36,51 @@ class Layout:
         return [self.headline, *(each.words for each in said if each.tone is not Tone.SMALL)]
 
 
-def arrange(notice: Notice, is_for_newcomer: bool = True) -> Layout:
-    if notice.parts:
-        return _several(notice)
-    view, reports = notice.view, _reports(notice)
-    layout = Layout(_subject(notice, reports), _headline(notice, reports), links=_links(notice))
+def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True) -> Layout:
+    """Lays a notice out, with what the features add to it."""
+    additions = list(filter(None, (feature.addition(notice) for feature in repertoire.features)))
+    reports = [] if notice.parts else _reports(notice, repertoire)
+    layout = (
+        _several(notice, repertoire, additions)
+        if notice.parts
+        else _single(notice, reports, additions, is_for_newcomer)
+    )
+    layout.blocks += _small(_carried_out(notice))
+    layout.links = [*(link for each in additions for link in each.links), *_links(notice)]
+    layout.headers = {name: value for each in (*reports, *additions) for name, value in each.headers.items()}
+    return layout
+
+
+def _single(notice: Notice, reports: list[Report], additions: list[Report], is_for_newcomer: bool) -> Layout:
+    """Lays out a notice that shows at most one game."""
+    view, layout = notice.view, Layout(_subject(notice, reports), _headline(notice, reports))
     if notice.refusal:
         layout.blocks += _refusal(notice)
     layout.blocks += _told(reports, view, is_for_newcomer)
-    layout.blocks += (Paragraph(words, Tone.TALK) for words in _introduction(notice))
+    talk = (event.report() for event in notice.events if event.placement is Placement.TALK and not view)
+    layout.blocks += (Paragraph(words, Tone.TALK) for report in talk for words in report.paragraphs)
     layout.blocks += map(Rules, notice.rules)
-    button = next((Button(report.button) for report in reversed(reports) if report.button), None)
+    button = next(
+        (Button(report.button) for report in reversed([*additions, *reports]) if report.button), None
+    )
     has_diagrams = any(report.diagrams for report in reports)
-    small_print = [words for report in reports for words in report.small_print]
+    small_print = [words for report in (*additions, *reports) for words in report.small_print]
     layout.subline = headlines.under_game(view) if view else None
     if view and (view.game.is_running or not has_diagrams):
-        game = game_layout.arrange(
-            view, list(filter(game_layout.is_beside_the_board, notice.events)), is_for_newcomer
-        )
+        game = game_layout.arrange(view, notice.events, is_for_newcomer)
         if has_diagrams:  # the button belongs to those
             layout.blocks += filter(None, [button, Paragraph(msg("The board as it stands"), Tone.HEADING)])
         layout.blocks += [*game.above, *game.board, *game.below]
         if not (has_diagrams and button):
             layout.blocks += filter(None, [button or (Button(game.button) if game.button else None)])
         layout.blocks += [*_small(game_layout.closing(view, is_for_newcomer)), *game.after_button]
-        small_print += filter(None, [game_status.turns_so_far(view)])
+        small_print += filter(None, [status_words.turns_so_far(view)])
     elif button:
         layout.blocks.append(button)
     layout.blocks += (
         Rows(table) for report in reports if report.diagrams and not view for table in report.tables
     )
-    layout.blocks += _small([*small_print, *_carried_out(notice)])
+    layout.blocks += _small(small_print)
     return layout
 
 
@@ -72,33 +88,27 @@ def _small(paragraphs: Iterable[Message]) -> list[Block]:
     return [Paragraph(words, Tone.SMALL) for words in paragraphs]
 
 
-def _reports(notice: Notice) -> list[Report]:
-    """All that a mail says, apart from a refusal and its game."""
-    reports = [
-        events.report(event, notice.view)
-        for event in notice.events
-        if not (isinstance(event, Introduced) or (notice.view and game_layout.is_beside_the_board(event)))
-    ]
+def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
+    """Returns all that a mail says, apart from a refusal, people's words and its game."""
+    apart = [Placement.FIRST] if notice.view else [Placement.FIRST, Placement.NEWS, Placement.ASIDE]
+    reports = [event.report() for event in notice.events if event.placement in apart]
+    if notice.view:
+        reports = [
+            replace(each, tables=(), button=None) if each.gives_way_to_board else each for each in reports
+        ]
+    if guide.Welcomed() in notice.events:
+        reports.append(guide.first_steps(repertoire.tips))
     if notice.question:
-        summaries = {name: verb.summary for name, verb in VERBS.items() if verb.summary}
-        reports.append(questions.ask(notice.question, summaries, is_repeated=notice.kind is not Kind.CONFIRM))
+        summaries = {name: verb.summary for name, verb in repertoire.verbs.items() if verb.summary}
+        reports.append(questions.ask(notice.question, summaries, is_repeated=notice.kind != MailKind.CONFIRM))
     if notice.shows_help:
-        reports.append(guide.help_(_commands(about_a_game=True), _commands(about_a_game=False)))
+        reports.append(guide.help_(repertoire))
     if notice.rules:
         titles = all_of(notation.GAMES[name].title for name in notice.rules)
         reports.append(Report([], msg("The rules of {games}", games=titles)))
     if notice.invitation:
         reports.append(questions.invite(notice.invitation))
     return reports
-
-
-def _commands(about_a_game: bool) -> list[tuple[Message, Message]]:
-    return [
-        # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
-        (msg("- {usage}", usage=verb.usage or verb.name), sentences(verb.summary, verb.details))
-        for verb in VERBS.values()
-        if verb.summary and verb.is_about_a_game == about_a_game
-    ]
 
 
 def _told(reports: list[Report], view: GameView | None, has_legend: bool) -> Iterator[Block]:
@@ -116,17 +126,11 @@ def _told(reports: list[Report], view: GameView | None, has_legend: bool) -> Ite
 
 def _refusal(notice: Notice) -> Iterator[Block]:
     if notice.refusal:
-        yield Paragraph(refusals.explain(notice.refusal), Tone.NOTICE)
+        yield Paragraph(notice.refusal.explain(), Tone.NOTICE)
     if notice.lines_read:
         yield LinesRead(notice.lines_read)
     if notice.lines_read[1:]:
         yield Paragraph(msg("None of these lines was carried out."), Tone.SMALL)
-
-
-def _introduction(notice: Notice) -> Iterator[Message]:
-    for event in notice.events:
-        if isinstance(event, Introduced):
-            yield from events.report(event, None).paragraphs
 
 
 def _carried_out(notice: Notice) -> Iterator[Message]:
@@ -139,7 +143,7 @@ def _carried_out(notice: Notice) -> Iterator[Message]:
 
 def _subject(notice: Notice, reports: list[Report]) -> Message:
     if notice.view:
-        return games.title(notice.view.game, notice.view.game.subject_names)
+        return game_words.title(notice.view.game, notice.view.game.subject_names)
     otherwise = msg("Nothing was done") if notice.refusal else msg("The answer to your mail")
     return next(filter(None, (report.subject for report in reversed(reports))), otherwise)
 
@@ -161,42 +165,44 @@ def _links(notice: Notice) -> list[Link]:
     if not variant:
         return [Link(msg("All games, and the rules"), "/")]
     rules = Link(msg("The rules of {game}", game=notation.GAMES[variant].title), f"/rules/{variant}")
-    if notice.view:
-        return [Link(msg("See this game on the web"), f"/games/{notice.view.game.id}"), rules]
-    return [Link(msg("Learn it on the web"), f"/learn/{variant}"), rules]
+    return (
+        [Link(msg("See this game on the web"), f"/games/{notice.view.game.id}"), rules]
+        if notice.view
+        else [rules]
+    )
 
 
-def _several(notice: Notice) -> Layout:
-    """A digest, or the reminders or the receipts of several games. Only a game that waits gets its board."""
+def _several(notice: Notice, repertoire: Repertoire, additions: list[Report]) -> Layout:
+    """Lays out a notice about several games. Only a game that waits gets its board."""
     headline = headlines.of_several(notice)
-    layout = Layout(headline, headline, links=_links(notice))
+    layout = Layout(headline, headline)
     waiting = [part.view for part in notice.parts if part.view and part.tells_to_move]
     if waiting[1:]:
         how = msg(
             'One reply can move in them all. Give each game a line that starts with its number, as in "game '
             '{number}: {turn}".',
             number=waiting[0].game.id,
-            turn=game_status.example(waiting[0].game),
+            turn=status_words.example(waiting[0].game),
         )
         layout.blocks.append(Paragraph(how))
     for part in notice.parts[:_MOST_PARTS]:
-        layout.blocks += _part(part, has_board=part.view in waiting[:MOST_BOARDS])
+        layout.blocks += _part(part, repertoire, has_board=part.view in waiting[:MOST_BOARDS])
     if len(notice.parts) > _MOST_PARTS:
         layout.blocks.append(Paragraph(msg('There are more. For a list of all your games, reply "games".')))
-    if notice.kind is Kind.DIGEST:
-        layout.blocks += _small([msg('To get each turn as it is played, reply "digest off".')])
+    layout.blocks += _small(words for each in additions for words in each.small_print)
+
     return layout
 
 
-def _part(part: Notice, has_board: bool) -> Iterator[Block]:
+def _part(part: Notice, repertoire: Repertoire, has_board: bool) -> Iterator[Block]:
     if part.view is None:
-        reports = _reports(part)
+        reports = _reports(part, repertoire)
         yield Paragraph(_headline(part, reports), Tone.HEADING)
         yield from _told(reports, None, has_legend=False)
         yield from (Button(report.button) for report in reports if isinstance(report.button, Link))
         return
     game = game_layout.arrange(part.view, part.events, is_for_newcomer=False)
-    yield Paragraph(games.title(part.view.game), Tone.HEADING)
+    yield Paragraph(game_words.title(part.view.game), Tone.HEADING)
     yield from [*game.above, *(game.board if has_board else []), *game.below]
     if game.button and has_board:
         yield Button(game.button)

@@ -8,10 +8,10 @@ from pbem.mail import keys
 from pbem.mail.parse import body, bounces, incoming
 from pbem.mail.parse.headers import Headers
 from pbem.mail.send import mime
-from pbem.play.people import tokens
+from pbem.play.queues import tokens
+from pbem.play.queues.inbox import StoredMail
+from pbem.play.queues.keys import Key, Scope, new_secret
 from pbem.settings import Settings
-from pbem.store.mail.inbox import StoredMail
-from pbem.store.mail.keys import Key, Scope, new_secret
 
 ADDRESS, MESSAGE_ID, REFERENCE_LINE = "the address", "the Message-ID", "the reference line"
 

@@ -1,27 +1,29 @@
 """Words and draws a queued notice for its reader, as a MIME message."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from email.headerregistry import Address
 from email.utils import format_datetime
 from urllib.parse import quote
 
 import notation
+from pbem import languages
 from pbem.addresses import as_sent
+from pbem.languages import Reader
 from pbem.mail import keys
+from pbem.mail.feature import repertoire_of
+from pbem.mail.send import guide
 from pbem.mail.send.blocks import Board, Paragraph, Tone
 from pbem.mail.send.layout import arrange
 from pbem.mail.send.mime import build
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.writing import Writer
-from pbem.messages import guide, languages
-from pbem.messages.languages import Reader
-from pbem.play import notices
-from pbem.play.archive import records
-from pbem.play.notices import Notice
-from pbem.play.people import tokens
-from pbem.play.time import zones
+from pbem.play.accounts import zones
+from pbem.play.games import records
+from pbem.play.notices import notices
+from pbem.play.notices.notices import Notice
+from pbem.play.queues import tokens
+from pbem.play.queues.outbox import QueuedMail
 from pbem.settings import Settings
-from pbem.store.mail.outbox import QueuedMail
 
 
 class Renderer:
@@ -36,15 +38,17 @@ class Renderer:
         settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
         language = notice.language if notice.language in languages.available() else settings.language
         reader = Reader(language or settings.language, zones.load(notice.zone))
-        layout = arrange(notice, queued.is_for_newcomer)
-        at = 0 if notice.kind is notices.Kind.INVITE else len(layout.blocks)  # they wrote nothing to go by
+        layout = arrange(notice, repertoire_of(settings.features), queued.is_for_newcomer)
+        at = (
+            0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
+        )  # they wrote nothing to go by
         layout.blocks[at:at] = _in_other_languages(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]
         picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
         message = build(
-            self._headers(notice, queued, layout.subject.say(reader)),
+            self._headers(notice, queued, layout.subject.say(reader), layout.headers),
             *Writer(settings, site_url, queued.key, reader).write(layout, picture_ids),
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
@@ -58,14 +62,16 @@ class Renderer:
         """As a process of its own, the worker has another PORT than the site."""
         return self._settings.url or queued.site_url or self._settings.site_url
 
-    def _headers(self, notice: Notice, queued: QueuedMail, subject: str) -> dict[str, str | None]:
+    def _headers(
+        self, notice: Notice, queued: QueuedMail, subject: str, added: Mapping[str, str]
+    ) -> dict[str, str | None]:
         own, key, game = self._settings.address, queued.key, notice.view and notice.view.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
             thread.append(notice.in_reply_to)
         site_url, token = self.site_url(queued), tokens.make(tokens.UNSUBSCRIBE, key)
         by_mail = f"mailto:{quote(own, safe='@')}?subject=stop%20{token}"
-        tournament_id = notice.tournament_id or (game and game.tournament_id)
+
         return {
             "From": str(Address(self._settings.name, addr_spec=own)),
             "To": as_sent(key.address),
@@ -81,10 +87,10 @@ class Renderer:
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
             # A bounce quotes this, which ties it to this mail where the envelope cannot.
             "X-PBEM-Bounce": tokens.make(tokens.BOUNCE, key),
-            "X-PBEM-Kind": notice.kind.value,
+            "X-PBEM-Kind": str(notice.kind),
             "X-PBEM-Game": str(game.id) if game else None,
-            "X-PBEM-FEN": game.fen if game else notice.exercise.fen if notice.exercise else None,
-            "X-PBEM-Tournament": str(tournament_id) if tournament_id else None,
+            **added,
+            **({"X-PBEM-FEN": game.fen} if game else {}),
         }
 
 

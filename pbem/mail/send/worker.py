@@ -4,23 +4,21 @@ import logging
 from datetime import datetime, timedelta
 
 from pbem.addresses import as_sent
-from pbem.backoff import LONGEST_PAUSE, Backoff
-from pbem.clock import Clock
+from pbem.clock import LONGEST_PAUSE, Backoff, Clock, retry_pause
+from pbem.db import Connection, Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.blame import Blame
 from pbem.mail.send import contact
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
-from pbem.play.actions import delivery
-from pbem.play.archive import records
-from pbem.play.people import accounts, subscriptions, tokens
+from pbem.play.actions import delivery, erasure, subscriptions
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.games import records
+from pbem.play.queues import outbox, tokens
+from pbem.play.queues.outbox import QueuedMail, State
 from pbem.settings import Settings
-from pbem.store import Connection, Database, StoreError
-from pbem.store.mail import outbox
-from pbem.store.mail.outbox import QueuedMail, State
-from pbem.store.play import pauses
-from pbem.store.play.pauses import Cause
 
 _LONGEST_PAUSE = timedelta(hours=1)  # for one mail that the relay puts off
 
@@ -88,9 +86,9 @@ class OutboxWorker:
         blame = fault.blame if isinstance(fault, DeliveryError) else None
         if blame is Blame.RELAY:
             if queued.attempts == 0:  # one that fails again and again may be the only one that does
-                pauses.begin(db, Cause.RELAY, now)
+                pauses.begin(db, PauseCause.RELAY, now)
         elif queued.is_relay_down and (fault is None or blame):
-            pauses.end(db, Cause.RELAY, now)
+            pauses.end(db, PauseCause.RELAY, now)
             outbox.make_all_due(db, now)
         state, due_at, note = _outcome(queued, fault, now)
         # A mail that failed for any other reason is still with us, and goes on stopping its reader's clock.
@@ -101,7 +99,7 @@ class OutboxWorker:
         if blame is Blame.RECIPIENT:
             subscriptions.count_bounce(db, queued.key)
         if queued.notice.get("is_last") and state is not State.WAITING:
-            accounts.forget_address(db, queued.key.address)
+            erasure.forget_address(db, queued.key.address)
         return state
 
 
@@ -115,8 +113,8 @@ def _outcome(
         return State.FAILED, now, without_secrets(fault)
     # A mail that stops a clock is never given up, or its game would stand still until the operator looks.
     is_old = queued.attempts > 0 and now >= queued.give_up_at and not queued.stops_a_clock
-    pause = timedelta(seconds=2 ** min(queued.attempts + 1, 20))
-    due_at = now + min(pause, LONGEST_PAUSE if fault.blame is Blame.RELAY else _LONGEST_PAUSE)
+    longest = LONGEST_PAUSE if fault.blame is Blame.RELAY else _LONGEST_PAUSE
+    due_at = now + retry_pause(queued.attempts + 1, longest=longest)
     note = f"{fault}\n{fault.words}" if fault.words and fault.words not in str(fault) else str(fault)
     is_final = fault.blame is Blame.RECIPIENT or (fault.blame.is_final and not queued.stops_a_clock)
     return State.FAILED if is_final or is_old else State.WAITING, due_at, note

@@ -11,17 +11,16 @@ from rich.cells import cell_len
 
 from notation import Likeness
 from notation.messages import Message, msg, sentences
-from pbem import resources
+from pbem import languages, resources
+from pbem.languages import Reader
 from pbem.mail.commands.turns import likeness
 from pbem.mail.parse import quotes
 from pbem.mail.send.blocks import Board, Paragraph, PlayLink
 from pbem.mail.send.layout import Layout
-from pbem.messages import languages
-from pbem.messages.languages import Reader
-from pbem.messages.report import Link, ReadyReply, Table
-from pbem.play.people import tokens
+from pbem.play.queues import tokens
+from pbem.play.queues.keys import Key
+from pbem.play.report import Link, ReadyReply, Table
 from pbem.settings import Settings
-from pbem.store.mail.keys import Key
 
 _WIDEST_HEADING = 12  # in Latin letters
 # Sorceries may lead a turn, and more tiles may follow it.

@@ -1,6 +1,6 @@
 """What a player's own lines mean: commands to act on, readings to ask about, or nothing for the server."""
 
-from pbem.mail.understanding.meaning import Asked, Meaning, Situation, Topic
+from pbem.mail.understanding.meaning import Asked, Concern, Meaning, Situation
 from pbem.mail.understanding.stages import understand
 
-__all__ = ["Asked", "Meaning", "Situation", "Topic", "understand"]
+__all__ = ["Asked", "Concern", "Meaning", "Situation", "understand"]

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import notation
-from pbem.mail.understanding.finding import Finding, command
+from pbem.mail.commands.general import NO, YES
+from pbem.mail.commands.turns import ACCEPT, DECLINE
+from pbem.mail.commands.verb import Command
+from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Asked, Situation
 from pbem.mail.understanding.sentences import (
@@ -18,8 +21,7 @@ from pbem.mail.understanding.sentences import (
     any_has,
     count_words,
 )
-from pbem.play.people.accounts import BOT_NAME
-from pbem.store.mail.requests import StoredCommand
+from pbem.play.accounts.accounts import BOT_NAME
 
 _PUTTING_OFF = (Role.POSTPONEMENT, Role.HESITATION)
 _BESIDE_AN_ANSWER = (*HARMLESS, Role.YES, Role.NO, Role.NEGATION, Role.AGREEING)
@@ -42,7 +44,7 @@ class _Sign:
 
 
 def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
-    sentences = [each for each in sentences if not each.command or each.command.verb.name in ("yes", "no")]
+    sentences = [each for each in sentences if not each.command or each.command.verb in (YES, NO)]
     if situation.asked is Asked.REQUEST and (choice := _choice(sentences, situation.offered)):
         return choice
     kinds = situation.kinds
@@ -71,7 +73,7 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
     if situation.asked is Asked.REQUEST and _ends_on_a_no(signs[-1], sentences):
         # A dropped request costs one mail, so the reasons for a no need not be understood.
         everything = [word for each in sentences for word in each.words if word not in each.named]
-        return Finding([command("no")], sentences, everything, is_sure=True)
+        return Finding([Command(NO)], sentences, everything, is_sure=True)
     if _answers_nothing(agreeing, loose):
         return None
     is_plain = len(agreeing) == len(signs) and not any(
@@ -81,13 +83,13 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
     if is_yes and any(word.holds(Role.NEGATION, Role.GAME) for word in loose):
         is_plain = False
     is_sure = is_plain and _is_beyond_irony(agreeing, sentences, situation.asked, kinds)
-    names = ("no", "yes") if situation.asked is Asked.REQUEST else ("decline", "accept")
-    return Finding([command(names[is_yes])], own, used, is_sure)
+    verbs = (NO, YES) if situation.asked is Asked.REQUEST else (DECLINE, ACCEPT)
+    return Finding([Command(verbs[is_yes])], own, used, is_sure)
 
 
 def is_loose_yes(findings: Sequence[Finding]) -> bool:
     """Whether all they hold is a yes, in other words than the "yes" or the number that was asked for."""
-    if [list(each.options) for each in findings] != [[command("yes")]]:
+    if [list(each.options) for each in findings] != [[Command(YES)]]:
         return False
     return not any("literal" in word.values(Role.YES) for word in findings[0].words)
 
@@ -232,7 +234,7 @@ def _answers_nothing(signs: list[_Sign], loose: list[Word]) -> bool:
     )
 
 
-def _choice(sentences: Sequence[Sentence], offered: Sequence[Sequence[StoredCommand]]) -> Finding | None:
+def _choice(sentences: Sequence[Sentence], offered: Sequence[Sequence[Command]]) -> Finding | None:
     """A sentence that is nothing but one of the numbers that were offered, as in "the second one".
 
     Where each choice is for another of our games, a game's name serves as its number.
@@ -263,5 +265,5 @@ def _choice(sentences: Sequence[Sentence], offered: Sequence[Sequence[StoredComm
                 [word for word in others if not word.has(*FRIENDLY)], *_RESERVATIONS, Role.NEGATION
             )
             used = [*sentence.words, *(word for word in others if word.has(Role.YES))]
-            return Finding([command(f"yes {number}")], [sentence], used, is_sure)
+            return Finding([Command(YES, str(number))], [sentence], used, is_sure)
     return None

@@ -6,12 +6,13 @@ from itertools import pairwise
 
 import notation
 from notation.typed import closest_spelling
-from pbem.mail.commands import VERBS, Command
+from pbem.mail.commands import Command
+from pbem.mail.commands.matchmaking import CHALLENGE, SEEK
 from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.sentences import Sentence, Word, any_has
-from pbem.play.people.accounts import BOT_NAME
-from pbem.play.refusals import Refusal
+from pbem.play.accounts.accounts import BOT_NAME
+from pbem.play.events import Refusal
 
 _PARTS = (Role.CHALLENGE, Role.BOT, Role.ANYONE, Role.GAME, Role.OPTION, Role.ADDRESS)
 _SMALL_WORDS = (Role.PREPOSITION, Role.POSTPOSITION, Role.OWNER)
@@ -95,7 +96,7 @@ def _options(words: Sequence[Word], is_for_the_bot: bool) -> Iterator[str]:
 
 
 def _read(start: str, game: str, options: list[str]) -> Iterator[Command]:
-    name, *who = start.split()
+    _, *who = start.split()
     with suppress(Refusal):  # such as a size for a game that has one board
-        if arguments := VERBS[name].read(" ".join([*who, game, *options])):
-            yield Command(VERBS[name], arguments)
+        if command := (CHALLENGE if who else SEEK).read(" ".join([*who, game, *options])):
+            yield command

@@ -6,15 +6,7 @@ from itertools import groupby, pairwise
 from notation.mentions import Kind
 from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.sentences import (
-    FRIENDLY,
-    POLITE,
-    Place,
-    Sentence,
-    Word,
-    any_has,
-    as_typed,
-)
+from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Place, Sentence, Word, any_has, as_typed
 
 
 def talk_in(sentences: Sequence[Sentence], findings: Sequence[Finding], lines: Sequence[str]) -> str:

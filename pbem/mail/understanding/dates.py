@@ -6,7 +6,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from notation.typed import fold
-from pbem.mail.understanding.finding import Finding, command
+from pbem.mail.commands.account import VACATION
+from pbem.mail.commands.verb import Command
+from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.sentences import Sentence, Word, any_has, cues_of
 
@@ -32,7 +34,7 @@ def find_vacation(sentences: Sequence[Sentence], today: date) -> list[Finding]:
 
 def _vacation(days: int, sentences: list[Sentence]) -> Finding:
     return Finding(
-        [command(f"vacation {days}")], sentences, [word for each in sentences for word in each.words]
+        [Command(VACATION, str(days))], sentences, [word for each in sentences for word in each.words]
     )
 
 

@@ -4,25 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from pbem.mail.commands import VERBS
 from pbem.mail.commands.reader import LONGEST_LINE
 
 _MOST_LINES, _MOST_WORDS = 200, 1600  # from the top; a quarter of that is read from the bottom
 _MOST_FROM_THE_MIDDLE = 21
 _WORD = re.compile(r"[A-Za-z]{1,12}|\S")
-# It starts with a newline, which lets the search skip from line to line.
-_LIKE_A_COMMAND = re.compile(
-    rf"\n((?:{'|'.join(VERBS)})\b.{{0,80}}|(?:[a-z]+,){{0,2}}[a-z@]{{1,2}}@?\d\S{{0,40}})(?=\n)",
-    re.IGNORECASE,
-)
+_LIKE_A_TURN = r"(?:[a-z]+,){0,2}[a-z@]{1,2}@?\d\S{0,40}"
 
 
-def excerpt(lines: Sequence[str]) -> tuple[list[str], bool]:
+def excerpt(lines: Sequence[str], verbs: Iterable[str]) -> tuple[list[str], bool]:
     """The lines to read, and whether they are all there is. What was not read might bear on a command."""
     top = _count_within(lines, _MOST_LINES, _MOST_WORDS)
     bottom = len(lines) - _count_within(reversed(lines[top:]), _MOST_LINES // 4, _MOST_WORDS // 4)
     middle = "\n".join(["", *lines[top:bottom], ""])
-    found = [match[1] for match in islice(_LIKE_A_COMMAND.finditer(middle), _MOST_FROM_THE_MIDDLE)]
+    # It starts with a newline, which lets the search skip from line to line.
+    like_a_command = re.compile(rf"\n((?:{'|'.join(verbs)})\b.{{0,80}}|{_LIKE_A_TURN})(?=\n)", re.IGNORECASE)
+    found = [match[1] for match in islice(like_a_command.finditer(middle), _MOST_FROM_THE_MIDDLE)]
     between = ["", *(each for line in found for each in (line, ""))] if top < bottom else []
     kept = [*lines[:top], *between, *lines[bottom:]]
     is_whole = not middle.strip() and all(len(line) <= LONGEST_LINE for line in kept)

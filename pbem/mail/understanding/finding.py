@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from pbem.mail.commands import VERBS, Command
+from pbem.mail.commands import Command
+from pbem.mail.commands.verb import Trait, Verb
 from pbem.mail.understanding.sentences import Sentence, Word
-from pbem.play.refusals import Refusal
+from pbem.play.events import Refusal
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,13 @@ class Finding:
     def is_exact(self) -> bool:
         return any(sentence.command for sentence in self.sentences)
 
-    def is_of(self, *names: str) -> bool:
-        return any(option.verb.name in names for option in self.options)
+    def is_of(self, *verbs: Verb) -> bool:
+        """Whether any of its options has one of the verbs."""
+        return any(option.verb in verbs for option in self.options)
+
+    def has(self, traits: Trait) -> bool:
+        """Whether any of its options has a verb with one of the traits."""
+        return any(option.verb.has(traits) for option in self.options)
 
     def taking_in(self, words: Collection[Word]) -> "Finding":
         return replace(self, words=[*self.words, *words])
@@ -29,9 +35,3 @@ class Finding:
     def joined(self, other: "Finding") -> "Finding":
         """With another that only says the same again."""
         return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
-
-
-def command(text: str, game: int | None = None) -> Command:
-    """A command from its exact form, such as `vacation off`."""
-    name, _, arguments = text.partition(" ")
-    return Command(VERBS[name], arguments, game if VERBS[name].is_about_a_game else None)

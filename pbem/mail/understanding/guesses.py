@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import notation
 from pbem.mail.commands import Command
-from pbem.mail.understanding import time_zones, tournaments
-from pbem.mail.understanding.finding import Finding, command
+from pbem.mail.commands.preferences import TIMEZONE
+from pbem.mail.commands.verb import Trait
+from pbem.mail.understanding import time_zones
+from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.letter import Letter
 from pbem.mail.understanding.lexicon import Cue, Role, keywords_in
 from pbem.mail.understanding.meaning import MOST_READINGS, Situation
@@ -20,7 +22,6 @@ from pbem.mail.understanding.sentences import (
     cues_of,
 )
 
-_SWITCHES = ("digest", "links")
 _MOST_SENTENCES = 8
 _MOST_WORDS_IN_A_CALL = 2  # such as "Argh. Again!", which needs no "please"
 
@@ -39,35 +40,39 @@ def guess(letter: Letter, situation: Situation) -> list[Finding]:
     if not (is_a_request or any_has(words, Role.QUESTION)):
         return []
     wishes = dict.fromkeys(
-        wish for each in said for clause in each.clauses for wish in _wishes(clause, letter)
+        wish for each in said for clause in each.clauses for wish in _wishes(clause, letter, situation)
     )
     options = [option for wish in wishes for option in _options(wish, said, situation)]
     options = [each for each in options if is_a_request or not each.verb.changes][:MOST_READINGS]
-    game = situation.game if situation.shows_a_game and not situation.is_exercise else None
+    game = situation.game if situation.shows_a_game and not situation.is_practice else None
     has_a_listener = game is not None and not (game.white.is_program or game.black.is_program)
     is_sure = len(options) == 1 and not (options[0].verb.changes or has_a_listener)
     return [Finding(options, said, words, is_sure)] if options else []
 
 
-def _wishes(clause: Sequence[Word], letter: Letter) -> Iterator[str]:
+def _wishes(clause: Sequence[Word], letter: Letter, situation: Situation) -> Iterator[str]:
     cues = {cue for cue, _ in cues_of(clause)}
     is_wanted = Cue.WANTING in cues
     is_negated = any(word.holds(Role.NEGATION) for word in clause if not word.has(Role.REQUESTING, *FRIENDLY))
     if any_has(clause, Role.POSTPONEMENT) or (any_has(clause, Role.PAST, Role.CONDITION) and not is_wanted):
         return
     for wish in keywords_in(" ".join(word.text for word in clause).split(), letter.occasions):
-        if wish in _SWITCHES:
+        if (verb := situation.verbs.get(wish.partition(" ")[0])) is None:
+            continue
+        if verb.has(Trait.SWITCH) and " " not in wish:
             yield f"{wish} {'off' if is_negated or Cue.ENDING in cues else 'on'}"
         elif not is_negated:
             yield wish
 
 
 def _options(wish: str, said: Sequence[Sentence], situation: Situation) -> list[Command]:
-    if wish == "timezone":
-        return [command(f"timezone {zone}") for zone in time_zones.named_in(said)[-1:]]
-    if wish in tournaments.OF_A_PLAYER:
-        return tournaments.options_for(wish, said, situation)
-    if wish in ("puzzle", "learn"):
+    for finder in situation.finders:
+        if (options := finder.options(wish, said, situation)) is not None:
+            return options
+    command = situation.command(wish)
+    if command.verb is TIMEZONE:
+        return [Command(TIMEZONE, zone) for zone in time_zones.named_in(said)[-1:]]
+    if command.verb.has(Trait.TAKES_GAME_NAME):
         games = [word.text for each in said for word in each.words if word.text in notation.GAMES]
-        return [command(" ".join([wish, *games[-1:]]))]
-    return [command(wish)]
+        return [Command(command.verb, "".join(games[-1:]))]
+    return [command]

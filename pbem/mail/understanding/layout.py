@@ -1,18 +1,13 @@
 """Tells a mail's greeting, sign-off and unmarked signature from what it has to say."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from notation.mentions import Kind
+from pbem.mail.commands.verb import Trait, Verb
 from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.sentences import POLITE, SECOND_THOUGHTS, Place, Sentence
 
-# These verbs also start the lines of a signature or a footer: "Timezone: CET", "Language teacher", "Review".
-_PERSONAL_DETAILS = ("language", "timezone")
-ALSO_LABELS = (
-    *(*_PERSONAL_DETAILS, "digest", "links", "review", "hint", "rematch", "puzzle", "learn"),
-    *("join", "leave", "climb", "standings", "tournaments"),
-)
 _CONTACT = re.compile(r"\d[\d ().-]{6,20}\d|\||〒|株式会社")
 _DATED = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d|\w@\w+\.")
 _HEADER = re.compile(r"\*?(?:from|to|cc|sent|date|subject):|-{3,}[^-]{5,200}-{3,}$", re.IGNORECASE)
@@ -22,14 +17,16 @@ _MOST_WORDS_IN_A_NAME = 4
 _LONGEST_UNSPACED_NAME = 6
 
 
-def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Collection[str]) -> None:
+def mark_places(
+    sentences: Sequence[Sentence], lines: Sequence[str], author: Collection[str], verbs: Mapping[str, Verb]
+) -> None:
     has_content = has_turn = is_signed = False
     footer_end, stamps = 0, set(_stamps(lines))
     for sentence in sentences:
         is_below_a_gap = not lines[sentence.lines.start - 1]
         if sentence.words and sentence.words[0].has(Role.POSTSCRIPT):
             is_signed, footer_end = False, 0
-        if has_content and _is_a_label(sentence, is_signed, has_turn):
+        if has_content and _is_a_label(sentence, verbs, is_signed, has_turn):
             sentence.place, sentence.command, sentence.fault = Place.SIGNATURE, None, None
         elif sentence.command:
             sentence.place = Place.AFTERWORD if is_signed else Place.BODY
@@ -59,15 +56,16 @@ def mark_places(sentences: Sequence[Sentence], lines: Sequence[str], author: Col
             sentence.named.clear()
 
 
-def _is_a_label(sentence: Sentence, is_signed: bool, has_turn: bool) -> bool:
-    """Phones start every line with a capital, so "Digest on" and "Timezone Tokyo" are still commands."""
+def _is_a_label(sentence: Sentence, verbs: Mapping[str, Verb], is_signed: bool, has_turn: bool) -> bool:
+    """Phones start every line with a capital, so "Links off" and "Timezone Tokyo" are still commands."""
     first, _, rest = sentence.text.partition(" ")
-    if not (first.rstrip(":：").lower() in ALSO_LABELS and first[0].isupper()):
+    verb = verbs.get(first.rstrip(":：").lower())
+    if not (verb and verb.has(Trait.LABEL) and first[0].isupper()):
         return False
     if sentence.fault:
         return is_signed or has_turn or any(word.is_unknown for word in sentence.words[1:])
     is_a_heading = not (rest and first.isalpha())
-    is_a_detail = is_signed and first.lower() in _PERSONAL_DETAILS
+    is_a_detail = is_signed and first.isalpha() and verb.has(Trait.PERSONAL_DETAIL)
     return bool(sentence.command) and (is_a_detail or (is_a_heading and (is_signed or has_turn)))
 
 

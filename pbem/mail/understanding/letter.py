@@ -8,19 +8,19 @@ import notation
 from notation import Side
 from notation.mentions import Kind
 from notation.typed import fold
-from pbem.mail.commands import VERBS
 from pbem.mail.commands.reader import Found, find_commands, unlinked
-from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.turns import DECLINE, MOVE
+from pbem.mail.commands.verb import Trait
 from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.mail.understanding.excerpt import excerpt
-from pbem.mail.understanding.layout import ALSO_LABELS, mark_places
+from pbem.mail.understanding.layout import mark_places
 from pbem.mail.understanding.lexicon import Lexicon, Occasion, Role, lexicon
 from pbem.mail.understanding.meaning import Asked, Situation
 from pbem.mail.understanding.mentions import mark_game_words
 from pbem.mail.understanding.sentences import SHORTEST_WRAPPED_LINE, Place, Sentence, goes_on, read_sentences
 from pbem.mail.understanding.subject import typed_subject
 from pbem.mail.understanding.tokens import split
-from pbem.store.play.games import StoredGame
+from pbem.play.games.games import StoredGame
 
 _GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
@@ -34,7 +34,7 @@ class Letter:
     game: StoredGame | None  # the one that it is about
     side: Side | None
     number: int | None  # that game's, if the mail names it
-    occasions: frozenset[Occasion]
+    occasions: frozenset[str]
 
     @property
     def said(self) -> list[Sentence]:
@@ -43,10 +43,10 @@ class Letter:
 
 def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Letter:
     """Raises `Refusal` for a mail with too many commands."""
-    body, is_whole = excerpt(typed)
+    body, is_whole = excerpt(typed, situation.verbs)
     subject, is_inherited = typed_subject(subject, situation)
-    if is_inherited and situation.tournament_id and not situation.game:
-        subject = ""  # it has the tournament's name, which is anyone's text
+    if is_inherited and situation.topic and not situation.game:
+        subject = ""  # it may have the topic's name, which is anyone's text
     lines = [subject, "", *map(unlinked, body)]
     rules = [situation.game.rules] if situation.game else list(notation.GAMES.values())
     author = set(re.findall(r"\w+", fold(situation.author).lower()))
@@ -54,8 +54,10 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
         _only_like_commands(lines, author, lexicon(situation.game and situation.game.variant), situation)
     )
     # Apart, so that a subject such as "Game 1" is no heading for the body.
-    found = find_commands(["", "", *lines[2:]], rules, prose)
-    titled = [each for each in find_commands(lines[:1], rules, prose) if each.command or each.fault]
+    found = find_commands(["", "", *lines[2:]], situation.verbs, rules, prose)
+    titled = [
+        each for each in find_commands(lines[:1], situation.verbs, rules, prose) if each.command or each.fault
+    ]
     number, is_clear = _game_number(lines, [*titled, *found], situation)
     game, side = (
         (situation.game, situation.side) if number is None else situation.find_game(number) or (None, None)
@@ -66,14 +68,14 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
     occasions = frozenset(_occasions(situation, game, number))
     words = lexicon(game and game.variant, occasions)
     sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
-    if Occasion.TOURNAMENT not in occasions and any(each.has(Role.TOURNAMENT) for each in sentences):
-        occasions |= {Occasion.TOURNAMENT}
+    if more := set(_occasions(situation, game, number, sentences)) - occasions:
+        occasions |= more
         words = lexicon(game and game.variant, occasions)
         sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
     for sentence in sentences:
         mark_game_words(sentence, words, game.position if game else None)
     in_body = [each for each in sentences if each.lines.start]
-    mark_places(in_body, lines, author)
+    mark_places(in_body, lines, author, situation.verbs)
     in_subject = [
         each for each in sentences if not each.lines.start and _counts(each, in_body, situation, is_inherited)
     ]
@@ -86,9 +88,11 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
     return Letter(lines, [*in_subject, *in_body], is_whole, game, side, number, occasions)
 
 
-def _occasions(situation: Situation, game: StoredGame | None, number: int | None) -> Iterator[Occasion]:
+def _occasions(
+    situation: Situation, game: StoredGame | None, number: int | None, sentences: Sequence[Sentence] = ()
+) -> Iterator[str]:
     is_in_a_game = situation.shows_a_game or number is not None
-    if situation.is_exercise:
+    if situation.is_practice:
         yield from (Occasion.EXERCISE, Occasion.SOLO) if game and game.is_running else [Occasion.SOLVED]
     elif game and is_in_a_game and not game.is_running:
         yield Occasion.FINISHED
@@ -96,14 +100,15 @@ def _occasions(situation: Situation, game: StoredGame | None, number: int | None
         yield Occasion.SOLO
     elif not is_in_a_game and situation.asked is Asked.NOTHING:
         yield Occasion.NO_GAME
-    if situation.tournament_id or (not is_in_a_game and situation.tournaments()):
-        yield Occasion.TOURNAMENT
+    for finder in situation.finders:
+        yield from finder.occasions(situation, is_in_a_game, sentences)
 
 
 def _only_like_commands(
     lines: list[str], author: set[str], words: Lexicon, situation: Situation
 ) -> Iterator[int]:
     """Lines such as "Say hi to Kim", the writer's own name, and "pass" or "cancel" as a way to say no."""
+    verbs = situation.verbs
     for index, line in enumerate(lines):
         tokens = [token.text for token in split(line[:40]) if token.text not in ".!"]
         if not tokens:
@@ -112,11 +117,12 @@ def _only_like_commands(
         roles = entry.roles
         is_a_no = situation.asked.name.lower() in roles.get(Role.NO, ()) and end == len(tokens)
         if is_a_no and situation.asked is not Asked.REQUEST:
-            is_a_no = tokens != ["decline"]
-        is_a_word = line.lower() in VERBS and VERBS[line.lower()].usage is None
+            is_a_no = tokens != [DECLINE.name]
+        is_a_word = line.lower() in verbs and verbs[line.lower()].usage is None
+        is_a_label = len(tokens) == 1 and tokens[0] in verbs and verbs[tokens[0]].has(Trait.LABEL)
         if (
             (is_a_word and any(goes_on(line, below, words) for below in lines[index + 1 : index + 2]))
-            or (len(tokens) == 1 and tokens[0] in ALSO_LABELS and _is_wrapped(lines[index - 1], line))
+            or (is_a_label and _is_wrapped(lines[index - 1], line))
             or Role.IDIOM in roles
             or is_a_no
             or _SUPPOSING.match(line)

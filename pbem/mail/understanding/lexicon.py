@@ -124,7 +124,6 @@ class Occasion(StrEnum):
     SOLO = auto()  # a puzzle, a lesson, or a running game against the bot
     EXERCISE = auto()  # a puzzle or a lesson
     SOLVED = auto()
-    TOURNAMENT = auto()  # the mail may be about one
 
 
 _ANSWERING = (Role.YES, Role.NO, Role.FAINT)
@@ -155,7 +154,7 @@ class Entry:
 
 
 class Lexicon:
-    def __init__(self, games: Sequence[notation.Game], occasions: Collection[Occasion]) -> None:
+    def __init__(self, games: Sequence[notation.Game], occasions: Collection[str]) -> None:
         self._root = _copy(_phrases())
         self._by_slip: dict[str, Term] = {}
         for lists, occasion in product(_languages().values(), sorted(occasions)):
@@ -227,7 +226,7 @@ class Lexicon:
 
 
 @cache
-def lexicon(variant: str | None, occasions: frozenset[Occasion] = frozenset()) -> Lexicon:
+def lexicon(variant: str | None, occasions: frozenset[str] = frozenset()) -> Lexicon:
     """With the words of one game, or of all where the game is not known."""
     return Lexicon([notation.GAMES[variant]] if variant else list(notation.GAMES.values()), occasions)
 
@@ -242,7 +241,7 @@ def cues_in(tokens: Sequence[str]) -> Iterator[tuple[Cue, int]]:
     return ((Cue(name), start) for name, start in _search(tokens, "cue"))
 
 
-def keywords_in(tokens: Sequence[str], occasions: Collection[Occasion]) -> Iterator[str]:
+def keywords_in(tokens: Sequence[str], occasions: Collection[str]) -> Iterator[str]:
     """What the words may ask for. Like cues, they are found inside longer phrases too."""
     for occasion in ("always", *sorted(occasions)):
         yield from (name for name, _ in _search(tokens, "keyword", occasion))

@@ -1,17 +1,19 @@
 """What goes into understanding a mail, and what comes out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
+from typing import Protocol
 
 from notation import Side
 from pbem.mail.commands import Command
-from pbem.play.people.confirmations import ENROL
-from pbem.play.refusals import Refusal
-from pbem.store.mail.requests import StoredCommand
-from pbem.store.play.games import StoredGame
-from pbem.store.play.tournaments import Tournament
+from pbem.mail.commands.verb import Trait, Verb
+from pbem.mail.understanding.finding import Finding
+from pbem.mail.understanding.sentences import Sentence
+from pbem.play.events import Refusal
+from pbem.play.games.games import StoredGame
+from pbem.play.topics import Topic
 
 MOST_READINGS = 5
 
@@ -20,7 +22,7 @@ class Asked(Enum):
     """The one question that the answered mail put."""
 
     NOTHING = auto()
-    INVITATION = auto()  # to a game or a tournament
+    INVITATION = auto()
     DRAW = auto()
     UNDO = auto()
     REQUEST = auto()  # a `confirm` mail, or a refusal with "Did you mean"
@@ -29,21 +31,25 @@ class Asked(Enum):
 @dataclass(frozen=True)
 class Situation:
     today: date
+    verbs: Mapping[str, Verb]  # that can be typed, by name
     # The game that the answered mail showed, as it stands now. For a mail that answers none, its likely game.
     game: StoredGame | None = None
     side: Side | None = None  # the writer's, in that game
     asked: Asked = Asked.NOTHING
-    offered: Sequence[Sequence[StoredCommand]] = ()  # the readings of a request
+    offered: Sequence[Sequence[Command]] = ()  # the readings of a request
     author: str = ""  # the writer's names: in From, and as a player
     is_reply: bool = True
     # One of the writer's games and their side in it, for a line that names it by number.
     find_game: Callable[[int], tuple[StoredGame, Side] | None] = lambda number: None
     is_game_guessed: bool = False  # the answered mail showed none
-    is_exercise: bool = False  # the game is a puzzle or a lesson
-    tournament_id: int | None = None  # that the answered mail, or its game, belongs to
-    # Those that are open or running, and the numbers of those that the writer is in. Few mails need them.
-    tournaments: Callable[[], Sequence[Tournament]] = tuple
-    entered: Callable[[], Collection[int]] = tuple
+    is_practice: bool = False  # the game is only a position to try turns on
+    topic: Topic | None = None  # that the answered mail, or its game, belongs to
+    finders: Sequence["WishFinder"] = ()
+
+    def command(self, text: str, game: int | None = None) -> Command:
+        """Returns a command from its exact form, such as `vacation off`."""
+        name, _, arguments = text.partition(" ")
+        return Command(self.verbs[name], arguments, game if self.verbs[name].is_about_a_game else None)
 
     @property
     def shows_a_game(self) -> bool:
@@ -53,11 +59,27 @@ class Situation:
     def kinds(self) -> set[str]:
         """The lists of `yes` and `no` that answer the question. Whether to join is an invitation too."""
         verbs = {each.verb for reading in self.offered for each in reading}
-        invites = {"invitation"} if verbs and verbs <= {"join", ENROL} else set()
+        invites = {"invitation"} if verbs and all(verb.has(Trait.JOINS) for verb in verbs) else set()
         return {"any", self.asked.name.lower(), *invites}
 
 
-class Topic(Enum):
+class WishFinder(Protocol):
+    """Finds a feature's commands in everyday words, where the word lists alone cannot."""
+
+    def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
+        """Returns the occasions whose word lists apply.
+
+        It is asked before and after the sentences are read.
+        """
+
+    def find(self, sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
+        """Returns what the sentences ask for."""
+
+    def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
+        """Returns the commands that a guessed verb may stand for, or None if the verb is not its own."""
+
+
+class Concern(Enum):
     """What a mail that asks nothing of the server seems to wonder about."""
 
     LEGALITY = auto()  # it only weighs or asks about a turn
@@ -77,5 +99,10 @@ class Meaning:
     readings: list[list[Command]] = field(default_factory=list)  # the likeliest first
     fault: Refusal | None = None
     words: str = ""  # what was typed for the opponent, without commands, turns, signature or sign-off
-    topic: Topic = Topic.OTHER
+    concern: Concern = Concern.OTHER
     is_loose_yes: bool = False  # it is an "OK" or the like, and not the word or number that was asked for
+
+    @property
+    def every_command(self) -> list[Command]:
+        """The commands, and those of every reading."""
+        return [each for commands in (self.commands, *self.readings) for each in commands]

@@ -14,7 +14,7 @@ from pbem.mail.commands.reader import Found
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.lexicon import Cue, Lexicon, Role, cues_in, spelt_out
 from pbem.mail.understanding.tokens import Token, split
-from pbem.play.refusals import Refusal
+from pbem.play.events import Refusal
 
 POLITE = (Role.GREETING, Role.HONORIFIC, Role.SIGN_OFF, Role.COURTESY, Role.NAME, Role.PUNCTUATION)
 FRIENDLY = (*POLITE, Role.FAREWELL, Role.PLEASANTRY, Role.POSTSCRIPT)

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import notation
 from notation.typed import fold
 from pbem.mail.commands.talk import SAY
+from pbem.mail.commands.turns import RESIGN
 from pbem.mail.parse.phrases import GAME_NUMBER
 from pbem.mail.understanding.letter import read_letter
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
-from pbem.play.refusals import Refusal
+from pbem.play.events import Refusal
 
 MOST_LINES = 400
 MOST_GAMES = 100
@@ -94,7 +95,7 @@ def understand_each(
         around = [line for run in remarks if run.under != number for line in ("", *run.lines)]
         if meaning.commands and (
             is_doubtful
-            or (idle and any(each.verb.name == "resign" for each in meaning.commands))
+            or (idle and any(each.verb is RESIGN for each in meaning.commands))
             or (around and understand([*own, *around], "", alone(number)).commands != meaning.commands)
         ):
             meaning = replace(meaning, commands=[], readings=[meaning.commands])

@@ -5,7 +5,10 @@ from dataclasses import replace
 from itertools import islice, product
 
 from pbem.mail.commands import Command
-from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.general import NO, YES
+from pbem.mail.commands.matchmaking import CHALLENGE, REMATCH
+from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, RESIGN, UNDO
+from pbem.mail.commands.verb import Risk, Trait
 from pbem.mail.understanding import doubts
 from pbem.mail.understanding.answers import find_answer, is_loose_yes
 from pbem.mail.understanding.challenges import find_challenge
@@ -15,17 +18,12 @@ from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.guesses import guess
 from pbem.mail.understanding.letter import Letter, read_letter
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Meaning, Situation, Topic
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Meaning, Situation
 from pbem.mail.understanding.sentences import Place, Sentence
 from pbem.mail.understanding.time_zones import find_time_zone
-from pbem.mail.understanding.tournaments import find_tournament_wishes
 from pbem.mail.understanding.turns import find_turn, names_a_turn
 from pbem.mail.understanding.wishes import find_regret, find_wishes
-from pbem.play.refusals import Refusal
-
-# These cannot be taken back, or their word is as likely to be talk or a signature. So they must stand alone.
-_FINAL = ("resign", "stop", "claim", "cancel", "block", "name", "revert", "leave")
-_ANSWERS = ("yes", "no", "accept", "decline")
+from pbem.play.events import Refusal
 
 
 def understand(lines: Sequence[str], subject: str, situation: Situation) -> Meaning:
@@ -42,12 +40,12 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     choices = product(*(each.options for each in findings))
     readings = [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
     if fault or not readings:
-        return Meaning(readings=readings, fault=fault, words=words, topic=_topic(letter, situation))
+        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(letter, situation))
     if len(readings) == 1 and _may_act(letter, findings, situation):
         return Meaning(readings[0], words=words, is_loose_yes=is_loose_yes(findings))
-    if any(each.is_of("yes", "no") for each in findings):  # to ask would only be to put the question again
+    if any(each.is_of(YES, NO) for each in findings):  # to ask would only be to put the question again
         return Meaning(
-            words=words, topic=Topic.THE_QUESTION if situation.asked is Asked.REQUEST else Topic.OTHER
+            words=words, concern=Concern.THE_QUESTION if situation.asked is Asked.REQUEST else Concern.OTHER
         )
     return Meaning(readings=readings, words=words)
 
@@ -61,15 +59,14 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
     ]
     turn = find_turn(said, letter.lines, game, letter.side, number)
     shows_a_game = game is not None and situation.is_reply
-    # What these take is not read again: "I resign from the tournament" resigns no game.
-    worded = [*find_tournament_wishes(said, situation, bool(turn)), *find_time_zone(said, bool(turn))]
+    # What these take is not read again, as a wish to resign from something else resigns no game.
+    worded = [each for finder in situation.finders for each in finder.find(said, situation, bool(turn))]
+    worded += find_time_zone(said, bool(turn))
     rest = _besides(said, worded)
     worded += [*find_vacation(rest, situation.today), *find_wishes(rest, bool(turn), situation, number)]
     if situation.asked is Asked.NOTHING:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
-        rest = _besides(
-            rest, [each for each in worded if each.is_of("learn", "puzzle", "rematch", "challenge")]
-        )
+        rest = _besides(rest, [each for each in worded if _names_what_to_play(each)])
         worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
     is_playing = game is not None and letter.side is not None and game.is_running
     if not (game and is_playing and game.position.side is letter.side):
@@ -78,7 +75,7 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
         has_moved = game and is_playing and game.has_moved(game.position.side.other)
         if (
             has_moved
-            and not (exact or situation.is_exercise)
+            and not (exact or situation.is_practice)
             and situation.asked is Asked.NOTHING
             and (regret := find_regret(said, number))
         ):
@@ -92,17 +89,24 @@ def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentenc
     return [each for each in sentences if each not in taken]
 
 
+def _names_what_to_play(finding: Finding) -> bool:
+    """Whether a finding's words could be mistaken for a challenge, as "teach me to play Vocare" could."""
+    return finding.is_of(REMATCH, CHALLENGE) or (
+        finding.has(Trait.TAKES_GAME_NAME) and finding.has(Trait.EASY_WISH)
+    )
+
+
 def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
     """Each verb once. Beside an order, what only asks to be shown something is left as talk."""
     findings = list(firm)
     gives_an_order = any(option.verb.changes for each in [*firm, *worded] for option in each.options)
     for each in worded:
         verb = each.options[0].verb
-        same = next((other for other in findings if other.is_of(verb.name)), None)
-        if same and verb.name not in _FINAL and not {*same.options}.isdisjoint(each.options):
+        same = next((other for other in findings if other.is_of(verb)), None)
+        if same and verb.risk is not Risk.FINAL and not {*same.options}.isdisjoint(each.options):
             findings[findings.index(same)] = same.taking_in(each.words)  # it only says that again
         is_talk = not verb.changes and (gives_an_order or firm)
-        is_regret = verb.name == "undo" and any(other.is_of(MOVE.name) for other in findings)
+        is_regret = verb is UNDO and any(other.is_of(MOVE) for other in findings)
         if not (same or is_talk or is_regret):
             findings.append(each)
     return findings
@@ -110,11 +114,12 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
 
 def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
     """Put the answer to the question that was asked among the other findings."""
-    bare = [each for each in findings if each.is_of("yes", "no")]
+    bare = [each for each in findings if each.is_of(YES, NO)]
     others = [each for each in findings if each not in bare]
     if situation.asked is Asked.NOTHING:
         return others or bare  # beside a command, a stray "Yes!" is only talk
-    matter = (situation.asked.name.lower(), *_ANSWERS)
+    offered = {Asked.DRAW: [DRAW], Asked.UNDO: [UNDO]}.get(situation.asked, [])
+    matter = (*offered, YES, NO, ACCEPT, DECLINE)
     if any(each.is_exact and each.is_of(*matter) for each in others):
         return others
     if situation.asked is not Asked.REQUEST:  # "a draw" is then part of the answer, and no new offer
@@ -122,18 +127,16 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
     answer = find_answer(said, situation)
     if answer is None:
         return others
-    for each in [
-        each for each in others if answer.is_of("yes", "accept") and _is_what_was_asked(each, situation)
-    ]:
+    for each in [each for each in others if answer.has(Trait.AGREES) and _is_what_was_asked(each, situation)]:
         others.remove(each)
         answer = answer.joined(each)
-    if situation.asked is Asked.INVITATION and (joins := [each for each in others if each.is_of("join")]):
-        if answer.is_of("accept"):  # but not of what was offered: "I'd like to join the ladder"
+    if situation.asked is Asked.INVITATION and (joins := [each for each in others if each.has(Trait.JOINS)]):
+        if answer.is_of(ACCEPT):  # but not of what was offered
             return [replace(each, is_sure=False) for each in others]
         others, answer = [each for each in others if each not in joins], replace(answer, is_sure=False)
     others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
     orders = [each for each in others if each.fault or each.options[0].verb.changes]
-    turn = next((each for each in orders if each.fault or each.is_of(MOVE.name)), None)
+    turn = next((each for each in orders if each.fault or each.is_of(MOVE)), None)
 
     if situation.asked is Asked.REQUEST and (turn or (orders and not bare)):
         given = turn or orders[0]
@@ -148,17 +151,16 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
 def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
     """Then it is part of the yes: "Yes, I want to drop out"."""
     asked = [[(each.verb, each.arguments) for each in reading] for reading in situation.offered]
-    if situation.asked is Asked.INVITATION and situation.tournament_id:
-        asked = [[("join", str(situation.tournament_id))]]
-    if finding.fault or finding.is_of(MOVE.name) or len(asked) != 1 or len(asked[0]) != 1:
+
+    if finding.fault or finding.is_of(MOVE) or len(asked) != 1 or len(asked[0]) != 1:
         return False
     (verb, arguments), meant = asked[0][0], finding.options[0]
-    return meant.verb.name == verb and meant.arguments in ("", arguments) and meant.game is None
+    return meant.verb is verb and meant.arguments in ("", arguments) and meant.game is None
 
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
     """A turn declines an offer by itself, so it agrees with a no and contradicts a yes."""
-    if answer.is_of("accept"):
+    if answer.is_of(ACCEPT):
         return replace(turn, options=[*turn.options, *answer.options], is_sure=False)
     whole = [each for each in answer.sentences if {*each.words} <= {*answer.words}]
     return replace(turn.taking_in(answer.words), sentences=[*turn.sentences, *whole])
@@ -178,18 +180,17 @@ def _standing_fault(letter: Letter, findings: list[Finding]) -> Refusal | None:
 
 
 def _may_act(letter: Letter, findings: list[Finding], situation: Situation) -> bool:
-    orders = [each for each in findings if each.options[0].verb.changes or each.is_of("yes", "no")]
-    if situation.is_exercise:  # where giving up only shows the solution
-        orders = [each for each in orders if not each.is_of("resign")]
+    orders = [each for each in findings if each.options[0].verb.changes or each.is_of(YES, NO)]
+    if situation.is_practice:  # where giving up only shows the solution
+        orders = [each for each in orders if not each.is_of(RESIGN)]
     if not all(each.is_sure for each in findings):
         return False
     if not orders:
         return True
     if not letter.is_whole or doubts.is_in_doubt(letter.sentences, findings):
         return False
-    is_of_an_offer = any(each.is_of("draw") for each in orders) or (
-        situation.asked in (Asked.DRAW, Asked.UNDO)
-        and any(each.is_of("accept", "decline") for each in orders)
+    is_of_an_offer = any(each.is_of(DRAW) for each in orders) or (
+        situation.asked in (Asked.DRAW, Asked.UNDO) and any(each.is_of(ACCEPT, DECLINE) for each in orders)
     )
     if is_of_an_offer and not doubts.has_only_small_talk(letter.sentences, findings):
         return False
@@ -203,12 +204,12 @@ def _is_final(command: Command, letter: Letter, situation: Situation) -> bool:
     game, side = letter.game, letter.side
     is_offered = situation.asked is Asked.DRAW or (game and side is not None and game.offer_for(side))
     may_end_the_game = is_offered or game is None or game.rules.repetitions_to_claim
-    return command.verb.name in _FINAL or (command.verb.name == "draw" and bool(may_end_the_game))
+    return command.verb.risk is Risk.FINAL or (command.verb is DRAW and bool(may_end_the_game))
 
 
-def _topic(letter: Letter, situation: Situation) -> Topic:
+def _concern(letter: Letter, situation: Situation) -> Concern:
     if names_a_turn(letter.said):
-        return Topic.LEGALITY
+        return Concern.LEGALITY
     about = (
         Role.YES,
         Role.NO,
@@ -220,4 +221,4 @@ def _topic(letter: Letter, situation: Situation) -> Topic:
         Role.ACKNOWLEDGEMENT,
     )
     is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in letter.said)
-    return Topic.THE_QUESTION if is_about_it else Topic.OTHER
+    return Concern.THE_QUESTION if is_about_it else Concern.OTHER

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from notation.typed import fold
-from pbem.mail.understanding.finding import Finding, command
+from pbem.mail.commands.preferences import TIMEZONE
+from pbem.mail.commands.verb import Command
+from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.sentences import HARMLESS, Place, Sentence, Word
-from pbem.play.refusals import UnknownZone
-from pbem.play.time import zones
+from pbem.play.accounts import zones
+from pbem.play.accounts.zones import UnknownZone
 
 _WRITTEN_OUT = re.compile(r"[a-z]+/[a-z_/-]+|(?:utc|gmt) ?[+-][0-9:]+(?:[.,][0-9]+)?", re.IGNORECASE)
 _BESIDE_A_ZONE = (*HARMLESS, Role.ZONE, Role.ZONE_WORD, Role.REQUESTING, Role.PREPOSITION, Role.POSTPOSITION)
@@ -39,7 +41,7 @@ def find_time_zone(sentences: Sequence[Sentence], has_turn: bool) -> list[Findin
             ]
             is_denied = any(word.holds(Role.NEGATION, Role.QUESTION, Role.OTHER_PERSON) for word in loose)
             if not loose or (has_noun and not (has_turn or is_denied)):
-                return [Finding([command(f"timezone {zone}")], [sentence], sentence.words, not loose)]
+                return [Finding([Command(TIMEZONE, zone)], [sentence], sentence.words, not loose)]
     return []
 
 

@@ -13,9 +13,9 @@ from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS
 from pbem.mail.understanding.sentences import as_typed
 from pbem.mail.understanding.turn_parts import CHANGES, Part, text_of
-from pbem.play.refusals import BadInput, Refusal
-from pbem.play.typed_turns import read_turn, split_number
-from pbem.store.play.games import StoredGame
+from pbem.play.events import BadInput, Refusal
+from pbem.play.games.games import StoredGame
+from pbem.play.games.typed_turns import read_turn, split_number
 
 
 @dataclass(frozen=True)

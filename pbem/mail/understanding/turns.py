@@ -13,9 +13,7 @@ from pbem.mail.commands.turns import MOVE, likeness
 from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS
-from pbem.mail.understanding.sentences import (
-    Sentence,
-)
+from pbem.mail.understanding.sentences import Sentence
 from pbem.mail.understanding.turn_candidates import Candidate, TurnReader
 from pbem.mail.understanding.turn_parts import (
     CHANGES,
@@ -26,7 +24,7 @@ from pbem.mail.understanding.turn_parts import (
     parts_in,
     text_of,
 )
-from pbem.store.play.games import StoredGame
+from pbem.play.games.games import StoredGame
 
 _MOST_PARTS = 8
 _NEARLY = (Likeness.MISTYPED, Likeness.PART)

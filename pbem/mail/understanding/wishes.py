@@ -1,25 +1,22 @@
 """Reads the commands that were put in other words: "I give up", "whose turn is it?", `resgin`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import notation
-from pbem.mail.commands import VERBS, Command
+from pbem.mail.commands import Command
+from pbem.mail.commands.account import BLOCK, UNBLOCK
+from pbem.mail.commands.matchmaking import REMATCH
 from pbem.mail.commands.reader import read_commands
-from pbem.mail.commands.turns import MOVE
-from pbem.mail.understanding.finding import Finding, command
+from pbem.mail.commands.turns import MOVE, RESIGN, STATUS, UNDO
+from pbem.mail.commands.verb import Risk, Trait, Verb
+from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role, is_slip
 from pbem.mail.understanding.meaning import Situation
 from pbem.mail.understanding.sentences import HARMLESS, POLITE, Place, Sentence, Word, any_has
-from pbem.play.refusals import Refusal
+from pbem.play.events import Refusal
 
-# The opponent can turn these down, so plain words are enough. The rest are asked, unless they only show.
-_OFFERS = ("draw", "undo")
-# Plain words are enough for these too, as they are easily put right. But their words are common in talk.
-_EASY = ("rematch", "language", "digest", "links", "review", "hint", "puzzle", "learn")
-_OF_A_GAME = ("rules", "puzzle", "learn")
-_ENDINGS = ("resign", "stop", "claim")
 _DENYING = (Role.NEGATION, Role.PAST, Role.CONDITION, Role.POSTPONEMENT, Role.RETRACTION)
 _WORDINGS = (Role.WISH, Role.HINT, Role.SUGGESTION)
 _MOST_IN_A_CLAUSE = 3
@@ -33,27 +30,28 @@ def find_wishes(
     shows_a_game = situation.game is not None and situation.is_reply
     games = [word.value(Role.GAME) for each in sentences for word in each.words if word.has(Role.GAME)]
     for sentence in sentences:
-        for text, word in _wishes(sentence, has_turn) if not sentence.command else ():
-            if has_turn and text in _ENDINGS and not _is_unmistakable(sentence):
+        for wish, word in _wishes(sentence, has_turn, situation) if not sentence.command else ():
+            if has_turn and wish.verb.risk is Risk.FINAL and not _is_unmistakable(sentence):
                 continue  # beside a turn it is talk, and a yes to the turn must not carry it out
-            if situation.is_exercise and text == "resign" and sentence.has(Role.CONTRAST, Role.SUPPOSING):
+            if situation.is_practice and wish.verb is RESIGN and sentence.has(Role.CONTRAST, Role.SUPPOSING):
                 continue  # nobody is asked before a solution is shown
             named = [*(each for each in word.text.split() if each in notation.GAMES), *games][:1]
-            if text in _OF_A_GAME:
+            text = str(wish)
+            if wish.verb.has(Trait.TAKES_GAME_NAME) and not wish.arguments:
                 text = " ".join([text, *named])
-            elif text == "rematch" and named:
+            elif wish.verb is REMATCH and named:
                 text = _rematch_in(named[0], situation)
-            elif text == "status" and not (shows_a_game or number):
+            elif wish.verb is STATUS and not (shows_a_game or number):
                 text = "games"
-            wish = command(text, number)
-            if wish.verb.name in _EASY:
+            wish = situation.command(text, number)
+            if wish.verb.has(Trait.EASY_WISH):
                 finding = _easy(wish, word, sentence)
                 earlier = found.get(text, finding)
                 found[text] = replace(earlier.joined(finding), is_sure=earlier.is_sure or finding.is_sure)
-            elif not wish.verb.changes or (situation.is_exercise and text == "resign"):  # for the solution
+            elif not wish.verb.changes or (situation.is_practice and wish.verb is RESIGN):  # for the solution
                 found.setdefault(text, Finding([wish], [sentence], sentence.words, True))
             else:
-                found.setdefault(text, Finding([wish], [sentence], [word], text in _OFFERS))
+                found.setdefault(text, Finding([wish], [sentence], [word], wish.verb.has(Trait.OFFER)))
     verbs = {text.partition(" ")[0] for text in found}
     if "help" in verbs:  # the rest are its topic, as in "how do I enter moves?"
         found.pop("moves", None)
@@ -65,7 +63,7 @@ def find_wishes(
         found.pop("resign", None)
     if "digest on" in found and (stop := found.pop("stop", None)):  # "Stop sending so many. One a day."
         found["digest on"] = replace(found["digest on"].joined(stop), is_sure=False)
-    return [*found.values(), *_slips(sentences)]
+    return [*found.values(), *_slips(sentences, situation.verbs)]
 
 
 def _rematch_in(variant: str, situation: Situation) -> str:
@@ -83,7 +81,7 @@ def _easy(wish: Command, word: Word, sentence: Sentence) -> Finding:
     return Finding([wish], [sentence], used if wish.verb.changes else sentence.words, is_sure)
 
 
-def _is_easy_wish(text: str, word: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+def _is_easy_wish(verb: Verb, word: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
     others = [each for each in clause if each is not word and not each.has(*HARMLESS, Role.REQUESTING)]
     at = clause.index(word)
     near = [each for each in others if each.comes_last == (clause.index(each) > at)]
@@ -91,15 +89,15 @@ def _is_easy_wish(text: str, word: Word, clause: list[Word], sentence: Sentence,
         return False
     if any_has(others, Role.CONDITION, Role.RETRACTION) or sentence.place is Place.AFTERWORD:
         return False
-    if text == "rematch" and sentence.has(Role.BOT, Role.ADDRESS):
+    if verb is REMATCH and sentence.has(Role.BOT, Role.ADDRESS):
         return False  # it may be another opponent, and so a challenge
     if has_turn and word.has(Role.HINT) and not sentence.has(Role.COURTESY):
         return False  # "English" is also a surname
     after = [each for each in clause[at:] if each in others and not each.comes_last and each.text != "?"]
-    if text in _OF_A_GAME and not all(each.has(Role.GAME, Role.AGREEING) for each in after):
+    if verb.has(Trait.TAKES_GAME_NAME) and not all(each.has(Role.GAME, Role.AGREEING) for each in after):
         return False  # "I want to learn Spanish"
     if word.has(Role.HINT) or has_turn:
-        is_a_request = not command(text).verb.changes and any_has(clause, Role.REQUESTING)
+        is_a_request = not verb.changes and any_has(clause, Role.REQUESTING)
         beside = (Role.GAME, Role.POSTPOSITION, *([Role.AGREEING, Role.COMMON] if is_a_request else []))
         is_thanks = any_has(clause[:at], Role.SIGN_OFF) or (
             any_has(clause[at:], Role.SIGN_OFF) and word.comes_last
@@ -112,43 +110,46 @@ def _is_unmistakable(sentence: Sentence) -> bool:
     return sentence.place is Place.BODY and not any(word.is_unknown for word in sentence.words)
 
 
-def _wishes(sentence: Sentence, has_turn: bool) -> Iterator[tuple[str, Word]]:
+def _wishes(sentence: Sentence, has_turn: bool, situation: Situation) -> Iterator[tuple[Command, Word]]:
     for clause in sentence.clauses:
         candidates = [(at, word) for at, word in enumerate(clause) if word.has(*_WORDINGS)]
         for at, word in candidates[:_MOST_IN_A_CLAUSE]:
             before, after = clause[:at], clause[at + 1 :]
             text = word.value(Role.WISH) or word.value(Role.HINT) or word.value(Role.SUGGESTION)
-            if text.partition(" ")[0] in _EASY:
-                if _is_easy_wish(text, word, clause, sentence, has_turn):
-                    yield text, word
+            if text.partition(" ")[0] not in situation.verbs:
+                continue
+            wish = situation.command(text)
+            if wish.verb.has(Trait.EASY_WISH):
+                if _is_easy_wish(wish.verb, word, clause, sentence, has_turn):
+                    yield wish, word
             elif word.has(Role.WISH):
-                if not (command(text).verb.changes and _is_denied(text, before, after, sentence, has_turn)):
-                    yield text, word
-            elif word.has(Role.HINT) and _is_meant(text, word, clause, sentence, has_turn):
-                yield text, word
+                if not (wish.verb.changes and _is_denied(wish.verb, before, after, sentence, has_turn)):
+                    yield wish, word
+            elif word.has(Role.HINT) and _is_meant(wish.verb, word, clause, sentence, has_turn):
+                yield wish, word
 
 
-def _is_meant(text: str, hint: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+def _is_meant(verb: Verb, hint: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
     """A hint counts by itself. One that only shows something also counts in any request that is short."""
     if hint.text[0] == "?":
         return len(sentence.words) == 1
     others = [word for word in clause if word is not hint and word not in sentence.named]
-    if not command(text).verb.changes and sentence.has(Role.QUESTION, Role.COURTESY) and not has_turn:
+    if not verb.changes and sentence.has(Role.QUESTION, Role.COURTESY) and not has_turn:
         is_theirs = any_has(others, Role.PAST) or any(word.value(Role.OWNER) == "enemy" for word in others)
         return sum(word.is_unknown for word in others) < 2 and not is_theirs
     if any_has(others, Role.ASKING) and not any_has(others, *_DENYING):
-        return text in _OFFERS
+        return verb.has(Trait.OFFER)
     beside = (*POLITE, Role.JOINER) if has_turn else (*HARMLESS, Role.GAME, Role.CORRECTION)
     return all(word.has(*beside) or word.text == "?" for word in others)
 
 
-def _is_denied(text: str, before: list[Word], after: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+def _is_denied(verb: Verb, before: list[Word], after: list[Word], sentence: Sentence, has_turn: bool) -> bool:
     loose = [word for word in [*before, *after] if not word.has(*HARMLESS)]
     if any(word.holds(*_DENYING) for word in loose if word in before or word.comes_last):
         return True
     if any_has(before, Role.SUPPOSING) and sentence.has(Role.CONTRAST):  # "I'd offer a draw, but"
         return True
-    if text != "resign":  # "The kids want to draw you a picture"
+    if verb is not RESIGN:  # "The kids want to draw you a picture"
         return has_turn and all(any(word.is_unknown for word in side) for side in (before, after))
     # Of all commands this is most talked about: "Should I resign?", "Our treasurer is resigning".
     if any_has(loose, Role.QUESTION, *_DENYING) or sentence.has(Role.CONDITION, Role.RETRACTION):
@@ -171,20 +172,20 @@ def find_regret(sentences: Sequence[Sentence], number: int | None) -> list[Findi
         and (each.named or sum(word.is_unknown for word in each.words) <= each.has(Role.POINTER) * 2)
     ]
     words = [word for each in regrets for word in each.words]
-    return [Finding([command("undo", number)], regrets, words)] if regrets else []
+    return [Finding([Command(UNDO, game=number)], regrets, words)] if regrets else []
 
 
-def _slips(sentences: Sequence[Sentence]) -> Iterator[Finding]:
+def _slips(sentences: Sequence[Sentence], verbs: Mapping[str, Verb]) -> Iterator[Finding]:
     """Lines that would be exact commands but for one letter of the verb, or a word of courtesy."""
     for sentence in [each for each in sentences if each.place is not Place.AFTERWORD][:_MOST_SLIPS_TRIED]:
         words = [word for word in sentence.words if not word.has(*POLITE, Role.FILLER)]
         if sentence.command or not words or not words[0].is_unknown:
             continue
         rest = sentence.text.partition(words[0].typed)[2] if len(words) > 1 else ""
-        for name, verb in VERBS.items():
+        for name, verb in verbs.items():
             # Just any word after it shows nothing, where the command would take any word.
-            takes_anything = verb.is_common_word or (name.endswith("block") and "@" not in rest)
+            takes_anything = verb.has(Trait.COMMON_WORD) or (verb in (BLOCK, UNBLOCK) and "@" not in rest)
             if is_slip(words[0].text, name) and verb is not MOVE and not takes_anything:
                 with suppress(Refusal):
-                    if commands := read_commands([name + rest], notation.GAMES.values()):
+                    if commands := read_commands([name + rest], verbs):
                         yield Finding(commands, [sentence], sentence.words)

@@ -2,39 +2,103 @@
 
 from dataclasses import replace
 
-from pbem.play import letters
-from pbem.play.actions import following, matchmaking, tournaments
-from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import (
-    AccountDeleted,
-    AddressAdded,
-    AddressInvited,
-    AddressRemoved,
-    BlockChanged,
-    MailStarted,
-    MailStopped,
-    Renamed,
-)
-from pbem.play.game_status import running_games
-from pbem.play.games import endings
-from pbem.play.letters import Letter
-from pbem.play.notices import Kind, Notice, Option, Question
-from pbem.play.people import accounts, confirmations, quotas, subscriptions
-from pbem.play.refusals import (
+from notation.messages import msg
+from pbem.db import Connection
+from pbem.play.accounts import accounts, mailboxes, players, quotas
+from pbem.play.accounts.accounts import owns
+from pbem.play.accounts.players import Player
+from pbem.play.accounts.refusals import (
     AccountIsDeleted,
     AddressFault,
     BadAddress,
-    Limit,
-    LimitReached,
     NoAccount,
     NoSuchPlayer,
     NotBlocked,
 )
-from pbem.store.mail import erasure, mailboxes
-from pbem.store.mail.keys import Scope
-from pbem.store.mail.requests import StoredCommand
-from pbem.store.play import limits, players
-from pbem.store.play.players import Player
+from pbem.play.actions import erasure, matchmaking
+from pbem.play.actions.signals import AccountClosing
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Event, Limit, LimitReached, template
+from pbem.play.notices import post, requests
+from pbem.play.notices.notices import MailKind, Notice, Option, Question
+from pbem.play.notices.post import Outgoing
+from pbem.play.notices.requests import StoredCommand
+from pbem.play.queues import keys
+from pbem.play.queues.keys import Scope
+from pbem.play.referee import endings
+from pbem.play.report import Report
+
+
+class Renamed(Event):
+    name: str
+    by_operator_from: str | None = None
+
+    def report(self) -> Report:
+        if self.by_operator_from:
+            return Report(
+                [
+                    msg(
+                        "The operator has changed your public name from {old} to {new}.",
+                        old=self.by_operator_from,
+                        new=self.name,
+                    )
+                ],
+                msg("Your name"),
+            )
+        return Report(
+            [msg("Your public name is now {name}, in your past games too.", name=self.name)], msg("Your name")
+        )
+
+
+class BlockChanged(Event):
+    name: str
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            return Report(
+                [
+                    msg(
+                        "You will get no more invitations or messages from {name}. Running games go on.",
+                        name=self.name,
+                    )
+                ],
+                msg("Blocked"),
+            )
+        return Report([msg("You can be invited by {name} again.", name=self.name)], msg("Unblocked"))
+
+
+class AddressInvited(Event):
+    address: str
+    heading = msg("Your addresses")
+    sentence = template("One step is left: answer the mail that is on its way to {address}.")
+
+
+class AddressAdded(Event):
+    name: str  # of the player
+
+    def report(self) -> Report:
+        added = msg(
+            "You can now play as {name} from this address. "
+            "Mail goes to the address that you last wrote from.",
+            name=self.name,
+        )
+        return Report([added], msg("Your addresses"))
+
+
+class AddressRemoved(Event):
+    address: str
+    heading = msg("Your addresses")
+    sentence = template("{address} is no longer one of your addresses.")
+
+
+class AccountDeleted(Event):
+    def report(self) -> Report:
+        told = msg(
+            "Your account is deleted, and your running games are resigned. Your name and addresses are "
+            "erased. Your games stay in the archive, with no name on them."
+        )
+        return Report([told], msg("Your account is deleted"))
 
 
 def rename(work: UnitOfWork, wanted: str) -> str:
@@ -42,7 +106,7 @@ def rename(work: UnitOfWork, wanted: str) -> str:
         raise LimitReached(Limit.RENAMINGS, quotas.RENAMINGS.most)
     name = accounts.rename(work.db, work.player, wanted)
     work.known_player = replace(work.player, name=name)
-    work.reload_names()
+    work.renamed(work.player, name)
     work.tell(Renamed(name))
     return name
 
@@ -54,15 +118,15 @@ def invite_address(work: UnitOfWork, address: str) -> None:
         raise BadAddress(address, AddressFault.ALREADY_YOURS)
     quotas.take_new_address(db, player, work.now)
     question = Question([Option([f"address add {address}"])], joining=player.name)
-    question = confirmations.ask(
-        db, [[StoredCommand(confirmations.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
+    question = requests.ask(
+        db, [[StoredCommand(requests.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
     )
-    if not letters.queue(
+    if not post.queue(
         db,
         [
-            Letter(
+            Outgoing(
                 [to],
-                Notice(Kind.CONFIRM, question=question, language=mailboxes.language_of(db, player)),
+                Notice(MailKind.CONFIRM, question=question, language=mailboxes.language_of(db, player)),
                 quotas.unasked(to),
             )
         ],
@@ -85,14 +149,14 @@ def join(work: UnitOfWork, address: str, player_id: int) -> None:
 
 
 def remove_address(work: UnitOfWork, address: str) -> None:
-    accounts.remove_address(work.db, work.player, address)
+    _give_up_address(work.db, work.player, address)
     work.tell(AddressRemoved(address))
 
 
 def block(work: UnitOfWork, who: str) -> str:
     """A name or an address. Returns it as it is spelt."""
     blocked, name = _named(work, who)
-    limits.block(work.db, work.player, blocked)
+    players.block(work.db, work.player, blocked)
     if work.invitation and blocked == work.invitation.challenger:
         work.invitation = None  # so that the answer does not offer it again
     work.tell(BlockChanged(name, is_on=True))
@@ -101,25 +165,10 @@ def block(work: UnitOfWork, who: str) -> str:
 
 def unblock(work: UnitOfWork, who: str) -> str:
     blocked, name = _named(work, who)
-    if not limits.unblock(work.db, work.player, blocked):
+    if not players.unblock(work.db, work.player, blocked):
         raise NotBlocked(name)
     work.tell(BlockChanged(name, is_on=False))
     return name
-
-
-def stop_mail(work: UnitOfWork, address: str) -> None:
-    work.settle()
-    work.answer.despite_stop = not mailboxes.get(work.db, address).is_stopped
-    work.tell(MailStopped(running_games(work.db, work.known_player, work.now)))
-    subscriptions.set_stopped(work.db, address, True)
-
-
-def start_mail(work: UnitOfWork, address: str) -> None:
-    work.settle()
-    subscriptions.set_stopped(work.db, address, False)
-    work.tell(MailStarted(running_games(work.db, work.known_player, work.now)))
-    if work.known_player and not work.is_muted:
-        following.resend_turns(work.db, work.known_player, work.now)
 
 
 def delete(work: UnitOfWork) -> None:
@@ -128,9 +177,9 @@ def delete(work: UnitOfWork) -> None:
     if player is None:
         raise NoAccount
     running = work.lock_running(player)  # first, so that none of them sends the player a new key meanwhile
-    tournaments.forget(work, player)
+    work.signal(AccountClosing(player))
     erasure.erase_account(work.db, player)
-    work.reload_names()
+    work.renamed(player, players.ANONYMOUS)
     matchmaking.withdraw_all(work.db, player)
     for locked in running:
         endings.resign(locked, locked.game.side_of(player))
@@ -146,3 +195,13 @@ def _named(work: UnitOfWork, who: str) -> tuple[Player | str, str]:
     if player is None:
         raise NoSuchPlayer(who)
     return player, player.name
+
+
+def _give_up_address(db: Connection, player: Player, address: str) -> None:
+    if not owns(db, player, address):
+        raise BadAddress(address, AddressFault.NOT_YOURS)
+    if len(players.addresses_of(db, player)) == 1:
+        raise BadAddress(address, AddressFault.LAST)
+    address = mailboxes.get(db, address).address
+    keys.bind_to_player(db, address, player.id)  # so that they die with the address, as the others do
+    players.remove_address(db, address)

@@ -7,19 +7,19 @@ from datetime import datetime
 from typing import Self
 
 from notation import Side
-from pbem.play import letters, notices
-from pbem.play.events import Event, TurnPlayed, WordsLeftOut
-from pbem.play.game_status import GameView, by_urgency
-from pbem.play.games.locked import LockedGame
-from pbem.play.letters import Letter
-from pbem.play.notices import Kind, Notice
-from pbem.play.people import confirmations, quotas
-from pbem.play.people.quotas import Quota
-from pbem.store import Connection
-from pbem.store.mail import mailboxes
-from pbem.store.mail.mailboxes import Mailbox
-from pbem.store.play import watchers
-from pbem.store.play.players import Player
+from pbem.db import Connection
+from pbem.play.accounts import mailboxes, quotas
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.accounts.players import Player
+from pbem.play.accounts.quotas import Quota
+from pbem.play.events import Event, WordsLeftOut
+from pbem.play.games import watchers
+from pbem.play.games.events import TurnPlayed
+from pbem.play.notices import notices, post, requests
+from pbem.play.notices.game_status import GameView, by_urgency
+from pbem.play.notices.notices import MailKind, Notice
+from pbem.play.notices.post import Outgoing
+from pbem.play.referee.locked import LockedGame
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Answer:
     notice: Notice = field(default_factory=Notice)
     games: dict[int, Showing] = field(default_factory=dict)
     turn: str | None = None  # that the requester has played
+    has_new_topic: bool = False  # the notice's topic was made in this unit of work
     despite_stop: bool = False
     apart: list[Notice] = field(default_factory=list)  # mails of their own, which must not share its key
     is_deferred: bool = False  # a job will answer, so nothing is sent now unless there is more to say
@@ -78,7 +79,7 @@ def announce(
     own: dict[int, Notice] = {}
     for locked in sorted(games.values(), key=lambda locked: locked.game.id == answered_id):
         game = locked.game
-        asker = game.side_of(player) if requester and player and player in (game.white, game.black) else None
+        asker = game.seat_of(player) if requester else None
         readers = {
             number: side for number, side in _audience(locked).items() if asker is None or side is not asker
         }
@@ -93,20 +94,20 @@ def announce(
             own[game.id] = _as_asked(made[-1], answer.show(game.id))
         if locked.events and not game.is_running:
             watchers.drop(db, game)
-        locked.as_announced, locked.events, locked.reacted_to = game, (), 0
+        locked.as_announced, locked.events = game, ()
 
     boxes = mailboxes.of_players(
         db, {number for number, _ in news} | ({player.id} if requester and player else set())
     )
     to_send = [
-        Letter(boxes[number], notice, can_wait=_can_wait(notice)) for number, notice in _gathered(news)
+        Outgoing(boxes[number], notice, can_wait=_can_wait(notice)) for number, notice in _gathered(news)
     ]
     is_news = any(notice.is_news for notice in own.values())
     if requester and (is_news or not requester.is_muted):
         known = (box for box in boxes.get(player.id if player else 0, []) if box.address == requester.address)
         mailbox = next(known, None) or mailboxes.get(db, requester.address)
         to_send += _answers(mailbox, requester, answer, own, answered_id)
-    letters.queue(db, to_send, now)
+    post.queue(db, to_send, now)
     return is_news
 
 
@@ -114,29 +115,32 @@ def _gathered(news: list[tuple[int, Notice]]) -> Iterator[tuple[int, Notice]]:
     """One reader's reminders become one mail, except one that has a question for a reply to answer."""
     reminders: dict[int, list[Notice]] = {}
     for number, notice in news:
-        if notice.kind is Kind.REMINDER and notice.question is None:
+        if notice.kind == MailKind.REMINDER and notice.question is None:
             reminders.setdefault(number, []).append(notice)
         else:
             yield number, notice
     for number, due in reminders.items():
         due.sort(key=lambda notice: by_urgency(notice.view) if notice.view else ())
-        yield number, notices.together(Kind.REMINDER, due) if due[1:] else due[0]
+        yield number, notices.together(MailKind.REMINDER, due) if due[1:] else due[0]
 
 
 def _can_wait(notice: Notice) -> bool:
-    """For a digest. A game's last call comes by itself, so that no deadline passes between two unseen."""
+    """Whether a notice may be held back.
+
+    A game's last reminder may not, or its deadline could pass unseen.
+    """
     if notice.parts:
         return all(map(_can_wait, notice.parts))
-    is_urgent = notice.kind is Kind.FINISHED or notice.question is not None
+    is_urgent = notice.kind == MailKind.FINISHED or notice.question is not None
     return not (is_urgent or (notice.view and notice.view.is_last_call))
 
 
 def send_receipts(db: Connection, requester: Requester, now: datetime) -> None:
     """Those that were put by while a mail moved in several games, as one mail."""
     if receipts := requester.receipts:
-        notice = notices.together(Kind.RECEIPT, receipts) if receipts[1:] else receipts[0]
+        notice = notices.together(MailKind.RECEIPT, receipts) if receipts[1:] else receipts[0]
         to = mailboxes.get(db, requester.address)
-        letters.queue(db, [Letter([to], replace(notice, in_reply_to=requester.message_id))], now)
+        post.queue(db, [Outgoing([to], replace(notice, in_reply_to=requester.message_id))], now)
 
 
 def _audience(locked: LockedGame) -> dict[int, Side | None]:
@@ -154,24 +158,24 @@ def _audience(locked: LockedGame) -> dict[int, Side | None]:
 
 def _notice(locked: LockedGame, view: GameView) -> Notice:
     notice = notices.of_game(view, locked.events)
-    if notice.kind is Kind.REMINDER:
-        notice.question = confirmations.unanswered_doubt(locked.db, locked.game, locked.now)
+    if notice.kind == MailKind.REMINDER:
+        notice.question = requests.unanswered_doubt(locked.db, locked.game, locked.now)
     return notice
 
 
 def _as_asked(notice: Notice, showing: Showing) -> Notice:
     view = notice.view and replace(notice.view, preview=showing.preview, listed_tiles=showing.listed_tiles)
-    return replace(notice, view=view, kind=notice.kind if notice.events or showing.as_news else Kind.INFO)
+    return replace(notice, view=view, kind=notice.kind if notice.events or showing.as_news else MailKind.INFO)
 
 
 def _answers(
     mailbox: Mailbox, requester: Requester, answer: Answer, own: dict[int, Notice], answered_id: int | None
-) -> list[Letter]:
+) -> list[Outgoing]:
     """News of a game is never limited."""
     first = own.pop(answered_id if answered_id in own else next(iter(own), 0), None)
     main = answer.notice
     if first:
-        kind = first.kind if main.kind is Kind.INFO else main.kind
+        kind = first.kind if main.kind == MailKind.INFO else main.kind
         main = replace(main, kind=kind, events=first.events + main.events, view=first.view, invitation=None)
     if answer.is_deferred and not (own or main.events or main.refusal or main.question or main.commands[1:]):
         return []
@@ -184,7 +188,7 @@ def _answers(
         answer.apart
     )
     return [
-        Letter(
+        Outgoing(
             [mailbox],
             replace(notice, in_reply_to=requester.message_id),
             _quotas(notice, requester),
@@ -201,10 +205,10 @@ def _quotas(notice: Notice, requester: Requester) -> Sequence[Quota]:
         return []
     if not requester.has_key:
         return requester.quotas
-    return [*requester.quotas, quotas.REFUSALS if notice.kind is Kind.REFUSED else quotas.ANSWERS]
+    return [*requester.quotas, quotas.REFUSALS if notice.kind == MailKind.REFUSED else quotas.ANSWERS]
 
 
 def _is_plain_receipt(notice: Notice) -> bool:
     """Whether it would say no more than that the turn was played."""
     told = [type(event) for event in notice.events if event != WordsLeftOut()]
-    return notice.kind is Kind.RECEIPT and told == [TurnPlayed] and len(notice.commands) <= 1
+    return notice.kind == MailKind.RECEIPT and told == [TurnPlayed] and len(notice.commands) <= 1

@@ -3,17 +3,18 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pbem.play import letters, notices
+from pbem.clock import retry_pause
+from pbem.db import Connection, server
+from pbem.play.accounts import mailboxes
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Said
-from pbem.play.games import endings
-from pbem.play.letters import Letter
-from pbem.play.notices import Notice
-from pbem.store import Connection
-from pbem.store.db import server
-from pbem.store.mail import mailboxes, outbox
-from pbem.store.mail.keys import Key
-from pbem.store.mail.outbox import QueuedMail, State
+from pbem.play.games.events import Said
+from pbem.play.notices import notices, post
+from pbem.play.notices.notices import Notice
+from pbem.play.notices.post import Outgoing
+from pbem.play.queues import outbox
+from pbem.play.queues.keys import Key
+from pbem.play.queues.outbox import QueuedMail, State
+from pbem.play.referee import endings
 
 # A mail server gives up within five days. Later, a player who has lost on time may have made the bounce up.
 _LATEST_BOUNCE = timedelta(days=7)
@@ -39,7 +40,7 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
     if locked and moved_on == locked:  # a newer mail has taken its place
         return
     gives_up = now >= mail.give_up_at and not mail.stops_a_clock
-    due_at = now + min(_FIRST_PAUSE * 2 ** min(mail.attempts - 1, 20), _LONGEST_PAUSE)
+    due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
     outbox.record_attempt(db, mail, State.FAILED if gives_up else State.WAITING, due_at, reason, None)
 
 
@@ -48,7 +49,7 @@ def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -
     notice, to = notices.load(refused.notice), mailboxes.get(db, refused.key.address)
     plain = _without_talk(notice)
     if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice:
-        letters.queue(db, [Letter([to], replace(plain, commands=[]), [])], now)
+        post.queue(db, [Outgoing([to], replace(plain, commands=[]), [])], now)
 
 
 def _without_talk(notice: Notice) -> Notice:

@@ -2,30 +2,132 @@
 
 from datetime import datetime
 
-from pbem.play import letters, notices
+import notation
+from notation.messages import all_of, msg, plural, sentences, verbatim
+from pbem.db import Connection
+from pbem.play import times
+from pbem.play.accounts import mailboxes, quotas
+from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Exported, Missed, Overview, ShownToWatcher, WatchingChanged
-from pbem.play.game_status import GameStatus, GameSummary, running_games
-from pbem.play.letters import Letter
-from pbem.play.notices import Notice
-from pbem.play.people import quotas
-from pbem.play.refusals import (
-    Limit,
-    LimitReached,
-    NoSuchGame,
-    NothingToExport,
-    NotWatching,
-    NotYourGame,
-    WatchingEndedGame,
-    WatchingOwnGame,
-)
-from pbem.play.time import vacations
-from pbem.store import Connection
-from pbem.store.mail import mailboxes, outbox
-from pbem.store.play import games, invitations, ratings, seeks, watchers
-from pbem.store.play.games import StoredGame
-from pbem.store.play.players import Player
+from pbem.play.clocks import vacations
+from pbem.play.events import Event, Limit, LimitReached, Placement, Refusal, template
+from pbem.play.games import games, ratings, watchers
+from pbem.play.games.games import StoredGame
+from pbem.play.games.ratings import Rating
+from pbem.play.games.refusals import NoSuchGame, NotYourGame
+from pbem.play.games.terms import Terms
+from pbem.play.matchmaking import invitations, seeks
+from pbem.play.notices import post, status_words
+from pbem.play.notices.game_status import GameStatus, GameSummary, running_games
+from pbem.play.notices.notices import Notice
+from pbem.play.notices.post import Outgoing
+from pbem.play.report import Report, Table
+
+
+class Overview(Event):
+    name: str
+    games: list[GameSummary]
+    ratings: dict[str, Rating]
+    seeks: list[Terms]
+    invitations: list[Terms]
+    watched: list[int]
+    vacation_days: int
+    resends: bool = True  # the games that wait for the player come again
+
+    def report(self) -> Report:
+        rows = [(msg("Name"), verbatim(self.name))]
+        rows += [
+            (msg("{game} rating", game=notation.GAMES[name].title), verbatim(str(each)))
+            for name, each in self.ratings.items()
+        ]
+        rows += [(msg("Open seek"), verbatim(str(terms))) for terms in self.seeks]
+        rows += [(msg("Open invitation"), verbatim(str(terms))) for terms in self.invitations]
+        if self.watched:
+            rows.append(
+                (msg("Watching"), all_of(msg("game {number}", number=number) for number in self.watched))
+            )
+        rows.append((msg("Vacation left this year"), times.days(self.vacation_days)))
+        opening = msg("You have no running game.")
+        if self.games:
+            again = msg("Each game that waits for your turn comes again in a mail of its own.")
+            any_game = msg(
+                'To get one game, reply "status" and its number, as in "status {number}".',
+                number=self.games[0].game.id,
+            )
+            opening = sentences(again, any_game) if self.resends else any_game
+        return Report(
+            [] if self.games else [opening],
+            msg("Your games"),
+            [*status_words.running_games(self.games), Table(msg("Your account"), rows)],
+            small_print=[opening] if self.games else [],
+        )
+
+
+class Exported(Event):
+    count: int
+    has_older: bool
+
+    def report(self) -> Report:
+        holds = plural(
+            "The attachment holds {count} record.", "The attachment holds {count} records.", self.count
+        )
+        return Report(
+            [sentences(holds, msg("The site has the older ones.") if self.has_older else None)],
+            msg("Game records"),
+        )
+
+
+class WatchingChanged(Event):
+    number: int
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            return Report(
+                [msg("You will get a mail for each turn in game {number}.", number=self.number)],
+                msg("Watching"),
+            )
+        return Report(
+            [msg("You will get no more mail about game {number}.", number=self.number)],
+            msg("No longer watching"),
+        )
+
+
+class ShownToWatcher(Event):
+    sentence = template("This is how the game stands.")
+
+
+class Missed(Event):
+    """What follows happened while the reader took no mail."""
+
+    placement = Placement.NEWS
+    sentence = template("This happened while you got no mail from us.")
+
+
+# Following games
+
+
+class WatchingOwnGame(Refusal):
+    number: int
+    sentence = template("You play in game {number}, so you get its mail already.")
+
+
+class WatchingEndedGame(Refusal):
+    number: int
+    sentence = template('Game {number} is over. For its record, send "export {number}".')
+
+
+class NotWatching(Refusal):
+    number: int
+    sentence = template("You are not watching game {number}.")
+
+
+class NothingToExport(Refusal):
+    sentence = template(
+        'You have played no game yet. For someone else\'s, give its number, as in "export 12".'
+    )
+
 
 MOST_WATCHED = 50
 MOST_EXPORTED = 2000
@@ -68,20 +170,13 @@ def list_games(work: UnitOfWork) -> None:
 
 
 def resend_turns(db: Connection, player: Player, now: datetime) -> None:
-    """Send again each game that waits for a player's turn, and each that has news which was held for them."""
-    held, others = notices.by_game(map(notices.load, outbox.take_held(db, player)))
-    waiting = [each.game.id for each in running_games(db, player, now) if each.waits_for_reader]
-    missed = {number: held.get(number, []) for number in (*waiting, *held)}
-    to = mailboxes.of_player(db, player)
-    again = [Letter(to, notice) for notice in others]
-    for game in filter(None, (games.get(db, number) for number in missed)):
-        (view,) = GameStatus(db, game, now).views(
-            game.side_of(player) if player in (game.white, game.black) else None
-        )
-        notice = notices.of_game(view, missed[game.id])
-        notice.events[:0] = [Missed()] if notice.events else []
-        again.append(Letter(to, notice, [] if notice.events else [quotas.ANSWERS]))
-    letters.queue(db, again, now)
+    """Sends again each game that waits for a player's turn, and all the news that was held for them."""
+    to, again = mailboxes.of_player(db, player), []
+    for notice in post.take_held_news(db, player, now):
+        if notice.view and notice.events:
+            notice.events.insert(0, Missed())
+        again.append(Outgoing(to, notice, [] if notice.events else [quotas.ANSWERS]))
+    post.queue(db, again, now)
 
 
 def export(work: UnitOfWork, number: int | None) -> None:
@@ -108,7 +203,7 @@ def watch(work: UnitOfWork, number: int) -> None:
     if not work.is_muted:
         (view,) = GameStatus(db, game, work.now).views(None)
         board = Notice(events=[ShownToWatcher()], view=view)
-        letters.queue(db, [Letter(mailboxes.of_player(db, player), board, [quotas.ANSWERS])], work.now)
+        post.queue(db, [Outgoing(mailboxes.of_player(db, player), board, [quotas.ANSWERS])], work.now)
 
 
 def unwatch(work: UnitOfWork, number: int) -> None:

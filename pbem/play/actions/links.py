@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from pbem.db import Connection
+from pbem.play.accounts import mailboxes
+from pbem.play.accounts.players import Player
 from pbem.play.actions import playing
 from pbem.play.actions.announcing import Requester
-from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.people import tokens
-from pbem.play.refusals import OutdatedMail, Refusal
-from pbem.store import Connection
-from pbem.store.mail import mailboxes
-from pbem.store.mail.keys import Key, Scope
-from pbem.store.play.players import Player
+from pbem.play.actions.unit_of_work import Setup, UnitOfWork
+from pbem.play.events import Refusal
+from pbem.play.games.refusals import OutdatedMail
+from pbem.play.queues import tokens
+from pbem.play.queues.keys import Key, Scope
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,22 @@ def holder_of_token(db: Connection, token: str, game_id: int) -> Holder | None:
     return holder if holder and holder.may_act else None
 
 
-def play_turn(db: Connection, holder: Holder, text: str, now: datetime) -> Refusal | None:
-    return _act(db, holder, now, lambda work: playing.play_turn(work, text))
+def play_turn(db: Connection, setup: Setup, holder: Holder, text: str, now: datetime) -> Refusal | None:
+    return _act(db, setup, holder, now, lambda work: playing.play_turn(work, text))
 
 
-def answer_offer(db: Connection, holder: Holder, accepts: bool, now: datetime) -> Refusal | None:
-    return _act(db, holder, now, playing.accept_offer if accepts else playing.decline_offer)
+def answer_offer(
+    db: Connection, setup: Setup, holder: Holder, accepts: bool, now: datetime
+) -> Refusal | None:
+    return _act(db, setup, holder, now, playing.accept_offer if accepts else playing.decline_offer)
 
 
 def _act(
-    db: Connection, holder: Holder, now: datetime, action: Callable[[UnitOfWork], object]
+    db: Connection, setup: Setup, holder: Holder, now: datetime, action: Callable[[UnitOfWork], object]
 ) -> Refusal | None:
     """A refusal is returned, because what came before it stands: the game may have ended on time."""
     requester = Requester(holder.key.address, holder.player.name, now, message_id=None, has_key=True)
-    work = UnitOfWork(db, now, player=holder.player, requester=requester)
+    work = UnitOfWork(db, setup, now, player=holder.player, requester=requester)
     work.act_on(holder.scope, holder.key.id)
     # A reply may still follow its own turn with more, and a link may not.
     if work.is_outdated:

@@ -3,73 +3,68 @@
 from dataclasses import replace
 from datetime import datetime
 
-from notation.registry import STRATEGIES
-from pbem.play import letters
+from pbem.db import Connection
+from pbem.play import jobs
+from pbem.play.accounts import accounts, players, quotas
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.accounts.players import Player
+from pbem.play.accounts.quotas import Quota
+from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
+from pbem.play.actions import following
+from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.club import NotAMember
-from pbem.play.events import (
+from pbem.play.clocks import clocks
+from pbem.play.events import Limit, LimitReached
+from pbem.play.games.events import SeekMatched
+from pbem.play.games.terms import Terms
+from pbem.play.matchmaking import invitations, seeks
+from pbem.play.matchmaking.events import (
     ChallengeDeclined,
     ChallengeSent,
+    GameStillRuns,
     HandedOver,
     Introduced,
     InvitationDeclined,
     Lapsed,
-    SeekMatched,
-    SeekOpened,
-    Withdrawn,
-)
-from pbem.play.games.alarms import LOOK_AGAIN
-from pbem.play.letters import Letter
-from pbem.play.matchmaking import seeking
-from pbem.play.matchmaking.terms import LIFETIME, require_open
-from pbem.play.notices import Handover, Kind, Notice, Option, Question
-from pbem.play.people import accounts, confirmations, quotas
-from pbem.play.people.accounts import BOT_NAME
-from pbem.play.people.quotas import Quota
-from pbem.play.refusals import (
-    BotDoesNotPlay,
-    Limit,
-    LimitReached,
     NoInvitationShown,
-    NoSuchPlayer,
     NothingToCancel,
     NotReachable,
     OwnChallenge,
     SeekGone,
+    SeekOpened,
+    Withdrawn,
 )
-from pbem.play.time import clocks
-from pbem.store import Connection, hold_lock
-from pbem.store.mail import mailboxes
-from pbem.store.mail.keys import Scope
-from pbem.store.mail.mailboxes import Mailbox
-from pbem.store.mail.requests import StoredCommand
-from pbem.store.play import games, invitations, jobs, limits, players, seeks
-from pbem.store.play.invitations import Invitation, Status, Terms
-from pbem.store.play.players import Player
-
-DEFAULT_LEVEL = 2
-MOST_BOT_GAMES = 10  # running, for one player
+from pbem.play.matchmaking.invitations import LIFETIME, Invitation, Status, is_open, require_open
+from pbem.play.notices import post, requests
+from pbem.play.notices.notices import Handover, MailKind, Notice, Option, Question
+from pbem.play.notices.post import Outgoing
+from pbem.play.notices.requests import StoredCommand
+from pbem.play.queues import delays
+from pbem.play.queues.keys import Scope
+from pbem.play.referee.timers import LOOK_AGAIN
 
 
 def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
     """Invite an address, or a player by name. Any words go only to someone who has an account."""
-    db, challenger, to = work.db, work.player, _mailbox_of(work.db, who)
+    db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
+    if to is None:
+        raise NoSuchPlayer(who, is_for_challenge=True)
     if to.owner == challenger:
         raise OwnChallenge(is_accepting=False)
     require_member(work, to.address)
-    if to.owner and limits.is_blocked(db, to.owner, challenger):
+    if to.owner and players.is_blocked(db, to.owner, challenger):
         raise NotReachable
     if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
         quotas.take_new_address(db, challenger, work.now)
     invitation = invitations.add(db, challenger, to.address, terms, work.now)
-    jobs.schedule(db, jobs.Kind.INVITATION, invitation.id, work.now + LIFETIME)
-    notice = Notice(Kind.INVITE, invitation=invitation)
+    jobs.schedule(db, invitations.LAPSE_JOB, invitation.id, work.now + LIFETIME)
+    notice = Notice(MailKind.INVITE, invitation=invitation)
     if pieces and not quotas.WORDS.take(db, f"{challenger.id} challenges", work.now):
         raise LimitReached(Limit.WORDS, quotas.WORDS.most)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
-    if not letters.queue(
-        db, [Letter([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])], work.now
+    if not post.queue(
+        db, [Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])], work.now
     ):
         raise NotReachable
     # It does not say which, or anyone could find out who plays here.
@@ -78,19 +73,14 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
 
 def require_member(work: UnitOfWork, address: str) -> None:
     """Where only members play, nobody but the operator can invite a stranger."""
-    if work.members_only and not accounts.is_member(work.db, address):
+    if work.setup.members_only and not accounts.is_member(work.db, address):
         raise NotAMember(address)
 
 
-def challenge_bot(work: UnitOfWork, terms: Terms) -> None:
-    db, player = work.db, work.player
-    if terms.variant not in STRATEGIES:
-        raise BotDoesNotPlay
-    if sum(game.level is not None for game in games.running(db, player)) >= MOST_BOT_GAMES:
-        raise LimitReached(Limit.BOT_GAMES, MOST_BOT_GAMES)
-    hold_lock(db, "names")
-    bot = players.by_name(db, BOT_NAME) or players.add(db, BOT_NAME, work.now, is_program=True)
-    work.start_game(player, bot, replace(terms, level=terms.level or DEFAULT_LEVEL))
+def challenge_program(work: UnitOfWork, terms: Terms) -> None:
+    """Starts a game against the computer, if a feature plays for it."""
+    if not work.signal(ProgramChallenged(terms)):
+        raise NoSuchPlayer(accounts.BOT_NAME, is_for_challenge=True)
 
 
 def accept_invitation(work: UnitOfWork) -> None:
@@ -113,20 +103,20 @@ def propose_handover(
         # Another player's address is never revealed.
         (
             invited,
-            StoredCommand(confirmations.HAND_OVER, taker.address),
+            StoredCommand(requests.HAND_OVER, taker.address),
             Handover(False, None if taker.owner else taker.address),
             [],
         ),
         (
             taker,
-            StoredCommand(confirmations.TAKE_OVER),
+            StoredCommand(requests.TAKE_OVER),
             Handover(True, None),
             [] if taker.owner else for_strangers,
         ),
     ]
     for to, command, handover, shared in halves:
         question = Question([Option([])], challenger=invitation.challenger.name, handover=handover)
-        question = confirmations.ask(
+        question = requests.ask(
             work.db,
             [[command]],
             Scope(invitation_id=invitation.id),
@@ -134,10 +124,10 @@ def propose_handover(
             work.now,
             display_name if to is taker else "",
         )
-        letter = Letter(
-            [to], Notice(Kind.CONFIRM, question=question), [*quotas.unasked(to), *shared], is_proven=False
+        letter = Outgoing(
+            [to], Notice(MailKind.CONFIRM, question=question), [*quotas.unasked(to), *shared], is_proven=False
         )
-        if not letters.queue(work.db, [letter], work.now):
+        if not post.queue(work.db, [letter], work.now):
             return
 
 
@@ -168,20 +158,20 @@ def decline_invitation(work: UnitOfWork) -> None:
     invitations.close(work.db, invitation, Status.DECLINED)
     work.invitation = None
     declined = ChallengeDeclined(invitation.terms.variant, decliner.name if decliner else None)
-    letters.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
+    post.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
     work.tell(InvitationDeclined(invitation.challenger.name))
 
 
 def seek(work: UnitOfWork, terms: Terms, name: str | None = None) -> None:
     """Start a game with someone who seeks the same, or wait for one. With a name, no other will do."""
     wanted = accounts.find(work.db, name) if name else None
-    if other := seeking.take_match(work.db, work.player, terms, work.arrived, wanted):
+    if other := seeks.take_match(work.db, work.player, terms, work.arrived, wanted):
         colour = terms.colour or other.terms.other_colour
         work.start_game(work.player, other.player, replace(terms, colour=colour), SeekMatched())
     elif wanted:
         raise SeekGone(wanted.name)
     else:
-        seeking.add(work.db, work.player, terms, work.now)
+        seeks.add(work.db, work.player, terms, work.now)
         work.tell(SeekOpened(terms.variant, work.player.name))
 
 
@@ -202,37 +192,31 @@ def withdraw_all(db: Connection, player: Player) -> Withdrawn:
 def lapse_invitation(work: UnitOfWork, number: int) -> None:
     invitation = invitations.get(work.db, number, lock=True)
     if invitation.status is Status.OPEN and _has_lapsed(
-        work, jobs.Kind.INVITATION, number, invitation.created_at
+        work, invitations.LAPSE_JOB, number, invitation.created_at
     ):
         invitations.close(work.db, invitation, Status.LAPSED)
         lapsed = Lapsed(invitation.terms.variant, invitation.created_at, is_seek=False)
-        letters.tell(work.db, invitation.challenger, work.now, Notice(events=[lapsed]))
+        post.tell(work.db, invitation.challenger, work.now, Notice(events=[lapsed]))
 
 
 def lapse_seek(work: UnitOfWork, number: int) -> None:
     found = seeks.get(work.db, number)
-    if found and _has_lapsed(work, jobs.Kind.SEEK, number, found.created_at) and seeks.remove(work.db, found):
+    if (
+        found
+        and _has_lapsed(work, seeks.LAPSE_JOB, number, found.created_at)
+        and seeks.remove(work.db, found)
+    ):
         lapsed = Lapsed(found.terms.variant, found.created_at, is_seek=True)
-        letters.tell(work.db, found.player, work.now, Notice(events=[lapsed]))
+        post.tell(work.db, found.player, work.now, Notice(events=[lapsed]))
 
 
-def _has_lapsed(work: UnitOfWork, kind: jobs.Kind, number: int, made_at: datetime) -> bool:
+def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> bool:
     """An answer that came in time still counts, so the job is put off while one may be waiting."""
     end = clocks.expiry(work.db, made_at, LIFETIME, work.now)
-    if clocks.is_all_mail_handled(work.db, end, work.now):
+    if delays.is_all_mail_handled(work.db, end, work.now):
         return True
     jobs.schedule(work.db, kind, number, max(end, work.now + LOOK_AGAIN))
     return False
-
-
-def _mailbox_of(db: Connection, who: str) -> Mailbox:
-    if "@" in who:
-        return mailboxes.get(db, who)
-    player = players.by_name(db, who)
-    owned = mailboxes.of_player(db, player) if player else []
-    if not owned:
-        raise NoSuchPlayer(who, is_for_challenge=True)
-    return next((mailbox for mailbox in owned if mailbox.takes_mail), owned[0])
 
 
 def _open_invitation(work: UnitOfWork) -> Invitation:
@@ -240,3 +224,35 @@ def _open_invitation(work: UnitOfWork) -> Invitation:
         raise NoInvitationShown
     require_open(work.db, work.invitation, work.arrived)
     return work.invitation
+
+
+def rematch(work: UnitOfWork, number: int) -> None:
+    """If the opponent has asked for the same already, the game starts at once."""
+    db, game = work.db, following.summary(work, number).game
+    if game.is_running:
+        raise GameStillRuns(number)
+    opponent = game.opponent_of(work.player)
+    terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=number)
+    if opponent.is_program:
+        challenge_program(work, terms)
+        return
+    if not players.addresses_of(db, opponent):
+        raise NotReachable
+    for invitation in _open_between(work, opponent, work.player):
+        if replace(invitation.terms, colour=invitation.terms.other_colour) == terms:
+            work.act_on(Scope(invitation_id=invitation.id), work.key_id)
+            accept_invitation(work)
+            return
+    if any(each.terms.rematch_of == number for each in _open_between(work, work.player, opponent)):
+        work.tell(ChallengeSent(terms.variant, opponent.name, work.player.name))
+    else:
+        challenge(work, opponent.name, terms)
+
+
+def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list[Invitation]:
+    db = work.db
+    theirs = {
+        each for address in players.addresses_of(db, invited) for each in invitations.open_ids(db, address)
+    }
+    sent = invitations.sent_by(db, challenger)
+    return [each for each in sent if each.id in theirs and is_open(db, each, work.arrived)]

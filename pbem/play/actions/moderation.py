@@ -1,22 +1,38 @@
 """The operator's actions on players and games. Those whom they concern are told."""
 
 from dataclasses import replace
+from datetime import datetime
 
-from pbem.play import letters
+from notation.messages import msg
+from pbem.db import Database, schema, server
+from pbem.play.accounts import accounts, mailboxes, players
+from pbem.play.accounts.players import Player
+from pbem.play.accounts.refusals import AddressFault, BadAddress, PlayerIsBanned
 from pbem.play.actions import following, matchmaking
-from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import AddressReplaced, Renamed, Restored
-from pbem.play.game_status import running_games
-from pbem.play.games import corrections
-from pbem.play.notices import Notice
-from pbem.play.people import accounts
-from pbem.play.refusals import AddressFault, BadAddress, PlayerIsBanned
-from pbem.store.db import server
-from pbem.store.mail import keys, mailboxes, outbox
-from pbem.store.play import game_writes, games, pauses, players
-from pbem.store.play.games import StoredGame
-from pbem.store.play.pauses import Cause
-from pbem.store.play.players import Player
+from pbem.play.actions.account import Renamed
+from pbem.play.actions.signals import SchemaUpgraded
+from pbem.play.actions.unit_of_work import Setup, UnitOfWork
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.events import Event
+from pbem.play.games import game_writes, games
+from pbem.play.games.events import Restored
+from pbem.play.games.games import StoredGame
+from pbem.play.notices import post, status_words
+from pbem.play.notices.game_status import GameSummary, running_games
+from pbem.play.notices.notices import Notice
+from pbem.play.queues import keys, outbox
+from pbem.play.referee import corrections
+from pbem.play.report import Report
+
+
+class AddressReplaced(Event):
+    name: str
+    games: list[GameSummary]
+
+    def report(self) -> Report:
+        told = msg("The operator has made this the only address of the player {name}.", name=self.name)
+        return Report([told], msg("Your addresses"), status_words.running_games(self.games))
 
 
 def set_banned(work: UnitOfWork, who: str, is_banned: bool) -> list[str]:
@@ -35,8 +51,9 @@ def set_banned(work: UnitOfWork, who: str, is_banned: bool) -> list[str]:
 
 def rename(work: UnitOfWork, player: Player, wanted: str) -> str:
     name = accounts.rename(work.db, player, wanted)
+    work.renamed(player, name)
     game_writes.forget_subjects(work.db, player)  # the old name may be the very reason
-    letters.tell(work.db, player, work.now, Notice(events=[Renamed(name, by_operator_from=player.name)]))
+    post.tell(work.db, player, work.now, Notice(events=[Renamed(name, by_operator_from=player.name)]))
     return name
 
 
@@ -51,9 +68,7 @@ def change_address(work: UnitOfWork, player: Player, text: str) -> None:
         keys.bind_to_player(db, old.address, player.id)
         players.remove_address(db, old.address)
     accounts.add_address(db, player, address, now)
-    letters.tell(
-        db, player, now, Notice(events=[AddressReplaced(player.name, running_games(db, player, now))])
-    )
+    post.tell(db, player, now, Notice(events=[AddressReplaced(player.name, running_games(db, player, now))]))
     following.resend_turns(db, player, now)
 
 
@@ -77,10 +92,15 @@ def announce_restore(work: UnitOfWork) -> None:
     db, now = work.db, work.now
     last_signs = [*pauses.last_seen(db).values(), outbox.last_queued_at(db)]
     if (since := max(filter(None, last_signs), default=now)) < now:
-        pauses.add(db, Cause.RESTORE, None, since, now)
+        pauses.add(db, PauseCause.RESTORE, None, since, now)
     server.put(db, server.LAST_RESTORE, now.isoformat())
     for number in games.running_ids(db):
         # Its turn starts afresh: what the backup lacks may have given the side to move more time.
         locked = work.lock(number)
-        pauses.add(db, Cause.RESTORE, locked.game.to_move, locked.game.updated_at, now)
+        pauses.add(db, PauseCause.RESTORE, locked.game.to_move, locked.game.updated_at, now)
         locked.save(replace(locked.game, reminded=0), Restored())
+
+
+def upgrade(database: Database, setup: Setup, now: datetime) -> None:
+    """Brings a database up to the present schema, and lets the features catch up with it."""
+    schema.migrate(database, lambda db: UnitOfWork(db, setup, now).signal(SchemaUpgraded()))

@@ -3,25 +3,66 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from pbem.play import typed_turns
-from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import LeftOut, LinesCleared, Reminded, Said, VacationChanged, VacationTaken
-from pbem.play.games import alarms, conditional, endings, offers, turns
-from pbem.play.people import quotas
-from pbem.play.people.quotas import TALK_AFTER_GAME
-from pbem.play.refusals import (
-    Limit,
-    LimitReached,
-    NotOnVacation,
-    TooLateForWords,
-    TurnAlreadyPlayed,
-    WordsBlocked,
-)
-from pbem.play.time import vacations
-from pbem.store import Connection
-from pbem.store.mail.keys import Scope
-from pbem.store.play import limits
-from pbem.store.play.games import Line, StoredGame
+from notation.messages import Message, msg, sentences
+from pbem.db import Connection
+from pbem.play import times
+from pbem.play.accounts import players, quotas
+from pbem.play.accounts.quotas import TALK_AFTER_GAME
+from pbem.play.actions.signals import UndoAsked
+from pbem.play.actions.unit_of_work import Setup, UnitOfWork
+from pbem.play.clocks import vacations
+from pbem.play.clocks.vacations import NotOnVacation
+from pbem.play.events import Event, Limit, LimitReached, Refusal, template
+from pbem.play.games import typed_turns
+from pbem.play.games.events import Reminded, Said, VacationChanged
+from pbem.play.games.games import Line, StoredGame
+from pbem.play.games.refusals import TurnAlreadyPlayed
+from pbem.play.queues.keys import Scope
+from pbem.play.referee import endings, offers, timers, turns
+from pbem.play.report import Report
+
+# For one person
+
+
+class LinesCleared(Event):
+    sentence = template("Your conditional lines are dropped.")
+
+
+class LeftOut(Event):
+    """An offer or a conditional line came with the turn that ended the game."""
+
+    is_offer: bool
+
+    def report(self) -> Report:
+        if self.is_offer:
+            return Report([msg("No offer was made, as the game is over.")])
+        return Report([msg("No conditional line was kept, as the game is over.")])
+
+
+class VacationTaken(Event):
+    days: int  # 0 ends it
+    days_left: int
+
+    def report(self) -> Report:
+        taken = (
+            msg("Your clocks are stopped for {days}, or until you play a turn.", days=times.days(self.days))
+            if self.days
+            else msg("Your vacation is over, and your clocks run again.")
+        )
+        rest = msg("You have {days} of vacation left this year.", days=times.days(self.days_left))
+        return Report([sentences(taken, rest)], msg("Your vacation"))
+
+
+class WordsBlocked(Refusal):
+    name: str
+    sentence = template('{name} takes no messages from you. Leave out "say".')
+
+
+class TooLateForWords(Refusal):
+    def explain(self) -> Message:
+        return msg(
+            "Words are passed on only for {days} after a game.", days=times.span(quotas.TALK_AFTER_GAME)
+        )
 
 
 def play_turn(work: UnitOfWork, text: str) -> str:
@@ -39,9 +80,11 @@ def play_turn(work: UnitOfWork, text: str) -> str:
     return str(turn)
 
 
-def play_for_side_to_move(db: Connection, seen: StoredGame, text: str, now: datetime) -> StoredGame:
+def play_for_side_to_move(
+    db: Connection, setup: Setup, seen: StoredGame, text: str, now: datetime
+) -> StoredGame:
     """A program's turn, as a unit of work of its own. Raises `OutdatedMail` if the game has moved on."""
-    work = UnitOfWork(db, now, player=seen.to_move)
+    work = UnitOfWork(db, setup, now, player=seen.to_move)
     work.act_on(Scope(seen.id, seen.revision))
     play_turn(work, text)
     work.announce()
@@ -71,7 +114,9 @@ def draw(work: UnitOfWork) -> bool:
 
 
 def undo(work: UnitOfWork) -> None:
-    offers.undo(*work.sit())
+    locked, side = work.sit()
+    work.signal(UndoAsked(locked.require_running()))
+    offers.undo(locked, side)
 
 
 def accept_offer(work: UnitOfWork) -> None:
@@ -89,7 +134,7 @@ def add_lines(work: UnitOfWork, typed: Sequence[Sequence[str]]) -> list[Line]:
     if locked.as_announced.is_running and not locked.game.is_running:
         work.tell(LeftOut(is_offer=False))
         return []
-    return [conditional.add(locked, side, line) for line in typed]
+    return [turns.add_line(locked, side, line) for line in typed]
 
 
 def clear_lines(work: UnitOfWork) -> None:
@@ -109,7 +154,7 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
     else:
         locked, side = work.sit()
     opponent = locked.game.player(side.other)
-    if limits.is_blocked(work.db, opponent, work.player):
+    if players.is_blocked(work.db, opponent, work.player):
         raise WordsBlocked(opponent.name)
     if not quotas.WORDS.take(work.db, f"{work.player.id} {locked.game.id}", work.now):
         raise LimitReached(Limit.WORDS, quotas.WORDS.most)
@@ -135,12 +180,12 @@ def take_vacation(work: UnitOfWork, days: int) -> None:
 def check_clock(work: UnitOfWork, game_id: int) -> None:
     """End a game whose time has run out, or send its reminder, with the player's others that are near."""
     locked = work.lock(game_id)
-    alarms.ring(locked)
+    timers.check(locked)
     if any(isinstance(event, Reminded) for event in locked.events):
         player = locked.game.to_move
         for other in work.lock_running(player):
             if other is not locked and other.game.to_move == player:
-                alarms.ring(other, joins_another=True)
+                timers.check(other, joins_another=True)
 
 
 def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:
@@ -148,5 +193,5 @@ def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:
     for locked in work.lock_running(work.player):
         game = locked.game
         locked.tell(VacationChanged(game.side_of(work.player), until))
-        if game.to_move == work.player:  # its alarm may have been put off for a longer vacation
-            alarms.schedule(locked)
+        if game.to_move == work.player:  # its timer may have been put off for a longer vacation
+            timers.schedule(locked)

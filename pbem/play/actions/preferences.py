@@ -1,49 +1,97 @@
 """Actions on how a reader gets their mail."""
 
-from pbem.play.actions import digests
+from datetime import datetime
+
+from notation.messages import msg
+from pbem.play import times
+from pbem.play.accounts import mailboxes, players
+from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import (
-    ChatChanged,
-    DigestChanged,
-    LanguageChanged,
-    LinksChanged,
-    ReceiptsChanged,
-    ZoneChanged,
-)
-from pbem.store.mail import keys, mailboxes
-from pbem.store.mail.mailboxes import Mailbox
-from pbem.store.play import preferences
+from pbem.play.events import Event
+from pbem.play.queues import keys
+from pbem.play.report import Report
+
+
+class ReceiptsChanged(Event):
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            return Report([msg("You will get a receipt for each of your turns.")], msg("Receipts are on"))
+        told = msg(
+            "You will get no receipt for a turn that is simply played. You still hear of one that is refused."
+        )
+        return Report([told], msg("Receipts are off"))
+
+
+class ChatChanged(Event):
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            told = msg(
+                "The words that you type around your commands now go to your opponent, without your "
+                "signature, any address, or a turn that you did not play."
+            )
+            return Report([told], msg("Chat is on"))
+        return Report([msg('Only what follows "say" goes to your opponent.')], msg("Chat is off"))
+
+
+class LanguageChanged(Event):
+    def report(self) -> Report:
+        # Translators: name your own language.
+        told = msg("From now on, your mail is in English.")
+        return Report([told], msg("Your language"))
+
+
+class ZoneChanged(Event):
+    zone: str
+    at: datetime
+
+    def report(self) -> Report:
+        told = msg(
+            "Times are now given for {zone}, where it is {moment}.",
+            zone=self.zone,
+            moment=times.moment(self.at),
+        )
+        return Report([told], msg("Your time zone"))
+
+
+class LinksChanged(Event):
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            return Report([msg("The link in each new mail can play your turn.")], msg("Links are on"))
+        told = msg(
+            "No link in your mail can play a turn any more. It can still write the turn for you to send."
+        )
+        return Report([told], msg("Links are off"))
 
 
 def set_receipts(work: UnitOfWork, is_on: bool) -> None:
-    preferences.change(work.db, work.player, wants_receipts=is_on)
+    players.set_preferences(work.db, work.player, wants_receipts=is_on)
     work.tell(ReceiptsChanged(is_on))
 
 
 def set_chat(work: UnitOfWork, is_on: bool) -> None:
-    preferences.change(work.db, work.player, wants_chat=is_on)
+    players.set_preferences(work.db, work.player, wants_chat=is_on)
     work.tell(ChatChanged(is_on))
 
 
 def set_links(work: UnitOfWork, is_on: bool) -> None:
     """Links that were turned off stay so, as the reason may be that a mail got into other hands."""
-    preferences.change(work.db, work.player, wants_links=is_on)
+    players.set_preferences(work.db, work.player, wants_links=is_on)
     if not is_on:
         keys.end_links(work.db, work.player.id)
     work.tell(LinksChanged(is_on))
 
 
-def set_digest(work: UnitOfWork, is_on: bool) -> None:
-    preferences.change(work.db, work.player, wants_digest=is_on)
-    if not is_on:
-        digests.send(work, work.player.id, only_with_news=True)
-    work.tell(DigestChanged(digests.schedule(work, work.player)))
-
-
 def set_language(work: UnitOfWork, address: str, language: str) -> None:
     """This makes no account, so that an invitation can be read before it is answered."""
     if work.known_player:
-        preferences.change(work.db, work.known_player, language=language)
+        players.set_preferences(work.db, work.known_player, language=language)
     else:
         mailboxes.change(work.db, address, guessed_language=language, counted_at=work.now)
     work.tell(LanguageChanged())
@@ -51,8 +99,8 @@ def set_language(work: UnitOfWork, address: str, language: str) -> None:
 
 def set_zone(work: UnitOfWork, address: str, zone: str) -> None:
     if work.known_player:
-        preferences.change(work.db, work.known_player, zone=zone)
-        digests.schedule(work, work.known_player)
+        players.set_preferences(work.db, work.known_player, zone=zone)
+        work.signal(ZoneChosen(work.known_player))
     else:
         mailboxes.change(work.db, address, guessed_zone=zone, counted_at=work.now)
     work.tell(ZoneChanged(zone, work.now))

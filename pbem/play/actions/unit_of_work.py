@@ -1,52 +1,88 @@
 """What all actions share: it locks games, checks revisions, plays what follows by itself, and announces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from random import Random, SystemRandom
+from typing import Any, Protocol
 
 from notation import Side
-from pbem.play.actions import announcing, reactions
+from pbem.db import Connection, savepoint
+from pbem.play.accounts import accounts, players
+from pbem.play.accounts.players import Player
+from pbem.play.accounts.refusals import NoAccount
+from pbem.play.actions import announcing
 from pbem.play.actions.announcing import Answer, Requester
-from pbem.play.events import ChallengeAccepted, Event, GameEvent
-from pbem.play.games import alarms, endings, starting, turns
-from pbem.play.games.locked import LockedGame
-from pbem.play.people import accounts
-from pbem.play.refusals import GameNotBegun, NoAccount, NoSuchGame, NotYourGame, OutdatedMail
-from pbem.play.tournaments import progress
-from pbem.store import Connection, savepoint
-from pbem.store.mail.keys import Scope
-from pbem.store.play import games, invitations, pauses
-from pbem.store.play.games import StoredGame
-from pbem.store.play.invitations import Invitation, Terms
-from pbem.store.play.pauses import Cause
-from pbem.store.play.players import Player
+from pbem.play.actions.signals import GameChanged, PlayerNamed
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.events import Event
+from pbem.play.games import games
+from pbem.play.games.events import ChallengeAccepted, GameEvent
+from pbem.play.games.games import StoredGame
+from pbem.play.games.refusals import GameNotBegun, NoSuchGame, NotYourGame, OutdatedMail
+from pbem.play.games.terms import Terms
+from pbem.play.matchmaking import invitations
+from pbem.play.matchmaking.invitations import Invitation
+from pbem.play.queues.keys import Scope
+from pbem.play.referee import endings, starting, timers, turns
+from pbem.play.referee.locked import LockedGame
 
 _PROMPT_ANSWER = timedelta(minutes=2)
 
 
+# Takes the number of a game, a player or whatever else it is for.
+Step = Callable[["UnitOfWork", int], None]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlayFeature:
+    """What a feature adds to play."""
+
+    # By the class of signal. Each takes the unit of work and the signal.
+    reactions: Mapping[type, Callable[["UnitOfWork", Any], None]] = field(default_factory=dict)
+    # Quick jobs, by their kind. Each runs in a transaction of its own when it is due.
+    timers: Mapping[str, Step] = field(default_factory=dict)
+
+
+class Setup(Protocol):
+    """The part of the server's settings that actions need."""
+
+    @property
+    def address(self) -> str: ...
+
+    @property
+    def members_only(self) -> bool: ...
+
+    @property
+    def features(self) -> Sequence[PlayFeature]: ...
+
+
 class UnitOfWork:
+    """One transaction's changes: who acts, the games that are locked, and the answer so far."""
+
     def __init__(
         self,
         db: Connection,
+        setup: Setup,
         now: datetime,
         *,
         player: Player | None = None,
         requester: Requester | None = None,
         chance: Random | None = None,
-        members_only: bool = False,
     ) -> None:
         """`player` is who acts, if anyone with an account does. `requester` is who gets an answer."""
-        self.db, self.now, self.chance = db, now, chance or SystemRandom()
+        self.db, self.setup, self.now, self.chance = db, setup, now, chance or SystemRandom()
         self.requester, self.known_player = requester, player
-        self.members_only = members_only  # a stranger can neither make an account nor be invited
         self.arrived = requester.arrived if requester else now
         self.answer = Answer()
         self.scope = Scope()
         self.key_id: int | None = None
         self.invitation: Invitation | None = None
-        self.due_tournaments: frozenset[int] = frozenset()  # in which something has happened
+        self.introduction: list[str] | None = None  # words to go with a challenge
+        self._deferred: frozenset[tuple[int, Step]] = frozenset()
         self._game_id: int | None = None
         self._locked: dict[int, LockedGame] = {}
 
@@ -54,11 +90,26 @@ class UnitOfWork:
     def player(self) -> Player:
         """Who acts. A requester's account is made the first time that an action needs it."""
         if self.known_player is None and self.requester:
-            address, name = self.requester.address, self.requester.display_name
-            self.known_player = accounts.for_address(self.db, address, name, self.now, self.members_only)
+            self.known_player = self.account_for(
+                self.address, self.requester.display_name, self.setup.members_only
+            )
         if self.known_player is None:
             raise NoAccount
         return self.known_player
+
+    @property
+    def address(self) -> str:
+        """The address that the requester wrote from."""
+        assert self.requester
+        return self.requester.address
+
+    def account_for(self, address: str, display_name: str, members_only: bool = False) -> Player:
+        """Returns the player with an address, and makes their account if there is none."""
+        player = players.by_address(self.db, address)
+        if player is None:
+            player = accounts.create(self.db, address, display_name, self.now, members_only)
+            self.signal(PlayerNamed(player))
+        return player
 
     @property
     def is_muted(self) -> bool:
@@ -149,9 +200,11 @@ class UnitOfWork:
         self.settle()
         return locked.game
 
-    def reload_names(self) -> None:
+    def renamed(self, player: Player, name: str) -> None:
+        """Gives the locked games and the features the name that was just stored for a player."""
         for number, locked in self._locked.items():
             locked.game = games.get(self.db, number) or locked.game
+        self.signal(PlayerNamed(replace(player, name=name)))
 
     def forget_pauses(self) -> None:
         for locked in self._locked.values():
@@ -162,6 +215,19 @@ class UnitOfWork:
     def tell(self, *events: Event) -> None:
         """Add to the requester's answer."""
         self.answer.notice.events += events
+
+    def signal(self, signal: object) -> bool:
+        """Runs each feature's reaction to a signal. Returns whether there was any."""
+        reactions = [
+            each.reactions[type(signal)] for each in self.setup.features if type(signal) in each.reactions
+        ]
+        for react in reactions:
+            react(self, signal)
+        return bool(reactions)
+
+    def defer(self, step: Step, number: int) -> None:
+        """Has a step run once the games have settled, and only once however often it is deferred."""
+        self._deferred |= {(number, step)}
 
     @contextmanager
     def attempt(self, keep: bool = True) -> Iterator[None]:
@@ -179,18 +245,18 @@ class UnitOfWork:
                 vars(self).update(before)
 
     def settle(self) -> None:
-        """Let all that follows so far happen: automatic turns, reactions, timers, a tournament's games."""
+        """Lets all that follows so far happen: automatic turns, timers, reactions and deferred steps."""
         for locked in list(self._locked.values()):
-            self._react(locked)
             if locked.awaits_follow_up:
                 turns.follow_up(locked)
-                self._react(locked)
-            if locked.timed_revision != locked.game.revision:
-                alarms.schedule(locked)
-        if self.due_tournaments:
-            number = min(self.due_tournaments)
-            self.due_tournaments -= {number}
-            progress.advance(self, number)
+            before, locked.as_settled = locked.as_settled, locked.game
+            if before is None or before.revision != locked.game.revision:
+                timers.schedule(locked)
+                self.signal(GameChanged(locked, before))
+        if self._deferred:
+            number, step = min(self._deferred, key=lambda each: each[0])
+            self._deferred -= {(number, step)}
+            step(self, number)
             self.settle()
 
     def announce(self) -> bool:
@@ -202,9 +268,6 @@ class UnitOfWork:
         return announcing.announce(
             self.db, self._locked, self._game_id, self.known_player, self.requester, self.answer, self.now
         )
-
-    def _react(self, locked: LockedGame) -> None:
-        self.due_tournaments |= reactions.react(locked)
 
     def _hold(self, game: StoredGame) -> LockedGame:
         return self._locked.setdefault(game.id, LockedGame(self.db, game, self.now, self.arrived))
@@ -219,5 +282,5 @@ class UnitOfWork:
             self.now - self.arrived > _PROMPT_ANSWER and game.is_running and game.to_move == self.known_player
         ):
             # If the request is refused, the player must still have the time for another that they had then.
-            pauses.add(self.db, Cause.LATE_ANSWER, game.to_move, self.arrived, self.now)
+            pauses.add(self.db, PauseCause.LATE_ANSWER, game.to_move, self.arrived, self.now)
             locked.forget_pauses()

@@ -1,1 +1,1 @@
-"""The rules of correspondence play, on a game that is locked. Only the actions may call them."""
+"""Games as they are stored, with their terms, events, records and ratings. `referee` changes them."""

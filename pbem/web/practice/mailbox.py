@@ -16,11 +16,13 @@ import notation
 from notation import Side
 from notation.messages import all_of, msg
 from pbem.addresses import is_same_mailbox
+from pbem.db import Connection
+from pbem.play.games import games
+from pbem.play.notices import requests
+from pbem.play.queues import inbox, keys, outbox
+from pbem.play.queues.keys import Key
+from pbem.play.topics import number_of
 from pbem.settings import Settings, is_loopback
-from pbem.store import Connection
-from pbem.store.mail import inbox, keys, outbox, requests
-from pbem.store.mail.keys import Key
-from pbem.store.play import games
 from pbem.web.context import site
 from pbem.web.language import chosen_language
 from pbem.web.practice import mail_client
@@ -236,7 +238,7 @@ def _replies_to_key(db: Connection, key: Key) -> list[str]:
     if scope.request_id and (asked := requests.get(db, scope.request_id)).is_open:
         count = len(asked.readings)
         return ["yes", "no"] if count == 1 else [*map(str, range(1, count + 1)), "no"]
-    if scope.exercise_id:
+    if number_of(scope.topic, "exercise"):
         return ["hint", "moves"]
     game = games.get(db, scope.game_id) if scope.game_id and scope.revision is not None else None
     if game is None:

@@ -13,8 +13,8 @@ from werkzeug.wrappers import Response as BaseResponse
 import notation
 from notation import Draft, NotationError, Position, Record
 from notation.messages import Message, plural
-from pbem.store.archive import openings
-from pbem.store.archive.scores import Score
+from pbem.features.archive import openings
+from pbem.features.archive.scores import Score
 from pbem.web import variations
 from pbem.web.context import site
 from pbem.web.parameters import (

@@ -11,17 +11,16 @@ from flask import Blueprint, Response, abort, request, url_for
 
 from notation import Side
 from notation.messages import Message, msg
-from pbem.messages.games import title
-from pbem.messages.refusals import explain
+from pbem.db import Connection
+from pbem.features.archive import filters
 from pbem.play.actions import links
 from pbem.play.actions.links import Holder
-from pbem.play.archive import filters, records
-from pbem.play.people import tokens
-from pbem.play.refusals import NoOfferWaits, OfferNotShown, OutdatedMail, Refusal
-from pbem.store import Connection
-from pbem.store.mail import keys
-from pbem.store.play import games
-from pbem.store.play.games import StoredGame
+from pbem.play.events import Refusal
+from pbem.play.games import games, records
+from pbem.play.games.game_words import title
+from pbem.play.games.games import StoredGame
+from pbem.play.games.refusals import NoOfferWaits, OfferNotShown, OutdatedMail
+from pbem.play.queues import keys, tokens
 from pbem.web.context import site
 from pbem.web.links import mailto
 from pbem.web.parameters import load_game, number_parameter, steps_parameter, viewer_parameter
@@ -141,11 +140,11 @@ def play(number: int) -> tuple[str, int]:
                 msg("This page is not the one that your mail links to. Open that link again."), 409
             )
         elif turn:
-            outcome = _refused(links.play_turn(db, holder, turn, now)) or Outcome(None)
+            outcome = _refused(links.play_turn(db, site().settings, holder, turn, now)) or Outcome(None)
         else:
-            outcome = _refused(links.answer_offer(db, holder, answer == "accept", now)) or Outcome(
-                msg("You accepted.") if answer == "accept" else msg("You declined.")
-            )
+            outcome = _refused(
+                links.answer_offer(db, site().settings, holder, answer == "accept", now)
+            ) or Outcome(msg("You accepted.") if answer == "accept" else msg("You declined."))
         # In the same transaction, so that a URL for which there is no page plays nothing.
         values = _page_values(db, number, holder)
     if outcome.status == 409 and turn and turn == values["turn_played"]:
@@ -167,7 +166,7 @@ def _refused(refusal: Refusal | None) -> Outcome | None:
             return Outcome(msg("No offer waits for your answer any more."), 409)
         case OfferNotShown():
             return Outcome(msg("Another offer stands now. Answer it from your newest mail."), 409)
-    return Outcome(explain(refusal), 409)
+    return Outcome(refusal.explain(), 409)
 
 
 def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str, Any]:

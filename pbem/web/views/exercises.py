@@ -10,12 +10,10 @@ import notation
 from notation import Draft, Turn
 from notation.messages import msg
 from notation.registry import COURSES
-from pbem.messages import exercises as words
-from pbem.messages.refusals import explain
-from pbem.play.actions.exercises import FIRST_GAME_LEVEL
-from pbem.play.study import puzzles as collection
-from pbem.play.study.exercises import NoSuchExercise
-from pbem.play.study.solving import WHOLE_SOLUTION, Exercise, Verdict
+from pbem.features.exercises import events, solving
+from pbem.features.exercises.actions import FIRST_GAME_LEVEL
+from pbem.features.exercises.events import NoSuchExercise
+from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise, Verdict
 from pbem.web.parameters import find_variant, number_parameter, steps_parameter
 from pbem.web.templating import render
 
@@ -29,7 +27,7 @@ def learn(name: str | None = None, number: int = 1) -> Response:
     variant = find_variant(name).name
     lessons = COURSES[variant].lessons if variant in COURSES else []
     if not 1 <= number <= len(lessons):
-        abort(404, explain(NoSuchExercise(variant, len(lessons), is_lesson=True)))
+        abort(404, NoSuchExercise(variant, len(lessons), is_lesson=True).explain())
     return _page("lesson.html", Exercise.of_lesson(variant, number), lessons=lessons, level=FIRST_GAME_LEVEL)
 
 
@@ -38,9 +36,9 @@ def learn(name: str | None = None, number: int = 1) -> Response:
 @blueprint.get("/puzzles/<name>/<int:number>")
 def puzzles(name: str | None = None, number: int = 1) -> Response:
     variant = find_variant(name).name
-    every = collection.of_game(variant)
+    every = solving.puzzles_of(variant)
     if not 1 <= number <= len(every):
-        abort(404, explain(NoSuchExercise(variant, len(every), is_lesson=False)))
+        abort(404, NoSuchExercise(variant, len(every), is_lesson=False).explain())
     by_length = groupby(range(1, len(every) + 1), lambda each: every[each - 1].length)
     numbers = {length: list(group) for length, group in by_length}
     return _page("puzzle.html", Exercise.of_puzzle(variant, number), numbers=numbers)
@@ -70,12 +68,12 @@ def _page(template: str, start: Exercise, **values: Any) -> Response:
     page = render(
         template,
         exercise=exercise,
-        title=words.title(exercise),
-        task=words.task(start if exercise.is_solved else exercise),
-        hint=words.hint(exercise),
+        title=events.title(exercise),
+        task=events.task(start if exercise.is_solved else exercise),
+        hint=events.hint(exercise),
         verdict=verdict,
-        judgement=answered and verdict and words.judgement(answered, verdict),
-        reasons=answered and verdict and words.reasons(answered, verdict),
+        judgement=answered and verdict and events.judgement(answered, verdict),
+        reasons=answered and verdict and events.reasons(answered, verdict),
         draft=draft,
         steps=steps,
         picture=draft.shown.picture(exercise.solver, draft.turn if steps and draft.turn else exercise.last),

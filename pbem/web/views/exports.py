@@ -12,10 +12,10 @@ from werkzeug.wrappers import Response as BaseResponse
 import notation
 from notation import Line
 from notation.messages import msg
-from pbem.play.archive import filters, records, turn_status
-from pbem.store.archive import listing
-from pbem.store.archive.listing import Filter
-from pbem.store.play import players
+from pbem.features.archive import exporting, filters, listing
+from pbem.features.archive.listing import Filter
+from pbem.play.accounts import players
+from pbem.play.games import records
 from pbem.web import reviews
 from pbem.web.context import heavy_work, site
 from pbem.web.parameters import read_game
@@ -66,14 +66,14 @@ def all_records() -> Response:
 
 def streamed_records(wanted: Filter, name: str) -> Response:
     """Streams the games that match a filter as one PGN file."""
-    texts = partial(records.export_text, site().database, wanted, site().settings.site_url)
+    texts = partial(exporting.export_text, site().database, wanted, site().settings.site_url)
     return _streamed(wanted, texts, PGN, name)
 
 
 @blueprint.get("/games.ndjson")
 def all_as_json() -> Response:
     wanted = filters.read_filter(request.args)
-    texts = partial(turn_status.export_json, site().database, wanted, site().settings.site_url, site().clock)
+    texts = partial(exporting.export_json, site().database, wanted, site().settings.site_url, site().clock)
     return _streamed(wanted, texts, "application/x-ndjson", "games.ndjson", has_deadlines=True)
 
 
@@ -89,7 +89,7 @@ def _streamed(
         filters.for_export(db, wanted)
         state = listing.version(db, wanted)
         if has_deadlines:
-            state += turn_status.version(db, wanted, site().clock())
+            state += exporting.version(db, wanted, site().clock())
 
     def respond() -> Response:
         chunks = _chunks(texts())
@@ -145,7 +145,7 @@ def record(number: int) -> BaseResponse:
 
 @blueprint.get("/games/<int:number>.json")
 def as_json(number: int) -> BaseResponse:
-    text = turn_status.as_json(site().database, *read_game(number), site().settings.site_url, site().clock())
+    text = exporting.as_json(site().database, *read_game(number), site().settings.site_url, site().clock())
     return download(text, "application/json", f"game-{number}.json", "inline")
 
 

@@ -10,12 +10,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from notation.messages import msg
-from pbem.play import health
-from pbem.play.people import subscriptions, tokens
-from pbem.store.db import server
-from pbem.store.mail import queues
-from pbem.store.play import jobs, pauses
-from pbem.store.play.pauses import Cause
+from pbem.db import server
+from pbem.play import jobs
+from pbem.play.actions import subscriptions
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.queues import backlog, tokens
 from pbem.web.context import site
 from pbem.web.templating import render
 
@@ -78,19 +78,19 @@ class _FromDatabase(Collector):
 
     def collect(self) -> Iterator[Metric]:
         with site().database.read() as db:
-            backlog, seen, now = queues.backlog(db), pauses.last_seen(db), site().clock()
-            stuck_since = health.stuck_since(db, now)
+            queued, seen, now = backlog.totals(db), pauses.last_seen(db), site().clock()
+            stuck_since = backlog.stuck_since(db, now)
             crashed = jobs.with_errors(db)
             totals = {name: server.total(db, name) for name in (server.REFUSALS, server.BOUNCES)}
         depth = GaugeMetricFamily("pbem_queue_depth", "Mails in a queue.", labels=["queue", "state"])
         age = GaugeMetricFamily("pbem_queue_age_seconds", "The age of the oldest.", labels=["queue", "state"])
-        for (direction, state), (count, since) in backlog.items():
+        for (direction, state), (count, since) in queued.items():
             depth.add_metric([f"{direction}box", state], count)
             age.add_metric([f"{direction}box", state], (now - (since or now)).total_seconds())
         silence = GaugeMetricFamily(
             "pbem_silence_seconds", "Since a part last showed that it is up.", labels=["part"]
         )
-        for part, moment in ({Cause.RELAY.value: now} | seen).items():
+        for part, moment in ({PauseCause.RELAY.value: now} | seen).items():
             silence.add_metric([part], (now - moment).total_seconds())
         broken = GaugeMetricFamily("pbem_crashed_jobs", "Jobs whose last attempt crashed.", labels=["state"])
         broken.add_metric(["retrying"], sum(job.due_at is not None for job in crashed))

@@ -5,14 +5,15 @@ from dataclasses import replace
 from flask import Blueprint, current_app
 
 from notation import Picture
-from pbem.messages import times
-from pbem.play import health
-from pbem.play.archive import records
-from pbem.store import Connection
-from pbem.store.archive import listing
-from pbem.store.archive.listing import Filter
-from pbem.store.play import seeks, tournaments
-from pbem.store.play.games import Status, StoredGame
+from pbem.db import Connection
+from pbem.features.archive import listing
+from pbem.features.archive.listing import Filter
+from pbem.features.tournaments import tournaments
+from pbem.play import times
+from pbem.play.games import records
+from pbem.play.games.games import Status, StoredGame
+from pbem.play.matchmaking import seeks
+from pbem.play.queues import backlog
 from pbem.web.context import site
 from pbem.web.practice.mail_client import PLAYERS
 from pbem.web.templating import render
@@ -31,7 +32,7 @@ def front() -> str:
             db, Filter(status=Status.FINISHED, imported=True), _RESULTS - len(finished)
         )
         live = [(game, _present_picture(db, game)) for game in running]
-        stuck_since = health.stuck_since(db, site().clock())
+        stuck_since = backlog.stuck_since(db, site().clock())
         waiting = seeks.waiting(db, most=_SEEKS)
         joinable = tournaments.joinable(db, most=_TOURNAMENTS)
     return render(

@@ -2,14 +2,14 @@
 
 from flask import Blueprint, abort
 
-from notation.engine.review import Review
 from notation.messages import msg
-from pbem.messages import game_status
-from pbem.play.game_status import GameStatus
-from pbem.play.study import reviews
-from pbem.play.time import clocks
-from pbem.store.archive import movetexts, openings
-from pbem.store.archive.listing import LARGEST_NUMBER
+from pbem.features.archive import openings
+from pbem.features.archive.listing import LARGEST_NUMBER
+from pbem.features.reviews import store
+from pbem.play.clocks import clocks
+from pbem.play.games import movetexts
+from pbem.play.notices import status_words
+from pbem.play.notices.game_status import GameStatus
 from pbem.web.context import site
 from pbem.web.parameters import noting_faults
 from pbem.web.reviews import ShownReview, annotated_replay
@@ -21,13 +21,13 @@ blueprint = Blueprint("game", __name__)
 @blueprint.get("/games/<int:number>")
 def game(number: int) -> tuple[str, int]:
     with site().database.peek() as db:
-        row = movetexts.get_with_review(db, number) if number <= LARGEST_NUMBER else None
-        found, stored, made = row or abort(404, msg("There is no game {number}.", number=number))
-        deadline = None
+        row = movetexts.get(db, number) if number <= LARGEST_NUMBER else None
+        found, stored = row or abort(404, msg("There is no game {number}.", number=number))
+        review, deadline = store.stored(db, found), None
         if clocks.allowance(found) is not None:
-            deadline = game_status.deadline(GameStatus(db, found, site().clock()).summary(None))
-    is_reviewable = reviews.is_reviewable(found)
-    review = Review.from_dict(made) if made and is_reviewable else None
+            deadline = status_words.deadline(GameStatus(db, found, site().clock()).summary(None))
+    is_reviewable = store.is_reviewable(found)
+
     with noting_faults() as faults:
         replay = annotated_replay(found, stored, review)
     page = render(

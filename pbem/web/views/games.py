@@ -5,12 +5,10 @@ from typing import Any
 from flask import Blueprint, request
 
 from notation.messages import msg
-from pbem.messages import archive as words
-from pbem.messages.refusals import explain
-from pbem.play.archive import filters, turn_status
-from pbem.play.refusals import Refusal
-from pbem.store.archive import listing, scores
-from pbem.store.archive.listing import Filter
+from pbem.features.archive import exporting, filters, listing, scores
+from pbem.features.archive import filters as words
+from pbem.features.archive.listing import Filter
+from pbem.play.events import Refusal
 from pbem.web.context import site
 from pbem.web.parameters import noting_faults, number_parameter
 from pbem.web.templating import render
@@ -33,7 +31,7 @@ def archive() -> tuple[str, int]:
     try:
         wanted = filters.read_filter(given)
     except Refusal as refusal:
-        faults.append(explain(refusal))
+        faults.append(refusal.explain())
     if faults:
         return render("games.html", given=given, faults=faults, chosen=None), 400
     return render("games.html", given=given, **_found(wanted, before, after)), 200
@@ -51,7 +49,7 @@ def _found(wanted: Filter, before: int | None, after: int | None) -> dict[str, A
             "chosen": chosen,
             "total": listing.count(db, chosen),
             "games": games,
-            "turn_statuses": turn_status.of_listed(db, games, site().clock()),
+            "turn_statuses": exporting.of_listed(db, games, site().clock()),
             "has_older": goes_back or has_more,
             "has_newer": has_more if goes_back else before is not None,
             "score": scores.against(db, *chosen.players) if len(chosen.players) == 2 else None,

@@ -6,11 +6,12 @@ from flask import Blueprint, abort, request
 
 import notation
 from notation.messages import msg, shortened
-from pbem.messages import archive as words
-from pbem.play.archive import filters, turn_status
-from pbem.store.archive import listing, scores
-from pbem.store.play import players, ratings, tournaments
-from pbem.store.play.players import ANONYMOUS
+from pbem.features.archive import exporting, filters, listing, scores
+from pbem.features.archive import filters as words
+from pbem.features.tournaments import tournaments
+from pbem.play.accounts import players
+from pbem.play.accounts.players import ANONYMOUS
+from pbem.play.games import ratings
 from pbem.web.context import site
 from pbem.web.parameters import find_variant
 from pbem.web.templating import render
@@ -51,7 +52,7 @@ def player(name: str) -> str | tuple[str, int]:
             who = players.get(db, who.id)
         by_variant, forms = scores.of(db, who), scores.form(db, who, _CHARTED_GAMES) if who.id else {}
         rivals, namesakes = scores.rivals(db, who, _RIVALS), listing.count_of_namesakes(db, chosen)
-        statuses = turn_status.of_listed(db, games, site().clock())
+        statuses = exporting.of_listed(db, games, site().clock())
         placings = tournaments.placings(db, who.id) if who.id else []
     summaries = [
         (variant, by_variant[key], scores.total(by_variant[key]), form, form and _chart(form.points))

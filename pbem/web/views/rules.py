@@ -23,8 +23,7 @@ import notation
 from notation import Picture, Position
 from notation.game import Effect
 from notation.messages import Message, msg
-from pbem import resources
-from pbem.messages import languages
+from pbem import languages, resources
 from pbem.resources import MARKDOWN
 from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant

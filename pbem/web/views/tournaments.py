@@ -9,14 +9,13 @@ from markupsafe import Markup
 from werkzeug.wrappers import Response as BaseResponse
 
 from notation.messages import msg
-from pbem.play.tournaments import cross_table
-from pbem.play.tournaments.locked import Roster
-from pbem.play.tournaments.scoring import FINAL
-from pbem.store import Connection
-from pbem.store.archive.listing import LARGEST_NUMBER, Filter
-from pbem.store.play import pairings, tournaments
-from pbem.store.play.pairings import Entry, Pairing
-from pbem.store.play.tournaments import UNDER_WAY, Status, Tournament
+from pbem.db import Connection
+from pbem.features.archive.listing import LARGEST_NUMBER, Filter
+from pbem.features.tournaments import cross_table, pairings, tournaments
+from pbem.features.tournaments.locked import Roster
+from pbem.features.tournaments.pairings import Entrant, Pairing
+from pbem.features.tournaments.scoring import FINAL
+from pbem.features.tournaments.tournaments import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
 from pbem.web.parameters import number_parameter
 from pbem.web.templating import CacheKey, cache_key, render
@@ -49,7 +48,7 @@ def _find(db: Connection, number: int) -> Tournament:
     return found or abort(404, msg("There is no tournament {number}.", number=number))
 
 
-def _in_order(entries: list[Entry]) -> list[Entry]:
+def _in_order(entries: list[Entrant]) -> list[Entrant]:
     """Returns the entrants who have a place, best first. Before any has, it returns all who are still in."""
     placed = sorted((each for each in entries if each.place), key=lambda each: each.place or 0)
     return placed or [each for each in entries if each.is_in]

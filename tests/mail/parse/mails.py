@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from pbem.mail.parse import incoming, quotes
-from pbem.store.mail.inbox import StoredMail
+from pbem.play.queues.inbox import StoredMail
 
 BEGIN, END = quotes.markers("secret")
 OURS = f"{BEGIN}\n\nIt is your turn. For example, C@d2 is legal here.\n\nReference: KEY\n{END}\n"

@@ -9,6 +9,7 @@ import pytest
 from notation import TurnError
 from pbem.mail.understanding import Situation, understand
 from tests.mail.parse.mails import parse, part
+from tests.support.setup import VERBS
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -36,7 +37,7 @@ def spellings(turn):
 def test_a_turn_is_played_right_or_not_at_all(club, terms, turn):
     club.start(terms)
     game = club.game()
-    situation = Situation(date(2026, 3, 1), game, game.position.side)
+    situation = Situation(date(2026, 3, 1), VERBS, game, game.position.side)
     sent = set()
     for text, charset in product(spellings(turn), CHARSETS):
         with suppress(UnicodeEncodeError):

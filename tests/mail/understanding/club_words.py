@@ -7,20 +7,32 @@ from pathlib import Path
 
 import notation
 from notation import Side
+from pbem.features.tournaments.tournaments import Format, Tournament, number_in
+from pbem.features.tournaments.tournaments import Status as TournamentStatus
+from pbem.features.tournaments.understanding import Finder
+from pbem.mail.commands.verb import Command
 from pbem.mail.understanding import Asked, Situation
-from pbem.store.play.games import Status
-from pbem.store.play.invitations import Terms
-from pbem.store.play.players import Player
-from pbem.store.play.tournaments import Format, Tournament
-from pbem.store.play.tournaments import Status as TournamentStatus
+from pbem.play.accounts.players import Player
+from pbem.play.games.games import Status
+from pbem.play.games.terms import Terms
 from tests.mail.understanding.situations import TODAY, VECTORS, game_at, read, rows, situation_of
+from tests.support.setup import VERBS
 
 ROWS = [row for path in sorted(VECTORS.glob("club-words*.jsonl")) for row in rows(path)]
 _CUP = Tournament(id=3, name="Winter Cup", format=Format.ROUND_ROBIN, terms=Terms("evoq"))
 _LADDER = Tournament(
     id=4, name="The Rungs", format=Format.LADDER, terms=Terms("vocare"), status=TournamentStatus.RUNNING
 )
-_CLUB = Situation(TODAY, author="Ada Lovelace", tournaments=lambda: [_LADDER, _CUP])
+
+
+def _in_club(entered=(), shown=None, **fields):
+    finder = Finder(None, None)
+    finder.under_way, finder.entered = [_LADDER, _CUP], entered
+    known = {"author": "Ada Lovelace", "finders": [finder], "topic": shown and shown.topic}
+    return Situation(TODAY, VERBS, **known | fields)
+
+
+_CLUB = _in_club()
 
 
 def _at_the_board(**fields):
@@ -30,16 +42,18 @@ def _at_the_board(**fields):
 SITUATIONS = {
     "fresh": replace(_CLUB, is_reply=False),
     "announcement": _CLUB,
-    "entry": replace(_CLUB, tournament_id=3, asked=Asked.INVITATION, author="Bo"),
-    "news": replace(_CLUB, tournament_id=3),
-    "entrant": replace(_CLUB, tournament_id=3, entered=lambda: [3]),
-    "ladder": replace(_CLUB, tournament_id=4, entered=lambda: [4]),
-    "match": replace(_at_the_board(tournament_id=3), tournament_id=3, entered=lambda: [3]),
+    "entry": _in_club(
+        shown=_CUP, asked=Asked.INVITATION, offered=[[Command(VERBS["join"], "3")]], author="Bo"
+    ),
+    "news": _in_club(shown=_CUP),
+    "entrant": _in_club([3], _CUP),
+    "ladder": _in_club([4], _LADDER),
+    "match": _in_club([3], _CUP, game=game_at(notation.position("evoq"), topic=_CUP.topic), side=Side.WHITE),
     "turn": _at_the_board(),
     "finished": _at_the_board(status=Status.FINISHED),
     "bot": _at_the_board(black=Player(3, "bot", is_program=True)),
-    "puzzle": replace(_at_the_board(id=0), is_exercise=True),
-    "solved": replace(_at_the_board(id=0, status=Status.FINISHED), is_exercise=True),
+    "puzzle": replace(_at_the_board(id=0), is_practice=True),
+    "solved": replace(_at_the_board(id=0, status=Status.FINISHED), is_practice=True),
     "invite": situation_of("invite"),
     "offer-draw": situation_of("offer-draw"),
 }
@@ -47,7 +61,7 @@ SITUATIONS = {
 
 def _label(commands, situation):
     """As the rows have it: the answered tournament needs no number, and to accept it is to join."""
-    label, shown = " + ".join(map(str, commands)), situation.tournament_id
+    label, shown = " + ".join(map(str, commands)), number_in(situation.topic)
     if shown and label in ("accept", *(f"{verb} {shown}" for verb in ("join", "leave", "standings"))):
         return label.split()[0].replace("accept", "join")
     return label

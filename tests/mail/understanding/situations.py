@@ -6,10 +6,11 @@ from pathlib import Path
 
 import notation
 from notation import Side
+from pbem.mail.commands.verb import Command
 from pbem.mail.understanding import Asked, Situation, understand
-from pbem.store.mail.requests import StoredCommand
-from pbem.store.play.games import StoredGame
-from pbem.store.play.players import Player
+from pbem.play.accounts.players import Player
+from pbem.play.games.games import StoredGame
+from tests.support.setup import VERBS
 
 VECTORS = Path(__file__).parents[2] / "vectors"
 TODAY = date(2026, 12, 20)
@@ -36,22 +37,24 @@ def game_at(position, **fields):
 
 
 def to_move(position, **fields):
-    return Situation(TODAY, game_at(position), position.side, author="Ada Lovelace", **fields)
+    return Situation(TODAY, VERBS, game_at(position), position.side, author="Ada Lovelace", **fields)
 
 
 def situation_of(context, variant="evoq", fen=None):
     asked = _ASKED.get(context, Asked.NOTHING)
     if context in ("confirm", "invite"):
-        offered = [[StoredCommand("challenge", f"bo@example.net {variant}")]] * (context == "confirm")
+        offered = [[Command(VERBS["challenge"], f"bo@example.net {variant}")]] * (context == "confirm")
         author = "Bo" if context == "invite" else "Ada Lovelace"
-        return Situation(TODAY, asked=asked, offered=offered, author=author)
+        return Situation(TODAY, VERBS, asked=asked, offered=offered, author=author)
     start = position = notation.position(variant, fen)
     plies, previous = _PLIES.get(context, 0), None
     for turn in _OPENINGS[variant][:plies]:
         previous, position = position.fen(), position.step(turn)[1]
     offer = {"offer": context[6:], "offered_by": Side.BLACK} if context.startswith("offer") else {}
     game = game_at(position, start_fen=start.fen(), previous_fen=previous, ply=plies, **offer)
-    return Situation(TODAY, game, Side.WHITE, asked, author="Ada Lovelace", is_reply=context != "fresh")
+    return Situation(
+        TODAY, VERBS, game, Side.WHITE, asked, author="Ada Lovelace", is_reply=context != "fresh"
+    )
 
 
 def read(text, situation, subject=""):

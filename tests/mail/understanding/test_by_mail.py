@@ -3,8 +3,9 @@
 import pytest
 import sqlalchemy as sa
 
-from pbem.store.db import tables
-from pbem.store.play import tournaments
+from pbem.features.tournaments import tournaments
+from pbem.play.accounts.players import PLAYERS
+from pbem.play.queues.keys import REQUESTS
 from tests.support.mailapp import ADA, write
 from tests.support.tournaments import ORGANISER, Members, address, to
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.sqlite_only
 
 def entered(club, name):
     with club.database.read() as db:
-        player = db.execute(tables.players.select().filter_by(name=name)).first()
+        player = db.execute(PLAYERS.select().filter_by(name=name)).first()
         return bool(player and tournaments.entered_by(db, player))
 
 
@@ -92,11 +93,11 @@ def test_a_question_on_a_vacation_lasts_as_long_as_the_vacation(club, is_of_a_re
     club.start("evoq white clock none")
     (confirm,) = club.deliver(write(ADA, "vacation 10"))
     with club.database.write() as db:
-        for row in db.execute(tables.requests.select()).all() if is_of_a_release else ():
+        for row in db.execute(REQUESTS.select()).all() if is_of_a_release else ():
             question = {
                 name: value for name, value in row.question.items() if name not in ("days", "is_urgent")
             }
-            db.execute(sa.update(tables.requests).filter_by(id=row.id).values(question=question))
+            db.execute(sa.update(REQUESTS).filter_by(id=row.id).values(question=question))
     club.wait(days=6)
     assert "refused" not in [each.kind for each in club.reply(confirm, "yes")]
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from pbem.mail.understanding import Asked
-from pbem.store.mail.requests import StoredCommand
 from tests.mail.understanding.club_words import ROWS, SITUATIONS, outcome
 from tests.mail.understanding.situations import read
 from tests.mail.understanding.test_wordings import told
@@ -101,7 +100,7 @@ def test_wordings(context, text, expected):
 
 
 def asked_to(*readings):
-    offered = [[StoredCommand(*each.split(" ", 1))] for each in readings]
+    offered = [[SITUATIONS["fresh"].command(each)] for each in readings]
     return replace(SITUATIONS["announcement"], asked=Asked.REQUEST, offered=offered, entered=lambda: [4])
 
 

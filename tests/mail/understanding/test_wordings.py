@@ -5,14 +5,15 @@ from dataclasses import replace
 import pytest
 
 import notation
-from pbem.mail.commands.matchmaking import read_seek
-from pbem.mail.understanding import Topic
-from pbem.store.mail.requests import StoredCommand
+from pbem.mail.commands.matchmaking import SEEK
+from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Command
+from pbem.mail.understanding.meaning import Concern
 from tests.mail.understanding.situations import game_at, read, situation_of, to_move
 
 TURN, FRESH = situation_of("turn"), situation_of("fresh")
 KNIGHT = situation_of("turn", "vocare", "5s/6/3s2/2K3/6/S5 w - - 10")
-THREE_READINGS = replace(situation_of("confirm"), offered=[[StoredCommand("move", "C@e3")]] * 3)
+THREE_READINGS = replace(situation_of("confirm"), offered=[[Command(MOVE, "C@e3")]] * 3)
 OUR_SUBJECT = "Re: EVOQ! game 1: Ada vs Bo"
 
 
@@ -233,9 +234,9 @@ def test_the_words_for_the_opponent(text, words):
 
 
 def test_the_topic_of_a_mail_that_asks_nothing():
-    assert read("Not Ud1-d3", TURN).topic is Topic.LEGALITY
-    assert read("Yes, but let me think", situation_of("offer-draw")).topic is Topic.THE_QUESTION
-    assert read("Lovely weather", TURN).topic is Topic.OTHER
+    assert read("Not Ud1-d3", TURN).concern is Concern.LEGALITY
+    assert read("Yes, but let me think", situation_of("offer-draw")).concern is Concern.THE_QUESTION
+    assert read("Lovely weather", TURN).concern is Concern.OTHER
 
 
 def test_a_command_in_a_mail_too_long_to_read_is_found_and_asked():
@@ -245,5 +246,5 @@ def test_a_command_in_a_mail_too_long_to_read_is_found_and_asked():
 
 
 def test_a_seek_keeps_the_seeker_whom_it_accepts():
-    terms, name = read_seek("vocare with Bo size 10")
-    assert (str(terms), name, read_seek("evoq")[1]) == ("vocare size 10", "Bo", None)
+    terms, name = SEEK.parse("vocare with Bo size 10")
+    assert (str(terms), name, SEEK.parse("evoq")[1]) == ("vocare size 10", "Bo", None)

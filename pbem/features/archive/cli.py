@@ -1,0 +1,106 @@
+"""Commands that move records into and out of the archive. The database is imported only when they run."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+
+import click
+
+from pbem.cli import streams
+from pbem.cli.opening import opened
+from pbem.cli.records import files_argument, json_option
+from pbem.cli.streams import Inputs
+from pbem.clock import system_clock
+from pbem.db import server
+from pbem.features.archive import exporting, filters, importing, listing
+from pbem.features.archive import filters as words
+from pbem.play.accounts.players import Player
+from pbem.play.events import Refusal
+
+# One commit each, short enough that play never waits long.
+_GAMES_A_COMMIT = 100
+
+
+@click.command("import")
+@files_argument
+def import_(files: tuple[str, ...]) -> None:
+    """Add games to the archive. - is standard input.
+
+    Games that it has already are skipped, so you can stop and run it again.
+    A bad game is reported and left out, and the exit status is 1.
+
+    \b
+    Examples:
+      pbem import club.pgn spring.pgn.gz
+    """
+
+    inputs, added, skipped = Inputs(), 0, 0
+    with opened() as (_, database):
+        records = inputs.records(files)
+        try:
+            while batch := list(islice(records, _GAMES_A_COMMIT)):
+                with database.write() as db:
+                    new = sum(importing.add(db, record, system_clock()) for record in batch)
+                added, skipped = added + new, skipped + len(batch) - new
+        finally:
+            click.echo(f"{added} imported, {skipped} already in the archive, {inputs.bad_games} bad.")
+    sys.exit(inputs.status)
+
+
+@click.command()
+@click.option("--variant", metavar="GAME", help="Only this game, such as evoq.")
+@click.option("--player", metavar="NAME", help="A name, or a part of one.")
+@click.option("--opponent", metavar="NAME")
+@click.option("--outcome", metavar="won|drawn|lost", help="How it ended for --player.")
+@click.option("--colour", metavar="white|black", help="The side of --player.")
+@click.option("--result", metavar="1-0|0-1|1/2-1/2|*")
+@click.option("--status", metavar="STATUS", help="running, finished, cancelled or unfinished.")
+@click.option("--since", metavar="DATE", help="Started in or after this day, month or year.")
+@click.option("--until", metavar="DATE", help="Started in or before this day, month or year.")
+@click.option("--imported", metavar="yes|no")
+@click.option("--tournament", metavar="NUMBER")
+@json_option
+def export(as_json: bool, **given: str | None) -> None:
+    """Print the archive's games, oldest first, with the site's filters.
+
+    \b
+    Examples:
+      pbem export > all.pgn
+      pbem export --variant vocare --player ada --since 2026-03-01
+      pbem export --player ada --outcome lost --colour black --since 2024 --until 2024
+    """
+
+    with _refusals_as_bad_options():
+        wanted = filters.read_filter({name: text for name, text in given.items() if text})
+    with opened(must_exist=True) as (settings, database):
+        with _refusals_as_bad_options(), database.read() as db:
+            site_url = settings.url or server.get(db, server.SITE_URL) or settings.site_url
+            chosen = filters.for_export(db, wanted)
+            total, left_out = listing.count(db, chosen), listing.count_of_namesakes(db, chosen)
+        for named in chosen.named.values():
+            if remark := words.whom_it_means(named):
+                _name_players(str(remark), named.players)
+            if named.others:
+                _name_players("Players with a similar name:", named.others)
+        if left_out:
+            click.echo(f"{words.namesakes(left_out)} For such games, add --imported yes.", err=True)
+        texts = (
+            exporting.export_json(database, wanted, site_url, system_clock)
+            if as_json
+            else exporting.export_text(database, wanted, site_url)
+        )
+        streams.write(streams.with_progress(texts, total))
+
+
+def _name_players(remark: str, players: Sequence[Player]) -> None:
+    click.echo(f"{remark} {', '.join(each.name for each in players)}".strip(), err=True)
+
+
+@contextmanager
+def _refusals_as_bad_options() -> Iterator[None]:
+
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.UsageError(f"--{refusal.explain()}") from None

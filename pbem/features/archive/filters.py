@@ -1,0 +1,165 @@
+"""Reads the archive's filters from text, for the site and for `pbem export`."""
+
+import re
+import unicodedata
+from calendar import monthrange
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import notation
+from notation import Side
+from notation.messages import Message, msg, plural, shortened, with_commas
+from pbem.db import Connection
+from pbem.features.archive import listing
+from pbem.features.archive.listing import LARGEST_NUMBER, OUTCOMES, RESULTS, Filter, Named, Selection
+from pbem.play.events import Refusal
+from pbem.play.games.games import Status
+
+# The archive
+
+
+class BadFilter(Refusal):
+    name: str
+    choices: tuple[str, ...] = ()  # none for a name or a date
+
+    def explain(self) -> Message:
+        if self.choices:
+            # Translators: {parameter} is a word in a URL, such as "colour", and so is each choice.
+            return msg(
+                "{parameter} must be one of: {choices}.",
+                parameter=self.name,
+                choices=with_commas(self.choices),
+            )
+        if self.name in DATES:
+            # Translators: {parameter} is "since" or "until", as in a URL.
+            return msg("{parameter} must be a date such as 2026-03-01.", parameter=self.name)
+        if self.name == "tournament":
+            # Translators: {parameter} is "tournament", as in a URL.
+            return msg("{parameter} must be a tournament's number.", parameter=self.name)
+        # Translators: {parameter} is "player" or "opponent", as in a URL.
+        return msg("{parameter} must be a player's name.", parameter=self.name)
+
+
+COLOURS = ("white", "black")
+DATES = ("since", "until")
+OF_PLAYER = ("outcome", "colour")
+NAMES = ("variant", "player", "opponent", *OF_PLAYER, "result", "status", *DATES, "imported", "tournament")
+_YEAR_OR_MONTH = re.compile(r"([0-9]{4})(?:-([0-9]{1,2}))?(?:-\?\?){0,2}")
+
+
+class FilterNeedsPlayer(Refusal):
+    """The refusal of an `outcome` or `colour` filter that comes without a player."""
+
+    name: str
+
+    def explain(self) -> Message:
+        # Translators: {parameter} is "outcome" or "colour", as in a URL.
+        return msg("{parameter} goes with a player. Give a player's name too.", parameter=self.name)
+
+
+class NameFitsTooMany(Refusal):
+    """The refusal of an export whose filter has a part of too many players' names."""
+
+    name: str  # of the filter
+    text: str
+
+    def explain(self) -> Message:
+        # Translators: {parameter} is "player" or "opponent", as in a URL.
+        return msg(
+            '{parameter} "{text}" is a part of too many names. Give more of it.',
+            parameter=self.name,
+            text=shortened(self.text),
+        )
+
+
+def read_filter(given: Mapping[str, str]) -> Filter:
+    """Parses the filters' texts, given by name. Raises a `Refusal` that names the filter at fault."""
+    status, imported = choice(given, "status", list(Status)), choice(given, "imported", ("yes", "no"))
+    colour = choice(given, "colour", COLOURS)
+    wanted = Filter(
+        variant=choice(given, "variant", list(notation.GAMES)),
+        player=_name(given, "player"),
+        opponent=_name(given, "opponent"),
+        outcome=choice(given, "outcome", list(OUTCOMES)),
+        colour=Side(COLOURS.index(colour)) if colour else None,
+        result=choice(given, "result", RESULTS),
+        status=Status(status) if status else None,
+        since=_date(given, "since"),
+        until=_date(given, "until"),
+        imported=imported == "yes" if imported else None,
+        tournament=_number(given, "tournament"),
+    )
+    for name in OF_PLAYER:
+        if given.get(name) and not wanted.player:
+            raise FilterNeedsPlayer(name)
+    return wanted
+
+
+def for_export(db: Connection, wanted: Filter) -> Selection:
+    """Looks up the players that an export's filter names, and refuses a text that fits too many.
+
+    A page would offer a choice of players there, but an empty file would not say why it is empty.
+    """
+    chosen = listing.resolve(db, wanted)
+    for name, named in chosen.named.items():
+        if named.fits_too_many:
+            raise NameFitsTooMany(name, named.text)
+    return chosen
+
+
+def choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str | None:
+    """Returns a parameter in lower case, or None if it is empty. Refuses any value outside `choices`."""
+    text = given.get(name, "").lower()
+    if text and text not in choices:
+        raise BadFilter(name, tuple(choices))
+    return text or None
+
+
+def _name(given: Mapping[str, str], name: str) -> str | None:
+    text = " ".join(given.get(name, "").split())  # a Japanese keyboard types wide spaces
+    if not text.isprintable():
+        raise BadFilter(name)
+    return text or None
+
+
+def _number(given: Mapping[str, str], name: str) -> int | None:
+    text = given.get(name)
+    if text and not (re.fullmatch(r"[0-9]{1,10}", text) and 0 < int(text) <= LARGEST_NUMBER):
+        raise BadFilter(name)
+    return int(text) if text else None
+
+
+def _date(given: Mapping[str, str], name: str) -> date | None:
+    """Parses a date filter. A year or a month means its first day for `since`, and its last for `until`."""
+    text = re.sub("[./]", "-", unicodedata.normalize("NFKC", given.get(name, "")))
+    try:
+        if not (span := _YEAR_OR_MONTH.fullmatch(text)):
+            return date.fromisoformat(text) if text else None
+        year, month = int(span[1]), int(span[2] or (1 if name == "since" else 12))
+        return date(year, month, 1 if name == "since" else monthrange(year, month)[1])
+    except ValueError:
+        raise BadFilter(name) from None
+
+
+def whom_it_means(named: Named) -> Message | None:
+    """For a text that is nobody's name as it stands. The names that it fits follow, if there are any."""
+    text = shortened(named.text)
+    if named.is_exact:
+        return None
+    if named.fits_too_many:
+        return msg(
+            '"{text}" is a part of too many names. Type more of it, or choose one of these:', text=text
+        )
+    if not named.players:
+        return msg('No player has "{text}" in their name.', text=text)
+    return plural(
+        '"{text}" matches {count} player:', '"{text}" matches {count} players:', len(named.players), text=text
+    )
+
+
+def namesakes(count: int) -> Message:
+    return plural(
+        "{count} imported game has a player of the same name. It belongs to no account, and is left out.",
+        "{count} imported games have a player of the same name. They belong to no account, and are left out.",
+        count,
+    )

@@ -1,0 +1,405 @@
+"""Finds, counts and lists the games that pass the archive's filters.
+
+The table `listings` has a row for each game, in the order of the archive: by starting day, then by number.
+A page begins beside a given game and not at an offset, so its cost does not depend on its depth.
+"""
+
+from array import array
+from calendar import monthrange
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+import notation
+from notation import Side
+from pbem.features.archive import names
+from pbem.features.archive.tables import listings, monthly_counts, results
+from pbem.play.accounts.players import ANONYMOUS, PLAYERS, Player, by_name
+from pbem.play.games.games import (
+    GAMES,
+    NO_ACCOUNT,
+    STORED_GAMES,
+    UNKNOWN_DATE,
+    Status,
+    StoredGame,
+    load,
+)
+
+LARGEST_NUMBER = 2**31 - 1  # of a game or a tournament
+MOST_PLAYERS = 20  # that a part of a name may stand for
+EVERYONE = ""  # stands in for a player's key in the rows of `results` that list all games
+ALL_TIME = (0, 0)  # stands in for the days in the rows of `monthly_counts` that count the whole archive
+RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+OUTCOMES = {"won": ("1-0", "0-1"), "drawn": ("1/2-1/2", "1/2-1/2"), "lost": ("0-1", "1-0")}  # by side
+
+# The filters that have only a few values, with those values. Each is a column of the same name.
+_CATEGORIES: dict[str, list[Any]] = {
+    "imported": [False, True],
+    "variant": list(notation.GAMES),
+    "status": list(Status),
+    "result": list(RESULTS),
+}
+_UNKNOWN_DAY, _LAST_DAY = UNKNOWN_DATE.toordinal(), date.max.toordinal()
+_COUNT = sa.select(sa.func.count()).select_from(listings)
+_DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("beside")).correlate(None)
+_STORED = STORED_GAMES.where(GAMES.c.id.in_(sa.bindparam("numbers")))
+_white, _black = PLAYERS.alias(), PLAYERS.alias()
+_PRESENT_PLY = sa.select(GAMES.c.ply).where(GAMES.c.id == listings.c.game_id).scalar_subquery()
+# The fields of a `GameSummary`.
+SUMMARIES = (
+    sa.select(
+        *listings.c["game_id", "variant"],
+        sa.func.coalesce(_white.c.name, listings.c.imported_white),
+        sa.func.coalesce(_black.c.name, listings.c.imported_black),
+        listings.c.imported,
+        _white.c.is_program & _black.c.is_program,
+        *listings.c["status", "result"],
+        sa.func.coalesce(listings.c.ply, _PRESENT_PLY),
+        *listings.c["partial_date", "day"],
+    )
+    .outerjoin_from(listings, _white, _white.c.id == listings.c.white_id)
+    .outerjoin(_black, _black.c.id == listings.c.black_id)
+)
+
+_Values = dict[str, Any]  # the parameters of a query
+_Given = frozenset[str]  # their names, which decide its SQL
+_cached = lru_cache(maxsize=512)  # building a statement costs more than running it
+
+
+@dataclass(frozen=True)
+class Filter:
+    """What a search of the archive asks for. None lets any value pass."""
+
+    variant: str | None = None
+    player: str | None = None
+    opponent: str | None = None
+    result: str | None = None
+    status: Status | None = None
+    since: date | None = None
+    until: date | None = None
+    imported: bool | None = None
+    outcome: str | None = None  # for `player`
+    colour: Side | None = None  # of `player`
+    tournament: int | None = None
+
+
+@dataclass(frozen=True)
+class Named:
+    """The players that the text of a `player` or `opponent` filter stands for."""
+
+    text: str
+    players: tuple[Player, ...]
+    others: tuple[Player, ...] = ()  # some more whose names hold the text
+    is_exact: bool = False  # the text is someone's name, in any letter case
+    is_whole: bool = False  # the text is all of a name, though perhaps not as that is spelt
+    has_namesake: bool = False  # the text is an account's name, and imported records have it too
+
+    @property
+    def fits_too_many(self) -> bool:
+        return bool(self.others and not self.players)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A filter whose names have been looked up."""
+
+    wanted: Filter
+    named: dict[str, Named]  # under `player` and `opponent`, where the filter has them
+
+    @property
+    def players(self) -> list[Player]:
+        """Returns the player for each name in the filter that stands for exactly one."""
+        return [each.players[0] for each in self.named.values() if len(each.players) == 1]
+
+
+class GameSummary(NamedTuple):
+    """What a list shows of one game. It costs far less to load than a `StoredGame`."""
+
+    id: int
+    variant: str
+    white: str
+    black: str
+    is_imported: bool
+    is_computer_made: bool | None
+    status: str
+    result: str
+    ply: int
+    partial_date: str | None  # all that its record says, if that is only a month or a year
+    day: int  # on which it started, as an ordinal
+
+
+def player_key(player: Player) -> str:
+    """Returns the text that stands for a player in the archive's tables."""
+    return names.key(player.id, player.name)
+
+
+def month_around(day: int) -> tuple[int, int]:
+    """Returns the first and the last day of the month that a day is in. All three are ordinals."""
+    when = date.fromordinal(day)
+    return day - when.day + 1, day - when.day + monthrange(when.year, when.month)[1]
+
+
+# Names
+
+
+def resolve(db: sa.Connection, wanted: Filter) -> Selection:
+    """Looks up the players that a filter names."""
+    asked = {"player": wanted.player, "opponent": wanted.opponent}
+    return Selection(wanted, {name: _find(db, text, wanted.imported) for name, text in asked.items() if text})
+
+
+def _find(db: sa.Connection, text: str, imported: bool | None) -> Named:
+    """Returns the player with this name, or else all who have it in another spelling or as a part of theirs.
+
+    An account's name means that account, and a namesake only where imported games are asked for.
+    """
+    matches, is_all = names.search(db, text) if text.casefold() != ANONYMOUS else ([], True)
+    found = {player_key(player): player for player in (Player(each.account, each.name) for each in matches)}
+    account, namesake = by_name(db, text), found.pop(names.key(NO_ACCOUNT, text), None)
+    if account or namesake or not names.plain(text) or text.casefold() == ANONYMOUS:
+        meant = account if account and not imported else namesake or Player(NO_ACCOUNT, text)
+        others = tuple(player for player in found.values() if not (player.id and player == account))
+        return Named(text, (meant,), others[:MOST_PLAYERS], True, True, bool(meant.id and namesake))
+    whole, fitting = sum(each.is_whole for each in matches), tuple(found.values())
+    if 0 < whole <= MOST_PLAYERS:
+        return Named(text, fitting[:whole], fitting[whole:MOST_PLAYERS], is_whole=True)
+    if is_all and len(fitting) <= MOST_PLAYERS:
+        return Named(text, fitting)
+    return Named(text, (), fitting[:MOST_PLAYERS])
+
+
+# Filters as SQL
+
+
+def _values(chosen: Selection) -> _Values | None:
+    """Returns the query parameters for the filters that are in use, or None if no game can pass."""
+    wanted = chosen.wanted
+    values = {name: getattr(wanted, name) for name in (*_CATEGORIES, "tournament")}
+    for role, named in zip(("player", "opponent"), chosen.named.values(), strict=False):
+        keys = [player_key(each) for each in named.players if wanted.imported in (None, not each.id)]
+        if not keys:
+            return None
+        values |= {f"{role}_{index}": key for index, key in enumerate(keys)}
+    if wanted.tournament and wanted.imported:
+        return None
+    if chosen.named or wanted.tournament:
+        # It is settled above. Naming it would let SQLite choose the index of categories, which is far longer.
+        values["imported"] = None
+    for side in Side if chosen.named else ():
+        if wanted.colour in (None, side):
+            values[f"as_{side.name}"] = True
+            values[f"result_as_{side.name}"] = wanted.outcome and OUTCOMES[wanted.outcome][side]
+    if wanted.since or wanted.until:
+        values["since"] = max((wanted.since or date.min).toordinal(), _UNKNOWN_DAY + 1)
+        values["until"] = (wanted.until or date.max).toordinal()
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
+    """Returns conditions on `listings` that together pick the games that pass, each game once.
+
+    Each can be read in order from one index, so a search for a player has one for each colour.
+    """
+    row = listings.c
+    shared = [row[name] == sa.bindparam(name) for name in (*_CATEGORIES, "tournament") if name in given]
+    shared += _bounds(given)
+    if "player_0" in given:
+        first, *second = (_plays(side, given) for side in Side if f"as_{side.name}" in given)
+        return [sa.and_(first, *shared), *(sa.and_(each, ~first, *shared) for each in second)]
+    if "tournament" not in given and not given.isdisjoint(_CATEGORIES):
+        # The index of categories is in order of days only once all its first columns are named.
+        free = [name for name in _CATEGORIES if name not in given]
+        shared += [row[name].in_([sa.literal(each) for each in _CATEGORIES[name]]) for name in free]
+    return [sa.and_(*shared)]
+
+
+def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
+    """Yields the conditions on dates and on the page. An index takes one at each end, so no end gets two."""
+    row = listings.c
+    place = sa.tuple_(row.day, row.game_id)
+    beside = sa.tuple_(_DAY_OF.scalar_subquery(), sa.bindparam("beside", type_=sa.Integer))
+    if "newer" in given:
+        yield place > beside
+    else:
+        yield row.day >= sa.bindparam("since", _UNKNOWN_DAY)
+    if "older" in given:
+        yield place < beside
+    elif "until" in given:
+        yield row.day <= sa.bindparam("until")
+    if "until" in given:  # a partly known date passes only if all of its days do
+        yield row.last_day <= sa.bindparam("until")
+
+
+def _plays(side: Side, given: _Given) -> sa.ColumnElement[bool]:
+    """Returns the condition that a wanted player has this side, with the wanted opponent and outcome."""
+
+    def keys_of(role: str) -> list[sa.BindParameter[str]]:
+        # One parameter with a list would have SQLAlchemy rewrite the SQL at every call.
+        return [sa.bindparam(name) for name in sorted(given) if name.startswith(role)]
+
+    keys = listings.c.white_key, listings.c.black_key
+    own, other = keys[side], keys[side.other]
+    condition: sa.ColumnElement[bool] = own.in_(keys_of("player"))
+    if "opponent_0" in given:
+        condition &= other.in_(keys_of("opponent")) & (other != own)
+    if (result := f"result_as_{side.name}") in given:
+        condition &= listings.c.result == sa.bindparam(result)
+    return condition
+
+
+# Counts
+
+
+def count(db: sa.Connection, chosen: Selection) -> int:
+    """Returns how many games pass.
+
+    A player's games, a tournament's and the running ones are counted in their index. Other searches can hold
+    most of the archive, so they add up `monthly_counts`, and count only the odd days at each end.
+    """
+    if (values := _values(chosen)) is None:
+        return 0
+    if chosen.named or chosen.wanted.tournament or chosen.wanted.status == Status.RUNNING:
+        return _count_rows(db, values)
+    if "since" not in values:
+        return _count_months(db, values, *ALL_TIME)
+    since, until = values["since"], values["until"]
+    start = month_around(since - 1)[1] + 1
+    end = month_around(until + 1)[0] - 1 if until < _LAST_DAY else until
+    if start > end:
+        return _count_rows(db, values)
+    odd_days = [{"since": since, "until": start - 1}, {"since": end + 1, "until": until}]
+    odd = sum(_count_rows(db, values | days) for days in odd_days if days["since"] <= days["until"])
+    return odd + _count_months(db, values | {"since": start, "until": end}, start, end)
+
+
+def count_of_namesakes(db: sa.Connection, chosen: Selection) -> int:
+    """Returns how many imported games are left out only because a name in the filter is an account's."""
+    if chosen.wanted.imported is None and any(each.has_namesake for each in chosen.named.values()):
+        return count(db, resolve(db, replace(chosen.wanted, imported=True)))
+    return 0
+
+
+def _count_rows(db: sa.Connection, values: _Values) -> int:
+    return sum(db.scalars(_rows_query(frozenset(values)), values).all())
+
+
+@_cached
+def _rows_query(given: _Given) -> sa.Executable:
+    return sa.union_all(*(_COUNT.where(each) for each in _conditions(given)))
+
+
+def _count_months(db: sa.Connection, values: _Values, first_day: int, last_day: int) -> int:
+    """Counts the games that pass in some whole months. Running ones are not in `monthly_counts`."""
+    query, months = _months_query(frozenset(values)), {"first_day": first_day, "last_day": last_day}
+    return sum(db.scalars(query, {"status": Status.RUNNING} | values | months).all())
+
+
+@_cached
+def _months_query(given: _Given) -> sa.Executable:
+    row = monthly_counts.c
+    ended = sa.select(sa.func.coalesce(sa.func.sum(row.games), 0)).where(
+        row.first_day.between(sa.bindparam("first_day"), sa.bindparam("last_day")),
+        row.last_day <= sa.bindparam("last_day"),
+        *(row[name] == sa.bindparam(name) for name in _CATEGORIES if name in given),
+    )
+    return ended if "status" in given else ended.union_all(_COUNT.where(*_conditions(given | {"status"})))
+
+
+# Lists
+
+
+def page(
+    db: sa.Connection, chosen: Selection, limit: int, beside: int | None = None, newer: bool = False
+) -> list[GameSummary]:
+    """Returns up to `limit` of the games that pass, the latest to have started first.
+
+    With `beside`, they are the ones just older than the game with that number, or just `newer`.
+    """
+    if (values := _values(chosen)) is None:
+        return []
+    if beside is not None and not _is_beyond_dates(db, beside, values, newer):
+        values |= {"beside": beside, "newer" if newer else "older": True}
+    rows = db.execute(_page_query(frozenset(values), newer), values | {"limit": limit}).all()
+    return list(map(GameSummary._make, reversed(rows) if newer else rows))
+
+
+def _is_beyond_dates(db: sa.Connection, number: int, values: _Values, newer: bool) -> bool:
+    """Returns whether the filter's dates already leave only games older than this one, or `newer`."""
+    if "since" not in values or (day := db.scalar(_DAY_OF, {"beside": number})) is None:
+        return False
+    return bool(day < values["since"] if newer else day > values["until"])
+
+
+@_cached
+def _page_query(given: _Given, rising: bool) -> sa.Executable:
+    def first_of(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
+        place = query.selected_columns.day, query.selected_columns.game_id
+        order = [each.asc() if rising else each.desc() for each in place]
+        return query.order_by(*order).limit(sa.bindparam("limit", type_=sa.Integer))
+
+    if given.isdisjoint({"player_0", *_CATEGORIES}):
+        return first_of(SUMMARIES.where(*_conditions(given)))
+    # Several parts of an index are read, so the page is chosen there before any whole row is fetched.
+    places = [first_of(sa.select(*listings.c["day", "game_id"]).where(each)) for each in _conditions(given)]
+    merged = sa.union_all(*(each.subquery().select() for each in places)).subquery()
+    nearest = first_of(merged.select()).subquery()
+    its_row = (listings.c.day == nearest.c.day) & (listings.c.game_id == nearest.c.game_id)
+    return first_of(SUMMARIES.join(nearest, its_row))
+
+
+def newest(db: sa.Connection, wanted: Filter, limit: int) -> list[StoredGame]:
+    """Returns the games that pass and started last, the latest first."""
+    return stored_games(db, [each.id for each in page(db, resolve(db, wanted), limit)])
+
+
+def last_finished(
+    db: sa.Connection, limit: int, variant: str | None = None, player: Player | None = None
+) -> list[StoredGame]:
+    """Returns the games that ended here most recently, the latest first. Imported games are left out."""
+    latest = sa.select(*results.c["ended_at", "game_id"]).filter_by(
+        holder=player_key(player) if player else EVERYONE
+    )
+    latest = latest.order_by(results.c.ended_at.desc(), results.c.game_id.desc()).limit(limit)
+    variants = [variant] if variant else notation.GAMES
+    rows = [tuple(row) for name in variants for row in db.execute(latest.filter_by(variant=name))]
+    return stored_games(db, [number for _, number in sorted(rows, reverse=True)[:limit]])
+
+
+def stored_games(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
+    """Loads the games with these numbers, in the order given."""
+    rows = db.execute(_STORED, {"numbers": numbers}).all() if numbers else []
+    found = {each.id: each for each in map(load, rows)}
+    return [found[number] for number in numbers]
+
+
+# Exports
+
+
+def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
+    """Returns the numbers of all the games that pass, lowest first. They take four bytes each."""
+    if (values := _values(resolve(db, wanted))) is None:
+        return array("i")
+    query = _numbers_query(frozenset(values)).order_by("game_id")
+    return array("i", db.scalars(query, values, execution_options={"yield_per": 1000}))
+
+
+def version(db: sa.Connection, wanted: Filter) -> str:
+    """Returns a hash of the games that pass, for an ETag. A new game, revision or name changes it."""
+    digest = sha256()
+    if (values := _values(resolve(db, wanted))) is not None:
+        totals = sa.select(sa.func.count(), sa.func.sum(GAMES.c.id), sa.func.sum(GAMES.c.revision))
+        totals = totals.where(GAMES.c.id.in_(_numbers_query(frozenset(values))))
+        digest.update(repr(tuple(db.execute(totals, values).one())).encode())
+    all_names = sa.select(PLAYERS.c.name).order_by(PLAYERS.c.id)
+    for name in db.scalars(all_names, execution_options={"yield_per": 1000}):
+        digest.update(f"{name}\n".encode())
+    return digest.hexdigest()
+
+
+def _numbers_query(given: _Given) -> sa.CompoundSelect[Any]:
+    return sa.union_all(*(sa.select(listings.c.game_id).where(each) for each in _conditions(given)))

@@ -1,0 +1,36 @@
+"""The computer opponent: its games and its hints. Its search is in `notation.engine`."""
+
+from notation.messages import msg
+from pbem.features import Feature
+from pbem.features.bot import actions, opinions, player
+from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
+from pbem.mail.feature import Purpose, Tip
+from pbem.mail.send.guide import FIRST_GAME
+from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
+
+HINT = Verb(
+    "hint",
+    msg("Helps with a puzzle, a lesson or a game against the bot."),
+    Needs.GAME,
+    Risk.NONE,
+    lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
+    traits=Trait.LABEL | Trait.EASY_WISH,
+)
+
+FEATURE = Feature(
+    reactions={
+        ProgramChallenged: lambda work, challenged: actions.start_game(work, challenged.terms),
+        GameChanged: actions.schedule_turn,
+        AccountClosing: opinions.forget_player,
+    },
+    verbs=[HINT],
+    tips=[
+        Tip(
+            Purpose.START,
+            msg('Send "challenge bot {game}" to play the computer.', game=FIRST_GAME),
+            (msg("To play the computer now"), f"challenge bot {FIRST_GAME}"),
+            msg("Play the bot"),
+        )
+    ],
+    loops=player.loops,
+)

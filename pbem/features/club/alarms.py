@@ -1,0 +1,166 @@
+"""Alarms: mail that tells the club's contact of trouble that will not mend by itself."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.cli.loop import Loop
+from pbem.clock import Clock
+from pbem.db import Connection, Database, hold_lock
+from pbem.db.columns import Moment, metadata, required
+from pbem.db.dialects import Upsert
+from pbem.mail.send import contact
+from pbem.mail.send.contact import ForTheContact
+from pbem.play import jobs
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PauseCause
+from pbem.play.queues import backlog, inbox, outbox
+from pbem.play.queues.backlog import STUCK_AFTER
+from pbem.play.queues.outbox import OUTBOX, State
+from pbem.settings import Settings
+
+ALARMS = sa.Table(
+    "alarms",
+    metadata,
+    sa.Column("cause", sa.Text, primary_key=True),
+    required("items", sa.JSON),
+    required("sent_at", Moment),
+)
+
+
+class Alarm(NamedTuple):
+    cause: str
+    items: list[str]  # those that the contact was told of, and that are not mended yet
+    sent_at: datetime
+
+
+_PUT = Upsert(ALARMS, sets=["items", "sent_at"])
+
+
+def last_sent(db: sa.Connection) -> dict[str, Alarm]:
+    """By cause."""
+    return {row.cause: Alarm(*row) for row in db.execute(sa.select(*ALARMS.c[Alarm._fields]))}
+
+
+def put(db: sa.Connection, alarm: Alarm) -> None:
+    _PUT.run(db, alarm._asdict())
+
+
+def given_up(db: sa.Connection, most: int) -> list[int]:
+    """The newest mails that failed while still with us. One to an address that does not exist has left."""
+    failed = sa.select(OUTBOX.c.id).filter_by(state=State.FAILED, left_at=None)
+    return sorted(db.scalars(failed.order_by(OUTBOX.c.id.desc()).limit(most)))
+
+
+_MOST_MAILS = 1000
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Something that will not mend without the operator."""
+
+    cause: str
+    advice: str
+    items: list[str]  # the mails or jobs that it concerns, by name. An outage has none
+
+
+def troubles(db: Connection, now: datetime) -> list[Trouble]:
+    set_aside = backlog.items(db, [inbox.State.SET_ASIDE], _MOST_MAILS)
+    for_postmaster = [each.name for each in set_aside if each.note == inbox.FOR_THE_POSTMASTER]
+    found = [
+        Trouble(
+            "Mail is set aside",
+            "It could not be handled and may hold a move, so its game's clock cannot run out. "
+            "See `pbem mail list`, and retry or drop each.",
+            [each.name for each in set_aside if each.note != inbox.FOR_THE_POSTMASTER],
+        ),
+        Trouble("Mail to postmaster waits", "It was not passed on. See `pbem mail list`.", for_postmaster),
+        Trouble(
+            "Mail could not be sent",
+            "The server has given up on it. See `pbem mail list`, and retry or drop each.",
+            [f"{backlog.OUT}-{number}" for number in given_up(db, _MOST_MAILS)],
+        ),
+        Trouble(
+            "Jobs have failed",
+            "A game may stand still until they are retried. See `pbem jobs list`.",
+            [job.name for job in jobs.with_errors(db) if job.due_at is None],
+        ),
+    ]
+    return [each for each in found if each.items] + _outages(db, now)
+
+
+def _outages(db: Connection, now: datetime) -> list[Trouble]:
+    seen, queued = pauses.last_seen(db), backlog.totals(db)
+    waiting = (queued[backlog.IN, inbox.State.WAITING][1], queued[backlog.OUT, outbox.State.WAITING][1])
+    starts = {
+        "The mailbox cannot be read": seen.get(PauseCause.IMAP),
+        "No listener is running": seen.get(PauseCause.LISTENER),
+        "Mail is stuck": min(filter(None, waiting), default=None),
+    }
+    return [
+        Trouble(cause, f"This began at {since:%Y-%m-%d %H:%M} UTC. Run `pbem doctor`.", [])
+        for cause, since in starts.items()
+        if since and now - since >= STUCK_AFTER
+    ]
+
+
+CHECK_SECONDS = 5
+_QUIET_FOR = timedelta(days=1)  # after an alarm, for its cause
+# Just after a start, the other parts have not yet shown that they are up, or caught up with the mail.
+_WARMING_UP = timedelta(minutes=10)
+_MOST_NAMED = 20
+
+
+class Watchman:
+    """Tells the contact of each trouble once, and of each cause at most once a day."""
+
+    def __init__(self, database: Database, contact: str, clock: Clock) -> None:
+        self._database = database
+        self._contact = contact
+        self._clock = clock
+        self._started = clock()
+
+    def check(self) -> bool:
+        """False if nothing has changed."""
+        now = self._clock()
+        with self._database.read() as db:
+            if not self._changes(db, now):
+                return False
+        with self._database.write() as db:
+            hold_lock(db, "alarms")  # every worker has a watchman
+            for alarm, trouble in self._changes(db, now):
+                put(db, alarm)
+                if trouble:
+                    contact.write(db, self._contact, _alarm_mail(trouble), now)
+        return True
+
+    def _changes(self, db: Connection, now: datetime) -> list[tuple[Alarm, Trouble | None]]:
+        """What to remember, each with the trouble to tell of. What is mended is forgotten without a mail."""
+        sent, present = last_sent(db), {each.cause: each for each in troubles(db, now)}
+        changes: list[tuple[Alarm, Trouble | None]] = []
+        for cause in sorted({*sent, *present}):
+            last, trouble = sent.get(cause), present.get(cause)
+            items = (trouble.items or [cause]) if trouble else []
+            told = [item for item in last.items if item in items] if last else []
+            may_tell = last is None or now - last.sent_at >= _QUIET_FOR
+            is_sure = trouble and (trouble.items or now - self._started >= _WARMING_UP)
+            if len(told) < len(items) and may_tell and is_sure:
+                changes.append((Alarm(cause, items, now), trouble))
+            elif last and told != last.items:
+                changes.append((last._replace(items=told), None))
+        return changes
+
+
+def _alarm_mail(trouble: Trouble) -> ForTheContact:
+    named, unnamed = trouble.items[-_MOST_NAMED:], len(trouble.items) - _MOST_NAMED
+    listed = f": {', '.join(named)}" if named else ""
+    more = f" and {unnamed} more" if unnamed > 0 else ""
+    return ForTheContact(trouble.cause, f"{trouble.cause}{listed}{more}.\n\n{trouble.advice}")
+
+
+def loops(database: Database, settings: Settings, clock: Clock) -> list[Loop]:
+    if settings.contact is None:
+        return []
+    return [Loop("watchman", Watchman(database, settings.contact, clock).check, CHECK_SECONDS)]

@@ -1,0 +1,112 @@
+"""The daily digest: one mail a day, with each board that waits for its reader and the news held for it."""
+
+from datetime import datetime, time, timedelta
+from functools import partial
+
+from notation import Side as Side
+from notation.messages import msg
+from pbem.features import Feature
+from pbem.mail.commands.preferences import read_switch, switch
+from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
+from pbem.mail.feature import Purpose, Tip
+from pbem.play import jobs, times
+from pbem.play.accounts import mailboxes, players, zones
+from pbem.play.accounts.players import Player
+from pbem.play.actions.signals import ZoneChosen
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Event
+from pbem.play.games import games as games
+from pbem.play.games.events import GameEvent as GameEvent
+from pbem.play.games.events import OfferMade as OfferMade
+from pbem.play.notices import notices, post
+from pbem.play.notices.game_status import GameStatus as GameStatus
+from pbem.play.notices.game_status import GameView as GameView
+from pbem.play.notices.game_status import by_urgency as by_urgency
+from pbem.play.notices.notices import MailKind as MailKind
+from pbem.play.notices.notices import Notice
+from pbem.play.notices.post import Outgoing
+from pbem.play.queues import outbox as outbox
+from pbem.play.report import Report
+
+
+class DigestChanged(Event):
+    first_at: datetime | None  # None if it is off
+
+    def report(self) -> Report:
+        if self.first_at:
+            told = msg(
+                "You now get one mail each morning, with every board that waits for you. The first is due on "
+                "{moment}. A result, and the last warning before a deadline, still come at once.",
+                moment=times.moment(self.first_at),
+            )
+            return Report([told], msg("The daily digest is on"))
+        return Report([msg("You get each turn as soon as it is played.")], msg("The daily digest is off"))
+
+
+_MORNING = time(7)
+DIGEST = "digest"  # the kind of its mail, and of its job
+
+
+def schedule(work: UnitOfWork, player: Player) -> datetime | None:
+    """Set the player's next digest for their next morning, or for never. Returns when that is."""
+    mailbox, due_at = next(iter(mailboxes.of_player(work.db, player)), None), None
+    if mailbox and mailbox.wants_news_held:
+        now = work.now.astimezone(zones.load(mailbox.zone))
+        due_at = datetime.combine(now.date() + timedelta(days=now.time() >= _MORNING), _MORNING, now.tzinfo)
+    jobs.schedule(work.db, DIGEST, player.id, due_at)
+    return due_at
+
+
+def send_daily(work: UnitOfWork, player_id: int) -> None:
+    if schedule(work, players.get(work.db, player_id)):
+        send(work, player_id)
+
+
+def send(work: UnitOfWork, player_id: int, only_with_news: bool = False) -> None:
+    """Queues a player's digest, unless it would be empty, or they are on vacation and nothing is new."""
+    db, player = work.db, players.get(work.db, player_id)
+    to = mailboxes.of_player(db, player)
+    if not any(mailbox.takes_mail for mailbox in to):
+        return
+    parts = post.take_held_news(db, player, work.now)
+    parts.sort(key=lambda part: (0, by_urgency(part.view)) if part.view else (1,))
+    has_news = any(part.events or not part.tells_to_move for part in parts)
+    is_away = all(part.view and part.view.clock and part.view.clock.vacation_end for part in parts)
+    if has_news or not (is_away or only_with_news):
+        post.queue(db, [Outgoing(to, notices.together(DIGEST, parts))], work.now)
+
+
+def set_digest(work: UnitOfWork, is_on: bool) -> None:
+    players.set_preferences(work.db, work.player, wants_news_held=is_on)
+    if not is_on:
+        send(work, work.player.id, only_with_news=True)
+    work.tell(DigestChanged(schedule(work, work.player)))
+
+
+def _follow_zone(work: UnitOfWork, chosen: ZoneChosen) -> None:
+    schedule(work, chosen.player)
+
+
+def _way_out(notice: Notice) -> Report | None:
+    how = msg('To get each turn as it is played, reply "digest off".')
+    return Report([], small_print=[how]) if notice.kind == DIGEST else None
+
+
+VERB = Verb(
+    "digest",
+    msg("Whether one mail a day brings all your boards."),
+    Needs.KEY,
+    Risk.LOW,
+    switch(set_digest),
+    msg("digest on|off"),
+    partial(read_switch, "digest"),
+    Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
+)
+
+FEATURE = Feature(
+    reactions={ZoneChosen: _follow_zone},
+    timers={DIGEST: send_daily},
+    verbs=[VERB],
+    tips=[Tip(Purpose.REST, msg('"digest on" makes it one mail a day.'))],
+    addition=_way_out,
+)

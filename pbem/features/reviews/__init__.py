@@ -1,0 +1,37 @@
+"""Reviews: the computer marks the mistakes in a finished game."""
+
+from notation.messages import msg
+from pbem.features import Feature
+from pbem.features.bot import opinions
+from pbem.features.reviews import cli, job, store
+from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
+from pbem.play.actions.signals import GameChanged
+from pbem.play.games.games import Status
+from pbem.play.notices.notices import Notice
+from pbem.play.report import Link, Report
+
+REVIEW = Verb(
+    "review",
+    msg("Shows the turning points of a finished game, with better turns."),
+    Needs.GAME,
+    Risk.NONE,
+    lambda work, command: job.request_review(work, opinions.game_meant(work, command)),
+    traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
+)
+
+
+def _button_to_review(notice: Notice) -> Report | None:
+    game = notice.view and notice.view.game
+    if game and game.status is Status.FINISHED and game.ply:
+        return Report([], button=Link(msg("See where the game turned"), f"/games/{game.id}#review"))
+    return None
+
+
+FEATURE = Feature(
+    needs=["bot"],
+    reactions={GameChanged: store.game_changed},
+    verbs=[REVIEW],
+    addition=_button_to_review,
+    commands={"": [cli.review]},
+    loops=job.loops,
+)

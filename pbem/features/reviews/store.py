@@ -1,0 +1,80 @@
+"""Stores reviews, and says which games can have one."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from notation.engine.review import Review
+from notation.registry import STRATEGIES
+from pbem.db import Connection
+from pbem.db.columns import metadata, required
+from pbem.db.dialects import Upsert
+from pbem.features.bot.opinions import NoOpinionWhileRunning, is_between_people
+from pbem.features.reviews.events import NothingToReview
+from pbem.play import jobs
+from pbem.play.actions.signals import GameChanged
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.games.games import GAMES, Status, StoredGame
+from pbem.play.jobs import JOBS
+
+REVIEWS = sa.Table(
+    "reviews",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    required("review", sa.JSON),
+)
+
+
+JOB = "review"
+_OF_GAME = sa.select(REVIEWS.c.review).where(REVIEWS.c.game_id == sa.bindparam("game"))
+_DROP = REVIEWS.delete().where(REVIEWS.c.game_id == sa.bindparam("game"))
+_PUT = Upsert(REVIEWS, sets=["review"])
+
+
+def get(db: sa.Connection, game: StoredGame) -> dict[str, Any] | None:
+    found: dict[str, Any] | None = db.scalar(_OF_GAME, {"game": game.id})
+    return found
+
+
+def put(db: sa.Connection, game: StoredGame, review: dict[str, Any]) -> None:
+    _PUT.run(db, {"game_id": game.id, "review": review})
+
+
+def newest_without(db: sa.Connection, before: int | None) -> int | None:
+    """The last game below a number that was finished here, and has neither a review nor a job for one."""
+    query = sa.select(GAMES.c.id).where(
+        GAMES.c.status == Status.FINISHED,
+        GAMES.c.white_id.is_not(None),
+        GAMES.c.ply > 0,
+        ~sa.exists().where(REVIEWS.c.game_id == GAMES.c.id),
+        ~sa.exists().where(JOBS.c.kind == JOB, JOBS.c.subject_id == GAMES.c.id),
+        sa.true() if before is None else GAMES.c.id < before,
+    )
+    number: int | None = db.scalar(query.order_by(GAMES.c.id.desc()).limit(1))
+    return number
+
+
+def is_reviewable(game: StoredGame) -> bool:
+    return game.status is Status.FINISHED and game.ply > 0 and game.variant in STRATEGIES
+
+
+def require_reviewable(game: StoredGame) -> None:
+    if game.is_running:
+        raise NoOpinionWhileRunning(game.id, is_against_bot=not is_between_people(game))
+    if not is_reviewable(game):
+        raise NothingToReview(game.id)
+
+
+def stored(db: Connection, game: StoredGame) -> Review | None:
+    found = get(db, game) if is_reviewable(game) and not game.is_imported else None
+    return Review.from_dict(found) if found else None
+
+
+def game_changed(work: UnitOfWork, change: GameChanged) -> None:
+    """Drops the review of a game that has a new result or goes on, and schedules a new one if it can have
+    one.
+    """
+    if change.has_new_result:
+        game = change.locked.game
+        work.db.execute(_DROP, {"game": game.id})
+        jobs.schedule(work.db, JOB, game.id, work.now if is_reviewable(game) else None)

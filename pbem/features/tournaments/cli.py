@@ -1,0 +1,156 @@
+"""`pbem tournament`: an organiser's commands, for the operator. They work while the server runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from pbem.cli.opening import working
+from pbem.features.tournaments import descriptions, entering, organising, plans, tournaments
+from pbem.features.tournaments.syntax import read_invited, read_words
+from pbem.play.accounts import accounts
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.queues.keys import masked
+
+_NUMBER = click.IntRange(1, 2**31 - 1)
+_number_argument = click.argument("number", type=_NUMBER)
+
+
+@contextmanager
+def _answering() -> Iterator[UnitOfWork]:
+    """Prints what an organiser would be told by mail, once it is done."""
+
+    with working() as work:
+        yield work
+    for report in (event.report() for event in work.answer.notice.events):
+        click.echo("\n".join(report.paragraphs))
+        for table in report.tables:
+            click.echo("\n".join([f"\n{table.title}", *(f"  {left}: {right}" for left, right in table.rows)]))
+
+
+@click.group()
+def tournament() -> None:
+    """Make and run tournaments and ladders, anyone's as well as your own.
+
+    \b
+    Examples:
+      pbem tournament new round-robin evoq players 12 named Spring Cup
+      pbem tournament invite 1 Ada bo@example.net
+      pbem tournament score 1 12 1-0
+    """
+
+
+@tournament.command()
+@click.argument("words", nargs=-1, required=True, metavar="FORMAT GAME [OPTIONS] named NAME")
+def new(words: tuple[str, ...]) -> None:
+    """Open a round-robin, a double-round-robin or a ladder.
+
+    \b
+    The options are words, as in a mail:
+      players N    it starts by itself when N have joined
+      private      only those who are invited can join
+      repeat       a new one opens when it starts
+      at-once N    games for one player at a time (4)
+      ends DATE    its last day, as 2030-06-30 (a year from its start)
+      unrated, clock 7d+2d/14d, clock none, soft, size N    as in a challenge
+    """
+
+    with working() as work:
+        made = organising.make(work, plans.read_plan(" ".join(words)))
+    click.echo(f'Tournament {made.id} is open: {made.name}. Players enter by sending "join {made.id}".')
+
+
+@tournament.command("list")
+def list_() -> None:
+    """List those that are open or running."""
+
+    with working() as work:
+        found = tournaments.with_status(work.db, tournaments.UNDER_WAY)
+    for each, count in reversed(found):
+        facts = [descriptions.kind(each), each.status, descriptions.entrants(each, count)]
+        click.echo(f"{each.id}  {each.name}  ({', '.join(facts)})")
+    if not found:
+        click.echo("No tournament is open or running.")
+
+
+@tournament.command()
+@_number_argument
+def standings(number: int) -> None:
+    """Print the table."""
+
+    with _answering() as work:
+        entering.show_standings(work, number)
+
+
+@tournament.command()
+@_number_argument
+@click.argument("who", nargs=-1, required=True)
+def invite(number: int, who: tuple[str, ...]) -> None:
+    """Invite players or addresses, as many as you like."""
+
+    with _answering() as work:
+        organising.invite(work, number, read_invited(",".join(who)))
+
+
+@tournament.command()
+@_number_argument
+@click.argument("who", nargs=-1, required=True)
+def join(number: int, who: tuple[str, ...]) -> None:
+    """Enter players who have an account. Each is told."""
+
+    with working() as work:
+        found = [accounts.find(work.db, each) for each in who]
+        for player in found:
+            entering.join(work, number, player)
+    click.echo(f"Entered: {', '.join(player.name for player in found)}.")
+
+
+@tournament.command()
+@_number_argument
+@click.argument("who")
+def leave(number: int, who: str) -> None:
+    """Withdraw a player, who loses their remaining games."""
+
+    with working() as work:
+        entering.leave(work, number, player := accounts.find(work.db, who))
+    click.echo(f"Withdrawn: {player.name}.")
+
+
+@tournament.command()
+@_number_argument
+def start(number: int) -> None:
+    """Start it with those who have joined."""
+
+    with working() as work:
+        organising.start(work, number)
+    click.echo(f"Tournament {number} has started.")
+
+
+@tournament.command()
+@_number_argument
+def cancel(number: int) -> None:
+    """Call it off, with its running games."""
+
+    with _answering() as work:
+        organising.cancel(work, number)
+
+
+@tournament.command(context_settings={"ignore_unknown_options": True})
+@_number_argument
+@click.argument("text", nargs=-1, required=True)
+def say(number: int, text: tuple[str, ...]) -> None:
+    """Write to its players."""
+
+    with _answering() as work:
+        organising.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
+
+
+@tournament.command()
+@_number_argument
+@click.argument("game", type=_NUMBER)
+@click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
+def score(number: int, game: int, result: str) -> None:
+    """Decide one of its games, or correct its result."""
+
+    with _answering() as work:
+        organising.score(work, number, game, result)

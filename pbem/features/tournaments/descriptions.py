@@ -1,0 +1,147 @@
+"""A tournament and its tables in words, for mail, the site and the operator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import notation
+from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
+from pbem.features.tournaments.scoring import FINAL
+from pbem.features.tournaments.tournaments import Format, Status, Tournament
+from pbem.play import times
+from pbem.play.games import time_control
+from pbem.play.report import Table
+
+
+@dataclass(frozen=True)
+class Row:
+    place: int | None
+    name: str
+    points: float
+    is_in: bool = True
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One table: a group's, the final's, or the only one."""
+
+    group: int | None  # None if it is the only one
+    rows: list[Row]
+
+
+FORMATS = {
+    Format.ROUND_ROBIN: msg("Round robin"),
+    Format.DOUBLE_ROUND_ROBIN: msg("Double round robin"),
+    Format.LADDER: msg("Ladder"),
+}
+STATUSES = {
+    Status.OPEN: msg("open for entries"),
+    Status.RUNNING: msg("running"),
+    Status.FINISHED: msg("finished"),
+    Status.CANCELLED: msg("cancelled"),
+}
+EXPLANATIONS = {
+    Format.ROUND_ROBIN: msg("Everyone in a group plays everyone else once."),
+    Format.DOUBLE_ROUND_ROBIN: msg("Everyone in a group plays everyone else twice, once with each colour."),
+    Format.LADDER: msg(
+        "You challenge someone up to three places above you, and take their place if you win."
+    ),
+}
+
+
+def title(tournament: Tournament) -> Message:
+    """For the middle of a sentence. Its name is empty for a reader who has no account."""
+    if tournament.name:
+        return msg('"{name}" (tournament {number})', name=tournament.name, number=tournament.id)
+    return msg("tournament {number}", number=tournament.id)
+
+
+def figure(points: float) -> str:
+    """As in a cross-table: 3½."""
+    whole, quarters = divmod(round(points * 4), 4)
+    return f"{whole or ''}{('', '¼', '½', '¾')[quarters]}" or "0"
+
+
+def kind(tournament: Tournament) -> Message:
+    game = notation.GAMES[tournament.terms.variant].title
+    return msg("{format}, {game}", format=FORMATS[tournament.format], game=game)
+
+
+def group_title(number: int | None) -> Message:
+    if number is None:
+        return msg("Standings")
+    return msg("The final") if number == FINAL else msg("Group {number}", number=number)
+
+
+def how_it_starts(tournament: Tournament) -> Message:
+    if tournament.starts_with:
+        return plural(
+            "It starts when {count} player has joined.",
+            "It starts when {count} players have joined.",
+            tournament.starts_with,
+        )
+    return msg("It starts when its organiser says so.")
+
+
+def entrants(tournament: Tournament, count: int) -> Message:
+    if tournament.starts_with and tournament.status is Status.OPEN:
+        return msg("{count} of {wanted} players", count=count, wanted=tournament.starts_with)
+    return plural("{count} player", "{count} players", count)
+
+
+def winners(names: Sequence[str]) -> Message:
+    """Two sentences and no plural, as a language without plurals tells them apart too."""
+    if len(names) == 1:
+        return msg("The winner is {name}.", name=names[0])
+    return msg("First place is shared by {names}.", names=all_of(names))
+
+
+def terms(tournament: Tournament) -> list[tuple[Message, Message]]:
+    given, organiser = tournament.terms, tournament.organiser
+    explained = sentences(
+        EXPLANATIONS[tournament.format],
+        msg("It is by invitation.") if tournament.is_private else None,
+        msg("A new one opens when it starts.") if tournament.repeats else None,
+    )
+    rows = [
+        (msg("Game"), verbatim(notation.GAMES[given.variant].title)),
+        (FORMATS[tournament.format], explained),
+        *([(msg("Organiser"), verbatim(organiser.name))] if organiser else []),
+        *([(msg("Board"), msg("{size} by {size}", size=given.size))] if given.size else []),
+        (msg("Clocks"), time_control.describe(given.clock, given.is_soft)),
+        (msg("Rated"), msg("yes") if given.rated else msg("no")),
+        (msg("Games at a time"), msg("up to {count} for each player", count=tournament.at_once)),
+    ]
+    if tournament.finished_at and tournament.status is not Status.RUNNING:
+        return [*rows, (msg("Ended"), times.moment(tournament.finished_at))]
+    if tournament.ends_at:
+        return [*rows, (msg("Ends at the latest"), times.moment(tournament.ends_at))]
+    return [
+        *rows,
+        (msg("Ends at the latest"), msg("{days} after its start", days=times.days(tournament.days))),
+    ]
+
+
+def terms_table(tournament: Tournament) -> Table:
+    return Table(msg("The terms"), terms(tournament))
+
+
+def tables(standings: list[Standing]) -> list[Table]:
+    return [_table(each) for each in standings if each.rows]
+
+
+def _table(standing: Standing) -> Table:
+    """Until a result sets anyone apart, it only lists the players."""
+    rows = standing.rows
+    if any(row.points or (row.place or 1) > 1 for row in rows):
+        return Table(group_title(standing.group), list(map(_placed, rows)))
+    heading = msg("Who has joined") if standing.group is None else group_title(standing.group)
+    count = plural("{count} player", "{count} players", len(rows))
+    return Table(heading, [(count, with_commas(row.name for row in rows))])
+
+
+def _placed(row: Row) -> tuple[Message, Message]:
+    heading = msg("{place}. {name}", place=row.place or 0, name=row.name)
+    points = figure(row.points)
+    # Translators: the figure may end in ½. "Point" is for ½ and 1.
+    score = plural("{figure} point", "{figure} points", 1 if 0 < row.points <= 1 else 2, figure=points)
+    return heading, score if row.is_in else msg("{points} (has left)", points=score)

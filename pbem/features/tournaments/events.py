@@ -1,0 +1,546 @@
+"""What happens in tournaments, and how it is told.
+
+No subject has a tournament's name in it: a reply's subject is read, and a name could look like a turn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+
+import notation
+from notation import Side
+from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
+from pbem.features.tournaments import descriptions
+from pbem.features.tournaments.descriptions import Standing
+from pbem.features.tournaments.tournaments import Status, Tournament, number_in
+from pbem.play import times
+from pbem.play.events import Event
+from pbem.play.games.events import GameCorrected, GameEvent
+from pbem.play.games.games import StoredGame
+from pbem.play.report import Link, ReadyReply, Report, Table, said
+
+# In a game
+
+
+class Paired(GameEvent):
+    """A tournament has started this game."""
+
+    is_bulk = True
+
+    challenger: Side | None = None  # on a ladder
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        if self.challenger is None:
+            return msg(
+                "This game is in round {round} of {tournament}.",
+                round=game.round or "",
+                tournament=_name_of_tournament(game),
+            )
+        return msg(
+            "{name} challenges {opponent} for their place in {tournament}.",
+            name=game.player(self.challenger).name,
+            opponent=game.player(self.challenger.other).name,
+            tournament=_name_of_tournament(game),
+        )
+
+
+class Cause(StrEnum):
+    LEFT = "left"
+    ABSENT = "absent"
+    END_DATE = "end date"
+    CANCELLED = "cancelled"
+    SCORED = "scored"  # by the organiser
+
+
+class EndedByTournament(GameEvent):
+    is_bulk = True
+
+    cause: Cause
+    side: Side | None = None  # that is no longer in it
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        if self.cause == Cause.ABSENT and self.side is not None:
+            return msg(
+                "{name} is out of the tournament for not turning up, and so forfeits this game.",
+                name=game.player(self.side).name,
+            )
+        if self.side is not None:
+            return msg(
+                "{name} has left the tournament, and so loses this game.", name=game.player(self.side).name
+            )
+        if self.cause == Cause.END_DATE:
+            return msg("The tournament has reached its end date, so this game is drawn. It is not rated.")
+        if self.cause == Cause.SCORED:
+            return msg("The tournament's organiser has decided this game.")
+        return msg("The tournament was cancelled, and this game with it.")
+
+
+class ForfeitCounted(GameEvent):
+    """A first no-show in a round robin."""
+
+    side: Side
+
+    def reaches(self, reader: Side | None) -> bool:
+        return reader is self.side
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        return msg(
+            "You have forfeited this game. If you forfeit the next too, you are out of the tournament."
+        )
+
+
+class Climbed(GameEvent):
+    side: Side
+    place: int
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        return msg(
+            "{name} climbs to place {place} on the ladder.",
+            name=game.player(self.side).name,
+            place=self.place,
+        )
+
+
+class OrganiserCorrected(GameCorrected):
+    """The organiser has changed the result of a game that was over."""
+
+    def change(self, game: StoredGame) -> Message:
+        if game.is_running or game.result == "*":  # the operator has had the last word
+            return super().change(game)
+        return msg(
+            "The tournament's organiser has changed this game's result to {result}.", result=game.result
+        )
+
+
+def _name_of_tournament(game: StoredGame) -> Message:
+    return msg('"{name}" (tournament {number})', name=game.event or "", number=number_in(game.topic) or 0)
+
+
+# For one person
+
+
+class TournamentEvent(Event):
+    tournament: Tournament  # with no name for a reader who has no account
+
+    @property
+    def number(self) -> int:
+        return self.tournament.id
+
+    @property
+    def title(self) -> Message:
+        return descriptions.title(self.tournament)
+
+    def _mail(self, subject: Message, *paragraphs: Message | None, tables: Sequence[Table] = ()) -> Report:
+        """Returns a report with a button to the tournament's page."""
+        button = Link(msg("See the tournament"), f"/tournaments/{self.number}")
+        return Report(list(filter(None, paragraphs)), subject, tables, button=button, gives_way_to_board=True)
+
+
+class TournamentMade(TournamentEvent):
+    def report(self) -> Report:
+        number = self.number
+        commands = [
+            (msg("To play in it yourself"), f"join {number}"),
+            (msg("To invite players or addresses"), f"tournament invite {number} friend@example.net"),
+            *(
+                [(msg("To start it now"), f"tournament start {number}")]
+                if self.tournament.status is Status.OPEN
+                else []
+            ),
+            (msg("To write to its players"), f"tournament say {number} ..."),
+            (msg("To call it off"), f"tournament cancel {number}"),
+        ]
+        joining = (
+            msg("Only those whom you invite can join.")
+            if self.tournament.is_private
+            else msg('Anyone can join by sending "join {number}" to this server.', number=number)
+        )
+        return self._mail(
+            msg("Tournament {number} is open", number=number),
+            msg("You have opened {tournament}.", tournament=self.title),
+            sentences(
+                joining,
+                descriptions.how_it_starts(self.tournament)
+                if self.tournament.status is Status.OPEN
+                else None,
+            ),
+            tables=[
+                Table(msg("What you can send"), [(label, verbatim(text)) for label, text in commands]),
+                descriptions.terms_table(self.tournament),
+            ],
+        )
+
+
+class InvitedToTournament(TournamentEvent):
+    def report(self) -> Report:
+        rules, organiser = notation.GAMES[self.tournament.terms.variant], self.tournament.organiser
+        invited = (
+            msg(
+                "{name} invites you to play {game} by email in {tournament}.",
+                name=organiser.name,
+                game=rules.title,
+                tournament=self.title,
+            )
+            if organiser
+            else msg(
+                "You are invited to play {game} by email in {tournament}.",
+                game=rules.title,
+                tournament=self.title,
+            )
+        )
+        how = msg(
+            'Reply to this mail with the word "join" to play, or ignore it if you would rather not. '
+            "There is nothing to install, and each mail shows the board and how to move."
+        )
+        starts = (
+            descriptions.how_it_starts(self.tournament) if self.tournament.status is Status.OPEN else None
+        )
+        public = msg(
+            "Your games will be public, under the name that your mail app sends. Your address is never shown."
+        )
+        no_more = (
+            msg(
+                'For no more invitations from this player, reply "block {name}". '
+                'For no more mail at all, reply "stop".',
+                name=organiser.name,
+            )
+            if organiser
+            else msg('For no more mail at all, reply "stop".')
+        )
+        return Report(
+            [sentences(invited, starts), rules.summary, how],
+            msg("An invitation to a tournament of {game}", game=rules.title),
+            [descriptions.terms_table(self.tournament)],
+            button=ReadyReply(msg("Join"), f"join {self.tournament.id}"),
+            small_print=[public, no_more],
+        )
+
+
+class TournamentInvitationsSent(TournamentEvent):
+    sent: list[str]  # names and addresses, as the organiser gave them
+    not_sent: list[str]
+    past_the_limit: list[str]  # on new addresses
+
+    def report(self) -> Report:
+        return self._mail(
+            msg("Invitations to tournament {number}", number=self.number),
+            msg("Invitations are on their way to {who}.", who=all_of(self.sent)) if self.sent else None,
+            msg(
+                "No invitation went to {who}. They have one already, have joined, or cannot be reached.",
+                who=all_of(self.not_sent),
+            )
+            if self.not_sent
+            else None,
+            msg(
+                "You have reached the day's limit on new addresses, so invite {who} tomorrow. "
+                "The operator has no such limit.",
+                who=all_of(self.past_the_limit),
+            )
+            if self.past_the_limit
+            else None,
+        )
+
+
+class TournamentDeclined(TournamentEvent):
+    def report(self) -> Report:
+        told = msg(
+            'You have not joined {tournament}. If you think again, reply "join {number}".',
+            tournament=self.title,
+            number=self.number,
+        )
+        return Report([told], msg("You declined the invitation"))
+
+
+class TournamentJoined(TournamentEvent):
+    entrants: int
+    own_name: str
+
+    def report(self) -> Report:
+        tournament, number = self.tournament, self.tournament.id
+        if tournament.status is Status.RUNNING:
+            what_next = sentences(
+                msg("You start at the foot of the ladder, in place {place}.", place=self.entrants),
+                _how_to_climb(tournament) if self.entrants > 1 else None,
+            )
+        elif self.entrants == tournament.starts_with:
+            what_next = msg("You were the last player that it waited for, so it starts now.")
+        else:
+            what_next = sentences(
+                plural(
+                    "{count} player has joined so far.", "{count} players have joined so far.", self.entrants
+                ),
+                descriptions.how_it_starts(tournament),
+                None
+                if tournament.is_ladder
+                else msg("Your games will then come by mail, so there is nothing more to do."),
+            )
+        return self._mail(
+            msg("You have joined tournament {number}", number=number),
+            msg("You have joined {tournament} as {name}.", tournament=self.title, name=self.own_name),
+            what_next,
+            msg('To withdraw, send "leave {number}".', number=number),
+            tables=[descriptions.terms_table(tournament)],
+        )
+
+
+class TournamentLeft(TournamentEvent):
+    was_absent: bool = False
+
+    def report(self) -> Report:
+        if self.was_absent:
+            why = (
+                msg(
+                    "You are off the ladder in {tournament}, because your first turn in a game never came. "
+                    'To start again at its foot, reply "join {number}".',
+                    tournament=self.title,
+                    number=self.number,
+                )
+                if self.tournament.is_ladder
+                else msg(
+                    "You are out of {tournament}, because you forfeited two games in a row. "
+                    "Your remaining games in it are lost, but not rated.",
+                    tournament=self.title,
+                )
+            )
+            return self._mail(msg("You are out of tournament {number}", number=self.number), why)
+        lost = msg("Any games that you had left in it are lost.") if self.tournament.started_at else None
+        told = sentences(msg("You have left {tournament}.", tournament=self.title), lost)
+        return self._mail(msg("You have left tournament {number}", number=self.number), told)
+
+
+class TournamentRejoined(TournamentEvent):
+    """The forfeit for which the reader was taken out no longer counts."""
+
+    def report(self) -> Report:
+        told = msg(
+            "You are back in {tournament}, as a game that you had forfeited goes on.", tournament=self.title
+        )
+        return self._mail(msg("You are back in tournament {number}", number=self.number), told)
+
+
+class OrganiserSaid(TournamentEvent):
+    is_bulk = True
+
+    name: str | None  # None for the operator
+    pieces: list[str]  # an address was left out between each two
+
+    def report(self) -> Report:
+        return self._mail(
+            msg("A message about tournament {number}", number=self.number),
+            msg("This is for the players of {tournament}.", tournament=self.title),
+            said(self.name, self.pieces),
+        )
+
+
+class SaidToEntrants(TournamentEvent):
+    has_readers: bool
+
+    def report(self) -> Report:
+        if not self.has_readers:
+            told = msg(
+                "Your words went to nobody, as {tournament} has no other players.", tournament=self.title
+            )
+            return self._mail(msg("Your message has no readers"), told)
+        told = msg("Your words are on their way to the players of {tournament}.", tournament=self.title)
+        return self._mail(msg("Your message is on its way"), told)
+
+
+class TournamentScored(TournamentEvent):
+    game_id: int
+    result: str
+
+    def report(self) -> Report:
+        told = msg(
+            "Game {game} of {tournament} now has the result {result}, and both players are told.",
+            game=self.game_id,
+            tournament=self.title,
+            result=self.result,
+        )
+        return self._mail(msg("A result in tournament {number}", number=self.number), told)
+
+
+class TournamentCancelled(TournamentEvent):
+    is_bulk = True
+
+    has_lapsed: bool = False  # it never started
+
+    def report(self) -> Report:
+        told = (
+            msg("Time has run out for {tournament}, which never started.", tournament=self.title)
+            if self.has_lapsed
+            else msg(
+                "There will be no more games in {tournament}, as it is cancelled.", tournament=self.title
+            )
+        )
+        rest = msg("Games that were over keep their results.") if self.tournament.started_at else None
+        return self._mail(
+            msg("Tournament {number} is cancelled", number=self.number),
+            sentences(told, rest),
+        )
+
+
+class TournamentEndsSoon(TournamentEvent):
+    is_bulk = True
+
+    running: list[int]  # the reader's games, or for the organiser all
+    is_organiser: bool
+
+    def report(self) -> Report:
+        tournament, running = self.tournament, self.running
+        told = msg(
+            "Play in {tournament} ends on {moment}. Games that are still running then are drawn and not "
+            "rated, "
+            "and those that have not begun score nothing.",
+            tournament=self.title,
+            moment=times.moment(tournament.ends_at) if tournament.ends_at else "",
+        )
+        games = plural(
+            "That concerns game {numbers}.",
+            "That concerns games {numbers}.",
+            len(running),
+            numbers=with_commas(map(str, running)),
+        )
+        scoring = (
+            msg(
+                'Until then you may decide those of other players, as in "tournament score {number} '
+                '{game} 1-0".',
+                number=tournament.id,
+                game=running[0] if running else 0,
+            )
+            if self.is_organiser
+            else msg("Until then the organiser may decide them.")
+        )
+        subject = msg("Tournament {number} ends soon", number=tournament.id)
+        return self._mail(subject, told, sentences(games, scoring) if running else None)
+
+
+class WithStandings(TournamentEvent):
+    standings: list[Standing]
+
+    @property
+    def tables(self) -> list[Table]:
+        return descriptions.tables(self.standings)
+
+
+class StandingsShown(WithStandings):
+    def report(self) -> Report:
+        told = msg("This is how {tournament} stands.", tournament=self.title)
+        subject = msg("The standings of tournament {number}", number=self.number)
+        empty = None if self.tables else msg("It has no players.")
+        report = self._mail(subject, sentences(told, _status(self.tournament), empty), tables=self.tables)
+        return replace(report, gives_way_to_board=False)  # the table is what was asked for
+
+
+class TournamentStarted(WithStandings):
+    is_bulk = True
+
+    def report(self) -> Report:
+        how = plural(
+            "Each game comes in a mail of its own. A player has {count} at a time, "
+            "and the next starts by itself.",
+            "Each game comes in a mail of its own. A player has up to {count} at a time, "
+            "and the next starts by itself.",
+            self.tournament.at_once,
+        )
+        return self._mail(
+            msg("Tournament {number} has started", number=self.number),
+            msg("Play has begun in {tournament}.", tournament=self.title),
+            _how_to_climb(self.tournament) if self.tournament.is_ladder else sentences(how, _FORFEITS),
+            msg(
+                'The next one is open already. To play in it too, send "join {number}".',
+                number=self.tournament.next_id,
+            )
+            if self.tournament.next_id
+            else None,
+            tables=[*self.tables, descriptions.terms_table(self.tournament)],
+        )
+
+
+class FinalStarted(WithStandings):
+    is_bulk = True
+
+    def report(self) -> Report:
+        told = msg(
+            "The groups of {tournament} are over, and their winners now play the final.",
+            tournament=self.title,
+        )
+        return self._mail(
+            msg("The final of tournament {number}", number=self.number),
+            told,
+            tables=self.tables,
+        )
+
+
+class TournamentFinished(WithStandings):
+    is_bulk = True
+
+    winners: list[str]
+    own_place: int | None
+    is_corrected: bool
+
+    def report(self) -> Report:
+        tournament, winners = self.tournament, self.winners
+        over = (
+            msg(
+                "A result in {tournament} has changed, so here is its final table again.",
+                tournament=self.title,
+            )
+            if self.is_corrected
+            else msg("Play in {tournament} is over.", tournament=self.title)
+        )
+        won = descriptions.winners(winners) if winners else None
+        own = msg("You finished in place {place}.", place=self.own_place) if self.own_place else None
+        subject = msg("The result of tournament {number}", number=tournament.id)
+        return self._mail(subject, sentences(over, won, own), tables=self.tables)
+
+
+class TournamentsListed(Event):
+    listed: list[tuple[Tournament, int]]  # each with its number of entrants
+    has_more: bool
+
+    def report(self) -> Report:
+        tables = [
+            Table(heading, rows)
+            for heading, is_open in ((msg("Open for entries"), True), (msg("Being played"), False))
+            if (rows := [_listed(*each) for each in self.listed if each[0].takes_entries == is_open])
+        ]
+        opening = (
+            msg('For the table of one, reply "standings" and its number.')
+            if self.listed
+            else msg("No tournament is open or running.")
+        )
+        own = msg(
+            'To make one, send a line such as "tournament new round-robin evoq players 8 named Our Cup".'
+        )
+        more = [msg("The site has the older ones.")] if self.has_more else []
+        button = Link(msg("All tournaments"), "/tournaments")
+        return Report([opening, *more, own], msg("Open and running tournaments"), tables, button=button)
+
+
+_FORFEITS = msg(
+    "If you let the time for your first turn run out, you forfeit that game. "
+    "Two forfeits in a row put you out of the tournament."
+)
+
+
+def _how_to_climb(tournament: Tournament) -> Message:
+    return msg('To challenge someone above you, reply "climb {number}".', number=tournament.id)
+
+
+def _status(tournament: Tournament) -> Message | None:
+    match tournament.status:
+        case Status.OPEN:
+            return descriptions.how_it_starts(tournament)
+        case Status.FINISHED:
+            return msg("It is over.")
+        case Status.CANCELLED:
+            return msg("It was cancelled.")
+    return None
+
+
+def _listed(tournament: Tournament, entrants: int) -> tuple[Message, Message]:
+    facts = [descriptions.kind(tournament), descriptions.entrants(tournament, entrants)]
+    if tournament.takes_entries and tournament.is_private:
+        facts.append(msg("by invitation"))
+    elif tournament.takes_entries:
+        facts.append(msg('to play, send "join {number}"', number=tournament.id))
+    return descriptions.title(tournament), with_commas(facts)

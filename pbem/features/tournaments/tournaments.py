@@ -1,0 +1,286 @@
+"""Tournaments, and who is invited to them. `pairings` has their players and games."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.addresses import mailbox_of
+from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.db.dialects import Upsert, hold_lock
+from pbem.features.tournaments.pairings import ENTRIES
+from pbem.play.accounts.players import PLAYERS, Player, addresses_of, by_address
+from pbem.play.games.ratings import RATINGS
+from pbem.play.games.terms import Terms
+from pbem.play.queues import outbox
+from pbem.play.queues.keys import KEYS
+from pbem.play.queues.outbox import OUTBOX
+from pbem.play.topics import Topic, number_of
+
+TOURNAMENTS = sa.Table(
+    "tournaments",
+    metadata,
+    serial_id(),
+    required("name", sa.Text),
+    required("format", sa.Text),
+    required("terms", sa.JSON),
+    sa.Column("organiser_id", sa.ForeignKey("players.id"), index=True),  # none for the operator's
+    required("status", sa.Text, index=True),
+    sa.Column("starts_with", sa.Integer),
+    required("at_once", sa.Integer),
+    required("repeats", sa.Boolean),
+    required("is_private", sa.Boolean),
+    required("days", sa.Integer),
+    required("created_at", Moment),
+    sa.Column("started_at", Moment),
+    sa.Column("ends_at", Moment),
+    required("is_warned", sa.Boolean),
+    sa.Column("finished_at", Moment),
+    sa.Column("next_id", sa.Integer),
+)
+
+INVITEES = sa.Table(
+    "invitees",
+    metadata,
+    sa.Column("tournament_id", sa.ForeignKey("tournaments.id"), primary_key=True),
+    sa.Column("who", sa.Text, primary_key=True, index=True),  # a folded address, or a player's number
+)
+
+
+DEFAULT_AT_ONCE = 4
+DEFAULT_DAYS = 365
+TOPIC = JOB = "tournament"  # the kind of its topic, and of the job that does what is due in one
+
+
+class Format(StrEnum):
+    ROUND_ROBIN = "round-robin"
+    DOUBLE_ROUND_ROBIN = "double-round-robin"
+    LADDER = "ladder"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+UNDER_WAY = (Status.OPEN, Status.RUNNING)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tournament:
+    """Waiting mail holds a copy, so a new field needs a default."""
+
+    id: int = 0
+    name: str
+    format: Format
+    terms: Terms
+    organiser: Player | None = None  # none for the operator's
+    status: Status = Status.OPEN
+    starts_with: int | None = None  # so many players
+    at_once: int = DEFAULT_AT_ONCE
+    repeats: bool = False
+    is_private: bool = False
+    days: int = DEFAULT_DAYS  # from its start to its end, where no end was given
+    created_at: datetime | None = None
+    started_at: datetime | None = None
+    ends_at: datetime | None = None
+    is_warned: bool = False  # of its end
+    finished_at: datetime | None = None  # the first time, as a correction lets it finish again
+    next_id: int | None = None  # the one that opened when it started
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(TOPIC, self.id)
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.format is Format.LADDER
+
+    @property
+    def takes_entries(self) -> bool:
+        return self.status in (UNDER_WAY if self.is_ladder else [Status.OPEN])
+
+
+class Listed(NamedTuple):
+    tournament: Tournament
+    entrants: int  # who have not left
+
+
+class Placing(NamedTuple):
+    tournament: Tournament
+    place: int | None
+    points: float
+    is_in: bool
+
+
+_FIELDS = [field.name for field in fields(Tournament) if field.name != "organiser"]
+_ALL = sa.select(*TOURNAMENTS.c[tuple(_FIELDS)], PLAYERS.c.id, PLAYERS.c.name).outerjoin_from(
+    TOURNAMENTS, PLAYERS, TOURNAMENTS.c.organiser_id == PLAYERS.c.id
+)
+_ONE = _ALL.where(TOURNAMENTS.c.id == sa.bindparam("number"))
+_IS_IN = (ENTRIES.c.tournament_id == TOURNAMENTS.c.id) & ENTRIES.c.left_step.is_(None)
+_COUNTED = _ALL.add_columns(sa.select(sa.func.count()).where(_IS_IN).scalar_subquery())
+_LISTED = _COUNTED.order_by(TOURNAMENTS.c.id.desc()).limit(sa.bindparam("most"))
+_TAKES_ENTRIES = (TOURNAMENTS.c.status == Status.OPEN) | (
+    (TOURNAMENTS.c.status == Status.RUNNING) & (TOURNAMENTS.c.format == Format.LADDER)
+)
+_JOINABLE = _LISTED.where(_TAKES_ENTRIES, ~TOURNAMENTS.c.is_private)
+_PLACINGS = (
+    _ALL.add_columns(ENTRIES.c.place, ENTRIES.c.points, ENTRIES.c.left_step.is_(None))
+    .join(ENTRIES, ENTRIES.c.tournament_id == TOURNAMENTS.c.id)
+    .where(ENTRIES.c.player_id == sa.bindparam("player"), TOURNAMENTS.c.status != Status.CANCELLED)
+    .where(ENTRIES.c.place.is_not(None))
+    .order_by(TOURNAMENTS.c.id.desc())
+    .limit(30)
+)
+_INVITE = Upsert(INVITEES, sets=["who"])
+_NO_LIMIT = 2**31 - 1
+
+
+def _load(row: Sequence[Any]) -> Tournament:
+    values = dict(zip(_FIELDS, row, strict=False))
+    values.update(
+        format=Format(values["format"]), status=Status(values["status"]), terms=Terms(**values["terms"])
+    )
+    organiser_id, name = row[len(_FIELDS) : len(_FIELDS) + 2]
+    return Tournament(organiser=Player(organiser_id, name) if organiser_id else None, **values)
+
+
+def _columns(tournament: Tournament) -> dict[str, Any]:
+    return {name: getattr(tournament, name) for name in _FIELDS} | {
+        "terms": asdict(tournament.terms),
+        "organiser_id": tournament.organiser and tournament.organiser.id,
+    }
+
+
+def lock_all(db: sa.Connection) -> None:
+    """Whoever changes a tournament holds this, and from then on waits for no game's row.
+
+    A game that ends takes its row and then this same lock, and a tournament ends games. With a lock for
+    each, two workers could take them in opposite orders.
+    """
+    hold_lock(db, "ratings")
+
+
+def get(db: sa.Connection, number: int) -> Tournament | None:
+    row = db.execute(_ONE, {"number": number}).first()
+    return _load(row) if row else None
+
+
+def add(db: sa.Connection, tournament: Tournament) -> Tournament:
+    # Not from a sequence, which would skip a number for each trial run and refusal.
+    lock_all(db)
+    tournament = replace(tournament, id=(db.scalar(sa.select(sa.func.max(TOURNAMENTS.c.id))) or 0) + 1)
+    db.execute(TOURNAMENTS.insert(), _columns(tournament))
+    return tournament
+
+
+def save(db: sa.Connection, tournament: Tournament) -> None:
+    db.execute(TOURNAMENTS.update().filter_by(id=tournament.id).values(_columns(tournament)))
+
+
+# Lists, each with the newest first
+
+
+def _listed(db: sa.Connection, query: sa.Executable, most: int = _NO_LIMIT) -> list[Listed]:
+    return [Listed(_load(row), row[-1]) for row in db.execute(query, {"most": most})]
+
+
+def with_status(
+    db: sa.Connection, statuses: Collection[Status], most: int = _NO_LIMIT, before: int | None = None
+) -> list[Listed]:
+    query = _LISTED.where(TOURNAMENTS.c.status.in_(statuses))
+    return _listed(db, query.where(TOURNAMENTS.c.id < before) if before else query, most)
+
+
+def joinable(db: sa.Connection, most: int = _NO_LIMIT) -> list[Listed]:
+    """By anyone."""
+    return _listed(db, _JOINABLE, most)
+
+
+def entered_by(db: sa.Connection, player: Player) -> list[Tournament]:
+    """Those that the player has joined and not left."""
+    is_in = sa.exists().where(_IS_IN, ENTRIES.c.player_id == player.id)
+    return [each.tournament for each in _listed(db, _LISTED.where(is_in))]
+
+
+def organised_by(db: sa.Connection, player: Player) -> list[Tournament]:
+    """Those that are open or running."""
+    query = _LISTED.where(TOURNAMENTS.c.organiser_id == player.id, TOURNAMENTS.c.status.in_(UNDER_WAY))
+    return [each.tournament for each in _listed(db, query)]
+
+
+def placings(db: sa.Connection, player_id: int | None) -> list[Placing]:
+    return [Placing(_load(row), *row[-3:]) for row in db.execute(_PLACINGS, {"player": player_id})]
+
+
+def skills(db: sa.Connection, tournament: Tournament) -> dict[int, float]:
+    """Of its players who have a rating in its game, by their numbers."""
+    query = sa.select(RATINGS.c.player_id, RATINGS.c.mu).where(
+        RATINGS.c.variant == tournament.terms.variant,
+        RATINGS.c.player_id.in_(sa.select(ENTRIES.c.player_id).filter_by(tournament_id=tournament.id)),
+    )
+    return {row.player_id: row.mu for row in db.execute(query)}
+
+
+def number_in(topic: Topic | None) -> int | None:
+    """Returns the number of the tournament that a topic stands for, if it stands for one."""
+    return number_of(topic, TOPIC)
+
+
+def erase_mail_naming(db: sa.Connection, player: Player) -> None:
+    """Erases our copies of the sent mail that may name a player as an entrant or an organiser.
+
+    News that has yet to go out stays, as it may be the only warning of the end date.
+    """
+    theirs = sa.union(
+        sa.select(ENTRIES.c.tournament_id).filter_by(player_id=player.id),
+        sa.select(TOURNAMENTS.c.id).filter_by(organiser_id=player.id),
+    )
+    naming = sa.select(KEYS.c.id).where(KEYS.c.topic.in_([Topic(TOPIC, each) for each in db.scalars(theirs)]))
+    unsent = (outbox.State.WAITING, outbox.State.HELD)
+    db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state.not_in(unsent)))
+
+
+# Invitations
+
+
+def _name(who: Player | str) -> str:
+    return str(who.id) if isinstance(who, Player) else mailbox_of(who)
+
+
+def _names(db: sa.Connection, who: Player | str) -> list[str]:
+    """An address may have got its account since it was invited."""
+    player = who if isinstance(who, Player) else by_address(db, who)
+    return [_name(player), *map(_name, addresses_of(db, player))] if player else [_name(who)]
+
+
+def invite(db: sa.Connection, tournament_id: int, invited: Iterable[Player | str]) -> None:
+    _INVITE.run(db, *({"tournament_id": tournament_id, "who": _name(who)} for who in invited))
+
+
+def inviting(db: sa.Connection, who: Player | str) -> list[int]:
+    """The tournaments to which a player or an address is invited, and which can still be joined."""
+    query = sa.select(TOURNAMENTS.c.id).join(INVITEES).where(INVITEES.c.who.in_(_names(db, who)))
+    return list(db.scalars(query.where(_TAKES_ENTRIES).distinct().order_by(TOURNAMENTS.c.id)))
+
+
+def forget_invitee(db: sa.Connection, who: Player | str) -> None:
+    db.execute(INVITEES.delete().where(INVITEES.c.who.in_(_names(db, who))))
+
+
+def drop_invitations(db: sa.Connection, tournament_id: int) -> None:
+    db.execute(INVITEES.delete().filter_by(tournament_id=tournament_id))
+
+
+def copy_invited_players(db: sa.Connection, source_id: int, target_id: int) -> None:
+    """Not the addresses, which would otherwise be kept for as long as a tournament repeats."""
+    invited = sa.select(sa.literal(target_id), INVITEES.c.who).where(
+        INVITEES.c.tournament_id == source_id, ~INVITEES.c.who.contains("@")
+    )
+    db.execute(INVITEES.insert().from_select(["tournament_id", "who"], invited))

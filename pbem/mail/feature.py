@@ -1,0 +1,105 @@
+"""What a feature can add to mail, and the sum of what the core and all features know."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from notation.messages import Message
+from pbem.db import Connection
+from pbem.mail.commands import CORE_VERBS
+from pbem.mail.commands.verb import Command, Verb
+from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
+from pbem.play.accounts.players import Player
+from pbem.play.actions.unit_of_work import PlayFeature, UnitOfWork
+from pbem.play.notices.notices import Notice
+from pbem.play.notices.requests import StoredCommand
+from pbem.play.queues.keys import Key
+from pbem.play.report import Report
+from pbem.play.topics import Topic
+
+# Answers a mail inside its transaction. Returns the outcome, or None to leave the mail to the core.
+Responder = Callable[[UnitOfWork], str | None]
+
+
+class TopicHandler:
+    """Reads and answers the replies to mail about one kind of topic. Each default leaves that to the core."""
+
+    stays_in_answer = False  # the answer to such a reply is about the topic too, whatever was asked
+
+    def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
+        """Adds what the answered mail showed of the topic to the situation in which a reply is understood."""
+        return situation
+
+    def responder(
+        self, db: Connection, situation: Situation, meaning: Meaning, lines: list[str]
+    ) -> Responder | None:
+        """Returns its own way to answer a reply, if it has one.
+
+        Slow work belongs here, before the transaction.
+        """
+        return None
+
+    def answer_command(self, command: Command) -> Command:
+        """Returns the command that `accept` or `decline` stands for, in reply to the topic's own mail."""
+        return command
+
+    def open_invitations(self, work: UnitOfWork) -> list[Topic]:
+        """Returns the topics that an `accept` from the requester could be for, in a mail that is no reply."""
+        return []
+
+
+class Purpose(Enum):
+    """What a newcomer may want to do."""
+
+    START = auto()
+    LEARN = auto()
+    REST = auto()
+
+
+class Tip(NamedTuple):
+    """A command that newcomers are told about."""
+
+    purpose: Purpose
+    sentence: Message  # for `help`
+    example: tuple[Message, str] | None = None  # for the welcome: what it is for, and the command
+    button: Message | None = None  # for the welcome, to send that command
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MailFeature(PlayFeature):
+    """What a feature adds to mail."""
+
+    verbs: Sequence[Verb] = ()
+    topics: Mapping[str, TopicHandler] = field(default_factory=dict)  # by kind
+    # Makes what finds the feature's commands in everyday words, for one writer.
+    wish_finder: Callable[[Connection, Player | None], WishFinder] | None = None
+    tips: Sequence[Tip] = ()
+    # Returns what it adds to a mail beside its own events: a button, small print, links or headers.
+    addition: Callable[[Notice], Report | None] = lambda notice: None
+
+
+class Repertoire:
+    """The verbs, topics and tips of the core and some features."""
+
+    def __init__(self, features: Sequence[MailFeature]) -> None:
+        every_verb = [*CORE_VERBS, *(verb for each in features for verb in each.verbs)]
+        self.features = features
+        self.verbs = {verb.name: verb for verb in every_verb if verb.is_typed}
+        self.topics = {kind: handler for each in features for kind, handler in each.topics.items()}
+        self.tips = [tip for each in features for tip in each.tips]
+        self._by_stored_name = {verb.name: verb for verb in every_verb}
+
+    def handler_of(self, topic: Topic | None) -> TopicHandler:
+        """Returns a topic's handler, or one that does nothing."""
+        return self.topics.get(topic.kind if topic else "") or TopicHandler()
+
+    def loaded(self, reading: Sequence[StoredCommand]) -> list[Command]:
+        """Returns the commands of a stored request."""
+        return [Command(self._by_stored_name[verb], arguments, game) for verb, arguments, game in reading]
+
+
+@cache
+def repertoire_of(features: tuple[MailFeature, ...]) -> Repertoire:
+    return Repertoire(features)

@@ -1,0 +1,110 @@
+"""What a newcomer is told: the welcome, and `help`."""
+
+from collections.abc import Iterable, Sequence
+
+import notation
+from notation.messages import Message, all_of, msg, sentences, verbatim
+from pbem.mail.commands.verb import Verb
+from pbem.mail.feature import Purpose, Repertoire, Tip
+from pbem.play.events import Event
+from pbem.play.report import ReadyReply, Report, Table
+
+FIRST_GAME = next(iter(notation.GAMES))
+_TIPS = [
+    Tip(
+        Purpose.START,
+        msg(
+            'Send "challenge friend@example.net {game}", with a friend\'s address, to invite them.',
+            game=FIRST_GAME,
+        ),
+        (msg("To invite a friend"), f"challenge friend@example.net {FIRST_GAME}"),
+    ),
+    Tip(
+        Purpose.LEARN,
+        msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
+        (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
+    ),
+    Tip(Purpose.REST, msg('"vacation 7" stops your clocks for a week, and "stop" ends all mail.')),
+]
+
+
+class Welcomed(Event):
+    """Someone with no account has written, and asked for nothing. The mail also has their `first_steps`."""
+
+    def report(self) -> Report:
+        told = msg(
+            "Here you play the board games {games} by email: press Reply, and type your move.",
+            games=_titles(),
+        )
+        return Report([told], msg("Welcome"))
+
+
+def _titles() -> Message:
+    return all_of(game.title for game in notation.GAMES.values())
+
+
+def first_steps(tips: Sequence[Tip]) -> Report:
+    """Returns a table of commands to begin with: those of the features' tips, and then the core's."""
+    examples = [(tip.example, tip.button) for tip in (*tips, *_TIPS) if tip.example]
+    rows = [(purpose, verbatim(command)) for (purpose, command), _ in examples]
+    button = next((ReadyReply(label, command) for (_, command), label in examples if label), None)
+    return Report([], tables=[Table(msg("Reply with one of these"), rows)], button=button)
+
+
+def _advice(tips: Sequence[Tip], purpose: Purpose) -> Message:
+    return sentences(*(tip.sentence for tip in (*tips, *_TIPS) if tip.purpose is purpose))
+
+
+def _usages(verbs: Iterable[Verb]) -> list[tuple[Message, Message]]:
+    # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
+    return [
+        (msg("- {usage}", usage=verb.usage or verb.name), sentences(verb.summary, verb.details))
+        for verb in verbs
+        if verb.summary
+    ]
+
+
+def help_(repertoire: Repertoire) -> Report:
+    """Returns the answer to `help`: five things to know, and then every command."""
+    tips, verbs = repertoire.tips, repertoire.verbs.values()
+    first = [
+        (msg("1. Make a move"), msg("Reply to the game's newest mail with your turn, or tap its button.")),
+        (msg("2. Start a game"), _advice(tips, Purpose.START)),
+        (msg("3. Learn to play"), _advice(tips, Purpose.LEARN)),
+        (msg("4. Find your games"), msg('Send "games" for a list, with the nearest deadline first.')),
+        (msg("5. Take a break"), _advice(tips, Purpose.REST)),
+    ]
+    return Report(
+        [],
+        msg("How to play by email"),
+        [
+            Table(msg("To begin with"), first),
+            Table(
+                msg("In a reply to a game's mail"), _usages(each for each in verbs if each.is_about_a_game)
+            ),
+            Table(msg("Other commands"), _usages(each for each in verbs if not each.is_about_a_game)),
+        ],
+        headline=msg("Five things to know"),
+        small_print=[
+            msg("You can play {games} here with nothing but email.", games=_titles()),
+            msg("Put each command on a line of its own. Letter case does not matter."),
+            msg('In any other mail, a command can name its game, as in "game 12: resign".'),
+        ],
+    )
+
+
+def in_this_language(code: str, challenger: str | None) -> Message:
+    """Said in a language that the rest of the mail is not in."""
+    if challenger is None:
+        # Translators: name your own language.
+        return msg('To get your mail in English, reply "language {code}".', code=code)
+    # Translators: name your own language.
+    return msg(
+        '{name} invites you to a board game. To read this in English, reply "language {code}".',
+        name=challenger,
+        code=code,
+    )
+
+
+def whom_to_ask(club: str, address: str) -> Message:
+    return msg("To ask a person at {club}, write to {address}.", club=club, address=address)

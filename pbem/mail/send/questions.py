@@ -1,0 +1,198 @@
+"""The two things that we ask of a reader: to accept an invitation, and to confirm what they meant."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import notation
+from notation import Side
+from notation.messages import Message, msg, sentences, verbatim
+from pbem.mail.commands.talk import SAY
+from pbem.mail.commands.turns import MOVE
+from pbem.play import times
+from pbem.play.games import time_control
+from pbem.play.games.terms import start_position
+from pbem.play.matchmaking.invitations import LIFETIME, Invitation
+from pbem.play.notices import requests, status_words
+from pbem.play.notices.notices import Handover, Question
+from pbem.play.report import Diagram, ReadyReply, Report, Table
+
+# The subject will not do as the first words: quoted bare, "Please confirm" reads as a yes.
+_ONE_STEP = msg("One step is left")
+
+
+def invite(invitation: Invitation) -> Report:
+    terms, rules = invitation.terms, notation.GAMES[invitation.terms.variant]
+    values = {"name": invitation.challenger.name, "game": rules.title}
+    rows = [
+        (msg("Your colour"), Side(terms.colour == "white").label if terms.colour else msg("drawn by lot"))
+    ]
+    if terms.size:
+        rows.append((msg("Board"), msg("{size} by {size}", size=terms.size)))
+    if terms.fen:
+        rows.append((msg("Starting position"), verbatim(terms.fen)))
+    elif rules.rolls_for_first_turn:
+        rows.append((msg("First turn"), msg("the higher roll of a die")))
+    rows += [
+        (msg("Clocks"), time_control.describe(terms.clock, terms.is_soft)),
+        (msg("Rated"), msg("yes") if terms.rated and not terms.fen else msg("no")),
+        (msg("Open until"), times.moment(invitation.created_at + LIFETIME)),
+    ]
+    how = msg(
+        'Reply to this mail with the word "accept" to play, or "decline" if you would rather not. '
+        "There is nothing to install, and each mail shows the board and how to move."
+    )
+    if terms.rematch_of:
+        return Report(
+            [
+                msg(
+                    "The colours are swapped, and the other terms are those of game {number}.",
+                    number=terms.rematch_of,
+                ),
+                msg('Reply "accept" or "decline".'),
+            ],
+            msg("{name} asks for a rematch at {game}", **values),
+            [Table(msg("The terms"), rows)],
+            button=ReadyReply(msg("Accept and play"), "accept"),
+        )
+    return Report(
+        rules.idea or [rules.summary],
+        msg("{name} challenges you to {game}", **values),
+        [Table(msg("The terms"), rows)],
+        [Diagram(start_position(terms), Side(terms.colour == "white"), notes=[how])],
+        ReadyReply(msg("Accept and play"), "accept"),
+        msg("{name} invites you to play {game}", **values),
+        [
+            msg(
+                "The game will be public, under the name that your mail app sends. "
+                "Your address is never shown."
+            ),
+            msg(
+                'For no more invitations from this player, reply "block". '
+                'For no more mail at all, reply "stop".'
+            ),
+        ],
+    )
+
+
+def ask(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
+    """`summaries` say what each verb does."""
+    diagrams = []
+    if shown := question.game:
+        for text in dict.fromkeys(option.turn for option in question.options if option.turn):
+            turn, after = shown.game.position.step(text)
+            caption = msg("The board as it would be after {turn}", turn=text)
+            diagrams.append(Diagram(after, shown.reader or Side.WHITE, turn, caption))
+    yes = None if question.options[1:] or is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
+    return replace(_asking(question, summaries, is_repeated), diagrams=diagrams, button=yes)
+
+
+def _asking(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
+    if question.prompt:
+        return Report([question.prompt])
+    if question.handover:
+        return _handover(question.handover, question.challenger or "")
+    tables = [_what_was_asked(question, summaries)]
+    if question.is_doubt:
+        return Report(
+            [_doubt(question)],
+            msg("Did you mean this?"),
+            tables,
+            headline=msg("A question before anything is done"),
+        )
+    if is_repeated:
+        return Report(
+            [msg('The request below is still open. To go ahead, reply with the word "yes".')], tables=tables
+        )
+    opening = (
+        msg("The player {name} asks to play from this address too.", name=question.joining)
+        if question.joining
+        else msg("A mail from your address asked for what is shown below.")
+    )
+    return Report([opening, _how_to_confirm()], msg("Please confirm"), tables, headline=_ONE_STEP)
+
+
+def _how_to_confirm() -> Message:
+    return msg(
+        'To go ahead, reply to this mail with the word "yes" within {days}. '
+        "If you did not ask for this, ignore this mail and nothing will happen.",
+        days=times.span(requests.LIFETIME),
+    )
+
+
+def _doubt(question: Question) -> Message:
+    shown, (first, *others) = question.game, question.options
+    verbs = {_verb(command) for command in first.commands}
+    if others:
+        asked = msg("Which of these did you mean? Reply with its number.")
+    elif verbs == {SAY.name}:
+        asked = msg(
+            'Shall your words go to your opponent? Reply "yes" to send them, or "chat on" to have your words '
+            "passed on from now on."
+        )
+    elif verbs == {"put"}:
+        asked = msg(
+            "The server was restored from a backup, and has lost turns that your mail quotes. "
+            'Reply "yes" to have them put back, if your opponent agrees. Then send your turn again.'
+        )
+    else:
+        asked = msg('Did you mean this? Reply "yes", or send what you did mean.')
+    is_to_move = shown is not None and shown.game.is_running and shown.game.position.side is shown.reader
+    if is_to_move and shown and shown.game.clock:
+        return sentences(asked, msg("So far nothing has been played; your clock is running."))
+    return sentences(
+        asked, msg("So far nothing has been played.") if is_to_move else msg("So far nothing has been done.")
+    )
+
+
+def _handover(handover: Handover, challenger: str) -> Report:
+    if handover.is_for_taker:
+        told = msg(
+            "You answered an invitation from {name} that was sent to another address. "
+            "You can accept it from this one, if that address agrees too.",
+            name=challenger,
+        )
+    elif handover.address:
+        told = msg(
+            "Your invitation from {name} was answered from {address}. Shall that address take it over?",
+            name=challenger,
+            address=handover.address,
+        )
+    else:
+        told = msg(
+            "Your invitation from {name} was answered from another address. Shall that address take it over?",
+            name=challenger,
+        )
+    return Report([told, _how_to_confirm()], msg("Please confirm"), headline=_ONE_STEP)
+
+
+def _verb(command: str) -> str:
+    return re.sub(r"^game \d+: ", "", command).partition(" ")[0]
+
+
+def _what_was_asked(question: Question, summaries: Mapping[str, Message]) -> Table:
+    shown = question.game
+    rows: list[tuple[Message, Message]] = []
+    for number, option in enumerate(question.options, 1):
+        heading = msg("Choice {number}", number=number) if len(question.options) > 1 else msg("Command")
+        for command in option.commands:
+            words = summaries.get(_verb(command)) if question.is_doubt else None
+            if shown and option.turn and _verb(command) == MOVE.name:
+                words = shown.game.position.describe(shown.game.position.parse(option.turn))
+            rows.append(
+                (
+                    heading,
+                    msg("{command} · {meaning}", command=command, meaning=words)
+                    if words
+                    else verbatim(command),
+                )
+            )
+    if shown:
+        rows.append((status_words.heading(shown.game), status_words.pairing(shown.game)))
+        if offer := status_words.opponents_offer(shown):
+            rows.append((msg("Offer"), offer))
+    if question.challenger:
+        rows.append((msg("Invitation"), msg("from {name}", name=question.challenger)))
+    if question.joining:
+        rows.append((msg("Player"), verbatim(question.joining)))
+    return Table(msg("What was asked"), rows)

@@ -1,0 +1,1 @@
+"""People: players, their addresses and mailboxes, who may join, and their quotas."""

@@ -1,0 +1,84 @@
+"""A club's people who have no account: those whom the operator has invited, and those who were removed."""
+
+from datetime import datetime
+from hashlib import sha256
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.addresses import mailbox_of
+from pbem.db.columns import Moment, metadata, required
+from pbem.db.dialects import Upsert
+from pbem.play.accounts.players import ADDRESSES, PLAYERS, Player
+
+# Addresses that the operator has invited, until they have an account.
+INVITED_MEMBERS = sa.Table(
+    "invited_members",
+    metadata,
+    sa.Column("mailbox", sa.Text, primary_key=True),
+    required("address", sa.Text),
+    required("name", sa.Text),
+    required("invited_at", Moment),
+)
+
+FORMER_MEMBERS = sa.Table(
+    "former_members",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),  # of the mailbox, which is itself erased
+    required("player_id", sa.ForeignKey("players.id")),
+)
+
+
+class Invited(NamedTuple):
+    address: str
+    name: str  # empty if the operator gave none
+    invited_at: datetime
+
+
+_INVITED = sa.select(*INVITED_MEMBERS.c[Invited._fields])
+_INVITE = Upsert(INVITED_MEMBERS, sets=Invited._fields)
+_REMEMBER = Upsert(FORMER_MEMBERS, sets=["player_id"])
+
+
+def with_accounts(db: sa.Connection) -> dict[Player, datetime]:
+    """Everyone who has an address, by name, with the time at which the account was made."""
+    has_address = sa.exists().where(ADDRESSES.c.player_id == PLAYERS.c.id)
+    query = sa.select(*PLAYERS.c["id", "name", "created_at"]).where(has_address)
+    rows = db.execute(query.order_by(PLAYERS.c.folded_name))
+    return {Player(number, name): since for number, name, since in rows}
+
+
+def invite(db: sa.Connection, invited: Invited) -> None:
+    _INVITE.run(db, {"mailbox": mailbox_of(invited.address), **invited._asdict()})
+
+
+def invited(db: sa.Connection, address: str) -> Invited | None:
+    row = db.execute(_INVITED.where(INVITED_MEMBERS.c.mailbox == mailbox_of(address))).first()
+    return Invited(*row) if row else None
+
+
+def all_invited(db: sa.Connection) -> list[Invited]:
+    return [Invited(*row) for row in db.execute(_INVITED.order_by(INVITED_MEMBERS.c.mailbox))]
+
+
+def uninvite(db: sa.Connection, address: str) -> bool:
+    return bool(db.execute(INVITED_MEMBERS.delete().filter_by(mailbox=mailbox_of(address))).rowcount)
+
+
+def remember(db: sa.Connection, player: Player, address: str) -> None:
+    """So that a member who is removed gets the same account on coming back."""
+    _REMEMBER.run(db, {"digest": _digest(address), "player_id": player.id})
+
+
+def former(db: sa.Connection, address: str) -> Player | None:
+    query = sa.select(PLAYERS.c.id, PLAYERS.c.name).join(FORMER_MEMBERS)
+    row = db.execute(query.where(FORMER_MEMBERS.c.digest == _digest(address))).first()
+    return Player(*row) if row else None
+
+
+def forget_former(db: sa.Connection, player: Player) -> None:
+    db.execute(FORMER_MEMBERS.delete().filter_by(player_id=player.id))
+
+
+def _digest(address: str) -> str:
+    return sha256(mailbox_of(address).encode()).hexdigest()

@@ -1,0 +1,101 @@
+"""Why something cannot be done with a player, a name or an address."""
+
+from enum import StrEnum
+
+from notation.messages import Message, msg, shortened
+from pbem.play.events import Refusal, template
+
+# People
+
+
+class NoSuchPlayer(Refusal):
+    name: str
+    is_for_challenge: bool = False
+
+    def explain(self) -> Message:
+        if self.is_for_challenge:
+            return msg(
+                "No player called {name} takes challenges here. Give an address instead.",
+                name=shortened(self.name, 30),
+            )
+        return msg("There is no player called {name}.", name=shortened(self.name))
+
+
+class NoAccount(Refusal):
+    sentence = template("There is no account for this address.")
+
+
+class AccountIsDeleted(Refusal):
+    sentence = template("That account has been deleted.")
+
+
+class PlayerIsBanned(Refusal):
+    name: str
+    sentence = template("{name} is banned. Lift the ban first.")
+
+
+class NameTaken(Refusal):
+    name: str
+    sentence = template("The name {name} is taken.")
+
+
+class NotBlocked(Refusal):
+    name: str
+    sentence = template("You have not blocked {name}. Give the name or address that you blocked.")
+
+
+class AddressFault(StrEnum):
+    INVALID = "invalid"
+    SERVERS_OWN = "server's own"
+    ALREADY_YOURS = "already yours"
+    TAKEN = "taken"
+    NOT_YOURS = "not yours"
+    LAST = "last"
+    TAKES_NO_MAIL = "takes no mail"
+
+
+class BadAddress(Refusal):
+    address: str
+    fault: AddressFault = AddressFault.INVALID
+
+    def explain(self) -> Message:
+        return _address(shortened(self.address), self.fault)
+
+
+def _address(address: str, fault: AddressFault) -> Message:
+    match fault:
+        case AddressFault.INVALID if not address:
+            return msg("The address is missing.")
+        case AddressFault.INVALID:
+            return msg("{address} is not an address that mail can be sent to.", address=address)
+        case AddressFault.SERVERS_OWN:
+            return msg("That is this server's own address. Give a person's.")
+        case AddressFault.ALREADY_YOURS:
+            return msg("{address} is already yours.", address=address)
+        case AddressFault.TAKEN:
+            return msg("{address} already belongs to another player.", address=address)
+        case AddressFault.NOT_YOURS:
+            return msg("{address} is not one of your addresses.", address=address)
+        case AddressFault.LAST:
+            return msg("{address} is your only address. Add another before you remove it.", address=address)
+        case AddressFault.TAKES_NO_MAIL:
+            return msg("No mail can be sent to {address} at present.", address=address)
+
+
+class MembersOnly(Refusal):
+    """To someone who is no member."""
+
+    sentence = template(
+        "Only members can play here, and your address is not a member's. "
+        "To join, ask the person who runs the club."
+    )
+
+
+class NotAMember(Refusal):
+    """To a member, about someone who is none."""
+
+    address: str
+    sentence = template(
+        "Only members can play here, and {address} is not a member's address. "
+        "The person who runs the club can invite them."
+    )

@@ -1,1 +1,0 @@
-"""Games as the public sees them: records, filters, imports and ratings."""

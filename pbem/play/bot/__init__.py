@@ -1,1 +1,0 @@
-"""The computer opponent. Its search is `notation.engine.search`."""

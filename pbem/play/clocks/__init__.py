@@ -1,0 +1,1 @@
+"""Game clocks, and the pauses that stop them: vacations and our own outages."""

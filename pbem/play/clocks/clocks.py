@@ -1,0 +1,130 @@
+"""What the clocks show. A game stores the time left at its last change; pauses are taken off on reading."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from notation import Side
+from pbem.db import Connection
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import Pause, PauseCause
+from pbem.play.games.games import StoredGame
+from pbem.play.games.time_control import read_control
+
+NO_TIME = timedelta(0)
+_WARNINGS = (timedelta(hours=72), timedelta(hours=24))
+_WEEKLY = [timedelta(weeks=number) for number in range(1, 5)]
+_NEVER_BEGUN_AFTER = timedelta(weeks=5)
+_KEPT_AFTER_UNDO = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    """The time that the side to move spends on this turn."""
+
+    started: datetime
+    pauses: list[Pause]  # in order of their start; they may overlap
+    now: datetime  # where an open pause is taken to end
+
+    def spent_by(self, moment: datetime) -> timedelta:
+        spent, at = NO_TIME, self.started
+        for pause in self.pauses:
+            spent += max(NO_TIME, min(pause.start, moment) - at)
+            at = max(at, pause.end or self.now)
+        return spent + max(NO_TIME, moment - at)
+
+    def when_spent(self, span: timedelta) -> datetime:
+        at = self.started
+        for pause in self.pauses:
+            running = max(NO_TIME, pause.start - at)
+            if running >= span:
+                break
+            span, at = span - running, max(at, pause.end or self.now)
+        return at + span
+
+    @property
+    def vacation_end(self) -> datetime | None:
+        ends = (pause.end for pause in self.pauses if pause.cause == PauseCause.VACATION)
+        return max((end for end in ends if end and end > self.now), default=None)
+
+
+@dataclass(frozen=True)
+class ClockReading:
+    """The clock of the side to move, at one moment."""
+
+    left: timedelta
+    deadline: datetime | None
+    vacation_end: datetime | None
+
+
+def read(game: StoredGame, watch: Stopwatch) -> ClockReading:
+    time = allowance(game)
+    if time is None:
+        return ClockReading(NO_TIME, None, watch.vacation_end)
+    return ClockReading(time - watch.spent_by(watch.now), watch.when_spent(time), watch.vacation_end)
+
+
+def banked(game: StoredGame, side: Side) -> timedelta:
+    """A side's time at the start of this turn."""
+    return timedelta(seconds=game.black_seconds if side else game.white_seconds)
+
+
+def allowance(game: StoredGame) -> timedelta | None:
+    """How long this turn may take. With no clock, only a first turn has a limit. A program has none."""
+    side = game.position.side
+    if not game.is_running or game.to_move.is_program:
+        return None
+    if game.clock:
+        return banked(game, side)
+    return None if game.has_moved(side) else _NEVER_BEGUN_AFTER
+
+
+def reminder_times(game: StoredGame) -> list[timedelta]:
+    """How far into this turn each reminder is due."""
+    if not game.is_running or game.to_move.is_program:
+        return []
+    if not game.clock:
+        return _WEEKLY
+    time = banked(game, game.position.side)
+    return [time - warning for warning in _WARNINGS if time > warning]
+
+
+def next_timer(game: StoredGame) -> timedelta | None:
+    """How far into this turn the next reminder, or the end of its time, is due."""
+    alarms = [*reminder_times(game), allowance(game)]
+    return alarms[game.reminded] if game.reminded < len(alarms) else None
+
+
+def is_ticking(game: StoredGame) -> bool:
+    return bool(game.clock) and not game.to_move.is_program
+
+
+def with_time(game: StoredGame, side: Side, time: timedelta) -> StoredGame:
+    seconds = time.total_seconds()
+    return replace(game, black_seconds=seconds) if side else replace(game, white_seconds=seconds)
+
+
+def charged(game: StoredGame, watch: Stopwatch, until: datetime) -> StoredGame:
+    """Take the time of this turn off the clock of the side to move."""
+    side = game.position.side
+    return with_time(game, side, max(NO_TIME, banked(game, side) - watch.spent_by(until)))
+
+
+def with_gain(game: StoredGame, time: timedelta) -> timedelta:
+    """What a clock shows after the gain for a turn."""
+    control = read_control(game.clock or "")
+    return min(control.cap, time + control.gain)
+
+
+def without_gains(game: StoredGame, side: Side, when_played: list[timedelta]) -> StoredGame:
+    """Take back what a side gained for turns that no longer stand. `when_played` is its clock at each.
+
+    A player who has spent those gains since must not lose by that, and so keeps some time for the next turn.
+    """
+    time = banked(game, side)
+    gains = sum((with_gain(game, each) - each for each in when_played), NO_TIME)
+    return with_time(game, side, max(time - gains, min(time, _KEPT_AFTER_UNDO, *when_played)))
+
+
+def expiry(db: Connection, made_at: datetime, lifetime: timedelta, now: datetime) -> datetime:
+    """When an invitation, a seek or a request lapses. It gets back the time that we were down."""
+    return Stopwatch(made_at, pauses.outages(db, made_at, now), now).when_spent(lifetime)

@@ -1,0 +1,67 @@
+"""Changes games, their turns and their conditional lines. The import rules keep all but the actions out."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from notation import Side
+from pbem.db.dialects import Upsert, hold_lock
+from pbem.play.accounts.players import Player
+from pbem.play.games.games import (
+    CONDITIONS,
+    GAMES,
+    PLAIN_FIELDS,
+    TURNS,
+    Line,
+    StoredGame,
+    has_player,
+    position_hash,
+)
+
+_HIGHEST_ID = sa.select(sa.func.max(GAMES.c.id))
+_ADD, _SAVE = GAMES.insert(), GAMES.update().where(GAMES.c.id == sa.bindparam("game"))
+_ADD_TURN = TURNS.insert()
+_PUT_LINES = Upsert(CONDITIONS, sets=["lines"])
+
+
+def _columns(game: StoredGame) -> dict[str, Any]:
+    plain = {name: getattr(game, name) for name in PLAIN_FIELDS if name != "id"}
+    return plain | {"white_id": game.white.id or None, "black_id": game.black.id or None}
+
+
+def add(db: sa.Connection, game: StoredGame) -> StoredGame:
+    # Not from a sequence, which would skip a number for each trial run and refusal.
+    hold_lock(db, "game numbers")
+    number = (db.scalar(_HIGHEST_ID) or 0) + 1
+    db.execute(_ADD, _columns(game) | {"id": number})
+    return replace(game, id=number)
+
+
+def save(db: sa.Connection, game: StoredGame) -> None:
+    db.execute(_SAVE, _columns(game) | {"game": game.id})
+
+
+def forget_subjects(db: sa.Connection, player: Player) -> None:
+    """Have a player's games take their subjects from the present names."""
+    db.execute(GAMES.update().where(has_player(player.id)).values(subject_names=[]))
+
+
+def add_turn(
+    db: sa.Connection, game: StoredGame, text: str, at: datetime, seconds_left: float | None
+) -> None:
+    """Add the turn that is played from the game's present position."""
+    place = {"game_id": game.id, "ply": game.ply + 1, "position_hash": position_hash(game.position)}
+    db.execute(_ADD_TURN, place | {"text": text, "played_at": at, "seconds_left": seconds_left})
+
+
+def remove_turns_after(db: sa.Connection, game: StoredGame, ply: int) -> None:
+    db.execute(TURNS.delete().where(TURNS.c.game_id == game.id, TURNS.c.ply > ply))
+
+
+def put_conditional_lines(db: sa.Connection, game: StoredGame, side: Side, lines: list[Line]) -> None:
+    if lines:
+        _PUT_LINES.run(db, {"game_id": game.id, "side": side.value, "lines": lines})
+    else:
+        db.execute(CONDITIONS.delete().filter_by(game_id=game.id, side=side.value))

@@ -1,0 +1,66 @@
+"""Loads games together with their turns, and stores imported records."""
+
+from hashlib import sha256
+from typing import Any
+
+import sqlalchemy as sa
+
+from pbem.db import dialects
+from pbem.play.games import game_writes
+from pbem.play.games.games import GAMES, IMPORTS, STORED_GAMES, TURNS, StoredGame, load
+
+Movetext = list[str] | bytes  # the turns of a game that was played here, or an imported game's whole record
+
+_JOINED = dialects.joined_words(TURNS.c.ply, TURNS.c.text)
+_TURNS = sa.select(_JOINED).where(TURNS.c.game_id == sa.bindparam("number"))
+_RECORD = sa.select(IMPORTS.c.record).where(IMPORTS.c.game_id == sa.bindparam("number"))
+_OWN_TURNS = sa.select(_JOINED).where(TURNS.c.game_id == GAMES.c.id).scalar_subquery()
+_WHOLE = STORED_GAMES.add_columns(IMPORTS.c.record, _OWN_TURNS)
+_ONE = _WHOLE.where(GAMES.c.id == sa.bindparam("number"))
+_SOME = _WHOLE.where(GAMES.c.id.in_(sa.bindparam("numbers", expanding=True))).order_by(GAMES.c.id)
+
+
+def of(db: sa.Connection, game: StoredGame) -> Movetext:
+    """Loads a game's turns, or the whole record of an imported game."""
+    found: Any = db.scalar(_RECORD if game.is_imported else _TURNS, {"number": game.id})
+    return bytes(found) if game.is_imported else dialects.split_words(found)
+
+
+def get(db: sa.Connection, number: int) -> tuple[StoredGame, Movetext] | None:
+    """Loads a game with its turns, or returns None if no game has that number."""
+    row = db.execute(_ONE, {"number": number}).first()
+    return _loaded(*row) if row else None
+
+
+def get_all(db: sa.Connection, numbers: list[int]) -> list[tuple[StoredGame, Movetext]]:
+    """Loads several games with their turns, lowest number first."""
+    return [_loaded(*row) for row in db.execute(_SOME, {"numbers": numbers}).all()]
+
+
+def _loaded(*columns: Any) -> tuple[StoredGame, Movetext]:
+    record, numbered = columns[-2:]
+    return load(columns[:-2]), bytes(record) if record else dialects.split_words(numbered)
+
+
+def has_import(db: sa.Connection, record: str) -> bool:
+    """Returns whether a record with exactly this text has been imported."""
+    return db.scalar(sa.select(IMPORTS.c.game_id).where(IMPORTS.c.digest == _digest(record))) is not None
+
+
+def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: str | None) -> StoredGame:
+    """Stores an imported game with its record, and returns the game with its new number."""
+    names = {"white": game.white.name, "black": game.black.name}
+    folded = {f"folded_{side}": name.casefold() for side, name in names.items()}
+    game = game_writes.add(db, game)
+    row = {
+        "game_id": game.id,
+        "digest": _digest(record),
+        "record": record.encode(),
+        "partial_date": partial_date,
+    }
+    db.execute(IMPORTS.insert(), row | names | folded)
+    return game
+
+
+def _digest(record: str) -> str:
+    return sha256(record.encode()).hexdigest()

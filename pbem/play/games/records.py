@@ -1,0 +1,110 @@
+"""Games as the public sees them: records and results."""
+
+import re
+from collections.abc import Iterable
+from io import BytesIO
+
+import notation
+from notation import Position, Record, Side, Turn
+from pbem.db import Connection
+from pbem.play.games import games, movetexts
+from pbem.play.games.games import StoredGame
+from pbem.play.games.movetexts import Movetext
+
+_ANNOTATION = re.compile(r"[{(;$]")
+_PLAIN_TAG = re.compile(r'^\[(\S+) "(.*)"\]$', re.MULTILINE)
+
+
+def game_url(site_url: str, game: StoredGame) -> str:
+    return f"{site_url}/games/{game.id}"
+
+
+def replay(game: StoredGame, turns: Iterable[str]) -> Record:
+    played = Record(game.start)
+    for text in turns:
+        played.play(text)
+    return played
+
+
+def record(game: StoredGame, turns: Iterable[str], site_url: str) -> Record:
+    return _tagged(replay(game, turns), game, site_url)
+
+
+def _tagged(played: Record, game: StoredGame, site_url: str) -> Record:
+    by_programs = game.white.is_program and game.black.is_program
+    kind = "Computer-made sample" if by_programs else "Rated" if game.rated else "Casual"
+    tags = {
+        "Event": game.event or f"{kind} game",
+        "Site": game_url(site_url, game),
+        "Date": f"{game.started_at:%Y.%m.%d}",
+        "Round": game.round or "-",
+        "White": game.white.name,
+        "Black": game.black.name,
+        "Result": game.result,
+        "Mode": "EM",
+        "Clock": game.clock,
+        "Dice": game.dice,
+        "Level": game.level,
+        "WhiteRating": game.white_rating,
+        "BlackRating": game.black_rating,
+        "Termination": game.termination,
+        "EndDate": None if game.is_running else f"{game.updated_at:%Y.%m.%d}",
+        **{f"{side.name.capitalize()}Type": "program" for side in Side if game.player(side).is_program},
+    }
+    played.tags |= {name: str(value) for name, value in tags.items() if value}
+    return played
+
+
+def read(game: StoredGame, stored: Movetext, site_url: str) -> Record:
+    if isinstance(stored, bytes):
+        # Its warnings were given when it was imported.
+        return next(notation.read(BytesIO(stored), on_warning=lambda _: None))
+    return record(game, stored, site_url)
+
+
+class _Checked(Turn):
+    """A stored turn, which can be written out again without being replayed."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def skim(game: StoredGame, stored: Movetext) -> Record:
+    """A record to list and step through, made without a replay.
+
+    Its turns may be mere text, its `end` is not to be trusted, and only an import has tags.
+    """
+    played = Record(game.start)
+    if isinstance(stored, bytes):
+        head, _, movetext = stored.decode().partition("\n\n")
+        if "\\" in head or _ANNOTATION.search(movetext):
+            return read(game, stored, "")
+        played.tags = dict(_PLAIN_TAG.findall(head))
+        stored = [word for word in movetext.split()[:-1] if word[-1] != "."]
+    played.turns = list(map(_Checked, stored))
+    return played
+
+
+def written(game: StoredGame, stored: Movetext, site_url: str) -> str:
+    """The export form."""
+    if isinstance(stored, bytes):
+        return stored.decode()
+    played = skim(game, stored)
+    played.end = game.position
+    return str(_tagged(played, game, site_url))
+
+
+def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
+    found = filter(None, (games.get(db, number) for number in numbers))
+    return "".join(written(game, movetexts.of(db, game), site_url) for game in found)
+
+
+def last_turn(db: Connection, game: StoredGame) -> tuple[Position, Turn] | None:
+    """Of a game that is played here, with the position that it was played from."""
+    before = game.previous
+    return (before, before.parse(games.last_turns(db, game, 1)[0])) if before else None

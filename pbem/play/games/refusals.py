@@ -1,0 +1,137 @@
+"""Why a game cannot be acted on, or a turn or an offer cannot be made in it."""
+
+from notation import IllegalTurnError, Side
+from notation.messages import Message, msg
+from pbem.play.events import Refusal, StoredMessage, template
+from pbem.play.games.games import Offer
+
+# Which game is meant
+
+
+class NoSuchGame(Refusal):
+    number: int
+    sentence = template("There is no game {number}.")
+
+
+class NotYourGame(Refusal):
+    number: int
+    sentence = template('You do not play in game {number}. To see how it stands, send "watch {number}".')
+
+
+class GameNotBegun(Refusal):
+    sentence = template(
+        "This game has not begun. Accept the invitation first, and answer the mail that follows."
+    )
+
+
+class GameIsOver(Refusal):
+    number: int
+    sentence = template("Game {number} is over.")
+
+
+class OutdatedMail(Refusal):
+    sentence = template(
+        "You answered an outdated mail: the game has moved on since. This one shows how it stands now."
+    )
+
+
+# Turns
+
+
+class TurnAlreadyPlayed(Refusal):
+    sentence = template("You have already played a turn in answer to that mail, and it stands.")
+
+
+class NotYourTurn(Refusal):
+    name: str  # of the player to move
+    sentence = template("It is {name}'s turn. You will get a mail when it is yours.")
+
+
+class WrongMoveNumber(Refusal):
+    given: int
+    is_for_black: bool
+    actual: int
+    side: Side
+
+    def explain(self) -> Message:
+        if self.is_for_black:
+            return msg(
+                "You wrote move {given} for Black, and the game is at move {actual}, with {side} to play. "
+                "Check the board below.",
+                given=self.given,
+                actual=self.actual,
+                side=self.side.label,
+            )
+        return msg(
+            "You wrote move {given}, and the game is at move {actual}, with {side} to play. "
+            "Check the board below.",
+            given=self.given,
+            actual=self.actual,
+            side=self.side.label,
+        )
+
+
+class TurnWasReverted(Refusal):
+    turn: str
+
+    def explain(self) -> Message:
+        return IllegalTurnError(self.turn, msg("it was reverted, so you must choose another turn.")).message
+
+
+class BadConditionalTurn(Refusal):
+    after: str  # the turns before it, as they are written
+    error: StoredMessage
+
+    def explain(self) -> Message:
+        if self.after == "":
+            # Translators: {error} is a sentence that starts with a turn.
+            return msg("As your opponent's next turn, {error}", error=self.error)
+        # Translators: {error} is a sentence that starts with a turn.
+        return msg('After "{line}", {error}', line=self.after, error=self.error)
+
+
+class NoOfferWaits(Refusal):
+    sentence = template("No offer or invitation waits for your answer in this game.")
+
+
+class OfferNotShown(Refusal):
+    offer: Offer
+
+    def explain(self) -> Message:
+        if self.offer == Offer.DRAW:
+            return msg(
+                "The mail that you answered did not show the offer of a draw that stands now. This one does."
+            )
+        if self.offer == Offer.PUT_BACK:
+            return msg("The mail that you answered did not show the request that stands now. This one does.")
+        return msg(
+            "The mail that you answered did not show the request to undo that stands now. This one does."
+        )
+
+
+class AnswerOfferFirst(Refusal):
+    offer: Offer
+
+    def explain(self) -> Message:
+        if self.offer == Offer.DRAW:
+            return msg('First answer your opponent\'s offer of a draw, with "accept" or "decline".')
+        if self.offer == Offer.PUT_BACK:
+            return msg('First answer your opponent\'s request to put turns back, with "accept" or "decline".')
+        return msg('First answer your opponent\'s request to undo, with "accept" or "decline".')
+
+
+class OfferAlreadyMade(Refusal):
+    offer: Offer
+
+    def explain(self) -> Message:
+        if self.offer == Offer.DRAW:
+            return msg(
+                "You have made your offer of a draw already. You may make another after the next turn."
+            )
+        if self.offer == Offer.PUT_BACK:
+            return msg("You have already asked to put those turns back.")
+        return msg("You have made your request to undo already. You may make another after the next turn.")
+
+
+class NothingToUndo(Refusal):
+    sentence = template("You have played no turn that could be taken back.")

@@ -1,0 +1,184 @@
+"""What players are told while they look for a game, and why they may be refused one."""
+
+from datetime import datetime
+
+import notation
+from notation.messages import Message, msg, plural, sentences
+from pbem.play import times
+from pbem.play.events import Event, Placement, Refusal, template
+from pbem.play.matchmaking.invitations import LIFETIME
+from pbem.play.report import Report, said
+
+
+class ChallengeSent(Event):
+    variant: str
+    to: str  # a name or an address, as the challenger gave it
+    own_name: str
+    may_lack_words: bool = False  # it had words, which go only to someone who has an account
+
+    def report(self) -> Report:
+        sent = msg(
+            "Your invitation to {game} is on its way to {who}. You will get a mail when they answer.",
+            game=_title(self.variant),
+            who=self.to,
+        )
+        words = (
+            msg("Your words go with it only if that person plays here already.")
+            if self.may_lack_words
+            else None
+        )
+        return Report([sentences(sent, words), _own_name(self.own_name)], msg("Your challenge is on its way"))
+
+
+class Introduced(Event):
+    """The words that came with a challenge."""
+
+    name: str
+    pieces: list[str]
+    placement = Placement.TALK
+
+    def report(self) -> Report:
+        return Report([said(self.name, self.pieces)])
+
+
+class HandedOver(Event):
+    """One of the two addresses has agreed that an invitation changes hands."""
+
+    is_taker: bool
+    is_complete: bool
+
+    def report(self) -> Report:
+        return Report([_handed_over(self)], msg("The invitation"))
+
+
+class ChallengeDeclined(Event):
+    variant: str
+    name: str | None
+
+    def report(self) -> Report:
+        declined = (
+            msg("{name} declined your challenge to {game}.", name=self.name, game=_title(self.variant))
+            if self.name
+            else msg(
+                "The person whom you invited declined your challenge to {game}.", game=_title(self.variant)
+            )
+        )
+        return Report([declined], msg("Your challenge was declined"))
+
+
+class InvitationDeclined(Event):
+    challenger: str
+
+    def report(self) -> Report:
+        return Report(
+            [msg("You declined, and {name} has been told.", name=self.challenger)],
+            msg("You declined the invitation"),
+        )
+
+
+class SeekOpened(Event):
+    variant: str
+    own_name: str
+
+    def report(self) -> Report:
+        opened = msg(
+            "Your seek to play {game} is open for {days}. The game starts as soon as someone seeks the "
+            'same. To withdraw it, reply with the word "cancel".',
+            game=_title(self.variant),
+            days=times.span(LIFETIME),
+        )
+        return Report([opened, _own_name(self.own_name)], msg("Your seek is open"))
+
+
+class Withdrawn(Event):
+    invitations: int
+    seeks: int
+
+    def report(self) -> Report:
+        withdrawn = msg(
+            "You have withdrawn {invitations} and {seeks}.",
+            invitations=plural("{count} invitation", "{count} invitations", self.invitations),
+            seeks=plural("{count} seek", "{count} seeks", self.seeks),
+        )
+        return Report([withdrawn], msg("Withdrawn"))
+
+
+class Lapsed(Event):
+    variant: str
+    made_at: datetime
+    is_seek: bool
+
+    def report(self) -> Report:
+        values = {
+            "date": f"{self.made_at:%Y-%m-%d}",
+            "game": _title(self.variant),
+            "days": times.span(LIFETIME),
+        }
+        if self.is_seek:
+            subject = msg("Your seek has lapsed")
+            told = msg(
+                "Your seek of {date} to play {game} had no answer in {days}, and has lapsed.", **values
+            )
+        else:
+            subject = msg("Your invitation has lapsed")
+            told = msg(
+                "Your invitation of {date} to play {game} had no answer in {days}, and has lapsed.", **values
+            )
+        return Report([sentences(told, msg("You can send a new one."))], subject)
+
+
+class OwnChallenge(Refusal):
+    is_accepting: bool
+
+    def explain(self) -> Message:
+        if self.is_accepting:
+            return msg("You cannot accept your own challenge.")
+        return msg("You cannot challenge yourself.")
+
+
+class NotReachable(Refusal):
+    """One answer for a block, a stop, a pause and a limit, so that it does not tell which."""
+
+    sentence = template("That person cannot be invited at present.")
+
+
+class NoInvitationShown(Refusal):
+    sentence = template(
+        "The mail that you answered holds no invitation, so there is nothing to accept or decline."
+    )
+
+
+class SeekGone(Refusal):
+    name: str
+    sentence = template('{name} no longer seeks that game. To wait for anyone, send the same without "with".')
+
+
+class GameStillRuns(Refusal):
+    number: int
+    sentence = template("Game {number} is still going on. Ask for a rematch once it is over.")
+
+
+class NothingToCancel(Refusal):
+    sentence = template('You have no open seek or invitation. To leave a game, reply "resign" to its mail.')
+
+
+def _handed_over(event: HandedOver) -> Message:
+    if event.is_complete:
+        return msg("The other address has taken the invitation over, and the game has begun.")
+    if event.is_taker:
+        return msg(
+            "The game begins as soon as the question that we sent to the invited address is answered with "
+            '"yes" too.'
+        )
+    return msg(
+        'The game begins as soon as the question that we sent to the other address is answered with "yes" '
+        "too."
+    )
+
+
+def _title(variant: str) -> str:
+    return notation.GAMES[variant].title
+
+
+def _own_name(name: str) -> Message:
+    return msg("Your public name here is {name}.", name=name)

@@ -1,0 +1,139 @@
+"""Challenges that were sent, and what became of them."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from notation.messages import Message, msg
+from pbem.addresses import mailbox_of
+from pbem.db import Connection
+from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.play import times
+from pbem.play.accounts import players
+from pbem.play.accounts.players import Player
+from pbem.play.clocks import clocks
+from pbem.play.events import Refusal
+from pbem.play.games.terms import Terms
+
+INVITATIONS = sa.Table(
+    "invitations",
+    metadata,
+    serial_id(),
+    required("challenger_id", sa.ForeignKey("players.id")),
+    required("folded_address", sa.Text, index=True),
+    required("terms", sa.JSON),
+    required("status", sa.Text),
+    sa.Column("game_id", sa.ForeignKey("games.id")),
+    sa.Column("taker_id", sa.Integer),  # a player who waits for the invited address to hand it over
+    required("created_at", Moment),
+    sa.Index(None, "status", "created_at"),
+)
+
+
+LIFETIME = timedelta(days=14)  # of an invitation or a seek
+LAPSE_JOB = "invitation"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
+    LAPSED = "lapsed"
+
+
+@dataclass(frozen=True)
+class Invitation:
+    id: int
+    challenger: Player
+    terms: Terms
+    created_at: datetime
+    status: Status = Status.OPEN
+    game_id: int | None = None
+    taker_id: int | None = None  # a player who waits for the invited address to hand it over
+
+
+def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: datetime) -> Invitation:
+    insert = INVITATIONS.insert().values(
+        challenger_id=challenger.id,
+        folded_address=mailbox_of(address),
+        terms=asdict(terms),
+        status=Status.OPEN,
+        created_at=now,
+    )
+    return Invitation(db.execute(insert.returning(INVITATIONS.c.id)).scalar_one(), challenger, terms, now)
+
+
+def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation:
+    query = INVITATIONS.select().where(INVITATIONS.c.id == invitation_id)
+    row = db.execute(query.with_for_update() if lock else query).one()
+    challenger, terms = players.get(db, row.challenger_id), Terms(**row.terms)
+    return Invitation(
+        row.id, challenger, terms, row.created_at, Status(row.status), row.game_id, row.taker_id
+    )
+
+
+def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
+    """Those that are open."""
+    query = sa.select(INVITATIONS.c.id).filter_by(challenger_id=challenger.id, status=Status.OPEN)
+    return [
+        get(db, number) for number in db.scalars(query.order_by(INVITATIONS.c.id).with_for_update()).all()
+    ]
+
+
+def open_ids(db: sa.Connection, address: str) -> list[int]:
+    is_open = INVITATIONS.c.status == Status.OPEN
+    return list(
+        db.scalars(
+            sa.select(INVITATIONS.c.id).where(INVITATIONS.c.folded_address == mailbox_of(address), is_open)
+        )
+    )
+
+
+def was_invited_by(db: sa.Connection, address: str, challenger: Player) -> bool:
+    query = sa.select(INVITATIONS.c.id).where(
+        INVITATIONS.c.folded_address == mailbox_of(address), INVITATIONS.c.challenger_id == challenger.id
+    )
+    return db.scalar(query.limit(1)) is not None
+
+
+def readdress(db: sa.Connection, invitation: Invitation, address: str) -> None:
+    db.execute(INVITATIONS.update().filter_by(id=invitation.id).values(folded_address=mailbox_of(address)))
+
+
+def set_taker(db: sa.Connection, invitation: Invitation, player: Player) -> None:
+    db.execute(INVITATIONS.update().filter_by(id=invitation.id).values(taker_id=player.id))
+
+
+def close(db: sa.Connection, invitation: Invitation, status: Status, game_id: int | None = None) -> None:
+    db.execute(
+        INVITATIONS.update().where(INVITATIONS.c.id == invitation.id).values(status=status, game_id=game_id)
+    )
+
+
+class InvitationClosed(Refusal):
+    status: Status
+
+    def explain(self) -> Message:
+        if self.status == Status.ACCEPTED:
+            return msg("You have already accepted this invitation.")
+        if self.status == Status.DECLINED:
+            return msg("You have already declined this invitation.")
+        if self.status == Status.WITHDRAWN:
+            return msg("This invitation has been withdrawn.")
+        return msg("This invitation has lapsed, as it is over {age} old.", age=times.span(LIFETIME))
+
+
+def has_lapsed(db: Connection, made_at: datetime, at: datetime) -> bool:
+    return at > made_at + LIFETIME and at > clocks.expiry(db, made_at, LIFETIME, at)
+
+
+def is_open(db: Connection, invitation: Invitation, at: datetime) -> bool:
+    return invitation.status is Status.OPEN and not has_lapsed(db, invitation.created_at, at)
+
+
+def require_open(db: Connection, invitation: Invitation, at: datetime) -> None:
+    if not is_open(db, invitation, at):
+        raise InvitationClosed(Status.LAPSED if invitation.status is Status.OPEN else invitation.status)

@@ -1,0 +1,110 @@
+"""Seeks: offers to play anyone. Two that fit start a game."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from pbem.db import Connection, hold_lock
+from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.play import jobs
+from pbem.play.accounts import players
+from pbem.play.accounts.mailboxes import takes_mail
+from pbem.play.accounts.players import PLAYERS, Player
+from pbem.play.events import Limit, LimitReached
+from pbem.play.games.terms import Terms, start_position
+from pbem.play.matchmaking.invitations import LIFETIME, has_lapsed
+
+SEEKS = sa.Table(
+    "seeks",
+    metadata,
+    serial_id(),
+    required("player_id", sa.ForeignKey("players.id")),
+    required("terms", sa.JSON),
+    required("created_at", Moment),
+)
+
+
+@dataclass(frozen=True)
+class Seek:
+    id: int
+    player: Player
+    terms: Terms
+    created_at: datetime
+
+
+_SEEKS = sa.select(SEEKS, PLAYERS.c.name).join(PLAYERS).order_by(SEEKS.c.id)
+
+
+def _load(row: sa.Row[Any]) -> Seek:
+    return Seek(row.id, Player(row.player_id, row.name), Terms(**row.terms), row.created_at)
+
+
+def get(db: sa.Connection, number: int) -> Seek | None:
+    return next(map(_load, db.execute(_SEEKS.where(SEEKS.c.id == number)).all()), None)
+
+
+def waiting(db: sa.Connection, player: Player | None = None, most: int | None = None) -> list[Seek]:
+    """One player's, or those of everyone whom mail reaches. The oldest come first."""
+    query = _SEEKS.where(SEEKS.c.player_id == player.id if player else takes_mail(SEEKS.c.player_id))
+    return list(map(_load, db.execute(query.limit(most))))
+
+
+def _insert(db: sa.Connection, player: Player, terms: Terms, now: datetime) -> Seek:
+    insert = SEEKS.insert().values(player_id=player.id, terms=asdict(terms), created_at=now)
+    return Seek(db.execute(insert.returning(SEEKS.c.id)).scalar_one(), player, terms, now)
+
+
+def remove(db: sa.Connection, seek: Seek) -> bool:
+    return bool(db.execute(SEEKS.delete().where(SEEKS.c.id == seek.id)).rowcount)
+
+
+MOST_SEEKS = 10
+LAPSE_JOB = "seek"
+
+
+def take_match(
+    db: Connection, player: Player, terms: Terms, at: datetime, wanted: Player | None = None
+) -> Seek | None:
+    """Remove and return the oldest seek that fits, of anyone or of one player."""
+    hold_lock(db, "seeks")
+    for other in waiting(db):
+        fits = (
+            wanted in (None, other.player)
+            and _fit(terms, other.terms)
+            and _may_meet(db, player, other.player)
+        )
+        if fits and not has_lapsed(db, other.created_at, at) and remove(db, other):
+            return other
+    return None
+
+
+def add(db: Connection, player: Player, terms: Terms, now: datetime) -> None:
+    """It takes the place of one with the same terms."""
+    for own in waiting(db, player):
+        if own.terms == terms:
+            remove(db, own)
+    if len(waiting(db, player)) >= MOST_SEEKS:
+        raise LimitReached(Limit.SEEKS, MOST_SEEKS)
+    jobs.schedule(db, LAPSE_JOB, _insert(db, player, terms, now).id, now + LIFETIME)
+
+
+def _fit(one: Terms, other: Terms) -> bool:
+    def essentials(terms: Terms) -> tuple[object, ...]:
+        return (
+            start_position(terms),
+            bool(terms.fen),
+            terms.rated and not terms.fen,
+            terms.clock,
+            terms.is_soft,
+        )
+
+    wants_same_colour = one.colour is not None and one.colour == other.colour
+    return one.variant == other.variant and not wants_same_colour and essentials(one) == essentials(other)
+
+
+def _may_meet(db: Connection, player: Player, other: Player) -> bool:
+    return not (
+        other == player or players.is_blocked(db, player, other) or players.is_blocked(db, other, player)
+    )

@@ -1,0 +1,1 @@
+"""What each mail will report, and how it gets into the outbox."""

@@ -1,0 +1,132 @@
+"""How a game stands for one reader: its turns, clocks and conditional lines. Nothing here changes a game."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+
+from notation import Side
+from pbem.db import Connection
+from pbem.play.accounts.players import Player
+from pbem.play.clocks import clocks
+from pbem.play.clocks.clocks import ClockReading, Stopwatch
+from pbem.play.clocks.pauses import Pause
+from pbem.play.games import games
+from pbem.play.games.games import Line, StoredGame
+from pbem.play.queues import delays
+from pbem.play.queues.keys import Scope
+
+# Mail apps cut a long mail short, and with it the reference line.
+MOST_TURNS_SHOWN = 300
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    """Enough for a line in a list."""
+
+    game: StoredGame
+    reader: Side | None  # None for a watcher
+    clock: ClockReading | None = None  # of the side to move
+
+    @property
+    def waits_for_reader(self) -> bool:
+        return self.game.is_running and self.game.position.side is self.reader
+
+    @property
+    def is_last_call(self) -> bool:
+        """Whether the reader has a deadline, and no reminder is left to come before it."""
+        has_deadline = self.waits_for_reader and self.clock is not None and self.clock.deadline is not None
+        return has_deadline and self.game.reminded >= len(clocks.reminder_times(self.game))
+
+    @property
+    def scope(self) -> Scope:
+        """What its reader may act on, having seen it."""
+        game = self.game
+        if self.reader is None:
+            return Scope(game.id)
+        return Scope(game.id, game.revision, offer_number=game.offer_number if game.offer else None)
+
+
+@dataclass(frozen=True)
+class GameView(GameSummary):
+    """All that a mail shows of a game."""
+
+    turns: list[str] = field(default_factory=list)  # the latest, or all once the game is over
+    may_claim_repetition: bool = False
+    lines: list[Line] = field(default_factory=list)  # the reader's conditional ones
+    preview: list[str] = field(default_factory=list)  # turns to show on the board, which were not played
+    listed_tiles: list[str] = field(default_factory=list)  # whose legal turns are listed; "" lists all
+
+
+class GameStatus:
+    """A game at one moment. What it reads from the database, it reads once."""
+
+    def __init__(
+        self, db: Connection, game: StoredGame, now: datetime, arrived: datetime | None = None
+    ) -> None:
+        """`arrived` is when the mail came that asks, if that was earlier."""
+        self.db = db
+        self.game = game
+        self.now = now
+        self.arrived = arrived or now
+
+    @cached_property
+    def pauses(self) -> list[Pause]:
+        return delays.affecting(self.db, self.game, min(self.game.updated_at, self.arrived), self.now)
+
+    def forget_pauses(self) -> None:
+        vars(self).pop("pauses", None)
+
+    @cached_property
+    def lines(self) -> dict[Side, list[Line]]:
+        return games.conditional_lines(self.db, self.game)
+
+    @property
+    def stopwatch(self) -> Stopwatch:
+        own = [pause for pause in self.pauses if pause.player_id in (None, self.game.to_move.id)]
+        return Stopwatch(self.game.updated_at, own, self.now)
+
+    def has_run_out(self, by: datetime) -> bool:
+        """Whether the side to move was surely out of time by some moment, and had sent nothing."""
+        time = clocks.allowance(self.game)
+        if time is None or self.game.updated_at + time > by:
+            return False
+        deadline = self.stopwatch.when_spent(time)
+        return deadline < by and delays.is_all_mail_handled(self.db, deadline, self.now, self.game.id)
+
+    def may_claim_repetition(self) -> bool:
+        needed = self.game.rules.repetitions_to_claim
+        return (
+            needed is not None
+            and len(games.played_from(self.db, self.game, self.game.position)) + 1 >= needed
+        )
+
+    def summary(self, reader: Side | None) -> GameSummary:
+        reading = clocks.read(self.game, self.stopwatch) if self.game.is_running else None
+        return GameSummary(self.game, reader, reading)
+
+    def views(self, *readers: Side | None) -> list[GameView]:
+        game = self.game
+        # A finished game's mail needs all turns, for its record.
+        turns = games.last_turns(self.db, game, MOST_TURNS_SHOWN if game.is_running else game.ply)
+        clock, may_claim = self.summary(None).clock, game.is_running and self.may_claim_repetition()
+        waiting = game.position.side.other
+        return [
+            GameView(game, side, clock, turns, may_claim, self.lines.get(side, []) if side is waiting else [])
+            for side in readers
+        ]
+
+
+def by_urgency(shown: GameSummary) -> tuple[bool, datetime, int]:
+    """A sorting key: first the games that wait for the reader, and of those the nearest deadline."""
+    deadline = shown.clock.deadline if shown.clock else None
+    return not shown.waits_for_reader, deadline or _NEVER, shown.game.id
+
+
+def running_games(db: Connection, player: Player | None, now: datetime) -> list[GameSummary]:
+    """The most urgent first."""
+    running = games.running(db, player) if player else []
+    return sorted(
+        (GameStatus(db, game, now).summary(game.side_of(player)) for game in running if player),
+        key=by_urgency,
+    )

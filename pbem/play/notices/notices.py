@@ -1,0 +1,151 @@
+"""What a mail will report, before it is put in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from pbem.play.events import AnyOf, Event, Refusal, StoredMessage
+from pbem.play.games.events import GameEvent
+from pbem.play.matchmaking.invitations import Invitation
+from pbem.play.notices.game_status import GameSummary, GameView
+from pbem.play.queues.keys import Scope, ShownBoard
+from pbem.play.topics import Topic
+
+
+class MailKind(StrEnum):
+    """The values of the X-PBEM-Kind header. A feature may have others."""
+
+    CONFIRM = "confirm"
+    INVITE = "invite"
+    TURN = "turn"
+    RECEIPT = "receipt"
+    REFUSED = "refused"
+    FINISHED = "finished"
+    REMINDER = "reminder"
+    INFO = "info"
+
+
+@dataclass(frozen=True)
+class Option:
+    """One reading of a mail."""
+
+    commands: list[str]
+    turn: str | None = None  # that it would play
+
+
+@dataclass(frozen=True)
+class Handover:
+    """An invitation was answered from another address, which may take it over if both agree."""
+
+    is_for_taker: bool
+    address: str | None  # the taker's, where the invited address may be told it
+
+
+@dataclass(frozen=True)
+class Question:
+    """Commands that wait for a `yes`, or for the number of one of several readings."""
+
+    options: list[Option]
+    is_doubt: bool = False  # we ask what was meant, and not only who wrote it
+    game: GameSummary | None = None  # that they would act on
+    challenger: str | None = None  # whose invitation they answer
+    joining: str | None = None  # the player who asks to add the reader's address
+    handover: Handover | None = None
+    prompt: StoredMessage | None = None  # said in place of the commands, where nobody typed them
+    request_id: int = 0
+
+
+@dataclass
+class Notice:
+    """The outbox stores this as JSON, so a new field needs a default."""
+
+    kind: str = MailKind.INFO
+    events: list[AnyOf[Event]] = field(default_factory=list)
+    refusal: AnyOf[Refusal] | None = None
+    # What it shows. A reply acts on this and on nothing else.
+    view: GameView | None = None
+    invitation: Invitation | None = None
+    question: Question | None = None
+    topic: Topic | None = None
+    parts: list["Notice"] = field(default_factory=list)  # of a mail about several games
+
+    # Its reader's. None stands for the server's language, and for UTC.
+    language: str | None = None
+    zone: str | None = None
+    is_for_stranger: bool = False
+
+    # About the mail that it answers.
+    in_reply_to: str | None = None
+    commands: list[str] = field(default_factory=list)  # that were carried out
+    lines_read: list[str] = field(default_factory=list)  # of a refused mail
+    # What was asked for.
+    shows_help: bool = False
+    rules: list[str] = field(default_factory=list)
+    exports: list[int] = field(
+        default_factory=list
+    )  # games whose records are attached, as they are at sending
+    is_last: bool = False  # once it is sent, its address is erased
+
+    @property
+    def scope(self) -> Scope:
+        """What its key may act on. It follows from what is shown, so the two cannot differ."""
+        shown = (
+            self.view.scope
+            if self.view
+            else Scope(invitation_id=self.invitation.id if self.invitation else None)
+        )
+
+        boards = tuple(
+            ShownBoard(view.game.id, view.game.revision, view.scope.offer_number)
+            for view in (part.view for part in self.parts)
+            if view and view.reader is not None
+        )
+        shown = replace(shown, topic=self.topic, boards=boards or None)
+        return replace(shown, request_id=self.question.request_id) if self.question else shown
+
+    @property
+    def is_news(self) -> bool:
+        return any(isinstance(event, GameEvent) for event in self.events) or any(
+            part.is_news for part in self.parts
+        )
+
+    @property
+    def tells_to_move(self) -> bool:
+        """If so, its reader's clock does not run until it has left us."""
+        return self.view is not None and self.view.waits_for_reader and self.kind != MailKind.INFO
+
+
+def of_game(view: GameView, events: Sequence[GameEvent]) -> Notice:
+    """A game's mail, with those of the events that reach its reader."""
+    told = [event for event in events if event.reaches(view.reader)]
+    return Notice(_kind(view, told), list(told), view=view)
+
+
+def together(kind: str, parts: Iterable[Notice]) -> Notice:
+    return Notice(kind, parts=list(map(in_short, parts)))
+
+
+def in_short(notice: Notice) -> Notice:
+    """With only the last of its game's turns."""
+    return replace(notice, view=notice.view and replace(notice.view, turns=notice.view.turns[-1:]))
+
+
+def _kind(view: GameView, events: list[GameEvent]) -> MailKind:
+    if not view.game.is_running:
+        is_only_talk = bool(events) and not any(event.is_public for event in events)
+        return MailKind.INFO if is_only_talk else MailKind.FINISHED
+    if view.reader is None:
+        return MailKind.INFO
+    if any(event.reminds(view.reader) for event in events):
+        return MailKind.REMINDER
+    return MailKind.TURN if view.game.position.side is view.reader else MailKind.RECEIPT
+
+
+NOTICE_JSON, QUESTION_JSON = TypeAdapter(Notice), TypeAdapter(Question)
+
+
+def load(stored: dict[str, Any]) -> Notice:
+    return NOTICE_JSON.validate_python(stored)

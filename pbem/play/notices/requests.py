@@ -1,0 +1,141 @@
+"""Requests: commands that wait for a `yes` from the mailbox that they claim to come from."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from notation.messages import Message, msg
+from pbem.db import Connection
+from pbem.play import times
+from pbem.play.clocks import clocks
+from pbem.play.events import Refusal
+from pbem.play.games.games import StoredGame
+from pbem.play.notices.notices import QUESTION_JSON, Question
+from pbem.play.queues import keys
+from pbem.play.queues.keys import REQUESTS, Scope
+
+
+class StoredCommand(NamedTuple):
+    verb: str
+    arguments: str = ""
+    game: int | None = None  # that it names
+
+
+@dataclass(frozen=True)
+class Request:
+    readings: list[list[StoredCommand]]  # of which the answer picks one
+    question: dict[str, Any]  # what its `confirm` mail shows
+    scope: Scope  # what the commands act on
+    display_name: str
+    created_at: datetime
+    is_open: bool = True
+    id: int = 0
+
+
+def _insert(db: sa.Connection, request: Request) -> int:
+    row = {name: value for name, value in asdict(request).items() if name != "id"}
+    number: int = db.execute(REQUESTS.insert().values(row).returning(REQUESTS.c.id)).scalar_one()
+    return number
+
+
+def get(db: sa.Connection, request_id: int) -> Request:
+    row = db.execute(REQUESTS.select().where(REQUESTS.c.id == request_id)).one()
+    readings = [[StoredCommand(*command) for command in reading] for reading in row.readings]
+    return Request(
+        readings,
+        row.question,
+        _SCOPE_JSON.validate_python(row.scope),
+        row.display_name,
+        row.created_at,
+        row.is_open,
+        row.id,
+    )
+
+
+def drop(db: sa.Connection, request: Request) -> None:
+    db.execute(REQUESTS.update().where(REQUESTS.c.id == request.id).values(is_open=False))
+
+
+class RequestClosed(Refusal):
+    has_lapsed: bool
+
+    def explain(self) -> Message:
+        if self.has_lapsed:
+            return msg(
+                "That request is more than {age} old. Send the command again.",
+                age=times.span(LIFETIME),
+            )
+        return msg("You have already answered that request, and it counts only once.")
+
+
+LIFETIME = timedelta(days=3)
+
+# The stored names of commands that an action asks about. Nobody can type them.
+JOIN_ACCOUNT = "join account"  # the new address's half of `address add`, with the player's number
+HAND_OVER = "hand over"  # an invitation, to an address
+TAKE_OVER = "take over"  # that address's half
+
+_SCOPE_JSON = TypeAdapter(Scope)
+_LONGEST_NAME = 200
+
+
+def ask(
+    db: Connection,
+    readings: list[list[StoredCommand]],
+    scope: Scope,
+    question: Question,
+    now: datetime,
+    display_name: str = "",
+    lifetime: timedelta = LIFETIME,
+    is_urgent: bool = False,
+) -> Question:
+    """Store commands until they are confirmed. Returns the question for a `confirm` mail.
+
+    is_urgent: the writer may lose on time without an answer, so reminders repeat the question
+    """
+    shown = QUESTION_JSON.dump_python(question, mode="json") | {"days": lifetime.days, "is_urgent": is_urgent}
+    number = _insert(db, Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
+    return replace(question, request_id=number)
+
+
+def question_of(request: Request) -> Question:
+    return replace(QUESTION_JSON.validate_python(request.question), request_id=request.id)
+
+
+def is_open(db: Connection, request: Request, at: datetime) -> bool:
+    """A question on what was meant in a game stands until the game changes, which the actions check."""
+    if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
+        return request.is_open
+    lifetime, _ = _terms(request)
+    return at <= request.created_at + lifetime or at <= clocks.expiry(db, request.created_at, lifetime, at)
+
+
+def _terms(request: Request) -> tuple[timedelta, bool]:
+    """Its lifetime, and whether it is urgent."""
+    if "days" in request.question:
+        return timedelta(days=request.question["days"]), request.question["is_urgent"]
+    # Earlier versions stored neither, and made an exception only for a vacation.
+    asked = (each.arguments for reading in request.readings for each in reading if each.verb == "vacation")
+    absence = timedelta(days=max(map(int, filter(str.isdigit, asked)), default=0))
+    return max(LIFETIME, absence), bool(absence)
+
+
+def close(db: Connection, request: Request, at: datetime) -> None:
+    """A request is answered once."""
+    if not is_open(db, request, at):
+        raise RequestClosed(has_lapsed=request.is_open)
+    drop(db, request)
+
+
+def unanswered_doubt(db: Connection, game: StoredGame, now: datetime) -> Question | None:
+    """The turn or the vacation that the player to move was last asked about, if that is still open."""
+    number = keys.latest_request(db, game.to_move.id, game.id, game.revision)
+    request = get(db, number) if number else None
+    if request is None or not is_open(db, request, now):
+        return None
+    question = question_of(request)
+    is_urgent = _terms(request)[1] or any(each.turn for each in question.options)
+    return question if question.is_doubt and is_urgent else None

@@ -1,0 +1,221 @@
+"""What a mail says beside a game's board: the last turn, what to do next, the clocks and the offer."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from notation import Position, Side
+from notation.diagram.shapes import Shelf
+from notation.messages import Message, msg, one_of, sentences, verbatim, with_commas
+from pbem.play import times
+from pbem.play.clocks import clocks
+from pbem.play.games import game_words, typed_turns
+from pbem.play.games.games import Offer, StoredGame
+from pbem.play.notices.game_status import MOST_TURNS_SHOWN, GameSummary, GameView
+from pbem.play.report import Table
+
+
+def last_turn(view: GameView, is_told: bool) -> Message | None:
+    """In words, and in notation unless the mail has told that already."""
+    before = view.game.previous
+    if before is None:
+        return None
+    words = before.describe(before.parse(view.turns[-1]))
+    turn = _numbered(view.game, view.turns[-1:])
+    return words if is_told else msg("The last turn was {turn}: {description}", turn=turn, description=words)
+
+
+def result(game: StoredGame) -> Message:
+    score = None if game.result == "*" else msg("The result is {result}.", result=game.result)
+    return sentences(game_words.standing(game), score)
+
+
+def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
+    """What the reader of a running game may do, or may not, apart from an ordinary turn."""
+    game = view.game
+    if game.offer:
+        yield _offer(game, reader, offer_as_made)
+    if game.revertible and view.waits_for_reader:
+        yield msg(
+            "That turn is a repetition: it was played from the same position before. "
+            'Instead of moving you may reply "revert" to have it taken back.'
+        )
+    elif game.revertible:
+        yield msg("Your turn was a repetition, so it may still be reverted.")
+    if game.barred_now and view.waits_for_reader:
+        yield msg(
+            "You may not play {turns} now, because your opponent reverted that.",
+            turns=one_of(game.barred_now),
+        )
+    if view.may_claim_repetition:
+        yield msg('This position has stood often enough for a draw. To claim it, reply "draw".')
+
+
+def example(game: StoredGame) -> str:
+    return str(next(turn for turn in game.position.legal_turns() if str(turn) not in game.barred_now))
+
+
+def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
+    """A newcomer is told more."""
+    game = view.game
+    if view.waits_for_reader:
+        if is_for_newcomer:
+            yield msg(
+                "Or reply to this mail with your turn on a line of its own, in your own words if you like. "
+                "For example, {turn} is legal here.",
+                turn=example(game),
+            )
+        else:
+            yield msg("Or reply with your turn. For example, {turn} is legal here.", turn=example(game))
+    elif is_for_newcomer:
+        yield sentences(game_words.standing(game), msg("You will get a mail when it is your turn."))
+    if is_for_newcomer:
+        yield msg(
+            'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
+            '"resign", or "help" for all commands.'
+        )
+
+
+def deadline(shown: GameSummary) -> Message | None:
+    """When the side to move must have moved."""
+    if shown.clock is None or shown.clock.deadline is None:
+        return None
+    moment = times.moment(shown.clock.deadline)
+    if not shown.game.clock:
+        return msg(
+            "This first turn must come by {moment}, in {time}.",
+            moment=moment,
+            time=times.span(shown.clock.left),
+        )
+    if shown.clock.vacation_end:
+        until = times.moment(shown.clock.vacation_end)
+        return msg(
+            "The clock is stopped for a vacation until {until}, so the deadline is {moment}.",
+            until=until,
+            moment=moment,
+        )
+    if shown.clock.left > clocks.NO_TIME:
+        return msg("The deadline is {moment}, in {time}.", moment=moment, time=times.span(shown.clock.left))
+    return msg("The deadline was {moment}.", moment=moment)
+
+
+def opponents_offer(shown: GameSummary) -> Message | None:
+    if shown.reader is None or (offer := shown.game.offer_for(shown.reader)) is None:
+        return None
+    return _asked(offer, shown.game, shown.reader)
+
+
+def _asked(offer: Offer, game: StoredGame, reader: Side) -> Message:
+    name = game.player(reader.other).name
+    if offer is Offer.PUT_BACK:
+        return msg("{name} asks to put back {turns}.", name=name, turns=" ".join(game.offered_turns))
+    if offer is Offer.DRAW:
+        return msg("{name} offers a draw.", name=name)
+    return msg("{name} asks to take back their last turn.", name=name)
+
+
+def _offer(game: StoredGame, reader: Side, as_made: Message | None) -> Message:
+    if offer := game.offer_for(reader):
+        by_moving = msg("Playing a turn declines it.") if game.position.side is reader else None
+        return sentences(
+            as_made or _asked(offer, game, reader), msg('Reply "accept" or "decline".'), by_moving
+        )
+    if game.offer == Offer.DRAW:
+        return msg("Your offer of a draw waits for an answer.")
+    if game.offer == Offer.PUT_BACK:
+        return msg("Your request to put turns back waits for an answer.")
+    return msg("Your request to undo waits for an answer.")
+
+
+def heading(game: StoredGame) -> Message:
+    return msg("Game {number}", number=game.id)
+
+
+def pairing(game: StoredGame) -> Message:
+    return msg(
+        "{game}, {white} vs {black}", game=game.rules.title, white=game.white.name, black=game.black.name
+    )
+
+
+def seat(view: GameView, side: Side) -> Message:
+    """Who plays a side, and their clock."""
+    player, level = view.game.player(side), view.game.level
+    values = {"name": player.name, "side": side.label}
+    if level and player.is_program:
+        return msg("{name} ({side}, level {level})", level=level, **values)
+    who = msg("{name} ({side}, you)", **values) if side is view.reader else msg("{name} ({side})", **values)
+    if view.clock is None or not view.game.clock:
+        return who
+    left = view.clock.left if side is view.game.position.side else clocks.banked(view.game, side)
+    if left <= clocks.NO_TIME:
+        return msg("{player} · out of time", player=who)
+    return msg("{player} · {time}", player=who, time=times.span(left))
+
+
+def shelf(held: Shelf) -> Message:
+    things = [
+        msg("{thing} ({number})", thing=thing.name, number=thing.number) if thing.number > 1 else thing.name
+        for thing in held.things
+    ]
+    return msg(
+        "{heading}: {things}", heading=held.heading, things=with_commas(things) if things else msg("none")
+    )
+
+
+def turns_so_far(view: GameView) -> Message | None:
+    game, latest = view.game, view.turns[-MOST_TURNS_SHOWN:]
+    if game.ply > len(latest):
+        return msg(
+            'Turns so far: (for the first {count}, reply "export {number}") {turns}',
+            count=game.ply - len(latest),
+            number=game.id,
+            turns=_numbered(game, latest),
+        )
+    return msg("Turns so far: {turns}", turns=_numbered(game, latest)) if latest else None
+
+
+def _numbered(game: StoredGame, latest: list[str]) -> str:
+    number, side = divmod(2 * game.start.move_number + game.start.side + game.ply - len(latest), 2)
+    words, first = list(latest), Side(side)
+    if first is Side.BLACK and words:
+        words[0], number = f"{number}... {words[0]}", number + 1
+    words[first::2] = [f"{number}. {text}" for number, text in enumerate(words[first::2], number)]
+    return " ".join(words)
+
+
+def legal_turns(position: Position, tile: str, barred: Collection[str] = ()) -> Table:
+    """Returns a table of the legal turns from or to a tile, or with "" of all."""
+    if tile:
+        title = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
+    else:
+        title = msg("{side}'s legal turns", side=position.side.label)
+    return Table(title, position.list_turns(tile or None, barred) or [(verbatim(tile), msg("none"))])
+
+
+def asked_for(view: GameView) -> Iterator[Table]:
+    """Yields the lists of legal turns that the reader wanted, and their conditional lines."""
+    for tile in view.listed_tiles if view.game.is_running else ():
+        yield legal_turns(view.game.position, tile, view.game.barred_now)
+    if view.lines:
+        rows = [
+            (msg("Line {number}", number=number), verbatim(typed_turns.written(line)))
+            for number, line in enumerate(view.lines, 1)
+        ]
+        yield Table(msg("Your conditional lines, which only you can see"), rows)
+
+
+def running_games(summaries: Sequence[GameSummary]) -> list[Table]:
+    """One table, or none if there is no such game."""
+    rows = [(heading(each.game), in_a_line(each)) for each in summaries]
+    return [Table(msg("Your running games"), rows)] if rows else []
+
+
+def in_a_line(shown: GameSummary) -> Message:
+    game = shown.game
+    name = game.player((shown.reader or Side.WHITE).other).name
+    when = deadline(shown)
+    if shown.waits_for_reader:
+        whose = msg("Your move against {name}, in {game}", name=name, game=game.rules.title)
+        when = when or msg("There is no deadline.")
+    else:
+        whose = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title)
+    rest = list(filter(None, [when, opponents_offer(shown)]))
+    return msg("{state} · {details}", state=whose, details=sentences(*rest)) if rest else whose

@@ -1,1 +1,0 @@
-"""Accounts, addresses, quotas, and whether someone wants mail."""

@@ -1,0 +1,147 @@
+"""Mail as it arrived."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.db.dialects import SignallingInsert
+from pbem.play.queues.keys import GAME_OF_SECRET
+
+INBOX = sa.Table(
+    "inbox",
+    metadata,
+    serial_id(),
+    required("arrived_at", Moment),
+    required("sender", sa.Text),
+    required("recipients", sa.JSON),
+    required("raw", sa.LargeBinary),
+    sa.Column("game_id", sa.Integer),  # the ordering key
+    required("state", sa.Text),
+    sa.Column("note", sa.Text),
+    sa.Column("author", sa.Text),  # the folded From, so that an account's mail can be erased with it
+    sa.Column("message_id", sa.Text, index=True),
+    sa.Column("fingerprint", sa.Text, unique=True),
+    sa.Index(None, "state", "id"),
+    sqlite_autoincrement=True,
+)
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    HANDLED = "handled"
+    SET_ASIDE = "set aside"
+    ERASED = "erased"  # only its fingerprint is left
+
+
+class Arrival(NamedTuple):
+    sender: str
+    recipients: list[str]
+    raw: bytes
+    arrived_at: datetime
+
+
+@dataclass(frozen=True)
+class StoredMail:
+    id: int
+    arrived_at: datetime
+    sender: str  # of the envelope; empty for the null sender
+    recipients: list[str]
+    raw: bytes
+
+
+class Identity(NamedTuple):
+    fingerprint: str  # the same for two deliveries of one mail
+    message_id: str | None
+    author: str | None  # folded
+
+
+SIGNAL = "inbox"
+FOR_THE_POSTMASTER = "for the postmaster"  # a note
+
+_earlier = INBOX.alias("earlier")
+_IS_THIS = INBOX.c.id == sa.bindparam("mail")
+_ADD = SignallingInsert(INBOX.insert().values(state=State.WAITING, game_id=GAME_OF_SECRET), SIGNAL)
+_CHANGE = INBOX.update().where(_IS_THIS)
+_CLAIM = _CHANGE.where(INBOX.c.state == State.WAITING)
+_CLAIM_FIRST = _CLAIM.where(~sa.exists().where(_earlier.c.fingerprint == sa.bindparam("same")))
+_WITH_MESSAGE_ID = sa.select(INBOX.c.id).where(INBOX.c.message_id == sa.bindparam("text")).limit(1)
+_OLDEST = (
+    sa.select(INBOX.c.id, INBOX.c.arrived_at, INBOX.c.sender, INBOX.c.recipients, INBOX.c.raw)
+    .where(INBOX.c.state == State.WAITING)
+    .order_by(INBOX.c.id)
+    .limit(1)
+)
+# A mail whose headers name no game may be for any, so it neither overtakes nor is overtaken.
+_NEXT = _OLDEST.where(
+    ~sa.exists().where(
+        _earlier.c.state == State.WAITING,
+        _earlier.c.id < INBOX.c.id,
+        sa.func.coalesce(_earlier.c.game_id == INBOX.c.game_id, sa.true()),
+    )
+).with_for_update(skip_locked=True, of=INBOX)
+
+
+def add(db: sa.Connection, mails: Iterable[tuple[Arrival, str]]) -> None:
+    """Each comes with what looks like its key, which gives the game for ordering."""
+    _ADD.run(db, *(mail._asdict() | {"secret": secret} for mail, secret in mails))
+
+
+def oldest_waiting(db: sa.Connection) -> StoredMail | None:
+    row = db.execute(_OLDEST).first()
+    return StoredMail(*row) if row else None
+
+
+def take_next(db: sa.Connection) -> StoredMail | None:
+    """The oldest waiting mail that no other worker holds, and that has none of its game before it."""
+    row = db.execute(_NEXT).first()
+    return StoredMail(*row) if row else None
+
+
+def claim(db: sa.Connection, mail: StoredMail, state: State, note: str) -> bool:
+    """Give a waiting mail its outcome. False if another worker has been quicker."""
+    return bool(db.execute(_CLAIM, {"mail": mail.id, "state": state, "note": note}).rowcount)
+
+
+def claim_first_delivery(db: sa.Connection, mail: StoredMail, identity: Identity, note: str) -> bool:
+    """Mark a waiting mail as handled, and remember it. False also if the same mail came before."""
+    outcome = {"state": State.HANDLED, "note": note, **identity._asdict()}
+    return bool(db.execute(_CLAIM_FIRST, {"mail": mail.id, "same": identity.fingerprint, **outcome}).rowcount)
+
+
+def has_received(db: sa.Connection, message_id: str) -> bool:
+    return db.scalar(_WITH_MESSAGE_ID, {"text": message_id}) is not None
+
+
+def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:
+    db.execute(_CHANGE, {"mail": mail.id, "state": state, "note": note})
+
+
+def after(db: sa.Connection, number: int) -> list[StoredMail]:
+    query = sa.select(*_OLDEST.selected_columns).where(INBOX.c.id > number).order_by(INBOX.c.id)
+    return [StoredMail(*row) for row in db.execute(query)]
+
+
+def highest_id(db: sa.Connection) -> int:
+    return db.scalar(sa.select(sa.func.max(INBOX.c.id))) or 0
+
+
+def assume_game(db: sa.Connection, mail: StoredMail, secret: str) -> None:
+    """Give a mail the game of a key, if its headers gave it none."""
+    update = _CHANGE.where(INBOX.c.game_id.is_(None)).values(game_id=GAME_OF_SECRET)
+    db.execute(update, {"mail": mail.id, "secret": secret})
+
+
+def has_unsettled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
+    """Whether a mail that came by then still waits, or is set aside for a game.
+
+    Any waiting mail counts, since a `vacation` may come in reply to anything.
+    """
+    waits = INBOX.c.state == State.WAITING
+    is_set_aside = (INBOX.c.state == State.SET_ASIDE) & (INBOX.c.game_id == game_id)
+    query = sa.select(INBOX.c.id).where(waits | is_set_aside if game_id else waits)
+    return db.scalar(query.where(INBOX.c.arrived_at <= arrived_by).limit(1)) is not None

@@ -1,0 +1,289 @@
+"""Mail to send. A row holds a notice: events and the state that they report, which are worded later."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import IntEnum, StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from pbem.addresses import mailbox_of
+from pbem.db import server
+from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.db.dialects import SignallingInsert
+from pbem.play.accounts.players import Player
+from pbem.play.clocks import pauses
+from pbem.play.games.games import GAMES
+from pbem.play.queues import inbox, keys
+from pbem.play.queues.inbox import INBOX
+from pbem.play.queues.keys import KEYS, Key
+
+OUTBOX = sa.Table(
+    "outbox",
+    metadata,
+    serial_id(),
+    required("key_id", sa.ForeignKey("keys.id")),
+    required("folded_address", sa.Text),
+    required("notice", sa.JSON),
+    required("state", sa.Text),
+    sa.Column("note", sa.Text),
+    required("attempts", sa.Integer),
+    required("queued_at", Moment),
+    required("due_at", Moment),
+    required("give_up_at", Moment),
+    sa.Index(None, "state", "folded_address", "id"),
+    required("rank", sa.Integer),
+    sa.Column("game_id", sa.Integer),  # that it shows
+    sa.Column("turn_revision", sa.Integer),  # at which it tells its reader to move
+    sa.Column("left_at", Moment),  # when it ceased to be with us
+    sa.Index(None, "state", "rank", "attempts", "id"),
+    sa.Index(None, "game_id", "turn_revision"),
+    sqlite_autoincrement=True,
+)
+
+# The outbox's `game_id` and `turn_revision`, for a mail that tells its reader to move in several games.
+TURN_CALLS = sa.Table(
+    "turn_calls",
+    metadata,
+    sa.Column("mail_id", sa.ForeignKey("outbox.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("game_id", sa.Integer, primary_key=True, autoincrement=False),
+    required("revision", sa.Integer),
+    sa.Index(None, "game_id", "revision"),
+)
+
+
+GIVE_UP_AFTER = timedelta(days=5)
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    SENT = "sent"
+    FAILED = "failed"
+    DROPPED = "dropped"  # by the operator
+    HELD = "held"  # news for someone who takes no mail at present, or has asked for it to be held
+
+
+class Rank(IntEnum):
+    """The order of sending."""
+
+    TURN = 0  # news that makes it someone's turn
+    PLAYER = 1
+    LAST = 2  # bulk mail, mail to strangers, and answers to mail that anyone could have forged
+
+
+@dataclass(frozen=True)
+class QueuedMail:
+    id: int
+    key: Key
+    thread: list[str]  # the first and the latest key that its reader was sent about the same game
+    notice: dict[str, Any]
+    state: State
+    attempts: int
+    queued_at: datetime
+    give_up_at: datetime
+    left_at: datetime | None
+    turn_revision: int | None  # at which it tells its reader to move
+    game_revision: int | None  # where its game is now
+    site_url: str | None  # as the site last gave it
+    is_relay_down: bool  # as far as the last attempt of any worker shows
+    has_current_call: bool = False  # it shows several games, one of which still waits for its reader
+    is_for_newcomer: bool = True  # its reader has hardly played the game that it shows
+
+    @property
+    def stops_a_clock(self) -> bool:
+        return self.has_current_call or (
+            self.turn_revision is not None and self.turn_revision == self.game_revision
+        )
+
+
+SIGNAL = "outbox"
+PATIENCE = 10  # attempts, or half an hour, after which a mail no longer holds up those behind it
+
+_keys, _sent = KEYS, KEYS.alias("sent")
+_earlier, _urgent = OUTBOX.alias("earlier"), OUTBOX.alias("urgent")
+_ADD = SignallingInsert(OUTBOX.insert(), SIGNAL)
+_CHANGE = OUTBOX.update().where(OUTBOX.c.id == sa.bindparam("mail"))
+_THREAD = sa.select(_sent.c.secret).where(
+    _sent.c.game_id == _keys.c.game_id, _sent.c.player_id == _keys.c.player_id, _sent.c.id < _keys.c.id
+)
+_shown, _played = GAMES.alias("shown"), GAMES.alias("played")
+_PLIES_TO_LEARN = 6
+_HAS_PLAYED = sa.exists().where(
+    _shown.c.id == OUTBOX.c.game_id,
+    (_played.c.white_id == _keys.c.player_id) | (_played.c.black_id == _keys.c.player_id),
+    _played.c.variant == _shown.c.variant,
+    _played.c.ply >= _PLIES_TO_LEARN,
+)
+HAS_CURRENT_CALL = sa.exists().where(
+    TURN_CALLS.c.mail_id == OUTBOX.c.id,
+    _shown.c.id == TURN_CALLS.c.game_id,
+    _shown.c.revision == TURN_CALLS.c.revision,
+)
+# One statement fetches all that sending a mail needs.
+_QUEUED = sa.select(
+    _keys,
+    OUTBOX.c.id.label("number"),
+    *OUTBOX.c["notice", "state", "attempts", "queued_at", "give_up_at", "left_at", "turn_revision"],
+    _THREAD.order_by(_sent.c.id).limit(1).scalar_subquery().label("first"),
+    _THREAD.order_by(_sent.c.id.desc()).limit(1).scalar_subquery().label("latest"),
+    sa.select(GAMES.c.revision).filter_by(id=OUTBOX.c.game_id).scalar_subquery().label("game_revision"),
+    server.value_of(server.SITE_URL).label("site_url"),
+    pauses.is_open(pauses.PauseCause.RELAY).label("is_paused"),
+    HAS_CURRENT_CALL.label("has_current_call"),
+    _HAS_PLAYED.label("has_played"),
+).join_from(OUTBOX, _keys)
+
+
+def _waits_in_the_same_line(other: sa.FromClause, mail: sa.FromClause) -> sa.ColumnElement[bool]:
+    """One reader's mails about one game keep their order, so that the newest is the one to answer."""
+    is_same_game = sa.func.coalesce(other.c.game_id, 0) == sa.func.coalesce(mail.c.game_id, 0)
+    return (other.c.state == State.WAITING) & (other.c.folded_address == mail.c.folded_address) & is_same_game
+
+
+_FIRST_IN_LINE = sa.select(sa.func.min(_earlier.c.id)).where(
+    _waits_in_the_same_line(_earlier, _urgent),
+    (_earlier.c.attempts < PATIENCE) | (_earlier.c.due_at <= sa.bindparam("now")),
+)
+_A_MOVE_MAY_WAIT = sa.exists().where(INBOX.c.state == inbox.State.WAITING, INBOX.c.game_id.is_not(None))
+_NEXT = (
+    _QUEUED.join(_urgent, OUTBOX.c.id == _FIRST_IN_LINE.correlate(_urgent).scalar_subquery())
+    .where(
+        _urgent.c.state == State.WAITING,
+        (_urgent.c.rank < Rank.LAST) | ~_A_MOVE_MAY_WAIT,
+        OUTBOX.c.due_at <= sa.bindparam("now"),
+        OUTBOX.c.left_at.is_(None),  # it was not sent while this waited for its lock
+        OUTBOX.c.state != State.FAILED,
+    )
+    .order_by(_urgent.c.rank, _urgent.c.attempts, _urgent.c.id)
+    .limit(1)
+    .with_for_update(skip_locked=True, of=OUTBOX)
+)
+
+
+def add(db: sa.Connection, mails: Sequence[Mapping[str, Any]], now: datetime) -> None:
+    """Inserts mails that are due at once. Each is given as the columns that differ from mail to mail."""
+    _ADD.run(db, *(fresh_start(now) | {"queued_at": now, **mail} for mail in mails))
+
+
+def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapping[int, int]) -> None:
+    """Records the games, with their revisions, in which a waiting mail about several tells its reader to
+    move.
+    """
+    mail = sa.select(OUTBOX.c.id).filter_by(
+        key_id=key_id, state=State.WAITING, folded_address=mailbox_of(address)
+    )
+    rows = [{"game_id": game, "revision": revision} for game, revision in revisions.items()]
+    db.execute(TURN_CALLS.insert().values(mail_id=mail.scalar_subquery()), rows)
+
+
+def fresh_start(now: datetime) -> dict[str, Any]:
+    return {
+        "state": State.WAITING,
+        "attempts": 0,
+        "due_at": now,
+        "give_up_at": now + GIVE_UP_AFTER,
+        "left_at": None,
+    }
+
+
+def take_next(db: sa.Connection, now: datetime) -> QueuedMail | None:
+    """The most urgent mail that is due and free, or else the one that it waits behind. Retries come later."""
+    row = db.execute(_NEXT, {"now": now}).first()
+    return _load(row) if row else None
+
+
+def get(db: sa.Connection, number: int) -> QueuedMail:
+    return _load(db.execute(_QUEUED.where(OUTBOX.c.id == number)).one())
+
+
+def with_key(db: sa.Connection, key: Key) -> QueuedMail | None:
+    its_own = _QUEUED.where(OUTBOX.c.key_id == key.id, OUTBOX.c.folded_address == mailbox_of(key.address))
+    row = db.execute(its_own.where(OUTBOX.c.state.in_(list(State))).with_for_update(of=OUTBOX)).first()
+    return _load(row) if row else None
+
+
+def kind_of(db: sa.Connection, key: Key) -> str | None:
+    """Returns the kind of the mail that carried a key, or None if our copy has been erased."""
+    sent = with_key(db, key)
+    return sent.notice.get("kind") if sent else None
+
+
+def calls_of(db: sa.Connection, mail: QueuedMail) -> dict[int, int]:
+    """The games in which a mail tells its reader to move, each with its revision."""
+    if mail.key.scope.game_id and mail.turn_revision is not None:
+        return {mail.key.scope.game_id: mail.turn_revision}
+    return {row.game_id: row.revision for row in db.execute(TURN_CALLS.select().filter_by(mail_id=mail.id))}
+
+
+def _load(row: Any) -> QueuedMail:
+    return QueuedMail(
+        row.number,
+        keys.load(row),
+        list(dict.fromkeys(filter(None, (row.first, row.latest)))),
+        row.notice,
+        State(row.state),
+        row.attempts,
+        row.queued_at,
+        row.give_up_at,
+        row.left_at,
+        row.turn_revision,
+        row.game_revision,
+        row.site_url,
+        row.is_paused,
+        row.has_current_call,
+        not row.has_played,
+    )
+
+
+def record_attempt(
+    db: sa.Connection,
+    mail: QueuedMail,
+    state: State,
+    due_at: datetime,
+    note: str | None,
+    left_at: datetime | None,
+) -> None:
+    outcome = {
+        "state": state,
+        "due_at": due_at,
+        "note": note,
+        "left_at": left_at,
+        "attempts": mail.attempts + 1,
+    }
+    db.execute(_CHANGE, {"mail": mail.id, **outcome})
+
+
+def make_all_due(db: sa.Connection, now: datetime) -> None:
+    waiting = sa.select(OUTBOX.c.id).where(OUTBOX.c.state == State.WAITING, OUTBOX.c.due_at > now)
+    db.execute(
+        OUTBOX.update().where(OUTBOX.c.id.in_(waiting.with_for_update(skip_locked=True))).values(due_at=now)
+    )
+
+
+def has_held_news(db: sa.Connection, player: Player, game_id: int) -> bool:
+    held = sa.select(OUTBOX.c.id).join(_keys).where(OUTBOX.c.state == State.HELD, OUTBOX.c.game_id == game_id)
+    return db.scalar(held.where(_keys.c.player_id == player.id).limit(1)) is not None
+
+
+def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
+    """Remove and return the notices that were held for a player, oldest first."""
+    theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, _keys.c.player_id == player.id).order_by(OUTBOX.c.id)
+    held = list(map(_load, db.execute(theirs)))
+    for mail in held:
+        db.execute(OUTBOX.delete().filter_by(id=mail.id))
+        db.execute(_keys.delete().filter_by(id=mail.key.id))
+    return [mail.notice for mail in held]
+
+
+def has_waiting(db: sa.Connection) -> bool:
+    return db.scalar(sa.select(OUTBOX.c.id).where(OUTBOX.c.state == State.WAITING).limit(1)) is not None
+
+
+def last_queued_at(db: sa.Connection) -> datetime | None:
+    latest: datetime | None = db.scalar(sa.select(sa.func.max(OUTBOX.c.queued_at)))
+    return latest
+
+
+def drop_waiting(db: sa.Connection, address: str) -> None:
+    db.execute(OUTBOX.delete().filter_by(state=State.WAITING, folded_address=mailbox_of(address)))

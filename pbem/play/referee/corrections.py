@@ -1,0 +1,126 @@
+"""Decides, cancels and reopens games, whether they are running or over. The ratings follow."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+from notation import Side
+from notation.messages import Message, msg
+from pbem.play.accounts import players
+from pbem.play.clocks import clocks
+from pbem.play.events import Refusal, template
+from pbem.play.games import games, rating
+from pbem.play.games.events import GameCorrected
+from pbem.play.games.games import Status, StoredGame, Termination
+from pbem.play.games.time_control import read_control
+from pbem.play.referee import endings, turns
+from pbem.play.referee.endings import NO_RESULT
+from pbem.play.referee.locked import LockedGame
+
+
+class ResultStands(Refusal):
+    number: int
+    result: str
+
+    def explain(self) -> Message:
+        if self.result == "*":
+            return msg("Game {number} is over, and cancelled already.", number=self.number)
+        return msg(
+            "Game {number} is over, and has the result {result} already.",
+            number=self.number,
+            result=self.result,
+        )
+
+
+class GameIsImported(Refusal):
+    number: int
+    sentence = template("Game {number} was imported, and its record is kept as it came.")
+
+
+class Obstacle(StrEnum):
+    RUNNING = "running"
+    OVER_ON_THE_BOARD = "over on the board"
+    PLAYER_IS_GONE = "player is gone"
+
+
+class CannotReopen(Refusal):
+    number: int
+    obstacle: Obstacle
+
+    def explain(self) -> Message:
+        if self.obstacle == Obstacle.RUNNING:
+            return msg("Game {number} is still running.", number=self.number)
+        if self.obstacle == Obstacle.OVER_ON_THE_BOARD:
+            return msg(
+                "Game {number} ended by the rules, so there is no turn left to play. "
+                "It can still be given another result, or cancelled.",
+                number=self.number,
+            )
+        return msg("Game {number} cannot go on, as one of its players has no account.", number=self.number)
+
+
+def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameCorrected) -> None:
+    """Give a game a result, or with `*` none. Its unit of work must have settled.
+
+    `told_as` is the event for a game that was over.
+    """
+    game = _played_here(locked)
+    if game.is_running:
+        endings.decide(locked, result)
+        return
+    if result == game.result:
+        raise ResultStands(game.id, result)
+    is_cancelled = result == NO_RESULT
+    corrected = replace(
+        locked.revised(game),
+        status=Status.CANCELLED if is_cancelled else Status.FINISHED,
+        result=result,
+        termination=(Termination.CANCELLED if is_cancelled else Termination.ADJUDICATION).value,
+        rated=game.terms.rated and not is_cancelled and all(map(game.has_moved, Side)),
+        # A result that is replaced keeps its date, as it keeps its place among the rated games.
+        updated_at=locked.now if game.status is Status.CANCELLED else game.updated_at,
+    )
+    _correct(locked, corrected, told_as)
+
+
+def reopen(locked: LockedGame) -> None:
+    """Let a game go on where it ended. Each side has at least the time that a new game would give."""
+    game = _played_here(locked)
+    if obstacle := _obstacle(locked):
+        raise CannotReopen(game.id, obstacle)
+    running = replace(
+        locked.revised(game),
+        status=Status.RUNNING,
+        result=NO_RESULT,
+        termination=None,
+        rated=game.terms.rated,
+    )
+    for side in Side if game.clock else ():
+        time = max(clocks.banked(game, side), read_control(game.clock or "").start)
+        running = clocks.with_time(running, side, time)
+    locked.forget_pauses()
+    _correct(locked, running, GameCorrected)
+
+
+def _played_here(locked: LockedGame) -> StoredGame:
+    if locked.game.is_imported:
+        raise GameIsImported(locked.game.id)
+    return locked.game
+
+
+def _obstacle(locked: LockedGame) -> Obstacle | None:
+    db, game = locked.db, locked.game
+    people = [player for player in (game.white, game.black) if not player.is_program]
+    if game.is_running:
+        return Obstacle.RUNNING
+    if game.position.outcome() or games.last_turns(db, game, 2) == [turns.PASS] * 2:
+        return Obstacle.OVER_ON_THE_BOARD
+    if not (people and all(players.addresses_of(db, player) for player in people)):
+        return Obstacle.PLAYER_IS_GONE
+    return None
+
+
+def _correct(locked: LockedGame, corrected: StoredGame, told_as: type[GameCorrected]) -> None:
+    before = locked.game
+    locked.save(corrected, told_as(before.result))
+    if changed := rating.correct(locked.db, before, corrected):
+        locked.tell(changed)

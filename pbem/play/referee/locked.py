@@ -1,0 +1,60 @@
+"""A game that this transaction has locked, and what has happened to it since."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from notation import Side
+from pbem.db import Connection
+from pbem.play.games import game_writes
+from pbem.play.games.events import GameEvent
+from pbem.play.games.games import Line, StoredGame
+from pbem.play.games.refusals import GameIsOver
+from pbem.play.notices.game_status import GameStatus
+
+
+class LockedGame(GameStatus):
+    """Its fields are replaced and never changed in place, so a shallow copy can undo what follows it."""
+
+    def __init__(self, db: Connection, game: StoredGame, now: datetime, arrived: datetime) -> None:
+        super().__init__(db, game, now, arrived)
+        self.as_announced = game  # as the players' newest mail shows it
+        self.events: tuple[GameEvent, ...] = ()
+        self.awaits_follow_up = False  # a turn was played, and what follows by itself has not been
+
+        self.as_settled: StoredGame | None = (
+            game  # as its timer and the features last saw it; None if it is new
+        )
+
+    def require_running(self) -> StoredGame:
+        if not self.game.is_running:
+            raise GameIsOver(self.game.id)
+        return self.game
+
+    def tell(self, *events: GameEvent) -> None:
+        self.events += events
+
+    def save(self, game: StoredGame, *events: GameEvent) -> None:
+        game_writes.save(self.db, game)
+        self.game = game
+        self.tell(*events)
+
+    def revised(self, game: StoredGame) -> StoredGame:
+        """At its next revision, which outdates the keys in mail that was sent and starts the clock anew."""
+        return replace(
+            game,
+            revision=game.revision + 1,
+            last_turn_key=None,
+            revertible=False,
+            updated_at=self.now,
+            reminded=0,
+            offers_made=(),
+        )
+
+    def put_lines(self, side: Side, lines: list[Line]) -> None:
+        if lines != self.lines.get(side, []):
+            game_writes.put_conditional_lines(self.db, self.game, side, lines)
+            self.lines = self.lines | {side: lines}
+
+    def drop_lines(self) -> None:
+        for side in Side:
+            self.put_lines(side, [])

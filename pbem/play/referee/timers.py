@@ -1,0 +1,43 @@
+"""A game's timer: a job that reminds the side to move, and then ends the game when its time has run out."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from pbem.play import jobs
+from pbem.play.clocks import clocks
+from pbem.play.games.events import Reminded, SoftClockRanOut
+from pbem.play.referee import endings
+from pbem.play.referee.locked import LockedGame
+
+JOB = "clock"
+LOOK_AGAIN = timedelta(seconds=10)
+_GATHERED = timedelta(days=1)
+
+
+def schedule(locked: LockedGame) -> None:
+    """Sets a game's timer for its next reminder or timeout. Pauses are taken off only once it is due."""
+    game, wait = locked.game, clocks.next_timer(locked.game)
+    jobs.schedule(locked.db, JOB, game.id, None if wait is None else game.updated_at + wait)
+
+
+def check(locked: LockedGame, joins_another: bool = False) -> None:
+    """Do what is due by now, and set the next timer.
+
+    To join another game's reminder, one may come up to a day early, but not in the first half of its wait.
+    """
+    if not locked.game.is_running or endings.end_if_late(locked):
+        return
+    game, now, watch = locked.game, locked.now, locked.stopwatch
+    side, reminders, time = game.position.side, clocks.reminder_times(game), clocks.allowance(game)
+    spent = watch.spent_by(now)
+    is_near = joins_another and watch.vacation_end is None
+    due = sum(each <= spent + (min(_GATHERED, spent) if is_near else clocks.NO_TIME) for each in reminders)
+    if game.reminded <= len(reminders) and locked.has_run_out(now):
+        locked.save(replace(game, reminded=len(reminders) + 1), SoftClockRanOut(side))
+    elif due > game.reminded and (time is None or spent < time):
+        locked.save(
+            replace(game, reminded=due), Reminded(side, time - spent if game.clock and time else spent)
+        )
+    timer = clocks.next_timer(locked.game)
+    due_at = None if timer is None else max(watch.when_spent(timer), now + LOOK_AGAIN)
+    jobs.schedule(locked.db, JOB, game.id, due_at)

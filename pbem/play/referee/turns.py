@@ -1,0 +1,188 @@
+"""Plays turns and takes them back, and keeps the conditional lines that answer a turn in advance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from notation import Side, Turn
+from pbem.play.clocks import clocks
+from pbem.play.events import Limit, LimitReached, Refusal, template
+from pbem.play.games import game_writes, games, records
+from pbem.play.games.events import (
+    Ending,
+    GameEnded,
+    GameEvent,
+    LinesTried,
+    OfferDeclined,
+    PassForced,
+    TurnPlayed,
+    TurnReverted,
+    TurnsPutBack,
+)
+from pbem.play.games.games import Line, Offer, StoredGame, Termination
+from pbem.play.games.typed_turns import read_line, written
+from pbem.play.referee import endings
+from pbem.play.referee.locked import LockedGame
+
+PASS = "pass"
+
+
+def play(locked: LockedGame, turn: Turn, key_id: int | None) -> None:
+    """Play a legal turn that the side to move chose. It declines the opponent's offer."""
+    side = locked.game.position.side
+    if declined := locked.game.offer_for(side):
+        locked.game = replace(locked.game, offer=None)
+    _advance(locked, turn, TurnPlayed(side, str(turn)), locked.arrived, key_id)
+    if declined and locked.game.is_running:
+        locked.tell(OfferDeclined(side, declined, is_by_turn=True))
+    locked.awaits_follow_up = True
+
+
+def follow_up(locked: LockedGame) -> None:
+    """Play the conditional answers and forced passes that follow from the last turn."""
+    locked.awaits_follow_up = False
+    while (game := locked.game).is_running:
+        side = game.position.side
+        if answer := _take_answer(locked):
+            _advance(locked, game.position.parse(answer), TurnPlayed(side, answer), locked.now)
+        # A pass would take away the player's chance to revert.
+        elif not game.revertible and (forced := game.position.forced_pass()):
+            _advance(locked, forced, PassForced(side), locked.now)
+        else:
+            break
+
+
+def put_back(locked: LockedGame, lost: Sequence[str]) -> None:
+    """Play turns again that both players have seen before."""
+    locked.drop_lines()
+    locked.tell(TurnsPutBack(list(lost)))
+    for text in lost:
+        position = locked.require_running().position
+        _advance(locked, position.parse(text), None, locked.arrived)
+    locked.awaits_follow_up = True
+
+
+def revert(locked: LockedGame, side: Side) -> None:
+    game = locked.require_running()
+    if not game.revertible or game.position.side is not side:
+        raise NothingToRevert
+    (reverted,) = games.last_turns(locked.db, game, 1)
+    take_back(locked, game.ply - 1, TurnReverted(side, reverted), barred=(*game.barred, reverted))
+
+
+def last_choice(locked: LockedGame, side: Side) -> tuple[int, str] | None:
+    """The ply and the text of a side's last turn that was not a pass."""
+    history = reversed(list(enumerate(games.turns_of(locked.db, locked.game), 1)))
+    return next(
+        ((ply, text) for ply, text in history if _side_at(locked.game, ply) is side and text != PASS), None
+    )
+
+
+def take_back(locked: LockedGame, ply: int, event: GameEvent, barred: tuple[str, ...] = ()) -> None:
+    """Go back to the position after so many turns. Time that was spent stays spent, and gains go."""
+    db, game = locked.db, locked.game
+    positions = list(records.replay(game, games.turns_of(db, game)[:ply]).positions())
+    if clocks.is_ticking(game):
+        game = clocks.charged(game, locked.stopwatch, locked.arrived)
+    undone = list(enumerate(games.seconds_left_after(db, game, ply), ply + 1))
+    for side in Side:
+        own = [left for at, left in undone if _side_at(game, at) is side and left is not None]
+        game = clocks.without_gains(game, side, [timedelta(seconds=left) for left in own])
+    game_writes.remove_turns_after(db, game, ply)
+    locked.drop_lines()
+    previous_fen, fen = positions[-2].fen() if ply else None, positions[-1].fen()
+    game = replace(
+        locked.revised(game), previous_fen=previous_fen, fen=fen, ply=ply, barred=barred, offer=None
+    )
+    locked.save(game, event)
+
+
+def _side_at(game: StoredGame, ply: int) -> Side:
+    """Who played a turn. The first is ply 1."""
+    return Side((game.start.side + ply - 1) % 2)
+
+
+def _advance(
+    locked: LockedGame, turn: Turn, event: GameEvent | None, at: datetime, key_id: int | None = None
+) -> None:
+    db, game = locked.db, locked.game
+    position, barred, seconds_left = game.position, game.barred_now, None
+    earlier = games.played_from(db, game, position) if game.rules.has_reverts else []
+    revertible = position.may_revert(turn, earlier, barred)
+    if clocks.is_ticking(game):
+        left = clocks.banked(clocks.charged(game, locked.stopwatch, at), position.side)
+        game, seconds_left = (
+            clocks.with_time(game, position.side, clocks.with_gain(game, left)),
+            left.total_seconds(),
+        )
+    game_writes.add_turn(db, game, str(turn), at, seconds_left)
+    game = replace(
+        locked.revised(game),
+        previous_fen=game.fen,
+        fen=position.play(turn).fen(),
+        ply=game.ply + 1,
+        last_turn_key=key_id,
+        revertible=revertible,
+        barred=barred if revertible else (),
+        offer=game.offer if game.offer == Offer.DRAW else None,  # the others were about the last position
+    )
+    locked.save(game, *filter(None, [event]))
+    if outcome := game.position.outcome():
+        endings.end(locked, outcome.result, Termination.ON_THE_BOARD, GameEnded(Ending.BY_THE_RULES))
+    elif str(turn) == PASS and games.last_turns(db, game, 2) == [PASS, PASS]:
+        endings.end(locked, endings.DRAW, Termination.TWO_PASSES, GameEnded(Ending.BY_THE_RULES))
+
+
+MOST_LINES = 30
+LONGEST_LINE = 40  # turns
+
+
+def add_line(locked: LockedGame, side: Side, typed: Sequence[str]) -> Line:
+    game = locked.require_running()
+    if game.position.side is side:
+        raise ConditionalOnOwnTurn
+    if len(typed) > LONGEST_LINE:
+        raise LimitReached(Limit.CONDITIONAL_TURNS, LONGEST_LINE)
+    line, held = read_line(game.position, typed), locked.lines.get(side, [])
+    for other in held:
+        fork = next((at for at, (one, two) in enumerate(zip(line, other, strict=False)) if one != two), 0)
+        if fork % 2:
+            raise LinesContradict(written(line[: fork + 1]), written(other))
+    if not any(other[: len(line)] == line for other in held):
+        held = [*(other for other in held if line[: len(other)] != other), line]
+    if len(held) > MOST_LINES:
+        raise LimitReached(Limit.CONDITIONAL_LINES, MOST_LINES)
+    locked.put_lines(side, held)
+    return line
+
+
+def _take_answer(locked: LockedGame) -> str | None:
+    """The answer that the side to move has left for the last turn. Lines that do not meet it are dropped."""
+    game, side = locked.game, locked.game.position.side
+    held = locked.lines.get(side)
+    if not held:
+        return None
+    (last,) = games.last_turns(locked.db, game, 1)
+    met = [line for line in held if line[0] == last]
+    locked.put_lines(side, [] if game.revertible else [line[2:] for line in met if line[2:]])
+    locked.tell(LinesTried(side, has_met=bool(met), is_repetition=game.revertible))
+    return met[0][1] if met and not game.revertible else None
+
+
+class NothingToRevert(Refusal):
+    sentence = template(
+        "There is nothing for you to revert. Only a repetition that your opponent has just played "
+        "can be reverted, and the mail that brings it says so."
+    )
+
+
+class ConditionalOnOwnTurn(Refusal):
+    sentence = template("It is your turn. Play it first; a conditional line may follow in the same mail.")
+
+
+class LinesContradict(Refusal):
+    new: str
+    held: str
+    sentence = template(
+        '"{new}" contradicts your line "{held}". To start again, put "if clear" before your lines.'
+    )

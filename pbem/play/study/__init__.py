@@ -1,1 +1,0 @@
-"""Learning from games: reviews, puzzles and lessons."""

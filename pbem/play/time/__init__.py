@@ -1,1 +1,0 @@
-"""Clocks, vacations, timers, and giving back the time that we were down."""

@@ -1,0 +1,106 @@
+"""A part of the server keeps saying that it is up. Any long silence is given back to the clocks."""
+
+import logging
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from pbem.clock import Clock, ForwardClock
+from pbem.db import Connection, Database
+from pbem.play.accounts.players import ADDRESSES
+from pbem.play.accounts.quotas import TALLIES
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import PAUSES, PauseCause
+from pbem.play.games.games import GAMES, Status
+from pbem.play.jobs import JOBS
+from pbem.play.matchmaking.invitations import INVITATIONS
+from pbem.play.matchmaking.seeks import SEEKS
+from pbem.play.queues.inbox import INBOX
+from pbem.play.queues.keys import REQUESTS
+from pbem.play.queues.outbox import GIVE_UP_AFTER, OUTBOX
+
+BEAT_SECONDS = 10
+_PATIENCE = timedelta(seconds=30)
+_LARGEST_DRIFT = timedelta(seconds=30)
+_STEADY_AFTER = timedelta(hours=1)
+
+log = logging.getLogger(__name__)
+
+
+class Pulse:
+    def __init__(
+        self, database: Database, part: PauseCause, clock: Clock, every_seconds: float = BEAT_SECONDS
+    ) -> None:
+        self._database = database
+        self._part = part
+        self._clock = clock
+        self._lease = timedelta(seconds=every_seconds) + _PATIENCE
+        self._was_down = True
+
+    def beat(self, at: datetime | None = None) -> None:
+        with self._database.write() as db:
+            now = self._mend_steps(db)
+            pauses.show_life(db, self._part, min(at or now, now), self._lease, self._was_down)
+        self._was_down = False
+
+    def miss(self) -> None:
+        """The part is known to be down, however soon it is back."""
+        self._was_down = True
+        with self._database.write() as db:
+            pauses.begin(db, self._part, self._clock())  # in case it has never been up
+
+    def _mend_steps(self, db: Connection) -> datetime:
+        """Returns the time. A jump ahead looks like downtime, but a clock that is set back needs work."""
+        latest = max([self._clock(), *pauses.last_seen(db).values()])
+        now = self._clock.follow() if isinstance(self._clock, ForwardClock) else self._clock()
+        if latest - now > _LARGEST_DRIFT:
+            log.warning("The system clock was set back by %s. No player loses time by that.", latest - now)
+            bring_back_to(db, now)
+        return now
+
+
+def retire(database: Database, part: PauseCause, now: datetime) -> None:
+    """A part that is no longer set up must not stop the clocks for ever."""
+    with database.write() as db:
+        pauses.end(db, part, now)
+
+
+def trusted_time(db: Connection, now: datetime) -> datetime:
+    """A time that has surely come. Just after a long silence, the system clock may only have jumped."""
+    silences = (
+        pause for pause in pauses.outages(db, now - _STEADY_AFTER, now) if pause.cause != PauseCause.RELAY
+    )
+    return min([now, *(pause.start for pause in silences)])
+
+
+_games, _pauses, _outbox = GAMES, PAUSES, OUTBOX
+# Each of these is never rightly in the future, or does no harm if it comes early.
+_STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
+    (_games, ("updated_at",), _games.c.status == Status.RUNNING),
+    (_pauses, ("started_at", "counts_from", "ended_at"), _pauses.c.cause != PauseCause.VACATION),
+    (_outbox, ("queued_at", "due_at", "left_at"), sa.true()),
+    (INBOX, ("arrived_at",), sa.true()),
+    (JOBS, ("due_at",), sa.true()),
+    (INVITATIONS, ("created_at",), sa.true()),
+    (SEEKS, ("created_at",), sa.true()),
+    (REQUESTS, ("created_at",), sa.true()),
+    (ADDRESSES, ("used_at",), sa.true()),
+    (TALLIES, ("used_at",), sa.true()),
+]
+
+
+def bring_back_to(db: sa.Connection, now: datetime) -> None:
+    """Move every stamp that lies in the future to the present. Where that errs, it gives players time."""
+    for table, names, which in _STAMPS:
+        for name in names:
+            db.execute(table.update().where(which, table.c[name] > now).values({name: now}))
+    db.execute(
+        _outbox.update()
+        .where(_outbox.c.give_up_at > now + GIVE_UP_AFTER)
+        .values(give_up_at=now + GIVE_UP_AFTER)
+    )
+    # The clock may be wrong now and not before, so such a vacation counts in both places.
+    is_ahead = (_pauses.c.cause == PauseCause.VACATION) & (_pauses.c.started_at > now)
+    for row in db.execute(_pauses.select().where(is_ahead)).all():
+        span = {"started_at": now, "counts_from": now, "ended_at": now + (row.ended_at - row.started_at)}
+        db.execute(_pauses.insert().values(cause=PauseCause.CLOCK_STEP, player_id=row.player_id, **span))

@@ -1,1 +1,0 @@
-"""The SQL for the archive: its lists, scores, openings and records."""

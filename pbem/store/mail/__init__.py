@@ -1,1 +1,0 @@
-"""The SQL for mail: the inbox, the outbox, keys and what is known of an address."""

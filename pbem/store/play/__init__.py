@@ -1,1 +1,0 @@
-"""The SQL for play: games, players, invitations, pauses, ratings and jobs."""

@@ -1,0 +1,55 @@
+"""Games against the bot."""
+
+from pbem.features.bot import player
+from tests.support.club import kinds
+from tests.support.mailapp import ADA, reply, write
+from tests.support.setup import SETUP
+
+
+def bots_answer(club):
+    assert club.bot.run_next()
+    (mail,) = club.run()
+    return mail
+
+
+def test_a_game_starts_at_once_and_is_played_to_its_end_unrated(club):
+    (mail,) = club.command(ADA, "challenge bot evoq black")
+    assert (mail.kind, "bot (White, level 2)" in mail.text) == ("receipt", True)
+    while mail.kind == "receipt" and (mail := bots_answer(club)).kind == "turn":
+        (mail,) = club.reply(mail, str(next(club.game().position.legal_turns())))
+    assert (club.game().result, club.rows("ratings"), club.bot.run_next()) == ("1-0", [], False)
+    assert b'[WhiteType "program"]' in mail.record()
+
+
+def test_mail_is_handled_while_the_bot_thinks_and_can_make_its_thought_moot(club):
+    (mail,) = club.reply(club.command(ADA, "challenge bot evoq white level 1")[0], "C@e3")
+
+    def think(problem):
+        assert "bot let Ada take back C@e3." in club.reply(mail, "undo")[0].text
+        return problem.run()
+
+    assert player.runner(club.database, SETUP, club.clock, think=think).run_next()
+    assert (club.turns(), club.run()) == ([], [])
+
+
+def test_the_bot_declines_a_draw_and_meets_conditional_lines(club):
+    (mail,) = club.command(ADA, "challenge bot evoq white")
+    (mail,) = club.reply(mail, "C@e3\ndraw\nif C@e7 then Ud1-d3")
+    assert "declines the draw" in mail.text
+    assert player.runner(club.database, SETUP, club.clock, think=lambda _: "C@e7").run_next()
+    assert (kinds(club.run()), len(club.turns())) == (["receipt"], 3)
+    assert bots_answer(club).kind == "turn"
+
+
+def test_the_limits(club):
+    for text in ("challenge bot evoq level 4", "challenge bo@example.net evoq level 1", "seek evoq level 1"):
+        assert kinds(club.deliver(write(ADA, text))) == ["refused"]
+    mails = club.command(ADA, "\n".join(f"challenge bot evoq clock {days}d+0d/20d" for days in range(1, 11)))
+    assert "10 games against the bot" in club.reply(mails[0], "challenge bot vocare")[0].text
+
+
+def test_a_real_server_thinks_in_a_subprocess(launch, relay):
+    server = launch("pbem", "serve", PBEM_RELAY=relay.url)
+    server.send(write(ADA, "challenge bot evoq black level 1"))
+    server.send(reply(relay.take(1)[0], "yes"))
+    assert kinds(relay.take(2)) == ["receipt", "turn"]

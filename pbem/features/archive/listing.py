@@ -6,12 +6,11 @@ A page begins beside a given game and not at an offset, so its cost does not dep
 
 from array import array
 from calendar import monthrange
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -44,7 +43,7 @@ _CATEGORIES: dict[str, list[Any]] = {
     "status": list(Status),
     "result": list(RESULTS),
 }
-_UNKNOWN_DAY, _LAST_DAY = UNKNOWN_DATE.toordinal(), date.max.toordinal()
+_UNKNOWN_DAY = UNKNOWN_DATE.toordinal()
 _COUNT = sa.select(sa.func.count()).select_from(listings)
 _DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("beside")).correlate(None)
 _STORED = STORED_GAMES.where(GAMES.c.id.in_(sa.bindparam("numbers")))
@@ -67,8 +66,7 @@ SUMMARIES = (
 )
 
 _Values = dict[str, Any]  # the parameters of a query
-_Given = frozenset[str]  # their names, which decide its SQL
-_cached = lru_cache(maxsize=512)  # building a statement costs more than running it
+_cached = lru_cache(maxsize=128)  # building a statement costs more than running it
 
 
 @dataclass(frozen=True)
@@ -176,80 +174,85 @@ def _find(db: sa.Connection, text: str, imported: bool | None) -> Named:
 # Filters as SQL
 
 
-def _values(chosen: Selection) -> _Values | None:
-    """Returns the query parameters for the filters that are in use, or None if no game can pass."""
-    wanted = chosen.wanted
+class _Shape(NamedTuple):
+    """The facts about a search that decide its SQL, and so its index. The rest are parameters."""
+
+    players: int = 0  # how many the filter stands for
+    opponents: int = 0
+    has_tournament: bool = False
+    has_category: bool = False
+    direction: Literal["older", "newer"] | None = None  # from the game that a page begins beside
+
+
+def _search(chosen: Selection) -> tuple[_Shape, _Values]:
+    """Returns the shape of a search, and the values of its parameters."""
+    wanted, whose = chosen.wanted, [named.players for named in chosen.named.values()]
     values = {name: getattr(wanted, name) for name in (*_CATEGORIES, "tournament")}
-    for role, named in zip(("player", "opponent"), chosen.named.values(), strict=False):
-        keys = [player_key(each) for each in named.players if wanted.imported in (None, not each.id)]
-        if not keys:
-            return None
-        values |= {f"{role}_{index}": key for index, key in enumerate(keys)}
-    if wanted.tournament and wanted.imported:
-        return None
-    if chosen.named or wanted.tournament:
-        # It is settled above. Naming it would let SQLite choose the index of categories, which is far longer.
-        values["imported"] = None
-    for side in Side if chosen.named else ():
-        if wanted.colour in (None, side):
-            values[f"as_{side.name}"] = True
-            values[f"result_as_{side.name}"] = wanted.outcome and OUTCOMES[wanted.outcome][side]
-    if wanted.since or wanted.until:
-        values["since"] = max((wanted.since or date.min).toordinal(), _UNKNOWN_DAY + 1)
-        values["until"] = (wanted.until or date.max).toordinal()
-    return {name: value for name, value in values.items() if value is not None}
+    has_category = not (whose or wanted.tournament) and any(values[name] is not None for name in _CATEGORIES)
+    # A name that fits nobody gets one key that nobody has.
+    player_keys, opponent_keys, *_ = [list(map(player_key, each)) or [""] for each in whose] + [[], []]
+    values |= {f"player_{index}": key for index, key in enumerate(player_keys)}
+    values |= {f"opponent_{index}": key for index, key in enumerate(opponent_keys)}
+    for side in Side if whose else ():
+        values[f"as_{side.name}"] = wanted.colour in (None, side)
+        values[f"result_as_{side.name}"] = wanted.outcome and OUTCOMES[wanted.outcome][side]
+    earliest = _UNKNOWN_DAY + 1 if wanted.since or wanted.until else _UNKNOWN_DAY
+    values["since"] = max((wanted.since or date.min).toordinal(), earliest)
+    values["until"] = (wanted.until or date.max).toordinal()
+    return _Shape(len(player_keys), len(opponent_keys), bool(wanted.tournament), has_category), values
 
 
-def _conditions(given: _Given) -> list[sa.ColumnElement[bool]]:
+def _conditions(shape: _Shape) -> list[sa.ColumnElement[bool]]:
     """Returns conditions on `listings` that together pick the games that pass, each game once.
 
     Each can be read in order from one index, so a search for a player has one for each colour.
     """
-    row = listings.c
-    shared = [row[name] == sa.bindparam(name) for name in (*_CATEGORIES, "tournament") if name in given]
-    shared += _bounds(given)
-    if "player_0" in given:
-        first, *second = (_plays(side, given) for side in Side if f"as_{side.name}" in given)
-        return [sa.and_(first, *shared), *(sa.and_(each, ~first, *shared) for each in second)]
-    if "tournament" not in given and not given.isdisjoint(_CATEGORIES):
-        # The index of categories is in order of days only once all its first columns are named.
-        free = [name for name in _CATEGORIES if name not in given]
-        shared += [row[name].in_([sa.literal(each) for each in _CATEGORIES[name]]) for name in free]
-    return [sa.and_(*shared)]
+    shared = _bounds(shape)
+    if shape.has_tournament:
+        shared.append(listings.c.tournament == sa.bindparam("tournament"))
+    if shape.has_category:
+        # Their index is in order of days only once all four are named, so a free one gets every value.
+        for name, possible in _CATEGORIES.items():
+            wanted = sa.bindparam(name, type_=listings.c[name].type)
+            shared.append(listings.c[name].in_([sa.func.coalesce(wanted, each) for each in possible]))
+    elif shape.players or shape.has_tournament:
+        shared += [_equal_if_given(listings.c[name], name) for name in _CATEGORIES]
+    if not shape.players:
+        return [sa.and_(*shared)]
+    as_white, as_black = (_plays(side, shape) for side in Side)
+    return [sa.and_(as_white, *shared), sa.and_(as_black, ~as_white, *shared)]
 
 
-def _bounds(given: _Given) -> Iterator[sa.ColumnElement[bool]]:
-    """Yields the conditions on dates and on the page. An index takes one at each end, so no end gets two."""
+def _bounds(shape: _Shape) -> list[sa.ColumnElement[bool]]:
+    """Returns the conditions on dates and on the page. An index can use one at each end, so each gets one."""
     row = listings.c
     place = sa.tuple_(row.day, row.game_id)
     beside = sa.tuple_(_DAY_OF.scalar_subquery(), sa.bindparam("beside", type_=sa.Integer))
-    if "newer" in given:
-        yield place > beside
-    else:
-        yield row.day >= sa.bindparam("since", _UNKNOWN_DAY)
-    if "older" in given:
-        yield place < beside
-    elif "until" in given:
-        yield row.day <= sa.bindparam("until")
-    if "until" in given:  # a partly known date passes only if all of its days do
-        yield row.last_day <= sa.bindparam("until")
+    return [
+        place > beside if shape.direction == "newer" else row.day >= sa.bindparam("since"),
+        place < beside if shape.direction == "older" else row.day <= sa.bindparam("until"),
+        row.last_day <= sa.bindparam("until"),  # a partly known date passes only if all of its days do
+    ]
 
 
-def _plays(side: Side, given: _Given) -> sa.ColumnElement[bool]:
+def _plays(side: Side, shape: _Shape) -> sa.ColumnElement[bool]:
     """Returns the condition that a wanted player has this side, with the wanted opponent and outcome."""
-
-    def keys_of(role: str) -> list[sa.BindParameter[str]]:
-        # One parameter with a list would have SQLAlchemy rewrite the SQL at every call.
-        return [sa.bindparam(name) for name in sorted(given) if name.startswith(role)]
-
     keys = listings.c.white_key, listings.c.black_key
     own, other = keys[side], keys[side.other]
-    condition: sa.ColumnElement[bool] = own.in_(keys_of("player"))
-    if "opponent_0" in given:
-        condition &= other.in_(keys_of("opponent")) & (other != own)
-    if (result := f"result_as_{side.name}") in given:
-        condition &= listings.c.result == sa.bindparam(result)
+    condition = sa.and_(
+        sa.bindparam(f"as_{side.name}", type_=sa.Boolean),
+        own.in_([sa.bindparam(f"player_{index}") for index in range(shape.players)]),
+        _equal_if_given(listings.c.result, f"result_as_{side.name}"),
+    )
+    if shape.opponents:
+        is_opponent = other.in_([sa.bindparam(f"opponent_{index}") for index in range(shape.opponents)])
+        condition &= is_opponent & (other != own)
     return condition
+
+
+def _equal_if_given(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
+    value = sa.bindparam(parameter, type_=column.type)
+    return sa.cast(value, column.type).is_(None) | (column == value)
 
 
 # Counts
@@ -261,19 +264,18 @@ def count(db: sa.Connection, chosen: Selection) -> int:
     A player's games, a tournament's and the running ones are counted in their index. Other searches can hold
     most of the archive, so they add up `monthly_counts`, and count only the odd days at each end.
     """
-    if (values := _values(chosen)) is None:
-        return 0
-    if chosen.named or chosen.wanted.tournament or chosen.wanted.status == Status.RUNNING:
-        return _count_rows(db, values)
-    if "since" not in values:
-        return _count_months(db, values, *ALL_TIME)
+    shape, values = _search(chosen)
     since, until = values["since"], values["until"]
+    if shape.players or shape.has_tournament or chosen.wanted.status == Status.RUNNING:
+        return _count_rows(db, shape, values)
+    if since == _UNKNOWN_DAY:
+        return _count_months(db, values, *ALL_TIME)
     start = month_around(since - 1)[1] + 1
-    end = month_around(until + 1)[0] - 1 if until < _LAST_DAY else until
+    end = month_around(until + 1)[0] - 1 if until < date.max.toordinal() else until
     if start > end:
-        return _count_rows(db, values)
+        return _count_rows(db, shape, values)
     odd_days = [{"since": since, "until": start - 1}, {"since": end + 1, "until": until}]
-    odd = sum(_count_rows(db, values | days) for days in odd_days if days["since"] <= days["until"])
+    odd = sum(_count_rows(db, shape, values | days) for days in odd_days if days["since"] <= days["until"])
     return odd + _count_months(db, values | {"since": start, "until": end}, start, end)
 
 
@@ -284,30 +286,32 @@ def count_of_namesakes(db: sa.Connection, chosen: Selection) -> int:
     return 0
 
 
-def _count_rows(db: sa.Connection, values: _Values) -> int:
-    return sum(db.scalars(_rows_query(frozenset(values)), values).all())
+def _count_rows(db: sa.Connection, shape: _Shape, values: _Values) -> int:
+    return sum(db.scalars(_rows_query(shape), values).all())
 
 
 @_cached
-def _rows_query(given: _Given) -> sa.Executable:
-    return sa.union_all(*(_COUNT.where(each) for each in _conditions(given)))
+def _rows_query(shape: _Shape) -> sa.Executable:
+    return sa.union_all(*(_COUNT.where(each) for each in _conditions(shape)))
 
 
 def _count_months(db: sa.Connection, values: _Values, first_day: int, last_day: int) -> int:
     """Counts the games that pass in some whole months. Running ones are not in `monthly_counts`."""
-    query, months = _months_query(frozenset(values)), {"first_day": first_day, "last_day": last_day}
-    return sum(db.scalars(query, {"status": Status.RUNNING} | values | months).all())
+    months = {"first_day": first_day, "last_day": last_day, "status": values["status"] or Status.RUNNING}
+    return sum(db.scalars(_months_query(any_status=not values["status"]), values | months).all())
 
 
 @_cached
-def _months_query(given: _Given) -> sa.Executable:
+def _months_query(any_status: bool) -> sa.Executable:
     row = monthly_counts.c
     ended = sa.select(sa.func.coalesce(sa.func.sum(row.games), 0)).where(
         row.first_day.between(sa.bindparam("first_day"), sa.bindparam("last_day")),
         row.last_day <= sa.bindparam("last_day"),
-        *(row[name] == sa.bindparam(name) for name in _CATEGORIES if name in given),
+        *(_equal_if_given(row[name], name) for name in _CATEGORIES if name != "status"),
     )
-    return ended if "status" in given else ended.union_all(_COUNT.where(*_conditions(given | {"status"})))
+    if any_status:
+        return ended.union_all(_COUNT.where(*_conditions(_Shape(has_category=True))))
+    return ended.where(row.status == sa.bindparam("status"))
 
 
 # Lists
@@ -320,32 +324,31 @@ def page(
 
     With `beside`, they are the ones just older than the game with that number, or just `newer`.
     """
-    if (values := _values(chosen)) is None:
-        return []
+    shape, values = _search(chosen)
     if beside is not None and not _is_beyond_dates(db, beside, values, newer):
-        values |= {"beside": beside, "newer" if newer else "older": True}
-    rows = db.execute(_page_query(frozenset(values), newer), values | {"limit": limit}).all()
+        shape = shape._replace(direction="newer" if newer else "older")
+    rows = db.execute(_page_query(shape, newer), values | {"beside": beside, "limit": limit}).all()
     return list(map(GameSummary._make, reversed(rows) if newer else rows))
 
 
 def _is_beyond_dates(db: sa.Connection, number: int, values: _Values, newer: bool) -> bool:
     """Returns whether the filter's dates already leave only games older than this one, or `newer`."""
-    if "since" not in values or (day := db.scalar(_DAY_OF, {"beside": number})) is None:
+    if values["since"] == _UNKNOWN_DAY or (day := db.scalar(_DAY_OF, {"beside": number})) is None:
         return False
     return bool(day < values["since"] if newer else day > values["until"])
 
 
 @_cached
-def _page_query(given: _Given, rising: bool) -> sa.Executable:
+def _page_query(shape: _Shape, rising: bool) -> sa.Executable:
     def first_of(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
         place = query.selected_columns.day, query.selected_columns.game_id
         order = [each.asc() if rising else each.desc() for each in place]
         return query.order_by(*order).limit(sa.bindparam("limit", type_=sa.Integer))
 
-    if given.isdisjoint({"player_0", *_CATEGORIES}):
-        return first_of(SUMMARIES.where(*_conditions(given)))
+    if not (shape.players or shape.has_category):
+        return first_of(SUMMARIES.where(*_conditions(shape)))
     # Several parts of an index are read, so the page is chosen there before any whole row is fetched.
-    places = [first_of(sa.select(*listings.c["day", "game_id"]).where(each)) for each in _conditions(given)]
+    places = [first_of(sa.select(*listings.c["day", "game_id"]).where(each)) for each in _conditions(shape)]
     merged = sa.union_all(*(each.subquery().select() for each in places)).subquery()
     nearest = first_of(merged.select()).subquery()
     its_row = (listings.c.day == nearest.c.day) & (listings.c.game_id == nearest.c.game_id)
@@ -382,24 +385,22 @@ def stored_games(db: sa.Connection, numbers: list[int]) -> list[StoredGame]:
 
 def numbers(db: sa.Connection, wanted: Filter) -> "array[int]":
     """Returns the numbers of all the games that pass, lowest first. They take four bytes each."""
-    if (values := _values(resolve(db, wanted))) is None:
-        return array("i")
-    query = _numbers_query(frozenset(values)).order_by("game_id")
+    shape, values = _search(resolve(db, wanted))
+    query = _numbers_query(shape).order_by("game_id")
     return array("i", db.scalars(query, values, execution_options={"yield_per": 1000}))
 
 
 def version(db: sa.Connection, wanted: Filter) -> str:
     """Returns a hash of the games that pass, for an ETag. A new game, revision or name changes it."""
-    digest = sha256()
-    if (values := _values(resolve(db, wanted))) is not None:
-        totals = sa.select(sa.func.count(), sa.func.sum(GAMES.c.id), sa.func.sum(GAMES.c.revision))
-        totals = totals.where(GAMES.c.id.in_(_numbers_query(frozenset(values))))
-        digest.update(repr(tuple(db.execute(totals, values).one())).encode())
+    shape, values = _search(resolve(db, wanted))
+    totals = sa.select(sa.func.count(), sa.func.sum(GAMES.c.id), sa.func.sum(GAMES.c.revision))
+    totals = totals.where(GAMES.c.id.in_(_numbers_query(shape)))
+    digest = sha256(repr(tuple(db.execute(totals, values).one())).encode())
     all_names = sa.select(PLAYERS.c.name).order_by(PLAYERS.c.id)
     for name in db.scalars(all_names, execution_options={"yield_per": 1000}):
         digest.update(f"{name}\n".encode())
     return digest.hexdigest()
 
 
-def _numbers_query(given: _Given) -> sa.CompoundSelect[Any]:
-    return sa.union_all(*(sa.select(listings.c.game_id).where(each) for each in _conditions(given)))
+def _numbers_query(shape: _Shape) -> sa.CompoundSelect[Any]:
+    return sa.union_all(*(sa.select(listings.c.game_id).where(each) for each in _conditions(shape)))

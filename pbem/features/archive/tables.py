@@ -24,7 +24,7 @@ def _derived(name: str, keys: dict[str, Any], counters: str = "", *more: sa.sche
 
 
 # The filters, besides the players, that a player's index holds, so that counting needs no other read.
-_FILTERED = ("last_day", "variant", "status", "result", "tournament")
+_FILTERED = ("last_day", "imported", "variant", "status", "result", "tournament")
 
 # A row for each game, with all that a list filters on or shows. Days are ordinals.
 listings = _derived(

@@ -13,7 +13,7 @@ down_revision = "0010"
 
 _ALL_TIME = (0, 0)
 _CATEGORIES = ("imported", "variant", "status", "result")
-_FILTERED = ("last_day", "variant", "status", "result", "tournament")
+_FILTERED = ("last_day", *_CATEGORIES, "tournament")
 _GAMES = sa.text(
     "SELECT id AS game_id, started_at, partial_date, variant, status, result, tournament_id AS tournament, "
     "CASE WHEN status <> 'running' THEN ply END AS ply, white_id, black_id, "

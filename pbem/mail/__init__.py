@@ -1,1 +1,1 @@
-"""Mail in and mail out: `receive`, `parse`, `commands`, the `pipeline` that joins them, and `send`."""
+"""Mail: receiving, parsing, understanding and answering it, the core's verbs, and sending."""

@@ -11,6 +11,8 @@ from pbem.play.queues import keys
 
 
 class Blame(Enum):
+    """Whose fault it is that a mail was refused."""
+
     RECIPIENT = "recipient"  # an unknown, disabled or full mailbox, or a domain that takes no mail
     SIZE = "size"
     THIS_MAIL = "this mail"  # put off or unclear; other mail may still get through
@@ -18,6 +20,7 @@ class Blame(Enum):
 
     @property
     def is_final(self) -> bool:
+        """Whether sending the mail again could not help."""
         return self in (Blame.RECIPIENT, Blame.SIZE)
 
 
@@ -69,7 +72,7 @@ _CONCERNS_ALL_MAIL = _any_of(
 
 
 def blame_for(refusal: str) -> Blame:
-    """Judge a refusal such as `550 5.1.1 User unknown`. One with no code in it counts as a 5xx."""
+    """Returns whom a refusal such as `550 5.1.1 User unknown` blames. With no code, it counts as a 5xx."""
     text = _ADDRESS.sub("address", " ".join(refusal[:_LONGEST_READ].split()))
     statuses = _STATUS.findall(text)
     is_temporary = any(code.startswith("4") for code in [*_REPLY_CODE.findall(text)[:1], *statuses])
@@ -87,11 +90,11 @@ def blame_for(refusal: str) -> Blame:
 
 
 def tidied(words: str, password: str = "") -> str:
-    """A server's words as one printable line, without the password if it has repeated that."""
+    """Returns a server's reply as one printable line, without the password if it has repeated that."""
     words = words.replace(password, "PASSWORD") if password else words
     return " ".join("".join(letter if letter.isprintable() else " " for letter in words).split())
 
 
 def masked(words: str) -> str:
-    """A server's words without addresses and keys, for the log."""
+    """Returns a server's reply without addresses and keys, for the log."""
     return keys.masked(_ADDRESS.sub("ADDRESS", words))

@@ -1,4 +1,4 @@
-"""Where a key travels in our mail, and how it is found in a reply."""
+"""Puts a key into our mail's headers, and finds it again in a reply."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _MOST_CANDIDATES = 50
 
 
 def plus_address(settings: Settings, suffix: str) -> str:
-    """Our address with a key or token in it, where the provider delivers such addresses."""
+    """Returns our address with a key or a token after a plus, or bare if the provider lacks that."""
     return settings.address.replace("@", f"+{suffix}@") if settings.plus_addressing else settings.address
 
 
@@ -32,12 +32,12 @@ def message_id(own_address: str, secret: str) -> str:
 
 
 def without_key_lines(lines: list[str]) -> list[str]:
-    """The composer's mail has a reference line outside any quote. Its letters could be taken for tiles."""
+    """Drops the lines that only give a key, whose letters could be taken for tiles."""
     return [line for line in lines if not _KEY_LINE.fullmatch(line)]
 
 
 def likeliest(recipients: list[str], raw: bytes) -> str:
-    """What looks like a mail's key at a glance, or an empty string. It only orders the inbox."""
+    """Returns what looks like a mail's key in its envelope or headers, or "". It only orders the inbox."""
     found: list[str] = keys.PATTERN.findall(" ".join(recipients))
     if len(found) != 1:
         headers = Headers(raw)
@@ -50,22 +50,25 @@ def likeliest(recipients: list[str], raw: bytes) -> str:
 
 
 def in_raw(db: Connection, raw: bytes) -> Key | None:
-    """The first key in a mail on which a closer look has crashed."""
+    """Returns the first known key in a mail's bytes. It is for a mail that could not be parsed."""
     return next(iter(_known(db, keys.PATTERN.findall(re.sub(rb"=\r?\n", b"", raw).decode("latin-1")))), None)
 
 
 def answers_our_mail(mail: Incoming) -> bool:
+    """Whether a mail's In-Reply-To is a Message-ID of ours."""
     return bool(keys.PATTERN.search(mail.headers["in-reply-to"]))
 
 
 class Found(NamedTuple):
+    """The outcome of looking for a mail's key."""
+
     key: Key | None
     is_sure: bool = True  # it is that of the very mail that was answered
     has_lost_key: bool = False  # the mail holds a key that we do not know, as after a restore
 
 
 def find(db: Connection, mail: Incoming) -> Found:
-    """The envelope is asked first, then In-Reply-To, then the reference line and References."""
+    """Finds a mail's key: in the envelope, else In-Reply-To, else the reference line and References."""
     addressed, answered = (
         _candidates(" ".join(mail.stored.recipients)),
         _candidates(mail.headers["in-reply-to"]),
@@ -84,12 +87,13 @@ def find(db: Connection, mail: Incoming) -> Found:
 
 
 def games_for_subject(running: list[StoredGame], subject: str) -> list[StoredGame]:
-    """Those of a player's games that a mail without a game's key may be for."""
+    """Returns the game whose number a subject gives, or all the games if it gives none."""
     numbered = re.search(GAME_NUMBER, subject, re.IGNORECASE)
     return [game for game in running if not numbered or game.id == int(numbered[1])]
 
 
 def counts_for(db: Connection, key: Key, address: str) -> bool:
+    """Whether a key may be used from an address: the one it was sent to, or another of that player's."""
     if mailbox_of(address) == mailbox_of(key.address):
         return True
     sender = players.by_address(db, address)
@@ -97,6 +101,7 @@ def counts_for(db: Connection, key: Key, address: str) -> bool:
 
 
 def _in_thread(db: Connection, mail: Incoming, quoted: list[Key], referenced: list[Key]) -> Key | None:
+    """Picks the likeliest key among those in a mail's text and in its References."""
     if referenced and referenced[0].scope.game_id:
         thread = (referenced[0].scope.game_id, referenced[0].player_id)
         same_thread = (key for key in quoted if (key.scope.game_id, key.player_id) == thread)

@@ -18,18 +18,20 @@ _TIMEOUT_SECONDS = 30
 
 
 class OAuthError(OSError):
-    """No token can be had. To IMAP and SMTP it is one more `OSError`: a way of failing to connect."""
+    """No access token can be had. It is an `OSError`, so IMAP and SMTP treat it as a failure to connect."""
 
 
 class OAuth:
+    """Signs in to Microsoft, and renews the access token from the stored login."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
 
     def log_in(self, show: Callable[[str], object]) -> str:
-        """Have a person sign in, in a browser anywhere (RFC 8628). Replaces any earlier login.
+        """Has a person sign in with a browser anywhere (RFC 8628), and returns the account's name.
 
-        `show` gets the instructions. Returns the name of the account.
+        `show` is called with the instructions. The login replaces any earlier one.
         """
         with self._application(stored_cache=None) as application:
             flow = _checked(application.initiate_device_flow(_SCOPES), "user_code")
@@ -40,7 +42,7 @@ class OAuth:
             return str(accounts[0]["username"])
 
     def access_token(self) -> str:
-        """The cached token, or a fresh one if that is about to expire."""
+        """Returns the cached access token, or a fresh one if that is about to expire."""
         with self._database.read() as db:
             stored_cache = server.get(db, _TOKEN_CACHE)
         if stored_cache is None:
@@ -54,7 +56,7 @@ class OAuth:
 
     @contextmanager
     def _application(self, stored_cache: str | None) -> Iterator[Any]:
-        """Stores the cache afterwards, if all went well and it has changed."""
+        """Opens an msal client on a token cache, and stores the cache afterwards if it has changed."""
         cache = msal.SerializableTokenCache()
         cache.deserialize(stored_cache)
         try:
@@ -77,11 +79,12 @@ class OAuth:
 
 
 def token_source(database: Database, settings: Settings) -> Callable[[], str] | None:
-    """What gives the relay and the mailbox their access tokens, if OAuth is set up."""
+    """Returns a function that gives an access token, or None if OAuth is not set up."""
     return OAuth(database, settings).access_token if settings.oauth_client_id else None
 
 
 def _checked(answer: dict[str, Any], wanted: str, advice: str = "") -> dict[str, Any]:
+    """Returns the sign-in service's answer if it has the wanted field, and otherwise raises its error."""
     if wanted not in answer:
         words = " ".join(str(answer.get("error_description") or answer.get("error")).split())
         raise OAuthError(f"The sign-in service answered: {words.rstrip('.')}.{advice}")

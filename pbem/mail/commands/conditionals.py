@@ -29,6 +29,7 @@ _MOST_WORDS_A_TURN = 16
 
 
 def _gather_if(paragraph: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
+    """Joins the wrapped lines of an `if`, and returns its arguments and how many lines they take."""
     lines = (" ".join(fold(line).split()).strip('*_`"“”') for line in paragraph)
     text, used = next(lines), 1
     for above, line in pairwise(chain([text], lines)):
@@ -57,7 +58,7 @@ def _goes_on(text: str, above: str, line: str, lacks_then: bool) -> bool:
 
 
 def _turns_of(text: str) -> tuple[list[str], bool]:
-    """The turns of `A then B if C then D`, and whether the words between them are in order."""
+    """Splits `A then B if C then D` into its turns, and says whether the words between are in order."""
     parts = _KEYWORD.split(text)
     typed = [split_number(part.strip(" ,;:.!"))[2] for part in parts[::2]]
     keywords = [word.lower() for word in parts[1::2]]
@@ -91,7 +92,7 @@ def _read_if(text: str) -> str | None:
 
 
 def _lines_in(text: str, position: Position) -> list[list[str]]:
-    """The typed turns of each line in the arguments of an `if`."""
+    """Splits the arguments of an `if` into conditional lines, each a list of turns as they were typed."""
     lines: list[list[str]] = []
     for piece in text.split(_PERHAPS_NEW_LINE):
         typed = _turns_of(piece)[0]
@@ -134,7 +135,7 @@ def _read_preview(text: str) -> str | None:
 
 
 def _turns_to_preview(text: str, position: Position) -> list[str]:
-    """The arguments of a `preview`, as turns in their written form."""
+    """Plays through the arguments of a `preview`, and returns the turns in their written form."""
     words, rules = _words(text), notation.GAMES[position.variant]
     shown: list[str] = []
     while words:

@@ -22,6 +22,8 @@ _ONLY_THE_BOT = msg('Only the bot has a level, as in "challenge {bot} evoq level
 
 
 class Challenge(NamedTuple):
+    """The arguments of `challenge`."""
+
     who: str  # a name or an address
     terms: Terms
 
@@ -30,7 +32,7 @@ class Challenge(NamedTuple):
 
 
 class WantedGame(NamedTuple):
-    """What a seek asks for."""
+    """The arguments of `seek`."""
 
     terms: Terms
     opponent: str | None  # the one seeker who will do
@@ -55,6 +57,7 @@ def _read_challenge(text: str) -> Challenge | None:
 
 
 def _continues(arguments: str, line: str) -> bool:
+    """Whether a line is the wrapped rest of a challenge."""
     words = arguments.lower().split()
     if len(words) < 2:
         return not words or "@" in arguments or is_game(line.split()[0])

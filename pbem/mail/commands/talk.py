@@ -18,6 +18,7 @@ _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2,
 
 
 def _gather(lines: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
+    """Returns the rest of a `say`'s paragraph and its length in lines. Refuses one that gives a plan away."""
     paragraph = list(lines)
     below = paragraph[1:]
     for line in below:
@@ -33,7 +34,7 @@ def _gather(lines: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
 
 
 def _tells_a_plan(line: str) -> bool:
-    """Whether it starts as `if` or `preview` and a turn."""
+    """Whether a line starts with `if` or `preview` and a turn."""
     first, *words = line.strip('*_`"“”').lower().split() or [""]
     starts = (" ".join(words[:count]).rstrip(",.") for count in range(1, 6))
     return first.rstrip(":") in ("if", "preview") and any(
@@ -52,7 +53,10 @@ def _read(text: str) -> str:
 
 
 def fit_to_pass_on(text: str) -> list[str]:
-    """The pieces between any addresses, with keys masked, as a signature may have been swept in."""
+    """Masks the keys in a player's words, and splits them at each address, which is left out.
+
+    A signature may have been swept in with the words.
+    """
     return _ADDRESS.split(masked(" ".join(text.split())))
 
 

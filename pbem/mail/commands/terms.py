@@ -27,6 +27,7 @@ def is_game(word: str) -> bool:
 
 
 def read_terms(words: list[str], example: Message) -> Terms:
+    """Parses a game's name and its options. `example` is added to the error for an unknown game."""
     words = list(map(fold, words))
     try:
         terms = Terms(notation.find_game(words[0].rstrip(",")).name)
@@ -40,7 +41,7 @@ def read_terms(words: list[str], example: Message) -> Terms:
 
 
 def go_on(words: list[str], line: str) -> bool:
-    """Whether a line is the wrapped rest of the options."""
+    """Whether a line is the wrapped rest of the options in `words`."""
     if "from" in words:
         return not words[-1].isdigit()  # a position ends with its move number
     return words[-1] in _WITH_A_VALUE or bool(_OPTIONS_LINE.fullmatch(line))

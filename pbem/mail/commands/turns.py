@@ -17,7 +17,7 @@ from pbem.play.games.typed_turns import split_number
 
 
 def likeness(text: str, games: Iterable[notation.Game] = notation.GAMES.values()) -> Likeness:
-    """How much a text looks like a turn of any of the games."""
+    """Returns how much a text looks like a turn, in whichever of the games it looks most like one."""
     found = {game.likeness(split_number(text)[2]) for game in games}
     order = (Likeness.TURN, Likeness.PART, Likeness.MISTYPED, Likeness.SCRAP, Likeness.PROSE)
     return next(each for each in order if each in found)

@@ -111,6 +111,7 @@ def _fingerprint(value: object) -> str:
 
 
 def _zone_of(mail: Incoming) -> str | None:
+    """Returns the time zone that a mail's Date header shows, if it shows one."""
     try:
         offset = parsedate_to_datetime(mail.headers["date"][:100]).utcoffset()
     except (ValueError, OverflowError):
@@ -119,6 +120,7 @@ def _zone_of(mail: Incoming) -> str | None:
 
 
 def _last_answer(count: int, has_command: bool) -> Message:
+    """Returns the warning that the next such mail will get no answer."""
     if has_command:
         return msg(
             "That makes {count} mails in a row with the same commands, so the next is answered only if it "

@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def without_their_words(refusal: Refusal, mail: Incoming, verbs: Iterable[str]) -> Refusal:
-    """The same refusal, with dots for each value that has a word of the mail in it."""
+    """Returns a refusal with dots in place of each value that has a word from the mail in it."""
     ours, theirs = {*verbs, *notation.GAMES, BOT_NAME}, f"{mail.headers.subject}\n{mail.text}".casefold()
 
     def cleaned(value: Value) -> Value:

@@ -14,7 +14,7 @@ _MOST_TURNS = 100
 
 
 def quoted(db: Connection, game: StoredGame, text: str) -> list[str]:
-    """The turns with which the quote's list goes on from the game as it stands, as far as they are legal."""
+    """Returns the legal turns that a quoted mail lists beyond the game's last stored one, after a restore."""
     if not game.is_running or server.get(db, server.LAST_RESTORE) is None:
         return []
     played = games.turns_of(db, game)
@@ -34,7 +34,7 @@ def quoted(db: Connection, game: StoredGame, text: str) -> list[str]:
 
 
 def _lists(game: StoredGame, words: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each run of numbered turns, with the number of plies before it. This works in any language."""
+    """Yields each run of numbered turns in a text's words, with the number of plies before it."""
     first: int | None = None
     turns: list[str] = []
     for word in [*words, ""]:

@@ -17,12 +17,16 @@ _LONGEST_PASSED_ON = 20_000
 
 
 def is_recipient(mail: Incoming, settings: Settings) -> bool:
+    """Whether a mail was sent to `postmaster@`."""
     others = (each for each in mail.stored.recipients if not is_same_mailbox(each, settings.address))
     return any(each.lower().partition("@")[0] == "postmaster" for each in others)
 
 
 def pass_on(db: Connection, mail: Incoming, settings: Settings, now: datetime) -> bool:
-    """False unless it is the postmaster's, and neither spam, a loop, nor past the day's limit."""
+    """Forwards a mail for the postmaster to the contact, and returns whether it did.
+
+    Spam, loops and mail past the day's limit are not forwarded.
+    """
     if settings.contact is None or not is_recipient(mail, settings):
         return False
     if mail.spam_sign == "flagged as spam" or _is_loop(mail, settings):
@@ -34,7 +38,7 @@ def pass_on(db: Connection, mail: Incoming, settings: Settings, now: datetime) -
 
 
 def _is_loop(mail: Incoming, settings: Settings) -> bool:
-    """Mail of ours, a bounce that quotes what we passed on, or the contact's auto-responder."""
+    """Whether a mail is our own, a bounce of one that we forwarded, or the contact's automatic reply."""
     author = mail.address or ""
     return (
         is_same_mailbox(author, settings.address)
@@ -44,7 +48,7 @@ def _is_loop(mail: Incoming, settings: Settings) -> bool:
 
 
 def _quoted(mail: Incoming) -> ForTheContact:
-    """Only the text: a stranger's attachments and markup must not go out under our signature."""
+    """Returns a mail's text, quoted for the contact. Its attachments and markup must not go out as ours."""
     try:
         text = body.text_of(mail.stored.raw)
     except BadInput as refusal:

@@ -275,6 +275,7 @@ def _shown(lines: list[str]) -> list[str]:
 
 
 def _may_have_waited(db: Connection, key: Key, board: ShownBoard) -> bool:
+    """Whether a game may have waited for a key's owner to move when its mail was sent."""
     game = games.get(db, board.game_id)
     return (
         game is None
@@ -284,6 +285,7 @@ def _may_have_waited(db: Connection, key: Key, board: ShownBoard) -> bool:
 
 
 def _asked(scope: Scope, game: StoredGame | None, side: Side | None) -> Asked:
+    """Returns the question that the answered mail put and that still stands."""
     if scope.request_id:
         return Asked.REQUEST
     if scope.invitation_id and game is None:

@@ -1,4 +1,4 @@
-"""The response to a mail: act on it, ask about it, refuse it, or only answer."""
+"""Responds to a person's mail: acts on it, asks about it, refuses it, or only answers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -128,6 +128,7 @@ class Response:
             self._work.act_on(following.summary(self._work, self._work.game.id).scope)
 
     def _carry_out(self, commands: Sequence[Command]) -> None:
+        """Runs commands, all or none, and closes or repeats any question that was open."""
         work, request = self._work, self._request
         with work.attempt():
             asking.run_all(work, self._repertoire, commands)
@@ -377,6 +378,7 @@ _CHECK_THE_BOARD = msg(
 
 
 def _picked(request: Request, answer: Command) -> list[StoredCommand]:
+    """Returns the reading of a request that a yes or a number picks."""
     count = len(request.readings)
     number = int(answer.arguments) if answer.arguments else 1 if count == 1 else 0
     if not 1 <= number <= count:
@@ -385,7 +387,7 @@ def _picked(request: Request, answer: Command) -> list[StoredCommand]:
 
 
 def _advice(read: ReadMail) -> Message:
-    """For a mail that asks nothing of the server."""
+    """Returns what to tell someone whose mail asks nothing of the server."""
     if read.meaning.concern is Concern.LEGALITY:
         return msg(
             "You seem to be thinking about a turn, so nothing was played. "

@@ -1,4 +1,4 @@
-"""Which game or invitation a mail's commands are for, if not the one that the answered mail showed."""
+"""Finds the game or invitation that a mail's commands are for, where the answered mail did not show it."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ from pbem.play.queues.keys import Scope, ShownBoard
 
 
 def acting(commands: Sequence[Command]) -> list[Command]:
-    """The commands that go to the mail's one game. Others that name a game only look at it."""
+    """Returns the commands that are for the mail's one game, without those that only look at a named one."""
     return [
         each for each in commands if each.verb.is_about_a_game and (each.verb.changes or each.game is None)
     ]
@@ -109,6 +109,7 @@ def _is_called_for(command: Command, shown: GameSummary) -> bool:
 
 
 def _only_question(waiting: list[Scope]) -> Scope:
+    """Returns the only invitation or offer that waits. Refuses if there is none, or more than one."""
     if not waiting:
         raise BadInput(msg("No invitation and no offer waits for an answer from this address."))
     if len(waiting) > 1:

@@ -32,12 +32,15 @@ class InboxWorker:
         self._crashed_on = 0  # the number of a mail
 
     def erase_old_mail(self) -> bool:
-        """False once none is left."""
+        """Erases one batch of mail that is past its time, and returns whether there was any."""
         with self._database.write() as db:
             return erasure.erase_old_mail(db, uptime.trusted_time(db, self._clock()))
 
     def handle_next(self) -> bool:
-        """Handle the oldest mail that is free; False if there is none. On `StoreError` it goes on waiting."""
+        """Handles the oldest mail that no other worker holds, and returns whether there was one.
+
+        On `StoreError` the mail goes on waiting.
+        """
         stored = None
         try:
             with self._database.queue_steps() as steps:
@@ -59,7 +62,7 @@ class InboxWorker:
         return True
 
     def _after_crash(self, stored: StoredMail, error: Exception) -> Outcome | None:
-        """Set the mail aside. Among many writers it may only have lost a race, and so gets a second try."""
+        """Sets aside a mail that crashed. On PostgreSQL it may have lost a race, so it is tried twice."""
         if not self._database.is_sqlite and self._crashed_on != stored.id:
             self._crashed_on = stored.id
             return None

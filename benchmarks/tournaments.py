@@ -21,8 +21,8 @@ from server import OWN, SPAWN, Sink, answer, pbem, quiet_turn, report, send, smt
 
 from pbem.clock import system_clock
 from pbem.db import Database
-from pbem.features.tournaments import entering, organising, pairings
-from pbem.features.tournaments.plans import read_plan
+from pbem.features.tournaments import actions, pairings
+from pbem.features.tournaments.syntax import read_plan
 from pbem.play.actions import moderation, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.games import games
@@ -42,12 +42,12 @@ def open_tournament(database: Database, kind: str, size: int) -> None:
     with database.write() as db:
         now = system_clock()
         work = UnitOfWork(db, SETUP, now, player=account(db, ORGANISER, "Olga", now))
-        made = organising.make(work, read_plan(f"{kind} evoq named The Open"))
+        made = actions.make(work, read_plan(f"{kind} evoq named The Open"))
         for at in range(size):
             player = account(db, f"entrant{at}@example.com", f"Entrant {at}", now)
-            entering.join(work := UnitOfWork(db, SETUP, now, player=player), made.id, player)
+            actions.join(work := UnitOfWork(db, SETUP, now, player=player), made.id, player)
             if made.is_ladder and at % 2:
-                entering.climb(work, made.id)
+                actions.climb(work, made.id)
 
 
 class Moves:

@@ -22,10 +22,10 @@ from pbem import languages
 from pbem.features.bot.actions import TurnSuggested
 from pbem.features.exercises.events import ExerciseShown
 from pbem.features.exercises.solving import Exercise, Verdict
-from pbem.features.tournaments.descriptions import Row, Standing
+from pbem.features.tournaments.descriptions import Standing, StandingRow
 from pbem.features.tournaments.events import TournamentEvent, WithStandings
 from pbem.features.tournaments.refusals import AboutTournament, Hindrance
-from pbem.features.tournaments.tournaments import Format, Tournament
+from pbem.features.tournaments.store import Format, Tournament
 from pbem.mail.parse.html_text import html_to_text
 from pbem.mail.send.contact import ForTheContact
 from pbem.play import events
@@ -129,7 +129,10 @@ def examples(hint, summary):
         Tournament: cups,
         list[tuple[Tournament, int]]: [[], [(cup, 2) for cup in cups]],
         list[Standing]: [
-            [Standing(group, [Row(1, "Ada", 1.5), Row(None, "Bo", 0, False)]) for group in (0, 1)]
+            [
+                Standing(group, [StandingRow(1, "Ada", 1.5), StandingRow(None, "Bo", 0, False)])
+                for group in (0, 1)
+            ]
         ],
         list[tuple[str, Hindrance, datetime | None]]: [
             [("Bo", why, summary.game.updated_at) for why in Hindrance],

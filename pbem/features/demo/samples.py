@@ -16,8 +16,8 @@ from notation.engine import search
 from notation.registry import STRATEGIES
 from pbem.db import Connection
 from pbem.features.archive import listing
-from pbem.features.tournaments import entering, organising
-from pbem.features.tournaments.tournaments import DEFAULT_AT_ONCE, Format, Tournament
+from pbem.features.tournaments import actions
+from pbem.features.tournaments.store import DEFAULT_AT_ONCE, Format, Tournament
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
 from pbem.play.actions import playing
@@ -79,12 +79,12 @@ def _add_tournaments(db: Connection, setup: Setup, now: datetime) -> None:
 
     cup = Tournament(name="Computer-made sample cup", format=Format.ROUND_ROBIN, terms=terms, at_once=1)
     ladder = replace(cup, name="Computer-made sample ladder", format=Format.LADDER, at_once=DEFAULT_AT_ONCE)
-    numbers = [organising.make(UnitOfWork(db, setup, now), each).id for each in (cup, ladder)]
+    numbers = [actions.make(UnitOfWork(db, setup, now), each).id for each in (cup, ladder)]
     for number, player in product(numbers, entrants):
-        act(entering.join, number, player)
-    act(organising.start, numbers[0])
+        act(actions.join, number, player)
+    act(actions.start, numbers[0])
     for player in entrants[2:]:
-        act(entering.climb, numbers[1], player=player)
+        act(actions.climb, numbers[1], player=player)
 
 
 def _name(level: int) -> str:

@@ -1,4 +1,4 @@
-"""`pbem tournament`: an organiser's commands, for the operator. They work while the server runs."""
+"""`pbem tournament`: the operator's commands for tournaments. They work while the server runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import click
 
 from pbem.cli.opening import working
-from pbem.features.tournaments import descriptions, entering, organising, plans, tournaments
-from pbem.features.tournaments.syntax import read_invited, read_words
+from pbem.features.tournaments import actions, descriptions, store
+from pbem.features.tournaments.syntax import read_invited, read_plan, read_words
 from pbem.play.accounts import accounts
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.queues.keys import masked
@@ -18,7 +18,7 @@ _number_argument = click.argument("number", type=_NUMBER)
 
 @contextmanager
 def _answering() -> Iterator[UnitOfWork]:
-    """Prints what an organiser would be told by mail, once it is done."""
+    """Opens a unit of work, and afterwards prints what an organiser would have been told by mail."""
 
     with working() as work:
         yield work
@@ -56,7 +56,7 @@ def new(words: tuple[str, ...]) -> None:
     """
 
     with working() as work:
-        made = organising.make(work, plans.read_plan(" ".join(words)))
+        made = actions.make(work, read_plan(" ".join(words)))
     click.echo(f'Tournament {made.id} is open: {made.name}. Players enter by sending "join {made.id}".')
 
 
@@ -65,7 +65,7 @@ def list_() -> None:
     """List those that are open or running."""
 
     with working() as work:
-        found = tournaments.with_status(work.db, tournaments.UNDER_WAY)
+        found = store.with_status(work.db, store.UNDER_WAY)
     for each, count in reversed(found):
         facts = [descriptions.kind(each), each.status, descriptions.entrants(each, count)]
         click.echo(f"{each.id}  {each.name}  ({', '.join(facts)})")
@@ -79,7 +79,7 @@ def standings(number: int) -> None:
     """Print the table."""
 
     with _answering() as work:
-        entering.show_standings(work, number)
+        actions.show_standings(work, number)
 
 
 @tournament.command()
@@ -89,7 +89,7 @@ def invite(number: int, who: tuple[str, ...]) -> None:
     """Invite players or addresses, as many as you like."""
 
     with _answering() as work:
-        organising.invite(work, number, read_invited(",".join(who)))
+        actions.invite(work, number, read_invited(",".join(who)))
 
 
 @tournament.command()
@@ -101,7 +101,7 @@ def join(number: int, who: tuple[str, ...]) -> None:
     with working() as work:
         found = [accounts.find(work.db, each) for each in who]
         for player in found:
-            entering.join(work, number, player)
+            actions.join(work, number, player)
     click.echo(f"Entered: {', '.join(player.name for player in found)}.")
 
 
@@ -112,7 +112,7 @@ def leave(number: int, who: str) -> None:
     """Withdraw a player, who loses their remaining games."""
 
     with working() as work:
-        entering.leave(work, number, player := accounts.find(work.db, who))
+        actions.leave(work, number, player := accounts.find(work.db, who))
     click.echo(f"Withdrawn: {player.name}.")
 
 
@@ -122,7 +122,7 @@ def start(number: int) -> None:
     """Start it with those who have joined."""
 
     with working() as work:
-        organising.start(work, number)
+        actions.start(work, number)
     click.echo(f"Tournament {number} has started.")
 
 
@@ -132,7 +132,7 @@ def cancel(number: int) -> None:
     """Call it off, with its running games."""
 
     with _answering() as work:
-        organising.cancel(work, number)
+        actions.cancel(work, number)
 
 
 @tournament.command(context_settings={"ignore_unknown_options": True})
@@ -142,7 +142,7 @@ def say(number: int, text: tuple[str, ...]) -> None:
     """Write to its players."""
 
     with _answering() as work:
-        organising.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
+        actions.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
 
 
 @tournament.command()
@@ -153,4 +153,4 @@ def score(number: int, game: int, result: str) -> None:
     """Decide one of its games, or correct its result."""
 
     with _answering() as work:
-        organising.score(work, number, game, result)
+        actions.score(work, number, game, result)

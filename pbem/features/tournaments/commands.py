@@ -1,18 +1,14 @@
-"""The commands for tournaments, which one is meant where a command gives no number, and replies to their
-mail.
-"""
+"""The mail commands for tournaments, and what a reply to a tournament's mail means."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 
 from notation.messages import msg, one_of, shortened
 from pbem.db import Connection
-from pbem.features.tournaments import entering, organising, plans, syntax, tournaments
-from pbem.features.tournaments import tournaments as stored
+from pbem.features.tournaments import actions, store, syntax
 from pbem.features.tournaments.refusals import WhichTournament
+from pbem.features.tournaments.store import TOPIC, UNDER_WAY, Format, Status, Tournament, number_in
 from pbem.features.tournaments.syntax import Order
-from pbem.features.tournaments.tournaments import TOPIC, UNDER_WAY, Format, Status, Tournament, number_in
 from pbem.mail.commands import Command, talk
 from pbem.mail.commands.general import NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE
@@ -30,9 +26,57 @@ from pbem.play.topics import Topic
 
 _LONGEST_SHOWN = 44  # of what was said
 
+LIST = Verb(
+    "tournaments",
+    msg("Lists the tournaments that are open or running."),
+    Needs.NOTHING,
+    Risk.NONE,
+    simply(actions.list_under_way),
+    traits=Trait.LABEL,
+)
+
+
+class Replies(TopicHandler):
+    """Interprets replies to a tournament's mail: an answer to its invitation, or thanks for its news."""
+
+    stays_in_answer = True
+
+    def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
+        if not key.scope.is_only_a_topic or key.scope.request_id:
+            return situation
+        number, kind = number_in(key.scope.topic), outbox.kind_of(db, key)
+        is_invited = (
+            kind == MailKind.INVITE
+            if kind
+            else number in _invitations(db, players.by_address(db, sender), sender)
+        )
+        return (
+            replace(situation, asked=Asked.INVITATION, offered=[[Command(JOIN, str(number))]])
+            if is_invited
+            else situation
+        )
+
+    def responder(
+        self, db: Connection, situation: Situation, meaning: Meaning, lines: list[str]
+    ) -> Responder | None:
+        wants_something = (
+            meaning.fault or meaning.readings or any(each.verb not in (YES, NO) for each in meaning.commands)
+        )
+        return None if wants_something or situation.asked is not Asked.NOTHING else _acknowledge
+
+    def answer_command(self, command: Command) -> Command:
+        return Command(JOIN if command.verb is ACCEPT else _DECLINE)
+
+    def open_invitations(self, work: UnitOfWork) -> list[Topic]:
+        return [Topic(TOPIC, number) for number in _invitations(work.db, work.known_player, work.address)]
+
 
 def _meant(work: UnitOfWork, verb: str, given: int | None, fitting: Callable[[], Iterable[int]]) -> int:
-    """The one that is given, that this mail has just dealt with, that was answered, or that alone fits."""
+    """Returns the number of the tournament that a command is for, or raises `Refusal` if that is unclear.
+
+    It is the one given, or else the one that this mail has just dealt with, the one whose mail was answered,
+    or the only one that fits.
+    """
     answered = number_in(work.scope.topic or (work.game.topic if work.game else None))
     for number in (given, number_in(work.answer.notice.topic), answered):
         if number is not None:
@@ -44,24 +88,24 @@ def _meant(work: UnitOfWork, verb: str, given: int | None, fitting: Callable[[],
 
 
 def _entered(work: UnitOfWork) -> list[Tournament]:
-    """By the player, newest first."""
-    return stored.entered_by(work.db, work.known_player) if work.known_player else []
+    """Returns the tournaments that the writer has joined and not left, newest first."""
+    return store.entered_by(work.db, work.known_player) if work.known_player else []
 
 
 def _under_way(among: Iterable[Tournament]) -> list[int]:
+    """Returns the numbers of the open and running tournaments among those given."""
     return [each.id for each in among if each.status in UNDER_WAY]
 
 
 def _join(work: UnitOfWork, given: int | None) -> str:
-
     def fitting() -> set[int]:
         entered = {each.id for each in _entered(work)}
-        public = {each.tournament.id for each in stored.joinable(work.db)}
-        return {*stored.inviting(work.db, work.address)} - entered or public - entered
+        public = {each.tournament.id for each in store.joinable(work.db)}
+        return {*store.inviting(work.db, work.address)} - entered or public - entered
 
     player = work.player  # first, as a new account takes a lock of its own
     number = _meant(work, "join", given, fitting)
-    entering.join(work, number, player)
+    actions.join(work, number, player)
     return f"join {number}"
 
 
@@ -69,76 +113,87 @@ def _leave(work: UnitOfWork, given: int | None) -> str:
     if given is None and work.game and not work.game.topic:  # they may mean to leave that game
         raise WhichTournament("leave", sorted(_under_way(_entered(work))))
     number = _meant(work, "leave", given, lambda: _under_way(_entered(work)))
-    entering.leave(work, number, work.player)
+    actions.leave(work, number, work.player)
     return f"leave {number}"
 
 
 def _climb(work: UnitOfWork, command: Command) -> str:
     given, name = command.value
     number = _meant(work, "climb", given, lambda: _under_way(e for e in _entered(work) if e.is_ladder))
-    entering.climb(work, number, name or None)
+    actions.climb(work, number, name or None)
     return f"climb {number} {name}".strip()
 
 
 def _standings(work: UnitOfWork, command: Command) -> str:
-
     def fitting() -> list[int]:
         entered = _entered(work)
-        organised = stored.organised_by(work.db, work.known_player) if work.known_player else []
+        organised = store.organised_by(work.db, work.known_player) if work.known_player else []
         return (
             _under_way([*entered, *organised])
-            or [each.tournament.id for each in stored.with_status(work.db, UNDER_WAY, most=10)]
+            or [each.tournament.id for each in store.with_status(work.db, UNDER_WAY, most=10)]
             or [each.id for each in entered[:1]]
-            or [each.tournament.id for each in stored.with_status(work.db, [Status.FINISHED], most=10)]
+            or [each.tournament.id for each in store.with_status(work.db, [Status.FINISHED], most=10)]
         )
 
     number = _meant(work, "standings", command.value.number, fitting)
-    entering.show_standings(work, number)
+    actions.show_standings(work, number)
     return f"standings {number}"
 
 
 def _decline(work: UnitOfWork, _: Command) -> str:
-    entering.decline(work, _meant(work, "decline", None, list))
+    actions.decline(work, _meant(work, "decline", None, list))
     return "decline"
 
 
 def _organise(work: UnitOfWork, command: Command) -> str:
+    """Carries out a `tournament` command, and returns it as the answer should repeat it."""
     order: Order = command.value
     # The confirmation may go to a stranger, to whom no text is echoed.
     is_proven = work.requester is not None and work.requester.has_key
     if order.action == "new":  # an earlier command of the same mail may have made the account
         may_echo = is_proven or (work.known_player is not None and not work.answer.notice.commands)
-        organising.make(work, order.details)
-        return (
-            f"tournament new {order.text if may_echo else plans.written(replace(order.details, name='...'))}"
-        )
+        actions.make(work, order.details)
+        shown = order.text if may_echo else syntax.write_plan(replace(order.details, name="..."))
+        return f"tournament new {shown}"
     if order.action in ("join", "leave"):  # as the operator types them
         return (_join if order.action == "join" else _leave)(work, order.number)
-    own = partial(tournaments.organised_by, work.db, work.player)
-    number = _meant(work, f"tournament {order.action}", order.number, lambda: [each.id for each in own()])
+    own = store.organised_by(work.db, work.player)
+    number = _meant(work, f"tournament {order.action}", order.number, lambda: [each.id for each in own])
     match order.action:
         case "score":
-            organising.score(work, number, *order.details)
+            actions.score(work, number, *order.details)
         case "invite":
-            organising.invite(work, number, order.details)
+            actions.invite(work, number, order.details)
         case "say":
-            organising.say(work, number, pieces := talk.fit_to_pass_on(order.text))
+            actions.say(work, number, pieces := talk.fit_to_pass_on(order.text))
             order = order._replace(text=shortened("...".join(pieces), _LONGEST_SHOWN) if is_proven else "...")
         case "start":
-            organising.start(work, number)
+            actions.start(work, number)
         case "cancel":
-            organising.cancel(work, number)
+            actions.cancel(work, number)
     return f"tournament {order._replace(number=number)}"
 
 
-LIST = Verb(
-    "tournaments",
-    msg("Lists the tournaments that are open or running."),
-    Needs.NOTHING,
-    Risk.NONE,
-    simply(entering.list_under_way),
-    traits=Trait.LABEL,
-)
+def _invitations(db: Connection, player: Player | None, address: str) -> list[int]:
+    """Returns the tournaments to which an address is invited, and which its player has not entered."""
+    entered = {each.id for each in store.entered_by(db, player)} if player else set()
+    return [number for number in store.inviting(db, address) if number not in entered]
+
+
+def _acknowledge(work: UnitOfWork) -> str | None:
+    """Answers an "OK" or a "thanks" to a tournament's news, which is no fault."""
+    if work.known_player is None or not work.scope.is_only_a_topic:
+        return None
+    thanks = msg(
+        "Thank you. Nothing has been changed, and a reply does not reach the organiser. "
+        'For the table, reply "standings {number}", and for all commands, "help".',
+        number=number_in(work.scope.topic) or 0,
+    )
+    work.tell(Remark(thanks))
+    work.answer.notice.topic = work.scope.topic
+    return "no command"
+
+
 JOIN = Verb(
     "join",
     msg("Enters you in a tournament."),
@@ -196,63 +251,8 @@ ORGANISE = Verb(
         '"tournament say NUMBER TEXT", "tournament score NUMBER GAME RESULT" and '
         '"tournament cancel NUMBER".',
         formats=one_of(each.value for each in Format),
-        options=plans.OPTIONS,
+        options=syntax.OPTIONS,
     ),
 )
 VERBS = [LIST, JOIN, LEAVE, STANDINGS, CLIMB, ORGANISE]
 _DECLINE = replace(DECLINE, run=_decline)
-
-
-class Replies(TopicHandler):
-    """Reads an answer to a tournament's invitation, and a thank-you for its news."""
-
-    stays_in_answer = True
-
-    def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
-        if not key.scope.is_only_a_topic or key.scope.request_id:
-            return situation
-        number, kind = number_in(key.scope.topic), outbox.kind_of(db, key)
-        is_invited = (
-            kind == MailKind.INVITE
-            if kind
-            else number in _invitations(db, players.by_address(db, sender), sender)
-        )
-        return (
-            replace(situation, asked=Asked.INVITATION, offered=[[Command(JOIN, str(number))]])
-            if is_invited
-            else situation
-        )
-
-    def responder(
-        self, db: Connection, situation: Situation, meaning: Meaning, lines: list[str]
-    ) -> Responder | None:
-        wants_something = (
-            meaning.fault or meaning.readings or any(each.verb not in (YES, NO) for each in meaning.commands)
-        )
-        return None if wants_something or situation.asked is not Asked.NOTHING else _acknowledge
-
-    def answer_command(self, command: Command) -> Command:
-        return Command(JOIN if command.verb is ACCEPT else _DECLINE)
-
-    def open_invitations(self, work: UnitOfWork) -> list[Topic]:
-        return [Topic(TOPIC, number) for number in _invitations(work.db, work.known_player, work.address)]
-
-
-def _invitations(db: Connection, player: Player | None, address: str) -> list[int]:
-    """Returns the tournaments to which an address is invited, and which its player has not entered."""
-    entered = {each.id for each in tournaments.entered_by(db, player)} if player else set()
-    return [number for number in tournaments.inviting(db, address) if number not in entered]
-
-
-def _acknowledge(work: UnitOfWork) -> str | None:
-    """Answers an "OK" or a "thanks" to a tournament's news, which is no fault."""
-    if work.known_player is None or not work.scope.is_only_a_topic:
-        return None
-    thanks = msg(
-        "Thank you. Nothing has been changed, and a reply does not reach the organiser. "
-        'For the table, reply "standings {number}", and for all commands, "help".',
-        number=number_in(work.scope.topic) or 0,
-    )
-    work.tell(Remark(thanks))
-    work.answer.notice.topic = work.scope.topic
-    return "no command"

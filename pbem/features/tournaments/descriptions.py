@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
 from pbem.features.tournaments.scoring import FINAL
-from pbem.features.tournaments.tournaments import Format, Status, Tournament
+from pbem.features.tournaments.store import Format, Status, Tournament
 from pbem.play import times
 from pbem.play.games import time_control
 from pbem.play.report import Table
 
 
 @dataclass(frozen=True)
-class Row:
+class StandingRow:
     place: int | None
     name: str
     points: float
@@ -22,10 +22,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Standing:
-    """One table: a group's, the final's, or the only one."""
+    """One table of standings: a group's, the final's, or the only one."""
 
     group: int | None  # None if it is the only one
-    rows: list[Row]
+    rows: list[StandingRow]
 
 
 FORMATS = {
@@ -49,30 +49,33 @@ EXPLANATIONS = {
 
 
 def title(tournament: Tournament) -> Message:
-    """For the middle of a sentence. Its name is empty for a reader who has no account."""
+    """Returns a tournament's name and number for the middle of a sentence, or only the number if unnamed."""
     if tournament.name:
         return msg('"{name}" (tournament {number})', name=tournament.name, number=tournament.id)
     return msg("tournament {number}", number=tournament.id)
 
 
 def figure(points: float) -> str:
-    """As in a cross-table: 3½."""
+    """Returns points as a cross-table writes them, such as 3½."""
     whole, quarters = divmod(round(points * 4), 4)
     return f"{whole or ''}{('', '¼', '½', '¾')[quarters]}" or "0"
 
 
 def kind(tournament: Tournament) -> Message:
+    """Returns a tournament's format and game, such as "Ladder, Vocare"."""
     game = notation.GAMES[tournament.terms.variant].title
     return msg("{format}, {game}", format=FORMATS[tournament.format], game=game)
 
 
 def group_title(number: int | None) -> Message:
+    """Returns the heading of a group's table. None stands for a tournament with only one table."""
     if number is None:
         return msg("Standings")
     return msg("The final") if number == FINAL else msg("Group {number}", number=number)
 
 
 def how_it_starts(tournament: Tournament) -> Message:
+    """Returns a sentence that says what will make an open tournament start."""
     if tournament.starts_with:
         return plural(
             "It starts when {count} player has joined.",
@@ -83,19 +86,24 @@ def how_it_starts(tournament: Tournament) -> Message:
 
 
 def entrants(tournament: Tournament, count: int) -> Message:
+    """Returns the number of players in words, such as "3 of 8 players" while more are awaited."""
     if tournament.starts_with and tournament.status is Status.OPEN:
         return msg("{count} of {wanted} players", count=count, wanted=tournament.starts_with)
     return plural("{count} player", "{count} players", count)
 
 
 def winners(names: Sequence[str]) -> Message:
-    """Two sentences and no plural, as a language without plurals tells them apart too."""
+    """Returns a sentence that names the winner, or those who share first place.
+
+    They are two messages and no plural, as a language without plurals tells them apart too.
+    """
     if len(names) == 1:
         return msg("The winner is {name}.", name=names[0])
     return msg("First place is shared by {names}.", names=all_of(names))
 
 
 def terms(tournament: Tournament) -> list[tuple[Message, Message]]:
+    """Returns a label and a value for each of a tournament's terms: its game, format, clocks and so on."""
     given, organiser = tournament.terms, tournament.organiser
     explained = sentences(
         EXPLANATIONS[tournament.format],
@@ -113,12 +121,9 @@ def terms(tournament: Tournament) -> list[tuple[Message, Message]]:
     ]
     if tournament.finished_at and tournament.status is not Status.RUNNING:
         return [*rows, (msg("Ended"), times.moment(tournament.finished_at))]
-    if tournament.ends_at:
-        return [*rows, (msg("Ends at the latest"), times.moment(tournament.ends_at))]
-    return [
-        *rows,
-        (msg("Ends at the latest"), msg("{days} after its start", days=times.days(tournament.days))),
-    ]
+    after_start = msg("{days} after its start", days=times.days(tournament.days))
+    end = times.moment(tournament.ends_at) if tournament.ends_at else after_start
+    return [*rows, (msg("Ends at the latest"), end)]
 
 
 def terms_table(tournament: Tournament) -> Table:
@@ -126,11 +131,12 @@ def terms_table(tournament: Tournament) -> Table:
 
 
 def tables(standings: list[Standing]) -> list[Table]:
+    """Returns standings as tables for a mail, leaving out empty ones."""
     return [_table(each) for each in standings if each.rows]
 
 
 def _table(standing: Standing) -> Table:
-    """Until a result sets anyone apart, it only lists the players."""
+    """Returns a table of places and points, or just of names until a result sets anyone apart."""
     rows = standing.rows
     if any(row.points or (row.place or 1) > 1 for row in rows):
         return Table(group_title(standing.group), list(map(_placed, rows)))
@@ -139,7 +145,8 @@ def _table(standing: Standing) -> Table:
     return Table(heading, [(count, with_commas(row.name for row in rows))])
 
 
-def _placed(row: Row) -> tuple[Message, Message]:
+def _placed(row: StandingRow) -> tuple[Message, Message]:
+    """Returns the two cells of a player's row: place and name, then points."""
     heading = msg("{place}. {name}", place=row.place or 0, name=row.name)
     points = figure(row.points)
     # Translators: the figure may end in ½. "Point" is for ½ and 1.

@@ -1,124 +1,29 @@
-"""What happens in tournaments, and how it is told.
+"""What happens in a tournament as a whole, as its mail tells it. `game_events` has what happens to a game.
 
-No subject has a tournament's name in it: a reply's subject is read, and a name could look like a turn."""
+No subject has a tournament's name in it: a reply's subject is read, and a name could look like a turn.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 
 import notation
-from notation import Side
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
 from pbem.features.tournaments import descriptions
 from pbem.features.tournaments.descriptions import Standing
-from pbem.features.tournaments.tournaments import Status, Tournament, number_in
+from pbem.features.tournaments.store import Status, Tournament
 from pbem.play import times
 from pbem.play.events import Event
-from pbem.play.games.events import GameCorrected, GameEvent
-from pbem.play.games.games import StoredGame
 from pbem.play.report import Link, ReadyReply, Report, Table, said
 
-# In a game
-
-
-class Paired(GameEvent):
-    """A tournament has started this game."""
-
-    is_bulk = True
-
-    challenger: Side | None = None  # on a ladder
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if self.challenger is None:
-            return msg(
-                "This game is in round {round} of {tournament}.",
-                round=game.round or "",
-                tournament=_name_of_tournament(game),
-            )
-        return msg(
-            "{name} challenges {opponent} for their place in {tournament}.",
-            name=game.player(self.challenger).name,
-            opponent=game.player(self.challenger.other).name,
-            tournament=_name_of_tournament(game),
-        )
-
-
-class Cause(StrEnum):
-    LEFT = "left"
-    ABSENT = "absent"
-    END_DATE = "end date"
-    CANCELLED = "cancelled"
-    SCORED = "scored"  # by the organiser
-
-
-class EndedByTournament(GameEvent):
-    is_bulk = True
-
-    cause: Cause
-    side: Side | None = None  # that is no longer in it
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if self.cause == Cause.ABSENT and self.side is not None:
-            return msg(
-                "{name} is out of the tournament for not turning up, and so forfeits this game.",
-                name=game.player(self.side).name,
-            )
-        if self.side is not None:
-            return msg(
-                "{name} has left the tournament, and so loses this game.", name=game.player(self.side).name
-            )
-        if self.cause == Cause.END_DATE:
-            return msg("The tournament has reached its end date, so this game is drawn. It is not rated.")
-        if self.cause == Cause.SCORED:
-            return msg("The tournament's organiser has decided this game.")
-        return msg("The tournament was cancelled, and this game with it.")
-
-
-class ForfeitCounted(GameEvent):
-    """A first no-show in a round robin."""
-
-    side: Side
-
-    def reaches(self, reader: Side | None) -> bool:
-        return reader is self.side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "You have forfeited this game. If you forfeit the next too, you are out of the tournament."
-        )
-
-
-class Climbed(GameEvent):
-    side: Side
-    place: int
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "{name} climbs to place {place} on the ladder.",
-            name=game.player(self.side).name,
-            place=self.place,
-        )
-
-
-class OrganiserCorrected(GameCorrected):
-    """The organiser has changed the result of a game that was over."""
-
-    def change(self, game: StoredGame) -> Message:
-        if game.is_running or game.result == "*":  # the operator has had the last word
-            return super().change(game)
-        return msg(
-            "The tournament's organiser has changed this game's result to {result}.", result=game.result
-        )
-
-
-def _name_of_tournament(game: StoredGame) -> Message:
-    return msg('"{name}" (tournament {number})', name=game.event or "", number=number_in(game.topic) or 0)
-
-
-# For one person
+_FORFEITS = msg(
+    "If you let the time for your first turn run out, you forfeit that game. "
+    "Two forfeits in a row put you out of the tournament."
+)
 
 
 class TournamentEvent(Event):
+    """The base of the events that tell one reader about a tournament."""
+
     tournament: Tournament  # with no name for a reader who has no account
 
     @property
@@ -129,6 +34,11 @@ class TournamentEvent(Event):
     def title(self) -> Message:
         return descriptions.title(self.tournament)
 
+    @property
+    def _how_it_starts(self) -> Message | None:
+        is_open = self.tournament.status is Status.OPEN
+        return descriptions.how_it_starts(self.tournament) if is_open else None
+
     def _mail(self, subject: Message, *paragraphs: Message | None, tables: Sequence[Table] = ()) -> Report:
         """Returns a report with a button to the tournament's page."""
         button = Link(msg("See the tournament"), f"/tournaments/{self.number}")
@@ -138,14 +48,11 @@ class TournamentEvent(Event):
 class TournamentMade(TournamentEvent):
     def report(self) -> Report:
         number = self.number
+        to_start = [(msg("To start it now"), f"tournament start {number}")]
         commands = [
             (msg("To play in it yourself"), f"join {number}"),
             (msg("To invite players or addresses"), f"tournament invite {number} friend@example.net"),
-            *(
-                [(msg("To start it now"), f"tournament start {number}")]
-                if self.tournament.status is Status.OPEN
-                else []
-            ),
+            *(to_start if self.tournament.status is Status.OPEN else []),
             (msg("To write to its players"), f"tournament say {number} ..."),
             (msg("To call it off"), f"tournament cancel {number}"),
         ]
@@ -157,12 +64,7 @@ class TournamentMade(TournamentEvent):
         return self._mail(
             msg("Tournament {number} is open", number=number),
             msg("You have opened {tournament}.", tournament=self.title),
-            sentences(
-                joining,
-                descriptions.how_it_starts(self.tournament)
-                if self.tournament.status is Status.OPEN
-                else None,
-            ),
+            sentences(joining, self._how_it_starts),
             tables=[
                 Table(msg("What you can send"), [(label, verbatim(text)) for label, text in commands]),
                 descriptions.terms_table(self.tournament),
@@ -173,44 +75,31 @@ class TournamentMade(TournamentEvent):
 class InvitedToTournament(TournamentEvent):
     def report(self) -> Report:
         rules, organiser = notation.GAMES[self.tournament.terms.variant], self.tournament.organiser
-        invited = (
-            msg(
-                "{name} invites you to play {game} by email in {tournament}.",
-                name=organiser.name,
-                game=rules.title,
-                tournament=self.title,
+        what = {"game": rules.title, "tournament": self.title}
+        if organiser:
+            invited = msg(
+                "{name} invites you to play {game} by email in {tournament}.", name=organiser.name, **what
             )
-            if organiser
-            else msg(
-                "You are invited to play {game} by email in {tournament}.",
-                game=rules.title,
-                tournament=self.title,
-            )
-        )
-        how = msg(
-            'Reply to this mail with the word "join" to play, or ignore it if you would rather not. '
-            "There is nothing to install, and each mail shows the board and how to move."
-        )
-        starts = (
-            descriptions.how_it_starts(self.tournament) if self.tournament.status is Status.OPEN else None
-        )
-        public = msg(
-            "Your games will be public, under the name that your mail app sends. Your address is never shown."
-        )
-        no_more = (
-            msg(
+            no_more = msg(
                 'For no more invitations from this player, reply "block {name}". '
                 'For no more mail at all, reply "stop".',
                 name=organiser.name,
             )
-            if organiser
-            else msg('For no more mail at all, reply "stop".')
+        else:
+            invited = msg("You are invited to play {game} by email in {tournament}.", **what)
+            no_more = msg('For no more mail at all, reply "stop".')
+        how = msg(
+            'Reply to this mail with the word "join" to play, or ignore it if you would rather not. '
+            "There is nothing to install, and each mail shows the board and how to move."
+        )
+        public = msg(
+            "Your games will be public, under the name that your mail app sends. Your address is never shown."
         )
         return Report(
-            [sentences(invited, starts), rules.summary, how],
+            [sentences(invited, self._how_it_starts), rules.summary, how],
             msg("An invitation to a tournament of {game}", game=rules.title),
             [descriptions.terms_table(self.tournament)],
-            button=ReadyReply(msg("Join"), f"join {self.tournament.id}"),
+            button=ReadyReply(msg("Join"), f"join {self.number}"),
             small_print=[public, no_more],
         )
 
@@ -221,22 +110,21 @@ class TournamentInvitationsSent(TournamentEvent):
     past_the_limit: list[str]  # on new addresses
 
     def report(self) -> Report:
+        sent = msg("Invitations are on their way to {who}.", who=all_of(self.sent))
+        not_sent = msg(
+            "No invitation went to {who}. They have one already, have joined, or cannot be reached.",
+            who=all_of(self.not_sent),
+        )
+        tomorrow = msg(
+            "You have reached the day's limit on new addresses, so invite {who} tomorrow. "
+            "The operator has no such limit.",
+            who=all_of(self.past_the_limit),
+        )
         return self._mail(
             msg("Invitations to tournament {number}", number=self.number),
-            msg("Invitations are on their way to {who}.", who=all_of(self.sent)) if self.sent else None,
-            msg(
-                "No invitation went to {who}. They have one already, have joined, or cannot be reached.",
-                who=all_of(self.not_sent),
-            )
-            if self.not_sent
-            else None,
-            msg(
-                "You have reached the day's limit on new addresses, so invite {who} tomorrow. "
-                "The operator has no such limit.",
-                who=all_of(self.past_the_limit),
-            )
-            if self.past_the_limit
-            else None,
+            sent if self.sent else None,
+            not_sent if self.not_sent else None,
+            tomorrow if self.past_the_limit else None,
         )
 
 
@@ -286,29 +174,29 @@ class TournamentLeft(TournamentEvent):
     was_absent: bool = False
 
     def report(self) -> Report:
-        if self.was_absent:
-            why = (
-                msg(
-                    "You are off the ladder in {tournament}, because your first turn in a game never came. "
-                    'To start again at its foot, reply "join {number}".',
-                    tournament=self.title,
-                    number=self.number,
-                )
-                if self.tournament.is_ladder
-                else msg(
-                    "You are out of {tournament}, because you forfeited two games in a row. "
-                    "Your remaining games in it are lost, but not rated.",
-                    tournament=self.title,
-                )
+        out = msg("You are out of tournament {number}", number=self.number)
+        if self.was_absent and self.tournament.is_ladder:
+            why = msg(
+                "You are off the ladder in {tournament}, because your first turn in a game never came. "
+                'To start again at its foot, reply "join {number}".',
+                tournament=self.title,
+                number=self.number,
             )
-            return self._mail(msg("You are out of tournament {number}", number=self.number), why)
+            return self._mail(out, why)
+        if self.was_absent:
+            why = msg(
+                "You are out of {tournament}, because you forfeited two games in a row. "
+                "Your remaining games in it are lost, but not rated.",
+                tournament=self.title,
+            )
+            return self._mail(out, why)
         lost = msg("Any games that you had left in it are lost.") if self.tournament.started_at else None
         told = sentences(msg("You have left {tournament}.", tournament=self.title), lost)
         return self._mail(msg("You have left tournament {number}", number=self.number), told)
 
 
 class TournamentRejoined(TournamentEvent):
-    """The forfeit for which the reader was taken out no longer counts."""
+    """Tells a player that they are back in, as the forfeit that put them out no longer counts."""
 
     def report(self) -> Report:
         told = msg(
@@ -318,6 +206,8 @@ class TournamentRejoined(TournamentEvent):
 
 
 class OrganiserSaid(TournamentEvent):
+    """Brings the organiser's message to a player."""
+
     is_bulk = True
 
     name: str | None  # None for the operator
@@ -332,6 +222,8 @@ class OrganiserSaid(TournamentEvent):
 
 
 class SaidToEntrants(TournamentEvent):
+    """Tells the organiser whether their message has gone to any players."""
+
     has_readers: bool
 
     def report(self) -> Report:
@@ -345,6 +237,8 @@ class SaidToEntrants(TournamentEvent):
 
 
 class TournamentScored(TournamentEvent):
+    """Confirms to the organiser the result that they gave a game."""
+
     game_id: int
     result: str
 
@@ -364,18 +258,14 @@ class TournamentCancelled(TournamentEvent):
     has_lapsed: bool = False  # it never started
 
     def report(self) -> Report:
-        told = (
-            msg("Time has run out for {tournament}, which never started.", tournament=self.title)
-            if self.has_lapsed
-            else msg(
+        if self.has_lapsed:
+            told = msg("Time has run out for {tournament}, which never started.", tournament=self.title)
+        else:
+            told = msg(
                 "There will be no more games in {tournament}, as it is cancelled.", tournament=self.title
             )
-        )
         rest = msg("Games that were over keep their results.") if self.tournament.started_at else None
-        return self._mail(
-            msg("Tournament {number} is cancelled", number=self.number),
-            sentences(told, rest),
-        )
+        return self._mail(msg("Tournament {number} is cancelled", number=self.number), sentences(told, rest))
 
 
 class TournamentEndsSoon(TournamentEvent):
@@ -388,8 +278,7 @@ class TournamentEndsSoon(TournamentEvent):
         tournament, running = self.tournament, self.running
         told = msg(
             "Play in {tournament} ends on {moment}. Games that are still running then are drawn and not "
-            "rated, "
-            "and those that have not begun score nothing.",
+            "rated, and those that have not begun score nothing.",
             tournament=self.title,
             moment=times.moment(tournament.ends_at) if tournament.ends_at else "",
         )
@@ -414,6 +303,8 @@ class TournamentEndsSoon(TournamentEvent):
 
 
 class WithStandings(TournamentEvent):
+    """The base of the tournament events whose mail has tables of standings."""
+
     standings: list[Standing]
 
     @property
@@ -441,17 +332,17 @@ class TournamentStarted(WithStandings):
             "and the next starts by itself.",
             self.tournament.at_once,
         )
+        tournament = self.tournament
+        repeat = msg(
+            'The next one is open already. To play in it too, send "join {number}".',
+            number=tournament.next_id or 0,
+        )
         return self._mail(
             msg("Tournament {number} has started", number=self.number),
             msg("Play has begun in {tournament}.", tournament=self.title),
-            _how_to_climb(self.tournament) if self.tournament.is_ladder else sentences(how, _FORFEITS),
-            msg(
-                'The next one is open already. To play in it too, send "join {number}".',
-                number=self.tournament.next_id,
-            )
-            if self.tournament.next_id
-            else None,
-            tables=[*self.tables, descriptions.terms_table(self.tournament)],
+            _how_to_climb(tournament) if tournament.is_ladder else sentences(how, _FORFEITS),
+            repeat if tournament.next_id else None,
+            tables=[*self.tables, descriptions.terms_table(tournament)],
         )
 
 
@@ -464,9 +355,7 @@ class FinalStarted(WithStandings):
             tournament=self.title,
         )
         return self._mail(
-            msg("The final of tournament {number}", number=self.number),
-            told,
-            tables=self.tables,
+            msg("The final of tournament {number}", number=self.number), told, tables=self.tables
         )
 
 
@@ -478,18 +367,16 @@ class TournamentFinished(WithStandings):
     is_corrected: bool
 
     def report(self) -> Report:
-        tournament, winners = self.tournament, self.winners
-        over = (
-            msg(
+        if self.is_corrected:
+            over = msg(
                 "A result in {tournament} has changed, so here is its final table again.",
                 tournament=self.title,
             )
-            if self.is_corrected
-            else msg("Play in {tournament} is over.", tournament=self.title)
-        )
-        won = descriptions.winners(winners) if winners else None
+        else:
+            over = msg("Play in {tournament} is over.", tournament=self.title)
+        won = descriptions.winners(self.winners) if self.winners else None
         own = msg("You finished in place {place}.", place=self.own_place) if self.own_place else None
-        subject = msg("The result of tournament {number}", number=tournament.id)
+        subject = msg("The result of tournament {number}", number=self.number)
         return self._mail(subject, sentences(over, won, own), tables=self.tables)
 
 
@@ -516,17 +403,12 @@ class TournamentsListed(Event):
         return Report([opening, *more, own], msg("Open and running tournaments"), tables, button=button)
 
 
-_FORFEITS = msg(
-    "If you let the time for your first turn run out, you forfeit that game. "
-    "Two forfeits in a row put you out of the tournament."
-)
-
-
 def _how_to_climb(tournament: Tournament) -> Message:
     return msg('To challenge someone above you, reply "climb {number}".', number=tournament.id)
 
 
 def _status(tournament: Tournament) -> Message | None:
+    """Returns a sentence that says a tournament is over, cancelled or yet to start, or None if it runs."""
     match tournament.status:
         case Status.OPEN:
             return descriptions.how_it_starts(tournament)
@@ -538,6 +420,7 @@ def _status(tournament: Tournament) -> Message | None:
 
 
 def _listed(tournament: Tournament, entrants: int) -> tuple[Message, Message]:
+    """Returns the two cells of a tournament's row in the list: its title, and the main facts."""
     facts = [descriptions.kind(tournament), descriptions.entrants(tournament, entrants)]
     if tournament.takes_entries and tournament.is_private:
         facts.append(msg("by invitation"))

@@ -1,4 +1,4 @@
-"""A tournament that this transaction has locked, with all its entries and pairings."""
+"""A tournament loaded with all its entries and pairings, to be read or, under the lock, changed."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from pbem.db import Connection
-from pbem.features.tournaments import pairings, scoring, tournaments
-from pbem.features.tournaments.descriptions import Row, Standing
+from pbem.features.tournaments import pairings, scoring, store
+from pbem.features.tournaments.descriptions import Standing, StandingRow
 from pbem.features.tournaments.pairings import Entrant, Forfeit, Pairing
 from pbem.features.tournaments.refusals import Fault, TournamentRefusal
-from pbem.features.tournaments.tournaments import Status, Tournament
+from pbem.features.tournaments.store import Status, Tournament
 from pbem.play.accounts import mailboxes
 from pbem.play.accounts.players import Player
 from pbem.play.events import Event
@@ -21,10 +21,10 @@ from pbem.play.notices.post import Outgoing
 
 
 class Roster:
-    """A tournament as it stands. Nothing here changes it."""
+    """A read-only copy of a tournament with its entries and pairings. Raises `Refusal` if there is none."""
 
     def __init__(self, db: Connection, number: int) -> None:
-        found = tournaments.get(db, number)
+        found = store.get(db, number)
         if found is None:
             raise TournamentRefusal(number, Fault.NO_SUCH_TOURNAMENT)
         self.tournament: Tournament = found
@@ -32,34 +32,36 @@ class Roster:
         self.pairings = {each.number: each for each in pairings.of(db, number)}
 
     def by_player(self) -> dict[int, Entrant]:
-        """Each player's latest entry, in the order of joining."""
+        """Returns each player's latest entry by their id, in the order of joining."""
         return {each.player.id: each for each in self.entries.values()}
 
     def entrants(self) -> list[Player]:
-        """Those who have not left."""
+        """Returns the players who have joined and not left."""
         return [each.player for each in self.entries.values() if each.is_in]
 
     def pairings_of(self, player: Player) -> list[Pairing]:
         return [each for each in self.pairings.values() if player.id in each.players]
 
     def running_games(self) -> Counter[int]:
-        """How many each player has."""
+        """Returns how many games each player has running in the tournament, by player id."""
         return Counter(
             player for each in self.pairings.values() if each.is_running for player in each.players
         )
 
     def standings(self) -> list[Standing]:
-        """The final's table and then each group's, or the only one."""
+        """Returns the tables of standings: the final's and then each group's, or the only one."""
         entries = self.by_player()
         if self.tournament.is_ladder or not self.pairings:
             staying = sorted((each for each in entries.values() if each.is_in), key=lambda e: e.place or 0)
-            return [Standing(None, [Row(each.place, each.player.name, each.points) for each in staying])]
+            return [
+                Standing(None, [StandingRow(each.place, each.player.name, each.points) for each in staying])
+            ]
         tables = scoring.tables(self.pairings.values())
         return [
             Standing(
                 number if len(tables) > 1 else None,
                 [
-                    Row(score.place, entry.player.name, score.points, entry.is_in)
+                    StandingRow(score.place, entry.player.name, score.points, entry.is_in)
                     for score in scores
                     for entry in [entries[score.player_id]]
                 ],
@@ -69,10 +71,10 @@ class Roster:
 
 
 class LockedTournament(Roster):
-    """It is changed in memory, and `save` writes what differs."""
+    """A tournament that this transaction has locked. Changes stay in memory until `save`."""
 
     def __init__(self, db: Connection, number: int, now: datetime) -> None:
-        tournaments.lock_all(db)
+        store.lock_all(db)
         super().__init__(db, number)
         self.db, self.now = db, now
         self._stored = self.tournament, dict(self.entries), dict(self.pairings)
@@ -80,15 +82,18 @@ class LockedTournament(Roster):
         self._step = max(filter(None, [*steps, *(each.step for each in self.pairings.values())]), default=0)
 
     def refusal(self, fault: Fault) -> TournamentRefusal:
+        """Returns the refusal to raise for a fault in this tournament."""
         return TournamentRefusal(self.tournament.id, fault)
 
     def require_under_way(self) -> None:
+        """Raises `Refusal` if the tournament is finished or cancelled."""
         if self.tournament.status is Status.FINISHED:
             raise self.refusal(Fault.FINISHED)
         if self.tournament.status is Status.CANCELLED:
             raise self.refusal(Fault.CANCELLED)
 
     def change(self, **values: Any) -> None:
+        """Sets fields of the tournament, in memory."""
         self.tournament = replace(self.tournament, **values)
 
     def change_entry(self, entry: Entrant, **values: Any) -> None:
@@ -104,16 +109,20 @@ class LockedTournament(Roster):
         return pairing
 
     def set_result(self, pairing: Pairing, result: str, forfeit: Forfeit | None = None) -> Pairing:
-        """A result that replaces another keeps its place in the history."""
+        """Gives a pairing its result. One that replaces another keeps its place in the history."""
         step, ended_at = pairing.step or self._next_step(), pairing.ended_at or self.now
         return self.change_pairing(pairing, result=result, forfeit=forfeit, step=step, ended_at=ended_at)
 
     def enter(self, player: Player) -> None:
+        """Adds a player to the tournament's entries."""
         step = self._next_step()
         self.entries[step] = Entrant(player, step)
 
     def take_out(self, player: Player, was_absent: bool = False) -> None:
-        """They lose their remaining games. Those that are running are ended by `progress`."""
+        """Withdraws a player, and scores their remaining games as lost.
+
+        `progress` ends those that are running.
+        """
         entry = self.by_player()[player.id]
         if self.tournament.status is Status.OPEN:
             pairings.remove_entry(self.db, self.tournament.id, self.entries.pop(entry.joined_step))
@@ -124,6 +133,7 @@ class LockedTournament(Roster):
                 self.set_result(each, "0-1" if each.white_id == player.id else "1-0", Forfeit.LEFT)
 
     def work_out_places(self) -> None:
+        """Recomputes every entry's place and points from the results."""
         entries, played = list(self.entries.values()), list(self.pairings.values())
         is_ladder = self.tournament.is_ladder
         placed = scoring.ladder(entries, played) if is_ladder else scoring.overall(scoring.tables(played))
@@ -134,11 +144,12 @@ class LockedTournament(Roster):
                 self.change_entry(entry, place=place, points=points)
 
     def save(self) -> None:
+        """Writes what has changed to the database."""
         (tournament, entries, played), number = self._stored, self.tournament.id
         if self.tournament != tournament:
-            tournaments.save(self.db, self.tournament)
+            store.save(self.db, self.tournament)
             if not self.tournament.takes_entries:
-                tournaments.drop_invitations(self.db, number)
+                store.drop_invitations(self.db, number)
         pairings.put_entries(
             self.db, number, [e for at, e in self.entries.items() if e is not entries.get(at)]
         )
@@ -146,11 +157,11 @@ class LockedTournament(Roster):
         self._stored = self.tournament, dict(self.entries), dict(self.pairings)
 
     def everyone(self) -> list[Player]:
-        """The entrants and the organiser."""
+        """Returns the players who are still in, and the organiser."""
         return list(dict.fromkeys(filter(None, [*self.entrants(), self.tournament.organiser])))
 
     def tell(self, readers: Iterable[Player], event_for: Callable[[Player], Event]) -> None:
-        """News, which may wait for a reader who has their news held."""
+        """Queues a mail to each reader with the event made for them. It may be held for a digest."""
         events = {reader.id: event_for(reader) for reader in readers}
         to_send = [
             Outgoing(boxes, Notice(events=[events[reader]], topic=self.tournament.topic), can_wait=True)

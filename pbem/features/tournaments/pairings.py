@@ -1,4 +1,4 @@
-"""A tournament's entries and pairings: who plays in it, who meets whom, and how each meeting went."""
+"""Stores a tournament's entries and pairings: who plays in it, who meets whom, and how each game went."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -46,15 +46,17 @@ PAIRINGS = sa.Table(
 
 
 class Forfeit(StrEnum):
+    """Why a pairing was lost without being played out."""
+
     NO_SHOW = "no-show"  # the loser's first turn never came
     LEFT = "left"  # the loser was no longer in the tournament
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A player in a tournament. Someone who leaves a ladder and comes back has two.
+    """One player's entry in a tournament. Someone who leaves a ladder and comes back has two.
 
-    A tournament counts its steps: each joining, leaving and result. They give the order of its history.
+    A tournament numbers each joining, leaving and result as a step, which gives the order of its history.
     """
 
     player: Player
@@ -71,7 +73,7 @@ class Entrant:
 
 
 class Pairing(NamedTuple):
-    """A game that is to be played, is running, or has a result. A large tournament has thousands."""
+    """One game of a tournament, whether it is still to be played, running or over."""
 
     number: int  # within its tournament, in the order of play
     white_id: int
@@ -100,12 +102,16 @@ class Pairing(NamedTuple):
 
 
 class Members(NamedTuple):
+    """The names of the players in one group of a round robin."""
+
     group_number: int
     names: list[str]
     staying: int  # how many have not left
 
 
 class Rung(NamedTuple):
+    """One player's place and points on a ladder."""
+
     name: str
     place: int
     points: float
@@ -185,17 +191,20 @@ def _entries(db: sa.Connection, query: sa.Executable, **values: int) -> list[Ent
 
 
 def entries_of(db: sa.Connection, tournament_id: int) -> list[Entrant]:
-    """In the order of joining."""
+    """Returns all of a tournament's entries in the order of joining, also of those who have left."""
     return _entries(db, _ENTRIES, tournament=tournament_id)
 
 
 def entries_in(db: sa.Connection, tournament_id: int, group: int, top: int) -> list[Entrant]:
-    """Those of one group, and those in the first so many places."""
+    """Returns the entries of one group, together with any others that hold one of the `top` places."""
     return _entries(db, _SOME_ENTRIES, tournament=tournament_id, group=group, top=top)
 
 
 def members(db: sa.Connection, tournament_id: int) -> list[Members]:
-    """Of each group. One row a group is far quicker to fetch than one a player."""
+    """Returns the names of the players in each of a tournament's groups.
+
+    One row for each group is far quicker to fetch than one for each player.
+    """
     rows = db.execute(_MEMBERS, {"tournament": tournament_id})
     return [
         Members(group, sorted(names.split(), key=str.casefold), staying) for group, names, staying in rows
@@ -203,6 +212,7 @@ def members(db: sa.Connection, tournament_id: int) -> list[Members]:
 
 
 def put_entries(db: sa.Connection, tournament_id: int, changed: Sequence[Entrant]) -> None:
+    """Stores new or changed entries of a tournament."""
     rows = (
         {"tournament_id": tournament_id, "player_id": each.player.id}
         | {name: getattr(each, name) for name in _ENTRY_FIELDS}
@@ -220,34 +230,37 @@ def _fetch(db: sa.Connection, query: sa.Executable, **values: int) -> list[Pairi
 
 
 def of(db: sa.Connection, tournament_id: int) -> list[Pairing]:
-    """By number."""
+    """Returns all of a tournament's pairings, in the order of play."""
     return _fetch(db, _PAIRINGS, tournament=tournament_id)
 
 
 def groups(db: sa.Connection, tournament_id: int) -> range:
-    """Their numbers, which have no gap."""
+    """Returns the numbers of a tournament's groups. The range is empty if nobody has been paired."""
     first, last = db.execute(_GROUPS, {"tournament": tournament_id}).one()
     return range(0) if first is None else range(first, last + 1)
 
 
 def of_group(db: sa.Connection, tournament_id: int, group: int) -> list[Pairing]:
+    """Returns the pairings of one group of a tournament, in the order of play."""
     return _fetch(db, _OF_GROUP, tournament=tournament_id, group=group)
 
 
 def rungs(db: sa.Connection, tournament_id: int) -> list[Rung]:
-    """Those who are on a ladder, from the top."""
+    """Returns the players who are on a ladder, from the top down."""
     return list(map(Rung._make, db.execute(_RUNGS, {"tournament": tournament_id}).all()))
 
 
 def challenges(db: sa.Connection, tournament_id: int, most: int, *, are_running: bool) -> list[Challenge]:
-    """A ladder's games that began last, or that ended last."""
+    """Returns a ladder's newest running games, or else the games that ended last."""
     rows = db.execute(_RUNNING if are_running else _ENDED, {"tournament": tournament_id, "most": most})
     return list(map(Challenge._make, rows.all()))
 
 
 def with_game(db: sa.Connection, game_id: int) -> Pairing:
+    """Returns the pairing for which a game was started."""
     return Pairing(*db.execute(sa.select(*PAIRINGS.c[Pairing._fields]).filter_by(game_id=game_id)).one())
 
 
 def put(db: sa.Connection, tournament_id: int, changed: Sequence[Pairing]) -> None:
+    """Stores new or changed pairings of a tournament."""
     _PUT_PAIRING.run(db, *({"tournament_id": tournament_id} | each._asdict() for each in changed))

@@ -1,4 +1,4 @@
-"""Moves a tournament on. It works out from the stored state what is due, so it is safe to run at any time."""
+"""Moves a tournament on: takes in the results of its games, and starts and ends games as they fall due."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,12 +6,15 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from notation import Side
-from pbem.features.tournaments import stages
-from pbem.features.tournaments.events import Cause, EndedByTournament, Paired
+from pbem.features.tournaments import pairings, stages, store
+from pbem.features.tournaments.events import TournamentLeft, TournamentRejoined
+from pbem.features.tournaments.game_events import Climbed, EndedByTournament, ForfeitCounted, Paired, WhyEnded
 from pbem.features.tournaments.locked import LockedTournament
-from pbem.features.tournaments.pairings import Pairing
-from pbem.features.tournaments.tournaments import DEFAULT_DAYS, JOB, Status
+from pbem.features.tournaments.pairings import Entrant, Forfeit, Pairing
+from pbem.features.tournaments.scoring import FINAL
+from pbem.features.tournaments.store import DEFAULT_DAYS, JOB, Status
 from pbem.play import jobs
+from pbem.play.actions.signals import GameChanged
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import clocks
 from pbem.play.games.events import Ending, GameEnded
@@ -28,7 +31,17 @@ MOST_GAMES_AT_A_TIME = 4
 _LONGEST_OPEN = timedelta(days=DEFAULT_DAYS)
 
 
+def attend(work: UnitOfWork, number: int) -> None:
+    """Does what is due in a tournament now, after any games in hand have settled."""
+    work.defer(advance, number)
+    work.settle()
+
+
 def advance(work: UnitOfWork, number: int) -> None:
+    """Does what is due in a tournament, such as starting games or finishing, and schedules its next job.
+
+    It goes only by the stored state, so it is safe to run at any time.
+    """
     locked = LockedTournament(work.db, number, work.now)
     tournament = locked.tournament
     if tournament.status is Status.OPEN and _is_past(locked, _closing_time(locked)):
@@ -51,6 +64,7 @@ def advance(work: UnitOfWork, number: int) -> None:
 
 
 def start_game(work: UnitOfWork, locked: LockedTournament, pairing: Pairing) -> None:
+    """Starts the game for a pairing, and marks the pairing as running."""
     tournament, entries = locked.tournament, locked.by_player()
     white, black = (entries[each].player for each in pairing.players)
     terms = replace(tournament.terms, colour="white")
@@ -65,6 +79,7 @@ def start_game(work: UnitOfWork, locked: LockedTournament, pairing: Pairing) -> 
 
 
 def _after_the_last_game(locked: LockedTournament, is_over: bool) -> None:
+    """Finishes a tournament that has no game left, unless a final follows or a ladder has time left."""
     tournament = locked.tournament
     has_time = tournament.ends_at is None or locked.now < tournament.ends_at
     goes_on = not is_over if tournament.is_ladder else has_time and stages.start_final(locked)
@@ -73,7 +88,7 @@ def _after_the_last_game(locked: LockedTournament, is_over: bool) -> None:
 
 
 def _startable(locked: LockedTournament) -> Iterator[Pairing]:
-    """In order of round, each game for which both players have room once those before it have begun."""
+    """Yields the waiting pairings that can start now, by round, without giving anyone too many games."""
     running, most = locked.running_games(), locked.tournament.at_once
     for each in locked.pairings.values():
         is_waiting = each.game_id is None and each.result is None
@@ -83,11 +98,15 @@ def _startable(locked: LockedTournament) -> Iterator[Pairing]:
 
 
 def _to_end(locked: LockedTournament) -> list[Pairing]:
+    """Returns the pairings that have been given a result while their game is still running."""
     return [each for each in locked.pairings.values() if each.is_running and each.result]
 
 
 def _end_games(work: UnitOfWork, locked: LockedTournament) -> bool:
-    """Those that the tournament has given a result. False if another worker holds one of them."""
+    """Ends a few running games that the tournament has given a result.
+
+    Returns False if another worker holds one of them.
+    """
     has_all = True
     for pairing in _to_end(locked)[:MOST_GAMES_AT_A_TIME]:
         held = work.try_lock(pairing.game_id or 0)
@@ -102,14 +121,18 @@ def _end_games(work: UnitOfWork, locked: LockedTournament) -> bool:
 
 
 def _why(locked: LockedTournament, pairing: Pairing) -> EndedByTournament:
+    """Returns the event that tells a game's players why the tournament has ended it."""
     if pairing.loser_id is None:
-        return EndedByTournament(Cause.END_DATE if pairing.result == DRAW else Cause.CANCELLED)
-    cause = Cause.ABSENT if locked.by_player()[pairing.loser_id].was_absent else Cause.LEFT
+        return EndedByTournament(WhyEnded.END_DATE if pairing.result == DRAW else WhyEnded.CANCELLED)
+    cause = WhyEnded.ABSENT if locked.by_player()[pairing.loser_id].was_absent else WhyEnded.LEFT
     return EndedByTournament(cause, Side(pairing.players.index(pairing.loser_id)))
 
 
 def _closing_time(locked: LockedTournament) -> datetime:
-    """Its end, or when it lapses if it has not started. Downtime in the last week is given back."""
+    """Returns when a tournament must end, or lapses if it has not started.
+
+    The server's downtime in the last week is added.
+    """
     tournament = locked.tournament
     end = tournament.ends_at or (tournament.created_at or locked.now) + _LONGEST_OPEN
     return (
@@ -120,11 +143,12 @@ def _closing_time(locked: LockedTournament) -> datetime:
 
 
 def _is_past(locked: LockedTournament, end: datetime) -> bool:
-    """A move that was sent in time still counts."""
+    """Returns whether a deadline has passed and all mail that was sent before it has been handled."""
     return end <= locked.now and delays.is_all_mail_handled(locked.db, end, locked.now)
 
 
 def _warning_time(locked: LockedTournament) -> datetime | None:
+    """Returns when to warn the players of the end date, or None if no warning is owed."""
     tournament = locked.tournament
     if tournament.status is not Status.RUNNING or tournament.is_warned or tournament.ends_at is None:
         return None
@@ -132,6 +156,7 @@ def _warning_time(locked: LockedTournament) -> datetime | None:
 
 
 def _next_due(locked: LockedTournament) -> datetime | None:
+    """Returns when a tournament's job must next run, or None if it has nothing left to do."""
     if _to_end(locked) or any(_startable(locked)):
         return locked.now
     if locked.tournament.status in (Status.FINISHED, Status.CANCELLED):
@@ -140,15 +165,109 @@ def _next_due(locked: LockedTournament) -> datetime | None:
 
 
 def end_game(locked: LockedGame, result: str, why: EndedByTournament) -> None:
-    """Someone who leaves a tournament resigns the games that they have moved in, and forfeits the others."""
+    """Ends a running game with the result that its tournament gives it.
+
+    Someone who leaves resigns the games that they have moved in, and forfeits the others.
+    """
     if result == NO_RESULT:
         termination = Termination.CANCELLED
     elif why.side is None:
         termination = Termination.ADJUDICATION
-    elif why.cause is Cause.LEFT and locked.game.has_moved(why.side):
+    elif why.cause is WhyEnded.LEFT and locked.game.has_moved(why.side):
         termination = Termination.RESIGNATION
     else:
         termination = Termination.FORFEIT
     locked.tell(why)
-    is_rated = why.cause in (Cause.LEFT, Cause.SCORED)
+    is_rated = why.cause in (WhyEnded.LEFT, WhyEnded.SCORED)
     endings.end(locked, result, termination, GameEnded(Ending.BY_THE_RULES), is_rated=is_rated)
+
+
+def game_changed(work: UnitOfWork, change: GameChanged) -> None:
+    """Takes a new result into the game's tournament, which then moves on."""
+    number = store.number_in(change.locked.game.topic)
+    if number and change.has_new_result and _record(change.locked, number):
+        work.defer(advance, number)
+
+
+def _record(held: LockedGame, number: int) -> bool:
+    """Stores a game's new result in its tournament, or takes the old one back if the game goes on.
+
+    Returns False if there was nothing to store, because the tournament ended the game itself.
+    """
+    db, game = held.db, held.game
+    store.lock_all(db)
+    pairing = pairings.with_game(db, game.id)
+    if not (game.is_running or pairing.is_running) and pairing.result == game.result:
+        return False
+    locked = LockedTournament(db, number, held.now)
+    if game.is_running:
+        _take_back(locked, pairing)
+    else:
+        _count(locked, locked.change_pairing(pairing, is_running=False), held)
+    if locked.tournament.status is Status.FINISHED:  # so that it finishes again, and everyone is told
+        locked.change(status=Status.RUNNING)
+    locked.save()
+    return True
+
+
+def _count(locked: LockedTournament, pairing: Pairing, held: LockedGame) -> None:
+    """Scores a pairing from its finished game, and deals with a no-show or a climb on the ladder."""
+    is_no_show = held.game.termination == Termination.FORFEIT
+    pairing = locked.set_result(pairing, held.game.result, Forfeit.NO_SHOW if is_no_show else None)
+    if (
+        pairing.winner_id is None
+        or pairing.loser_id is None
+        or locked.tournament.status is not Status.RUNNING
+    ):
+        return
+    winner, loser = (locked.by_player()[each] for each in (pairing.winner_id, pairing.loser_id))
+    if is_no_show and loser.is_in:
+        if locked.tournament.is_ladder or _has_forfeited_twice(locked, loser):
+            locked.take_out(loser.player, was_absent=True)
+            locked.tell([loser.player], lambda _: TournamentLeft(locked.tournament, was_absent=True))
+        else:
+            held.tell(ForfeitCounted(held.game.side_of(loser.player)))
+    elif winner.player.id == pairing.challenger_id:
+        locked.work_out_places()
+        place = locked.by_player()[winner.player.id].place
+        if place and winner.place and place < winner.place:
+            held.tell(Climbed(Side(pairing.players.index(winner.player.id)), place))
+
+
+def _has_forfeited_twice(locked: LockedTournament, entry: Entrant) -> bool:
+    """Returns whether a player failed to turn up for both of their last two games."""
+    ended = [each for each in locked.pairings_of(entry.player) if each.game_id and each.step]
+    last_two = sorted(ended, key=lambda each: each.step or 0)[-2:]
+    return sum(each.forfeit == Forfeit.NO_SHOW and each.loser_id == entry.player.id for each in last_two) == 2
+
+
+def _take_back(locked: LockedTournament, pairing: Pairing) -> None:
+    """Removes the result of a pairing whose game was reopened, and undoes what a forfeit led to."""
+    _undecide(locked, locked.change_pairing(pairing, is_running=True))
+    if locked.tournament.status is Status.CANCELLED:
+        return
+    soonest = locked.now + stages.WARNING
+    if locked.tournament.ends_at and locked.tournament.ends_at < soonest:  # or it would be drawn at once
+        locked.change(ends_at=soonest, is_warned=False)
+    if pairing.forfeit and (loser := locked.by_player()[pairing.loser_id or 0]).was_absent:
+        _let_back_in(locked, loser)
+
+
+def _let_back_in(locked: LockedTournament, entry: Entrant) -> None:
+    """Puts back a player who was taken out for not turning up, and tells them.
+
+    They get back the games that they lost unplayed, unless the opponent has left or a final has followed.
+    """
+    locked.change_entry(entry, left_step=None, was_absent=False)
+    staying = {each.id for each in locked.entrants()}
+    has_final = any(each.group_number == FINAL for each in locked.pairings.values())
+    for each in locked.pairings_of(entry.player):
+        is_unplayed = each.forfeit == Forfeit.LEFT and (each.game_id is None or each.is_running)
+        if is_unplayed and staying.issuperset(each.players) and has_final == (each.group_number == FINAL):
+            _undecide(locked, each)
+    locked.tell([entry.player], lambda _: TournamentRejoined(locked.tournament))
+
+
+def _undecide(locked: LockedTournament, pairing: Pairing) -> None:
+    """Clears a pairing's result."""
+    locked.change_pairing(pairing, result=None, forfeit=None, step=None, ended_at=None)

@@ -4,13 +4,15 @@ from datetime import datetime
 from enum import StrEnum
 
 from notation.messages import Message, msg, one_of, sentences
-from pbem.features.tournaments.tournaments import TOPIC
+from pbem.features.tournaments.store import TOPIC
 from pbem.play import times
 from pbem.play.events import Refusal, template
 from pbem.play.topics import Topic
 
 
 class Fault(StrEnum):
+    """A reason to refuse a tournament command that needs no detail but the tournament's number."""
+
     NO_SUCH_TOURNAMENT = "no such tournament"
     NOT_ORGANISER = "not organiser"
     NOT_STARTED = "not started"
@@ -28,7 +30,53 @@ class Fault(StrEnum):
     OWN_GAME = "own game"
 
 
+class Hindrance(StrEnum):
+    """Why someone on a ladder cannot be challenged."""
+
+    OUT_OF_REACH = "out of reach"
+    PLAYING_YOU = "playing you"
+    MET_LATELY = "met lately"
+    ON_VACATION = "on vacation"
+    BUSY = "busy"
+    NOT_REACHABLE = "not reachable"  # they block the challenger or take no mail, which is not told apart
+
+
+_FAULTS = {
+    Fault.NO_SUCH_TOURNAMENT: template("There is no tournament {number}."),
+    Fault.NOT_ORGANISER: template("Only the organiser of tournament {number} can do that."),
+    Fault.NOT_STARTED: template("Tournament {number} has not started yet."),
+    Fault.ALREADY_STARTED: template("Tournament {number} has started already."),
+    Fault.FINISHED: template("Tournament {number} is over."),
+    Fault.CANCELLED: template("Tournament {number} was cancelled."),
+    Fault.TOO_FEW_PLAYERS: template(
+        'Tournament {number} needs two players to start. The organiser too plays only after "join {number}".'
+    ),
+    Fault.NOT_INVITED: template("You can join tournament {number} only if its organiser invites you."),
+    Fault.FULL: template("Tournament {number} is full."),
+    Fault.ALREADY_IN: template('You are in tournament {number} already. To withdraw, send "leave {number}".'),
+    Fault.NOT_IN: template("You are not in tournament {number}."),
+    Fault.NOT_A_LADDER: template("Tournament {number} is no ladder. Its games start by themselves."),
+    Fault.AT_THE_TOP: template("You are at the top of the ladder, so there is nobody to challenge."),
+    Fault.NO_ROOM: template(
+        "You have as many games on this ladder as it allows at a time. Finish one first."
+    ),
+    Fault.OWN_GAME: template("You play in that game, so only the server's operator can decide it."),
+}
+_HINDRANCES = {
+    Hindrance.OUT_OF_REACH: template("{name} is not among the three players just above you."),
+    Hindrance.PLAYING_YOU: template("You are playing {name} on this ladder already."),
+    Hindrance.MET_LATELY: template(
+        "You have just played {name}, and can challenge them again from {moment}."
+    ),
+    Hindrance.ON_VACATION: template("{name} is on vacation until {moment}."),
+    Hindrance.BUSY: template("{name} has as many games on this ladder as it allows at a time."),
+    Hindrance.NOT_REACHABLE: template("{name} cannot be challenged at present."),
+}
+
+
 class AboutTournament(Refusal):
+    """The base of the refusals that concern one tournament, so that a reply concerns it too."""
+
     number: int
 
     @property
@@ -44,10 +92,12 @@ class TournamentRefusal(AboutTournament):
         return None if self.fault is Fault.NO_SUCH_TOURNAMENT else super().topic
 
     def explain(self) -> Message:
-        return _fault(self.number, self.fault)
+        return Message(_FAULTS[self.fault], None, {"number": self.number})
 
 
 class EntriesClosed(AboutTournament):
+    """Refuses a new player or an invitation, because the tournament has started."""
+
     open_instead: int | None  # the one that repeats it
 
     def explain(self) -> Message:
@@ -60,6 +110,8 @@ class EntriesClosed(AboutTournament):
 
 
 class WhichTournament(Refusal):
+    """Refuses a command that gives no tournament's number, where none or several would fit."""
+
     verb: str
     fitting: list[int]
 
@@ -99,80 +151,17 @@ class NoUndoInTournament(Refusal):
     sentence = template("In a rated tournament, no turn can be taken back.")
 
 
-class Hindrance(StrEnum):
-    """Why someone on a ladder cannot be challenged."""
-
-    OUT_OF_REACH = "out of reach"
-    PLAYING_YOU = "playing you"
-    MET_LATELY = "met lately"
-    ON_VACATION = "on vacation"
-    BUSY = "busy"
-    NOT_REACHABLE = "not reachable"  # a block or a stop, and it does not tell which
-
-
 class NobodyToChallenge(Refusal):
+    """Refuses a `climb`, and says why each possible opponent cannot be challenged."""
+
     hindered: list[tuple[str, Hindrance, datetime | None]]  # a name, why not, and until when
 
     def explain(self) -> Message:
-        return sentences(*(_hindrance(*each) for each in self.hindered))
-
-
-def _fault(number: int, fault: Fault) -> Message:
-    match fault:
-        case Fault.NO_SUCH_TOURNAMENT:
-            return msg("There is no tournament {number}.", number=number)
-        case Fault.NOT_ORGANISER:
-            return msg("Only the organiser of tournament {number} can do that.", number=number)
-        case Fault.NOT_STARTED:
-            return msg("Tournament {number} has not started yet.", number=number)
-        case Fault.ALREADY_STARTED:
-            return msg("Tournament {number} has started already.", number=number)
-        case Fault.FINISHED:
-            return msg("Tournament {number} is over.", number=number)
-        case Fault.CANCELLED:
-            return msg("Tournament {number} was cancelled.", number=number)
-        case Fault.TOO_FEW_PLAYERS:
-            return msg(
-                "Tournament {number} needs two players to start. "
-                'The organiser too plays only after "join {number}".',
-                number=number,
+        return sentences(
+            *(
+                Message(
+                    _HINDRANCES[why], None, {"name": name, "moment": times.moment(until) if until else ""}
+                )
+                for name, why, until in self.hindered
             )
-        case Fault.NOT_INVITED:
-            return msg("You can join tournament {number} only if its organiser invites you.", number=number)
-        case Fault.FULL:
-            return msg("Tournament {number} is full.", number=number)
-        case Fault.ALREADY_IN:
-            return msg(
-                'You are in tournament {number} already. To withdraw, send "leave {number}".', number=number
-            )
-        case Fault.NOT_IN:
-            return msg("You are not in tournament {number}.", number=number)
-        case Fault.NOT_A_LADDER:
-            return msg("Tournament {number} is no ladder. Its games start by themselves.", number=number)
-        case Fault.AT_THE_TOP:
-            return msg("You are at the top of the ladder, so there is nobody to challenge.")
-        case Fault.NO_ROOM:
-            return msg("You have as many games on this ladder as it allows at a time. Finish one first.")
-        case Fault.OWN_GAME:
-            return msg("You play in that game, so only the server's operator can decide it.")
-
-
-def _hindrance(name: str, hindrance: Hindrance, until: datetime | None) -> Message:
-    moment = times.moment(until) if until else ""
-    match hindrance:
-        case Hindrance.OUT_OF_REACH:
-            return msg("{name} is not among the three players just above you.", name=name)
-        case Hindrance.PLAYING_YOU:
-            return msg("You are playing {name} on this ladder already.", name=name)
-        case Hindrance.MET_LATELY:
-            return msg(
-                "You have just played {name}, and can challenge them again from {moment}.",
-                name=name,
-                moment=moment,
-            )
-        case Hindrance.ON_VACATION:
-            return msg("{name} is on vacation until {moment}.", name=name, moment=moment)
-        case Hindrance.BUSY:
-            return msg("{name} has as many games on this ladder as it allows at a time.", name=name)
-        case Hindrance.NOT_REACHABLE:
-            return msg("{name} cannot be challenged at present.", name=name)
+        )

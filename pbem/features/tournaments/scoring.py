@@ -1,18 +1,32 @@
-"""From results to places: a round robin's table, and a ladder's order. Pure functions on players' numbers."""
+"""Works out a round robin's tables and cross-tables, and a ladder's order. Players are their ids."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pbem.features.tournaments.pairings import Entrant, Pairing
 
 POINTS = {"1-0": (1.0, 0.0), "0-1": (0.0, 1.0), "1/2-1/2": (0.5, 0.5)}  # White's and Black's
 FINAL = 0  # the final's number among the groups
+# For White and for Black, by the result and whether it is a forfeit.
+_MARKS: dict[tuple[str | None, bool], tuple[str, str]] = {
+    ("1-0", False): ("1", "0"),
+    ("0-1", False): ("0", "1"),
+    ("1/2-1/2", False): ("½", "½"),
+    ("1-0", True): ("+", "−"),
+    ("0-1", True): ("−", "+"),
+    ("*", False): ("×", "×"),
+    (None, False): ("•", "•"),
+}
+
+Meeting = tuple[str, int | None]  # a mark, and the game's number if one was begun
 
 
 @dataclass(frozen=True)
 class Score:
+    """One player's line in a group's table, with the figures that break ties."""
+
     player_id: int
     place: int
     points: float
@@ -20,8 +34,18 @@ class Score:
     wins: int
 
 
+class CrossRow(NamedTuple):
+    """One player's row of a cross-table: their score, and their games against each of the others."""
+
+    score: Score
+    cells: list[list[Meeting] | None]  # in the order of the rows, with None against oneself
+
+
 def table(players: Sequence[int], pairings: Iterable[Pairing]) -> list[Score]:
-    """One group in order. Ties go by the games between the tied, then Sonneborn-Berger, then wins."""
+    """Returns one group's scores, best first.
+
+    Ties go by the games between the tied players, then by Sonneborn-Berger, then by wins.
+    """
     scored = list(_scored(pairings))
     points, direct, berger = (dict.fromkeys(players, 0.0) for _ in range(3))
     for player, _, gained in scored:
@@ -36,7 +60,7 @@ def table(players: Sequence[int], pairings: Iterable[Pairing]) -> list[Score]:
 
 
 def tables(pairings: Iterable[Pairing]) -> dict[int, list[Score]]:
-    """Each group's, by its number."""
+    """Returns the scores of each group, best first, by the group's number."""
     by_group: dict[int, list[Pairing]] = {}
     for each in pairings:
         by_group.setdefault(each.group_number, []).append(each)
@@ -46,8 +70,24 @@ def tables(pairings: Iterable[Pairing]) -> dict[int, list[Score]]:
     }
 
 
+def cross_table(pairings: Sequence[Pairing]) -> list[CrossRow]:
+    """Returns the cross-table for the pairings of one group, best player first."""
+    scores = next(iter(tables(pairings).values()), [])
+    at = {score.player_id: index for index, score in enumerate(scores)}
+    met: list[list[list[Meeting]]] = [[[] for _ in scores] for _ in scores]
+    for each in pairings:
+        if each.game_id or each.result:
+            white, black = at[each.white_id], at[each.black_id]
+            for_white, for_black = _MARKS[each.result, each.forfeit is not None]
+            met[white][black].append((for_white, each.game_id))
+            met[black][white].append((for_black, each.game_id))
+    return [
+        CrossRow(score, [*met[own][:own], None, *met[own][own + 1 :]]) for own, score in enumerate(scores)
+    ]
+
+
 def overall(by_group: Mapping[int, list[Score]]) -> dict[int, tuple[int, float]]:
-    """Each player's place, and points from all games.
+    """Returns each player's place in the whole tournament, and their points from all games.
 
     The finalists come first. The others follow by their place in their group, and then by its points.
     """
@@ -61,16 +101,17 @@ def overall(by_group: Mapping[int, list[Score]]) -> dict[int, tuple[int, float]]
 
 
 def winners(scores: Sequence[Score], still_in: Iterable[int]) -> list[int]:
-    """The best of a group who have not left. There are several where the place is shared."""
+    """Returns the best-placed players of a group who have not left: several, if they share the place."""
     staying = set(still_in)
     left = [score for score in scores if score.player_id in staying]
     return [score.player_id for score in left if score.place == left[0].place]
 
 
 def ladder(entries: Iterable[Entrant], pairings: Sequence[Pairing]) -> dict[int, tuple[int, float]]:
-    """The place and the points of each who is on it, from the top. A forfeit gives no points.
+    """Returns the place and the points of each player on a ladder, from the top.
 
-    All that has happened is gone through again by its step, so a corrected result counts in its old place.
+    The whole history is replayed by step, so a corrected result counts in its old place. A forfeit gives no
+    points.
     """
     steps: dict[int, Entrant | Pairing] = {each.step: each for each in pairings if each.step}
     for entry in entries:
@@ -90,7 +131,7 @@ def ladder(entries: Iterable[Entrant], pairings: Sequence[Pairing]) -> dict[int,
 
 
 def _scored(pairings: Iterable[Pairing]) -> Iterator[tuple[int, int, float]]:
-    """Each result from both sides: a player, the opponent, and the player's points."""
+    """Yields each result twice, once from each side: the player, the opponent, and the player's points."""
     for each in pairings:
         if gains := POINTS.get(each.result or ""):
             yield each.white_id, each.black_id, gains[0]
@@ -98,7 +139,7 @@ def _scored(pairings: Iterable[Pairing]) -> Iterator[tuple[int, int, float]]:
 
 
 def _placed(ranks: Mapping[int, Any]) -> Iterator[tuple[int, int]]:
-    """Each player with a place, lowest rank first. Equal ranks share one, as in 1, 2, 2, 4."""
+    """Yields each player with a place, lowest rank first. Equal ranks share one, as in 1, 2, 2, 4."""
     places: dict[Any, int] = {}
     for count, player in enumerate(sorted(ranks, key=ranks.__getitem__), 1):
         yield player, places.setdefault(ranks[player], count)

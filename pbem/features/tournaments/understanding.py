@@ -10,8 +10,8 @@ from itertools import pairwise
 import notation
 from notation.typed import fold
 from pbem.db import Connection
-from pbem.features.tournaments import plans, tournaments
-from pbem.features.tournaments.tournaments import UNDER_WAY, Format, Tournament
+from pbem.features.tournaments import store, syntax
+from pbem.features.tournaments.store import UNDER_WAY, Format, Tournament
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import YES
 from pbem.mail.understanding.finding import Finding
@@ -45,12 +45,12 @@ class Finder:
 
     @cached_property
     def under_way(self) -> Sequence[Tournament]:
-        return [each.tournament for each in tournaments.with_status(self._db, UNDER_WAY, _MOST_TOURNAMENTS)]
+        return [each.tournament for each in store.with_status(self._db, UNDER_WAY, _MOST_TOURNAMENTS)]
 
     @cached_property
     def entered(self) -> Collection[int]:
         """The numbers of the tournaments that the writer is in."""
-        return [each.id for each in tournaments.entered_by(self._db, self._player)] if self._player else []
+        return [each.id for each in store.entered_by(self._db, self._player)] if self._player else []
 
     def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
         is_named = any(each.has(Role.TOURNAMENT) for each in sentences)
@@ -71,7 +71,7 @@ def _finder(situation: Situation) -> Finder:
 
 def _shown(situation: Situation) -> int | None:
     """Returns the number of the tournament that the answered mail, or its game, belongs to."""
-    return tournaments.number_in(situation.topic)
+    return store.number_in(situation.topic)
 
 
 @dataclass(frozen=True)
@@ -349,5 +349,5 @@ def _plans(sentence: Sentence, reference: _Reference, situation: Situation) -> I
     for variant in [reference.variant] if reference.variant else notation.GAMES:
         name = title or f"{notation.GAMES[variant].title} {kind}"
         with suppress(Refusal):
-            plan = plans.read_plan(" ".join([kind, variant, *sorted(options), "named", name]))
-            yield situation.command(f"tournament new {plans.written(plan)}")
+            plan = syntax.read_plan(" ".join([kind, variant, *sorted(options), "named", name]))
+            yield situation.command(f"tournament new {syntax.write_plan(plan)}")

@@ -8,7 +8,7 @@ from notation import Picture
 from pbem.db import Connection
 from pbem.features.archive import listing
 from pbem.features.archive.listing import Filter
-from pbem.features.tournaments import tournaments
+from pbem.features.tournaments import store
 from pbem.play import times
 from pbem.play.games import records
 from pbem.play.games.games import Status, StoredGame
@@ -34,7 +34,7 @@ def front() -> str:
         live = [(game, _present_picture(db, game)) for game in running]
         stuck_since = backlog.stuck_since(db, site().clock())
         waiting = seeks.waiting(db, most=_SEEKS)
-        joinable = tournaments.joinable(db, most=_TOURNAMENTS)
+        joinable = store.joinable(db, most=_TOURNAMENTS)
     return render(
         "front.html",
         stuck_since=stuck_since and times.moment(stuck_since),

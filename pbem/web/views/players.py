@@ -8,7 +8,7 @@ import notation
 from notation.messages import msg, shortened
 from pbem.features.archive import exporting, filters, listing, scores
 from pbem.features.archive import filters as words
-from pbem.features.tournaments import tournaments
+from pbem.features.tournaments import store
 from pbem.play.accounts import players
 from pbem.play.accounts.players import ANONYMOUS
 from pbem.play.games import ratings
@@ -53,7 +53,7 @@ def player(name: str) -> str | tuple[str, int]:
         by_variant, forms = scores.of(db, who), scores.form(db, who, _CHARTED_GAMES) if who.id else {}
         rivals, namesakes = scores.rivals(db, who, _RIVALS), listing.count_of_namesakes(db, chosen)
         statuses = exporting.of_listed(db, games, site().clock())
-        placings = tournaments.placings(db, who.id) if who.id else []
+        placings = store.placings(db, who.id) if who.id else []
     summaries = [
         (variant, by_variant[key], scores.total(by_variant[key]), form, form and _chart(form.points))
         for key, variant in notation.GAMES.items()

@@ -11,11 +11,11 @@ from werkzeug.wrappers import Response as BaseResponse
 from notation.messages import msg
 from pbem.db import Connection
 from pbem.features.archive.listing import LARGEST_NUMBER, Filter
-from pbem.features.tournaments import cross_table, pairings, tournaments
+from pbem.features.tournaments import pairings, scoring, store
 from pbem.features.tournaments.locked import Roster
 from pbem.features.tournaments.pairings import Entrant, Pairing
 from pbem.features.tournaments.scoring import FINAL
-from pbem.features.tournaments.tournaments import UNDER_WAY, Status, Tournament
+from pbem.features.tournaments.store import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
 from pbem.web.parameters import number_parameter
 from pbem.web.templating import CacheKey, cache_key, render
@@ -31,8 +31,8 @@ blueprint = Blueprint("tournaments", __name__)
 def listed() -> str:
     before = number_parameter("before")
     with site().database.read() as db:
-        under_way = [] if before else tournaments.with_status(db, UNDER_WAY)
-        past = tournaments.with_status(db, [Status.FINISHED, Status.CANCELLED], _PAST_ON_A_PAGE + 1, before)
+        under_way = [] if before else store.with_status(db, UNDER_WAY)
+        past = store.with_status(db, [Status.FINISHED, Status.CANCELLED], _PAST_ON_A_PAGE + 1, before)
     return render(
         "tournaments.html",
         joinable=[each for each in under_way if each.tournament.takes_entries],
@@ -44,7 +44,7 @@ def listed() -> str:
 
 
 def _find(db: Connection, number: int) -> Tournament:
-    found = tournaments.get(db, number) if number <= LARGEST_NUMBER else None
+    found = store.get(db, number) if number <= LARGEST_NUMBER else None
     return found or abort(404, msg("There is no tournament {number}.", number=number))
 
 
@@ -111,7 +111,7 @@ def _cross_table(
     names = {number: name for number, name, _ in people}
     html = render(
         "cross_table.html",
-        rows=cross_table.rows(played),
+        rows=scoring.cross_table(played),
         names=names,
         gone={number for number, _, is_in in people if not is_in},
         live=[

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from pbem.features.tournaments import scheduling, scoring
+from pbem.features.tournaments import scoring, stages
 from pbem.features.tournaments.pairings import Entrant, Forfeit, Pairing
 from pbem.play.accounts.players import Player
 
@@ -39,22 +39,22 @@ def test_the_pairings_are_the_published_ones(count):
         for pairs in BERGER[count + count % 2].split(",")
     ]
     without_byes = [[pair for pair in pairs if max(pair) <= count] for pairs in published]
-    assert scheduling.rounds(range(1, count + 1)) == without_byes
+    assert stages.rounds(range(1, count + 1)) == without_byes
 
 
 @pytest.mark.parametrize("count", range(2, 20))
 def test_each_pair_meets_and_colours_are_even(count):
-    games = [pair for pairs in scheduling.rounds(range(count)) for pair in pairs]
+    games = [pair for pairs in stages.rounds(range(count)) for pair in pairs]
     assert sorted(tuple(sorted(pair)) for pair in games) == list(combinations(range(count), 2))
     whites = Counter(white for white, _ in games)
     assert all(abs(2 * whites[player] - (count - 1)) <= 1 for player in range(count))
-    double = [pair for pairs in scheduling.rounds(range(count), is_double=True) for pair in pairs]
+    double = [pair for pairs in stages.rounds(range(count), is_double=True) for pair in pairs]
     assert sorted(double) == list(permutations(range(count), 2))
 
 
 @pytest.mark.parametrize("count", range(6, 17, 2))
 def test_a_double_round_robin_gives_nobody_a_colour_three_times_running(count):
-    games = [pair for pairs in scheduling.rounds(range(count), is_double=True) for pair in pairs]
+    games = [pair for pairs in stages.rounds(range(count), is_double=True) for pair in pairs]
     for player in range(count):
         colours = "".join("wb"[pair.index(player)] for pair in games if player in pair)
         assert "www" not in colours and "bbb" not in colours
@@ -62,13 +62,13 @@ def test_a_double_round_robin_gives_nobody_a_colour_three_times_running(count):
 
 @pytest.mark.parametrize(("count", "sizes"), [(16, {16}), (17, {8, 9}), (33, {11}), (200, {15, 16})])
 def test_groups_are_even_in_size(count, sizes):
-    groups = scheduling.groups(range(count))
+    groups = stages.into_groups(range(count))
     assert set(map(len, groups)) == sizes
     assert sorted(player for group in groups for player in group) == list(range(count))
 
 
 def test_groups_are_even_in_strength():
-    assert [group[:4] for group in scheduling.groups(range(1, 21))] == [[1, 4, 5, 8], [2, 3, 6, 7]]
+    assert [group[:4] for group in stages.into_groups(range(1, 21))] == [[1, 4, 5, 8], [2, 3, 6, 7]]
 
 
 def results(text, **more):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import notation
 from notation import Side
-from pbem.features.tournaments.tournaments import Format, Tournament, number_in
-from pbem.features.tournaments.tournaments import Status as TournamentStatus
+from pbem.features.tournaments.store import Format, Tournament, number_in
+from pbem.features.tournaments.store import Status as TournamentStatus
 from pbem.features.tournaments.understanding import Finder
 from pbem.mail.commands.verb import Command
 from pbem.mail.understanding import Asked, Situation

@@ -3,7 +3,7 @@
 import pytest
 import sqlalchemy as sa
 
-from pbem.features.tournaments import tournaments
+from pbem.features.tournaments import store
 from pbem.play.accounts.players import PLAYERS
 from pbem.play.queues.keys import REQUESTS
 from tests.support.mailapp import ADA, write
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.sqlite_only
 def entered(club, name):
     with club.database.read() as db:
         player = db.execute(PLAYERS.select().filter_by(name=name)).first()
-        return bool(player and tournaments.entered_by(db, player))
+        return bool(player and store.entered_by(db, player))
 
 
 @pytest.fixture

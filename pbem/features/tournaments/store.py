@@ -1,4 +1,4 @@
-"""Tournaments, and who is invited to them. `pairings` has their players and games."""
+"""Stores tournaments and their invitations. Lists come newest first. `pairings` has players and games."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
@@ -49,10 +49,16 @@ INVITEES = sa.Table(
     sa.Column("who", sa.Text, primary_key=True, index=True),  # a folded address, or a player's number
 )
 
-
 DEFAULT_AT_ONCE = 4
 DEFAULT_DAYS = 365
+LARGEST_GROUP = 16
+MOST_PLAYERS = LARGEST_GROUP**2  # so that the winners of the groups fill one final
 TOPIC = JOB = "tournament"  # the kind of its topic, and of the job that does what is due in one
+
+_IS_IN = (ENTRIES.c.tournament_id == TOURNAMENTS.c.id) & ENTRIES.c.left_step.is_(None)
+
+_INVITE = Upsert(INVITEES, sets=["who"])
+_NO_LIMIT = 2**31 - 1
 
 
 class Format(StrEnum):
@@ -68,12 +74,12 @@ class Status(StrEnum):
     CANCELLED = "cancelled"
 
 
-UNDER_WAY = (Status.OPEN, Status.RUNNING)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Tournament:
-    """Waiting mail holds a copy, so a new field needs a default."""
+    """A tournament's settings and state, without its players.
+
+    Waiting mail holds a copy, so a new field needs a default.
+    """
 
     id: int = 0
     name: str
@@ -81,15 +87,15 @@ class Tournament:
     terms: Terms
     organiser: Player | None = None  # none for the operator's
     status: Status = Status.OPEN
-    starts_with: int | None = None  # so many players
-    at_once: int = DEFAULT_AT_ONCE
+    starts_with: int | None = None  # it starts by itself when so many have joined
+    at_once: int = DEFAULT_AT_ONCE  # how many games a player may have running
     repeats: bool = False
     is_private: bool = False
     days: int = DEFAULT_DAYS  # from its start to its end, where no end was given
     created_at: datetime | None = None
     started_at: datetime | None = None
     ends_at: datetime | None = None
-    is_warned: bool = False  # of its end
+    is_warned: bool = False  # its players have been told that it ends soon
     finished_at: datetime | None = None  # the first time, as a correction lets it finish again
     next_id: int | None = None  # the one that opened when it started
 
@@ -107,23 +113,29 @@ class Tournament:
 
 
 class Listed(NamedTuple):
+    """A tournament in a list, with its number of players."""
+
     tournament: Tournament
     entrants: int  # who have not left
 
 
 class Placing(NamedTuple):
+    """One player's place and points in a tournament, and whether they are still in it."""
+
     tournament: Tournament
     place: int | None
     points: float
     is_in: bool
 
 
+UNDER_WAY = (Status.OPEN, Status.RUNNING)
+
 _FIELDS = [field.name for field in fields(Tournament) if field.name != "organiser"]
 _ALL = sa.select(*TOURNAMENTS.c[tuple(_FIELDS)], PLAYERS.c.id, PLAYERS.c.name).outerjoin_from(
     TOURNAMENTS, PLAYERS, TOURNAMENTS.c.organiser_id == PLAYERS.c.id
 )
 _ONE = _ALL.where(TOURNAMENTS.c.id == sa.bindparam("number"))
-_IS_IN = (ENTRIES.c.tournament_id == TOURNAMENTS.c.id) & ENTRIES.c.left_step.is_(None)
+
 _COUNTED = _ALL.add_columns(sa.select(sa.func.count()).where(_IS_IN).scalar_subquery())
 _LISTED = _COUNTED.order_by(TOURNAMENTS.c.id.desc()).limit(sa.bindparam("most"))
 _TAKES_ENTRIES = (TOURNAMENTS.c.status == Status.OPEN) | (
@@ -138,8 +150,6 @@ _PLACINGS = (
     .order_by(TOURNAMENTS.c.id.desc())
     .limit(30)
 )
-_INVITE = Upsert(INVITEES, sets=["who"])
-_NO_LIMIT = 2**31 - 1
 
 
 def _load(row: Sequence[Any]) -> Tournament:
@@ -159,10 +169,10 @@ def _columns(tournament: Tournament) -> dict[str, Any]:
 
 
 def lock_all(db: sa.Connection) -> None:
-    """Whoever changes a tournament holds this, and from then on waits for no game's row.
+    """Takes the one lock that guards all tournaments. Its holder must not wait for a game's row.
 
-    A game that ends takes its row and then this same lock, and a tournament ends games. With a lock for
-    each, two workers could take them in opposite orders.
+    A game that ends takes its row and then this same lock, and a tournament ends games. With a lock for each,
+    two workers could take them in opposite orders.
     """
     hold_lock(db, "ratings")
 
@@ -173,6 +183,7 @@ def get(db: sa.Connection, number: int) -> Tournament | None:
 
 
 def add(db: sa.Connection, tournament: Tournament) -> Tournament:
+    """Stores a new tournament under the next free number, and returns it with that number."""
     # Not from a sequence, which would skip a number for each trial run and refusal.
     lock_all(db)
     tournament = replace(tournament, id=(db.scalar(sa.select(sa.func.max(TOURNAMENTS.c.id))) or 0) + 1)
@@ -184,9 +195,6 @@ def save(db: sa.Connection, tournament: Tournament) -> None:
     db.execute(TOURNAMENTS.update().filter_by(id=tournament.id).values(_columns(tournament)))
 
 
-# Lists, each with the newest first
-
-
 def _listed(db: sa.Connection, query: sa.Executable, most: int = _NO_LIMIT) -> list[Listed]:
     return [Listed(_load(row), row[-1]) for row in db.execute(query, {"most": most})]
 
@@ -194,33 +202,35 @@ def _listed(db: sa.Connection, query: sa.Executable, most: int = _NO_LIMIT) -> l
 def with_status(
     db: sa.Connection, statuses: Collection[Status], most: int = _NO_LIMIT, before: int | None = None
 ) -> list[Listed]:
+    """Returns the newest tournaments that have one of the statuses, numbered below `before` if given."""
     query = _LISTED.where(TOURNAMENTS.c.status.in_(statuses))
     return _listed(db, query.where(TOURNAMENTS.c.id < before) if before else query, most)
 
 
 def joinable(db: sa.Connection, most: int = _NO_LIMIT) -> list[Listed]:
-    """By anyone."""
+    """Returns the newest tournaments that anyone can join without an invitation."""
     return _listed(db, _JOINABLE, most)
 
 
 def entered_by(db: sa.Connection, player: Player) -> list[Tournament]:
-    """Those that the player has joined and not left."""
+    """Returns the tournaments that a player has joined and not left, including those that are over."""
     is_in = sa.exists().where(_IS_IN, ENTRIES.c.player_id == player.id)
     return [each.tournament for each in _listed(db, _LISTED.where(is_in))]
 
 
 def organised_by(db: sa.Connection, player: Player) -> list[Tournament]:
-    """Those that are open or running."""
+    """Returns the open and running tournaments of which a player is the organiser."""
     query = _LISTED.where(TOURNAMENTS.c.organiser_id == player.id, TOURNAMENTS.c.status.in_(UNDER_WAY))
     return [each.tournament for each in _listed(db, query)]
 
 
 def placings(db: sa.Connection, player_id: int | None) -> list[Placing]:
+    """Returns a player's places in their latest 30 tournaments, leaving out cancelled ones."""
     return [Placing(_load(row), *row[-3:]) for row in db.execute(_PLACINGS, {"player": player_id})]
 
 
 def skills(db: sa.Connection, tournament: Tournament) -> dict[int, float]:
-    """Of its players who have a rating in its game, by their numbers."""
+    """Returns the estimated skill of each entrant who has a rating in the tournament's game, by player id."""
     query = sa.select(RATINGS.c.player_id, RATINGS.c.mu).where(
         RATINGS.c.variant == tournament.terms.variant,
         RATINGS.c.player_id.in_(sa.select(ENTRIES.c.player_id).filter_by(tournament_id=tournament.id)),
@@ -247,31 +257,38 @@ def erase_mail_naming(db: sa.Connection, player: Player) -> None:
     db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state.not_in(unsent)))
 
 
-# Invitations
-
-
-def _name(who: Player | str) -> str:
+def _invitee_key(who: Player | str) -> str:
+    """Returns the text under which an invitation of a player or an address is stored."""
     return str(who.id) if isinstance(who, Player) else mailbox_of(who)
 
 
-def _names(db: sa.Connection, who: Player | str) -> list[str]:
-    """An address may have got its account since it was invited."""
+def _invitee_keys(db: sa.Connection, who: Player | str) -> list[str]:
+    """Returns every text under which someone's invitations may be stored.
+
+    An address may have got its account since it was invited.
+    """
     player = who if isinstance(who, Player) else by_address(db, who)
-    return [_name(player), *map(_name, addresses_of(db, player))] if player else [_name(who)]
+    return (
+        [_invitee_key(player), *map(_invitee_key, addresses_of(db, player))]
+        if player
+        else [_invitee_key(who)]
+    )
 
 
 def invite(db: sa.Connection, tournament_id: int, invited: Iterable[Player | str]) -> None:
-    _INVITE.run(db, *({"tournament_id": tournament_id, "who": _name(who)} for who in invited))
+    """Records that players or addresses are invited to a tournament. No mail is sent."""
+    _INVITE.run(db, *({"tournament_id": tournament_id, "who": _invitee_key(who)} for who in invited))
 
 
 def inviting(db: sa.Connection, who: Player | str) -> list[int]:
-    """The tournaments to which a player or an address is invited, and which can still be joined."""
-    query = sa.select(TOURNAMENTS.c.id).join(INVITEES).where(INVITEES.c.who.in_(_names(db, who)))
+    """Returns the numbers of the tournaments that someone is invited to and can still join."""
+    query = sa.select(TOURNAMENTS.c.id).join(INVITEES).where(INVITEES.c.who.in_(_invitee_keys(db, who)))
     return list(db.scalars(query.where(_TAKES_ENTRIES).distinct().order_by(TOURNAMENTS.c.id)))
 
 
 def forget_invitee(db: sa.Connection, who: Player | str) -> None:
-    db.execute(INVITEES.delete().where(INVITEES.c.who.in_(_names(db, who))))
+    """Deletes all of a player's or an address's invitations to tournaments."""
+    db.execute(INVITEES.delete().where(INVITEES.c.who.in_(_invitee_keys(db, who))))
 
 
 def drop_invitations(db: sa.Connection, tournament_id: int) -> None:
@@ -279,7 +296,10 @@ def drop_invitations(db: sa.Connection, tournament_id: int) -> None:
 
 
 def copy_invited_players(db: sa.Connection, source_id: int, target_id: int) -> None:
-    """Not the addresses, which would otherwise be kept for as long as a tournament repeats."""
+    """Copies one tournament's invitations of players to another.
+
+    Bare addresses are left out, or they would be kept for as long as a tournament repeats.
+    """
     invited = sa.select(sa.literal(target_id), INVITEES.c.who).where(
         INVITEES.c.tournament_id == source_id, ~INVITEES.c.who.contains("@")
     )

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 Clock = Callable[[], datetime]
 
+_FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=2), timedelta(minutes=4)
+
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
@@ -27,9 +29,6 @@ class ForwardClock:
     def follow(self) -> datetime:
         self._latest = self._clock()
         return self._latest
-
-
-_FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=2), timedelta(minutes=4)
 
 
 def retry_pause(

@@ -6,7 +6,7 @@ from pbem.cli.opening import working
 from pbem.play.accounts import accounts, mailboxes
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.actions import moderation
-from pbem.play.games import game_words, rating
+from pbem.play.games import ratings
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import running_games
 
@@ -133,7 +133,7 @@ def _end(number: int, result: str) -> None:
 
     with working() as work:
         ended = moderation.end_game(work, number, result)
-    click.echo(game_words.standing(ended))
+    click.echo(status_words.standing(ended))
 
 
 @click.command("rebuild-ratings")
@@ -141,7 +141,7 @@ def rebuild_ratings() -> None:
     """Work out all ratings again from the archive."""
 
     with working() as work:
-        count = rating.rebuild(work.db)
+        count = ratings.rebuild(work.db)
     click.echo(f"The ratings are rebuilt. Rated games: {count:,}.")
 
 

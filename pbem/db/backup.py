@@ -21,7 +21,7 @@ from pbem.db.connection import Database, StoreError
 
 _FORMAT = "pbem backup 1"
 _BATCH = 500
-# What a server leaves behind by only starting.
+# A server fills these tables by only starting, so a restore may overwrite them.
 _NOT_WORTH_KEEPING = ("server", "pauses")
 _Codec = Callable[[Any], Any]
 

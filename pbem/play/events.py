@@ -115,61 +115,61 @@ class LimitReached(Refusal):
     most: int
 
     def explain(self) -> Message:
-        return _limit(self.limit, self.most)
-
-
-def _limit(limit: Limit, most: int) -> Message:
-    match limit:
-        case Limit.BOT_GAMES:
-            return plural(
-                "You may have {count} game against the bot at a time. Finish or resign it first.",
-                "You may have {count} games against the bot at a time. Finish or resign one first.",
-                most,
-            )
-        case Limit.CONDITIONAL_LINES:
-            return plural(
-                "You may have at most {count} conditional line in a game.",
-                "You may have at most {count} conditional lines in a game.",
-                most,
-            )
-        case Limit.CONDITIONAL_TURNS:
-            return plural(
-                "A conditional line may have at most {count} turn.",
-                "A conditional line may have at most {count} turns.",
-                most,
-            )
-        case Limit.NEW_ADDRESSES:
-            return plural(
-                "You may have mail sent to {count} new address a day. Try again tomorrow.",
-                "You may have mail sent to {count} new addresses a day. Try again tomorrow.",
-                most,
-            )
-        case Limit.POSITION_LENGTH:
-            return plural(
-                "A position may have at most {count:,} character.",
-                "A position may have at most {count:,} characters.",
-                most,
-            )
-        case Limit.RENAMINGS:
-            return plural(
-                "You may change your name once a day.", "You may change your name {count} times a day.", most
-            )
-        case Limit.SEEKS:
-            return plural(
-                'You may have {count} seek at a time. "cancel" withdraws it.',
-                'You may have {count} seeks at a time. "cancel" withdraws them.',
-                most,
-            )
-        case Limit.WATCHED_GAMES:
-            return plural(
-                "You may watch {count} game at a time.", "You may watch {count} games at a time.", most
-            )
-        case Limit.WORDS:
-            return plural(
-                'You may use "say" once a day in one game.',
-                'You may use "say" {count} times a day in one game.',
-                most,
-            )
+        match self.limit:
+            case Limit.BOT_GAMES:
+                return plural(
+                    "You may have {count} game against the bot at a time. Finish or resign it first.",
+                    "You may have {count} games against the bot at a time. Finish or resign one first.",
+                    self.most,
+                )
+            case Limit.CONDITIONAL_LINES:
+                return plural(
+                    "You may have at most {count} conditional line in a game.",
+                    "You may have at most {count} conditional lines in a game.",
+                    self.most,
+                )
+            case Limit.CONDITIONAL_TURNS:
+                return plural(
+                    "A conditional line may have at most {count} turn.",
+                    "A conditional line may have at most {count} turns.",
+                    self.most,
+                )
+            case Limit.NEW_ADDRESSES:
+                return plural(
+                    "You may have mail sent to {count} new address a day. Try again tomorrow.",
+                    "You may have mail sent to {count} new addresses a day. Try again tomorrow.",
+                    self.most,
+                )
+            case Limit.POSITION_LENGTH:
+                return plural(
+                    "A position may have at most {count:,} character.",
+                    "A position may have at most {count:,} characters.",
+                    self.most,
+                )
+            case Limit.RENAMINGS:
+                return plural(
+                    "You may change your name once a day.",
+                    "You may change your name {count} times a day.",
+                    self.most,
+                )
+            case Limit.SEEKS:
+                return plural(
+                    'You may have {count} seek at a time. "cancel" withdraws it.',
+                    'You may have {count} seeks at a time. "cancel" withdraws them.',
+                    self.most,
+                )
+            case Limit.WATCHED_GAMES:
+                return plural(
+                    "You may watch {count} game at a time.",
+                    "You may watch {count} games at a time.",
+                    self.most,
+                )
+            case Limit.WORDS:
+                return plural(
+                    'You may use "say" once a day in one game.',
+                    'You may use "say" {count} times a day in one game.',
+                    self.most,
+                )
 
 
 class Remark(Event):

@@ -56,7 +56,7 @@ def schedule(db: sa.Connection, kind: str, subject_id: int, due_at: datetime | N
         db.execute(_CANCEL, {"of_kind": kind, "subject": subject_id})
 
 
-def next_due(db: sa.Connection, kinds: Collection[str], now: datetime) -> Job | None:
+def _next_due(db: sa.Connection, kinds: Collection[str], now: datetime) -> Job | None:
     row = db.execute(_DUE, {"kinds": list(kinds), "now": now}).first()
     return Job(*row) if row else None
 
@@ -90,7 +90,7 @@ MOST_ATTEMPTS = 10
 # The last attempt comes after about an hour and a half.
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=10), timedelta(hours=2)
 
-# Takes the number of the job's subject. It must be safe to run twice, as its worker may die at any point.
+# Does a job, given its subject's number. It must be safe to run twice, as its worker may die at any point.
 Handler = Callable[[int], None]
 
 log = logging.getLogger(__name__)
@@ -109,7 +109,7 @@ class JobRunner:
     def run_next(self) -> bool:
         """Run the job that has been due for longest. False if none is due."""
         with self._database.peek() as db:
-            due = next_due(db, self._handlers, self._clock())
+            due = _next_due(db, self._handlers, self._clock())
         if due is None:
             return False
         if due.attempts >= MOST_ATTEMPTS:

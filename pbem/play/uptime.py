@@ -11,7 +11,8 @@ from pbem.play.accounts.players import ADDRESSES
 from pbem.play.accounts.quotas import TALLIES
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PAUSES, PauseCause
-from pbem.play.games.games import GAMES, Status
+from pbem.play.games import games
+from pbem.play.games.games import GAMES
 from pbem.play.jobs import JOBS
 from pbem.play.matchmaking.invitations import INVITATIONS
 from pbem.play.matchmaking.seeks import SEEKS
@@ -73,12 +74,11 @@ def trusted_time(db: Connection, now: datetime) -> datetime:
     return min([now, *(pause.start for pause in silences)])
 
 
-_games, _pauses, _outbox = GAMES, PAUSES, OUTBOX
-# Each of these is never rightly in the future, or does no harm if it comes early.
+# The timestamps to mend when the clock is set back. Each is never rightly in the future, or may come early.
 _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
-    (_games, ("updated_at",), _games.c.status == Status.RUNNING),
-    (_pauses, ("started_at", "counts_from", "ended_at"), _pauses.c.cause != PauseCause.VACATION),
-    (_outbox, ("queued_at", "due_at", "left_at"), sa.true()),
+    (GAMES, ("updated_at",), GAMES.c.status == games.Status.RUNNING),
+    (PAUSES, ("started_at", "counts_from", "ended_at"), PAUSES.c.cause != PauseCause.VACATION),
+    (OUTBOX, ("queued_at", "due_at", "left_at"), sa.true()),
     (INBOX, ("arrived_at",), sa.true()),
     (JOBS, ("due_at",), sa.true()),
     (INVITATIONS, ("created_at",), sa.true()),
@@ -95,12 +95,12 @@ def bring_back_to(db: sa.Connection, now: datetime) -> None:
         for name in names:
             db.execute(table.update().where(which, table.c[name] > now).values({name: now}))
     db.execute(
-        _outbox.update()
-        .where(_outbox.c.give_up_at > now + GIVE_UP_AFTER)
+        OUTBOX.update()
+        .where(OUTBOX.c.give_up_at > now + GIVE_UP_AFTER)
         .values(give_up_at=now + GIVE_UP_AFTER)
     )
-    # The clock may be wrong now and not before, so such a vacation counts in both places.
-    is_ahead = (_pauses.c.cause == PauseCause.VACATION) & (_pauses.c.started_at > now)
-    for row in db.execute(_pauses.select().where(is_ahead)).all():
+    # A vacation that now lies ahead also counts from now, since either time may be the wrong one.
+    is_ahead = (PAUSES.c.cause == PauseCause.VACATION) & (PAUSES.c.started_at > now)
+    for row in db.execute(PAUSES.select().where(is_ahead)).all():
         span = {"started_at": now, "counts_from": now, "ended_at": now + (row.ended_at - row.started_at)}
-        db.execute(_pauses.insert().values(cause=PauseCause.CLOCK_STEP, player_id=row.player_id, **span))
+        db.execute(PAUSES.insert().values(cause=PauseCause.CLOCK_STEP, player_id=row.player_id, **span))

@@ -24,8 +24,9 @@ from notation.messages import Message, all_of, one_of
 from pbem import languages, resources
 from pbem.features.tournaments import descriptions
 from pbem.play.accounts.players import ANONYMOUS
-from pbem.play.games import game_words, time_control
 from pbem.play.games.games import UNKNOWN_DATE
+from pbem.play.games.terms import describe_clock
+from pbem.play.notices import status_words
 from pbem.settings import Settings
 from pbem.web.language import chosen_language, query_in, spoken, visitor_language
 from pbem.web.links import Links
@@ -134,9 +135,9 @@ class _Templates(Environment):
             game_path=links.game_path,
             public=links.public,
             query=links.query,
-            game_title=game_words.title,
-            standing=game_words.standing,
-            clock=time_control.describe,
+            game_title=status_words.title,
+            standing=status_words.standing,
+            clock=describe_clock,
             all_of=all_of,
             one_of=self.one_of,
             svg=lambda picture: Markup(self.picture_svg(picture)),

@@ -18,7 +18,7 @@ import pytest
 import notation
 from pbem.clock import system_clock
 from pbem.db import Database, StoreError
-from pbem.play.games import rating
+from pbem.play.games import ratings
 from pbem.play.queues import inbox, outbox
 from tests.support.club import Club, kinds
 from tests.support.mailapp import ADA, Mail, reply, write
@@ -124,7 +124,7 @@ def test_races_under_the_procfile_with_a_worker_killed(club, launch, relay, tmp_
     assert {"resignation", "time forfeit"} <= {row.termination for row in club.rows("games")}
     counted = club.rows("ratings")
     with club.database.write() as db:
-        rating.rebuild(db)
+        ratings.rebuild(db)
     assert club.rows("ratings") == counted
     assert (server.stop(), re.findall("Traceback|set aside", server.output)) in [
         (status, []) for status in (0, 143)

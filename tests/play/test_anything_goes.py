@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import notation
-from pbem.play.games import rating
+from pbem.play.games import ratings
 from tests.support.mailapp import ADA, BO, CY
 
 PEOPLE = {"ada@example.com": ADA, "bo@example.net": BO, "cy@example.org": CY}
@@ -65,7 +65,7 @@ class AnythingGoes(RuleBasedStateMachine):
     def teardown(self):
         with self.club.database.write() as db:
             counted = sorted(self.club.rows("rating_changes"))
-            rating.rebuild(db)
+            ratings.rebuild(db)
         assert sorted(self.club.rows("rating_changes")) == counted
         self.club.close()
 

@@ -12,7 +12,7 @@ from pbem.features.demo import samples
 from pbem.play.actions import moderation
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Refusal
-from pbem.play.games import rating
+from pbem.play.games import ratings
 from pbem.play.games.games import GAMES
 from pbem.play.games.ratings import RATING_CHANGES, RATINGS
 from pbem.play.games.terms import Terms
@@ -158,7 +158,7 @@ def test_after_any_corrections_the_ratings_and_the_archive_equal_a_rebuild(club)
             games = db.execute(GAMES.select()).all()
             assert counted == {row.id for row in games if row.id > 2 and row.result != "*"}
             with savepoint(db, keep=False):
-                rating.rebuild(db)
+                ratings.rebuild(db)
                 indexing.rebuild(db)
                 assert derived(db) == kept
     assert done > 30

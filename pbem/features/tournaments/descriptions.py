@@ -8,7 +8,7 @@ from notation.messages import Message, all_of, msg, plural, sentences, verbatim,
 from pbem.features.tournaments.scoring import FINAL
 from pbem.features.tournaments.tournaments import Format, Status, Tournament
 from pbem.play import times
-from pbem.play.games import time_control
+from pbem.play.games.terms import describe_clock
 from pbem.play.report import Table
 
 
@@ -107,7 +107,7 @@ def terms(tournament: Tournament) -> list[tuple[Message, Message]]:
         (FORMATS[tournament.format], explained),
         *([(msg("Organiser"), verbatim(organiser.name))] if organiser else []),
         *([(msg("Board"), msg("{size} by {size}", size=given.size))] if given.size else []),
-        (msg("Clocks"), time_control.describe(given.clock, given.is_soft)),
+        (msg("Clocks"), describe_clock(given.clock, given.is_soft)),
         (msg("Rated"), msg("yes") if given.rated else msg("no")),
         (msg("Games at a time"), msg("up to {count} for each player", count=tournament.at_once)),
     ]

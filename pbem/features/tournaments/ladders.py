@@ -6,7 +6,7 @@ from pbem.features.tournaments.locked import LockedTournament
 from pbem.features.tournaments.refusals import Fault, Hindrance, NobodyToChallenge
 from pbem.play.accounts import mailboxes, players
 from pbem.play.accounts.players import Player
-from pbem.play.clocks import pauses, vacations
+from pbem.play.clocks import pauses
 
 REACH = 3  # places
 PAUSE = timedelta(days=7)  # between two games of the same players
@@ -50,7 +50,7 @@ def _hindrance(
     last = max((each.ended_at for each in met if each.ended_at), default=None)
     if last and now < last + PAUSE and any(each.challenger_id == challenger.id for each in met):
         return Hindrance.MET_LATELY, last + PAUSE
-    if away := vacations.under_way(pauses.vacations(db, defender, now), defender, now):
+    if away := pauses.vacation_at(pauses.vacations(db, defender, now), defender, now):
         return Hindrance.ON_VACATION, away.end
     if locked.running_games()[defender.id] >= locked.tournament.at_once:
         return Hindrance.BUSY, None

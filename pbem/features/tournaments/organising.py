@@ -125,8 +125,8 @@ def _send_invitation(work: UnitOfWork, actor: Player | None, tournament: Tournam
         quotas.take_new_address(work.db, actor, work.now)
     event = InvitedToTournament(tournament if to.owner else replace(tournament, name=""))
     notice = Notice(MailKind.INVITE, [event], topic=tournament.topic)
-    letter = Outgoing([to], notice, [quotas.MAIL_TO_UNCONFIRMED] if is_limited else [])
-    if is_sent := post.queue(work.db, [letter], work.now):
+    mail = Outgoing([to], notice, [quotas.MAIL_TO_UNCONFIRMED] if is_limited else [])
+    if is_sent := post.queue(work.db, [mail], work.now):
         tournaments.invite(work.db, tournament.id, [to.owner or to.address])
     return is_sent
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from notation import Side
+from notation.game import DRAW
 from pbem.features.tournaments import stages
 from pbem.features.tournaments.events import Cause, EndedByTournament, Paired
 from pbem.features.tournaments.locked import LockedTournament
@@ -18,7 +19,7 @@ from pbem.play.games.events import Ending, GameEnded
 from pbem.play.games.games import Termination
 from pbem.play.queues import delays
 from pbem.play.referee import endings, starting
-from pbem.play.referee.endings import DRAW, NO_RESULT
+from pbem.play.referee.endings import NO_RESULT
 from pbem.play.referee.locked import LockedGame
 from pbem.play.referee.starting import Competition
 from pbem.play.referee.timers import LOOK_AGAIN

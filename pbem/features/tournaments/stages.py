@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from math import ceil
 
+from notation.game import DRAW
 from pbem.features.tournaments import scheduling, scoring, tournaments
 from pbem.features.tournaments.descriptions import Standing
 from pbem.features.tournaments.events import (
@@ -19,7 +20,7 @@ from pbem.features.tournaments.tournaments import Format, Status
 from pbem.play import jobs
 from pbem.play.accounts.players import Player
 from pbem.play.games import ratings
-from pbem.play.referee.endings import DRAW, NO_RESULT
+from pbem.play.referee.endings import NO_RESULT
 
 WARNING = timedelta(days=7)
 _DAY = timedelta(days=1)

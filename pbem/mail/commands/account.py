@@ -7,9 +7,9 @@ from notation.messages import msg
 from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import checked_address
-from pbem.play.actions import account, playing, subscriptions
+from pbem.play.actions import account, delivery, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks.vacations import DAYS_A_YEAR
+from pbem.play.clocks.pauses import VACATION_DAYS_A_YEAR
 from pbem.play.events import BadInput
 from pbem.play.notices import requests
 
@@ -115,7 +115,7 @@ ADDRESS = Verb(
 JOIN_ACCOUNT = Verb(requests.JOIN_ACCOUNT, None, Needs.FRESH_YES, Risk.HIGH, _join_account, is_typed=False)
 VACATION = Verb(
     "vacation",
-    msg("Stops your clocks, for up to {most} days a year. A turn ends it.", most=DAYS_A_YEAR),
+    msg("Stops your clocks, for up to {most} days a year. A turn ends it.", most=VACATION_DAYS_A_YEAR),
     Needs.KEY,
     Risk.HIGH,
     lambda work, command: playing.take_vacation(work, vacation_days(command)),
@@ -147,14 +147,14 @@ STOP = Verb(
     msg("Ends all mail to you, after one last that lists your games."),
     Needs.KEY,
     Risk.FINAL,
-    lambda work, _: subscriptions.stop_mail(work, work.address),
+    lambda work, _: delivery.stop_mail(work, work.address),
 )
 START = Verb(
     "start",
     msg("Brings mail back."),
     Needs.KEY,
     Risk.LOW,
-    lambda work, _: subscriptions.start_mail(work, work.address),
+    lambda work, _: delivery.start_mail(work, work.address),
     traits=Trait.DESPITE_STOP,
 )
 DELETE = Verb(

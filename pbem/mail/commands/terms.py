@@ -8,8 +8,7 @@ from notation.engine.search import LEVELS
 from notation.messages import Message, msg, one_of, sentences, shortened
 from notation.typed import fold
 from pbem.play.events import BadInput
-from pbem.play.games.terms import DEFAULT_CLOCK, Terms, start_position
-from pbem.play.games.time_control import read_control
+from pbem.play.games.terms import DEFAULT_CLOCK, Terms, read_control, start_position
 
 OPTIONS = msg(
     "white, black, unrated, clock {clock}, clock none, soft, size N, level N, and last from POSITION",

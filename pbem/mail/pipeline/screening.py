@@ -11,7 +11,7 @@ from pbem.mail.parse.incoming import Incoming
 from pbem.mail.pipeline import answering, postmaster
 from pbem.mail.pipeline.reading import ReadMail
 from pbem.play.accounts import accounts, mailboxes, players, quotas
-from pbem.play.actions import delivery, following, matchmaking, subscriptions
+from pbem.play.actions import delivery, following, matchmaking
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event
 from pbem.play.matchmaking import invitations
@@ -100,12 +100,12 @@ def _identity(read: ReadMail, is_only_for_postmaster: bool) -> Identity:
 def _from_a_program(work: UnitOfWork, read: ReadMail) -> str:
     """Acts on a bounce or a press of Unsubscribe, and returns the outcome. Neither gets an answer."""
     if read.unsubscribes:
-        subscriptions.unsubscribe(work.db, read.unsubscribes.address, work.now)
+        delivery.unsubscribe(work.db, read.unsubscribes.address, work.now)
         return "unsubscribed"
     if (bounce := read.bounce) is None:
         return f"automatic mail ({read.mail.automatic})"
     if bounce.blame is Blame.RECIPIENT:
-        subscriptions.count_bounce(work.db, bounce.key)
+        delivery.count_bounce(work.db, bounce.key)
         return "bounce"
     if not bounce.blame.is_final:
         delivery.send_again(work, bounce.key, read.mail.stored.arrived_at, f"it bounced: {bounce.words}")

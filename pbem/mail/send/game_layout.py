@@ -8,7 +8,6 @@ from notation.messages import Message, msg, sentences
 from pbem.mail.send import blocks
 from pbem.mail.send.blocks import Block, Paragraph, PlayLink, Rows, Tone
 from pbem.play.events import Event, Placement
-from pbem.play.games import game_words
 from pbem.play.games.events import (
     GameEvent,
     OfferMade,
@@ -62,7 +61,7 @@ def closing(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
             yield msg('For another game with the colours swapped, reply "rematch".')
     elif view.reader is None:
         yield sentences(
-            game_words.standing(game), msg('To stop watching, reply "unwatch {number}".', number=game.id)
+            status_words.standing(game), msg('To stop watching, reply "unwatch {number}".', number=game.id)
         )
     else:
         yield from status_words.how_to_move(view, is_for_newcomer)

@@ -9,7 +9,6 @@ from pbem.mail.feature import Repertoire
 from pbem.mail.send import blocks, game_layout, guide, headlines, questions
 from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
 from pbem.play.events import Placement
-from pbem.play.games import game_words
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameView
 from pbem.play.notices.notices import MailKind, Notice
@@ -143,7 +142,7 @@ def _carried_out(notice: Notice) -> Iterator[Message]:
 
 def _subject(notice: Notice, reports: list[Report]) -> Message:
     if notice.view:
-        return game_words.title(notice.view.game, notice.view.game.subject_names)
+        return status_words.title(notice.view.game, notice.view.game.subject_names)
     otherwise = msg("Nothing was done") if notice.refusal else msg("The answer to your mail")
     return next(filter(None, (report.subject for report in reversed(reports))), otherwise)
 
@@ -202,7 +201,7 @@ def _part(part: Notice, repertoire: Repertoire, has_board: bool) -> Iterator[Blo
         yield from (Button(report.button) for report in reports if isinstance(report.button, Link))
         return
     game = game_layout.arrange(part.view, part.events, is_for_newcomer=False)
-    yield Paragraph(game_words.title(part.view.game), Tone.HEADING)
+    yield Paragraph(status_words.title(part.view.game), Tone.HEADING)
     yield from [*game.above, *(game.board if has_board else []), *game.below]
     if game.button and has_board:
         yield Button(game.button)

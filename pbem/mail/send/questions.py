@@ -10,8 +10,7 @@ from notation.messages import Message, msg, sentences, verbatim
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import MOVE
 from pbem.play import times
-from pbem.play.games import time_control
-from pbem.play.games.terms import start_position
+from pbem.play.games.terms import describe_clock, start_position
 from pbem.play.matchmaking.invitations import LIFETIME, Invitation
 from pbem.play.notices import requests, status_words
 from pbem.play.notices.notices import Handover, Question
@@ -34,7 +33,7 @@ def invite(invitation: Invitation) -> Report:
     elif rules.rolls_for_first_turn:
         rows.append((msg("First turn"), msg("the higher roll of a die")))
     rows += [
-        (msg("Clocks"), time_control.describe(terms.clock, terms.is_soft)),
+        (msg("Clocks"), describe_clock(terms.clock, terms.is_soft)),
         (msg("Rated"), msg("yes") if terms.rated and not terms.fen else msg("no")),
         (msg("Open until"), times.moment(invitation.created_at + LIFETIME)),
     ]

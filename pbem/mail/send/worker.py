@@ -12,7 +12,7 @@ from pbem.mail.blame import Blame
 from pbem.mail.send import contact
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
-from pbem.play.actions import delivery, erasure, subscriptions
+from pbem.play.actions import delivery, erasure
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.games import records
@@ -97,7 +97,7 @@ class OutboxWorker:
         if isinstance(fault, DeliveryError) and fault.is_permanent and blame in (Blame.THIS_MAIL, Blame.SIZE):
             delivery.follow_with_plain_turn(db, queued, now)
         if blame is Blame.RECIPIENT:
-            subscriptions.count_bounce(db, queued.key)
+            delivery.count_bounce(db, queued.key)
         if queued.notice.get("is_last") and state is not State.WAITING:
             erasure.forget_address(db, queued.key.address)
         return state

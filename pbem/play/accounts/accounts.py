@@ -120,10 +120,6 @@ def require_mailable(db: Connection, address: str, servers_own: str) -> None:
         raise BadAddress(address)
 
 
-def owns(db: Connection, player: Player, address: str) -> bool:
-    return players.by_address(db, address) == player
-
-
 def add_address(db: Connection, player: Player, address: str, now: datetime) -> None:
     if players.by_address(db, address):
         raise BadAddress(address, AddressFault.TAKEN)

@@ -13,7 +13,7 @@ from pbem.db.columns import Moment, metadata, required
 from pbem.db.dialects import Upsert, hold_lock
 from pbem.play.accounts.players import ADDRESSES, PLAYERS, SPELLING, Player
 
-# Any address that we know something about, with or without an account.
+# A row for any address that we know something about, with or without an account.
 MAILBOXES = sa.Table(
     "mailboxes",
     metadata,
@@ -44,7 +44,7 @@ class Mailbox:
     wants_links: bool = True
     chosen_language: str | None = None
     chosen_zone: str | None = None
-    is_owners_latest: bool = False  # the one that its owner last wrote from
+    is_owners_latest: bool = False  # it is the address that its owner last wrote from
     is_stopped: bool = False
     is_banned: bool = False
     bounces: int = 0  # since its owner last wrote

@@ -20,7 +20,7 @@ PLAYERS = sa.Table(
     required("wants_chat", sa.Boolean, default=False),
     required("wants_news_held", sa.Boolean, default=False),
     required("wants_links", sa.Boolean, default=True),
-    sa.Column("language", sa.Text),  # these two as the player chose them; see also `mailboxes`
+    sa.Column("language", sa.Text),  # this and the zone are the player's choice; `mailboxes` has guesses
     sa.Column("zone", sa.Text),
     required("created_at", Moment),
 )
@@ -29,7 +29,7 @@ ADDRESSES = sa.Table(
     "addresses",
     metadata,
     sa.Column("folded", sa.Text, primary_key=True),  # in lower case
-    required("mailbox", sa.Text, index=True),  # see `mailbox_of`. Other tables' folded addresses are these
+    required("mailbox", sa.Text, index=True),  # from `mailbox_of`, as other tables store an address
     required("address", sa.Text),
     required("player_id", sa.ForeignKey("players.id"), index=True),
     required("used_at", Moment),
@@ -56,7 +56,7 @@ class Player:
 _PLAYERS = sa.select(PLAYERS.c.id, PLAYERS.c.name, PLAYERS.c.is_program)
 _WITH_ID = _PLAYERS.where(PLAYERS.c.id == sa.bindparam("player"))
 _WITH_NAME = _PLAYERS.where(PLAYERS.c.folded_name == sa.bindparam("text"))
-# Two old accounts may have two spellings of one Gmail mailbox, so the exact spelling comes first.
+# Finds the stored address of a mailbox. Old accounts may share a Gmail mailbox, so the exact spelling wins.
 _spelt = ADDRESSES.alias("spelt")
 SPELLING = (
     sa.select(_spelt.c.folded)
@@ -137,24 +137,20 @@ def set_preferences(db: sa.Connection, player: Player, **chosen: bool | str) -> 
     db.execute(PLAYERS.update().where(PLAYERS.c.id == player.id).values(chosen))
 
 
-def stored_name(who: Player | str) -> str:
+def _as_blocked(who: Player | str) -> str:
     return str(who.id) if isinstance(who, Player) else mailbox_of(who)
 
 
 def block(db: sa.Connection, player: Player, who: Player | str) -> None:
     unblock(db, player, who)
-    db.execute(BLOCKS.insert().values(player_id=player.id, blocked=stored_name(who)))
+    db.execute(BLOCKS.insert().values(player_id=player.id, blocked=_as_blocked(who)))
 
 
 def unblock(db: sa.Connection, player: Player, who: Player | str) -> bool:
-    return bool(
-        db.execute(
-            BLOCKS.delete().where(BLOCKS.c.player_id == player.id, BLOCKS.c.blocked == stored_name(who))
-        ).rowcount
-    )
+    return bool(db.execute(BLOCKS.delete().filter_by(player_id=player.id, blocked=_as_blocked(who))).rowcount)
 
 
 def is_blocked(db: sa.Connection, player: Player, challenger: Player) -> bool:
-    names = [stored_name(challenger), *map(stored_name, addresses_of(db, challenger))]
+    names = [_as_blocked(challenger), *map(_as_blocked, addresses_of(db, challenger))]
     query = sa.select(BLOCKS.c.player_id).where(BLOCKS.c.player_id == player.id, BLOCKS.c.blocked.in_(names))
     return db.scalar(query.limit(1)) is not None

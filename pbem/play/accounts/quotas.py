@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from notation.messages import Message, msg
+from notation.messages import Message
 from pbem.db import Connection, hold_lock
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
-from pbem.play.events import Event, Limit, LimitReached, Placement
+from pbem.play.events import Event, Limit, LimitReached, Placement, template
 from pbem.play.report import Report
 
 TALLIES = sa.Table(
@@ -35,12 +35,14 @@ class Quota:
     is_shared: bool = False  # by everyone together
 
     def left(self, db: Connection, holder: str, now: datetime) -> int:
-        """It stays so until the transaction ends."""
-        hold_lock(db, f"{self.name} {self._holder(holder)}")
-        return self.most - count_uses(db, self.name, self._holder(holder), now - self.period)
+        """Returns how many uses a holder has left, and locks that count until the transaction ends."""
+        holder = self._holder(holder)
+        hold_lock(db, f"{self.name} {holder}")
+        uses = sa.select(sa.func.count()).select_from(TALLIES).filter_by(quota=self.name, holder=holder)
+        return self.most - db.execute(uses.where(TALLIES.c.used_at > now - self.period)).scalar_one()
 
     def use(self, db: Connection, holder: str, now: datetime) -> None:
-        add_use(db, self.name, self._holder(holder), now)
+        db.execute(TALLIES.insert().values(quota=self.name, holder=self._holder(holder), used_at=now))
 
     def take(self, db: Connection, holder: str, now: datetime) -> bool:
         """Use one, if one is left."""
@@ -52,20 +54,42 @@ class Quota:
         return "" if self.is_shared else holder
 
 
-# On mail that we send. Mail without a key may be forged, so it never uses up what mail with a key needs.
+# Quotas on mail that we send. Mail without a key may be forged, so it has quotas of its own.
 MAIL_TO_UNCONFIRMED = Quota("mail to unconfirmed", 5, _DAY)
 KEYLESS_ANSWERS = Quota("keyless answers", 30, _HOUR)
 REFUSALS = Quota("refusals", 30, _HOUR)
 ANSWERS = Quota("answers", 120, _HOUR)  # that are neither refusals nor news of a game
-# Apart from the others, so that using those up cannot keep anyone from coming back.
+# This one is separate, so that using up the others cannot keep anyone from starting their mail again.
 MAIL_DESPITE_STOP = Quota("mail despite stop", 10, _DAY)
 
-# On what a player does.
+# Quotas on what a player does.
 NEW_ADDRESSES = Quota("new addresses", 10, _DAY)
 WORDS = Quota("words", 20, _DAY)  # for one player in one game, or with their challenges
-TALK_AFTER_GAME = timedelta(days=14)
 RENAMINGS = Quota("renamings", 3, _DAY)
 RESENDS = Quota("resends", 3, _HOUR)  # of all the games that wait for a player
+
+# What the last mail that a quota allows says about it.
+_WARNINGS = {
+    MAIL_TO_UNCONFIRMED.name: template(
+        "An address with no account gets {most} mails a day, and this is the last. "
+        "A reply to it with a command is still answered, but a new mail is not until tomorrow."
+    ),
+    KEYLESS_ANSWERS.name: template(
+        "That makes {most} answers to new mails in an hour, so there will be none for a while. "
+        "Replies to our mail are still answered."
+    ),
+    REFUSALS.name: template(
+        "That makes {most} refusals in an hour, so the next will not be sent for a while. "
+        "A legal turn is always played and answered."
+    ),
+    ANSWERS.name: template(
+        "That makes {most} answers in an hour, so there will be none for a while. "
+        "A legal turn is always played and answered."
+    ),
+    MAIL_DESPITE_STOP.name: template(
+        "A stopped address gets {most} mails a day, and this is the last. Reply to it to go on."
+    ),
+}
 
 
 def unasked(mailbox: Mailbox) -> list[Quota]:
@@ -84,15 +108,6 @@ def take_new_address(db: Connection, player: Player, now: datetime) -> None:
         raise LimitReached(Limit.NEW_ADDRESSES, NEW_ADDRESSES.most)
 
 
-def count_uses(db: sa.Connection, quota: str, holder: str, since: datetime) -> int:
-    used = (TALLIES.c.quota == quota, TALLIES.c.holder == holder, TALLIES.c.used_at > since)
-    return db.execute(sa.select(sa.func.count()).where(*used)).scalar_one()
-
-
-def add_use(db: sa.Connection, quota: str, holder: str, now: datetime) -> None:
-    db.execute(TALLIES.insert().values(quota=quota, holder=holder, used_at=now))
-
-
 class LimitAhead(Event):
     """This mail uses the last of a quota, so silence may follow."""
 
@@ -101,36 +116,6 @@ class LimitAhead(Event):
     placement = Placement.ASIDE
 
     def report(self) -> Report:
-        return Report([_limit_ahead(self.quota, self.most)])
-
-
-def _limit_ahead(quota: str, most: int) -> Message:
-    match quota:
-        case MAIL_TO_UNCONFIRMED.name:
-            return msg(
-                "An address with no account gets {most} mails a day, and this is the last. "
-                "A reply to it with a command is still answered, but a new mail is not until tomorrow.",
-                most=most,
-            )
-        case KEYLESS_ANSWERS.name:
-            return msg(
-                "That makes {most} answers to new mails in an hour, so there will be none for a while. "
-                "Replies to our mail are still answered.",
-                most=most,
-            )
-        case REFUSALS.name:
-            return msg(
-                "That makes {most} refusals in an hour, so the next will not be sent for a while. "
-                "A legal turn is always played and answered.",
-                most=most,
-            )
-        case MAIL_DESPITE_STOP.name:
-            return msg(
-                "A stopped address gets {most} mails a day, and this is the last. Reply to it to go on.",
-                most=most,
-            )
-    return msg(
-        "That makes {most} answers in an hour, so there will be none for a while. "
-        "A legal turn is always played and answered.",
-        most=most,
-    )
+        return Report(
+            [Message(_WARNINGS.get(self.quota, _WARNINGS[ANSWERS.name]), None, {"most": self.most})]
+        )

@@ -54,32 +54,26 @@ class AddressFault(StrEnum):
     TAKES_NO_MAIL = "takes no mail"
 
 
+_SENTENCES = {
+    AddressFault.INVALID: template("{address} is not an address that mail can be sent to."),
+    AddressFault.SERVERS_OWN: template("That is this server's own address. Give a person's."),
+    AddressFault.ALREADY_YOURS: template("{address} is already yours."),
+    AddressFault.TAKEN: template("{address} already belongs to another player."),
+    AddressFault.NOT_YOURS: template("{address} is not one of your addresses."),
+    AddressFault.LAST: template("{address} is your only address. Add another before you remove it."),
+    AddressFault.TAKES_NO_MAIL: template("No mail can be sent to {address} at present."),
+}
+
+
 class BadAddress(Refusal):
     address: str
     fault: AddressFault = AddressFault.INVALID
 
     def explain(self) -> Message:
-        return _address(shortened(self.address), self.fault)
-
-
-def _address(address: str, fault: AddressFault) -> Message:
-    match fault:
-        case AddressFault.INVALID if not address:
+        address = shortened(self.address)
+        if self.fault is AddressFault.INVALID and not address:
             return msg("The address is missing.")
-        case AddressFault.INVALID:
-            return msg("{address} is not an address that mail can be sent to.", address=address)
-        case AddressFault.SERVERS_OWN:
-            return msg("That is this server's own address. Give a person's.")
-        case AddressFault.ALREADY_YOURS:
-            return msg("{address} is already yours.", address=address)
-        case AddressFault.TAKEN:
-            return msg("{address} already belongs to another player.", address=address)
-        case AddressFault.NOT_YOURS:
-            return msg("{address} is not one of your addresses.", address=address)
-        case AddressFault.LAST:
-            return msg("{address} is your only address. Add another before you remove it.", address=address)
-        case AddressFault.TAKES_NO_MAIL:
-            return msg("No mail can be sent to {address} at present.", address=address)
+        return Message(_SENTENCES[self.fault], None, {"address": address})
 
 
 class MembersOnly(Refusal):

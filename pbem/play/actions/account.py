@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from notation.messages import msg
-from pbem.db import Connection
 from pbem.play.accounts import accounts, mailboxes, players, quotas
-from pbem.play.accounts.accounts import owns
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.refusals import (
     AccountIsDeleted,
@@ -34,20 +32,13 @@ class Renamed(Event):
     by_operator_from: str | None = None
 
     def report(self) -> Report:
-        if self.by_operator_from:
-            return Report(
-                [
-                    msg(
-                        "The operator has changed your public name from {old} to {new}.",
-                        old=self.by_operator_from,
-                        new=self.name,
-                    )
-                ],
-                msg("Your name"),
+        if old := self.by_operator_from:
+            told = msg(
+                "The operator has changed your public name from {old} to {new}.", old=old, new=self.name
             )
-        return Report(
-            [msg("Your public name is now {name}, in your past games too.", name=self.name)], msg("Your name")
-        )
+        else:
+            told = msg("Your public name is now {name}, in your past games too.", name=self.name)
+        return Report([told], msg("Your name"))
 
 
 class BlockChanged(Event):
@@ -55,17 +46,12 @@ class BlockChanged(Event):
     is_on: bool
 
     def report(self) -> Report:
-        if self.is_on:
-            return Report(
-                [
-                    msg(
-                        "You will get no more invitations or messages from {name}. Running games go on.",
-                        name=self.name,
-                    )
-                ],
-                msg("Blocked"),
-            )
-        return Report([msg("You can be invited by {name} again.", name=self.name)], msg("Unblocked"))
+        if not self.is_on:
+            return Report([msg("You can be invited by {name} again.", name=self.name)], msg("Unblocked"))
+        told = msg(
+            "You will get no more invitations or messages from {name}. Running games go on.", name=self.name
+        )
+        return Report([told], msg("Blocked"))
 
 
 class AddressInvited(Event):
@@ -76,14 +62,10 @@ class AddressInvited(Event):
 
 class AddressAdded(Event):
     name: str  # of the player
-
-    def report(self) -> Report:
-        added = msg(
-            "You can now play as {name} from this address. "
-            "Mail goes to the address that you last wrote from.",
-            name=self.name,
-        )
-        return Report([added], msg("Your addresses"))
+    heading = msg("Your addresses")
+    sentence = template(
+        "You can now play as {name} from this address. Mail goes to the address that you last wrote from."
+    )
 
 
 class AddressRemoved(Event):
@@ -93,12 +75,11 @@ class AddressRemoved(Event):
 
 
 class AccountDeleted(Event):
-    def report(self) -> Report:
-        told = msg(
-            "Your account is deleted, and your running games are resigned. Your name and addresses are "
-            "erased. Your games stay in the archive, with no name on them."
-        )
-        return Report([told], msg("Your account is deleted"))
+    heading = msg("Your account is deleted")
+    sentence = template(
+        "Your account is deleted, and your running games are resigned. Your name and addresses are "
+        "erased. Your games stay in the archive, with no name on them."
+    )
 
 
 def rename(work: UnitOfWork, wanted: str) -> str:
@@ -121,17 +102,8 @@ def invite_address(work: UnitOfWork, address: str) -> None:
     question = requests.ask(
         db, [[StoredCommand(requests.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
     )
-    if not post.queue(
-        db,
-        [
-            Outgoing(
-                [to],
-                Notice(MailKind.CONFIRM, question=question, language=mailboxes.language_of(db, player)),
-                quotas.unasked(to),
-            )
-        ],
-        work.now,
-    ):
+    notice = Notice(MailKind.CONFIRM, question=question, language=mailboxes.language_of(db, player))
+    if not post.queue(db, [Outgoing([to], notice, quotas.unasked(to))], work.now):
         raise BadAddress(address, AddressFault.TAKES_NO_MAIL)
     work.tell(AddressInvited(address))
 
@@ -149,7 +121,13 @@ def join(work: UnitOfWork, address: str, player_id: int) -> None:
 
 
 def remove_address(work: UnitOfWork, address: str) -> None:
-    _give_up_address(work.db, work.player, address)
+    db, player, mailbox = work.db, work.player, mailboxes.get(work.db, address)
+    if mailbox.owner != player:
+        raise BadAddress(address, AddressFault.NOT_YOURS)
+    if len(players.addresses_of(db, player)) == 1:
+        raise BadAddress(address, AddressFault.LAST)
+    keys.bind_to_player(db, mailbox.address, player.id)  # so that its oldest keys stop working too
+    players.remove_address(db, mailbox.address)
     work.tell(AddressRemoved(address))
 
 
@@ -195,13 +173,3 @@ def _named(work: UnitOfWork, who: str) -> tuple[Player | str, str]:
     if player is None:
         raise NoSuchPlayer(who)
     return player, player.name
-
-
-def _give_up_address(db: Connection, player: Player, address: str) -> None:
-    if not owns(db, player, address):
-        raise BadAddress(address, AddressFault.NOT_YOURS)
-    if len(players.addresses_of(db, player)) == 1:
-        raise BadAddress(address, AddressFault.LAST)
-    address = mailboxes.get(db, address).address
-    keys.bind_to_player(db, address, player.id)  # so that they die with the address, as the others do
-    players.remove_address(db, address)

@@ -13,7 +13,7 @@ from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.quotas import Quota
 from pbem.play.events import Event, WordsLeftOut
-from pbem.play.games import watchers
+from pbem.play.games import game_writes, games
 from pbem.play.games.events import TurnPlayed
 from pbem.play.notices import notices, post, requests
 from pbem.play.notices.game_status import GameView, by_urgency
@@ -31,9 +31,9 @@ class Requester:
     arrived: datetime
     message_id: str | None
     has_key: bool
-    quotas: Sequence[Quota] = ()  # on an answer that is no news
+    quotas: Sequence[Quota] = ()  # that limit an answer which has no news of a game
     is_muted: bool = False  # it has said the same so often that it must be a program
-    receipts: list[Notice] | None = None  # where its mail moves in several games, plain ones are put by here
+    receipts: list[Notice] | None = None  # collects the plain receipts of a mail that moves in several games
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Answer:
     turn: str | None = None  # that the requester has played
     has_new_topic: bool = False  # the notice's topic was made in this unit of work
     despite_stop: bool = False
-    apart: list[Notice] = field(default_factory=list)  # mails of their own, which must not share its key
+    apart: list[Notice] = field(default_factory=list)  # sent as separate mails, each with its own key
     is_deferred: bool = False  # a job will answer, so nothing is sent now unless there is more to say
     unless_news: list[Event] = field(default_factory=list)  # told only if no game has changed
 
@@ -67,7 +67,7 @@ class Answer:
 
 def announce(
     db: Connection,
-    games: Mapping[int, LockedGame],
+    locked_games: Mapping[int, LockedGame],
     answered_id: int | None,
     player: Player | None,
     requester: Requester | None,
@@ -77,7 +77,7 @@ def announce(
     """`answered_id` is the game whose mail the requester answered. Returns whether they get news."""
     news: list[tuple[int, Notice]] = []
     own: dict[int, Notice] = {}
-    for locked in sorted(games.values(), key=lambda locked: locked.game.id == answered_id):
+    for locked in sorted(locked_games.values(), key=lambda locked: locked.game.id == answered_id):
         game = locked.game
         asker = game.seat_of(player) if requester else None
         readers = {
@@ -93,7 +93,7 @@ def announce(
         if is_shown:
             own[game.id] = _as_asked(made[-1], answer.show(game.id))
         if locked.events and not game.is_running:
-            watchers.drop(db, game)
+            game_writes.drop_watchers(db, game)
         locked.as_announced, locked.events = game, ()
 
     boxes = mailboxes.of_players(
@@ -153,7 +153,7 @@ def _audience(locked: LockedGame) -> dict[int, Side | None]:
     playing = {
         game.player(side).id: side for side in Side if hears(side) and not game.player(side).is_program
     }
-    return {**playing, **dict.fromkeys(watchers.ids_of(locked.db, game) if hears(None) else ())}
+    return {**playing, **dict.fromkeys(games.watcher_ids(locked.db, game) if hears(None) else ())}
 
 
 def _notice(locked: LockedGame, view: GameView) -> Notice:
@@ -184,9 +184,8 @@ def _answers(
     if requester.receipts is not None and mailbox.wants_receipts and not own and _is_plain_receipt(main):
         requester.receipts.append(main)
         return []
-    says_more = replace(main, commands=[], invitation=None) != Notice() or len(main.commands) > len(
-        answer.apart
-    )
+    is_empty = replace(main, commands=[], invitation=None) == Notice()
+    says_more = not is_empty or len(main.commands) > len(answer.apart)
     return [
         Outgoing(
             [mailbox],

@@ -3,18 +3,23 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from notation.messages import msg
 from pbem.clock import retry_pause
 from pbem.db import Connection, server
-from pbem.play.accounts import mailboxes
+from pbem.play.accounts import mailboxes, players
+from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Event
 from pbem.play.games.events import Said
-from pbem.play.notices import notices, post
+from pbem.play.notices import notices, post, status_words
+from pbem.play.notices.game_status import GameSummary, running_games
 from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
-from pbem.play.queues import outbox
+from pbem.play.queues import keys, outbox
 from pbem.play.queues.keys import Key
-from pbem.play.queues.outbox import QueuedMail, State
+from pbem.play.queues.outbox import QueuedMail
 from pbem.play.referee import endings
+from pbem.play.report import Report
 
 # A mail server gives up within five days. Later, a player who has lost on time may have made the bounce up.
 _LATEST_BOUNCE = timedelta(days=7)
@@ -27,7 +32,7 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
     shown = {board.game_id: board.revision for board in scope.boards or ()}
     locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
     mail = outbox.with_key(db, key)
-    if mail is None or mail.state is not State.SENT:
+    if mail is None or mail.state is not outbox.State.SENT:
         return
     server.count_one(db, server.BOUNCES)
     moved_on = [
@@ -41,7 +46,9 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
         return
     gives_up = now >= mail.give_up_at and not mail.stops_a_clock
     due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
-    outbox.record_attempt(db, mail, State.FAILED if gives_up else State.WAITING, due_at, reason, None)
+    outbox.record_attempt(
+        db, mail, outbox.State.FAILED if gives_up else outbox.State.WAITING, due_at, reason, None
+    )
 
 
 def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:
@@ -55,3 +62,59 @@ def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -
 def _without_talk(notice: Notice) -> Notice:
     events = [event for event in notice.events if not isinstance(event, Said)]
     return replace(notice, events=events, parts=list(map(_without_talk, notice.parts)))
+
+
+class MailStopped(Event):
+    games: list[GameSummary]
+
+    def report(self) -> Report:
+        last = msg(
+            'This is the last mail that you will get. To get mail again, send us just the word "start".'
+        )
+        warning = [msg("Your games go on, and so do their clocks.")] if self.games else []
+        return Report([last, *warning], msg("No more mail"), status_words.running_games(self.games))
+
+
+class MailStarted(Event):
+    games: list[GameSummary]
+
+    def report(self) -> Report:
+        told = msg("You get mail again, beginning with each game that waits for your turn.")
+        return Report([told], msg("You get mail again"), status_words.running_games(self.games))
+
+
+def stop_mail(work: UnitOfWork, address: str) -> None:
+    work.settle()
+    work.answer.despite_stop = not mailboxes.get(work.db, address).is_stopped
+    work.tell(MailStopped(running_games(work.db, work.known_player, work.now)))
+    set_stopped(work.db, address, True)
+
+
+def start_mail(work: UnitOfWork, address: str) -> None:
+    work.settle()
+    set_stopped(work.db, address, False)
+    work.tell(MailStarted(running_games(work.db, work.known_player, work.now)))
+    if work.known_player and not work.is_muted:
+        following.resend_turns(work.db, work.known_player, work.now)
+
+
+def set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
+    """For this address, and the player's others."""
+    player = players.by_address(db, address)
+    for each in players.addresses_of(db, player) if player else [address]:
+        mailboxes.change(db, each, is_stopped=is_stopped)
+
+
+def unsubscribe(db: Connection, address: str, now: datetime) -> None:
+    """Stop at a click. A last mail goes only to someone who has running games to know of."""
+    mailbox = mailboxes.get(db, address)
+    if games := running_games(db, mailbox.owner, now):
+        post.queue(db, [Outgoing([mailbox], Notice(events=[MailStopped(games)]))], now)
+    set_stopped(db, address, True)
+
+
+def count_bounce(db: Connection, key: Key) -> None:
+    """Each mail counts once, however often its bounce comes."""
+    if keys.mark_bounced(db, key):
+        mailboxes.count_bounce(db, key.address)
+        server.count_one(db, server.BOUNCES)

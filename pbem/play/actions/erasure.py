@@ -13,8 +13,7 @@ from pbem.play.accounts.players import ADDRESSES, ANONYMOUS, BLOCKS, Player
 from pbem.play.accounts.quotas import TALLIES
 from pbem.play.clocks.pauses import PAUSES
 from pbem.play.games import game_writes, games
-from pbem.play.games.games import GAMES
-from pbem.play.games.watchers import WATCHERS
+from pbem.play.games.games import GAMES, WATCHERS
 from pbem.play.matchmaking import invitations
 from pbem.play.matchmaking.invitations import INVITATIONS
 from pbem.play.matchmaking.seeks import SEEKS
@@ -39,8 +38,8 @@ _BATCH = 200
 
 def erase_account(db: sa.Connection, player: Player) -> None:
     """The player's row stays, nameless, for the games' sake."""
-    addresses, keys, sent = players.addresses_of(db, player), KEYS, OUTBOX
-    _erase_keys(db, keys.c.player_id == player.id)
+    addresses = players.addresses_of(db, player)
+    _erase_keys(db, KEYS.c.player_id == player.id)
     for address in addresses:
         players.remove_address(db, address)
         erase_address(db, address)
@@ -54,25 +53,23 @@ def erase_account(db: sa.Connection, player: Player) -> None:
         sa.select(GAMES.c.white_id).filter_by(black_id=player.id),
         sa.select(GAMES.c.black_id).filter_by(white_id=player.id),
     )
-    naming = sa.select(keys.c.id).where(
-        keys.c.game_id.in_(their_games)
-        | keys.c.invitation_id.in_(their_invitations)
-        | (keys.c.boards.is_not(None) & keys.c.player_id.in_(their_opponents))
+    naming = sa.select(KEYS.c.id).where(
+        KEYS.c.game_id.in_(their_games)
+        | KEYS.c.invitation_id.in_(their_invitations)
+        | (KEYS.c.boards.is_not(None) & KEYS.c.player_id.in_(their_opponents))
     )
-    db.execute(sent.delete().where(sent.c.key_id.in_(naming), sent.c.state != outbox.State.WAITING))
+    db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state != outbox.State.WAITING))
     game_writes.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)
 
 
 def erase_address(db: sa.Connection, address: str) -> None:
     """Of an address that belongs to no account."""
-    folded, received, invited = mailbox_of(address), INBOX, INVITATIONS
+    folded = mailbox_of(address)
     _erase_keys(db, sa.func.lower(KEYS.c.address) == address.lower())
-    is_theirs = (received.c.author == folded) | (sa.func.lower(received.c.sender) == address.lower())
-    db.execute(
-        received.update().where(is_theirs, received.c.state != inbox.State.WAITING).values(_ERASED_MAIL)
-    )
-    to_them = invited.update().where(invited.c.folded_address == folded)
+    is_theirs = (INBOX.c.author == folded) | (sa.func.lower(INBOX.c.sender) == address.lower())
+    db.execute(INBOX.update().where(is_theirs, INBOX.c.state != inbox.State.WAITING).values(_ERASED_MAIL))
+    to_them = INVITATIONS.update().where(INVITATIONS.c.folded_address == folded)
     db.execute(to_them.filter_by(status=invitations.Status.OPEN).values(status=invitations.Status.DECLINED))
     db.execute(to_them.values(folded_address=""))
     db.execute(MAILBOXES.delete().filter_by(folded=folded))
@@ -80,31 +77,32 @@ def erase_address(db: sa.Connection, address: str) -> None:
 
 
 def _erase_keys(db: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    keys, requests = KEYS, REQUESTS
-    asked = sa.select(keys.c.request_id).where(which)
-    db.execute(requests.update().where(requests.c.id.in_(asked)).values(_ERASED_REQUEST))
-    db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(sa.select(keys.c.id).where(which))))
-    db.execute(keys.delete().where(which))
+    asked = sa.select(KEYS.c.request_id).where(which)
+    db.execute(REQUESTS.update().where(REQUESTS.c.id.in_(asked)).values(_ERASED_REQUEST))
+    db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(sa.select(KEYS.c.id).where(which))))
+    db.execute(KEYS.delete().where(which))
 
 
 def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
     """Erase some of it, so that the transaction stays short. False if none was left."""
-    cutoff, sent, requests, games = now - KEPT_FOR, OUTBOX, REQUESTS, GAMES
+    cutoff = now - KEPT_FOR
 
     def old(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
         (key,) = table.primary_key
         return key.in_(sa.select(key).where(*conditions).limit(_BATCH).correlate(None))
 
-    # A clock is worked out from the mail that told its owner to move.
+    # The mail that told a player to move is kept during that turn, as their clock is worked out from it.
     is_current: sa.ColumnElement[bool]
-    is_current = sa.exists().where(games.c.id == sent.c.game_id, games.c.revision == sent.c.turn_revision)
+    is_current = sa.exists().where(GAMES.c.id == OUTBOX.c.game_id, GAMES.c.revision == OUTBOX.c.turn_revision)
     is_current |= outbox.HAS_CURRENT_CALL
-    is_done = sent.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
+    is_done = OUTBOX.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
     statements: list[sa.Update | sa.Delete] = [
-        sent.delete().where(old(sent, is_done, sent.c.due_at < cutoff, ~is_current)),
-        sent.delete().where(old(sent, sent.c.state == outbox.State.HELD, sent.c.due_at < now - _HELD_FOR)),
-        requests.update()
-        .where(old(requests, requests.c.created_at < cutoff, sa.cast(requests.c.readings, sa.Text) != "[]"))
+        OUTBOX.delete().where(old(OUTBOX, is_done, OUTBOX.c.due_at < cutoff, ~is_current)),
+        OUTBOX.delete().where(
+            old(OUTBOX, OUTBOX.c.state == outbox.State.HELD, OUTBOX.c.due_at < now - _HELD_FOR)
+        ),
+        REQUESTS.update()
+        .where(old(REQUESTS, REQUESTS.c.created_at < cutoff, sa.cast(REQUESTS.c.readings, sa.Text) != "[]"))
         .values(_ERASED_REQUEST),
         TALLIES.delete().where(old(TALLIES, TALLIES.c.used_at < cutoff)),
     ]
@@ -116,35 +114,33 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
 
 def _erase_old_inbox(db: sa.Connection, cutoff: datetime) -> int:
     """The fingerprint stays, so that even a very late second delivery does nothing."""
-    received = INBOX
-    is_for_postmaster = (received.c.state == inbox.State.SET_ASIDE) & (
-        received.c.note == inbox.FOR_THE_POSTMASTER
-    )
-    old = sa.select(received.c.id).where((received.c.state == inbox.State.HANDLED) | is_for_postmaster)
-    numbers = db.scalars(old.where(received.c.arrived_at < cutoff).limit(_BATCH)).all()
+    is_for_postmaster = (INBOX.c.state == inbox.State.SET_ASIDE) & (INBOX.c.note == inbox.FOR_THE_POSTMASTER)
+    old = sa.select(INBOX.c.id).where((INBOX.c.state == inbox.State.HANDLED) | is_for_postmaster)
+    numbers = db.scalars(old.where(INBOX.c.arrived_at < cutoff).limit(_BATCH)).all()
     # Taken out and put back, because SQLite leaves a row that is only emptied on a page of its own.
-    gone = received.delete().where(received.c.id.in_(numbers))
-    kept = db.execute(gone.returning(*received.c["id", "arrived_at", "note", "fingerprint"])).all()
+    gone = INBOX.delete().where(INBOX.c.id.in_(numbers))
+    kept = db.execute(gone.returning(*INBOX.c["id", "arrived_at", "note", "fingerprint"])).all()
     if kept:
-        db.execute(received.insert(), [row._asdict() | _ERASED_MAIL for row in kept])
+        db.execute(INBOX.insert(), [row._asdict() | _ERASED_MAIL for row in kept])
     return len(kept)
 
 
 def _erase_strangers(db: sa.Connection, cutoff: datetime) -> int:
     """The addresses that wrote to us and never made an account. Those that said stop or are banned stay."""
-    keys, boxes, addresses = KEYS, MAILBOXES, ADDRESSES
-    has_account = sa.exists().where(addresses.c.folded == sa.func.lower(keys.c.address))
-    unused = sa.select(keys.c.id).where(
-        keys.c.player_id.is_(None), keys.c.invitation_id.is_(None), ~has_account
+    has_account = sa.exists().where(ADDRESSES.c.folded == sa.func.lower(KEYS.c.address))
+    unused = sa.select(KEYS.c.id).where(
+        KEYS.c.player_id.is_(None), KEYS.c.invitation_id.is_(None), ~has_account
     )
-    numbers = db.scalars(unused.where(keys.c.created_at < cutoff).limit(_BATCH)).all()
+    numbers = db.scalars(unused.where(KEYS.c.created_at < cutoff).limit(_BATCH)).all()
     if numbers:
-        _erase_keys(db, keys.c.id.in_(numbers))
+        _erase_keys(db, KEYS.c.id.in_(numbers))
     is_idle = (
-        sa.func.coalesce(boxes.c.counted_at < cutoff, sa.false()) & ~boxes.c.is_stopped & ~boxes.c.is_banned
+        sa.func.coalesce(MAILBOXES.c.counted_at < cutoff, sa.false())
+        & ~MAILBOXES.c.is_stopped
+        & ~MAILBOXES.c.is_banned
     )
     forgotten = db.execute(
-        boxes.delete().where(is_idle, ~sa.exists().where(addresses.c.mailbox == boxes.c.folded))
+        MAILBOXES.delete().where(is_idle, ~sa.exists().where(ADDRESSES.c.mailbox == MAILBOXES.c.folded))
     )
     return len(numbers) + forgotten.rowcount
 

@@ -10,9 +10,9 @@ from pbem.play.accounts import mailboxes, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import vacations
+from pbem.play.clocks import pauses
 from pbem.play.events import Event, Limit, LimitReached, Placement, Refusal, template
-from pbem.play.games import games, ratings, watchers
+from pbem.play.games import game_writes, games, ratings
 from pbem.play.games.games import StoredGame
 from pbem.play.games.ratings import Rating
 from pbem.play.games.refusals import NoSuchGame, NotYourGame
@@ -84,14 +84,10 @@ class WatchingChanged(Event):
 
     def report(self) -> Report:
         if self.is_on:
-            return Report(
-                [msg("You will get a mail for each turn in game {number}.", number=self.number)],
-                msg("Watching"),
-            )
-        return Report(
-            [msg("You will get no more mail about game {number}.", number=self.number)],
-            msg("No longer watching"),
-        )
+            told = msg("You will get a mail for each turn in game {number}.", number=self.number)
+            return Report([told], msg("Watching"))
+        told = msg("You will get no more mail about game {number}.", number=self.number)
+        return Report([told], msg("No longer watching"))
 
 
 class ShownToWatcher(Event):
@@ -160,8 +156,8 @@ def list_games(work: UnitOfWork) -> None:
         ratings.of(db, player),
         [seek.terms for seek in seeks.waiting(db, player)],
         [invitation.terms for invitation in invitations.sent_by(db, player)],
-        watchers.watched_by(db, player),
-        vacations.days_left(db, player, now),
+        games.watched_by(db, player),
+        pauses.vacation_days_left(db, player, now),
         resends,
     )
     work.tell(overview)
@@ -196,9 +192,9 @@ def watch(work: UnitOfWork, number: int) -> None:
         raise WatchingOwnGame(number)
     if not game.is_running:
         raise WatchingEndedGame(number)
-    if len(watchers.watched_by(db, player)) >= MOST_WATCHED:
+    if len(games.watched_by(db, player)) >= MOST_WATCHED:
         raise LimitReached(Limit.WATCHED_GAMES, MOST_WATCHED)
-    watchers.add(db, number, player)
+    game_writes.add_watcher(db, number, player)
     work.tell(WatchingChanged(number, is_on=True))
     if not work.is_muted:
         (view,) = GameStatus(db, game, work.now).views(None)
@@ -207,7 +203,7 @@ def watch(work: UnitOfWork, number: int) -> None:
 
 
 def unwatch(work: UnitOfWork, number: int) -> None:
-    if not watchers.remove(work.db, _find(work, number).id, work.player):
+    if not game_writes.remove_watcher(work.db, _find(work, number).id, work.player):
         raise NotWatching(number)
     work.tell(WatchingChanged(number, is_on=False))
 

@@ -1,7 +1,6 @@
 """Actions that find a game: challenges, invitations and seeks."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from pbem.db import Connection
 from pbem.play import jobs
@@ -13,7 +12,6 @@ from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import clocks
 from pbem.play.events import Limit, LimitReached
 from pbem.play.games.events import SeekMatched
 from pbem.play.games.terms import Terms
@@ -25,7 +23,6 @@ from pbem.play.matchmaking.events import (
     HandedOver,
     Introduced,
     InvitationDeclined,
-    Lapsed,
     NoInvitationShown,
     NothingToCancel,
     NotReachable,
@@ -34,14 +31,12 @@ from pbem.play.matchmaking.events import (
     SeekOpened,
     Withdrawn,
 )
-from pbem.play.matchmaking.invitations import LIFETIME, Invitation, Status, is_open, require_open
+from pbem.play.matchmaking.invitations import LIFETIME, Invitation, is_open, require_open
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import Handover, MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
 from pbem.play.notices.requests import StoredCommand
-from pbem.play.queues import delays
 from pbem.play.queues.keys import Scope
-from pbem.play.referee.timers import LOOK_AGAIN
 
 
 def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
@@ -63,11 +58,10 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
         raise LimitReached(Limit.WORDS, quotas.WORDS.most)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
-    if not post.queue(
-        db, [Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])], work.now
-    ):
+    mail = Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])
+    if not post.queue(db, [mail], work.now):
         raise NotReachable
-    # It does not say which, or anyone could find out who plays here.
+    # The answer does not say whether the address has an account, or anyone could find out who plays here.
     work.tell(ChallengeSent(terms.variant, who, challenger.name, may_lack_words=bool(pieces) and "@" in who))
 
 
@@ -91,44 +85,26 @@ def _accept(work: UnitOfWork, invitation: Invitation, player: Player) -> None:
     if player == invitation.challenger:
         raise OwnChallenge(is_accepting=True)
     game = work.start_game(invitation.challenger, player, invitation.terms, is_accepted=True)
-    invitations.close(work.db, invitation, Status.ACCEPTED, game.id)
+    invitations.close(work.db, invitation, invitations.Status.ACCEPTED, game.id)
 
 
 def propose_handover(
     work: UnitOfWork, invited: Mailbox, taker: Mailbox, display_name: str, for_strangers: list[Quota]
 ) -> None:
-    """An invitation was answered from another address. Ask both whether that one is to take it over."""
     invitation = _open_invitation(work)
-    halves = [
-        # Another player's address is never revealed.
-        (
-            invited,
-            StoredCommand(requests.HAND_OVER, taker.address),
-            Handover(False, None if taker.owner else taker.address),
-            [],
-        ),
-        (
-            taker,
-            StoredCommand(requests.TAKE_OVER),
-            Handover(True, None),
-            [] if taker.owner else for_strangers,
-        ),
-    ]
-    for to, command, handover, shared in halves:
+    scope = Scope(invitation_id=invitation.id)
+
+    def ask(to: Mailbox, command: StoredCommand, handover: Handover, name: str, shared: list[Quota]) -> bool:
         question = Question([Option([])], challenger=invitation.challenger.name, handover=handover)
-        question = requests.ask(
-            work.db,
-            [[command]],
-            Scope(invitation_id=invitation.id),
-            question,
-            work.now,
-            display_name if to is taker else "",
-        )
-        letter = Outgoing(
-            [to], Notice(MailKind.CONFIRM, question=question), [*quotas.unasked(to), *shared], is_proven=False
-        )
-        if not post.queue(work.db, [letter], work.now):
-            return
+        question = requests.ask(work.db, [[command]], scope, question, work.now, name)
+        notice = Notice(MailKind.CONFIRM, question=question)
+        mail = Outgoing([to], notice, [*quotas.unasked(to), *shared], is_proven=False)
+        return post.queue(work.db, [mail], work.now)
+
+    revealed = None if taker.owner else taker.address  # another player's address never is
+    if ask(invited, StoredCommand(requests.HAND_OVER, taker.address), Handover(False, revealed), "", []):
+        shared = [] if taker.owner else for_strangers
+        ask(taker, StoredCommand(requests.TAKE_OVER), Handover(True, None), display_name, shared)
 
 
 def hand_over(work: UnitOfWork, address: str) -> None:
@@ -155,7 +131,7 @@ def take_over(work: UnitOfWork, address: str) -> None:
 
 def decline_invitation(work: UnitOfWork) -> None:
     invitation, decliner = _open_invitation(work), work.known_player
-    invitations.close(work.db, invitation, Status.DECLINED)
+    invitations.close(work.db, invitation, invitations.Status.DECLINED)
     work.invitation = None
     declined = ChallengeDeclined(invitation.terms.variant, decliner.name if decliner else None)
     post.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
@@ -185,38 +161,8 @@ def cancel(work: UnitOfWork) -> None:
 def withdraw_all(db: Connection, player: Player) -> Withdrawn:
     sent = invitations.sent_by(db, player)
     for invitation in sent:
-        invitations.close(db, invitation, Status.WITHDRAWN)
+        invitations.close(db, invitation, invitations.Status.WITHDRAWN)
     return Withdrawn(len(sent), sum(seeks.remove(db, each) for each in seeks.waiting(db, player)))
-
-
-def lapse_invitation(work: UnitOfWork, number: int) -> None:
-    invitation = invitations.get(work.db, number, lock=True)
-    if invitation.status is Status.OPEN and _has_lapsed(
-        work, invitations.LAPSE_JOB, number, invitation.created_at
-    ):
-        invitations.close(work.db, invitation, Status.LAPSED)
-        lapsed = Lapsed(invitation.terms.variant, invitation.created_at, is_seek=False)
-        post.tell(work.db, invitation.challenger, work.now, Notice(events=[lapsed]))
-
-
-def lapse_seek(work: UnitOfWork, number: int) -> None:
-    found = seeks.get(work.db, number)
-    if (
-        found
-        and _has_lapsed(work, seeks.LAPSE_JOB, number, found.created_at)
-        and seeks.remove(work.db, found)
-    ):
-        lapsed = Lapsed(found.terms.variant, found.created_at, is_seek=True)
-        post.tell(work.db, found.player, work.now, Notice(events=[lapsed]))
-
-
-def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> bool:
-    """An answer that came in time still counts, so the job is put off while one may be waiting."""
-    end = clocks.expiry(work.db, made_at, LIFETIME, work.now)
-    if delays.is_all_mail_handled(work.db, end, work.now):
-        return True
-    jobs.schedule(work.db, kind, number, max(end, work.now + LOOK_AGAIN))
-    return False
 
 
 def _open_invitation(work: UnitOfWork) -> Invitation:

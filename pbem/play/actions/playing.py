@@ -1,20 +1,19 @@
 """Actions at the board."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from notation.messages import Message, msg, sentences
 from pbem.db import Connection
 from pbem.play import times
 from pbem.play.accounts import players, quotas
-from pbem.play.accounts.quotas import TALK_AFTER_GAME
 from pbem.play.actions.signals import UndoAsked
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
-from pbem.play.clocks import vacations
-from pbem.play.clocks.vacations import NotOnVacation
+from pbem.play.clocks import pauses
+from pbem.play.clocks.pauses import NotOnVacation
 from pbem.play.events import Event, Limit, LimitReached, Refusal, template
 from pbem.play.games import typed_turns
-from pbem.play.games.events import Reminded, Said, VacationChanged
+from pbem.play.games.events import Said, VacationChanged
 from pbem.play.games.games import Line, StoredGame
 from pbem.play.games.refusals import TurnAlreadyPlayed
 from pbem.play.queues.keys import Scope
@@ -22,6 +21,9 @@ from pbem.play.referee import endings, offers, timers, turns
 from pbem.play.report import Report
 
 # For one person
+
+
+TALK_AFTER_GAME = timedelta(days=14)
 
 
 class LinesCleared(Event):
@@ -60,22 +62,20 @@ class WordsBlocked(Refusal):
 
 class TooLateForWords(Refusal):
     def explain(self) -> Message:
-        return msg(
-            "Words are passed on only for {days} after a game.", days=times.span(quotas.TALK_AFTER_GAME)
-        )
+        return msg("Words are passed on only for {days} after a game.", days=times.span(TALK_AFTER_GAME))
 
 
 def play_turn(work: UnitOfWork, text: str) -> str:
     """Returns the turn in its written form. It ends the player's vacation."""
-    locked, side = work.sit()
+    locked, side = work.lock_game()
     if work.is_outdated:
         raise TurnAlreadyPlayed
     turn = typed_turns.read_turn(locked.game, side, text)
-    is_away = vacations.under_way(locked.pauses, work.player, work.arrived)
+    is_away = pauses.vacation_at(locked.pauses, work.player, work.arrived)
     turns.play(locked, turn, work.key_id)
     work.answer.turn = str(turn)
     if is_away:
-        vacations.end(work.db, work.player, work.arrived)
+        pauses.end_vacation(work.db, work.player, work.arrived)
         _tell_of_vacation(work, None)
     return str(turn)
 
@@ -92,20 +92,20 @@ def play_for_side_to_move(
 
 
 def resign(work: UnitOfWork) -> None:
-    endings.resign(*work.sit())
+    endings.resign(*work.lock_game())
 
 
 def revert(work: UnitOfWork) -> None:
-    turns.revert(*work.sit())
+    turns.revert(*work.lock_game())
 
 
 def claim(work: UnitOfWork) -> None:
-    endings.claim(*work.sit())
+    endings.claim(*work.lock_game())
 
 
 def draw(work: UnitOfWork) -> bool:
     """Offer, accept or claim one. False if the turn that it came with has ended the game."""
-    locked, side = work.sit(with_turn=True)
+    locked, side = work.lock_game(with_turn=True)
     if locked.as_announced.is_running and not locked.game.is_running:
         work.tell(LeftOut(is_offer=True))
         return False
@@ -114,22 +114,22 @@ def draw(work: UnitOfWork) -> bool:
 
 
 def undo(work: UnitOfWork) -> None:
-    locked, side = work.sit()
+    locked, side = work.lock_game()
     work.signal(UndoAsked(locked.require_running()))
     offers.undo(locked, side)
 
 
 def accept_offer(work: UnitOfWork) -> None:
-    offers.accept(*work.sit(), work.scope.offer_number)
+    offers.accept(*work.lock_game(), work.scope.offer_number)
 
 
 def decline_offer(work: UnitOfWork) -> None:
-    offers.decline(*work.sit(), work.scope.offer_number)
+    offers.decline(*work.lock_game(), work.scope.offer_number)
 
 
 def add_lines(work: UnitOfWork, typed: Sequence[Sequence[str]]) -> list[Line]:
     """Leave conditional lines, unless the turn that they came with has ended the game."""
-    locked, side = work.sit(with_turn=True)
+    locked, side = work.lock_game(with_turn=True)
     work.answer.show(locked.game.id).as_news = True
     if locked.as_announced.is_running and not locked.game.is_running:
         work.tell(LeftOut(is_offer=False))
@@ -138,7 +138,7 @@ def add_lines(work: UnitOfWork, typed: Sequence[Sequence[str]]) -> list[Line]:
 
 
 def clear_lines(work: UnitOfWork) -> None:
-    locked, side = work.sit(with_turn=True)
+    locked, side = work.lock_game(with_turn=True)
     locked.put_lines(side, [])
     work.answer.show(locked.game.id).as_news = True
     work.tell(LinesCleared())
@@ -152,7 +152,7 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
             raise TooLateForWords
         locked, side = work.lock(game.id), game.side_of(work.player)
     else:
-        locked, side = work.sit()
+        locked, side = work.lock_game()
     opponent = locked.game.player(side.other)
     if players.is_blocked(work.db, opponent, work.player):
         raise WordsBlocked(opponent.name)
@@ -163,29 +163,18 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
 
 def put_back(work: UnitOfWork, lost: Sequence[str]) -> None:
     """Ask to put back turns that a restore has lost, or agree to that."""
-    offers.put_back(*work.sit(), lost)
+    offers.put_back(*work.lock_game(), lost)
 
 
 def take_vacation(work: UnitOfWork, days: int) -> None:
     """Stop the player's clocks in all games. With no days, let them run again."""
     db, player, until = work.db, work.player, None
     if days:
-        until = vacations.start(db, player, days, work.arrived)
-    elif not vacations.end(db, player, work.arrived):
+        until = pauses.start_vacation(db, player, days, work.arrived)
+    elif not pauses.end_vacation(db, player, work.arrived):
         raise NotOnVacation
     _tell_of_vacation(work, until)
-    work.tell(VacationTaken(days, vacations.days_left(db, player, work.arrived)))
-
-
-def check_clock(work: UnitOfWork, game_id: int) -> None:
-    """End a game whose time has run out, or send its reminder, with the player's others that are near."""
-    locked = work.lock(game_id)
-    timers.check(locked)
-    if any(isinstance(event, Reminded) for event in locked.events):
-        player = locked.game.to_move
-        for other in work.lock_running(player):
-            if other is not locked and other.game.to_move == player:
-                timers.check(other, joins_another=True)
+    work.tell(VacationTaken(days, pauses.vacation_days_left(db, player, work.arrived)))
 
 
 def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:
@@ -193,5 +182,5 @@ def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:
     for locked in work.lock_running(work.player):
         game = locked.game
         locked.tell(VacationChanged(game.side_of(work.player), until))
-        if game.to_move == work.player:  # its timer may have been put off for a longer vacation
+        if game.to_move == work.player:  # the game's timer may have been put off for a longer vacation
             timers.schedule(locked)

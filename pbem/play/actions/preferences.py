@@ -8,7 +8,7 @@ from pbem.play.accounts import mailboxes, players
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event
+from pbem.play.events import Event, template
 from pbem.play.queues import keys
 from pbem.play.report import Report
 
@@ -39,10 +39,9 @@ class ChatChanged(Event):
 
 
 class LanguageChanged(Event):
-    def report(self) -> Report:
-        # Translators: name your own language.
-        told = msg("From now on, your mail is in English.")
-        return Report([told], msg("Your language"))
+    heading = msg("Your language")
+    # Translators: name your own language.
+    sentence = template("From now on, your mail is in English.")
 
 
 class ZoneChanged(Event):

@@ -1,20 +1,21 @@
 """Runs the jobs that are due because time passes: reminders, timeouts, and whatever lapses."""
 
+from datetime import datetime
 from functools import partial
 
 from pbem.clock import Clock
 from pbem.db import Database
-from pbem.play.actions import matchmaking, playing
+from pbem.play import jobs
 from pbem.play.actions.unit_of_work import Setup, Step, UnitOfWork
+from pbem.play.clocks import clocks
+from pbem.play.games.events import Reminded
 from pbem.play.jobs import JobRunner
 from pbem.play.matchmaking import invitations, seeks
+from pbem.play.matchmaking.events import Lapsed
+from pbem.play.notices import post
+from pbem.play.notices.notices import Notice
+from pbem.play.queues import delays
 from pbem.play.referee import timers
-
-_TIMERS: dict[str, Step] = {
-    timers.JOB: playing.check_clock,
-    invitations.LAPSE_JOB: matchmaking.lapse_invitation,
-    seeks.LAPSE_JOB: matchmaking.lapse_seek,
-}
 
 
 def runner(database: Database, setup: Setup, clock: Clock) -> JobRunner:
@@ -26,5 +27,47 @@ def runner(database: Database, setup: Setup, clock: Clock) -> JobRunner:
             step(work, number)
             work.announce()
 
-    steps = _TIMERS | {kind: step for feature in setup.features for kind, step in feature.timers.items()}
+    steps: dict[str, Step] = {
+        timers.JOB: _check_clock,
+        invitations.LAPSE_JOB: _lapse_invitation,
+        seeks.LAPSE_JOB: _lapse_seek,
+    }
+    for feature in setup.features:
+        steps |= feature.timers
     return JobRunner(database, clock, {kind: partial(in_a_transaction, step) for kind, step in steps.items()})
+
+
+def _lapse_invitation(work: UnitOfWork, number: int) -> None:
+    invitation = invitations.get(work.db, number, lock=True)
+    is_open = invitation.status is invitations.Status.OPEN
+    if is_open and _has_lapsed(work, invitations.LAPSE_JOB, number, invitation.created_at):
+        invitations.close(work.db, invitation, invitations.Status.LAPSED)
+        lapsed = Lapsed(invitation.terms.variant, invitation.created_at, is_seek=False)
+        post.tell(work.db, invitation.challenger, work.now, Notice(events=[lapsed]))
+
+
+def _lapse_seek(work: UnitOfWork, number: int) -> None:
+    seek = seeks.get(work.db, number)
+    if seek and _has_lapsed(work, seeks.LAPSE_JOB, number, seek.created_at) and seeks.remove(work.db, seek):
+        lapsed = Lapsed(seek.terms.variant, seek.created_at, is_seek=True)
+        post.tell(work.db, seek.player, work.now, Notice(events=[lapsed]))
+
+
+def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> bool:
+    """An answer that came in time still counts, so the job is put off while one may be waiting."""
+    end = clocks.expiry(work.db, made_at, invitations.LIFETIME, work.now)
+    if delays.is_all_mail_handled(work.db, end, work.now):
+        return True
+    jobs.schedule(work.db, kind, number, max(end, work.now + timers.LOOK_AGAIN))
+    return False
+
+
+def _check_clock(work: UnitOfWork, game_id: int) -> None:
+    """End a game whose time has run out, or send its reminder, with the player's others that are near."""
+    locked = work.lock(game_id)
+    timers.check(locked)
+    if any(isinstance(event, Reminded) for event in locked.events):
+        player = locked.game.to_move
+        for other in work.lock_running(player):
+            if other is not locked and other.game.to_move == player:
+                timers.check(other, joins_another=True)

@@ -33,7 +33,7 @@ from pbem.play.referee.locked import LockedGame
 _PROMPT_ANSWER = timedelta(minutes=2)
 
 
-# Takes the number of a game, a player or whatever else it is for.
+# A piece of work that takes the number of its subject, such as a game or a player.
 Step = Callable[["UnitOfWork", int], None]
 
 
@@ -115,8 +115,6 @@ class UnitOfWork:
     def is_muted(self) -> bool:
         return self.requester is not None and self.requester.is_muted
 
-    # What the player has seen
-
     def act_on(self, scope: Scope, key_id: int | None = None) -> None:
         """Have the actions that follow act on what a mail showed. A game that was out of time ends first."""
         self.scope, self.key_id = scope, key_id
@@ -144,7 +142,7 @@ class UnitOfWork:
         if self.is_outdated and (self.key_id is None or self.key_id != last_turn_key):
             raise OutdatedMail
 
-    def sit(self, *, with_turn: bool = False) -> tuple[LockedGame, Side]:
+    def lock_game(self, *, with_turn: bool = False) -> tuple[LockedGame, Side]:
         """The game that the player may change, and their side.
 
         `with_turn` is for what belongs to a turn that was just played, and so comes before any answer to it.
@@ -157,8 +155,6 @@ class UnitOfWork:
             self.settle()
         self.answer.show(game.id)
         return self.lock(game.id), game.side_of(self.player)
-
-    # Games
 
     def lock(self, game_id: int) -> LockedGame:
         if game_id not in self._locked:
@@ -209,8 +205,6 @@ class UnitOfWork:
     def forget_pauses(self) -> None:
         for locked in self._locked.values():
             locked.forget_pauses()
-
-    # The outcome
 
     def tell(self, *events: Event) -> None:
         """Add to the requester's answer."""

@@ -8,7 +8,7 @@ from pbem.db import Connection
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import Pause, PauseCause
 from pbem.play.games.games import StoredGame
-from pbem.play.games.time_control import read_control
+from pbem.play.games.terms import read_control
 
 NO_TIME = timedelta(0)
 _WARNINGS = (timedelta(hours=72), timedelta(hours=24))
@@ -48,7 +48,7 @@ class Stopwatch:
 
 
 @dataclass(frozen=True)
-class ClockReading:
+class RunningClock:
     """The clock of the side to move, at one moment."""
 
     left: timedelta
@@ -56,11 +56,11 @@ class ClockReading:
     vacation_end: datetime | None
 
 
-def read(game: StoredGame, watch: Stopwatch) -> ClockReading:
+def read(game: StoredGame, watch: Stopwatch) -> RunningClock:
     time = allowance(game)
     if time is None:
-        return ClockReading(NO_TIME, None, watch.vacation_end)
-    return ClockReading(time - watch.spent_by(watch.now), watch.when_spent(time), watch.vacation_end)
+        return RunningClock(NO_TIME, None, watch.vacation_end)
+    return RunningClock(time - watch.spent_by(watch.now), watch.when_spent(time), watch.vacation_end)
 
 
 def banked(game: StoredGame, side: Side) -> timedelta:
@@ -90,8 +90,8 @@ def reminder_times(game: StoredGame) -> list[timedelta]:
 
 def next_timer(game: StoredGame) -> timedelta | None:
     """How far into this turn the next reminder, or the end of its time, is due."""
-    alarms = [*reminder_times(game), allowance(game)]
-    return alarms[game.reminded] if game.reminded < len(alarms) else None
+    timers = [*reminder_times(game), allowance(game)]
+    return timers[game.reminded] if game.reminded < len(timers) else None
 
 
 def is_ticking(game: StoredGame) -> bool:

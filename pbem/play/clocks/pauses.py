@@ -7,12 +7,17 @@ forward. If the part dies, nobody has to notice: that pause begins to count, fro
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from math import ceil
 
 import sqlalchemy as sa
 
+from notation.messages import Message, msg
+from pbem.db import Connection
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.db.dialects import hold_lock
+from pbem.play import times
 from pbem.play.accounts.players import Player
+from pbem.play.events import Refusal, template
 
 PAUSES = sa.Table(
     "pauses",
@@ -81,10 +86,6 @@ def add(
     db.execute(PAUSES.insert(), row | {"counts_from": start})
 
 
-def set_end(db: sa.Connection, pause: Pause, end: datetime) -> None:
-    db.execute(PAUSES.update().where(PAUSES.c.id == pause.id).values(ended_at=end))
-
-
 def begin(db: sa.Connection, cause: PauseCause, start: datetime) -> None:
     """Stop every clock, unless they are stopped for that cause already."""
     if not db.scalar(sa.select(is_open(cause))):
@@ -112,3 +113,52 @@ def last_seen(db: sa.Connection) -> dict[str, datetime]:
     """When each part that has ever run was last up. The relay is here only while it is down."""
     query = sa.select(PAUSES.c.cause, PAUSES.c.started_at).where(_IS_OPEN, PAUSES.c.player_id.is_(None))
     return {row.cause: row.started_at for row in db.execute(query)}
+
+
+class VacationTooLong(Refusal):
+    days_left: int
+
+    def explain(self) -> Message:
+        return msg(
+            "You have {left} of this year's {total} of vacation left.",
+            left=times.days(self.days_left),
+            total=times.days(VACATION_DAYS_A_YEAR),
+        )
+
+
+class NotOnVacation(Refusal):
+    sentence = template("You are not on vacation.")
+
+
+VACATION_DAYS_A_YEAR = 30
+
+_DAY = timedelta(days=1)
+
+
+def vacation_days_left(db: Connection, player: Player, now: datetime) -> int:
+    """A vacation counts for the year in which it starts, and each day that was begun counts whole."""
+    new_year = now.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
+    taken = [each for each in vacations(db, player, new_year) if each.start >= new_year]
+    return VACATION_DAYS_A_YEAR - sum(max(1, ceil(((each.end or now) - each.start) / _DAY)) for each in taken)
+
+
+def vacation_at(among: list[Pause], player: Player, at: datetime) -> Pause | None:
+    own = (each for each in among if each.cause == PauseCause.VACATION and each.player_id == player.id)
+    return next((each for each in own if each.end and each.start <= at < each.end), None)
+
+
+def start_vacation(db: Connection, player: Player, days: int, at: datetime) -> datetime:
+    """Returns its end. One that is under way gives way to the new one."""
+    end_vacation(db, player, at)
+    if days > (left := vacation_days_left(db, player, at)):
+        raise VacationTooLong(max(0, left))
+    add(db, PauseCause.VACATION, player, at, at + days * _DAY)
+    return at + days * _DAY
+
+
+def end_vacation(db: Connection, player: Player, at: datetime) -> bool:
+    """False if the player is not on vacation."""
+    pause = vacation_at(vacations(db, player, at), player, at)
+    if pause:
+        db.execute(PAUSES.update().filter_by(id=pause.id).values(ended_at=at))
+    return pause is not None

@@ -7,10 +7,10 @@ from typing import ClassVar
 from notation import Side
 from notation.messages import Message, msg, sentences
 from pbem.play import times
-from pbem.play.events import Event, Placement
-from pbem.play.games import time_control
+from pbem.play.events import Event, Placement, template
 from pbem.play.games.games import Offer, StoredGame
 from pbem.play.games.ratings import Rating
+from pbem.play.games.terms import describe_clock
 from pbem.play.report import said
 
 # In a game. These name a side and not a player, whose name may change before the mail is sent.
@@ -73,7 +73,7 @@ class GameStarted(GameEvent):
                 )
             )
         told.append(
-            msg("Clocks: {terms}", terms=time_control.describe(game.clock, game.is_soft))
+            msg("Clocks: {terms}", terms=describe_clock(game.clock, game.is_soft))
             if game.clock
             else msg("There is no clock.")
         )
@@ -148,6 +148,18 @@ class Ending(StrEnum):
     CANCELLED = "cancelled"
 
 
+_ENDINGS = {
+    Ending.RESIGNED: template("{name} resigned."),
+    Ending.WITHDREW: template("{name} withdrew before playing a turn."),
+    Ending.DRAW_ACCEPTED: template("{name} accepted the draw."),
+    Ending.DRAW_CLAIMED: template("{name} claimed a draw, as this position keeps coming back."),
+    Ending.OUT_OF_TIME: template("{name} ran out of time."),
+    Ending.NEVER_MOVED: template("{name} never played a turn, and the time for it has run out."),
+    Ending.DECIDED: template("The operator has decided this game."),
+    Ending.CANCELLED: template("The operator has cancelled this game."),
+}
+
+
 class GameEnded(GameEvent):
     ending: Ending
     side: Side | None = None  # whose act or whose clock ended it
@@ -157,26 +169,10 @@ class GameEnded(GameEvent):
         return not (needs_a_reason or game.is_running)
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
+        if self.ending is Ending.BY_THE_RULES:
+            return None  # the result, or another event, says it all
         name = "" if self.side is None else game.player(self.side).name
-        match self.ending:
-            case Ending.BY_THE_RULES:
-                return None  # the result, or another event, says it all
-            case Ending.RESIGNED:
-                return msg("{name} resigned.", name=name)
-            case Ending.WITHDREW:
-                return msg("{name} withdrew before playing a turn.", name=name)
-            case Ending.DRAW_ACCEPTED:
-                return msg("{name} accepted the draw.", name=name)
-            case Ending.DRAW_CLAIMED:
-                return msg("{name} claimed a draw, as this position keeps coming back.", name=name)
-            case Ending.OUT_OF_TIME:
-                return msg("{name} ran out of time.", name=name)
-            case Ending.NEVER_MOVED:
-                return msg("{name} never played a turn, and the time for it has run out.", name=name)
-            case Ending.DECIDED:
-                return msg("The operator has decided this game.")
-            case Ending.CANCELLED:
-                return msg("The operator has cancelled this game.")
+        return Message(_ENDINGS[self.ending], None, {"name": name})
 
 
 class GameReopened(GameEvent):
@@ -242,15 +238,18 @@ class OfferMade(PrivateEvent):
         return self.offer == game.offer
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if self.offer == Offer.DRAW:
-            return msg("{name} offers a draw.", **_names(game, self.side))
-        if self.offer == Offer.PUT_BACK:
-            return msg(
-                "{name} asks to put back these turns, which the server has lost: {turns}.",
-                turns=self.turn,
-                **_names(game, self.side),
-            )
-        return msg("{name} asks to take back {turn}.", turn=self.turn, **_names(game, self.side))
+        name = game.player(self.side).name
+        match self.offer:
+            case Offer.DRAW:
+                return msg("{name} offers a draw.", name=name)
+            case Offer.UNDO:
+                return msg("{name} asks to take back {turn}.", name=name, turn=self.turn)
+            case Offer.PUT_BACK:
+                return msg(
+                    "{name} asks to put back these turns, which the server has lost: {turns}.",
+                    name=name,
+                    turns=self.turn,
+                )
 
 
 class OfferDeclined(PrivateEvent):

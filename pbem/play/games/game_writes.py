@@ -14,6 +14,7 @@ from pbem.play.games.games import (
     GAMES,
     PLAIN_FIELDS,
     TURNS,
+    WATCHERS,
     Line,
     StoredGame,
     has_player,
@@ -65,3 +66,17 @@ def put_conditional_lines(db: sa.Connection, game: StoredGame, side: Side, lines
         _PUT_LINES.run(db, {"game_id": game.id, "side": side.value, "lines": lines})
     else:
         db.execute(CONDITIONS.delete().filter_by(game_id=game.id, side=side.value))
+
+
+def add_watcher(db: sa.Connection, game_id: int, player: Player) -> None:
+    remove_watcher(db, game_id, player)
+    db.execute(WATCHERS.insert().values(game_id=game_id, player_id=player.id))
+
+
+def remove_watcher(db: sa.Connection, game_id: int, player: Player) -> bool:
+    delete = WATCHERS.delete().where(WATCHERS.c.game_id == game_id, WATCHERS.c.player_id == player.id)
+    return bool(db.execute(delete).rowcount)
+
+
+def drop_watchers(db: sa.Connection, game: StoredGame) -> None:
+    db.execute(WATCHERS.delete().where(WATCHERS.c.game_id == game.id))

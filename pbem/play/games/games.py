@@ -92,7 +92,7 @@ IMPORTS = sa.Table(
     required("black", sa.Text),
     required("folded_white", sa.Text, index=True),
     required("folded_black", sa.Text, index=True),
-    required("record", sa.LargeBinary),  # the export form, whole
+    required("record", sa.LargeBinary),  # as it is exported
     sa.Column("partial_date", sa.Text),  # such as 2024-07 or 2024. The game's own date is then unknown
 )
 
@@ -156,7 +156,7 @@ class StoredGame:
     termination: str | None = None
     started_at: datetime
     updated_at: datetime  # when the revision last rose, and so when the running clock was started
-    # White's and Black's in its mail's subject. They outlast a new name, which would split the thread.
+    # The players' names in the subject of its mail. They outlast a renaming, which would split the thread.
     subject_names: tuple[str, ...] = ()
     clock: str | None = None
     is_soft: bool = False
@@ -173,8 +173,8 @@ class StoredGame:
     black_rating: int | None = None
     size: int | None = None  # of the board, if one was asked for
     is_set_up: bool = False  # it started from a position that was given
-    topic: Topic | None = None  # the competition that it is played in
-    event: str | None = None  # its name
+    topic: Topic | None = None  # of the competition that it is played in
+    event: str | None = None  # that competition's name
     round: str | None = None
 
     @cached_property
@@ -360,3 +360,22 @@ def conditional_lines(db: sa.Connection, game: StoredGame) -> dict[Side, list[Li
 def position_hash(position: Position) -> int:
     digest = blake2b(f"{position.variant} {position.repetition_key()}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+WATCHERS = sa.Table(
+    "watchers",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True, index=True),
+)
+
+_WATCHER_IDS = sa.select(WATCHERS.c.player_id).where(WATCHERS.c.game_id == sa.bindparam("game"))
+
+
+def watcher_ids(db: sa.Connection, game: StoredGame) -> list[int]:
+    return list(db.scalars(_WATCHER_IDS, {"game": game.id}))
+
+
+def watched_by(db: sa.Connection, player: Player) -> list[int]:
+    query = sa.select(WATCHERS.c.game_id).where(WATCHERS.c.player_id == player.id)
+    return list(db.scalars(query.order_by(WATCHERS.c.game_id)))

@@ -1,13 +1,18 @@
 """Stores ratings and their history. Both follow from the games, and can be rebuilt."""
 
-from collections.abc import Mapping
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
+from openskill.models import PlackettLuce
 
+import notation
+from notation import Side
+from pbem.db import Connection, hold_lock
 from pbem.db.columns import Moment, metadata, required
+from pbem.db.dialects import Upsert
 from pbem.play.accounts.players import ANONYMOUS, PLAYERS, Player
 from pbem.play.games.games import GAMES, StoredGame
 
@@ -34,10 +39,12 @@ RATING_CHANGES = sa.Table(
     required("changed_at", Moment),
 )
 
-# Holds the whole of a rating chart, whose rows lie far apart in their table.
+# A covering index for a player's rating chart, whose rows lie far apart in the table.
 sa.Index("ix_rating_changes_chart", *RATING_CHANGES.c["player_id", "variant", "games", "after", "changed_at"])
 
 _SETTLED_AFTER_GAMES = 10
+_MODEL = PlackettLuce()
+_RANKS = {"1-0": [0.0, 1.0], "0-1": [1.0, 0.0], "1/2-1/2": [0.0, 0.0]}
 
 
 @dataclass(frozen=True)
@@ -61,24 +68,11 @@ class Rating:
         return f"{self.points}{'?' if self.is_provisional else ''}"
 
 
-class RatedGame(NamedTuple):
-    place: int  # in the order in which games changed ratings
-    id: int
-    result: str
-    ended_at: datetime
-    player_ids: tuple[int, ...]  # White's and Black's
-
-
-class Step(NamedTuple):
-    """What one game did to one player's rating."""
-
-    game: RatedGame
-    player_id: int
-    before: Rating
-    after: Rating
+BeforeAndAfter = tuple[list[Rating], list[Rating]]  # each has White's rating and Black's
 
 
 _FIGURES = (RATINGS.c.mu, RATINGS.c.sigma, RATINGS.c.games)
+_PUT = Upsert(RATINGS, sets=["mu", "sigma", "games"])
 
 
 def of(db: sa.Connection, player: Player) -> dict[str, Rating]:
@@ -91,15 +85,6 @@ def get(db: sa.Connection, player: Player, variant: str) -> Rating:
     return of(db, player).get(variant, Rating())
 
 
-def change(db: sa.Connection, game: StoredGame, player: Player, before: Rating, after: Rating) -> None:
-    """A second change for the same game and player breaks the table's key."""
-    whose = {"player_id": player.id, "variant": game.variant}
-    step = _figures(before, after)
-    db.execute(RATING_CHANGES.insert().values(game_id=game.id, changed_at=game.updated_at, **whose, **step))
-    if not db.execute(RATINGS.update().filter_by(**whose).values(asdict(after))).rowcount:
-        db.execute(RATINGS.insert().values(**whose, **asdict(after)))
-
-
 def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Rating]]:
     """The best of those whose rating has settled, and then the best of the others."""
     query = sa.select(PLAYERS.c.id, PLAYERS.c.name, *_FIGURES).join_from(RATINGS, PLAYERS)
@@ -109,45 +94,98 @@ def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Ra
     return [(Player(row.id, row.name), Rating(row.mu, row.sigma, row.games)) for row in rows]
 
 
-def note_order(db: sa.Connection, game: StoredGame) -> None:
-    """Give a game the next place among those that have changed ratings."""
-    order = (db.scalar(sa.select(sa.func.max(GAMES.c.rating_order))) or 0) + 1
-    db.execute(GAMES.update().filter_by(id=game.id).values(rating_order=order))
+def rate(db: Connection, game: StoredGame) -> BeforeAndAfter:
+    """Updates both players' ratings for a game that has just ended.
+
+    Rating a game twice breaks a key of the history, and so raises.
+    """
+    hold_lock(db, "ratings")
+    _set_place(db, game, (db.scalar(sa.select(sa.func.max(GAMES.c.rating_order))) or 0) + 1)
+    before = _of_players(db, game)
+    after = _after(before, game.result)
+    for side in Side:
+        whose = {"player_id": game.player(side).id, "variant": game.variant}
+        change = _change(game.id, game.updated_at, before[side], after[side])
+        db.execute(RATING_CHANGES.insert().values(whose | change))
+        _PUT.run(db, whose | asdict(after[side]))
+    return before, after
 
 
-def forget_order(db: sa.Connection, game: StoredGame) -> None:
-    db.execute(GAMES.update().filter_by(id=game.id).values(rating_order=None))
+def unrate(db: Connection, game: StoredGame) -> None:
+    """Takes a game's result out of the ratings, and rates the later games again."""
+    hold_lock(db, "ratings")
+    if place := _place_of(db, game):
+        _set_place(db, game, None)
+        _rate_again(db, game.variant, place)
 
 
-def place_of(db: sa.Connection, game: StoredGame) -> int:
-    """0 if it has not changed ratings."""
-    return db.scalar(sa.select(GAMES.c.rating_order).filter_by(id=game.id)) or 0
+def correct(db: Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter | None:
+    """Updates the ratings after a change to a finished game is saved. Returns None if it affects none."""
+    counts = new.rated and not new.is_running
+    if not old.rated:
+        return rate(db, new) if counts else None
+    hold_lock(db, "ratings")
+    before = _of_players(db, new)
+    if counts:
+        _rate_again(db, new.variant, _place_of(db, new))
+    else:
+        unrate(db, new)
+    return before, _of_players(db, new)
 
 
-def rated_games(db: sa.Connection, variant: str) -> list[RatedGame]:
-    """In the order in which they ended."""
-    place = GAMES.c.rating_order
-    query = sa.select(place, *GAMES.c["id", "result", "updated_at", "white_id", "black_id"])
-    rows = db.execute(query.where(place.is_not(None)).filter_by(variant=variant).order_by(place))
-    return [RatedGame._make((*row[:4], row[4:])) for row in rows]
+def rebuild(db: Connection) -> int:
+    """Works out all ratings afresh from the rated games, and returns how many games there are."""
+    hold_lock(db, "ratings")
+    return sum(_rate_again(db, variant, 0) for variant in notation.GAMES)
 
 
-def rewrite(
-    db: sa.Connection, variant: str, first_place: int, steps: list[Step], present: Mapping[int, Rating]
-) -> None:
-    """Replace a variant's history from some place on, and all its ratings, which are by player's number."""
+def _rate_again(db: Connection, variant: str, first_place: int) -> int:
+    """Replaces a variant's ratings, and their history from a place on. Returns the number of rated games.
+
+    The history keeps only rounded points, so the earlier games must be counted again too.
+    """
+    query = sa.select(*GAMES.c["rating_order", "id", "result", "updated_at", "white_id", "black_id"])
+    query = query.where(GAMES.c.rating_order.is_not(None)).filter_by(variant=variant)
+    rated = db.execute(query.order_by(GAMES.c.rating_order)).all()
+    present: defaultdict[int, Rating] = defaultdict(Rating)
+    history = []
+    for game in rated:
+        player_ids = (game.white_id, game.black_id)
+        before = [present[number] for number in player_ids]
+        for number, old, new in zip(player_ids, before, _after(before, game.result), strict=True):
+            present[number] = new
+            if game.rating_order >= first_place:
+                history.append({"player_id": number} | _change(game.id, game.updated_at, old, new))
+
     is_kept = sa.exists().where(GAMES.c.id == RATING_CHANGES.c.game_id, GAMES.c.rating_order < first_place)
     db.execute(RATING_CHANGES.delete().filter_by(variant=variant).where(~is_kept))
     db.execute(RATINGS.delete().filter_by(variant=variant))
-    history = [
-        {"game_id": game.id, "changed_at": game.ended_at, "player_id": number, **_figures(before, after)}
-        for game, number, before, after in steps
-    ]
     latest = [{"player_id": number, **asdict(rating)} for number, rating in present.items()]
     for table, rows in ((RATING_CHANGES, history), (RATINGS, latest)):
         if rows:
             db.execute(table.insert().values(variant=variant), rows)
+    return len(rated)
 
 
-def _figures(before: Rating, after: Rating) -> dict[str, int]:
-    return {"games": after.games, "before": before.points, "after": after.points}
+def _place_of(db: Connection, game: StoredGame) -> int:
+    """Returns a game's place in the order in which games were rated, or 0 if it was not."""
+    return db.scalar(sa.select(GAMES.c.rating_order).filter_by(id=game.id)) or 0
+
+
+def _set_place(db: Connection, game: StoredGame, place: int | None) -> None:
+    db.execute(GAMES.update().filter_by(id=game.id).values(rating_order=place))
+
+
+def _of_players(db: Connection, game: StoredGame) -> list[Rating]:
+    return [get(db, game.player(side), game.variant) for side in Side]
+
+
+def _after(before: list[Rating], result: str) -> list[Rating]:
+    teams = _MODEL.rate([[_MODEL.rating(old.mu, old.sigma)] for old in before], ranks=_RANKS[result])
+    return [Rating(new.mu, new.sigma, old.games + 1) for old, (new,) in zip(before, teams, strict=True)]
+
+
+def _change(game_id: int, at: datetime, before: Rating, after: Rating) -> dict[str, Any]:
+    """Returns the columns of a row of the history, except its player and variant."""
+    points = {"before": before.points, "after": after.points}
+    return {"game_id": game_id, "changed_at": at, "games": after.games, **points}

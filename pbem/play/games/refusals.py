@@ -1,11 +1,36 @@
 """Why a game cannot be acted on, or a turn or an offer cannot be made in it."""
 
 from notation import IllegalTurnError, Side
-from notation.messages import Message, msg
+from notation.messages import Message, Value, msg
 from pbem.play.events import Refusal, StoredMessage, template
 from pbem.play.games.games import Offer
 
 # Which game is meant
+
+
+_NOT_SHOWN = {
+    Offer.DRAW: msg(
+        "The mail that you answered did not show the offer of a draw that stands now. This one does."
+    ),
+    Offer.UNDO: msg(
+        "The mail that you answered did not show the request to undo that stands now. This one does."
+    ),
+    Offer.PUT_BACK: msg(
+        "The mail that you answered did not show the request that stands now. This one does."
+    ),
+}
+_ANSWER_FIRST = {
+    Offer.DRAW: msg('First answer your opponent\'s offer of a draw, with "accept" or "decline".'),
+    Offer.UNDO: msg('First answer your opponent\'s request to undo, with "accept" or "decline".'),
+    Offer.PUT_BACK: msg(
+        'First answer your opponent\'s request to put turns back, with "accept" or "decline".'
+    ),
+}
+_ALREADY_MADE = {
+    Offer.DRAW: msg("You have made your offer of a draw already. You may make another after the next turn."),
+    Offer.UNDO: msg("You have made your request to undo already. You may make another after the next turn."),
+    Offer.PUT_BACK: msg("You have already asked to put those turns back."),
+}
 
 
 class NoSuchGame(Refusal):
@@ -54,20 +79,17 @@ class WrongMoveNumber(Refusal):
     side: Side
 
     def explain(self) -> Message:
+        values: dict[str, Value] = {"given": self.given, "actual": self.actual, "side": self.side.label}
         if self.is_for_black:
             return msg(
                 "You wrote move {given} for Black, and the game is at move {actual}, with {side} to play. "
                 "Check the board below.",
-                given=self.given,
-                actual=self.actual,
-                side=self.side.label,
+                **values,
             )
         return msg(
             "You wrote move {given}, and the game is at move {actual}, with {side} to play. "
             "Check the board below.",
-            given=self.given,
-            actual=self.actual,
-            side=self.side.label,
+            **values,
         )
 
 
@@ -98,39 +120,21 @@ class OfferNotShown(Refusal):
     offer: Offer
 
     def explain(self) -> Message:
-        if self.offer == Offer.DRAW:
-            return msg(
-                "The mail that you answered did not show the offer of a draw that stands now. This one does."
-            )
-        if self.offer == Offer.PUT_BACK:
-            return msg("The mail that you answered did not show the request that stands now. This one does.")
-        return msg(
-            "The mail that you answered did not show the request to undo that stands now. This one does."
-        )
+        return _NOT_SHOWN[self.offer]
 
 
 class AnswerOfferFirst(Refusal):
     offer: Offer
 
     def explain(self) -> Message:
-        if self.offer == Offer.DRAW:
-            return msg('First answer your opponent\'s offer of a draw, with "accept" or "decline".')
-        if self.offer == Offer.PUT_BACK:
-            return msg('First answer your opponent\'s request to put turns back, with "accept" or "decline".')
-        return msg('First answer your opponent\'s request to undo, with "accept" or "decline".')
+        return _ANSWER_FIRST[self.offer]
 
 
 class OfferAlreadyMade(Refusal):
     offer: Offer
 
     def explain(self) -> Message:
-        if self.offer == Offer.DRAW:
-            return msg(
-                "You have made your offer of a draw already. You may make another after the next turn."
-            )
-        if self.offer == Offer.PUT_BACK:
-            return msg("You have already asked to put those turns back.")
-        return msg("You have made your request to undo already. You may make another after the next turn.")
+        return _ALREADY_MADE[self.offer]
 
 
 class NothingToUndo(Refusal):

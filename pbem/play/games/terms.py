@@ -1,9 +1,14 @@
 """The terms on which a game is played: its board, clock and rating."""
 
+import re
 from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import lru_cache
 
 import notation
 from notation import Position, Side
+from notation.messages import Message, msg, sentences
+from pbem.play import times
 from pbem.play.events import BadInput, Limit, LimitReached, Refusal, StoredMessage, template
 
 DEFAULT_CLOCK = "7d+2d/14d"
@@ -72,3 +77,75 @@ def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
     if outcome := position.outcome():
         raise PositionIsOver(outcome.reason)
     return position
+
+
+_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1)}
+
+_CLOCK = re.compile(r"{0}\+{0}/{0}".format("([0-9]{1,6})([dhm])"))
+
+LONGEST_CLOCK = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class TimeControl:
+    start: timedelta
+    gain: timedelta
+    cap: timedelta
+
+    def __str__(self) -> str:
+        return "{}+{}/{}".format(*map(_in_largest_unit, (self.start, self.gain, self.cap)))
+
+
+class BadClock(Refusal):
+    text: str
+    is_readable: bool
+
+    def explain(self) -> Message:
+        if self.is_readable:
+            return msg(
+                "The clock {clock} cannot be used. It must start with some time, neither the start nor the "
+                "gain may be over the cap, and the cap is at most {longest}.",
+                clock=self.text,
+                longest=times.span(LONGEST_CLOCK),
+            )
+        return msg(
+            'A clock is "none", or like {clock}: the time at the start, the gain for each turn, and the '
+            "most that you can have, each in d (days), h (hours) or m (minutes).",
+            clock=DEFAULT_CLOCK,
+        )
+
+
+@lru_cache(maxsize=64)
+def read_control(text: str) -> TimeControl:
+    match = _CLOCK.fullmatch(text.lower())
+    if not match:
+        raise BadClock(text, is_readable=False)
+    control = TimeControl(*(int(match[at]) * _UNITS[match[at + 1]] for at in (1, 3, 5)))
+    if not (timedelta(0) < control.start <= control.cap <= LONGEST_CLOCK and control.gain <= control.cap):
+        raise BadClock(text, is_readable=True)
+    return control
+
+
+def _in_largest_unit(span: timedelta) -> str:
+    return next(f"{span // unit}{letter}" for letter, unit in _UNITS.items() if not span % unit)
+
+
+def describe_clock(written: str | None, is_soft: bool) -> Message:
+    """A game's time control, from its written form such as `7d+2d/14d`."""
+    if written is None:
+        return msg("none")
+    control = read_control(written)
+    start, gain, cap = map(times.span, (control.start, control.gain, control.cap))
+    rule = (
+        msg(
+            "{clock}: {start} each, and {gain} more for each turn, up to {cap}.",
+            clock=written,
+            start=start,
+            gain=gain,
+            cap=cap,
+        )
+        if control.gain
+        else msg("{clock}: {start} each in all.", clock=written, start=start)
+    )
+    soft = msg("Running out loses only if the opponent claims the win.")
+    return sentences(rule, soft if is_soft else None)

@@ -22,12 +22,9 @@ class ChallengeSent(Event):
             game=_title(self.variant),
             who=self.to,
         )
-        words = (
-            msg("Your words go with it only if that person plays here already.")
-            if self.may_lack_words
-            else None
-        )
-        return Report([sentences(sent, words), _own_name(self.own_name)], msg("Your challenge is on its way"))
+        if self.may_lack_words:
+            sent = sentences(sent, msg("Your words go with it only if that person plays here already."))
+        return Report([sent, _own_name(self.own_name)], msg("Your challenge is on its way"))
 
 
 class Introduced(Event):
@@ -48,7 +45,19 @@ class HandedOver(Event):
     is_complete: bool
 
     def report(self) -> Report:
-        return Report([_handed_over(self)], msg("The invitation"))
+        if self.is_complete:
+            told = msg("The other address has taken the invitation over, and the game has begun.")
+        elif self.is_taker:
+            told = msg(
+                "The game begins as soon as the question that we sent to the invited address is answered "
+                'with "yes" too.'
+            )
+        else:
+            told = msg(
+                "The game begins as soon as the question that we sent to the other address is answered "
+                'with "yes" too.'
+            )
+        return Report([told], msg("The invitation"))
 
 
 class ChallengeDeclined(Event):
@@ -56,24 +65,20 @@ class ChallengeDeclined(Event):
     name: str | None
 
     def report(self) -> Report:
-        declined = (
-            msg("{name} declined your challenge to {game}.", name=self.name, game=_title(self.variant))
-            if self.name
-            else msg(
-                "The person whom you invited declined your challenge to {game}.", game=_title(self.variant)
-            )
-        )
-        return Report([declined], msg("Your challenge was declined"))
+        game = _title(self.variant)
+        if self.name:
+            told = msg("{name} declined your challenge to {game}.", name=self.name, game=game)
+        else:
+            told = msg("The person whom you invited declined your challenge to {game}.", game=game)
+        return Report([told], msg("Your challenge was declined"))
 
 
 class InvitationDeclined(Event):
     challenger: str
 
     def report(self) -> Report:
-        return Report(
-            [msg("You declined, and {name} has been told.", name=self.challenger)],
-            msg("You declined the invitation"),
-        )
+        told = msg("You declined, and {name} has been told.", name=self.challenger)
+        return Report([told], msg("You declined the invitation"))
 
 
 class SeekOpened(Event):
@@ -160,20 +165,6 @@ class GameStillRuns(Refusal):
 
 class NothingToCancel(Refusal):
     sentence = template('You have no open seek or invitation. To leave a game, reply "resign" to its mail.')
-
-
-def _handed_over(event: HandedOver) -> Message:
-    if event.is_complete:
-        return msg("The other address has taken the invitation over, and the game has begun.")
-    if event.is_taker:
-        return msg(
-            "The game begins as soon as the question that we sent to the invited address is answered with "
-            '"yes" too.'
-        )
-    return msg(
-        'The game begins as soon as the question that we sent to the other address is answered with "yes" '
-        "too."
-    )
 
 
 def _title(variant: str) -> str:

@@ -84,12 +84,8 @@ def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
 
 
 def open_ids(db: sa.Connection, address: str) -> list[int]:
-    is_open = INVITATIONS.c.status == Status.OPEN
-    return list(
-        db.scalars(
-            sa.select(INVITATIONS.c.id).where(INVITATIONS.c.folded_address == mailbox_of(address), is_open)
-        )
-    )
+    query = sa.select(INVITATIONS.c.id).filter_by(folded_address=mailbox_of(address), status=Status.OPEN)
+    return list(db.scalars(query))
 
 
 def was_invited_by(db: sa.Connection, address: str, challenger: Player) -> bool:
@@ -108,21 +104,20 @@ def set_taker(db: sa.Connection, invitation: Invitation, player: Player) -> None
 
 
 def close(db: sa.Connection, invitation: Invitation, status: Status, game_id: int | None = None) -> None:
-    db.execute(
-        INVITATIONS.update().where(INVITATIONS.c.id == invitation.id).values(status=status, game_id=game_id)
-    )
+    db.execute(INVITATIONS.update().filter_by(id=invitation.id).values(status=status, game_id=game_id))
 
 
 class InvitationClosed(Refusal):
     status: Status
 
     def explain(self) -> Message:
-        if self.status == Status.ACCEPTED:
-            return msg("You have already accepted this invitation.")
-        if self.status == Status.DECLINED:
-            return msg("You have already declined this invitation.")
-        if self.status == Status.WITHDRAWN:
-            return msg("This invitation has been withdrawn.")
+        match self.status:
+            case Status.ACCEPTED:
+                return msg("You have already accepted this invitation.")
+            case Status.DECLINED:
+                return msg("You have already declined this invitation.")
+            case Status.WITHDRAWN:
+                return msg("This invitation has been withdrawn.")
         return msg("This invitation has lapsed, as it is over {age} old.", age=times.span(LIFETIME))
 
 

@@ -51,11 +51,6 @@ def waiting(db: sa.Connection, player: Player | None = None, most: int | None = 
     return list(map(_load, db.execute(query.limit(most))))
 
 
-def _insert(db: sa.Connection, player: Player, terms: Terms, now: datetime) -> Seek:
-    insert = SEEKS.insert().values(player_id=player.id, terms=asdict(terms), created_at=now)
-    return Seek(db.execute(insert.returning(SEEKS.c.id)).scalar_one(), player, terms, now)
-
-
 def remove(db: sa.Connection, seek: Seek) -> bool:
     return bool(db.execute(SEEKS.delete().where(SEEKS.c.id == seek.id)).rowcount)
 
@@ -87,7 +82,8 @@ def add(db: Connection, player: Player, terms: Terms, now: datetime) -> None:
             remove(db, own)
     if len(waiting(db, player)) >= MOST_SEEKS:
         raise LimitReached(Limit.SEEKS, MOST_SEEKS)
-    jobs.schedule(db, LAPSE_JOB, _insert(db, player, terms, now).id, now + LIFETIME)
+    insert = SEEKS.insert().values(player_id=player.id, terms=asdict(terms), created_at=now)
+    jobs.schedule(db, LAPSE_JOB, db.execute(insert.returning(SEEKS.c.id)).scalar_one(), now + LIFETIME)
 
 
 def _fit(one: Terms, other: Terms) -> bool:

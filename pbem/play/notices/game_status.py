@@ -8,7 +8,7 @@ from notation import Side
 from pbem.db import Connection
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import clocks
-from pbem.play.clocks.clocks import ClockReading, Stopwatch
+from pbem.play.clocks.clocks import RunningClock, Stopwatch
 from pbem.play.clocks.pauses import Pause
 from pbem.play.games import games
 from pbem.play.games.games import Line, StoredGame
@@ -26,7 +26,7 @@ class GameSummary:
 
     game: StoredGame
     reader: Side | None  # None for a watcher
-    clock: ClockReading | None = None  # of the side to move
+    clock: RunningClock | None = None  # of the side to move
 
     @property
     def waits_for_reader(self) -> bool:
@@ -102,8 +102,8 @@ class GameStatus:
         )
 
     def summary(self, reader: Side | None) -> GameSummary:
-        reading = clocks.read(self.game, self.stopwatch) if self.game.is_running else None
-        return GameSummary(self.game, reader, reading)
+        clock = clocks.read(self.game, self.stopwatch) if self.game.is_running else None
+        return GameSummary(self.game, reader, clock)
 
     def views(self, *readers: Side | None) -> list[GameView]:
         game = self.game
@@ -124,9 +124,7 @@ def by_urgency(shown: GameSummary) -> tuple[bool, datetime, int]:
 
 
 def running_games(db: Connection, player: Player | None, now: datetime) -> list[GameSummary]:
-    """The most urgent first."""
-    running = games.running(db, player) if player else []
-    return sorted(
-        (GameStatus(db, game, now).summary(game.side_of(player)) for game in running if player),
-        key=by_urgency,
-    )
+    if player is None:
+        return []
+    found = [GameStatus(db, game, now).summary(game.side_of(player)) for game in games.running(db, player)]
+    return sorted(found, key=by_urgency)

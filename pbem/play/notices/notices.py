@@ -72,7 +72,7 @@ class Notice:
     topic: Topic | None = None
     parts: list["Notice"] = field(default_factory=list)  # of a mail about several games
 
-    # Its reader's. None stands for the server's language, and for UTC.
+    # About its reader. None stands for the server's language, and for UTC.
     language: str | None = None
     zone: str | None = None
     is_for_stranger: bool = False
@@ -84,33 +84,27 @@ class Notice:
     # What was asked for.
     shows_help: bool = False
     rules: list[str] = field(default_factory=list)
-    exports: list[int] = field(
-        default_factory=list
-    )  # games whose records are attached, as they are at sending
+    exports: list[int] = field(default_factory=list)  # games whose records are attached when it is sent
     is_last: bool = False  # once it is sent, its address is erased
 
     @property
     def scope(self) -> Scope:
-        """What its key may act on. It follows from what is shown, so the two cannot differ."""
-        shown = (
-            self.view.scope
-            if self.view
-            else Scope(invitation_id=self.invitation.id if self.invitation else None)
-        )
-
+        """What a reply to the mail may act on. It is worked out from what is shown, so the two agree."""
+        invitation_id = self.invitation.id if self.invitation else None
+        shown = self.view.scope if self.view else Scope(invitation_id=invitation_id)
         boards = tuple(
             ShownBoard(view.game.id, view.game.revision, view.scope.offer_number)
             for view in (part.view for part in self.parts)
             if view and view.reader is not None
         )
-        shown = replace(shown, topic=self.topic, boards=boards or None)
-        return replace(shown, request_id=self.question.request_id) if self.question else shown
+        request_id = self.question.request_id if self.question else None
+        return replace(shown, topic=self.topic, boards=boards or None, request_id=request_id)
 
     @property
     def is_news(self) -> bool:
-        return any(isinstance(event, GameEvent) for event in self.events) or any(
-            part.is_news for part in self.parts
-        )
+        """Whether the mail tells of something that has happened in a game."""
+        has_own = any(isinstance(event, GameEvent) for event in self.events)
+        return has_own or any(part.is_news for part in self.parts)
 
     @property
     def tells_to_move(self) -> bool:

@@ -18,7 +18,7 @@ from pbem.play.notices import notices
 from pbem.play.notices.game_status import GameStatus, by_urgency
 from pbem.play.notices.notices import NOTICE_JSON, MailKind, Notice
 from pbem.play.queues import keys, outbox
-from pbem.play.queues.outbox import Rank, State
+from pbem.play.queues.outbox import Rank
 
 _MOST_MISSED = 100  # events of one game
 
@@ -32,7 +32,7 @@ class Outgoing(NamedTuple):
     is_proven: bool = True  # it was not caused by mail that anyone could have forged
     despite_stop: bool = False
     can_wait: bool = False  # if its reader has asked for news to be held
-    state: State = State.WAITING
+    state: outbox.State = outbox.State.WAITING
 
 
 def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
@@ -41,7 +41,7 @@ def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
     placed = [_held_by_choice(mail) or _admitted(db, mail, now) or _held_until_start(mail) for mail in wanted]
     if kept := list(filter(None, placed)):
         _insert(db, kept, now)
-    return all(mail and (mail.state is State.WAITING or mail.to[0].takes_mail) for mail in placed)
+    return all(mail and (mail.state is outbox.State.WAITING or mail.to[0].takes_mail) for mail in placed)
 
 
 def tell(db: Connection, player: Player, now: datetime, *notices: Notice) -> None:
@@ -121,7 +121,7 @@ def _held_until_start(mail: Outgoing) -> Outgoing | None:
 
 def _held(to: Mailbox, notice: Notice) -> Outgoing:
     bare = Notice(notice.kind, notice.events, view=notice.view, topic=notice.topic)
-    return Outgoing([to], notices.in_short(bare), state=State.HELD)
+    return Outgoing([to], notices.in_short(bare), state=outbox.State.HELD)
 
 
 def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
@@ -137,7 +137,7 @@ def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
 
 def _row(mail: Outgoing, key_id: int) -> dict[str, object]:
     notice, game = mail.notice, mail.notice.view and mail.notice.view.game
-    stops_the_clock = notice.tells_to_move and mail.state is State.WAITING
+    stops_the_clock = notice.tells_to_move and mail.state is outbox.State.WAITING
     return {
         "key_id": key_id,
         "folded_address": mailbox_of(mail.to[0].address),

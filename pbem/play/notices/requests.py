@@ -35,24 +35,11 @@ class Request:
     id: int = 0
 
 
-def _insert(db: sa.Connection, request: Request) -> int:
-    row = {name: value for name, value in asdict(request).items() if name != "id"}
-    number: int = db.execute(REQUESTS.insert().values(row).returning(REQUESTS.c.id)).scalar_one()
-    return number
-
-
 def get(db: sa.Connection, request_id: int) -> Request:
     row = db.execute(REQUESTS.select().where(REQUESTS.c.id == request_id)).one()
     readings = [[StoredCommand(*command) for command in reading] for reading in row.readings]
-    return Request(
-        readings,
-        row.question,
-        _SCOPE_JSON.validate_python(row.scope),
-        row.display_name,
-        row.created_at,
-        row.is_open,
-        row.id,
-    )
+    scope = _SCOPE_JSON.validate_python(row.scope)
+    return Request(readings, row.question, scope, row.display_name, row.created_at, row.is_open, row.id)
 
 
 def drop(db: sa.Connection, request: Request) -> None:
@@ -75,8 +62,8 @@ LIFETIME = timedelta(days=3)
 
 # The stored names of commands that an action asks about. Nobody can type them.
 JOIN_ACCOUNT = "join account"  # the new address's half of `address add`, with the player's number
-HAND_OVER = "hand over"  # an invitation, to an address
-TAKE_OVER = "take over"  # that address's half
+HAND_OVER = "hand over"  # gives an invitation to another address
+TAKE_OVER = "take over"  # that address accepts it
 
 _SCOPE_JSON = TypeAdapter(Scope)
 _LONGEST_NAME = 200
@@ -97,7 +84,9 @@ def ask(
     is_urgent: the writer may lose on time without an answer, so reminders repeat the question
     """
     shown = QUESTION_JSON.dump_python(question, mode="json") | {"days": lifetime.days, "is_urgent": is_urgent}
-    number = _insert(db, Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
+    row = asdict(Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
+    del row["id"]
+    number = db.execute(REQUESTS.insert().values(row).returning(REQUESTS.c.id)).scalar_one()
     return replace(question, request_id=number)
 
 
@@ -109,11 +98,11 @@ def is_open(db: Connection, request: Request, at: datetime) -> bool:
     """A question on what was meant in a game stands until the game changes, which the actions check."""
     if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
         return request.is_open
-    lifetime, _ = _terms(request)
+    lifetime, _ = _lifetime_and_urgency(request)
     return at <= request.created_at + lifetime or at <= clocks.expiry(db, request.created_at, lifetime, at)
 
 
-def _terms(request: Request) -> tuple[timedelta, bool]:
+def _lifetime_and_urgency(request: Request) -> tuple[timedelta, bool]:
     """Its lifetime, and whether it is urgent."""
     if "days" in request.question:
         return timedelta(days=request.question["days"]), request.question["is_urgent"]
@@ -137,5 +126,5 @@ def unanswered_doubt(db: Connection, game: StoredGame, now: datetime) -> Questio
     if request is None or not is_open(db, request, now):
         return None
     question = question_of(request)
-    is_urgent = _terms(request)[1] or any(each.turn for each in question.options)
+    is_urgent = _lifetime_and_urgency(request)[1] or any(each.turn for each in question.options)
     return question if question.is_doubt and is_urgent else None

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from notation import Position, Side
 from notation.diagram.shapes import Shelf
+from notation.game import DRAW
 from notation.messages import Message, msg, one_of, sentences, verbatim, with_commas
 from pbem.play import times
 from pbem.play.clocks import clocks
-from pbem.play.games import game_words, typed_turns
-from pbem.play.games.games import Offer, StoredGame
+from pbem.play.games import games, typed_turns
+from pbem.play.games.games import Offer, StoredGame, Termination
 from pbem.play.notices.game_status import MOST_TURNS_SHOWN, GameSummary, GameView
 from pbem.play.report import Table
 
@@ -25,7 +26,7 @@ def last_turn(view: GameView, is_told: bool) -> Message | None:
 
 def result(game: StoredGame) -> Message:
     score = None if game.result == "*" else msg("The result is {result}.", result=game.result)
-    return sentences(game_words.standing(game), score)
+    return sentences(standing(game), score)
 
 
 def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
@@ -66,7 +67,7 @@ def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
         else:
             yield msg("Or reply with your turn. For example, {turn} is legal here.", turn=example(game))
     elif is_for_newcomer:
-        yield sentences(game_words.standing(game), msg("You will get a mail when it is your turn."))
+        yield sentences(standing(game), msg("You will get a mail when it is your turn."))
     if is_for_newcomer:
         yield msg(
             'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
@@ -184,10 +185,10 @@ def _numbered(game: StoredGame, latest: list[str]) -> str:
 def legal_turns(position: Position, tile: str, barred: Collection[str] = ()) -> Table:
     """Returns a table of the legal turns from or to a tile, or with "" of all."""
     if tile:
-        title = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
+        caption = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
     else:
-        title = msg("{side}'s legal turns", side=position.side.label)
-    return Table(title, position.list_turns(tile or None, barred) or [(verbatim(tile), msg("none"))])
+        caption = msg("{side}'s legal turns", side=position.side.label)
+    return Table(caption, position.list_turns(tile or None, barred) or [(verbatim(tile), msg("none"))])
 
 
 def asked_for(view: GameView) -> Iterator[Table]:
@@ -219,3 +220,61 @@ def in_a_line(shown: GameSummary) -> Message:
         whose = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title)
     rest = list(filter(None, [when, opponents_offer(shown)]))
     return msg("{state} · {details}", state=whose, details=sentences(*rest)) if rest else whose
+
+
+def title(game: StoredGame, names: tuple[str, ...] = ()) -> Message:
+    """`names` stand in for White's and Black's present ones."""
+    white, black = names or (game.white.name, game.black.name)
+    return msg(
+        "{game} game {number}: {white} vs {black}",
+        game=game.rules.title,
+        number=game.id,
+        white=white,
+        black=black,
+    )
+
+
+def standing(game: StoredGame) -> Message:
+    """Whose turn it is, or how the game ended."""
+    if game.is_running:
+        return msg("{name} ({side}) is to move.", name=game.to_move.name, side=game.position.side.label)
+    if game.status is games.Status.CANCELLED:
+        return msg("The game was cancelled, and does not count.")
+    if game.status is games.Status.UNFINISHED:
+        return msg("The record gives no result.")
+    return _drawn(game) if game.result == DRAW else _won(game, Side(game.result == Side.BLACK.wins))
+
+
+def _drawn(game: StoredGame) -> Message:
+    match game.termination:
+        case Termination.TWO_PASSES:
+            return msg("The game is a draw: both sides had to pass.")
+        case Termination.AGREEMENT:
+            return msg("The game is a draw by agreement.")
+        case Termination.REPETITION:
+            return msg("The game is a draw by repetition.")
+        case Termination.ADJUDICATION if game.topic:
+            return msg("The game is a draw by adjudication.")
+        case Termination.ADJUDICATION:
+            return msg("The game is a draw by the operator's decision.")
+    if (outcome := game.position.outcome()) and outcome.winner is None:
+        return msg("The game is a draw: {reason}.", reason=outcome.reason)
+    return msg("The game is a draw.")
+
+
+def _won(game: StoredGame, winner: Side) -> Message:
+    who = {"name": game.player(winner).name, "side": winner.label}
+    match game.termination:
+        case Termination.RESIGNATION:
+            return msg("{name} ({side}) won by resignation.", **who)
+        case Termination.TIME_FORFEIT:
+            return msg("{name} ({side}) won on time.", **who)
+        case Termination.FORFEIT:
+            return msg("{name} ({side}) won by forfeit.", **who)
+        case Termination.ADJUDICATION if game.topic:
+            return msg("{name} ({side}) won by adjudication.", **who)
+        case Termination.ADJUDICATION:
+            return msg("{name} ({side}) won by the operator's decision.", **who)
+    if outcome := game.position.outcome():
+        return msg("{name} ({side}) won: {reason}.", reason=outcome.reason, **who)
+    return msg("{name} ({side}) won.", **who)

@@ -45,7 +45,7 @@ def items(db: sa.Connection, states: Collection[str], limit: int) -> list[QueueI
         table, query = _query(direction)
         rows = db.execute(query.where(table.c.state.in_(states)).order_by(table.c.id.desc()).limit(limit))
         found += [QueueItem(direction, *list(row)) for row in rows]
-    return sorted(found, key=lambda entry: (entry.since, entry.direction, entry.number))[-limit:]
+    return sorted(found, key=lambda item: (item.since, item.direction, item.number))[-limit:]
 
 
 def find(db: sa.Connection, direction: str, number: int) -> QueueItem | None:
@@ -54,31 +54,31 @@ def find(db: sa.Connection, direction: str, number: int) -> QueueItem | None:
     return QueueItem(direction, *list(row)) if row else None
 
 
-def raw_mail(db: sa.Connection, entry: QueueItem) -> bytes:
-    raw: bytes = db.execute(sa.select(INBOX.c.raw).where(INBOX.c.id == entry.number)).scalar_one()
+def raw_mail(db: sa.Connection, item: QueueItem) -> bytes:
+    raw: bytes = db.execute(sa.select(INBOX.c.raw).where(INBOX.c.id == item.number)).scalar_one()
     return raw
 
 
-def retry(db: sa.Connection, entry: QueueItem, now: datetime) -> None:
-    table, _ = _query(entry.direction)
+def retry(db: sa.Connection, item: QueueItem, now: datetime) -> None:
+    table, _ = _query(item.direction)
     fresh = (
         {"state": inbox.State.WAITING, "fingerprint": None}
-        if entry.direction == IN
+        if item.direction == IN
         else outbox.fresh_start(now)
     )
     # A worker may be finishing this very mail, which must then stay finished.
     db.execute(
-        table.update().where(table.c.id == entry.number, table.c.state.in_(NEEDING_ATTENTION)).values(**fresh)
+        table.update().where(table.c.id == item.number, table.c.state.in_(NEEDING_ATTENTION)).values(**fresh)
     )
 
 
-def drop(db: sa.Connection, entry: QueueItem, now: datetime) -> bool:
+def drop(db: sa.Connection, item: QueueItem, now: datetime) -> bool:
     """False unless the mail is set aside or has failed."""
-    table, _ = _query(entry.direction)
-    stuck = (table.c.id == entry.number, table.c.state.in_([inbox.State.SET_ASIDE, outbox.State.FAILED]))
+    table, _ = _query(item.direction)
+    stuck = (table.c.id == item.number, table.c.state.in_([inbox.State.SET_ASIDE, outbox.State.FAILED]))
     dropped = (
         {"state": inbox.State.HANDLED}
-        if entry.direction == IN
+        if item.direction == IN
         else {"state": outbox.State.DROPPED, "left_at": now}
     )
     return bool(

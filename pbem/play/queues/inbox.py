@@ -20,7 +20,7 @@ INBOX = sa.Table(
     required("sender", sa.Text),
     required("recipients", sa.JSON),
     required("raw", sa.LargeBinary),
-    sa.Column("game_id", sa.Integer),  # the ordering key
+    sa.Column("game_id", sa.Integer),  # one game's mails are handled in their order
     required("state", sa.Text),
     sa.Column("note", sa.Text),
     sa.Column("author", sa.Text),  # the folded From, so that an account's mail can be erased with it
@@ -61,7 +61,7 @@ class Identity(NamedTuple):
 
 
 SIGNAL = "inbox"
-FOR_THE_POSTMASTER = "for the postmaster"  # a note
+FOR_THE_POSTMASTER = "for the postmaster"  # the note on such a mail
 
 _earlier = INBOX.alias("earlier")
 _IS_THIS = INBOX.c.id == sa.bindparam("mail")

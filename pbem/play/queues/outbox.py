@@ -34,9 +34,9 @@ OUTBOX = sa.Table(
     required("give_up_at", Moment),
     sa.Index(None, "state", "folded_address", "id"),
     required("rank", sa.Integer),
-    sa.Column("game_id", sa.Integer),  # that it shows
+    sa.Column("game_id", sa.Integer),  # the game that it shows
     sa.Column("turn_revision", sa.Integer),  # at which it tells its reader to move
-    sa.Column("left_at", Moment),  # when it ceased to be with us
+    sa.Column("left_at", Moment),  # when it was sent or dropped
     sa.Index(None, "state", "rank", "attempts", "id"),
     sa.Index(None, "game_id", "turn_revision"),
     sqlite_autoincrement=True,
@@ -100,18 +100,18 @@ class QueuedMail:
 SIGNAL = "outbox"
 PATIENCE = 10  # attempts, or half an hour, after which a mail no longer holds up those behind it
 
-_keys, _sent = KEYS, KEYS.alias("sent")
+_sent = KEYS.alias("sent")
 _earlier, _urgent = OUTBOX.alias("earlier"), OUTBOX.alias("urgent")
 _ADD = SignallingInsert(OUTBOX.insert(), SIGNAL)
 _CHANGE = OUTBOX.update().where(OUTBOX.c.id == sa.bindparam("mail"))
 _THREAD = sa.select(_sent.c.secret).where(
-    _sent.c.game_id == _keys.c.game_id, _sent.c.player_id == _keys.c.player_id, _sent.c.id < _keys.c.id
+    _sent.c.game_id == KEYS.c.game_id, _sent.c.player_id == KEYS.c.player_id, _sent.c.id < KEYS.c.id
 )
 _shown, _played = GAMES.alias("shown"), GAMES.alias("played")
 _PLIES_TO_LEARN = 6
 _HAS_PLAYED = sa.exists().where(
     _shown.c.id == OUTBOX.c.game_id,
-    (_played.c.white_id == _keys.c.player_id) | (_played.c.black_id == _keys.c.player_id),
+    (_played.c.white_id == KEYS.c.player_id) | (_played.c.black_id == KEYS.c.player_id),
     _played.c.variant == _shown.c.variant,
     _played.c.ply >= _PLIES_TO_LEARN,
 )
@@ -122,7 +122,7 @@ HAS_CURRENT_CALL = sa.exists().where(
 )
 # One statement fetches all that sending a mail needs.
 _QUEUED = sa.select(
-    _keys,
+    KEYS,
     OUTBOX.c.id.label("number"),
     *OUTBOX.c["notice", "state", "attempts", "queued_at", "give_up_at", "left_at", "turn_revision"],
     _THREAD.order_by(_sent.c.id).limit(1).scalar_subquery().label("first"),
@@ -132,7 +132,7 @@ _QUEUED = sa.select(
     pauses.is_open(pauses.PauseCause.RELAY).label("is_paused"),
     HAS_CURRENT_CALL.label("has_current_call"),
     _HAS_PLAYED.label("has_played"),
-).join_from(OUTBOX, _keys)
+).join_from(OUTBOX, KEYS)
 
 
 def _waits_in_the_same_line(other: sa.FromClause, mail: sa.FromClause) -> sa.ColumnElement[bool]:
@@ -262,17 +262,17 @@ def make_all_due(db: sa.Connection, now: datetime) -> None:
 
 
 def has_held_news(db: sa.Connection, player: Player, game_id: int) -> bool:
-    held = sa.select(OUTBOX.c.id).join(_keys).where(OUTBOX.c.state == State.HELD, OUTBOX.c.game_id == game_id)
-    return db.scalar(held.where(_keys.c.player_id == player.id).limit(1)) is not None
+    held = sa.select(OUTBOX.c.id).join(KEYS).where(OUTBOX.c.state == State.HELD, OUTBOX.c.game_id == game_id)
+    return db.scalar(held.where(KEYS.c.player_id == player.id).limit(1)) is not None
 
 
 def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
     """Remove and return the notices that were held for a player, oldest first."""
-    theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, _keys.c.player_id == player.id).order_by(OUTBOX.c.id)
+    theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, KEYS.c.player_id == player.id).order_by(OUTBOX.c.id)
     held = list(map(_load, db.execute(theirs)))
     for mail in held:
         db.execute(OUTBOX.delete().filter_by(id=mail.id))
-        db.execute(_keys.delete().filter_by(id=mail.key.id))
+        db.execute(KEYS.delete().filter_by(id=mail.key.id))
     return [mail.notice for mail in held]
 
 

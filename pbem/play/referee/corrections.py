@@ -8,10 +8,10 @@ from notation.messages import Message, msg
 from pbem.play.accounts import players
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal, template
-from pbem.play.games import games, rating
-from pbem.play.games.events import GameCorrected
-from pbem.play.games.games import Status, StoredGame, Termination
-from pbem.play.games.time_control import read_control
+from pbem.play.games import games, ratings
+from pbem.play.games.events import GameCorrected, RatingsChanged
+from pbem.play.games.games import StoredGame, Termination
+from pbem.play.games.terms import read_control
 from pbem.play.referee import endings, turns
 from pbem.play.referee.endings import NO_RESULT
 from pbem.play.referee.locked import LockedGame
@@ -42,20 +42,22 @@ class Obstacle(StrEnum):
     PLAYER_IS_GONE = "player is gone"
 
 
+_SENTENCES = {
+    Obstacle.RUNNING: template("Game {number} is still running."),
+    Obstacle.OVER_ON_THE_BOARD: template(
+        "Game {number} ended by the rules, so there is no turn left to play. "
+        "It can still be given another result, or cancelled."
+    ),
+    Obstacle.PLAYER_IS_GONE: template("Game {number} cannot go on, as one of its players has no account."),
+}
+
+
 class CannotReopen(Refusal):
     number: int
     obstacle: Obstacle
 
     def explain(self) -> Message:
-        if self.obstacle == Obstacle.RUNNING:
-            return msg("Game {number} is still running.", number=self.number)
-        if self.obstacle == Obstacle.OVER_ON_THE_BOARD:
-            return msg(
-                "Game {number} ended by the rules, so there is no turn left to play. "
-                "It can still be given another result, or cancelled.",
-                number=self.number,
-            )
-        return msg("Game {number} cannot go on, as one of its players has no account.", number=self.number)
+        return Message(_SENTENCES[self.obstacle], None, {"number": self.number})
 
 
 def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameCorrected) -> None:
@@ -72,12 +74,12 @@ def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameC
     is_cancelled = result == NO_RESULT
     corrected = replace(
         locked.revised(game),
-        status=Status.CANCELLED if is_cancelled else Status.FINISHED,
+        status=games.Status.CANCELLED if is_cancelled else games.Status.FINISHED,
         result=result,
         termination=(Termination.CANCELLED if is_cancelled else Termination.ADJUDICATION).value,
         rated=game.terms.rated and not is_cancelled and all(map(game.has_moved, Side)),
         # A result that is replaced keeps its date, as it keeps its place among the rated games.
-        updated_at=locked.now if game.status is Status.CANCELLED else game.updated_at,
+        updated_at=locked.now if game.status is games.Status.CANCELLED else game.updated_at,
     )
     _correct(locked, corrected, told_as)
 
@@ -89,7 +91,7 @@ def reopen(locked: LockedGame) -> None:
         raise CannotReopen(game.id, obstacle)
     running = replace(
         locked.revised(game),
-        status=Status.RUNNING,
+        status=games.Status.RUNNING,
         result=NO_RESULT,
         termination=None,
         rated=game.terms.rated,
@@ -122,5 +124,5 @@ def _obstacle(locked: LockedGame) -> Obstacle | None:
 def _correct(locked: LockedGame, corrected: StoredGame, told_as: type[GameCorrected]) -> None:
     before = locked.game
     locked.save(corrected, told_as(before.result))
-    if changed := rating.correct(locked.db, before, corrected):
-        locked.tell(changed)
+    if changed := ratings.correct(locked.db, before, corrected):
+        locked.tell(RatingsChanged(*changed))

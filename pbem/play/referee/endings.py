@@ -8,9 +8,9 @@ from notation.messages import Message, msg
 from pbem.play import times
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal, template
-from pbem.play.games import rating
-from pbem.play.games.events import Ending, GameEnded, GameReopened
-from pbem.play.games.games import Status, Termination
+from pbem.play.games import games, ratings
+from pbem.play.games.events import Ending, GameEnded, GameReopened, RatingsChanged
+from pbem.play.games.games import Termination
 from pbem.play.referee.locked import LockedGame
 
 
@@ -41,7 +41,7 @@ class ClaimMustWait(Refusal):
     )
 
 
-DRAW, NO_RESULT = "1/2-1/2", "*"
+NO_RESULT = "*"
 
 
 def end(
@@ -51,7 +51,7 @@ def end(
     game = locked.require_running()
     ended = replace(
         locked.revised(game),
-        status=Status.CANCELLED if result == NO_RESULT else Status.FINISHED,
+        status=games.Status.CANCELLED if result == NO_RESULT else games.Status.FINISHED,
         result=result,
         termination=termination.value,
         rated=is_rated and game.rated and result != NO_RESULT and all(map(game.has_moved, Side)),
@@ -61,7 +61,7 @@ def end(
     locked.drop_lines()
     locked.save(ended, event)
     if ended.rated:
-        locked.tell(rating.rate(locked.db, ended))
+        locked.tell(RatingsChanged(*ratings.rate(locked.db, ended)))
 
 
 def resign(locked: LockedGame, side: Side) -> None:
@@ -107,14 +107,14 @@ def claim(locked: LockedGame, side: Side) -> None:
 def reopen_if_timed_out(locked: LockedGame, revision: int, since: datetime) -> None:
     """Let a game go on that ran out of time in the turn that began then, with the time that it began with."""
     game = locked.game
-    running = replace(game, status=Status.RUNNING, result=NO_RESULT, termination=None)
+    running = replace(game, status=games.Status.RUNNING, result=NO_RESULT, termination=None)
     time = clocks.allowance(running)
     is_unplayed = game.termination in (Termination.CANCELLED, Termination.FORFEIT)
     never_moved = is_unplayed and time and game.updated_at - since > time
     if game.revision == revision + 1 and (game.termination == Termination.TIME_FORFEIT or never_moved):
         locked.save(replace(locked.revised(running), rated=game.terms.rated), GameReopened())
         if game.rated:
-            rating.unrate(locked.db, locked.game)
+            ratings.unrate(locked.db, locked.game)
 
 
 def _time_out(locked: LockedGame) -> None:

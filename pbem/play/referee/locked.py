@@ -21,9 +21,8 @@ class LockedGame(GameStatus):
         self.events: tuple[GameEvent, ...] = ()
         self.awaits_follow_up = False  # a turn was played, and what follows by itself has not been
 
-        self.as_settled: StoredGame | None = (
-            game  # as its timer and the features last saw it; None if it is new
-        )
+        # The game as its timer and the features last saw it, or None if it is new.
+        self.as_settled: StoredGame | None = game
 
     def require_running(self) -> StoredGame:
         if not self.game.is_running:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from notation import Side
+from notation.game import DRAW
 from pbem.play.games import typed_turns
 from pbem.play.games.events import Ending, GameEnded, OfferDeclined, OfferMade, UndoGranted
 from pbem.play.games.games import Offer, Termination
@@ -26,7 +27,7 @@ def draw(locked: LockedGame, side: Side) -> None:
     if game.offer_for(side) is Offer.DRAW:
         _agree_to_draw(locked, side)
     elif locked.may_claim_repetition():
-        endings.end(locked, endings.DRAW, Termination.REPETITION, GameEnded(Ending.DRAW_CLAIMED, side))
+        endings.end(locked, DRAW, Termination.REPETITION, GameEnded(Ending.DRAW_CLAIMED, side))
     elif game.player(side.other).is_program:
         locked.tell(OfferDeclined(side.other, Offer.DRAW))
     else:
@@ -35,7 +36,6 @@ def draw(locked: LockedGame, side: Side) -> None:
 
 def undo(locked: LockedGame, side: Side) -> None:
     game = locked.require_running()
-
     if game.player(side.other).is_program:
         _grant_undo(locked, side.other)
     else:
@@ -46,13 +46,9 @@ def put_back(locked: LockedGame, side: Side, lost: Sequence[str]) -> None:
     """What both players have asked for is put back at once, and anything more is offered."""
     game = locked.require_running()
     lost = typed_turns.read_line(game.position, lost)
-    theirs = (
-        lost
-        if game.player(side.other).is_program
-        else game.offered_turns
-        if game.offer_for(side) is Offer.PUT_BACK
-        else ()
-    )
+    theirs: Sequence[str] = game.offered_turns if game.offer_for(side) is Offer.PUT_BACK else ()
+    if game.player(side.other).is_program:
+        theirs = lost
     agreed = [own for own, _ in takewhile(lambda pair: pair[0] == pair[1], zip(lost, theirs, strict=False))]
     if agreed:
         turns.put_back(locked, agreed)
@@ -107,7 +103,7 @@ def _make(locked: LockedGame, event: OfferMade) -> None:
 
 
 def _agree_to_draw(locked: LockedGame, side: Side) -> None:
-    endings.end(locked, endings.DRAW, Termination.AGREEMENT, GameEnded(Ending.DRAW_ACCEPTED, side))
+    endings.end(locked, DRAW, Termination.AGREEMENT, GameEnded(Ending.DRAW_ACCEPTED, side))
 
 
 def _to_take_back(locked: LockedGame, side: Side) -> tuple[int, str]:

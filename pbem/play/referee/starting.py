@@ -11,8 +11,7 @@ from pbem.play.accounts.players import Player
 from pbem.play.games import game_writes, ratings
 from pbem.play.games.events import GameStarted
 from pbem.play.games.games import StoredGame
-from pbem.play.games.terms import Terms, start_position
-from pbem.play.games.time_control import read_control
+from pbem.play.games.terms import Terms, read_control, start_position
 from pbem.play.referee.locked import LockedGame
 from pbem.play.topics import Topic
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from notation import Side, Turn
+from notation.game import DRAW
 from pbem.play.clocks import clocks
 from pbem.play.events import Limit, LimitReached, Refusal, template
 from pbem.play.games import game_writes, games, records
@@ -111,10 +112,8 @@ def _advance(
     revertible = position.may_revert(turn, earlier, barred)
     if clocks.is_ticking(game):
         left = clocks.banked(clocks.charged(game, locked.stopwatch, at), position.side)
-        game, seconds_left = (
-            clocks.with_time(game, position.side, clocks.with_gain(game, left)),
-            left.total_seconds(),
-        )
+        game = clocks.with_time(game, position.side, clocks.with_gain(game, left))
+        seconds_left = left.total_seconds()
     game_writes.add_turn(db, game, str(turn), at, seconds_left)
     game = replace(
         locked.revised(game),
@@ -130,7 +129,7 @@ def _advance(
     if outcome := game.position.outcome():
         endings.end(locked, outcome.result, Termination.ON_THE_BOARD, GameEnded(Ending.BY_THE_RULES))
     elif str(turn) == PASS and games.last_turns(db, game, 2) == [PASS, PASS]:
-        endings.end(locked, endings.DRAW, Termination.TWO_PASSES, GameEnded(Ending.BY_THE_RULES))
+        endings.end(locked, DRAW, Termination.TWO_PASSES, GameEnded(Ending.BY_THE_RULES))
 
 
 MOST_LINES = 30

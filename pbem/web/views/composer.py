@@ -17,9 +17,9 @@ from pbem.play.actions import links
 from pbem.play.actions.links import Holder
 from pbem.play.events import Refusal
 from pbem.play.games import games, records
-from pbem.play.games.game_words import title
 from pbem.play.games.games import StoredGame
 from pbem.play.games.refusals import NoOfferWaits, OfferNotShown, OutdatedMail
+from pbem.play.notices.status_words import title
 from pbem.play.queues import keys, tokens
 from pbem.web.context import site
 from pbem.web.links import mailto

@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 from notation.messages import msg
 from pbem.db import server
 from pbem.play import jobs
-from pbem.play.actions import subscriptions
+from pbem.play.actions import delivery
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.queues import backlog, tokens
@@ -113,5 +113,5 @@ def unsubscribe(token: str) -> str:
         abort(404, msg('This link is incomplete or wrong. You can also reply "stop" to any of our mails.'))
     if request.method == "POST":
         with site().database.write() as db:
-            subscriptions.unsubscribe(db, key.address, site().clock())
+            delivery.unsubscribe(db, key.address, site().clock())
     return render("unsubscribe.html", is_done=request.method == "POST")

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import combinations
 from random import Random
 
-from pbem.play.games import rating
+from pbem.play.games import ratings
 from pbem.play.queues.outbox import OUTBOX
 from tests.support.club import kinds
 from tests.support.tournaments import NAMES, ORGANISER, Members
@@ -180,7 +180,7 @@ class Season:
     def check_ratings(self):
         counted = self.club.rows("ratings")
         with self.club.database.write() as db:
-            rating.rebuild(db)
+            ratings.rebuild(db)
         assert self.club.rows("ratings") == counted
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from notation import Side
+from notation.game import DRAW
 from pbem.features.tournaments import pairings, stages, store
 from pbem.features.tournaments.events import TournamentLeft, TournamentRejoined
 from pbem.features.tournaments.game_events import Climbed, EndedByTournament, ForfeitCounted, Paired, WhyEnded
@@ -21,7 +22,7 @@ from pbem.play.games.events import Ending, GameEnded
 from pbem.play.games.games import Termination
 from pbem.play.queues import delays
 from pbem.play.referee import endings, starting
-from pbem.play.referee.endings import DRAW, NO_RESULT
+from pbem.play.referee.endings import NO_RESULT
 from pbem.play.referee.locked import LockedGame
 from pbem.play.referee.starting import Competition
 from pbem.play.referee.timers import LOOK_AGAIN

@@ -6,6 +6,7 @@ from datetime import timedelta
 from math import ceil
 from typing import TypeVar
 
+from notation.game import DRAW
 from pbem.features.tournaments import scoring, store
 from pbem.features.tournaments.descriptions import Standing
 from pbem.features.tournaments.events import (
@@ -20,7 +21,7 @@ from pbem.features.tournaments.store import LARGEST_GROUP, Format, Status
 from pbem.play import jobs
 from pbem.play.accounts.players import Player
 from pbem.play.games import ratings
-from pbem.play.referee.endings import DRAW, NO_RESULT
+from pbem.play.referee.endings import NO_RESULT
 
 WARNING = timedelta(days=7)  # how long before the end date the players are warned
 _DAY = timedelta(days=1)

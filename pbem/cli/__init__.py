@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+# By the module that defines them.
 _CORE_COMMANDS = {
     "records": "check format show",
     "server": "serve listen work migrate",
@@ -15,6 +16,12 @@ _CORE_COMMANDS = {
 _MODULE_OF = {name: module for module, names in _CORE_COMMANDS.items() for name in names.split()}
 
 
+def _in_module(name: str) -> list[click.Command]:
+    """Imports a module of this package, and returns the commands that it defines."""
+    defined = vars(import_module(f"{__name__}.{name}")).values()
+    return [each for each in defined if isinstance(each, click.Command)]
+
+
 def _from_features(group: str) -> list[click.Command]:
     """Returns the subcommands that the features add to a group."""
     features = import_module("pbem.settings").load_features()
@@ -22,16 +29,14 @@ def _from_features(group: str) -> list[click.Command]:
 
 
 class _LazyGroup(click.Group):
+    """A group of the core's and the features' subcommands, which imports each only when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*_MODULE_OF, *(command.name or "" for command in _from_features(""))])
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        among = (
-            import_module(f"pbem.cli.{_MODULE_OF[name]}").COMMANDS
-            if name in _MODULE_OF
-            else _from_features("")
-        )
-        command: click.Command | None = next((each for each in among if each.name == name), None)
+        among = _in_module(_MODULE_OF[name]) if name in _MODULE_OF else _from_features("")
+        command = next((each for each in among if each.name == name), None)
         if isinstance(command, click.Group):
             for added in _from_features(name):
                 command.add_command(added)

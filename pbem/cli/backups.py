@@ -1,4 +1,4 @@
-"""`pbem backup` and `pbem restore`."""
+"""`pbem backup` and `pbem restore`, which copy the whole database to a file and back."""
 
 import os
 import sys
@@ -29,7 +29,6 @@ def backup(file: str) -> None:
       pbem backup club.backup
       pbem backup | ssh elsewhere 'cat > club.backup'
     """
-
     if file == "-" and sys.stdout.isatty():
         raise click.UsageError("Name a file for the backup.")
     # Not migrated, so that a backup can be taken just before an upgrade.
@@ -89,6 +88,3 @@ def restore(file: str) -> None:
         raise click.ClickException(f"{file} cannot be read: {error.strerror}.") from None
     click.echo(f"Restored {rows:,} rows. Keys in mail that was sent before the backup still work.")
     click.echo("The players of every running game will be told where it stands.")
-
-
-COMMANDS = (backup, restore)

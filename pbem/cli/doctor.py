@@ -1,4 +1,4 @@
-"""`pbem doctor` and `pbem login`: checking and completing a server's set-up."""
+"""`pbem doctor`, which checks a server's set-up, and `pbem login`, which signs in to its mailbox."""
 
 import textwrap
 import time
@@ -37,8 +37,8 @@ _NEWEST_MAILS = 200  # searched for the latest refusal
 _LONGEST_TXT_STRING = 255
 
 
-def examine(wait_seconds: int, outside_address: str | None = None) -> bool:
-    """Print the findings, and say whether none is a fault."""
+def _examine(wait_seconds: int, outside_address: str | None = None) -> bool:
+    """Runs every check and prints the findings. Returns whether there was no fault."""
     with opened(must_exist=True) as (settings, database):
         doctor = _Doctor(settings, database)
         doctor.check_settings()
@@ -48,12 +48,14 @@ def examine(wait_seconds: int, outside_address: str | None = None) -> bool:
         if can_receive and can_send:
             doctor.check_round_trip(wait_seconds)
         if can_send or not settings.relay:
-            doctor.check_way_out(outside_address, min(wait_seconds, _BOUNCE_SECONDS))
+            doctor.check_outside_mail(outside_address, min(wait_seconds, _BOUNCE_SECONDS))
         doctor.print_dns_records()
         return doctor.is_healthy
 
 
 class _Doctor:
+    """The checks of a server's set-up. Each prints its findings, and a fault clears `is_healthy`."""
+
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings = settings
         self._database = database
@@ -91,6 +93,7 @@ class _Doctor:
             )
 
     def check_database(self) -> None:
+        """Reports the schema, any part that is not running, and mail or jobs that are held up."""
         with self._database.write() as db:
             revision, queued, seen = schema.revision(db), backlog.totals(db), pauses.last_seen(db)
             crashed, stuck_since = jobs.with_errors(db), backlog.stuck_since(db, system_clock())
@@ -108,12 +111,13 @@ class _Doctor:
                 )
         if stuck_since:
             self._say(_FAULT, f"Mail has been stuck since {stuck_since:%Y-%m-%d %H:%M} UTC.")
-        if refused := [entry for entry in unsent if entry.direction == backlog.OUT and entry.note]:
+        if refused := [item for item in unsent if item.direction == backlog.OUT and item.note]:
             self._say(_WARNING, f"{refused[-1].name} did not go out: {masked(refused[-1].note or '')}")
         if crashed:
             self._say(_WARNING, f"{counted(len(crashed), 'job')} crashed. See `pbem jobs list`.")
 
     def check_keys(self) -> None:
+        """Reports whether the TLS certificate and the DKIM key can be used."""
         settings = self._settings
         try:
             if tls_context(settings):
@@ -136,6 +140,7 @@ class _Doctor:
             self._say(_WARNING if advice else _OK, f"The DKIM key signs, and has {bits} bits.{advice}")
 
     def check_mailbox(self) -> bool:
+        """Reports whether the IMAP mailbox can be read. Returns False only if there is one and it cannot."""
         settings = self._settings
         if not settings.imap:
             return True
@@ -154,6 +159,7 @@ class _Doctor:
         return reason is None
 
     def check_relay(self) -> bool:
+        """Logs in to the relay, or with none to our own listener. Returns whether a test mail can be sent."""
         if not self._settings.relay:
             self._say(_WARNING, f"PBEM_RELAY is not set, so mail only goes to {self._settings.maildir}.")
         try:
@@ -171,12 +177,13 @@ class _Doctor:
         return True
 
     def check_round_trip(self, wait_seconds: int) -> None:
+        """Sends a test mail to the server's own address, and reports whether it comes back with its key."""
         test, settings = probe.Probe(self._settings), self._settings
         before = self._last_arrival()
         if not self._send(test):
             return
         for mail in self._arrivals(before, wait_seconds):
-            if self._is_bounce(test, mail):
+            if self._report_bounce(test, mail):
                 return
             if (carriers := test.carriers(mail)) is not None:
                 places = all_of(carriers) or "no place"
@@ -188,8 +195,11 @@ class _Doctor:
             f"and does mail for {settings.address} reach it?{self._plus_hint}",
         )
 
-    def check_way_out(self, address: str | None, wait_seconds: int) -> None:
-        """A relay may take mail for our own address and refuse all other, at once or by a bounce."""
+    def check_outside_mail(self, address: str | None, wait_seconds: int) -> None:
+        """Sends a test mail to an outside address, and reports whether it is refused or bounces.
+
+        A relay may take mail for our own address and no other.
+        """
         if not self._settings.relay:
             if address:
                 self._say(_FAULT, f"No mail can be sent to {address} without PBEM_RELAY.")
@@ -199,7 +209,7 @@ class _Doctor:
             return
         test, before = probe.Probe(self._settings, address), self._last_arrival()
         if self._send(test) and not any(
-            self._is_bounce(test, mail) for mail in self._arrivals(before, wait_seconds)
+            self._report_bounce(test, mail) for mail in self._arrivals(before, wait_seconds)
         ):
             self._say(
                 _OK,
@@ -213,6 +223,7 @@ class _Doctor:
         return hint if self._settings.plus_addressing else ""
 
     def _send(self, test: probe.Probe) -> bool:
+        """Sends a test mail, and returns whether the relay took it. A refusal is reported as a fault."""
         message = test.message(system_clock())
         try:
             self._relay.send(
@@ -226,7 +237,8 @@ class _Doctor:
             self._relay.rest()
         return True
 
-    def _is_bounce(self, test: probe.Probe, mail: StoredMail) -> bool:
+    def _report_bounce(self, test: probe.Probe, mail: StoredMail) -> bool:
+        """Reports a fault if a mail is the bounce of the test mail, and returns whether it is."""
         if report := test.bounce(mail):
             self._say(_FAULT, f"{_name(test)} bounced: {report.words}")
         return report is not None
@@ -236,6 +248,7 @@ class _Doctor:
             return inbox.highest_id(db)
 
     def _arrivals(self, after: int, wait_seconds: int) -> Iterator[StoredMail]:
+        """Yields the inbox's mails above the id `after`, again at each poll, until the time is up."""
         deadline = time.monotonic() + wait_seconds
         while True:
             with self._database.read() as db:
@@ -270,10 +283,12 @@ class _Doctor:
 
 
 def _name(test: probe.Probe) -> str:
+    """Returns what the findings call a test mail."""
     return f"The test mail to {test.to}" if test.to else "The test mail to the server's own address"
 
 
 def _in_full(error: DeliveryError) -> str:
+    """Returns the relay's own words for a failure, or else ours, without a full stop."""
     return (error.words or str(error)).rstrip(".")
 
 
@@ -293,7 +308,7 @@ def doctor(wait: int, to: str | None) -> None:
     address = valid_address(to) if to is not None else None
     if to is not None and address is None:
         raise click.BadParameter("it must be like you@example.com", param_hint="--to")
-    raise SystemExit(0 if examine(wait, address) else 1)
+    raise SystemExit(0 if _examine(wait, address) else 1)
 
 
 @click.command()
@@ -303,7 +318,6 @@ def login() -> None:
     It needs PBEM_OAUTH_CLIENT_ID, and shows a code to enter in a browser on any machine.
     The login is kept in the database, and a running server starts to use it by itself.
     """
-
     with opened() as (settings, database):
         if not settings.oauth_client_id:
             raise click.ClickException("Set PBEM_OAUTH_CLIENT_ID to the ID of your app registration.")
@@ -312,6 +326,3 @@ def login() -> None:
         except OAuthError as error:
             raise click.ClickException(str(error)) from None
     click.echo(f"Signed in as {account}. Run `pbem doctor` to check the mailbox and the relay.")
-
-
-COMMANDS = (doctor, login)

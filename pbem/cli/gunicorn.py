@@ -1,4 +1,7 @@
-"""gunicorn's settings for the Procfile. What would stop the site is said here, in one line."""
+"""The gunicorn configuration that the Procfile names.
+
+It checks the settings, the database and the port first, so that a fault is reported in one line.
+"""
 
 import click
 

@@ -15,9 +15,7 @@ log = logging.getLogger(__name__)
 
 
 class Loop:
-    """A thread that calls `step` for as long as that finds work, and then waits to be woken or for its next
-    poll.
-    """
+    """A thread that calls `step` until that returns no true value, and then waits to be woken or to poll."""
 
     def __init__(
         self,
@@ -28,7 +26,11 @@ class Loop:
         follows_mail: bool = False,
         interrupt: Callable[[], None] = lambda: None,
     ) -> None:
-        """`follows_mail` has it woken after each mail that is handled. `interrupt` cuts a long step short."""
+        """Makes the thread without starting it.
+
+        With `follows_mail` it is woken after each mail that is handled. `interrupt` is called when it is
+        stopped, to cut a long step short.
+        """
         self.follows_mail = follows_mail
         self.on_progress: Callable[[], None] = lambda: None
         self._step, self._interrupt = step, interrupt
@@ -44,7 +46,7 @@ class Loop:
         self._woken.set()
 
     def stop(self) -> None:
-        """Let the present step finish. One that hangs is abandoned, which loses nothing."""
+        """Stops the thread after its present step. A step that hangs is abandoned, which loses nothing."""
         self._stopped.set()
         self._woken.set()
         self._interrupt()

@@ -10,11 +10,13 @@ from pbem.play.games import ratings
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import running_games
 
-_number_argument = click.argument("number", type=click.IntRange(1, 2**31 - 1))
+NUMBER = click.IntRange(1, 2**31 - 1)
+number_argument = click.argument("number", type=NUMBER)
+result_argument = click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
 
 
 def states_of(mailbox: Mailbox) -> list[str]:
-    """Why it gets no mail."""
+    """Returns the reasons for which an address gets no mail: banned, stopped or bouncing."""
     states = {"banned": mailbox.is_banned, "stopped": mailbox.is_stopped, "bouncing": mailbox.is_paused}
     return [state for state, holds in states.items() if holds]
 
@@ -26,7 +28,6 @@ def ban(who: str) -> None:
 
     It covers all addresses of the account. Their games go on, with their clocks.
     """
-
     with working() as work:
         addresses = moderation.set_banned(work, who, True)
     click.echo(f"Banned: {', '.join(addresses)}.")
@@ -36,7 +37,6 @@ def ban(who: str) -> None:
 @click.argument("who")
 def unban(who: str) -> None:
     """Lift a ban."""
-
     with working() as work:
         addresses = moderation.set_banned(work, who, False)
     click.echo(f"Not banned: {', '.join(addresses)}.")
@@ -44,11 +44,10 @@ def unban(who: str) -> None:
 
 @click.group()
 def player() -> None:
-    """List, add, invite, remove and change players. WHO is a name or an address.
+    """Manage players and their accounts. WHO is a name or an address.
 
     \b
     Examples:
-      pbem player invite members.csv
       pbem player show ada@example.com
       pbem player rename Ada Lovelace
       pbem player address Ada ada@example.net
@@ -59,7 +58,6 @@ def player() -> None:
 @click.argument("who")
 def show(who: str) -> None:
     """Show a player's addresses and running games."""
-
     with working() as work:
         found = accounts.find(work.db, who)
         click.echo(found.name)
@@ -74,7 +72,6 @@ def show(who: str) -> None:
 @click.argument("name")
 def rename(who: str, name: str) -> None:
     """Give a player another public name."""
-
     with working() as work:
         name = moderation.rename(work, accounts.find(work.db, who), name)
     click.echo(f"The player is now {name}.")
@@ -85,7 +82,6 @@ def rename(who: str, name: str) -> None:
 @click.argument("address")
 def readdress(who: str, address: str) -> None:
     """Replace all of a player's addresses with one. The old ones' keys stop working."""
-
     with working() as work:
         accounts.require_mailable(work.db, accounts.checked_address(address), work.setup.address)
         moderation.change_address(work, accounts.find(work.db, who), address)
@@ -105,32 +101,31 @@ def game() -> None:
 
 
 @game.command()
-@_number_argument
-@click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
+@number_argument
+@result_argument
 def decide(number: int, result: str) -> None:
     """Give a game its result, or another. The ratings follow."""
     _end(number, result)
 
 
 @game.command()
-@_number_argument
+@number_argument
 def cancel(number: int) -> None:
     """End a game with no result, or take its result away."""
     _end(number, "*")
 
 
 @game.command()
-@_number_argument
+@number_argument
 def reopen(number: int) -> None:
     """Let a game go on from where it ended, each side with at least the starting time."""
-
     with working() as work:
         reopened = moderation.reopen_game(work, number)
     click.echo(f"Game {number} goes on, with {reopened.to_move.name} to move.")
 
 
 def _end(number: int, result: str) -> None:
-
+    """Gives a game a result, or none for `*`, and prints how it stands."""
     with working() as work:
         ended = moderation.end_game(work, number, result)
     click.echo(status_words.standing(ended))
@@ -138,11 +133,7 @@ def _end(number: int, result: str) -> None:
 
 @click.command("rebuild-ratings")
 def rebuild_ratings() -> None:
-    """Work out all ratings again from the archive."""
-
+    """Work out all ratings again from the finished games."""
     with working() as work:
         count = ratings.rebuild(work.db)
     click.echo(f"The ratings are rebuilt. Rated games: {count:,}.")
-
-
-COMMANDS = (ban, unban, player, game, rebuild_ratings)

@@ -1,4 +1,4 @@
-"""What commands do first: open the database or a port, or end with one line that says why not."""
+"""Opens the database or a port for a command, or ends the command with one line that says why not."""
 
 import os
 import socket
@@ -22,7 +22,10 @@ _DEMO_DATA = Path("demo-data")
 def opened(
     demo: bool = False, must_exist: bool = False, migrates: bool = True
 ) -> Iterator[tuple[Settings, Database]]:
-    """The settings and an up-to-date database. What is wrong with either ends the command in one line."""
+    """Yields the settings and the open database, which is first migrated unless `migrates` is false.
+
+    A bad setting, a database error or a refusal ends the command with one line.
+    """
     try:
         settings = load_settings()
         if demo and "data" not in settings.model_fields_set:
@@ -41,7 +44,7 @@ def opened(
 
 @contextmanager
 def working() -> Iterator[UnitOfWork]:
-    """Opens a unit of work for the operator. It commits and tells the players when the block ends."""
+    """Yields a unit of work for the operator. When the block ends, it tells the players and commits."""
     with opened(must_exist=True) as (settings, database), database.write() as db:
         work = UnitOfWork(db, settings, system_clock())
         yield work
@@ -49,6 +52,7 @@ def working() -> Iterator[UnitOfWork]:
 
 
 def bound(host: str, port: int, setting: str) -> socket.socket:
+    """Returns a socket that listens on a port, or ends the command with an error that names `setting`."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""`pbem mail` and `pbem jobs`: what waits or has failed, and how to have it tried again."""
+"""`pbem mail` and `pbem jobs`, which show what waits or has failed, and have it tried again."""
 
 import json
 import re
@@ -11,8 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from notation.messages import shortened
-from pbem.cli.opening import opened
-from pbem.clock import system_clock
+from pbem.cli.opening import opened, working
 from pbem.db import Connection
 from pbem.mail.feature import repertoire_of
 from pbem.mail.parse import body
@@ -62,9 +61,9 @@ def list_mail(states: Sequence[str], limit: int) -> None:
         click.echo("There is no such mail." if states else "No mail is waiting, failed or set aside.")
         return
     table = Table("Mail", "State", "Since (UTC)", "From or to", "Note", box=None, pad_edge=False)
-    for entry in found:
-        note = (entry.note or "").partition("\n")[0]
-        cells = (entry.name, entry.state, f"{entry.since:%Y-%m-%d %H:%M}", entry.address or "<>", note)
+    for item in found:
+        note = (item.note or "").partition("\n")[0]
+        cells = (item.name, item.state, f"{item.since:%Y-%m-%d %H:%M}", item.address or "<>", note)
         table.add_row(*(Text(shortened(cell)) for cell in cells))
     console = Console()
     Console(width=console.width if console.is_terminal else 250).print(table)
@@ -76,25 +75,24 @@ def list_mail(states: Sequence[str], limit: int) -> None:
 def show(name: str, raw: bool) -> None:
     """Show one mail, and why it is in its state."""
     with opened(must_exist=True) as (settings, database), database.read() as db:
-        entry = _entry(db, name)
-        if entry.direction == backlog.IN:
-            message = backlog.raw_mail(db, entry) if raw else _readable(backlog.raw_mail(db, entry))
+        item = _find(db, name)
+        if item.direction == backlog.IN:
+            message = backlog.raw_mail(db, item) if raw else _readable(backlog.raw_mail(db, item))
         elif raw:
-            message = Renderer(settings).render(outbox.get(db, entry.number))
+            message = Renderer(settings).render(outbox.get(db, item.number))
         else:
-            message = _summary(outbox.get(db, entry.number).notice, settings).encode()
+            message = _summary(outbox.get(db, item.number).notice, settings).encode()
     if raw:
         click.echo(message, nl=False)
         return
-    summary = (
-        f"{entry.name}: {entry.state} since {entry.since:%Y-%m-%d %H:%M:%S} UTC, {entry.address or '<>'}"
-    )
-    text = f"{summary}\n{entry.note or ''}\n\n{decode(message[:_LONGEST_SHOWN])}"
-    # A stranger wrote this, so it must not steer the terminal.
+    summary = f"{item.name}: {item.state} since {item.since:%Y-%m-%d %H:%M:%S} UTC, {item.address or '<>'}"
+    text = f"{summary}\n{item.note or ''}\n\n{decode(message[:_LONGEST_SHOWN])}"
+    # Anyone may have written this, so it must not steer the terminal.
     click.echo(re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "", masked(text)))
 
 
 def _summary(stored: dict[str, Any], settings: Settings) -> str:
+    """Returns the kind, subject and opening of an outgoing mail, or its stored JSON if wording it fails."""
     try:
         layout = arrange(notices.load(stored), repertoire_of(settings.features))
     except Exception:  # this may be the very crash that made the mail fail
@@ -103,7 +101,7 @@ def _summary(stored: dict[str, Any], settings: Settings) -> str:
 
 
 def _readable(raw: bytes) -> bytes:
-    """The headers and the decoded text. A key in an encoded body could not be masked."""
+    """Returns an incoming mail's headers and its decoded text, in which keys can be found and masked."""
     try:
         text = body.text_of(raw)
     except Exception:  # this may be the very crash that set the mail aside
@@ -118,59 +116,57 @@ def retry_mail(names: Sequence[str], everything: bool) -> None:
     """Have the worker try mail again now."""
     if bool(names) == everything:
         raise click.UsageError("Name the mail to retry, or give --all.")
-    with opened(must_exist=True) as (_, database), database.write() as db:
+    with working() as work:
         found = (
-            backlog.items(db, backlog.NEEDING_ATTENTION, 2**31 - 1)
+            backlog.items(work.db, backlog.NEEDING_ATTENTION, 2**31 - 1)
             if everything
-            else [_entry(db, name) for name in names]
+            else [_find(work.db, name) for name in names]
         )
-        for entry in found:
-            if entry.state not in backlog.NEEDING_ATTENTION:
+        for item in found:
+            if item.state not in backlog.NEEDING_ATTENTION:
                 raise click.ClickException(
-                    f"{entry.name} is {entry.state}, and is not done twice. Nothing was changed."
+                    f"{item.name} is {item.state}, and is not done twice. Nothing was changed."
                 )
-            backlog.retry(db, entry, system_clock())
-    click.echo(f"Due now: {', '.join(entry.name for entry in found) or 'nothing'}.")
+            backlog.retry(work.db, item, work.now)
+    click.echo(f"Due now: {', '.join(item.name for item in found) or 'nothing'}.")
 
 
 @mail.command()
 @click.argument("names", nargs=-1, required=True)
 def drop(names: Sequence[str]) -> None:
     """Give up on mail that is set aside or has failed. Its game's clock can run out again."""
-    with opened(must_exist=True) as (_, database), database.write() as db:
-        for entry in [_entry(db, name) for name in names]:
-            if not backlog.drop(db, entry, system_clock()):
-                raise click.ClickException(
-                    f"{entry.name} is {entry.state}, so it stays. Nothing was changed."
-                )
+    with working() as work:
+        for item in [_find(work.db, name) for name in names]:
+            if not backlog.drop(work.db, item, work.now):
+                raise click.ClickException(f"{item.name} is {item.state}, so it stays. Nothing was changed.")
     click.echo(f"Dropped: {', '.join(names)}.")
 
 
-def _entry(db: Connection, name: str) -> QueueItem:
+def _find(db: Connection, name: str) -> QueueItem:
+    """Returns the mail with a name such as `in-12`, or ends the command if there is none."""
     match = re.fullmatch(r"(in|out)-([0-9]{1,9})", name)
-    entry = backlog.find(db, match[1], int(match[2])) if match else None
-    if entry is None:
+    item = backlog.find(db, match[1], int(match[2])) if match else None
+    if item is None:
         raise click.ClickException(
             f"There is no mail {name!r}. Names are like in-12 or out-7; see `pbem mail list`."
         )
-    return entry
+    return item
 
 
 @click.group()
 def jobs() -> None:
-    """List and retry the jobs that have crashed: timers and the bot's turns.
+    """List and retry the jobs that have crashed, such as a game's timer.
 
     \b
     Examples:
       pbem jobs list
-      pbem jobs retry bot-12
+      pbem jobs retry clock-12
     """
 
 
 @jobs.command("list")
 def list_jobs() -> None:
     """Show each job that has failed or is being retried, with its error."""
-
     with opened(must_exist=True) as (_, database), database.read() as db:
         crashed = with_errors(db)
     for job in crashed:
@@ -185,18 +181,14 @@ def list_jobs() -> None:
 @click.option("--all", "everything", is_flag=True, help="Every job that has crashed.")
 def retry(names: tuple[str, ...], everything: bool) -> None:
     """Have the worker try jobs again now."""
-
     if bool(names) == everything:
         raise click.UsageError("Name the jobs to retry, or give --all.")
-    with opened(must_exist=True) as (_, database), database.write() as db:
-        crashed = {job.name: job for job in with_errors(db)}
+    with working() as work:
+        crashed = {job.name: job for job in with_errors(work.db)}
         for name in names or crashed:
             if name not in crashed:
                 raise click.ClickException(
                     f"No job {name!r} has crashed; see `pbem jobs list`. Nothing was changed."
                 )
-            change(db, crashed[name], system_clock(), 0, None)
+            change(work.db, crashed[name], work.now, 0, None)
     click.echo(f"Due now: {', '.join(names or crashed) or 'nothing'}.")
-
-
-COMMANDS = (mail, jobs)

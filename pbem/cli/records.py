@@ -1,4 +1,4 @@
-"""Commands on files of records. They need no database."""
+"""`pbem check`, `format` and `show`, which work on files of records and need no database."""
 
 import sys
 from itertools import islice
@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 import notation
-from notation import Record, RecordError, Side
+from notation import Position, Record, RecordError, Side
 from pbem.cli import streams
 from pbem.cli.streams import Inputs, counted
 
@@ -115,6 +115,7 @@ def show(file: str, game: int, ply: int | None, kind: str | None, output: Path |
 
 
 def _nth_game(name: str, wanted: int) -> Record:
+    """Returns a file's game by its number from 1, or ends the command if that game is bad or missing."""
     passed = 0
 
     def bad_game(error: RecordError) -> None:
@@ -137,6 +138,7 @@ def _nth_game(name: str, wanted: int) -> Record:
 
 
 def _drawn(record: Record, ply: int, kind: str, viewer: Side) -> bytes:
+    """Returns a record's position after `ply` turns as text, SVG or PNG, or the game up to there as a GIF."""
     if kind == "gif":
         return notation.to_gif(islice(record.pictures(viewer), ply + 1))
     step = next(islice(record.steps(), ply - 1, None)) if ply else None
@@ -144,18 +146,21 @@ def _drawn(record: Record, ply: int, kind: str, viewer: Side) -> bytes:
     if kind != "text":
         picture = position.picture(viewer, step.turn if step else None)
         return notation.to_png(picture) if kind == "png" else notation.to_svg(picture).encode()
-    outcome = position.outcome()
     lines = [
         position.text(viewer),
         "",
         *([f"{step.turn}: {step.before.describe(step.turn)}"] if step else []),
-        f"{'Neither side' if outcome.winner is None else outcome.winner.label} has won: {outcome.reason}."
-        if outcome
-        else f"{position.side.label} is to move.",
+        _state_of_play(position),
         *(f"{heading}: {text}" for heading, text in position.facts()),
         f"Position: {position.fen()}\n",
     ]
     return "\n".join(lines).encode()
 
 
-COMMANDS = (check, format_, show)
+def _state_of_play(position: Position) -> str:
+    """Returns a sentence that says who is to move, or how the game has ended."""
+    outcome = position.outcome()
+    if outcome is None:
+        return f"{position.side.label} is to move."
+    ending = "The game is a draw" if outcome.winner is None else f"{outcome.winner.label} has won"
+    return f"{ending}: {outcome.reason}."

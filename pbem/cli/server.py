@@ -69,10 +69,8 @@ def migrate() -> None:
         click.echo("The database is up to date.")
 
 
-COMMANDS = (serve, listen, work, migrate)
-
-
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
+    """Starts the chosen parts of the server, and runs them until SIGINT or SIGTERM."""
     _start_logging()
     clock = ForwardClock(system_clock)  # the pulses let it go back
     with opening.opened(demo) as (settings, database), ExitStack() as running:
@@ -90,13 +88,7 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
         if listen and settings.imap:
             access_token = oauth.token_source(database, settings)
             poller = ImapPoller(
-                database,
-                settings.imap,
-                settings.address,
-                clock,
-                wake,
-                settings.imap_seconds,
-                access_token,
+                database, settings.imap, settings.address, clock, wake, settings.imap_seconds, access_token
             )
             _start(Loop("IMAP poller", poller.poll, poll_seconds=settings.imap_seconds), running)
             ways_in.append("IMAP")
@@ -111,13 +103,14 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
     click.echo("pbem has stopped.")
 
 
-def _start(loop: Loop, running: ExitStack) -> Loop:
+def _start(loop: Loop, running: ExitStack) -> None:
+    """Starts a loop, and has it stopped when `running` is closed."""
     loop.start()
     running.callback(loop.stop)
-    return loop
 
 
 def _start_pulse(database: Database, part: PauseCause, clock: Clock, running: ExitStack) -> None:
+    """Starts the thread that keeps recording that a part of the server is up."""
     pulse = uptime.Pulse(database, part, clock)
     pulse.beat()
     _start(Loop(f"{part}'s pulse", pulse.beat, poll_seconds=uptime.BEAT_SECONDS), running)
@@ -138,6 +131,7 @@ def _start_logging() -> None:
 
 
 def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
+    """Starts the web server in a thread. Returns the settings with the port that it got."""
     listening = opening.bound(settings.host, settings.port, "PORT")
     settings = settings.model_copy(update={"port": listening.getsockname()[1]})
     if demo:
@@ -155,7 +149,10 @@ def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
 def _start_worker(
     settings: Settings, database: Database, clock: Clock, running: ExitStack
 ) -> Callable[[], None]:
-    """Starts the threads that handle mail, run jobs and send. Returns what wakes the first of them."""
+    """Starts the threads that handle mail, run jobs and send mail.
+
+    Returns the function to call when a mail has arrived.
+    """
     transport: Transport = MaildirTransport(settings.maildir)
     if settings.relay:
         transport = RelayTransport(settings.relay, settings.domain, oauth.token_source(database, settings))
@@ -184,6 +181,7 @@ def _start_worker(
 
 
 def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo: bool) -> str:
+    """Returns the text that is printed at the start: what is running, and where."""
     local_url = settings.model_copy(update={"url": None}).site_url
     lines = ["pbem is running. Press Ctrl+C to stop."]
     if web:
@@ -203,6 +201,7 @@ def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo:
 async def _until_signal(
     listener: Listener, sockets: dict[str, socket.socket], tls: ssl.SSLContext | None, banner: str
 ) -> None:
+    """Takes mail on the sockets and prints the banner. Returns at SIGINT or SIGTERM."""
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         # Not loop.add_signal_handler, which Windows lacks.

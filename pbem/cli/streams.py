@@ -1,4 +1,4 @@
-"""Files of records and standard output, with a shell's habits."""
+"""Input and output for commands: files of records, standard output, error lines and progress bars."""
 
 import os
 import sys
@@ -21,7 +21,7 @@ _LONG_WORK_BYTES = 1024 * 1024
 
 
 class Inputs:
-    """Reads files one after another, reports what is wrong, and keeps the exit status."""
+    """Reads files of records for a command, reports bad games and files, and keeps the exit status."""
 
     def __init__(self, report_to_stdout: bool = False) -> None:
         self.status = 0
@@ -29,6 +29,7 @@ class Inputs:
         self._report_to_stdout = report_to_stdout
 
     def records(self, names: Sequence[str], shows_progress: bool = True) -> Iterator[Record]:
+        """Yields the good games in the named files. `-` is standard input."""
         for name in names:
             try:
                 with opened_file(name, shows_progress) as file:
@@ -40,6 +41,8 @@ class Inputs:
                 self.status = UNUSABLE_FILE
 
     def _bad_game(self, name: str) -> Callable[[RecordError], None]:
+        """Returns the function that reports and counts a bad game in the named file."""
+
         def report(error: RecordError) -> None:
             say(located(name, error), self._report_to_stdout)
             self.status = max(self.status, BAD_GAME)
@@ -49,20 +52,23 @@ class Inputs:
 
 
 def located(name: str, finding: RecordError | RecordWarning) -> str:
+    """Returns an error or a warning as a line that starts with its place: `FILE:LINE: game N: REASON`."""
     kind = "warning: " if isinstance(finding, RecordWarning) else ""
     return f"{'<stdin>' if name == '-' else name}:{finding.line}: {kind}game {finding.game}: {finding.reason}"
 
 
 def warner(name: str) -> Callable[[RecordWarning], None]:
+    """Returns a function that prints warnings about the named file on standard error."""
     return lambda warning: say(located(name, warning))
 
 
 def counted(number: int, noun: str) -> str:
-    """For the command line, which speaks English."""
+    """Returns a number with an English noun in the singular or the plural, such as "2 games"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def say(message: str, to_stdout: bool = False) -> None:
+    """Prints a line on standard error or standard output, with escapes for what that cannot encode."""
     # Looked up each time, because a progress bar stands in for these streams while it shows.
     stream = sys.stdout if to_stdout else sys.stderr
     encoding = getattr(stream, "encoding", None) or "utf-8"
@@ -71,6 +77,7 @@ def say(message: str, to_stdout: bool = False) -> None:
 
 @contextmanager
 def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
+    """Opens a file to read its bytes, or standard input for `-`. A large file may get a progress bar."""
     if name == "-":
         yield sys.stdin.buffer
         return
@@ -83,15 +90,17 @@ def opened_file(name: str, shows_progress: bool = False) -> Iterator[IO[bytes]]:
         yield file
 
 
-def with_progress(records: Iterable[str], total: int) -> Iterator[str]:
+def with_progress(records: Iterable[str], total: int, label: str) -> Iterator[str]:
+    """Yields the records, and shows a progress bar on the terminal unless they are printed there too."""
     if sys.stdout.isatty() or not sys.stderr.isatty():
         yield from records
         return
     with progress_bar() as progress:
-        yield from progress.track(records, total, description="Exporting")
+        yield from progress.track(records, total, description=label)
 
 
 def progress_bar() -> "Progress":
+    """Returns a progress display for standard error, which vanishes when it is done."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -108,7 +117,10 @@ def progress_bar() -> "Progress":
 
 @contextmanager
 def output() -> Iterator[IO[bytes]]:
-    """Standard output as bytes, so records are UTF-8 with LF in any locale. A closed pipe ends us quietly."""
+    """Yields standard output as bytes, so that records are UTF-8 with LF in any locale.
+
+    A closed pipe ends the command quietly.
+    """
     stream = sys.stdout.buffer
     try:
         yield stream
@@ -123,6 +135,7 @@ def output() -> Iterator[IO[bytes]]:
 
 
 def write(texts: Iterable[str]) -> None:
+    """Writes texts to standard output in UTF-8."""
     with output() as stream:
         for text in texts:
             stream.write(text.encode())

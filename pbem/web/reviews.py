@@ -14,7 +14,7 @@ from notation.engine.review import Grade, Review
 from notation.engine.tasks import ReviewTask
 from notation.messages import Message, msg
 from pbem.features.bot import opinions
-from pbem.features.reviews import events, job, store
+from pbem.features.reviews import actions, events, store
 from pbem.play.games import records
 from pbem.play.games.games import StoredGame
 from pbem.play.games.movetexts import Movetext
@@ -129,7 +129,7 @@ def _review_now(game: ReviewTask) -> Review:
     if not _one_at_a_time.acquire(blocking=False):
         raise ServiceUnavailable(msg("Another game is being reviewed. Try again shortly."), retry_after=10)
     try:
-        return cast(Review, job.thinker(_LONGEST_WAIT_SECONDS).think(game))
+        return cast(Review, actions.thinker(_LONGEST_WAIT_SECONDS).think(game))
     except JobError:
         reason = msg('The review could not be made here. Download the record, and run "pbem review" on it.')
         raise ServiceUnavailable(reason) from None

@@ -19,7 +19,7 @@ import notation
 from notation.engine.review import Mark
 from notation.messages import Message, msg
 from pbem import languages
-from pbem.features.bot.actions import TurnSuggested
+from pbem.features.bot.events import TurnSuggested
 from pbem.features.exercises.events import ExerciseShown
 from pbem.features.exercises.solving import Exercise, Verdict
 from pbem.features.tournaments.descriptions import Standing, StandingRow

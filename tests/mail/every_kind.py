@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from notation.engine.review import review
-from pbem.features.reviews.job import Reviewer
+from pbem.features.reviews.actions import Reviewer
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 

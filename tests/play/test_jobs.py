@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from pbem.features.bot import player
+from pbem.features.bot import actions as bot_actions
 from pbem.play import jobs
 from pbem.play.games.games import GAMES
 from tests.support.club import kinds
@@ -50,7 +50,7 @@ def test_a_failing_search_leaves_its_error_and_is_tried_again(club, tmp_path, mo
     broken.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(broken))
     club.command(ADA, "challenge bot evoq black level 1")
-    assert player.loops(club.database, SETUP, club.clock)[0]._step()
+    assert bot_actions.loops(club.database, SETUP, club.clock)[0]._step()
     assert "status 3.\nMemoryError" in club.pbem("jobs", "list").output
     assert not club.bot.run_next()
     assert club.after(days=100) == []
@@ -63,7 +63,7 @@ def test_a_job_that_kills_its_worker_each_time_fails_too(club):
         raise SystemExit
 
     club.command(ADA, "challenge bot evoq black level 1")
-    dying = player.runner(club.database, SETUP, club.clock, think=die)
+    dying = bot_actions.runner(club.database, SETUP, club.clock, think=die)
     for _ in range(jobs.MOST_ATTEMPTS):
         with pytest.raises(SystemExit):
             dying.run_next()

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from pbem.cli import backups, doctor, main, moderation, queues  # noqa: F401 (loaded late, and their clocks are replaced too)
 from pbem.db import Database, columns, savepoint
-from pbem.features.bot import player
+from pbem.features.bot import actions as bot_actions
 from pbem.mail.parse import incoming
 from pbem.mail.pipeline import reading, screening
 from pbem.mail.pipeline.worker import InboxWorker
@@ -57,7 +57,7 @@ class Club:
         self.worker = InboxWorker(self.database, self.settings, self.clock, self.random)
         self.outbox_worker = OutboxWorker(self.database, self.settings, self, self.clock)
         self.timers = timers.runner(self.database, self.settings, self.clock)
-        self.bot = player.runner(self.database, self.settings, self.clock, think, Random(1))
+        self.bot = bot_actions.runner(self.database, self.settings, self.clock, think, Random(1))
         self.sent = []
         self.relay_fault = None
         self._snapshots = snapshots if self.database.is_sqlite and not self.settings.database_url else None

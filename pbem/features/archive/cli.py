@@ -90,7 +90,7 @@ def export(as_json: bool, **given: str | None) -> None:
             if as_json
             else exporting.export_text(database, wanted, site_url)
         )
-        streams.write(streams.with_progress(texts, total))
+        streams.write(streams.with_progress(texts, total, "Exporting"))
 
 
 def _name_players(remark: str, players: Sequence[Player]) -> None:

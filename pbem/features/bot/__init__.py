@@ -2,7 +2,7 @@
 
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.bot import actions, opinions, player
+from pbem.features.bot import actions, opinions
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
@@ -19,7 +19,7 @@ HINT = Verb(
 
 FEATURE = Feature(
     reactions={
-        ProgramChallenged: lambda work, challenged: actions.start_game(work, challenged.terms),
+        ProgramChallenged: actions.start_game,
         GameChanged: actions.schedule_turn,
         AccountClosing: opinions.forget_player,
     },
@@ -32,5 +32,5 @@ FEATURE = Feature(
             msg("Play the bot"),
         )
     ],
-    loops=player.loops,
+    loops=actions.loops,
 )

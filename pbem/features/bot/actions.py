@@ -1,37 +1,45 @@
-"""Starts games against the bot, and gives hints in them."""
+"""Starts games against the bot, and plays its turns and gives hints as jobs."""
 
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from random import Random, SystemRandom
 
-import notation
-from notation.messages import msg
+from notation.engine.search import LEVELS
+from notation.engine.tasks import TurnTask
 from notation.registry import STRATEGIES
-from pbem.db import hold_lock
+from pbem.cli.loop import Loop
+from pbem.clock import Clock
+from pbem.db import Connection, Database, hold_lock
 from pbem.features.bot import opinions
-from pbem.features.bot.opinions import NoOpinionWhileRunning
+from pbem.features.bot.events import BotDoesNotPlay, HintMustWait, NoOpinionWhileRunning, TurnSuggested
+from pbem.features.bot.thinking import Thinker
 from pbem.play import jobs
 from pbem.play.accounts import players
 from pbem.play.accounts.accounts import BOT_NAME
-from pbem.play.actions import following
-from pbem.play.actions.signals import GameChanged, PlayerNamed
-from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event, Limit, LimitReached, Refusal, template
-from pbem.play.games import games
-from pbem.play.games.refusals import GameIsOver, NotYourGame
-from pbem.play.games.terms import Terms
-from pbem.play.report import Diagram, Report
-
-
-class BotDoesNotPlay(Refusal):
-    sentence = template("The bot does not play that game.")
-
+from pbem.play.actions import following, playing
+from pbem.play.actions.signals import GameChanged, PlayerNamed, ProgramChallenged
+from pbem.play.actions.unit_of_work import Setup, UnitOfWork
+from pbem.play.events import Limit, LimitReached
+from pbem.play.games import games, records
+from pbem.play.games.games import StoredGame
+from pbem.play.games.refusals import GameIsOver, NotYourGame, OutdatedMail
+from pbem.play.jobs import JobRunner
+from pbem.settings import Settings
 
 DEFAULT_LEVEL = 2
 MOST_BOT_GAMES = 10  # running, for one player
 TURN_JOB, HINT_JOB = "bot", "hint"
+_HANGS_AFTER_SECONDS = 30
+_NICENESS = 10  # other players' mail comes first
+
+log = logging.getLogger(__name__)
 
 
-def start_game(work: UnitOfWork, terms: Terms) -> None:
-    db, player = work.db, work.player
+def start_game(work: UnitOfWork, challenged: ProgramChallenged) -> None:
+    """Starts a game between the player and the bot, whose account is made the first time."""
+    db, player, terms = work.db, work.player, challenged.terms
     if terms.variant not in STRATEGIES:
         raise BotDoesNotPlay
     if sum(game.level is not None for game in games.running(db, player)) >= MOST_BOT_GAMES:
@@ -45,47 +53,14 @@ def start_game(work: UnitOfWork, terms: Terms) -> None:
 
 
 def schedule_turn(work: UnitOfWork, change: GameChanged) -> None:
-    """Has the bot think if it is to move in a game of its own, and otherwise not."""
+    """Schedules the job for the bot's turn if it is to move in a changed game, and else cancels it."""
     if (game := change.locked.game).level:
         is_bots_turn = game.is_running and game.to_move.is_program
         jobs.schedule(work.db, TURN_JOB, game.id, game.updated_at if is_bots_turn else None)
 
 
-class TurnSuggested(Event):
-    variant: str
-    fen: str
-    turn: str
-
-    def report(self) -> Report:
-        position = notation.position(self.variant, self.fen)
-        turn, after = position.step(self.turn)
-        advice = (
-            msg("You can win in one with {turn}.", turn=self.turn)
-            if position.wins_with(turn)
-            else msg("In the computer's opinion {turn} is your best turn.", turn=self.turn)
-        )
-        shown = Diagram(
-            after,
-            position.side,
-            turn,
-            msg("The board as it would be after {turn}", turn=self.turn),
-            [position.describe(turn)],
-        )
-        return Report(
-            [advice, msg("Nothing has been played. Reply with this turn, or with any other.")],
-            diagrams=[shown],
-            headline=msg("A hint for your turn"),
-        )
-
-
-class HintMustWait(Event):
-    """It is the bot's turn. This is no refusal, which would undo a turn in the same mail."""
-
-    def report(self) -> Report:
-        return Report([msg('It is the bot\'s turn. Reply "hint" to the mail that brings its answer.')])
-
-
 def hint(work: UnitOfWork, number: int) -> None:
+    """Schedules the job that mails the player a hint for their turn in a game against the bot."""
     work.settle()
     game = work.lock(number).game
     if game.seat_of(work.player) is None:
@@ -103,3 +78,57 @@ def hint(work: UnitOfWork, number: int) -> None:
     if not work.is_muted:
         opinions.add_request(work.db, game, work.player)
         jobs.schedule(work.db, HINT_JOB, number, work.now)
+
+
+def runner(
+    database: Database,
+    setup: Setup,
+    clock: Clock,
+    think: Callable[[TurnTask], str],
+    chance: Random | None = None,
+) -> JobRunner:
+    """Returns the job runner for the bot's turns and hints.
+
+    `think` chooses a turn. It is called outside any transaction.
+    """
+    seeds = chance or SystemRandom()
+
+    def turn_task(db: Connection, game: StoredGame, level: int) -> TurnTask:
+        played = records.replay(game, games.turns_of(db, game))
+        seen = [position.repetition_key() for position in played.positions()]
+        return TurnTask(game.variant, game.fen, level, seeds.getrandbits(32), list(game.barred_now), seen)
+
+    def take_turn(game_id: int) -> None:
+        with database.read() as db:
+            game = games.get(db, game_id)
+            if not (game and game.level and game.is_running and game.to_move.is_program):
+                return
+            task = turn_task(db, game, game.level)
+        choice = think(task)
+        # The game may have moved on meanwhile, and then has a new job if it needs one.
+        with suppress(OutdatedMail), database.write() as db:
+            playing.play_for_side_to_move(db, setup, game, choice, clock())
+            log.info("The bot moved in game %d", game_id)
+
+    def give_hint(game_id: int) -> None:
+        with database.read() as db:
+            game = games.get(db, game_id)
+            if not (game and game.is_running and opinions.requesters(db, game)):
+                return
+            task = turn_task(db, game, max(LEVELS))
+        choice = think(task)
+        with database.write() as db:
+            present = games.get(db, game_id, lock=True)
+            if present and present.revision == game.revision:
+                opinions.answer_requests(
+                    db, present, clock(), lambda _: TurnSuggested(game.variant, game.fen, choice)
+                )
+
+    return JobRunner(database, clock, {TURN_JOB: take_turn, HINT_JOB: give_hint})
+
+
+def loops(database: Database, settings: Settings, clock: Clock) -> list[Loop]:
+    """Returns the thread that runs the bot's jobs, with its searches in a subprocess."""
+    thinker = Thinker("search", _NICENESS, _HANGS_AFTER_SECONDS)
+    step = runner(database, settings, clock, thinker.think).run_next
+    return [Loop("bot", step, follows_mail=True, interrupt=thinker.stop)]

@@ -1,23 +1,22 @@
-"""When the computer may give its opinion of a game, and who waits for one."""
+"""Decides when the computer may give an opinion (a hint or a review), and stores who waits for one."""
 
-import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from string import digits
 
 import sqlalchemy as sa
 
-from notation import Position, Record, Side
-from notation.messages import Message, msg
+from notation import Position, Side
 from pbem.db import Connection
 from pbem.db.columns import metadata
 from pbem.db.dialects import Upsert
+from pbem.features.bot.events import PositionInPlay
 from pbem.mail.commands.verb import Command
 from pbem.play.accounts import mailboxes, quotas
 from pbem.play.accounts.players import PLAYERS, Player
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event, Refusal, template
+from pbem.play.events import Event
 from pbem.play.games.games import GAMES, STORED_GAMES, Status, StoredGame, load
 from pbem.play.games.refusals import GameNotBegun
 from pbem.play.notices import post
@@ -39,76 +38,39 @@ _REQUEST = Upsert(OPINION_REQUESTS, sets=["revision"])
 _COMMON_OPENING_PLIES = 4
 
 
-class NoOpinionWhileRunning(Refusal):
-    number: int
-    is_against_bot: bool = False
-
-    def explain(self) -> Message:
-        if self.is_against_bot:
-            return msg(
-                "Game {number} is still running, and is reviewed when it ends. "
-                'Until then you can ask for a "hint".',
-                number=self.number,
-            )
-        return msg(
-            "Game {number} is a running game between people, so the computer gives no opinion on it. "
-            "It is reviewed when it ends.",
-            number=self.number,
-        )
-
-
-class PositionInPlay(Refusal):
-    """The game has a position that stands in a running game between people."""
-
-    number: int  # of that other game
-    sentence = template(
-        "The same position stands in game {number}, a running game between people, "
-        "so the computer gives no opinion on it now."
-    )
-
-
 def is_between_people(game: StoredGame) -> bool:
     return not (game.white.is_program or game.black.is_program)
 
 
-def is_running_between_people(record: Record) -> bool:
-    """Whether a server exported it from such a game. Any other record with no result may be a study."""
-    tags = record.tags
-    is_exported = tags.get("Mode") == "EM" and re.search(r"/games/[0-9]+$", tags.get("Site", ""))
-    is_running = record.result == "*" and "Termination" not in tags
-    return (
-        bool(is_exported) and is_running and "program" not in (tags.get("WhiteType"), tags.get("BlackType"))
-    )
-
-
 def require_no_position_in_play(db: Connection, game: StoredGame, positions: Iterable[Position]) -> None:
-    """Keeps anyone from copying a running game into another, to have that one judged in its place."""
+    """Raises `Refusal` if one of the positions seems to be copied from a running game between people.
+
+    Otherwise a player could have the computer judge the copy in that game's place.
+    """
     is_set_up = game.start not in (game.rules.default_start, game.rules.black_start)
-    fens = (position.fen() for position in positions)
-    for other in filter(is_between_people, running_at(db, game.variant, fens)):
+    fens = {position.fen().rstrip(digits) for position in positions}  # without the move number
+    stands_there = sa.func.rtrim(GAMES.c.fen, digits).in_(fens)
+    query = STORED_GAMES.where(
+        GAMES.c.status == Status.RUNNING, GAMES.c.variant == game.variant, stands_there
+    )
+    for other in filter(is_between_people, map(load, db.execute(query.order_by(GAMES.c.id)).all())):
         shares_a_player = any(game.player(side) in (other.white, other.black) for side in Side)
-        # Games meet by chance in their first turns, and those of strangers may meet later too.
+        # Games meet by chance in their first turns, and those with no player in common may do so later too.
         by_chance = 0 if is_set_up and shares_a_player else _COMMON_OPENING_PLIES
         if (is_set_up or shares_a_player) and other.ply > by_chance:
             raise PositionInPlay(other.id)
 
 
-def running_at(db: sa.Connection, variant: str, fens: Iterable[str]) -> list[StoredGame]:
-    """The running games that stand at one of these positions, whatever the move number."""
-    stands_there = sa.func.rtrim(GAMES.c.fen, digits).in_({fen.rstrip(digits) for fen in fens})
-    query = STORED_GAMES.where(GAMES.c.status == Status.RUNNING, GAMES.c.variant == variant, stands_there)
-    return [load(row) for row in db.execute(query.order_by(GAMES.c.id))]
+def add_request(db: Connection, game: StoredGame, player: Player) -> None:
+    """Records that a player waits for a hint in a running game, or for the review of a finished one."""
+    _REQUEST.run(db, {"game_id": game.id, "player_id": player.id, "revision": _request_revision(game)})
 
 
-def add_request(db: sa.Connection, game: StoredGame, player: Player) -> None:
-    _REQUEST.run(db, {"game_id": game.id, "player_id": player.id, "revision": _wanted_at(game)})
-
-
-def requesters(db: sa.Connection, game: StoredGame) -> list[Player]:
-    """Those who wait for a hint in the game as it stands, or if it is over, for its review."""
+def requesters(db: Connection, game: StoredGame) -> list[Player]:
+    """Returns the players who wait for a hint in a game as it stands now, or for its review."""
     query = sa.select(PLAYERS.c.id, PLAYERS.c.name, PLAYERS.c.is_program).join(OPINION_REQUESTS)
     query = query.where(
-        OPINION_REQUESTS.c.game_id == game.id, OPINION_REQUESTS.c.revision == _wanted_at(game)
+        OPINION_REQUESTS.c.game_id == game.id, OPINION_REQUESTS.c.revision == _request_revision(game)
     )
     return [Player(*row) for row in db.execute(query.order_by(PLAYERS.c.id))]
 
@@ -116,9 +78,9 @@ def requesters(db: sa.Connection, game: StoredGame) -> list[Player]:
 def answer_requests(
     db: Connection, game: StoredGame, now: datetime, answer: Callable[[Side | None], Event]
 ) -> None:
-    """Mails an event to everyone who waits for an opinion of a locked game.
+    """Mails an event to everyone who waits for a hint or a review of a game, and deletes their requests.
 
-    `answer` makes it for their side.
+    `answer` makes the event for a reader's side. The game must be locked.
     """
     to_send = []
     for player in requesters(db, game):
@@ -131,6 +93,7 @@ def answer_requests(
 
 
 def forget_player(work: UnitOfWork, closing: AccountClosing) -> None:
+    """Deletes the requests for hints and reviews of a player whose account is being erased."""
     work.db.execute(OPINION_REQUESTS.delete().filter_by(player_id=closing.player.id))
 
 
@@ -143,5 +106,6 @@ def game_meant(work: UnitOfWork, command: Command) -> int:
     return number
 
 
-def _wanted_at(game: StoredGame) -> int | None:
+def _request_revision(game: StoredGame) -> int | None:
+    """Returns the revision that a request is stored with: the game's for a hint, and None for a review."""
     return game.revision if game.is_running else None

@@ -17,13 +17,16 @@ class Thinker:
     """Runs one of the engine's tasks at a time, each in a process of its own."""
 
     def __init__(self, what: str, niceness: int, most_seconds: float) -> None:
-        """`what` names the work in errors. `niceness` is added to our own."""
+        """Takes the work's name for error messages, how far to lower its priority, and its time limit."""
         self._what, self._niceness, self._most_seconds = what, niceness, most_seconds
         self._child: subprocess.Popen[bytes] | None = None
         self._is_stopped = False
 
     def think(self, task: tasks.TurnTask | tasks.ReviewTask) -> Any:
-        """Returns a task's result. Raises `JobError` if its process crashes or takes too long."""
+        """Runs a task in a subprocess, and returns its result.
+
+        Raises `JobError` if the process crashes or takes too long.
+        """
         command, pipe = [sys.executable, "-P", "-m", tasks.__name__], subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as child:
             self._child = child

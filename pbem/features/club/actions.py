@@ -1,131 +1,38 @@
-"""The events and refusals of a club, in words."""
+"""The operator's actions on a club: adding, inviting and removing members, and writing to them all."""
 
 from datetime import timedelta
 
-import notation
-from notation.messages import Message, all_of, msg, plural, sentences, verbatim
+from notation.messages import msg
+from pbem.features.club.events import Announced, BecameMember, InvitedToClub, RemovedFromClub
 from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb
-from pbem.mail.parse.quotes import MARGIN
 from pbem.play.accounts import accounts, mailboxes, members, players
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.refusals import AddressFault, BadAddress
 from pbem.play.actions import account, erasure
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event
 from pbem.play.games import games
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
 from pbem.play.notices.requests import StoredCommand
 from pbem.play.queues.keys import Scope
-from pbem.play.report import ReadyReply, Report
-
-
-class InvitedToClub(Event):
-    club: str
-    name: str  # that the operator has given the reader, if any
-
-    def report(self) -> Report:
-        named = (
-            msg("Your games will be public, under the name {name}, which you can change.", name=self.name)
-            if self.name
-            else msg("Your games will be public, under the name that your mail app sends.")
-        )
-        paragraphs = [
-            msg("You are invited to join {club}, and play {games} by email.", club=self.club, games=_games()),
-            msg("There is nothing to install, and each mail shows the board and how to move."),
-        ]
-        small_print = [
-            sentences(named, msg("Your address is never shown.")),
-            msg('If you would rather not join, ignore this mail. For no more mail at all, reply "stop".'),
-        ]
-        subject, button = (
-            msg("An invitation to {club}", club=self.club),
-            ReadyReply(msg("Join the club"), "yes"),
-        )
-        return Report(paragraphs, subject, button=button, small_print=small_print)
-
-
-class BecameMember(Event):
-    name: str
-    added_to: str | None = None  # the club, if it was the operator's doing
-
-    def report(self) -> Report:
-        told = (
-            msg(
-                "You have been added to {club}, to play {games} by email.", club=self.added_to, games=_games()
-            )
-            if self.added_to
-            else msg("You are now a member.")
-        )
-        paragraphs = [
-            told,
-            msg(
-                'You play as {name}. To change that, reply "name" and the name that you want.', name=self.name
-            ),
-            msg(
-                'To begin, reply "seek {game}" to play whoever else wants to, or "challenge bot {game}" '
-                "to play "
-                'the computer at once. For all commands, reply "help". For no more mail, reply "stop".',
-                game=next(iter(notation.GAMES)),
-            ),
-        ]
-        return Report(paragraphs, msg("Welcome to the club"))
-
-
-class RemovedFromClub(Event):
-    club: str
-    resigned_games: int
-
-    def report(self) -> Report:
-        removed = msg(
-            "The operator has removed you from {club}, so you will get no more mail.", club=self.club
-        )
-        resigned = plural(
-            "{count} running game was resigned.", "{count} running games were resigned.", self.resigned_games
-        )
-        return Report(
-            [removed, resigned] if self.resigned_games else [removed], msg("Your membership has ended")
-        )
-
-
-class Announced(Event):
-    club: str
-    subject: str
-    lines: list[str]
-
-    def report(self) -> Report:
-        headline = msg("News from {club}", club=self.club)
-        subject = verbatim(f"{MARGIN} {self.subject}")
-        closing = msg(
-            'This went to all players, and a reply does not reach its writer. For no more mail, reply "stop".'
-        )
-        lines = [verbatim(f"{MARGIN} {line}") for line in self.lines]
-        return Report(
-            lines,
-            sentences(headline, subject if self.subject else None),
-            headline=headline,
-            small_print=[closing],
-        )
-
-
-def _games() -> Message:
-    return all_of(game.title for game in notation.GAMES.values())
-
 
 _TIME_TO_JOIN = timedelta(days=30)
 
 
 def add(work: UnitOfWork, address: str, name: str, club: str) -> Player:
-    """Make an account for an address that has none, and tell it so."""
+    """Makes an account for an address that has none, mails it a welcome, and returns the new player."""
     player = work.account_for(address, name)
     post.tell(work.db, player, work.now, Notice(events=[BecameMember(player.name, added_to=club)]))
     return player
 
 
 def invite(work: UnitOfWork, address: str, name: str, club: str) -> str:
-    """Ask an address to join. Any confirmed command does as well as a yes. Returns its name-to-be."""
+    """Mails an address an invitation to the club, and returns the name that it will play under, if known.
+
+    A yes accepts it, and so does any other confirmed command.
+    """
     db, now, to = work.db, work.now, mailboxes.get(work.db, address)
     if not to.takes_mail:
         raise BadAddress(address, AddressFault.TAKES_NO_MAIL)
@@ -146,12 +53,15 @@ def _enrol(work: UnitOfWork, _: Command) -> str:
     return ""
 
 
-# The yes to that invitation.
+# What a yes to the club's invitation runs.
 ENROL = Verb("enrol", None, Needs.FRESH_YES, Risk.HIGH, _enrol, traits=Trait.JOINS, is_typed=False)
 
 
 def remove(work: UnitOfWork, player: Player, club: str, *, keeps_name: bool) -> int:
-    """As `delete account`, but the name may stay in the archive. Returns how many games that resigns."""
+    """Deletes a member's account and tells them. Returns how many running games that resigned.
+
+    With `keeps_name`, their games keep the name, and they get it back if they return.
+    """
     db, boxes = work.db, mailboxes.of_player(work.db, player)
     resigned = len(games.running(db, player))
     work.known_player = player
@@ -171,7 +81,7 @@ def remove(work: UnitOfWork, player: Player, club: str, *, keeps_name: bool) -> 
 
 
 def uninvite(work: UnitOfWork, address: str) -> bool:
-    """False if it was not invited. The invitation's mail can no longer be answered."""
+    """Withdraws an address's invitation to the club, and returns whether it had one."""
     box = mailboxes.get(work.db, address)
     was_invited = members.uninvite(work.db, address)
     if was_invited and not (box.is_banned or box.is_stopped):
@@ -180,7 +90,7 @@ def uninvite(work: UnitOfWork, address: str) -> bool:
 
 
 def announce(work: UnitOfWork, news: Announced) -> tuple[int, int]:
-    """Write to every player. Returns how many take mail, and how many do not."""
+    """Mails an announcement to every player. Returns how many take mail, and how many do not."""
     everyone = mailboxes.of_players(work.db, (each.id for each in members.with_accounts(work.db))).values()
     readers = [boxes for boxes in everyone if any(box.takes_mail for box in boxes)]
     post.queue(

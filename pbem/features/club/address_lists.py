@@ -32,17 +32,23 @@ _NAME_HEADINGS = [
     )
 ]
 
-Row = tuple[int, list[str]]  # with its line
+Row = tuple[int, list[str]]  # the line's number, and its cells
 
 
 class Person(NamedTuple):
+    """An address and a name from the operator's list, not yet checked."""
+
     address: str  # as it was written, so it may be no address, or empty
     name: str
     place: str = ""  # the file and the line
 
 
 def read(arguments: Sequence[str]) -> list[Person]:
-    """Each is a file, `-`, or addresses as mail apps write them. A lone address may have a name beside it."""
+    """Returns the people that a command's arguments name.
+
+    Each argument is a CSV file, `-` for standard input, or addresses as mail apps write them. If there is
+    only one address, any other words are its name.
+    """
     files = [each for each in arguments if _FILE_NAME.fullmatch(each) or _is_file(each)]
     typed = [unicodedata.normalize("NFKC", each) for each in arguments if each not in files]
     words = [each for each in typed if "@" not in each]
@@ -59,7 +65,7 @@ def _is_file(text: str) -> bool:
 
 
 def _people_in(text: str) -> list[Person]:
-    """`Ada <ada@example.com>, bo@example.net`. What is not of that form is given back whole."""
+    """Parses a list such as `Ada <ada@example.com>, bo@example.net`. Other text becomes one bad address."""
     text = re.sub(r"(?i)\bmailto:", "", text)
     if not text or len(text) > _LONGEST_LIST or _PERSON.sub("", text):
         return [Person(text, "")]
@@ -70,12 +76,13 @@ def _people_in(text: str) -> list[Person]:
 
 
 def _from_file(name: str) -> Iterator[Person]:
+    """Yields the people in a CSV file, after working out which columns have their addresses and names."""
     rows = _rows(name)
     first = next((at for at, (_, cells) in enumerate(rows) if any("@" in cell for cell in cells)), None)
     if first is None:
         raise click.ClickException(f"{name} has no mail address in it.")
     header = _header(rows[:first])
-    headings = list(map(_heading, header[1])) if header else []
+    headings = list(map(_folded_heading, header[1])) if header else []
     body = [row for row in rows[rows.index(header) + 1 :] if row[1] != header[1]] if header else rows[first:]
     column = _address_column(body, headings)
     name_columns = _name_columns(body, headings, column)
@@ -89,10 +96,13 @@ def _from_file(name: str) -> Iterator[Person]:
 
 
 def _rows(name: str) -> list[Row]:
-    """Those that are not empty, all of one width, split at the delimiter that sets most addresses apart."""
+    """Returns a CSV file's rows that are not empty, padded to one width.
+
+    It takes the delimiter that leaves most addresses in cells of their own.
+    """
     text = text_of(name)
     try:
-        rows = max((_split(text, each) for each in _DELIMITERS), key=_fitness)
+        rows = max((_split(text, each) for each in _DELIMITERS), key=_lone_addresses)
     except csv.Error as error:
         raise click.ClickException(f"{name} is not CSV: {error}.") from None
     width = max((len(cells) for _, cells in rows), default=0)
@@ -100,7 +110,7 @@ def _rows(name: str) -> list[Row]:
 
 
 def text_of(name: str) -> str:
-    """Of a file or `-`, in any encoding that a spreadsheet or an editor saves."""
+    """Returns the text of a file, or of standard input for `-`, in whatever encoding it was saved."""
     try:
         with click.open_file(name, "rb") as file:
             raw = file.read()
@@ -121,36 +131,46 @@ def _split(text: str, delimiter: str) -> list[Row]:
 
 
 def _tidied(cell: str) -> str:
-    """Without full-width letters and the invisible characters that come with pasting."""
+    """Returns a cell with full-width characters made plain, and invisible ones removed."""
     folded = unicodedata.normalize("NFKC", cell)
     return "".join(char for char in folded if unicodedata.category(char) != "Cf").strip()
 
 
-def _fitness(rows: list[Row]) -> int:
+def _lone_addresses(rows: list[Row]) -> int:
+    """Returns how many cells hold exactly one address."""
     return sum(
         bool(re.search(r"^[^\s@,;|\"]+@[^\s@,;|\"]+$|<\S+@\S+>$", cell)) for row in rows for cell in row[1]
     )
 
 
-def _heading(cell: str) -> str:
+def _folded_heading(cell: str) -> str:
+    """Returns a cell as headings are compared: in lower case, with only letters and digits."""
     return re.sub(r"\(.*\)|[\W_]", "", cell.lower())
 
 
 def _header(rows: list[Row]) -> Row | None:
-    """Of the rows above the first address. A title may speak of mail too, but fills fewer cells."""
-    headers = [row for row in rows if any(_ADDRESS_HEADING.fullmatch(_heading(cell)) for cell in row[1])]
+    """Returns the row that has the column headings, among those above the first address, or None.
+
+    A title may speak of mail too, but fills fewer cells.
+    """
+    headers = [
+        row for row in rows if any(_ADDRESS_HEADING.fullmatch(_folded_heading(cell)) for cell in row[1])
+    ]
     return max(headers, key=lambda row: (sum(map(bool, row[1])), -len("".join(row[1]))), default=None)
 
 
 def _address_column(body: list[Row], headings: list[str]) -> int:
-    """The first that has addresses and a heading to say so, or else the one that has most."""
+    """Returns the index of the column of addresses: the first so headed, or else the one with most."""
     counts = [sum("@" in cell for cell in column) for column in zip(*(row[1] for row in body), strict=True)]
     headed = (at for at, each in enumerate(headings) if counts[at] and _ADDRESS_HEADING.fullmatch(each))
     return next(headed, counts.index(max(counts)))
 
 
 def _name_columns(body: list[Row], headings: list[str], address_column: int) -> list[int]:
-    """Names become public, so a column is taken only if its heading says so, or no other has words."""
+    """Returns the indexes of the columns that make up a person's name.
+
+    Names become public, so a column is taken only if its heading says so, or if no other has words.
+    """
     for parts in _NAME_HEADINGS:
         found = [[at for at, each in enumerate(headings) if part.fullmatch(each)] for part in parts]
         if all(found):

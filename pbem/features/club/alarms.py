@@ -1,4 +1,4 @@
-"""Alarms: mail that tells the club's contact of trouble that will not mend by itself."""
+"""Alarms: mails that tell the server's contact of trouble that will not mend by itself."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -29,44 +29,36 @@ ALARMS = sa.Table(
     required("sent_at", Moment),
 )
 
+_PUT = Upsert(ALARMS, sets=["items", "sent_at"])
+_SENT = sa.select(*ALARMS.c["cause", "items", "sent_at"])
+
+_MOST_MAILS = 1000
+_MOST_NAMED = 20
+_CHECK_SECONDS = 5
+_QUIET_FOR = timedelta(days=1)  # after an alarm, for its cause
+# Just after a start, the other parts have not yet shown that they are up, or caught up with the mail.
+_WARMING_UP = timedelta(minutes=10)
+
 
 class Alarm(NamedTuple):
+    """The record of the last mail that told the contact of one cause of trouble."""
+
     cause: str
     items: list[str]  # those that the contact was told of, and that are not mended yet
     sent_at: datetime
 
 
-_PUT = Upsert(ALARMS, sets=["items", "sent_at"])
-
-
-def last_sent(db: sa.Connection) -> dict[str, Alarm]:
-    """By cause."""
-    return {row.cause: Alarm(*row) for row in db.execute(sa.select(*ALARMS.c[Alarm._fields]))}
-
-
-def put(db: sa.Connection, alarm: Alarm) -> None:
-    _PUT.run(db, alarm._asdict())
-
-
-def given_up(db: sa.Connection, most: int) -> list[int]:
-    """The newest mails that failed while still with us. One to an address that does not exist has left."""
-    failed = sa.select(OUTBOX.c.id).filter_by(state=State.FAILED, left_at=None)
-    return sorted(db.scalars(failed.order_by(OUTBOX.c.id.desc()).limit(most)))
-
-
-_MOST_MAILS = 1000
-
-
 @dataclass(frozen=True)
 class Trouble:
-    """Something that will not mend without the operator."""
+    """A fault of the server that will not mend without the operator, with advice on what to do."""
 
     cause: str
     advice: str
     items: list[str]  # the mails or jobs that it concerns, by name. An outage has none
 
 
-def troubles(db: Connection, now: datetime) -> list[Trouble]:
+def _troubles(db: Connection, now: datetime) -> list[Trouble]:
+    """Returns all that needs the operator now: mail and jobs that have failed, and outages."""
     set_aside = backlog.items(db, [inbox.State.SET_ASIDE], _MOST_MAILS)
     for_postmaster = [each.name for each in set_aside if each.note == inbox.FOR_THE_POSTMASTER]
     found = [
@@ -80,7 +72,7 @@ def troubles(db: Connection, now: datetime) -> list[Trouble]:
         Trouble(
             "Mail could not be sent",
             "The server has given up on it. See `pbem mail list`, and retry or drop each.",
-            [f"{backlog.OUT}-{number}" for number in given_up(db, _MOST_MAILS)],
+            [f"{backlog.OUT}-{number}" for number in _given_up(db)],
         ),
         Trouble(
             "Jobs have failed",
@@ -91,7 +83,17 @@ def troubles(db: Connection, now: datetime) -> list[Trouble]:
     return [each for each in found if each.items] + _outages(db, now)
 
 
+def _given_up(db: Connection) -> list[int]:
+    """Returns the numbers of the newest outgoing mails that the server could not hand to its relay.
+
+    Mail that was refused because its address does not exist is not among them.
+    """
+    failed = sa.select(OUTBOX.c.id).filter_by(state=State.FAILED, left_at=None)
+    return sorted(db.scalars(failed.order_by(OUTBOX.c.id.desc()).limit(_MOST_MAILS)))
+
+
 def _outages(db: Connection, now: datetime) -> list[Trouble]:
+    """Returns a trouble for each part of the server that has been down or stuck for too long."""
     seen, queued = pauses.last_seen(db), backlog.totals(db)
     waiting = (queued[backlog.IN, inbox.State.WAITING][1], queued[backlog.OUT, outbox.State.WAITING][1])
     starts = {
@@ -106,15 +108,8 @@ def _outages(db: Connection, now: datetime) -> list[Trouble]:
     ]
 
 
-CHECK_SECONDS = 5
-_QUIET_FOR = timedelta(days=1)  # after an alarm, for its cause
-# Just after a start, the other parts have not yet shown that they are up, or caught up with the mail.
-_WARMING_UP = timedelta(minutes=10)
-_MOST_NAMED = 20
-
-
-class Watchman:
-    """Tells the contact of each trouble once, and of each cause at most once a day."""
+class Monitor:
+    """Mails the server's contact about each trouble once, and about each cause at most once a day."""
 
     def __init__(self, database: Database, contact: str, clock: Clock) -> None:
         self._database = database
@@ -123,22 +118,26 @@ class Watchman:
         self._started = clock()
 
     def check(self) -> bool:
-        """False if nothing has changed."""
+        """Looks for trouble, and queues the alarms that are due. Returns False if nothing has changed."""
         now = self._clock()
         with self._database.read() as db:
             if not self._changes(db, now):
                 return False
         with self._database.write() as db:
-            hold_lock(db, "alarms")  # every worker has a watchman
+            hold_lock(db, "alarms")  # every worker has a monitor
             for alarm, trouble in self._changes(db, now):
-                put(db, alarm)
+                _PUT.run(db, alarm._asdict())
                 if trouble:
-                    contact.write(db, self._contact, _alarm_mail(trouble), now)
+                    contact.write(db, self._contact, _mail_about(trouble), now)
         return True
 
     def _changes(self, db: Connection, now: datetime) -> list[tuple[Alarm, Trouble | None]]:
-        """What to remember, each with the trouble to tell of. What is mended is forgotten without a mail."""
-        sent, present = last_sent(db), {each.cause: each for each in troubles(db, now)}
+        """Returns the alarm records to store, each with the trouble to mail the contact about, if any.
+
+        What has been mended is taken off its record without a mail.
+        """
+        sent = {row.cause: Alarm(*row) for row in db.execute(_SENT)}
+        present = {each.cause: each for each in _troubles(db, now)}
         changes: list[tuple[Alarm, Trouble | None]] = []
         for cause in sorted({*sent, *present}):
             last, trouble = sent.get(cause), present.get(cause)
@@ -153,7 +152,7 @@ class Watchman:
         return changes
 
 
-def _alarm_mail(trouble: Trouble) -> ForTheContact:
+def _mail_about(trouble: Trouble) -> ForTheContact:
     named, unnamed = trouble.items[-_MOST_NAMED:], len(trouble.items) - _MOST_NAMED
     listed = f": {', '.join(named)}" if named else ""
     more = f" and {unnamed} more" if unnamed > 0 else ""
@@ -161,6 +160,7 @@ def _alarm_mail(trouble: Trouble) -> ForTheContact:
 
 
 def loops(database: Database, settings: Settings, clock: Clock) -> list[Loop]:
+    """Returns the thread that sends alarms, or none if the server has no contact."""
     if settings.contact is None:
         return []
-    return [Loop("watchman", Watchman(database, settings.contact, clock).check, CHECK_SECONDS)]
+    return [Loop("monitor", Monitor(database, settings.contact, clock).check, _CHECK_SECONDS)]

@@ -17,7 +17,7 @@ from pbem.cli.streams import counted
 from pbem.clock import system_clock
 from pbem.db import savepoint
 from pbem.features.club import actions, address_lists
-from pbem.features.club.actions import Announced
+from pbem.features.club.events import Announced
 from pbem.play.accounts import accounts, mailboxes, members, players
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Refusal
@@ -34,7 +34,6 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 @click.command("list")
 def list_players() -> None:
     """List the members, and those who are invited."""
-
     with opened(must_exist=True) as (_, database), database.read() as db:
         joined, invited = members.with_accounts(db), members.all_invited(db)
         boxes = mailboxes.of_players(db, (each.id for each in joined))
@@ -103,8 +102,11 @@ def invite(people: tuple[str, ...], again: bool, dry_run: bool) -> None:
 def _admit(
     arguments: Sequence[str], admit: Callable[[UnitOfWork, str, str, str], str], dry_run: bool
 ) -> None:
-    """A line for each person. `admit` takes an address, a name and the club's, and says what it did."""
+    """Adds or invites each person that the arguments name, prints a line for each, and exits.
 
+    `admit` does it for one person. It takes their address and name and the club's name, and returns the
+    words to print.
+    """
     people, seen, status = address_lists.read(arguments), set[str](), 0
 
     def outcome(work: UnitOfWork, person: address_lists.Person) -> str:
@@ -147,7 +149,6 @@ def remove(who: str, erase: bool) -> None:
     Their running games are resigned, and their addresses erased. Their name stays in
     the archive, and if they come back, they get it and their ratings again.
     """
-
     with working() as work:
         if "@" in who and actions.uninvite(work, accounts.checked_address(who)):
             done = f"{who} is no longer invited."
@@ -171,7 +172,6 @@ def announce(words: tuple[str, ...], subject: str) -> None:
       pbem announce "We meet on Saturday at 3."
       pbem announce --subject "The spring season" < spring.txt
     """
-
     text = address_lists.text_of("-") if words in ((), ("-",)) else " ".join(words)
     lines = list(filter(None, map(_printable, text.splitlines())))
     if not 0 < sum(map(len, lines)) <= _LONGEST_ANNOUNCEMENT:
@@ -184,6 +184,7 @@ def announce(words: tuple[str, ...], subject: str) -> None:
 
 
 def _printable(line: str) -> str:
+    """Returns a line with spaces in place of its control characters."""
     return "".join(" " if category(char) in ("Cc", "Cs", "Zl", "Zp") else char for char in line).strip()
 
 

@@ -3,7 +3,6 @@
 from datetime import datetime, time, timedelta
 from functools import partial
 
-from notation import Side as Side
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.mail.commands.preferences import read_switch, switch
@@ -15,21 +14,19 @@ from pbem.play.accounts.players import Player
 from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event
-from pbem.play.games import games as games
-from pbem.play.games.events import GameEvent as GameEvent
-from pbem.play.games.events import OfferMade as OfferMade
 from pbem.play.notices import notices, post
-from pbem.play.notices.game_status import GameStatus as GameStatus
-from pbem.play.notices.game_status import GameView as GameView
-from pbem.play.notices.game_status import by_urgency as by_urgency
-from pbem.play.notices.notices import MailKind as MailKind
+from pbem.play.notices.game_status import by_urgency
 from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
-from pbem.play.queues import outbox as outbox
 from pbem.play.report import Report
+
+_MORNING = time(7)
+DIGEST = "digest"  # the kind of its mail, and of its job
 
 
 class DigestChanged(Event):
+    """Confirms to a player that their daily digest is now on or off."""
+
     first_at: datetime | None  # None if it is off
 
     def report(self) -> Report:
@@ -43,12 +40,11 @@ class DigestChanged(Event):
         return Report([msg("You get each turn as soon as it is played.")], msg("The daily digest is off"))
 
 
-_MORNING = time(7)
-DIGEST = "digest"  # the kind of its mail, and of its job
-
-
 def schedule(work: UnitOfWork, player: Player) -> datetime | None:
-    """Set the player's next digest for their next morning, or for never. Returns when that is."""
+    """Schedules a player's digest for their next morning, and returns that time.
+
+    If their digest is off, it cancels the job and returns None.
+    """
     mailbox, due_at = next(iter(mailboxes.of_player(work.db, player)), None), None
     if mailbox and mailbox.wants_news_held:
         now = work.now.astimezone(zones.load(mailbox.zone))
@@ -58,12 +54,16 @@ def schedule(work: UnitOfWork, player: Player) -> datetime | None:
 
 
 def send_daily(work: UnitOfWork, player_id: int) -> None:
+    """Sends a player's digest for this morning, and schedules the next, unless they have turned it off."""
     if schedule(work, players.get(work.db, player_id)):
         send(work, player_id)
 
 
 def send(work: UnitOfWork, player_id: int, only_with_news: bool = False) -> None:
-    """Queues a player's digest, unless it would be empty, or they are on vacation and nothing is new."""
+    """Queues a player's digest, unless it would be empty.
+
+    If it has only boards and no news, it is left out during a vacation or with `only_with_news`.
+    """
     db, player = work.db, players.get(work.db, player_id)
     to = mailboxes.of_player(db, player)
     if not any(mailbox.takes_mail for mailbox in to):
@@ -77,6 +77,7 @@ def send(work: UnitOfWork, player_id: int, only_with_news: bool = False) -> None
 
 
 def set_digest(work: UnitOfWork, is_on: bool) -> None:
+    """Turns the player's daily digest on or off. Turning it off sends the news that was held for it."""
     players.set_preferences(work.db, work.player, wants_news_held=is_on)
     if not is_on:
         send(work, work.player.id, only_with_news=True)
@@ -84,10 +85,12 @@ def set_digest(work: UnitOfWork, is_on: bool) -> None:
 
 
 def _follow_zone(work: UnitOfWork, chosen: ZoneChosen) -> None:
+    """Moves a player's next digest to the morning of the time zone that they have just chosen."""
     schedule(work, chosen.player)
 
 
-def _way_out(notice: Notice) -> Report | None:
+def _how_to_turn_off(notice: Notice) -> Report | None:
+    """Returns the small print for a digest, which says how to turn it off. None for any other mail."""
     how = msg('To get each turn as it is played, reply "digest off".')
     return Report([], small_print=[how]) if notice.kind == DIGEST else None
 
@@ -108,5 +111,5 @@ FEATURE = Feature(
     timers={DIGEST: send_daily},
     verbs=[VERB],
     tips=[Tip(Purpose.REST, msg('"digest on" makes it one mail a day.'))],
-    addition=_way_out,
+    addition=_how_to_turn_off,
 )

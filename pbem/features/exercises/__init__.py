@@ -11,6 +11,7 @@ from pbem.play.report import Link, Report
 
 
 def _lessons_for_invitee(notice: Notice) -> Report | None:
+    """Returns a pointer to the game's lessons, to be added to a mail that invites someone to play it."""
     if notice.invitation is None:
         return None
     terms = notice.invitation.terms

@@ -1,4 +1,4 @@
-"""Actions on puzzles and lessons. None of them changes a game, but a course ends by starting one."""
+"""Sends puzzles and lessons, and answers the turns that are tried in them."""
 
 from contextlib import suppress
 
@@ -19,8 +19,8 @@ _MAIL_KIND = "puzzle"  # of a lesson too
 
 
 def send_puzzle(work: UnitOfWork, variant: str, number: int | None) -> None:
-    """With no number, one that the player has not had."""
-    _require(variant, number, len(solving.puzzles_of(variant)), is_lesson=False)
+    """Sends the player a puzzle in a mail of its own. With no number, it is one that they have not had."""
+    _require_existing(variant, number, len(solving.puzzles_of(variant)), is_lesson=False)
     notice = Notice()
     if number is None:
         exercise, is_new = store.next_puzzle(work.db, work.player, variant)
@@ -31,8 +31,10 @@ def send_puzzle(work: UnitOfWork, variant: str, number: int | None) -> None:
 
 
 def send_lesson(work: UnitOfWork, variant: str, number: int | None) -> None:
-    """With no number, the one at which the player left off."""
-    _require(variant, number, len(COURSES[variant].lessons) if variant in COURSES else 0, is_lesson=True)
+    """Sends the player a lesson in a mail of its own. With no number, it is where they left off."""
+    _require_existing(
+        variant, number, len(COURSES[variant].lessons) if variant in COURSES else 0, is_lesson=True
+    )
     exercise = (
         Exercise.of_lesson(variant, number) if number else store.next_lesson(work.db, work.player, variant)
     )
@@ -40,42 +42,50 @@ def send_lesson(work: UnitOfWork, variant: str, number: int | None) -> None:
 
 
 def show(work: UnitOfWork, shown: ExerciseShown) -> None:
-    """Have the answer show an exercise, so that a reply to it is a try."""
-    _put(work, work.answer.notice, shown)
+    """Adds an exercise to the answer, so that a reply to that mail is a try at it."""
+    _add_to(work, work.answer.notice, shown)
 
 
 def answer(work: UnitOfWork, exercise: Exercise, verdict: Verdict) -> None:
-    """Tell the verdict, and show what comes next: the same board, the defence, or the next lesson."""
+    """Tells the solver the verdict on their turn, and shows the board that they are to solve next.
+
+    After the last lesson it starts a game against the bot instead.
+    """
     after = exercise.after(verdict)
     if after.lesson and after.is_solved:
         if after.number >= after.how_many:
-            store.keep(work.db, work.player, after)
+            store.add(work.db, work.player, after)
             work.tell(CourseFinished(exercise, verdict, _start_first_game(work, exercise.variant)))
             return
         after = Exercise.of_lesson(after.variant, after.number + 1)
     show(work, ExerciseShown(after, exercise, verdict, with_rules=verdict.is_right))
 
 
-def _require(variant: str, number: int | None, how_many: int, is_lesson: bool) -> None:
+def _require_existing(variant: str, number: int | None, how_many: int, is_lesson: bool) -> None:
+    """Raises `Refusal` unless a game has a puzzle or lesson of that number, or any at all for None."""
     if not 1 <= (1 if number is None else number) <= how_many:
         raise NoSuchExercise(variant, how_many, is_lesson)
 
 
 def _send_apart(work: UnitOfWork, notice: Notice, exercise: Exercise) -> None:
-    """In a mail of its own, so that no key is ever for both an exercise and a game."""
-    _put(work, notice, ExerciseShown(exercise, with_rules=True))
+    """Sends an exercise apart from the answer, so that no key is for both an exercise and a game."""
+    _add_to(work, notice, ExerciseShown(exercise, with_rules=True))
     work.answer.apart.append(notice)
 
 
-def _put(work: UnitOfWork, notice: Notice, shown: ExerciseShown) -> None:
-    number = store.keep(work.db, work.player, shown.exercise, shown.suggestion)
+def _add_to(work: UnitOfWork, notice: Notice, shown: ExerciseShown) -> None:
+    """Stores an exercise, adds it to a notice, and makes it that mail's topic."""
+    number = store.add(work.db, work.player, shown.exercise, shown.suggestion)
     notice.kind = MailKind.REFUSED if notice.refusal else _MAIL_KIND
     notice.topic = Topic(store.TOPIC, number)
     notice.events.append(shown)
 
 
 def _start_first_game(work: UnitOfWork, variant: str) -> bool:
-    """Not if one is running, so that answering the last lesson twice starts no second one."""
+    """Starts an easy game against the bot, and returns whether it did.
+
+    It starts none while one is running, as the last lesson may be answered twice.
+    """
     if any(game.level and game.variant == variant for game in games.running(work.db, work.player)):
         return False
     with suppress(Refusal), work.attempt():

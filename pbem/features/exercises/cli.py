@@ -1,4 +1,4 @@
-"""`pbem puzzles`."""
+"""`pbem puzzles`, which finds puzzles in files of records."""
 
 import sys
 
@@ -9,7 +9,7 @@ from notation.engine.mining import puzzles_in
 from pbem.cli import streams
 from pbem.cli.records import files_argument
 from pbem.cli.streams import Inputs, counted
-from pbem.features.bot.judging import may_be_judged, progress_through
+from pbem.features.bot.cli import may_be_judged, progress_through
 
 _KEPT_TAGS = ("Site", "Date", "Round", "White", "Black")
 
@@ -43,7 +43,7 @@ def puzzles(files: tuple[str, ...]) -> None:
 
 
 def _mined(game: Record) -> list[Record]:
-
+    """Returns the puzzles in a game as records, and shows a progress bar while it searches."""
     tags, mined = {name: game.tags[name] for name in _KEPT_TAGS if name in game.tags}, []
     with progress_through(game) as advance:
         for found in puzzles_in(game):

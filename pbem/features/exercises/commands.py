@@ -1,7 +1,8 @@
 """The commands for puzzles and lessons, and what a reply to one does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,9 +21,11 @@ from pbem.mail.commands.verb import Needs, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.send.guide import FIRST_GAME
 from pbem.mail.understanding.meaning import Meaning, Situation
+from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark
 from pbem.play.games import typed_turns
+from pbem.play.games.games import NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame
 from pbem.play.games.refusals import WrongMoveNumber
 from pbem.play.queues.keys import Key
 from pbem.play.topics import number_of
@@ -30,8 +33,8 @@ from pbem.play.topics import number_of
 _ARGUMENTS = re.compile(r"(?:([^\W\d]+!?) ?)?(?:#?([0-9]{1,9}))?")
 
 
-class Choice(NamedTuple):
-    """Which puzzle or lesson is wanted. Either part may be left out."""
+class Wanted(NamedTuple):
+    """The game and the number of the puzzle or lesson that a command asks for. Either may be left out."""
 
     variant: str
     number: int | None
@@ -40,26 +43,33 @@ class Choice(NamedTuple):
         return f"{self.variant} {'' if self.number is None else self.number}".strip()
 
 
-def _read_choice(text: str) -> Choice | None:
+def _read_wanted(text: str) -> Wanted | None:
+    """Parses the arguments of `learn` or `puzzle`. Returns None for prose.
+
+    Raises `Refusal` if they look like a misspelt game.
+    """
     match = _ARGUMENTS.fullmatch(text)
     if match is None:
         return None
     name, number = match.groups("")
     try:
-        return Choice(name and notation.find_game(name).name, int(number) if number else None)
+        return Wanted(name and notation.find_game(name).name, int(number) if number else None)
     except notation.UnknownGameError as error:
         if not closest_spelling(name.lower(), notation.GAMES, 0.7):
             return None  # such as "Learn more"
         raise BadInput(error.message) from None
 
 
-def _chosen(work: UnitOfWork, command: Command) -> Choice:
-    """Returns a command's choice, with the game in hand if it names none."""
+def _wanted(work: UnitOfWork, command: Command) -> Wanted:
+    """Returns the exercise that a command asks for, with the game filled in if it names none.
+
+    That is the game of the mail that was answered, or else the first game.
+    """
     answered = number_of(work.scope.topic, store.TOPIC)
-    shown = store.find(work.db, answered) if answered else None
+    shown = store.get(work.db, answered) if answered else None
     in_hand = shown.exercise if shown else work.game or (work.invitation and work.invitation.terms)
     variant, number = command.value
-    return Choice(variant or (in_hand.variant if in_hand else FIRST_GAME), number)
+    return Wanted(variant or (in_hand.variant if in_hand else FIRST_GAME), number)
 
 
 _TRAITS = Trait.COMMON_WORD | Trait.LABEL | Trait.EASY_WISH | Trait.TAKES_GAME_NAME
@@ -68,9 +78,9 @@ LEARN = Verb(
     msg("Teaches you a game in short lessons, from where you left off."),
     Needs.KEY,
     Risk.NONE,
-    lambda work, command: actions.send_lesson(work, *_chosen(work, command)),
+    lambda work, command: actions.send_lesson(work, *_wanted(work, command)),
     msg("learn GAME [NUMBER]"),
-    _read_choice,
+    _read_wanted,
     _TRAITS,
     Stage.LAST,
 )
@@ -79,20 +89,20 @@ PUZZLE = Verb(
     msg("Sends a position in which you can force a win."),
     Needs.KEY,
     Risk.NONE,
-    lambda work, command: actions.send_puzzle(work, *_chosen(work, command)),
+    lambda work, command: actions.send_puzzle(work, *_wanted(work, command)),
     msg("puzzle GAME [NUMBER]"),
-    _read_choice,
+    _read_wanted,
     _TRAITS,
     Stage.LAST,
 )
 
 
 class Replies(TopicHandler):
-    """Reads a reply to a puzzle or a lesson as one to a game's mail, and keeps it from any real game."""
+    """Handles replies to a puzzle or a lesson: a turn is tried on its board, and never in a real game."""
 
     def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
         shown = _shown(db, situation)
-        game = store.game_of(shown.exercise) if shown else None
+        game = _as_game(shown.exercise) if shown else None
         side = game.position.side if game else None
         return replace(situation, game=game, side=side, is_game_guessed=False, is_practice=True)
 
@@ -104,7 +114,8 @@ class Replies(TopicHandler):
 
 
 def _shown(db: Connection, situation: Situation) -> Shown | None:
-    return store.find(db, number_of(situation.topic, store.TOPIC) or 0)
+    """Returns the exercise that the answered mail showed, or None if it has been deleted."""
+    return store.get(db, number_of(situation.topic, store.TOPIC) or 0)
 
 
 def _refuse_as_gone(work: UnitOfWork) -> None:
@@ -112,20 +123,23 @@ def _refuse_as_gone(work: UnitOfWork) -> None:
 
 
 class _Attempt:
-    """One reply to an exercise. Its turn is judged at once, as a proof is too slow for the transaction."""
+    """One reply to an exercise, ready to be answered.
+
+    Making it judges the reply's turn, since a proof is too slow to run inside the transaction.
+    """
 
     def __init__(self, shown: Shown, meaning: Meaning, lines: list[str]) -> None:
         self._exercise, self._suggestion = exercise, suggestion = shown
         self._meaning, self._lines = meaning, lines
         self._typed = [each.arguments for each in meaning.every_command if each.verb is MOVE]
-        self._turns = store.legal_turns(exercise, self._typed)
-        tried = self._turns if self._typed else store.legal_turns(exercise, filter(None, [suggestion]))
+        self._turns = _legal_turns(exercise, self._typed)
+        tried = self._turns if self._typed else _legal_turns(exercise, filter(None, [suggestion]))
         self._verdicts = {
             turn: exercise.judge(exercise.position.parse(turn)) for turn in tried if len(tried) == 1
         }
 
     def respond(self, work: UnitOfWork) -> str | None:
-        """Answers the reply and returns the outcome, or None if it is about something else."""
+        """Answers the reply and returns its outcome, or returns None if it is not about the exercise."""
         meaning, every = self._meaning, self._meaning.every_command
         if every and not any(map(_is_for_the_exercise, every)):
             if meaning.commands and all(each.verb.has(Trait.KEEPS_BOARD) for each in every):
@@ -142,6 +156,7 @@ class _Attempt:
             return "refused"
 
     def _try(self, work: UnitOfWork) -> str:
+        """Judges the reply's turn, asks what was meant or runs its commands, and returns the outcome."""
         exercise, meaning, turns = self._exercise, self._meaning, self._turns
         if any(each.game is not None for each in meaning.every_command):
             raise BadInput(
@@ -169,8 +184,9 @@ class _Attempt:
         return "carried out"
 
     def _carry_out(self, work: UnitOfWork, commands: Sequence[Command]) -> None:
+        """Applies a reply's commands, such as a turn, `hint` or `resign`, to the exercise."""
         exercise, verbs = self._exercise, {each.verb for each in commands}
-        turns = {_read(exercise, each.arguments) for each in commands if each.verb is MOVE}
+        turns = {_read_turn(exercise, each.arguments) for each in commands if each.verb is MOVE}
         agrees = any(verb.has(Trait.AGREES) for verb in verbs)
         if len(turns) > 1:
             raise BadInput(msg("Send one turn at a time."))
@@ -198,6 +214,7 @@ class _Attempt:
 
 
 def _is_for_the_exercise(command: Command) -> bool:
+    """Returns whether a command in a reply applies to the exercise, and not to the account or a game."""
     only_looks_at_a_game = command.game is not None and not command.verb.changes
     return command.verb.has(Trait.AGREES | Trait.REFUSES) or (
         command.verb.is_about_a_game and not only_looks_at_a_game
@@ -209,13 +226,40 @@ def _require_unsolved(exercise: Exercise) -> None:
         raise BadInput(msg("This puzzle is solved already."))
 
 
-def _read(exercise: Exercise, text: str) -> str:
+def _read_turn(exercise: Exercise, text: str) -> str:
+    """Returns the notation of a typed turn. Raises `Refusal` if it is not legal in the exercise."""
     _require_unsolved(exercise)
-    return str(typed_turns.read_turn(store.game_of(exercise), exercise.solver, text))
+    return str(typed_turns.read_turn(_as_game(exercise), exercise.solver, text))
 
 
 def _first_turns(exercise: Exercise, lines: Sequence[str]) -> list[str]:
-    """For a solver who writes a whole solution on one line."""
-    return store.legal_turns(
+    """Returns the legal turns that the lines begin with, for a solver who sends a whole solution at once."""
+    return _legal_turns(
         exercise, [word for line in lines for word in typed_turns.split_number(line)[2].split()[:1]]
     )
+
+
+def _as_game(exercise: Exercise) -> StoredGame:
+    """Returns an unsaved game at an exercise's position, for the code that reads turns in games."""
+    nobody, positions = Player(NO_ACCOUNT, ""), list(exercise.line.positions())
+    return StoredGame(
+        variant=exercise.variant,
+        white=nobody,
+        black=nobody,
+        rated=False,
+        start_fen=exercise.fen,
+        previous_fen=positions[-2].fen() if exercise.turns else None,
+        fen=exercise.position.fen(),
+        status=Status.FINISHED if exercise.is_solved else Status.RUNNING,
+        started_at=UNKNOWN_DATE,
+        updated_at=UNKNOWN_DATE,
+    )
+
+
+def _legal_turns(exercise: Exercise, typed: Iterable[str]) -> list[str]:
+    """Returns the notation of each typed turn that is legal in an exercise, without repeats."""
+    game, turns = _as_game(exercise), []
+    for text in typed:
+        with suppress(Refusal):
+            turns.append(str(typed_turns.read_turn(game, exercise.solver, text)))
+    return list(dict.fromkeys(turns))

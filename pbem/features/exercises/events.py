@@ -1,4 +1,4 @@
-"""Puzzles and lessons in words, for mail and for the site."""
+"""The events of puzzles and lessons, and the sentences that their mail and their pages share."""
 
 import re
 from dataclasses import field
@@ -12,16 +12,18 @@ from pbem.play.report import Diagram, Link, ReadyReply, Report
 
 
 class ExerciseShown(Event):
+    """Shows the solver an exercise's board and task, after the verdict on their last turn if there is one."""
+
     exercise: Exercise
-    answered: Exercise | None = None  # that the verdict is about
+    answered: Exercise | None = None  # the exercise as it stood before the judged turn
     verdict: Verdict | None = None
-    with_rules: bool = False  # a lesson's
+    with_rules: bool = False  # whether to repeat what a lesson teaches
     listed_tiles: list[str] = field(default_factory=list)  # whose legal turns were asked for; "" is all
     choices: list[str] = field(default_factory=list)  # the turns that an unclear answer may mean
 
     @property
     def suggestion(self) -> str | None:
-        """The turn that a yes tries."""
+        """The turn that the solver can try by replying yes, if their answer could mean only one."""
         return self.choices[0] if len(self.choices) == 1 else None
 
     def report(self) -> Report:
@@ -61,6 +63,8 @@ class PuzzlesBeginAgain(Event):
 
 
 class CourseFinished(Event):
+    """Tells a learner that they have solved the last lesson, and what to play next."""
+
     answered: Exercise
     verdict: Verdict
     has_new_game: bool
@@ -117,6 +121,7 @@ def title(exercise: Exercise) -> Message:
 
 
 def task(exercise: Exercise) -> Message:
+    """Returns the sentences that tell the solver their side and what to achieve."""
     side = exercise.solver.label
     if exercise.lesson:
         return sentences(msg("You play {side}.", side=side), exercise.lesson.task)
@@ -131,7 +136,7 @@ def task(exercise: Exercise) -> Message:
 
 
 def hint(exercise: Exercise) -> Message | None:
-    """As much as has been asked for."""
+    """Returns the hint that the solver has reached: a clue, the next turn, the solution, or None."""
     if exercise.hints == NO_HINT or exercise.is_solved:
         return None
     turns = exercise.rest_of_solution
@@ -144,18 +149,21 @@ def hint(exercise: Exercise) -> Message | None:
 
 
 def judgement(answered: Exercise, verdict: Verdict) -> Message:
-    """In a word or two."""
+    """Returns a verdict as a headline, such as "Right!" or "Not quite"."""
     if not verdict.is_right:
         return msg("Not quite")
     return msg("Right!") if answered.lesson or verdict.reply else msg("Solved!")
 
 
 def reasons(answered: Exercise, verdict: Verdict) -> list[Message]:
-    """What the turn does, and what comes of it."""
+    """Returns the paragraphs that explain a verdict: what the turn did, and why it is right or wrong."""
     turn, after = answered.position.step(verdict.turn)
     played = sentences(msg("You played {turn}.", turn=verdict.turn), answered.position.describe(turn))
-    if verdict.is_right and (outcome := after.outcome()):
+    outcome = after.outcome() if verdict.is_right else None
+    if outcome and outcome.winner is answered.solver:
         return [played, msg("You have won: {reason}.", reason=outcome.reason)]
+    if outcome and outcome.winner is None:  # which may be a lesson's task
+        return [played, msg("The game is a draw.")]
     if verdict.is_right and verdict.reply:
         defence = msg("{side} answers {turn}.", side=after.side.label, turn=verdict.reply)
         return [played, sentences(defence, _described(after, verdict.reply))]
@@ -166,8 +174,11 @@ def reasons(answered: Exercise, verdict: Verdict) -> list[Message]:
 
 
 def _objection(answered: Exercise, verdict: Verdict, after: notation.Position) -> Message:
+    """Returns why a legal turn does not solve an exercise."""
     if answered.lesson:
         return sentences(msg("That is legal, but it is not the task."), answered.lesson.miss)
+    if after.outcome():
+        return msg("That is legal, but it ends the game without a win.")
     if answered.turns_left == 1:
         return msg("That is legal, but it does not end the game.")
     if verdict.reply is None:
@@ -185,7 +196,7 @@ def _described(position: notation.Position, turn: str) -> Message:
 
 
 def _where_to_look(exercise: Exercise, turn: str) -> Message:
-    """The first tile that the turn names."""
+    """Returns a clue that points to the first tile in a turn's notation."""
     longest_first = sorted(exercise.position.picture().tiles, key=len, reverse=True)
     tile = re.search("|".join(map(re.escape, longest_first)), turn)
     return msg("Look at {tile}.", tile=tile[0]) if tile else msg("Play {turn}.", turn=turn)
@@ -199,6 +210,7 @@ def _how_to_answer(exercise: Exercise) -> Message:
 
 
 def _other_commands(exercise: Exercise) -> Message:
+    """Returns the small print that lists what a solver can reply instead of a turn."""
     if exercise.lesson and exercise.number < exercise.how_many:
         return msg(
             'You can also reply "hint", "moves" for the legal turns, or "learn {number}" to skip ahead.',

@@ -15,17 +15,20 @@ PUZZLE_FILE = Path(__file__).with_name("puzzles.pgn")
 
 
 class Puzzle(NamedTuple):
+    """A position in which the side to move can force a win, with the solution."""
+
     fen: str
     solution: tuple[str, ...]  # against the best defence, to the end of the game
 
     @property
     def length(self) -> int:
-        """In the winner's turns."""
+        """The number of turns that the winner needs."""
         return (len(self.solution) + 1) // 2
 
 
 @cache
 def puzzles_of(variant: str) -> list[Puzzle]:
+    """Returns the puzzles that come with the server for one game, in the order of their numbers."""
     return [
         Puzzle(record.start.fen(), tuple(map(str, record.turns)))
         for record in notation.read(PUZZLE_FILE)
@@ -40,14 +43,19 @@ NO_HINT, CLUE, NEXT_TURN, WHOLE_SOLUTION = range(4)
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a solver's turn is right, and what the other side plays in reply."""
+
     turn: str
     is_right: bool
-    reply: str | None = None  # in a puzzle: the defence, which after a wrong turn holds
+    reply: str | None = None  # in a puzzle: the best defence, which refutes a wrong turn
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """It holds all of its puzzle, so that a mail can still be answered after the collection has changed."""
+    """A puzzle or a lesson, with how far its solver has got.
+
+    It holds the whole puzzle, so that a mail can still be answered after the collection has changed.
+    """
 
     variant: str
     number: int  # among the game's puzzles, or its lessons, from 1
@@ -72,15 +80,17 @@ class Exercise:
 
     @property
     def lesson(self) -> Lesson | None:
+        """The lesson that this is, or None for a puzzle."""
         return next((each for each in COURSES[self.variant].lessons if each.name == self.lesson_name), None)
 
     @property
     def how_many(self) -> int:
-        """Of its kind, in its game."""
+        """The number of lessons that its game has, if this is a lesson, or else of puzzles."""
         return len(COURSES[self.variant].lessons if self.lesson else puzzles_of(self.variant))
 
     @cached_property
     def line(self) -> notation.Line:
+        """The turns played so far, from the starting position."""
         line = notation.Line(notation.position(self.variant, self.fen))
         for turn in self.turns:
             line.play(turn)
@@ -92,6 +102,7 @@ class Exercise:
 
     @property
     def last(self) -> Turn | None:
+        """The last turn played, or None at the start."""
         return self.line.turns[-1] if self.turns else None
 
     @property
@@ -100,7 +111,7 @@ class Exercise:
 
     @property
     def turns_left(self) -> int:
-        """The solver's."""
+        """The number of turns that the solver has left in which to win."""
         return (len(self.solution) - len(self.turns) + 1) // 2
 
     @property
@@ -109,6 +120,7 @@ class Exercise:
 
     @property
     def rest_of_solution(self) -> tuple[str, ...]:
+        """Both sides' turns from here to the win. They are proved anew if the solver went another way."""
         if self._follows_solution:
             return self.solution[len(self.turns) :]
         return tuple(map(str, Prover(self.variant, _WORK).line(self.position, self.turns_left)))
@@ -122,16 +134,20 @@ class Exercise:
         return self.solution[: len(self.turns)] == self.turns
 
     def with_a_hint(self) -> Self:
+        """Returns the exercise with one more hint given, if any is left."""
         return replace(self, hints=self.hints + self.has_more_hints)
 
     def after(self, verdict: Verdict) -> Self:
-        """A wrong turn leaves it as it was."""
+        """Returns the exercise after a right turn and the defence to it, or unchanged after a wrong one."""
         if not verdict.is_right:
             return self
         return replace(self, turns=(*self.turns, *filter(None, (verdict.turn, verdict.reply))), hints=NO_HINT)
 
     def judge(self, turn: Turn) -> Verdict:
-        """Of a legal turn. For a puzzle this may take a proof, so it must not run in a write transaction."""
+        """Returns the verdict on a legal turn.
+
+        A puzzle may need a proof, which is slow, so this must not run in a write transaction.
+        """
         text = str(turn)
         if self.lesson:
             return Verdict(text, self.lesson.goal(self.position.play(turn)))
@@ -143,6 +159,7 @@ class Exercise:
 
 @lru_cache(maxsize=256)  # the site judges a line again for each tap
 def _proved(position: Position, turn: Turn, turns_left: int) -> Verdict:
+    """Returns the verdict on a turn by proving whether it forces a win within `turns_left` turns."""
     after, prover = position.play(turn), Prover(position.variant, _WORK)
     if after.outcome() or turns_left == 1:
         return Verdict(str(turn), position.wins_with(turn))

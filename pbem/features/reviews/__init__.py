@@ -3,7 +3,7 @@
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import opinions
-from pbem.features.reviews import cli, job, store
+from pbem.features.reviews import actions, cli, store
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
 from pbem.play.games.games import Status
@@ -15,12 +15,13 @@ REVIEW = Verb(
     msg("Shows the turning points of a finished game, with better turns."),
     Needs.GAME,
     Risk.NONE,
-    lambda work, command: job.request_review(work, opinions.game_meant(work, command)),
+    lambda work, command: actions.request_review(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
 )
 
 
 def _button_to_review(notice: Notice) -> Report | None:
+    """Returns a button to the review, to be added to a mail that shows a finished game."""
     game = notice.view and notice.view.game
     if game and game.status is Status.FINISHED and game.ply:
         return Report([], button=Link(msg("See where the game turned"), f"/games/{game.id}#review"))
@@ -33,5 +34,5 @@ FEATURE = Feature(
     verbs=[REVIEW],
     addition=_button_to_review,
     commands={"": [cli.review]},
-    loops=job.loops,
+    loops=actions.loops,
 )

@@ -1,15 +1,14 @@
-"""`pbem review`."""
+"""`pbem review`, which marks the mistakes in files of records."""
 
 import sys
 
 import click
 
-from notation import Record
 from notation.engine.review import review as review_game
 from pbem.cli import streams
 from pbem.cli.records import files_argument
 from pbem.cli.streams import Inputs
-from pbem.features.bot.judging import may_be_judged, progress_through
+from pbem.features.bot.cli import may_be_judged, progress_through
 from pbem.features.reviews.events import annotate
 
 
@@ -30,14 +29,9 @@ def review(files: tuple[str, ...]) -> None:
     inputs = Inputs()
     with streams.output() as stream:
         for record in inputs.records(files, shows_progress=False):
-            _annotate(record)
+            if may_be_judged(record):
+                with progress_through(record) as advance:
+                    annotate(record, review_game(record, advance))
             stream.write(str(record).encode())
             stream.flush()
     sys.exit(inputs.status)
-
-
-def _annotate(record: Record) -> None:
-
-    if may_be_judged(record):
-        with progress_through(record) as advance:
-            annotate(record, review_game(record, advance))

@@ -1,4 +1,4 @@
-"""Reviews in words. What is proved is stated, and the rest is called the computer's opinion."""
+"""Puts reviews into words. What is proved is stated, and the rest is called the computer's opinion."""
 
 import notation
 from notation import Line, Position, Side
@@ -9,6 +9,8 @@ from pbem.play.report import Diagram, Link, Report
 
 
 class TurningPoints(Event):
+    """Brings a reader a game's review, with a diagram for each of the mistakes that mattered most."""
+
     number: int
     variant: str
     viewer: Side
@@ -66,7 +68,7 @@ GLYPHS = {Grade.INACCURACY: "?!", Grade.MISTAKE: "?", Grade.BLUNDER: "??"}
 
 
 def annotate(game: Line, review: Review) -> None:
-    """Add each mark's glyph, comment and better line, beside any notes that a turn has. None comes twice."""
+    """Adds a review's glyphs, comments and better lines to a game's notes, unless they are there already."""
     for mark in review.marks:
         better = Line(notation.position(game.start.variant, mark.fen), game.depth + 1)
         for turn in mark.better:
@@ -81,12 +83,12 @@ def annotate(game: Line, review: Review) -> None:
 
 
 def numbered(position: Position, turn: str) -> str:
-    """As in a record: `12. Ud1-d3`, or for Black `12... Ud7-d5`."""
+    """Returns a turn with its move number, as in a record: `12. Ud1-d3`, or for Black `12... Ud7-d5`."""
     return f"{position.move_number}{'...' if position.side else '.'} {turn}"
 
 
 def verdict(mark: Mark) -> Message:
-    """What is wrong with a marked turn."""
+    """Returns the sentences that say what is wrong with a marked turn, and what was better."""
     side, better = mark.side, mark.better[0]
     allowed = _allowed(mark.allowed, side.other, mark.reply) if mark.allowed else None
     if mark.missed:
@@ -102,6 +104,7 @@ def verdict(mark: Mark) -> Message:
 
 
 def _missed(turns: int, side: Side, turn: str) -> Message:
+    """Returns a sentence that says a side could have forced a win in so many turns."""
     if turns == 1:
         return msg("{side} could have won in one with {turn}.", side=side.label, turn=turn)
     if turns == 2:
@@ -112,6 +115,7 @@ def _missed(turns: int, side: Side, turn: str) -> Message:
 
 
 def _allowed(turns: int, side: Side, turn: str) -> Message:
+    """Returns a sentence that says the turn played lets a side force a win in so many turns."""
     if turns == 1:
         return msg("This lets {side} win in one with {turn}.", side=side.label, turn=turn)
     if turns == 2:
@@ -132,7 +136,7 @@ def _opinion(grade: Grade, better: str) -> Message:
 
 
 def _turning_point(event: TurningPoints, mark: Mark) -> Diagram:
-    """The board before the turn, where both it and the better one can be followed."""
+    """Returns a diagram of the board before a marked turn, with notes on it and on the better turn."""
     position = notation.position(event.variant, mark.fen)
     played, better = position.parse(mark.turn), position.parse(mark.better[0])
     caption = msg(

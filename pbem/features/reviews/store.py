@@ -1,7 +1,5 @@
 """Stores reviews, and says which games can have one."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from notation.engine.review import Review
@@ -9,7 +7,8 @@ from notation.registry import STRATEGIES
 from pbem.db import Connection
 from pbem.db.columns import metadata, required
 from pbem.db.dialects import Upsert
-from pbem.features.bot.opinions import NoOpinionWhileRunning, is_between_people
+from pbem.features.bot.events import NoOpinionWhileRunning
+from pbem.features.bot.opinions import is_between_people
 from pbem.features.reviews.events import NothingToReview
 from pbem.play import jobs
 from pbem.play.actions.signals import GameChanged
@@ -24,24 +23,27 @@ REVIEWS = sa.Table(
     required("review", sa.JSON),
 )
 
-
 JOB = "review"
 _OF_GAME = sa.select(REVIEWS.c.review).where(REVIEWS.c.game_id == sa.bindparam("game"))
 _DROP = REVIEWS.delete().where(REVIEWS.c.game_id == sa.bindparam("game"))
 _PUT = Upsert(REVIEWS, sets=["review"])
 
 
-def get(db: sa.Connection, game: StoredGame) -> dict[str, Any] | None:
-    found: dict[str, Any] | None = db.scalar(_OF_GAME, {"game": game.id})
-    return found
+def stored(db: Connection, game: StoredGame) -> Review | None:
+    """Returns a game's review, or None if none has been stored. An imported game never has one."""
+    found = db.scalar(_OF_GAME, {"game": game.id}) if is_reviewable(game) and not game.is_imported else None
+    return Review.from_dict(found) if found else None
 
 
-def put(db: sa.Connection, game: StoredGame, review: dict[str, Any]) -> None:
-    _PUT.run(db, {"game_id": game.id, "review": review})
+def put(db: Connection, game: StoredGame, review: Review) -> None:
+    _PUT.run(db, {"game_id": game.id, "review": review.to_dict()})
 
 
-def newest_without(db: sa.Connection, before: int | None) -> int | None:
-    """The last game below a number that was finished here, and has neither a review nor a job for one."""
+def newest_unreviewed(db: Connection, before: int | None) -> int | None:
+    """Returns the number of the newest game that finished here and has no review, nor a job for one.
+
+    With `before`, only lower numbers count.
+    """
     query = sa.select(GAMES.c.id).where(
         GAMES.c.status == Status.FINISHED,
         GAMES.c.white_id.is_not(None),
@@ -65,15 +67,8 @@ def require_reviewable(game: StoredGame) -> None:
         raise NothingToReview(game.id)
 
 
-def stored(db: Connection, game: StoredGame) -> Review | None:
-    found = get(db, game) if is_reviewable(game) and not game.is_imported else None
-    return Review.from_dict(found) if found else None
-
-
 def game_changed(work: UnitOfWork, change: GameChanged) -> None:
-    """Drops the review of a game that has a new result or goes on, and schedules a new one if it can have
-    one.
-    """
+    """Deletes the review of a game whose result has changed, and schedules a new one if it can have one."""
     if change.has_new_result:
         game = change.locked.game
         work.db.execute(_DROP, {"game": game.id})

@@ -138,6 +138,7 @@ def climb(work: UnitOfWork, number: int, wanted: str | None = None) -> None:
 
 
 def show_standings(work: UnitOfWork, number: int) -> None:
+    """Answers with a tournament's standings."""
     roster = Roster(work.db, number)
     _answer(work, StandingsShown(roster.tournament, roster.standings()))
 
@@ -371,12 +372,13 @@ def forbid_undo(work: UnitOfWork, asked: UndoAsked) -> None:
 
 
 def _lock(work: UnitOfWork, number: int) -> LockedTournament:
-    """Lets the games in hand settle, and then locks and loads a tournament."""
+    """Locks and loads a tournament, once the games that this transaction has locked have settled."""
     work.settle()
     return LockedTournament(work.db, number, work.now)
 
 
 def _save_and_advance(work: UnitOfWork, locked: LockedTournament) -> None:
+    """Saves a tournament, and then does what has become due in it, such as starting games."""
     locked.save()
     progress.attend(work, locked.tournament.id)
 
@@ -395,7 +397,7 @@ def _answer(work: UnitOfWork, event: TournamentEvent) -> None:
 def _as_seen(work: UnitOfWork, tournament: Tournament) -> Tournament:
     """Returns a tournament with its name blanked if the requester has no account.
 
-    The name is anyone's text, so it is never sent to a stranger.
+    The name is anyone's text, so it is never sent to an address that has no account.
     """
     return tournament if work.known_player or _is_operator(work) else replace(tournament, name="")
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import click
 
+from pbem.cli.moderation import NUMBER, number_argument, result_argument
 from pbem.cli.opening import working
 from pbem.features.tournaments import actions, descriptions, store
 from pbem.features.tournaments.syntax import read_invited, read_plan, read_words
@@ -12,14 +13,10 @@ from pbem.play.accounts import accounts
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.queues.keys import masked
 
-_NUMBER = click.IntRange(1, 2**31 - 1)
-_number_argument = click.argument("number", type=_NUMBER)
-
 
 @contextmanager
 def _answering() -> Iterator[UnitOfWork]:
     """Opens a unit of work, and afterwards prints what an organiser would have been told by mail."""
-
     with working() as work:
         yield work
     for report in (event.report() for event in work.answer.notice.events):
@@ -54,7 +51,6 @@ def new(words: tuple[str, ...]) -> None:
       ends DATE    its last day, as 2030-06-30 (a year from its start)
       unrated, clock 7d+2d/14d, clock none, soft, size N    as in a challenge
     """
-
     with working() as work:
         made = actions.make(work, read_plan(" ".join(words)))
     click.echo(f'Tournament {made.id} is open: {made.name}. Players enter by sending "join {made.id}".')
@@ -62,8 +58,7 @@ def new(words: tuple[str, ...]) -> None:
 
 @tournament.command("list")
 def list_() -> None:
-    """List those that are open or running."""
-
+    """List the tournaments that are open or running."""
     with working() as work:
         found = store.with_status(work.db, store.UNDER_WAY)
     for each, count in reversed(found):
@@ -74,30 +69,30 @@ def list_() -> None:
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def standings(number: int) -> None:
-    """Print the table."""
-
+    """Print a tournament's standings."""
     with _answering() as work:
         actions.show_standings(work, number)
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who", nargs=-1, required=True)
 def invite(number: int, who: tuple[str, ...]) -> None:
-    """Invite players or addresses, as many as you like."""
-
+    """Invite any number of players or addresses to a tournament."""
     with _answering() as work:
         actions.invite(work, number, read_invited(",".join(who)))
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who", nargs=-1, required=True)
 def join(number: int, who: tuple[str, ...]) -> None:
-    """Enter players who have an account. Each is told."""
+    """Enter players in a tournament. Each is told.
 
+    They must have accounts.
+    """
     with working() as work:
         found = [accounts.find(work.db, each) for each in who]
         for player in found:
@@ -106,51 +101,46 @@ def join(number: int, who: tuple[str, ...]) -> None:
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who")
 def leave(number: int, who: str) -> None:
     """Withdraw a player, who loses their remaining games."""
-
     with working() as work:
         actions.leave(work, number, player := accounts.find(work.db, who))
     click.echo(f"Withdrawn: {player.name}.")
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def start(number: int) -> None:
-    """Start it with those who have joined."""
-
+    """Start a tournament with those who have joined."""
     with working() as work:
         actions.start(work, number)
     click.echo(f"Tournament {number} has started.")
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def cancel(number: int) -> None:
-    """Call it off, with its running games."""
-
+    """Cancel a tournament and its running games."""
     with _answering() as work:
         actions.cancel(work, number)
 
 
 @tournament.command(context_settings={"ignore_unknown_options": True})
-@_number_argument
+@number_argument
 @click.argument("text", nargs=-1, required=True)
 def say(number: int, text: tuple[str, ...]) -> None:
-    """Write to its players."""
-
+    """Write to a tournament's players."""
     with _answering() as work:
         actions.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
 
 
 @tournament.command()
-@_number_argument
-@click.argument("game", type=_NUMBER)
-@click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
+@number_argument
+@click.argument("game", type=NUMBER)
+@result_argument
 def score(number: int, game: int, result: str) -> None:
-    """Decide one of its games, or correct its result."""
-
+    """Decide a tournament's game, or correct its result."""
     with _answering() as work:
         actions.score(work, number, game, result)

@@ -26,15 +26,6 @@ from pbem.play.topics import Topic
 
 _LONGEST_SHOWN = 44  # of what was said
 
-LIST = Verb(
-    "tournaments",
-    msg("Lists the tournaments that are open or running."),
-    Needs.NOTHING,
-    Risk.NONE,
-    simply(actions.list_under_way),
-    traits=Trait.LABEL,
-)
-
 
 class Replies(TopicHandler):
     """Interprets replies to a tournament's mail: an answer to its invitation, or thanks for its news."""
@@ -98,6 +89,8 @@ def _under_way(among: Iterable[Tournament]) -> list[int]:
 
 
 def _join(work: UnitOfWork, given: int | None) -> str:
+    """Enters the writer in the tournament that they mean, and returns the command to echo."""
+
     def fitting() -> set[int]:
         entered = {each.id for each in _entered(work)}
         public = {each.tournament.id for each in store.joinable(work.db)}
@@ -110,6 +103,7 @@ def _join(work: UnitOfWork, given: int | None) -> str:
 
 
 def _leave(work: UnitOfWork, given: int | None) -> str:
+    """Withdraws the writer from the tournament that they mean, and returns the command to echo."""
     if given is None and work.game and not work.game.topic:  # they may mean to leave that game
         raise WhichTournament("leave", sorted(_under_way(_entered(work))))
     number = _meant(work, "leave", given, lambda: _under_way(_entered(work)))
@@ -146,7 +140,7 @@ def _decline(work: UnitOfWork, _: Command) -> str:
 
 
 def _organise(work: UnitOfWork, command: Command) -> str:
-    """Carries out a `tournament` command, and returns it as the answer should repeat it."""
+    """Carries out a `tournament` command, and returns it as the answer should echo it."""
     order: Order = command.value
     # The confirmation may go to a stranger, to whom no text is echoed.
     is_proven = work.requester is not None and work.requester.has_key
@@ -175,13 +169,13 @@ def _organise(work: UnitOfWork, command: Command) -> str:
 
 
 def _invitations(db: Connection, player: Player | None, address: str) -> list[int]:
-    """Returns the tournaments to which an address is invited, and which its player has not entered."""
+    """Returns the numbers of the tournaments that an address is invited to and has not joined."""
     entered = {each.id for each in store.entered_by(db, player)} if player else set()
     return [number for number in store.inviting(db, address) if number not in entered]
 
 
 def _acknowledge(work: UnitOfWork) -> str | None:
-    """Answers an "OK" or a "thanks" to a tournament's news, which is no fault."""
+    """Answers an "OK" or a "thanks" to a tournament's news. Returns the outcome, or None if it does not."""
     if work.known_player is None or not work.scope.is_only_a_topic:
         return None
     thanks = msg(
@@ -194,6 +188,14 @@ def _acknowledge(work: UnitOfWork) -> str | None:
     return "no command"
 
 
+LIST = Verb(
+    "tournaments",
+    msg("Lists the tournaments that are open or running."),
+    Needs.NOTHING,
+    Risk.NONE,
+    simply(actions.list_under_way),
+    traits=Trait.LABEL,
+)
 JOIN = Verb(
     "join",
     msg("Enters you in a tournament."),

@@ -54,7 +54,7 @@ class Forfeit(StrEnum):
 
 @dataclass(frozen=True)
 class Entrant:
-    """One player's entry in a tournament. Someone who leaves a ladder and comes back has two.
+    """One player's entry in a tournament, from joining to leaving. Someone who rejoins a ladder has two.
 
     A tournament numbers each joining, leaving and result as a step, which gives the order of its history.
     """
@@ -251,7 +251,7 @@ def rungs(db: sa.Connection, tournament_id: int) -> list[Rung]:
 
 
 def challenges(db: sa.Connection, tournament_id: int, most: int, *, are_running: bool) -> list[Challenge]:
-    """Returns a ladder's newest running games, or else the games that ended last."""
+    """Returns up to `most` of a ladder's games: the newest running ones, or those that ended last."""
     rows = db.execute(_RUNNING if are_running else _ENDED, {"tournament": tournament_id, "most": most})
     return list(map(Challenge._make, rows.all()))
 

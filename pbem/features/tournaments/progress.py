@@ -33,7 +33,7 @@ _LONGEST_OPEN = timedelta(days=DEFAULT_DAYS)
 
 
 def attend(work: UnitOfWork, number: int) -> None:
-    """Does what is due in a tournament now, after any games in hand have settled."""
+    """Runs `advance` on a tournament, once the games that this transaction has locked have settled."""
     work.defer(advance, number)
     work.settle()
 

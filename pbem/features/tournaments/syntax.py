@@ -123,7 +123,10 @@ def read_climb(text: str) -> Numbered | None:
 
 
 def gather(lines: Iterator[str], verbs: Container[str]) -> tuple[str, int] | None:
-    """Joins the wrapped lines of a `tournament` command. Returns None for a sentence that starts that way."""
+    """Joins the wrapped lines of a `tournament` command. Returns its arguments and how many lines it took.
+
+    Returns None for a sentence that only starts with that word.
+    """
     first, *below = lines
     taken = [first.strip(_MARKS + " ") if first[0] in _MARKS else first]
     action = "".join(fold(taken[0]).lower().split()[1:2])

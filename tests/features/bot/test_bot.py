@@ -1,6 +1,6 @@
 """Games against the bot."""
 
-from pbem.features.bot import player
+from pbem.features.bot import actions as bot_actions
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, reply, write
 from tests.support.setup import SETUP
@@ -28,7 +28,7 @@ def test_mail_is_handled_while_the_bot_thinks_and_can_make_its_thought_moot(club
         assert "bot let Ada take back C@e3." in club.reply(mail, "undo")[0].text
         return problem.run()
 
-    assert player.runner(club.database, SETUP, club.clock, think=think).run_next()
+    assert bot_actions.runner(club.database, SETUP, club.clock, think=think).run_next()
     assert (club.turns(), club.run()) == ([], [])
 
 
@@ -36,7 +36,7 @@ def test_the_bot_declines_a_draw_and_meets_conditional_lines(club):
     (mail,) = club.command(ADA, "challenge bot evoq white")
     (mail,) = club.reply(mail, "C@e3\ndraw\nif C@e7 then Ud1-d3")
     assert "declines the draw" in mail.text
-    assert player.runner(club.database, SETUP, club.clock, think=lambda _: "C@e7").run_next()
+    assert bot_actions.runner(club.database, SETUP, club.clock, think=lambda _: "C@e7").run_next()
     assert (kinds(club.run()), len(club.turns())) == (["receipt"], 3)
     assert bots_answer(club).kind == "turn"
 

@@ -22,13 +22,13 @@ CONTACT, POSTMASTER = "ada@example.com", "postmaster@example.org"
 @pytest.fixture
 def club(new_club):
     club = new_club(PBEM_CONTACT=CONTACT, PBEM_NAME='Ō, "Club"')
-    club.watchman = club_alarms.Watchman(club.database, CONTACT, club.clock)
+    club.monitor = club_alarms.Monitor(club.database, CONTACT, club.clock)
     return club
 
 
 def alarms(club, **duration):
     club.wait(**duration)
-    club.watchman.check()
+    club.monitor.check()
     return [mail.message["Subject"].partition("] ")[2] for mail in club.run() if mail.headers["X-Loop"]]
 
 
@@ -111,7 +111,7 @@ def test_each_set_aside_mail_is_told_of_once_and_at_most_daily(club, monkeypatch
     assert (alarms(club, hours=23), alarms(club, hours=1)) == ([], ["Mail is set aside"])
     assert "in-1, in-2" in club.sent[-1].text
     club.pbem("mail", "drop", "in-2")
-    club.watchman = club_alarms.Watchman(club.database, CONTACT, club.clock)
+    club.monitor = club_alarms.Monitor(club.database, CONTACT, club.clock)
     assert alarms(club, days=9) == []
 
 
@@ -140,7 +140,7 @@ def test_each_outage_is_told_of_once_and_a_restart_is_none(club, part, cause):
     show_life()
     assert alarms(club) == []
     club.wait(days=2)
-    club.watchman = club_alarms.Watchman(club.database, CONTACT, club.clock)
+    club.monitor = club_alarms.Monitor(club.database, CONTACT, club.clock)
     assert alarms(club, seconds=5) == []
 
 

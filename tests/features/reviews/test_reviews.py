@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 import notation
 from notation.engine.review import Review
 from notation.engine.tasks import ReviewTask
-from pbem.features.bot import player
+from pbem.features.bot import actions as bot_actions
 from pbem.features.bot.thinking import Thinker
 from pbem.features.exercises import solving
-from pbem.features.reviews import job
-from pbem.features.reviews.job import Reviewer
+from pbem.features.reviews import actions
+from pbem.features.reviews.actions import Reviewer
 from pbem.play.jobs import JOBS, JobError
 from tests.support.browsing import follow, links, text_of
 from tests.support.chromium import PHONE, assert_fits_and_passes_axe
@@ -157,16 +157,16 @@ def test_the_subprocess_has_a_lower_priority_than_the_bot_and_gives_the_same_rev
         priorities.append(os.getpriority(which, pid))
 
     monkeypatch.setattr(os, "setpriority", lower)
-    assert (job.thinker(600).think(game), priorities) == (think(game), [min(19, os.nice(0) + 15)])
+    assert (actions.thinker(600).think(game), priorities) == (think(game), [min(19, os.nice(0) + 15)])
 
 
 def test_a_subprocess_that_fails_or_hangs_says_so_and_one_that_is_stopped_does_not():
     game = ReviewTask("evoq", notation.position("evoq").fen(), ("nonsense",))
     with pytest.raises(JobError, match="status 1"):
-        job.thinker(600).think(game)
+        actions.thinker(600).think(game)
     with pytest.raises(JobError, match="more than 0 seconds"):
-        job.thinker(0).think(game)
-    process = job.thinker(600)
+        actions.thinker(0).think(game)
+    process = actions.thinker(600)
     process.stop()
     with pytest.raises(SystemExit):
         process.think(game)
@@ -267,7 +267,7 @@ def test_a_hint_against_the_bot_is_thought_of_in_a_job_and_plays_nothing(club):
     (mail,) = club.command(ADA, "challenge bot evoq white level 1")
     assert club.reply(mail, "hint") == []
     asked = []
-    assert player.runner(
+    assert bot_actions.runner(
         club.database, SETUP, club.clock, think=lambda each: asked.append(each) or "C@e3"
     ).run_next()
     (hint,) = club.run()
@@ -292,7 +292,7 @@ def test_a_hint_for_a_position_that_has_passed_is_not_sent(club):
         assert (receipt.kind, "It is the bot's turn" in receipt.text) == ("receipt", True)
         return problem.run()
 
-    assert player.runner(club.database, SETUP, club.clock, think=think_too_long).run_next()
+    assert bot_actions.runner(club.database, SETUP, club.clock, think=think_too_long).run_next()
     assert (club.run(), club.turns()) == ([], ["C@e3"])
 
 

@@ -1,17 +1,18 @@
-"""Asking for a review, and the job that makes one. The job thinks outside any transaction."""
+"""Answers requests for reviews, and makes reviews as jobs, outside any transaction."""
 
 import logging
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
+from functools import partial
 
 from notation import Side
 from notation.engine.review import Review
 from notation.engine.tasks import ReviewTask
 from pbem.cli.loop import Loop
 from pbem.clock import Clock
-from pbem.db import Connection, Database
+from pbem.db import Database
 from pbem.features.bot import opinions
-from pbem.features.bot.opinions import PositionInPlay
+from pbem.features.bot.events import PositionInPlay
 from pbem.features.bot.thinking import Thinker
 from pbem.features.reviews import store
 from pbem.features.reviews.events import ImportIsNotReviewed, ReviewComing, TurningPoints
@@ -32,6 +33,8 @@ log = logging.getLogger(__name__)
 
 
 class Reviewer:
+    """Runs the jobs that review finished games. When it is idle, it reviews older games that have none."""
+
     def __init__(self, database: Database, clock: Clock, think: Callable[[ReviewTask], Review]) -> None:
         self._database, self._clock, self._think = database, clock, think
         self._jobs = JobRunner(database, clock, {store.JOB: self._review})
@@ -39,15 +42,18 @@ class Reviewer:
         self._has_caught_up = False
 
     def run_next(self) -> bool:
-        """False if there is nothing to do."""
+        """Reviews one game, or queues an older one. Returns False if there was nothing to do."""
         return self._jobs.run_next() or self._queue_older_game()
 
     def _queue_older_game(self) -> bool:
-        """One that ended before there were reviews. They come one by one, so that new games go first."""
+        """Schedules the review of one finished game that has none, and returns whether there was any.
+
+        They are queued one at a time, so that games that have just ended go first.
+        """
         if self._has_caught_up:
             return False
         with self._database.peek() as db:
-            number = store.newest_without(db, self._oldest_queued)
+            number = store.newest_unreviewed(db, self._oldest_queued)
         if number is not None:
             with self._database.write() as db:
                 jobs.schedule(db, store.JOB, number, self._clock())
@@ -55,6 +61,7 @@ class Reviewer:
         return number is not None
 
     def _review(self, number: int) -> None:
+        """Makes and stores a game's review, and mails it to those who asked for it."""
         try:
             with self._database.read() as db:
                 game = games.get(db, number)
@@ -72,13 +79,13 @@ class Reviewer:
             present = games.get(db, number, lock=True)
             # Otherwise it was reopened or corrected meanwhile, and has a new job if it needs one.
             if present and present.revision == game.revision:
-                store.put(db, present, made.to_dict())
-                send_review(db, present, made, self._clock())
+                store.put(db, present, made)
+                opinions.answer_requests(db, present, self._clock(), partial(_turning_points, present, made))
                 log.info("Game %d was reviewed", number)
 
 
 def request_review(work: UnitOfWork, number: int) -> None:
-    """Of anyone's game. If it is not ready, the answer says so, and it follows."""
+    """Answers with the review of anyone's finished game. If it is not ready, it is mailed when it is."""
     work.settle()
     game = work.lock(number).game
     store.require_reviewable(game)
@@ -96,27 +103,17 @@ def request_review(work: UnitOfWork, number: int) -> None:
         jobs.schedule(work.db, store.JOB, number, game.updated_at)  # so it keeps its place in the queue
 
 
-def send_review(db: Connection, game: StoredGame, made: Review, now: datetime) -> None:
-    """To those who wait for it. The game must be locked."""
-    opinions.answer_requests(db, game, now, lambda side: _turning_points(game, made, side))
-
-
 def _turning_points(game: StoredGame, made: Review, reader: Side | None) -> TurningPoints:
     return TurningPoints(game.id, game.variant, reader or Side.WHITE, made.turning_points())
 
 
 def thinker(most_seconds: float) -> Thinker:
-    """Returns what runs a review in a subprocess."""
+    """Returns a `Thinker` that runs reviews at a low priority, and gives each so many seconds."""
     return Thinker("review", _NICENESS, most_seconds)
 
 
 def loops(database: Database, settings: Settings, clock: Clock) -> list[Loop]:
+    """Returns the thread that runs the review jobs."""
     process = thinker(_HANGS_AFTER_SECONDS)
-    return [
-        Loop(
-            "reviewer",
-            Reviewer(database, clock, process.think).run_next,
-            _POLL_SECONDS,
-            interrupt=process.stop,
-        )
-    ]
+    reviewer = Reviewer(database, clock, process.think)
+    return [Loop("reviewer", reviewer.run_next, _POLL_SECONDS, interrupt=process.stop)]

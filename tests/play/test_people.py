@@ -6,7 +6,7 @@ import pytest
 
 import notation
 from pbem.db import columns
-from pbem.play.games.ratings import RATINGS
+from pbem.play.games.ratings import RATINGS, rebuild
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 
@@ -176,7 +176,7 @@ def test_ratings_change_with_the_result_and_can_be_rebuilt(club):
     assert [row[4] for row in counted] == [2, 2]
     with club.database.write() as db:
         db.execute(RATINGS.update().values(mu=0))
-        assert ratings.rebuild(db) == 2
+        assert rebuild(db) == 2
     assert (ratings(club), club.rows("rating_changes")) == (counted, history)
     club.start()
     assert club.game(3).white_rating == history[0].after > 1421

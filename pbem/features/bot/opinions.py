@@ -87,7 +87,7 @@ def require_no_position_in_play(db: Connection, game: StoredGame, positions: Ite
     fens = (position.fen() for position in positions)
     for other in filter(is_between_people, running_at(db, game.variant, fens)):
         shares_a_player = any(game.player(side) in (other.white, other.black) for side in Side)
-        # Games meet by chance in their first turns, and those of strangers may meet later too.
+        # Games meet by chance in their first turns, and those of other players may meet later too.
         by_chance = 0 if is_set_up and shares_a_player else _COMMON_OPENING_PLIES
         if (is_set_up or shares_a_player) and other.ply > by_chance:
             raise PositionInPlay(other.id)

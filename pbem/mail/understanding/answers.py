@@ -65,7 +65,11 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
         # Said twice, as in "Yes, it is me who wrote", it outweighs a few words that are not known.
         unknown = {word for each in own for word in each.words if word.is_unknown}
         used |= unknown if count_words(unknown) <= _FEW_UNKNOWN_WORDS else set()
-    if situation.asked is Asked.REQUEST and is_yes and any(_strangers(each, situation) for each in own):
+    if (
+        situation.asked is Asked.REQUEST
+        and is_yes
+        and any(_unexplained_words(each, situation) for each in own)
+    ):
         return None
     loose = [
         word for each in sentences for word in each.words if word not in used and not word.has(*FRIENDLY)
@@ -94,12 +98,12 @@ def is_loose_yes(findings: Sequence[Finding]) -> bool:
     return not any("literal" in word.values(Role.YES) for word in findings[0].words)
 
 
-def _strangers(sentence: Sentence, situation: Situation) -> list[Word]:
+def _unexplained_words(sentence: Sentence, situation: Situation) -> list[Word]:
     """The people and games that a yes names, and that the request did not: "Yes, to Cy"."""
     asked = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
     known = {*re.findall(r"[^\W_]+", f"{asked} {situation.author.lower()}"), *asked.split()}
     has_a_game = not known.isdisjoint(notation.GAMES)
-    words, strangers = sentence.words, []
+    words, unexplained = sentence.words, []
     for at, word in enumerate(words):
         is_someone = word.has(Role.ADDRESS, Role.BOT) or (word.is_unknown and word.typed.istitle())
         is_an_object = any_has(words[max(at - 1, 0) : at], Role.PREPOSITION, Role.CHALLENGE) or any_has(
@@ -107,8 +111,8 @@ def _strangers(sentence: Sentence, situation: Situation) -> list[Word]:
         )
         name = BOT_NAME if word.has(Role.BOT) else word.text
         if name not in known and ((is_someone and is_an_object) or (has_a_game and word.has(Role.GAME))):
-            strangers.append(word)
-    return strangers
+            unexplained.append(word)
+    return unexplained
 
 
 def _is_beyond_irony(

@@ -136,7 +136,7 @@ def _starts_a_signature(sentence: Sentence, is_below_a_gap: bool) -> bool:
 
 def _is_prose(sentence: Sentence) -> bool:
     """Whether a line below a sign-off may say something, unlike `Help Desk` or `Flat B2, London`."""
-    strangers = [word for word in sentence.words if word.is_unknown or word.has(Role.NAME, Role.ADDRESS)]
+    unknown = [word for word in sentence.words if word.is_unknown or word.has(Role.NAME, Role.ADDRESS)]
     is_titled = not any(
         word.typed.islower() and len(word.typed) > 3 for word in sentence.words if word.roles or word.term
     )
@@ -144,7 +144,7 @@ def _is_prose(sentence: Sentence) -> bool:
         is_titled = False
     if _speaks_of_the_mail(sentence):
         return True
-    if strangers and is_titled and any(not word.typed.islower() for word in strangers):
+    if unknown and is_titled and any(not word.typed.islower() for word in unknown):
         return False
     telling = (
         *SECOND_THOUGHTS,
@@ -155,7 +155,7 @@ def _is_prose(sentence: Sentence) -> bool:
         Role.AWAY,
         Role.PAUSE,
     )
-    has_only_known_words = not strangers and not sentence.has(Role.NUMBER)
+    has_only_known_words = not unknown and not sentence.has(Role.NUMBER)
     return bool(sentence.named) or sentence.has(*telling) or has_only_known_words
 
 

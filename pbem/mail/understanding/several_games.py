@@ -12,7 +12,7 @@ from notation.typed import fold
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import RESIGN
 from pbem.mail.parse.phrases import GAME_NUMBER
-from pbem.mail.understanding.letter import read_letter
+from pbem.mail.understanding.document import read_document
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
@@ -112,7 +112,7 @@ def _is_empty(meaning: Meaning) -> bool:
 def _corrects(lines: Sequence[str], situation: Situation) -> bool:
     """Then it may be about another game's line: "Game 3, I meant"."""
     with suppress(Refusal):
-        said = read_letter(lines, "", situation).said
+        said = read_document(lines, "", situation).said
         return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
     return True
 

@@ -39,7 +39,7 @@ class Part:
         return [each for each in self.mentions if each.kind is Kind.TILE]
 
     @property
-    def strangers(self) -> int:
+    def unknown_count(self) -> int:
         return count_words(word for word in self.words if word.is_unknown)
 
     @property
@@ -54,7 +54,7 @@ class Part:
     def is_aside(self) -> bool:
         """Whether its words of the game are more likely everyday ones: "you caught me off guard"."""
         terms = [self.sentence.named[word] for word in self.words if word in self.sentence.named]
-        if self.tiles or self.strangers >= max(len(terms), 2):
+        if self.tiles or self.unknown_count >= max(len(terms), 2):
             return not self.tiles
         plain = (*HARMLESS, *LINKING, *CHANGES, Role.ORDINAL)
         is_talk = any(word not in self.sentence.named and not word.has(*plain) for word in self.words)

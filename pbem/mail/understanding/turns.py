@@ -78,7 +78,7 @@ def _as_typed(
     findings = []
     for part in parts[: _MOST_PARTS * 2]:
         sentence, text = part.sentence, text_of([part], lines)
-        is_plain = len(part.tiles) + ("@" in text) > 1 and not (part.is_weighed or part.strangers)
+        is_plain = len(part.tiles) + ("@" in text) > 1 and not (part.is_weighed or part.unknown_count)
         if sentence.command or (is_plain and likeness(text) is Likeness.TURN):
             option = sentence.command or Command(MOVE, text, number)
             findings.append(Finding([option], [sentence], accounted([part]), is_sure=not is_cut_off(part)))
@@ -125,7 +125,7 @@ def _choose(every: list[Candidate], parts: list[Part], sentences: Sequence[Sente
     def weakness(candidate: Candidate) -> tuple[bool, bool, bool]:
         first = candidate.parts[0]
         is_vague = not candidate.is_certain and len(candidate.parts) == 1
-        return first.is_weighed, bool(candidate.fault) or is_vague, first.strangers > 0
+        return first.is_weighed, bool(candidate.fault) or is_vague, first.unknown_count > 0
 
     least = min(map(weakness, live))
     return [each for each in live if weakness(each) == least and not (each.fault and least[0])]

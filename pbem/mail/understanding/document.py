@@ -27,7 +27,7 @@ _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it st
 
 
 @dataclass(frozen=True)
-class Letter:
+class Document:
     lines: list[str]  # the first is the subject
     sentences: list[Sentence]
     is_whole: bool  # nothing was left unread, and nothing may be left over from an earlier mail
@@ -41,7 +41,7 @@ class Letter:
         return [each for each in self.sentences if each.place not in (Place.SIGNATURE, Place.STAMP)]
 
 
-def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Letter:
+def read_document(typed: Sequence[str], subject: str, situation: Situation) -> Document:
     """Raises `Refusal` for a mail with too many commands."""
     body, is_whole = excerpt(typed, situation.verbs)
     subject, is_inherited = typed_subject(subject, situation)
@@ -85,7 +85,7 @@ def read_letter(typed: Sequence[str], subject: str, situation: Situation) -> Let
         is_whole &= all(each.text in [other.text for other in in_body] for each in in_subject)
         in_subject = []
     is_whole &= is_clear and not (is_inherited and in_subject)
-    return Letter(lines, [*in_subject, *in_body], is_whole, game, side, number, occasions)
+    return Document(lines, [*in_subject, *in_body], is_whole, game, side, number, occasions)
 
 
 def _occasions(

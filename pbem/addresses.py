@@ -4,7 +4,7 @@ import re
 
 import email_validator
 
-# A club may run on a network of its own, under a name such as localhost or club.local.
+# The server may run on a private network, under a name such as localhost or games.local.
 email_validator.SPECIAL_USE_DOMAIN_NAMES.clear()
 
 # Japanese carriers gave out addresses such as `a..b@` and `a.@`, which are valid only in quotes.

@@ -1,7 +1,7 @@
 """Jobs: work that is due at some time. One that crashes is tried again later, and holds up no other."""
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -56,11 +56,6 @@ def schedule(db: sa.Connection, kind: str, subject_id: int, due_at: datetime | N
         db.execute(_CANCEL, {"of_kind": kind, "subject": subject_id})
 
 
-def _next_due(db: sa.Connection, kinds: Collection[str], now: datetime) -> Job | None:
-    row = db.execute(_DUE, {"kinds": list(kinds), "now": now}).first()
-    return Job(*row) if row else None
-
-
 def change(
     db: sa.Connection, job: Job, due_at: datetime | None, attempts: int, error: str | None
 ) -> Job | None:
@@ -69,11 +64,6 @@ def change(
     return (
         replace(job, due_at=due_at, attempts=attempts, error=error) if db.execute(update).rowcount else None
     )
-
-
-def finish(db: sa.Connection, job: Job) -> None:
-    """Remove it, unless it was scheduled anew."""
-    db.execute(JOBS.delete().where(*_unchanged(job)))
 
 
 def with_errors(db: sa.Connection) -> list[Job]:
@@ -109,9 +99,10 @@ class JobRunner:
     def run_next(self) -> bool:
         """Run the job that has been due for longest. False if none is due."""
         with self._database.peek() as db:
-            due = _next_due(db, self._handlers, self._clock())
-        if due is None:
+            row = db.execute(_DUE, {"kinds": list(self._handlers), "now": self._clock()}).first()
+        if row is None:
             return False
+        due = Job(*row)
         if due.attempts >= MOST_ATTEMPTS:
             self._record_failure(due, due.error or "Its worker stopped during each attempt.")
         elif job := self._take(due):
@@ -134,7 +125,7 @@ class JobRunner:
             self._record_failure(job, without_secrets(error))
         else:
             with self._database.write() as db:
-                finish(db, job)
+                db.execute(JOBS.delete().where(*_unchanged(job)))  # it stays if it was scheduled anew
 
     def _record_failure(self, job: Job, error: str) -> None:
         gives_up = job.attempts >= MOST_ATTEMPTS

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from pbem.clock import Clock, ForwardClock
-from pbem.db import Connection, Database
+from pbem.db import Database
 from pbem.play.accounts.players import ADDRESSES
 from pbem.play.accounts.quotas import TALLIES
 from pbem.play.clocks import pauses
@@ -40,7 +40,7 @@ class Pulse:
 
     def beat(self, at: datetime | None = None) -> None:
         with self._database.write() as db:
-            now = self._mend_steps(db)
+            now = self._now_after_mending(db)
             pauses.show_life(db, self._part, min(at or now, now), self._lease, self._was_down)
         self._was_down = False
 
@@ -50,13 +50,13 @@ class Pulse:
         with self._database.write() as db:
             pauses.begin(db, self._part, self._clock())  # in case it has never been up
 
-    def _mend_steps(self, db: Connection) -> datetime:
+    def _now_after_mending(self, db: sa.Connection) -> datetime:
         """Returns the time. A jump ahead looks like downtime, but a clock that is set back needs work."""
         latest = max([self._clock(), *pauses.last_seen(db).values()])
         now = self._clock.follow() if isinstance(self._clock, ForwardClock) else self._clock()
         if latest - now > _LARGEST_DRIFT:
             log.warning("The system clock was set back by %s. No player loses time by that.", latest - now)
-            bring_back_to(db, now)
+            _clamp_timestamps(db, now)
         return now
 
 
@@ -66,7 +66,7 @@ def retire(database: Database, part: PauseCause, now: datetime) -> None:
         pauses.end(db, part, now)
 
 
-def trusted_time(db: Connection, now: datetime) -> datetime:
+def trusted_time(db: sa.Connection, now: datetime) -> datetime:
     """A time that has surely come. Just after a long silence, the system clock may only have jumped."""
     silences = (
         pause for pause in pauses.outages(db, now - _STEADY_AFTER, now) if pause.cause != PauseCause.RELAY
@@ -89,7 +89,7 @@ _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
 ]
 
 
-def bring_back_to(db: sa.Connection, now: datetime) -> None:
+def _clamp_timestamps(db: sa.Connection, now: datetime) -> None:
     """Move every stamp that lies in the future to the present. Where that errs, it gives players time."""
     for table, names, which in _STAMPS:
         for name in names:

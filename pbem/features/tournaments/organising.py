@@ -122,7 +122,7 @@ def _send_invitation(work: UnitOfWork, actor: Player | None, tournament: Tournam
         return False
     is_limited = actor is not None and to.owner is None
     if actor and is_limited:
-        quotas.take_new_address(work.db, actor, work.now)
+        quotas.NEW_ADDRESSES.take_or_refuse(work.db, str(actor.id), work.now)
     event = InvitedToTournament(tournament if to.owner else replace(tournament, name=""))
     notice = Notice(MailKind.INVITE, [event], topic=tournament.topic)
     mail = Outgoing([to], notice, [quotas.MAIL_TO_UNCONFIRMED] if is_limited else [])

@@ -67,12 +67,12 @@ def uninvite(db: sa.Connection, address: str) -> bool:
 
 def remember(db: sa.Connection, player: Player, address: str) -> None:
     """So that a member who is removed gets the same account on coming back."""
-    _REMEMBER.run(db, {"digest": _digest(address), "player_id": player.id})
+    _REMEMBER.run(db, {"digest": _hash(address), "player_id": player.id})
 
 
 def former(db: sa.Connection, address: str) -> Player | None:
     query = sa.select(PLAYERS.c.id, PLAYERS.c.name).join(FORMER_MEMBERS)
-    row = db.execute(query.where(FORMER_MEMBERS.c.digest == _digest(address))).first()
+    row = db.execute(query.where(FORMER_MEMBERS.c.digest == _hash(address))).first()
     return Player(*row) if row else None
 
 
@@ -80,5 +80,5 @@ def forget_former(db: sa.Connection, player: Player) -> None:
     db.execute(FORMER_MEMBERS.delete().filter_by(player_id=player.id))
 
 
-def _digest(address: str) -> str:
+def _hash(address: str) -> str:
     return sha256(mailbox_of(address).encode()).hexdigest()

@@ -9,7 +9,6 @@ from notation.messages import Message
 from pbem.db import Connection, hold_lock
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.play.accounts.mailboxes import Mailbox
-from pbem.play.accounts.players import Player
 from pbem.play.events import Event, Limit, LimitReached, Placement, template
 from pbem.play.report import Report
 
@@ -49,6 +48,11 @@ class Quota:
         if is_left := self.left(db, holder, now) > 0:
             self.use(db, holder, now)
         return is_left
+
+    def take_or_refuse(self, db: Connection, holder: str, now: datetime) -> None:
+        """Uses one, or raises `LimitReached`. The quota must be named after a `Limit`."""
+        if not self.take(db, holder, now):
+            raise LimitReached(Limit(self.name), self.most)
 
     def _holder(self, holder: str) -> str:
         return "" if self.is_shared else holder
@@ -103,11 +107,6 @@ def for_strangers(a_day: int, has_command: bool) -> list[Quota]:
     return [everyone] if has_command else [everyone, Quota("mail without command", a_day // 5, _DAY, True)]
 
 
-def take_new_address(db: Connection, player: Player, now: datetime) -> None:
-    if not NEW_ADDRESSES.take(db, str(player.id), now):
-        raise LimitReached(Limit.NEW_ADDRESSES, NEW_ADDRESSES.most)
-
-
 class LimitAhead(Event):
     """This mail uses the last of a quota, so silence may follow."""
 
@@ -116,6 +115,5 @@ class LimitAhead(Event):
     placement = Placement.ASIDE
 
     def report(self) -> Report:
-        return Report(
-            [Message(_WARNINGS.get(self.quota, _WARNINGS[ANSWERS.name]), None, {"most": self.most})]
-        )
+        warning = _WARNINGS.get(self.quota, _WARNINGS[ANSWERS.name])
+        return Report([Message(warning, None, {"most": self.most})])

@@ -5,8 +5,6 @@ from enum import StrEnum
 from notation.messages import Message, msg, shortened
 from pbem.play.events import Refusal, template
 
-# People
-
 
 class NoSuchPlayer(Refusal):
     name: str

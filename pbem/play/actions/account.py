@@ -16,7 +16,7 @@ from pbem.play.accounts.refusals import (
 from pbem.play.actions import erasure, matchmaking
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event, Limit, LimitReached, template
+from pbem.play.events import Event, template
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
@@ -83,8 +83,7 @@ class AccountDeleted(Event):
 
 
 def rename(work: UnitOfWork, wanted: str) -> str:
-    if not quotas.RENAMINGS.take(work.db, str(work.player.id), work.now):
-        raise LimitReached(Limit.RENAMINGS, quotas.RENAMINGS.most)
+    quotas.RENAMINGS.take_or_refuse(work.db, str(work.player.id), work.now)
     name = accounts.rename(work.db, work.player, wanted)
     work.known_player = replace(work.player, name=name)
     work.renamed(work.player, name)
@@ -97,7 +96,7 @@ def invite_address(work: UnitOfWork, address: str) -> None:
     db, player, to = work.db, work.player, mailboxes.get(work.db, address)
     if to.owner == player:
         raise BadAddress(address, AddressFault.ALREADY_YOURS)
-    quotas.take_new_address(db, player, work.now)
+    quotas.NEW_ADDRESSES.take_or_refuse(db, str(player.id), work.now)
     question = Question([Option([f"address add {address}"])], joining=player.name)
     question = requests.ask(
         db, [[StoredCommand(requests.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
@@ -109,14 +108,12 @@ def invite_address(work: UnitOfWork, address: str) -> None:
 
 
 def join(work: UnitOfWork, address: str, player_id: int) -> None:
-    player = players.get(work.db, player_id)
-    if not players.addresses_of(work.db, player):
+    db, player = work.db, players.get(work.db, player_id)
+    latest = next(iter(mailboxes.of_player(db, player)), None)
+    if latest is None:
         raise AccountIsDeleted
-    first = mailboxes.of_player(work.db, player)[0]
-    accounts.add_address(work.db, player, address, work.now)
-    mailboxes.change(
-        work.db, address, guessed_language=first.guessed_language, guessed_zone=first.guessed_zone
-    )
+    accounts.add_address(db, player, address, work.now)
+    mailboxes.change(db, address, guessed_language=latest.guessed_language, guessed_zone=latest.guessed_zone)
     work.tell(AddressAdded(player.name))
 
 

@@ -1,10 +1,8 @@
 """Who is told what. Each reader gets one mail for each game, and whoever asked gets an answer."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Self
 
 from notation import Side
 from pbem.db import Connection
@@ -60,9 +58,6 @@ class Answer:
 
     def show(self, game_id: int) -> Showing:
         return self.games.setdefault(game_id, Showing())
-
-    def copy(self) -> Self:
-        return deepcopy(self)
 
 
 def announce(

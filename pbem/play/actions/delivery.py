@@ -17,51 +17,13 @@ from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
 from pbem.play.queues import keys, outbox
 from pbem.play.queues.keys import Key
-from pbem.play.queues.outbox import QueuedMail
+from pbem.play.queues.outbox import QueuedMail, State
 from pbem.play.referee import endings
 from pbem.play.report import Report
 
 # A mail server gives up within five days. Later, a player who has lost on time may have made the bounce up.
 _LATEST_BOUNCE = timedelta(days=7)
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=5), timedelta(hours=12)
-
-
-def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:
-    """The mail is with us again, as if it had never left, so any clock that it stops gets its time back."""
-    db, now, scope = work.db, work.now, key.scope
-    shown = {board.game_id: board.revision for board in scope.boards or ()}
-    locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
-    mail = outbox.with_key(db, key)
-    if mail is None or mail.state is not outbox.State.SENT:
-        return
-    server.count_one(db, server.BOUNCES)
-    moved_on = [
-        each for each in locked if shown.get(each.game.id, scope.revision) not in (None, each.game.revision)
-    ]
-    calls = outbox.calls_of(db, mail) if mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE else {}
-    for each in moved_on:
-        if each.game.id in calls:
-            endings.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
-    if locked and moved_on == locked:  # a newer mail has taken its place
-        return
-    gives_up = now >= mail.give_up_at and not mail.stops_a_clock
-    due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
-    outbox.record_attempt(
-        db, mail, outbox.State.FAILED if gives_up else outbox.State.WAITING, due_at, reason, None
-    )
-
-
-def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:
-    """A filter may object to what the opponent said. The mail may get through without those words."""
-    notice, to = notices.load(refused.notice), mailboxes.get(db, refused.key.address)
-    plain = _without_talk(notice)
-    if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice:
-        post.queue(db, [Outgoing([to], replace(plain, commands=[]), [])], now)
-
-
-def _without_talk(notice: Notice) -> Notice:
-    events = [event for event in notice.events if not isinstance(event, Said)]
-    return replace(notice, events=events, parts=list(map(_without_talk, notice.parts)))
 
 
 class MailStopped(Event):
@@ -83,22 +45,58 @@ class MailStarted(Event):
         return Report([told], msg("You get mail again"), status_words.running_games(self.games))
 
 
+def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:
+    """The mail is with us again, as if it had never left, so any clock that it stops gets its time back."""
+    db, now, scope = work.db, work.now, key.scope
+    shown = {board.game_id: board.revision for board in scope.boards or ()}
+    locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
+    mail = outbox.with_key(db, key)
+    if mail is None or mail.state is not State.SENT:
+        return
+    server.count_one(db, server.BOUNCES)
+    moved_on = [
+        each for each in locked if shown.get(each.game.id, scope.revision) not in (None, each.game.revision)
+    ]
+    calls = outbox.calls_of(db, mail) if mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE else {}
+    for each in moved_on:
+        if each.game.id in calls:
+            endings.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
+    if locked and moved_on == locked:  # a newer mail has taken its place
+        return
+    gives_up = now >= mail.give_up_at and not mail.stops_a_clock
+    due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
+    outbox.record_attempt(db, mail, State.FAILED if gives_up else State.WAITING, due_at, reason, None)
+
+
+def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:
+    """A filter may object to what the opponent said. The mail may get through without those words."""
+    notice, to = notices.load(refused.notice), mailboxes.get(db, refused.key.address)
+    plain = _without_talk(notice)
+    if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice:
+        post.queue(db, [Outgoing([to], replace(plain, commands=[]), [])], now)
+
+
+def _without_talk(notice: Notice) -> Notice:
+    events = [event for event in notice.events if not isinstance(event, Said)]
+    return replace(notice, events=events, parts=list(map(_without_talk, notice.parts)))
+
+
 def stop_mail(work: UnitOfWork, address: str) -> None:
     work.settle()
     work.answer.despite_stop = not mailboxes.get(work.db, address).is_stopped
     work.tell(MailStopped(running_games(work.db, work.known_player, work.now)))
-    set_stopped(work.db, address, True)
+    _set_stopped(work.db, address, True)
 
 
 def start_mail(work: UnitOfWork, address: str) -> None:
     work.settle()
-    set_stopped(work.db, address, False)
+    _set_stopped(work.db, address, False)
     work.tell(MailStarted(running_games(work.db, work.known_player, work.now)))
     if work.known_player and not work.is_muted:
         following.resend_turns(work.db, work.known_player, work.now)
 
 
-def set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
+def _set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
     """For this address, and the player's others."""
     player = players.by_address(db, address)
     for each in players.addresses_of(db, player) if player else [address]:
@@ -110,7 +108,7 @@ def unsubscribe(db: Connection, address: str, now: datetime) -> None:
     mailbox = mailboxes.get(db, address)
     if games := running_games(db, mailbox.owner, now):
         post.queue(db, [Outgoing([mailbox], Notice(events=[MailStopped(games)]))], now)
-    set_stopped(db, address, True)
+    _set_stopped(db, address, True)
 
 
 def count_bounce(db: Connection, key: Key) -> None:

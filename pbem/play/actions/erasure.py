@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from pbem.addresses import mailbox_of, without_suffix
-from pbem.db import Connection
 from pbem.db.dialects import release_free_pages
 from pbem.play.accounts import players
 from pbem.play.accounts.mailboxes import MAILBOXES
@@ -145,7 +144,7 @@ def _erase_strangers(db: sa.Connection, cutoff: datetime) -> int:
     return len(numbers) + forgotten.rowcount
 
 
-def forget_address(db: Connection, address: str) -> None:
+def forget_address(db: sa.Connection, address: str) -> None:
     """After a deleted account's last mail, unless its owner has come back already."""
     if players.by_address(db, address) is None:
         erase_address(db, address)

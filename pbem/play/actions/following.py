@@ -101,9 +101,6 @@ class Missed(Event):
     sentence = template("This happened while you got no mail from us.")
 
 
-# Following games
-
-
 class WatchingOwnGame(Refusal):
     number: int
     sentence = template("You play in game {number}, so you get its mail already.")
@@ -132,18 +129,20 @@ MOST_EXPORTED = 2000
 def show(work: UnitOfWork, number: int) -> tuple[StoredGame, Showing]:
     """Have the answer show one of the player's games as it stands, with a fresh key."""
     work.settle()
-    game = work.lock(number).game
-    if work.known_player not in (game.white, game.black):
-        raise NotYourGame(number)
-    return game, work.answer.show(number)
+    return _lock_own(work, number).game, work.answer.show(number)
 
 
 def summary(work: UnitOfWork, number: int) -> GameSummary:
     """One of the player's games, for a mail that shows no board."""
-    locked = work.lock(number)
-    if work.known_player not in (locked.game.white, locked.game.black):
-        raise NotYourGame(number)
+    locked = _lock_own(work, number)
     return locked.summary(locked.game.side_of(work.player))
+
+
+def _lock_own(work: UnitOfWork, number: int) -> GameStatus:
+    locked = work.lock(number)
+    if locked.game.seat_of(work.known_player) is None:
+        raise NotYourGame(number)
+    return locked
 
 
 def list_games(work: UnitOfWork) -> None:

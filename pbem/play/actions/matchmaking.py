@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from pbem.db import Connection
-from pbem.play import jobs
 from pbem.play.accounts import accounts, players, quotas
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
@@ -12,7 +11,6 @@ from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Limit, LimitReached
 from pbem.play.games.events import SeekMatched
 from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations, seeks
@@ -31,7 +29,7 @@ from pbem.play.matchmaking.events import (
     SeekOpened,
     Withdrawn,
 )
-from pbem.play.matchmaking.invitations import LIFETIME, Invitation, is_open, require_open
+from pbem.play.matchmaking.invitations import Invitation
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import Handover, MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
@@ -50,12 +48,11 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
     if to.owner and players.is_blocked(db, to.owner, challenger):
         raise NotReachable
     if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
-        quotas.take_new_address(db, challenger, work.now)
+        quotas.NEW_ADDRESSES.take_or_refuse(db, str(challenger.id), work.now)
     invitation = invitations.add(db, challenger, to.address, terms, work.now)
-    jobs.schedule(db, invitations.LAPSE_JOB, invitation.id, work.now + LIFETIME)
     notice = Notice(MailKind.INVITE, invitation=invitation)
-    if pieces and not quotas.WORDS.take(db, f"{challenger.id} challenges", work.now):
-        raise LimitReached(Limit.WORDS, quotas.WORDS.most)
+    if pieces:
+        quotas.WORDS.take_or_refuse(db, f"{challenger.id} challenges", work.now)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
     mail = Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])
@@ -168,7 +165,7 @@ def withdraw_all(db: Connection, player: Player) -> Withdrawn:
 def _open_invitation(work: UnitOfWork) -> Invitation:
     if work.invitation is None:
         raise NoInvitationShown
-    require_open(work.db, work.invitation, work.arrived)
+    invitations.require_open(work.db, work.invitation, work.arrived)
     return work.invitation
 
 
@@ -201,4 +198,4 @@ def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list
         each for address in players.addresses_of(db, invited) for each in invitations.open_ids(db, address)
     }
     sent = invitations.sent_by(db, challenger)
-    return [each for each in sent if each.id in theirs and is_open(db, each, work.arrived)]
+    return [each for each in sent if each.id in theirs and invitations.is_open(db, each, work.arrived)]

@@ -11,7 +11,7 @@ from pbem.play.actions.signals import UndoAsked
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import NotOnVacation
-from pbem.play.events import Event, Limit, LimitReached, Refusal, template
+from pbem.play.events import Event, Refusal, template
 from pbem.play.games import typed_turns
 from pbem.play.games.events import Said, VacationChanged
 from pbem.play.games.games import Line, StoredGame
@@ -19,9 +19,6 @@ from pbem.play.games.refusals import TurnAlreadyPlayed
 from pbem.play.queues.keys import Scope
 from pbem.play.referee import endings, offers, timers, turns
 from pbem.play.report import Report
-
-# For one person
-
 
 TALK_AFTER_GAME = timedelta(days=14)
 
@@ -156,8 +153,7 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
     opponent = locked.game.player(side.other)
     if players.is_blocked(work.db, opponent, work.player):
         raise WordsBlocked(opponent.name)
-    if not quotas.WORDS.take(work.db, f"{work.player.id} {locked.game.id}", work.now):
-        raise LimitReached(Limit.WORDS, quotas.WORDS.most)
+    quotas.WORDS.take_or_refuse(work.db, f"{work.player.id} {locked.game.id}", work.now)
     locked.tell(Said(side, pieces))
 
 

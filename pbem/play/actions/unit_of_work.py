@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from random import Random, SystemRandom
@@ -130,7 +130,7 @@ class UnitOfWork:
     def game(self) -> StoredGame | None:
         """The game that is acted on, as it stands, if the player plays in it."""
         game = self.lock(self._game_id).game if self._game_id else None
-        return game if game and self.known_player in (game.white, game.black) else None
+        return game if game and game.seat_of(self.known_player) is not None else None
 
     @property
     def is_outdated(self) -> bool:
@@ -226,7 +226,7 @@ class UnitOfWork:
     @contextmanager
     def attempt(self, keep: bool = True) -> Iterator[None]:
         """All or nothing: the block is undone if it raises, or in any case if it is only a trial."""
-        before = vars(self) | {"answer": self.answer.copy()}
+        before = vars(self) | {"answer": deepcopy(self.answer)}
         before["_locked"] = {number: copy(locked) for number, locked in self._locked.items()}
         try:
             with savepoint(self.db, keep):

@@ -12,7 +12,6 @@ from math import ceil
 import sqlalchemy as sa
 
 from notation.messages import Message, msg
-from pbem.db import Connection
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.db.dialects import hold_lock
 from pbem.play import times
@@ -29,6 +28,9 @@ PAUSES = sa.Table(
     required("counts_from", Moment),
     sa.Column("ended_at", Moment, index=True),
 )
+
+VACATION_DAYS_A_YEAR = 30
+_DAY = timedelta(days=1)
 
 
 class PauseCause(StrEnum):
@@ -73,10 +75,6 @@ def outages(db: sa.Connection, since: datetime, now: datetime) -> list[Pause]:
 
 def is_open(cause: PauseCause) -> sa.Exists:
     return sa.exists().where(_IS_OPEN, PAUSES.c.cause == cause)
-
-
-def vacations(db: sa.Connection, player: Player, since: datetime) -> list[Pause]:
-    return [Pause(*row) for row in db.execute(_VACATIONS, {"player": player.id, "since": since})]
 
 
 def add(
@@ -130,12 +128,11 @@ class NotOnVacation(Refusal):
     sentence = template("You are not on vacation.")
 
 
-VACATION_DAYS_A_YEAR = 30
+def vacations(db: sa.Connection, player: Player, since: datetime) -> list[Pause]:
+    return [Pause(*row) for row in db.execute(_VACATIONS, {"player": player.id, "since": since})]
 
-_DAY = timedelta(days=1)
 
-
-def vacation_days_left(db: Connection, player: Player, now: datetime) -> int:
+def vacation_days_left(db: sa.Connection, player: Player, now: datetime) -> int:
     """A vacation counts for the year in which it starts, and each day that was begun counts whole."""
     new_year = now.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
     taken = [each for each in vacations(db, player, new_year) if each.start >= new_year]
@@ -147,7 +144,7 @@ def vacation_at(among: list[Pause], player: Player, at: datetime) -> Pause | Non
     return next((each for each in own if each.end and each.start <= at < each.end), None)
 
 
-def start_vacation(db: Connection, player: Player, days: int, at: datetime) -> datetime:
+def start_vacation(db: sa.Connection, player: Player, days: int, at: datetime) -> datetime:
     """Returns its end. One that is under way gives way to the new one."""
     end_vacation(db, player, at)
     if days > (left := vacation_days_left(db, player, at)):
@@ -156,7 +153,7 @@ def start_vacation(db: Connection, player: Player, days: int, at: datetime) -> d
     return at + days * _DAY
 
 
-def end_vacation(db: Connection, player: Player, at: datetime) -> bool:
+def end_vacation(db: sa.Connection, player: Player, at: datetime) -> bool:
     """False if the player is not on vacation."""
     pause = vacation_at(vacations(db, player, at), player, at)
     if pause:

@@ -13,8 +13,6 @@ from pbem.play.games.ratings import Rating
 from pbem.play.games.terms import describe_clock
 from pbem.play.report import said
 
-# In a game. These name a side and not a player, whose name may change before the mail is sent.
-
 
 class GameEvent(Event):
     """Something that has happened in a game. It is told beside the board."""
@@ -23,8 +21,12 @@ class GameEvent(Event):
     is_public: ClassVar[bool] = True  # watchers hear of it too
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
-        """Returns the event in words for a side, or with None for a watcher."""
-        raise NotImplementedError
+        """Returns the event in words for a side, or with None for a watcher.
+
+        By default that is its `sentence`. If it has a `side`, that may use `{name}` and `{opponent}`.
+        """
+        side = vars(self).get("side")
+        return Message(self.sentence, None, vars(self) | ({} if side is None else _names(game, side)))
 
     def reaches(self, reader: Side | None) -> bool:
         """Whether a side hears of the event, or with None a watcher."""
@@ -45,14 +47,11 @@ class PrivateEvent(GameEvent):
 
 class ChallengeAccepted(GameEvent):
     side: Side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("{name} accepted the challenge.", **_names(game, self.side))
+    sentence = template("{name} accepted the challenge.")
 
 
 class SeekMatched(GameEvent):
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("Your seek has found an opponent.")
+    sentence = template("Your seek has found an opponent.")
 
 
 class GameStarted(GameEvent):
@@ -104,21 +103,13 @@ class TurnPlayed(GameEvent):
 
 class PassForced(GameEvent):
     side: Side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("{name} had no legal turn and passed.", **_names(game, self.side))
+    sentence = template("{name} had no legal turn and passed.")
 
 
 class TurnReverted(GameEvent):
     side: Side  # that had it taken back
     turn: str
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "{name} reverted {turn}, a repetition. {opponent} must choose another turn.",
-            turn=self.turn,
-            **_names(game, self.side),
-        )
+    sentence = template("{name} reverted {turn}, a repetition. {opponent} must choose another turn.")
 
 
 class UndoGranted(GameEvent):
@@ -178,11 +169,9 @@ class GameEnded(GameEvent):
 class GameReopened(GameEvent):
     """It had run out of time while the mail that told its player to move never arrived."""
 
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "This game goes on. Its time ran out while our mail did not arrive, so that result does not "
-            "count."
-        )
+    sentence = template(
+        "This game goes on. Its time ran out while our mail did not arrive, so that result does not count."
+    )
 
 
 class GameCorrected(GameEvent):
@@ -274,13 +263,11 @@ class OfferDeclined(PrivateEvent):
 class Restored(PrivateEvent):
     """The server was restored from a backup, so the game may have lost its latest turns."""
 
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "The server was restored from a backup, and this is where the game stands now. "
-            "If later turns are missing, "
-            "reply to the newest mail that shows them, with its text quoted, and we will offer to put "
-            "them back."
-        )
+    sentence = template(
+        "The server was restored from a backup, and this is where the game stands now. If later turns are "
+        "missing, reply to the newest mail that shows them, with its text quoted, and we will offer to put "
+        "them back."
+    )
 
 
 class Said(PrivateEvent):

@@ -82,6 +82,12 @@ CONDITIONS = sa.Table(
     required("lines", sa.JSON),
 )
 
+WATCHERS = sa.Table(
+    "watchers",
+    metadata,
+    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True, index=True),
+)
 
 IMPORTS = sa.Table(
     "imports",
@@ -278,6 +284,7 @@ _PLAYED_FROM = sa.select(TURNS.c.text).where(
     TURNS.c.position_hash == sa.bindparam("hash"), TURNS.c.game_id == _GAME_ID
 )
 _LINES = sa.select(CONDITIONS.c.side, CONDITIONS.c.lines).where(CONDITIONS.c.game_id == _GAME_ID)
+_WATCHER_IDS = sa.select(WATCHERS.c.player_id).where(WATCHERS.c.game_id == sa.bindparam("game"))
 
 
 def load(row: Iterable[Any]) -> StoredGame:
@@ -358,18 +365,8 @@ def conditional_lines(db: sa.Connection, game: StoredGame) -> dict[Side, list[Li
 
 @lru_cache(maxsize=64)
 def position_hash(position: Position) -> int:
-    digest = blake2b(f"{position.variant} {position.repetition_key()}".encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
-
-
-WATCHERS = sa.Table(
-    "watchers",
-    metadata,
-    sa.Column("game_id", sa.ForeignKey("games.id"), primary_key=True),
-    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True, index=True),
-)
-
-_WATCHER_IDS = sa.select(WATCHERS.c.player_id).where(WATCHERS.c.game_id == sa.bindparam("game"))
+    key = f"{position.variant} {position.repetition_key()}".encode()
+    return int.from_bytes(blake2b(key, digest_size=8).digest(), signed=True)
 
 
 def watcher_ids(db: sa.Connection, game: StoredGame) -> list[int]:

@@ -44,7 +44,7 @@ def _loaded(*columns: Any) -> tuple[StoredGame, Movetext]:
 
 def has_import(db: sa.Connection, record: str) -> bool:
     """Returns whether a record with exactly this text has been imported."""
-    return db.scalar(sa.select(IMPORTS.c.game_id).where(IMPORTS.c.digest == _digest(record))) is not None
+    return db.scalar(sa.select(IMPORTS.c.game_id).where(IMPORTS.c.digest == _hash(record))) is not None
 
 
 def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: str | None) -> StoredGame:
@@ -54,7 +54,7 @@ def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: s
     game = game_writes.add(db, game)
     row = {
         "game_id": game.id,
-        "digest": _digest(record),
+        "digest": _hash(record),
         "record": record.encode(),
         "partial_date": partial_date,
     }
@@ -62,5 +62,5 @@ def add_import(db: sa.Connection, game: StoredGame, record: str, partial_date: s
     return game
 
 
-def _digest(record: str) -> str:
+def _hash(record: str) -> str:
     return sha256(record.encode()).hexdigest()

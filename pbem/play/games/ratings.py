@@ -10,7 +10,7 @@ from openskill.models import PlackettLuce
 
 import notation
 from notation import Side
-from pbem.db import Connection, hold_lock
+from pbem.db import hold_lock
 from pbem.db.columns import Moment, metadata, required
 from pbem.db.dialects import Upsert
 from pbem.play.accounts.players import ANONYMOUS, PLAYERS, Player
@@ -94,7 +94,7 @@ def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Ra
     return [(Player(row.id, row.name), Rating(row.mu, row.sigma, row.games)) for row in rows]
 
 
-def rate(db: Connection, game: StoredGame) -> BeforeAndAfter:
+def rate(db: sa.Connection, game: StoredGame) -> BeforeAndAfter:
     """Updates both players' ratings for a game that has just ended.
 
     Rating a game twice breaks a key of the history, and so raises.
@@ -111,7 +111,7 @@ def rate(db: Connection, game: StoredGame) -> BeforeAndAfter:
     return before, after
 
 
-def unrate(db: Connection, game: StoredGame) -> None:
+def unrate(db: sa.Connection, game: StoredGame) -> None:
     """Takes a game's result out of the ratings, and rates the later games again."""
     hold_lock(db, "ratings")
     if place := _place_of(db, game):
@@ -119,7 +119,7 @@ def unrate(db: Connection, game: StoredGame) -> None:
         _rate_again(db, game.variant, place)
 
 
-def correct(db: Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter | None:
+def correct(db: sa.Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter | None:
     """Updates the ratings after a change to a finished game is saved. Returns None if it affects none."""
     counts = new.rated and not new.is_running
     if not old.rated:
@@ -133,13 +133,13 @@ def correct(db: Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter 
     return before, _of_players(db, new)
 
 
-def rebuild(db: Connection) -> int:
+def rebuild(db: sa.Connection) -> int:
     """Works out all ratings afresh from the rated games, and returns how many games there are."""
     hold_lock(db, "ratings")
     return sum(_rate_again(db, variant, 0) for variant in notation.GAMES)
 
 
-def _rate_again(db: Connection, variant: str, first_place: int) -> int:
+def _rate_again(db: sa.Connection, variant: str, first_place: int) -> int:
     """Replaces a variant's ratings, and their history from a place on. Returns the number of rated games.
 
     The history keeps only rounded points, so the earlier games must be counted again too.
@@ -167,16 +167,16 @@ def _rate_again(db: Connection, variant: str, first_place: int) -> int:
     return len(rated)
 
 
-def _place_of(db: Connection, game: StoredGame) -> int:
+def _place_of(db: sa.Connection, game: StoredGame) -> int:
     """Returns a game's place in the order in which games were rated, or 0 if it was not."""
     return db.scalar(sa.select(GAMES.c.rating_order).filter_by(id=game.id)) or 0
 
 
-def _set_place(db: Connection, game: StoredGame, place: int | None) -> None:
+def _set_place(db: sa.Connection, game: StoredGame, place: int | None) -> None:
     db.execute(GAMES.update().filter_by(id=game.id).values(rating_order=place))
 
 
-def _of_players(db: Connection, game: StoredGame) -> list[Rating]:
+def _of_players(db: sa.Connection, game: StoredGame) -> list[Rating]:
     return [get(db, game.player(side), game.variant) for side in Side]
 
 

@@ -15,10 +15,6 @@ _ANNOTATION = re.compile(r"[{(;$]")
 _PLAIN_TAG = re.compile(r'^\[(\S+) "(.*)"\]$', re.MULTILINE)
 
 
-def game_url(site_url: str, game: StoredGame) -> str:
-    return f"{site_url}/games/{game.id}"
-
-
 def replay(game: StoredGame, turns: Iterable[str]) -> Record:
     played = Record(game.start)
     for text in turns:
@@ -26,16 +22,12 @@ def replay(game: StoredGame, turns: Iterable[str]) -> Record:
     return played
 
 
-def record(game: StoredGame, turns: Iterable[str], site_url: str) -> Record:
-    return _tagged(replay(game, turns), game, site_url)
-
-
 def _tagged(played: Record, game: StoredGame, site_url: str) -> Record:
     by_programs = game.white.is_program and game.black.is_program
     kind = "Computer-made sample" if by_programs else "Rated" if game.rated else "Casual"
     tags = {
         "Event": game.event or f"{kind} game",
-        "Site": game_url(site_url, game),
+        "Site": f"{site_url}/games/{game.id}",
         "Date": f"{game.started_at:%Y.%m.%d}",
         "Round": game.round or "-",
         "White": game.white.name,
@@ -59,7 +51,7 @@ def read(game: StoredGame, stored: Movetext, site_url: str) -> Record:
     if isinstance(stored, bytes):
         # Its warnings were given when it was imported.
         return next(notation.read(BytesIO(stored), on_warning=lambda _: None))
-    return record(game, stored, site_url)
+    return _tagged(replay(game, stored), game, site_url)
 
 
 class _Checked(Turn):
@@ -100,8 +92,8 @@ def written(game: StoredGame, stored: Movetext, site_url: str) -> str:
 
 
 def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
-    found = filter(None, (games.get(db, number) for number in numbers))
-    return "".join(written(game, movetexts.of(db, game), site_url) for game in found)
+    found = filter(None, (movetexts.get(db, number) for number in numbers))
+    return "".join(written(game, movetext, site_url) for game, movetext in found)
 
 
 def last_turn(db: Connection, game: StoredGame) -> tuple[Position, Turn] | None:

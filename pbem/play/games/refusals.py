@@ -8,31 +8,6 @@ from pbem.play.games.games import Offer
 # Which game is meant
 
 
-_NOT_SHOWN = {
-    Offer.DRAW: msg(
-        "The mail that you answered did not show the offer of a draw that stands now. This one does."
-    ),
-    Offer.UNDO: msg(
-        "The mail that you answered did not show the request to undo that stands now. This one does."
-    ),
-    Offer.PUT_BACK: msg(
-        "The mail that you answered did not show the request that stands now. This one does."
-    ),
-}
-_ANSWER_FIRST = {
-    Offer.DRAW: msg('First answer your opponent\'s offer of a draw, with "accept" or "decline".'),
-    Offer.UNDO: msg('First answer your opponent\'s request to undo, with "accept" or "decline".'),
-    Offer.PUT_BACK: msg(
-        'First answer your opponent\'s request to put turns back, with "accept" or "decline".'
-    ),
-}
-_ALREADY_MADE = {
-    Offer.DRAW: msg("You have made your offer of a draw already. You may make another after the next turn."),
-    Offer.UNDO: msg("You have made your request to undo already. You may make another after the next turn."),
-    Offer.PUT_BACK: msg("You have already asked to put those turns back."),
-}
-
-
 class NoSuchGame(Refusal):
     number: int
     sentence = template("There is no game {number}.")
@@ -110,6 +85,33 @@ class BadConditionalTurn(Refusal):
             return msg("As your opponent's next turn, {error}", error=self.error)
         # Translators: {error} is a sentence that starts with a turn.
         return msg('After "{line}", {error}', line=self.after, error=self.error)
+
+
+# Offers
+
+_NOT_SHOWN = {
+    Offer.DRAW: msg(
+        "The mail that you answered did not show the offer of a draw that stands now. This one does."
+    ),
+    Offer.UNDO: msg(
+        "The mail that you answered did not show the request to undo that stands now. This one does."
+    ),
+    Offer.PUT_BACK: msg(
+        "The mail that you answered did not show the request that stands now. This one does."
+    ),
+}
+_ANSWER_FIRST = {
+    Offer.DRAW: msg('First answer your opponent\'s offer of a draw, with "accept" or "decline".'),
+    Offer.UNDO: msg('First answer your opponent\'s request to undo, with "accept" or "decline".'),
+    Offer.PUT_BACK: msg(
+        'First answer your opponent\'s request to put turns back, with "accept" or "decline".'
+    ),
+}
+_ALREADY_MADE = {
+    Offer.DRAW: msg("You have made your offer of a draw already. You may make another after the next turn."),
+    Offer.UNDO: msg("You have made your request to undo already. You may make another after the next turn."),
+    Offer.PUT_BACK: msg("You have already asked to put those turns back."),
+}
 
 
 class NoOfferWaits(Refusal):

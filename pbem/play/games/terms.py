@@ -12,6 +12,10 @@ from pbem.play import times
 from pbem.play.events import BadInput, Limit, LimitReached, Refusal, StoredMessage, template
 
 DEFAULT_CLOCK = "7d+2d/14d"
+LONGEST_CLOCK = timedelta(days=365)
+LONGEST_POSITION = 1500
+_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1)}
+_CLOCK = re.compile(r"{0}\+{0}/{0}".format("([0-9]{1,6})([dhm])"))
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,6 @@ class Terms:
         return " ".join(str(word) for word in words if word)
 
 
-LONGEST_POSITION = 1500
-
-
-# Finding a game
-
-
 class SizeAndPosition(Refusal):
     sentence = template("Give a size or a position, not both: a position has a size of its own.")
 
@@ -77,13 +75,6 @@ def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
     if outcome := position.outcome():
         raise PositionIsOver(outcome.reason)
     return position
-
-
-_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1)}
-
-_CLOCK = re.compile(r"{0}\+{0}/{0}".format("([0-9]{1,6})([dhm])"))
-
-LONGEST_CLOCK = timedelta(days=365)
 
 
 @dataclass(frozen=True)

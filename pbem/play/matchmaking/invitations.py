@@ -8,9 +8,8 @@ import sqlalchemy as sa
 
 from notation.messages import Message, msg
 from pbem.addresses import mailbox_of
-from pbem.db import Connection
 from pbem.db.columns import Moment, metadata, required, serial_id
-from pbem.play import times
+from pbem.play import jobs, times
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import clocks
@@ -63,7 +62,9 @@ def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: 
         status=Status.OPEN,
         created_at=now,
     )
-    return Invitation(db.execute(insert.returning(INVITATIONS.c.id)).scalar_one(), challenger, terms, now)
+    number = db.execute(insert.returning(INVITATIONS.c.id)).scalar_one()
+    jobs.schedule(db, LAPSE_JOB, number, now + LIFETIME)
+    return Invitation(number, challenger, terms, now)
 
 
 def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation:
@@ -121,14 +122,14 @@ class InvitationClosed(Refusal):
         return msg("This invitation has lapsed, as it is over {age} old.", age=times.span(LIFETIME))
 
 
-def has_lapsed(db: Connection, made_at: datetime, at: datetime) -> bool:
+def has_lapsed(db: sa.Connection, made_at: datetime, at: datetime) -> bool:
     return at > made_at + LIFETIME and at > clocks.expiry(db, made_at, LIFETIME, at)
 
 
-def is_open(db: Connection, invitation: Invitation, at: datetime) -> bool:
+def is_open(db: sa.Connection, invitation: Invitation, at: datetime) -> bool:
     return invitation.status is Status.OPEN and not has_lapsed(db, invitation.created_at, at)
 
 
-def require_open(db: Connection, invitation: Invitation, at: datetime) -> None:
+def require_open(db: sa.Connection, invitation: Invitation, at: datetime) -> None:
     if not is_open(db, invitation, at):
         raise InvitationClosed(Status.LAPSED if invitation.status is Status.OPEN else invitation.status)

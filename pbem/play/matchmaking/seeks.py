@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pbem.db import Connection, hold_lock
+from pbem.db import hold_lock
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.play import jobs
 from pbem.play.accounts import players
@@ -60,7 +60,7 @@ LAPSE_JOB = "seek"
 
 
 def take_match(
-    db: Connection, player: Player, terms: Terms, at: datetime, wanted: Player | None = None
+    db: sa.Connection, player: Player, terms: Terms, at: datetime, wanted: Player | None = None
 ) -> Seek | None:
     """Remove and return the oldest seek that fits, of anyone or of one player."""
     hold_lock(db, "seeks")
@@ -75,7 +75,7 @@ def take_match(
     return None
 
 
-def add(db: Connection, player: Player, terms: Terms, now: datetime) -> None:
+def add(db: sa.Connection, player: Player, terms: Terms, now: datetime) -> None:
     """It takes the place of one with the same terms."""
     for own in waiting(db, player):
         if own.terms == terms:
@@ -100,7 +100,7 @@ def _fit(one: Terms, other: Terms) -> bool:
     return one.variant == other.variant and not wants_same_colour and essentials(one) == essentials(other)
 
 
-def _may_meet(db: Connection, player: Player, other: Player) -> bool:
+def _may_meet(db: sa.Connection, player: Player, other: Player) -> bool:
     return not (
         other == player or players.is_blocked(db, player, other) or players.is_blocked(db, other, player)
     )

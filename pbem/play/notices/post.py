@@ -18,7 +18,7 @@ from pbem.play.notices import notices
 from pbem.play.notices.game_status import GameStatus, by_urgency
 from pbem.play.notices.notices import NOTICE_JSON, MailKind, Notice
 from pbem.play.queues import keys, outbox
-from pbem.play.queues.outbox import Rank
+from pbem.play.queues.outbox import Rank, State
 
 _MOST_MISSED = 100  # events of one game
 
@@ -32,7 +32,7 @@ class Outgoing(NamedTuple):
     is_proven: bool = True  # it was not caused by mail that anyone could have forged
     despite_stop: bool = False
     can_wait: bool = False  # if its reader has asked for news to be held
-    state: outbox.State = outbox.State.WAITING
+    state: State = State.WAITING
 
 
 def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
@@ -41,7 +41,7 @@ def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
     placed = [_held_by_choice(mail) or _admitted(db, mail, now) or _held_until_start(mail) for mail in wanted]
     if kept := list(filter(None, placed)):
         _insert(db, kept, now)
-    return all(mail and (mail.state is outbox.State.WAITING or mail.to[0].takes_mail) for mail in placed)
+    return all(mail and (mail.state is State.WAITING or mail.to[0].takes_mail) for mail in placed)
 
 
 def tell(db: Connection, player: Player, now: datetime, *notices: Notice) -> None:
@@ -72,7 +72,8 @@ def take_held_news(db: Connection, player: Player, now: datetime) -> list[Notice
 
 def _still_news(events: Sequence[GameEvent], game: StoredGame) -> list[GameEvent]:
     """Leaves out the offers that no longer stand."""
-    return [each for each in events if not isinstance(each, OfferMade) or each.offer == game.offer]
+    standing = (game.offer, game.offered_by)
+    return [each for each in events if not isinstance(each, OfferMade) or (each.offer, each.side) == standing]
 
 
 def _admitted(db: Connection, mail: Outgoing, now: datetime) -> Outgoing | None:
@@ -121,7 +122,7 @@ def _held_until_start(mail: Outgoing) -> Outgoing | None:
 
 def _held(to: Mailbox, notice: Notice) -> Outgoing:
     bare = Notice(notice.kind, notice.events, view=notice.view, topic=notice.topic)
-    return Outgoing([to], notices.in_short(bare), state=outbox.State.HELD)
+    return Outgoing([to], notices.in_short(bare), state=State.HELD)
 
 
 def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
@@ -137,7 +138,7 @@ def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
 
 def _row(mail: Outgoing, key_id: int) -> dict[str, object]:
     notice, game = mail.notice, mail.notice.view and mail.notice.view.game
-    stops_the_clock = notice.tells_to_move and mail.state is outbox.State.WAITING
+    stops_the_clock = notice.tells_to_move and mail.state is State.WAITING
     return {
         "key_id": key_id,
         "folded_address": mailbox_of(mail.to[0].address),

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from notation.messages import Message, msg
-from pbem.db import Connection
 from pbem.play import times
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal
@@ -52,8 +51,7 @@ class RequestClosed(Refusal):
     def explain(self) -> Message:
         if self.has_lapsed:
             return msg(
-                "That request is more than {age} old. Send the command again.",
-                age=times.span(LIFETIME),
+                "That request is more than {age} old. Send the command again.", age=times.span(LIFETIME)
             )
         return msg("You have already answered that request, and it counts only once.")
 
@@ -70,7 +68,7 @@ _LONGEST_NAME = 200
 
 
 def ask(
-    db: Connection,
+    db: sa.Connection,
     readings: list[list[StoredCommand]],
     scope: Scope,
     question: Question,
@@ -94,7 +92,7 @@ def question_of(request: Request) -> Question:
     return replace(QUESTION_JSON.validate_python(request.question), request_id=request.id)
 
 
-def is_open(db: Connection, request: Request, at: datetime) -> bool:
+def is_open(db: sa.Connection, request: Request, at: datetime) -> bool:
     """A question on what was meant in a game stands until the game changes, which the actions check."""
     if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
         return request.is_open
@@ -112,14 +110,14 @@ def _lifetime_and_urgency(request: Request) -> tuple[timedelta, bool]:
     return max(LIFETIME, absence), bool(absence)
 
 
-def close(db: Connection, request: Request, at: datetime) -> None:
+def close(db: sa.Connection, request: Request, at: datetime) -> None:
     """A request is answered once."""
     if not is_open(db, request, at):
         raise RequestClosed(has_lapsed=request.is_open)
     drop(db, request)
 
 
-def unanswered_doubt(db: Connection, game: StoredGame, now: datetime) -> Question | None:
+def unanswered_doubt(db: sa.Connection, game: StoredGame, now: datetime) -> Question | None:
     """The turn or the vacation that the player to move was last asked about, if that is still open."""
     number = keys.latest_request(db, game.to_move.id, game.id, game.revision)
     request = get(db, number) if number else None

@@ -275,6 +275,6 @@ def _won(game: StoredGame, winner: Side) -> Message:
             return msg("{name} ({side}) won by adjudication.", **who)
         case Termination.ADJUDICATION:
             return msg("{name} ({side}) won by the operator's decision.", **who)
-    if outcome := game.position.outcome():
+    if (outcome := game.position.outcome()) and outcome.winner is winner:
         return msg("{name} ({side}) won: {reason}.", reason=outcome.reason, **who)
     return msg("{name} ({side}) won.", **who)

@@ -7,7 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pbem.db import Connection
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.queues import inbox, outbox
@@ -101,7 +100,7 @@ def totals(db: sa.Connection) -> dict[tuple[str, str], tuple[int, datetime | Non
 STUCK_AFTER = timedelta(hours=1)
 
 
-def stuck_since(db: Connection, now: datetime) -> datetime | None:
+def stuck_since(db: sa.Connection, now: datetime) -> datetime | None:
     """Since when mail has waited to be fetched, handled or sent, if that is an hour or more.
 
     Mail that has failed or is set aside does not count: it waits for the operator, and holds up no other.

@@ -6,7 +6,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from pbem.db import Connection
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import COUNTS, IS_THEIRS, PAUSES, SELECT_PAUSES, Pause, PauseCause
 from pbem.play.games.games import GAMES, StoredGame
@@ -83,7 +82,9 @@ def of_sides_to_move(
 _IN_FLIGHT = timedelta(seconds=12)
 
 
-def is_all_mail_handled(db: Connection, until: datetime, now: datetime, game_id: int | None = None) -> bool:
+def is_all_mail_handled(
+    db: sa.Connection, until: datetime, now: datetime, game_id: int | None = None
+) -> bool:
     """Whether all mail that was sent to us by some moment has been handled.
 
     The listener and the mailbox must have been working since then, so that none is waiting there. Mail that
@@ -91,4 +92,4 @@ def is_all_mail_handled(db: Connection, until: datetime, now: datetime, game_id:
     """
     seen = pauses.last_seen(db)
     known_until = min([now, *(seen[part] for part in (PauseCause.LISTENER, PauseCause.IMAP) if part in seen)])
-    return until <= known_until - _IN_FLIGHT and not inbox.has_unsettled(db, game_id, until)
+    return until <= known_until - _IN_FLIGHT and not inbox.has_unhandled(db, game_id, until)

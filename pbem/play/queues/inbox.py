@@ -136,7 +136,7 @@ def assume_game(db: sa.Connection, mail: StoredMail, secret: str) -> None:
     db.execute(update, {"mail": mail.id, "secret": secret})
 
 
-def has_unsettled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
+def has_unhandled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
     """Whether a mail that came by then still waits, or is set aside for a game.
 
     Any waiting mail counts, since a `vacation` may come in reply to anything.

@@ -9,7 +9,7 @@ from pbem.play.accounts import players
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal, template
 from pbem.play.games import games, ratings
-from pbem.play.games.events import GameCorrected, RatingsChanged
+from pbem.play.games.events import Ending, GameCorrected, GameEnded, RatingsChanged
 from pbem.play.games.games import StoredGame, Termination
 from pbem.play.games.terms import read_control
 from pbem.play.referee import endings, turns
@@ -22,7 +22,7 @@ class ResultStands(Refusal):
     result: str
 
     def explain(self) -> Message:
-        if self.result == "*":
+        if self.result == NO_RESULT:
             return msg("Game {number} is over, and cancelled already.", number=self.number)
         return msg(
             "Game {number} is over, and has the result {result} already.",
@@ -66,17 +66,19 @@ def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameC
     `told_as` is the event for a game that was over.
     """
     game = _played_here(locked)
+    is_cancelled = result == NO_RESULT
+    termination = Termination.CANCELLED if is_cancelled else Termination.ADJUDICATION
     if game.is_running:
-        endings.decide(locked, result)
+        ending = Ending.CANCELLED if is_cancelled else Ending.DECIDED
+        endings.end(locked, result, termination, GameEnded(ending))
         return
     if result == game.result:
         raise ResultStands(game.id, result)
-    is_cancelled = result == NO_RESULT
     corrected = replace(
         locked.revised(game),
         status=games.Status.CANCELLED if is_cancelled else games.Status.FINISHED,
         result=result,
-        termination=(Termination.CANCELLED if is_cancelled else Termination.ADJUDICATION).value,
+        termination=termination.value,
         rated=game.terms.rated and not is_cancelled and all(map(game.has_moved, Side)),
         # A result that is replaced keeps its date, as it keeps its place among the rated games.
         updated_at=locked.now if game.status is games.Status.CANCELLED else game.updated_at,

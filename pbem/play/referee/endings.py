@@ -73,14 +73,6 @@ def resign(locked: LockedGame, side: Side) -> None:
         end(locked, NO_RESULT, Termination.CANCELLED, GameEnded(Ending.WITHDREW, side))
 
 
-def decide(locked: LockedGame, result: str) -> None:
-    """For the operator."""
-    if result == NO_RESULT:
-        end(locked, result, Termination.CANCELLED, GameEnded(Ending.CANCELLED))
-    else:
-        end(locked, result, Termination.ADJUDICATION, GameEnded(Ending.DECIDED))
-
-
 def end_if_late(locked: LockedGame) -> bool:
     """End a game whose time had run out when the present mail arrived, unless that takes a claim."""
     game = locked.game

@@ -19,8 +19,6 @@ from pbem.play.games.refusals import (
 from pbem.play.referee import endings, turns
 from pbem.play.referee.locked import LockedGame
 
-# Offers and words
-
 
 def draw(locked: LockedGame, side: Side) -> None:
     game = locked.require_running()

@@ -10,8 +10,8 @@ from pbem.play.referee import endings
 from pbem.play.referee.locked import LockedGame
 
 JOB = "clock"
-LOOK_AGAIN = timedelta(seconds=10)
-_GATHERED = timedelta(days=1)
+LOOK_AGAIN = timedelta(seconds=10)  # the shortest wait of a timer that is put off
+_MOST_EARLY = timedelta(days=1)
 
 
 def schedule(locked: LockedGame) -> None:
@@ -31,7 +31,7 @@ def check(locked: LockedGame, joins_another: bool = False) -> None:
     side, reminders, time = game.position.side, clocks.reminder_times(game), clocks.allowance(game)
     spent = watch.spent_by(now)
     is_near = joins_another and watch.vacation_end is None
-    due = sum(each <= spent + (min(_GATHERED, spent) if is_near else clocks.NO_TIME) for each in reminders)
+    due = sum(each <= spent + (min(_MOST_EARLY, spent) if is_near else clocks.NO_TIME) for each in reminders)
     if game.reminded <= len(reminders) and locked.has_run_out(now):
         locked.save(replace(game, reminded=len(reminders) + 1), SoftClockRanOut(side))
     elif due > game.reminded and (time is None or spent < time):

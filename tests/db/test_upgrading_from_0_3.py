@@ -17,6 +17,7 @@ import json
 import lzma
 import re
 import shutil
+import sqlite3
 import tempfile
 from contextlib import closing
 from datetime import datetime
@@ -25,6 +26,7 @@ from pathlib import Path
 
 import pytest
 
+import notation
 from pbem.play.topics import Topic
 from tests.features.reviews.test_reviews import run_reviews
 from tests.support.club import Club, kinds
@@ -58,9 +60,12 @@ def store(name, value):
     (FOLDER / f"{name}.json.xz").write_bytes(lzma.compress(json.dumps(value, ensure_ascii=False).encode()))
 
 
-def opened(name, folder):
+def opened(name, folder, script=""):
+    """Upgrades one of the release's databases, after running an SQL script on it."""
     folder.mkdir(exist_ok=True)
     (folder / "pbem.sqlite3").write_bytes(lzma.decompress((FOLDER / f"{name}.sqlite3.xz").read_bytes()))
+    with closing(sqlite3.connect(folder / "pbem.sqlite3")) as db:
+        db.executescript(script)
     club = Club(folder)
     club.now = datetime.fromisoformat(stored("steps")["now"])
     return closing(club)
@@ -177,6 +182,22 @@ def test_its_jobs_that_think_are_done(tmp_path):
         run_reviews(club)
         assert jobs["review"] in [row.game_id for row in club.rows("reviews")]
         assert [job for job in club.rows("jobs") if job.error or job.kind in ("bot", "hint", "review")] == []
+
+
+@pytest.mark.parametrize("size", [None, 10])
+def test_a_rematch_keeps_the_set_up_position_or_the_size_of_one_of_its_games(tmp_path, size):
+    # Game 7 was set up. The release stored a size as no more than the dice and the starting position.
+    fen = notation.GAMES["vocare"].start(size).fen()
+    script = f"UPDATE games SET dice = '5-2', start_fen = '{fen}', fen = '{fen}' WHERE id = 7" if size else ""
+    with opened("club", tmp_path, script) as club:
+        club.run()
+        club.pbem("game", "decide", 7, "1-0")
+        finished = next(mail for mail in club.run() if mail.headers["X-PBEM-Game"] == "7")
+        invitation = next(mail for mail in club.reply(finished, "rematch") if mail.kind == "invite")
+        first = club.reply(invitation, "accept")[0]
+        old, new = club.game(7), club.game(int(first.headers["X-PBEM-Game"]))
+    assert (new.white, new.black, new.size, new.is_set_up) == (old.black, old.white, size, size is None)
+    assert new.start_fen.split()[0] == old.start_fen.split()[0]
 
 
 if __name__ == "__main__":

@@ -186,3 +186,15 @@ def test_a_preview_shows_the_board_and_plays_nothing(club, mails, typed):
 
 def test_a_preview_names_the_turn_that_fails(club, mails):
     assert "After Ud1-d3, Sd8-d1 is not legal" in club.reply(mails[0], "preview Ud1-d3 Sd8-d1")[0].text
+
+
+@pytest.mark.parametrize("is_declined", [False, True])
+def test_held_news_that_is_sent_later_tells_of_an_offer_only_while_it_stands(club, mails, is_declined):
+    ada, bo = mails
+    (stopped,) = club.reply(ada, "stop")
+    club.reply(bo, "draw\nsay Shall we?")
+    if is_declined:
+        (bo,) = club.reply(ada, "Ud1-d3")
+        club.reply(bo, "Sd8-d6")
+    (turn,) = [mail for mail in club.reply(stopped, "start") if mail.kind == "turn"]
+    assert ("Shall we?" in turn.text, "offers a draw" in turn.text) == (True, not is_declined)

@@ -5,6 +5,8 @@ from io import BytesIO
 import pytest
 
 import notation
+from notation.game import Outcome
+from notation.messages import msg
 from tests.support.club import kinds
 
 # Under Delay and Clock an Elf has no speed, and with an empty deck it cannot evoke.
@@ -177,3 +179,17 @@ def test_vocare_has_no_revert(club):
     start = club.start("vocare white from 5s/6/6/6/6/S5 w - - 1")
     _, bo = club.play(start, "a1a2", "f6f5", "a2a1", "f5f6", "a1a2")
     assert kinds(club.reply(bo, "revert")) == ["refused"]
+
+
+def test_a_turn_that_draws_by_the_rules_ends_the_game_and_gives_the_reason(club, monkeypatch):
+    mails = club.play(club.start(), "C@e3")
+    last = club.game().position.step("C@e7")[1]
+    draw = Outcome(None, msg("nobody can win"))  # neither of today's games has such a rule
+    monkeypatch.setattr(type(last), "outcome", lambda position: draw if position == last else None)
+    mails = club.reply(mails[1], "C@e7")
+    assert kinds(mails) == ["finished"] * 2
+    assert all("The game is a draw: nobody can win. The result is 1/2-1/2." in mail.text for mail in mails)
+    game = club.game()
+    assert (game.status, game.result, game.termination) == ("finished", "1/2-1/2", "normal")
+    assert [(row.mu, row.games) for row in club.rows("ratings")] == [(25, 1), (25, 1)]
+    assert "nobody can win" in club.site.get("/games/1").text

@@ -1,4 +1,4 @@
-"""Which mail addresses we accept."""
+"""Checks mail addresses, and tells which spellings reach the same mailbox."""
 
 import re
 
@@ -13,9 +13,9 @@ _GMAIL = ("gmail.com", "googlemail.com")
 
 
 def valid_address(text: str, *, is_public: bool = False) -> str | None:
-    """The address with its domain in lower-case ASCII, or None if it is not safe in a header.
+    """Returns an address with its domain in lower-case ASCII, or None if it is invalid or unsafe in a header.
 
-    A public address also has a domain that could be on the internet, which `bo@gmail` has not.
+    With `is_public` the domain must be one that could be on the internet, which `bo@gmail` is not.
     """
     if "=?" in text:  # mail software would read this as an encoded word
         return None
@@ -34,13 +34,13 @@ def valid_address(text: str, *, is_public: bool = False) -> str | None:
 
 
 def as_sent(address: str) -> str:
-    """As a header and SMTP need it: in quotes, if it has stray dots."""
+    """Returns an address as headers and SMTP need it: with its local part quoted if that has stray dots."""
     local, _, domain = address.rpartition("@")
     return f'"{local}"@{domain}' if _STRAY_DOT.search(local) else address
 
 
 def mailbox_of(address: str) -> str:
-    """The same for all spellings that are known to reach one mailbox: any letter case, and Gmail's."""
+    """Returns an address in its canonical form: lower case, and at Gmail without dots or a `+suffix`."""
     local, _, domain = address.lower().rpartition("@")
     if domain in _GMAIL:
         return f"{local.partition('+')[0].replace('.', '')}@{_GMAIL[0]}"
@@ -48,13 +48,13 @@ def mailbox_of(address: str) -> str:
 
 
 def without_suffix(address: str) -> str:
-    """`bo+1@` and `bo+2@` are probably one person, and share their limits."""
+    """Returns the canonical address without any `+suffix`, so that `bo+1@` and `bo+2@` share their quotas."""
     local, _, domain = mailbox_of(address).rpartition("@")
     return f"{local.partition('+')[0]}@{domain}"
 
 
 def is_same_mailbox(address: str, own_address: str) -> bool:
-    """Whether an address is `own_address`, with or without a `+suffix`."""
+    """Returns whether an address is `own_address`, with or without a `+suffix`."""
     local, _, domain = address.lower().rpartition("@")
     own_local, _, own_domain = own_address.lower().rpartition("@")
     return domain == own_domain and (local == own_local or local.startswith(f"{own_local}+"))

@@ -1,4 +1,4 @@
-"""The time, and the pauses between retries. Code is handed a clock, so tests can simulate one."""
+"""The current time, and the back-off between retries. Code is handed a clock, so tests can simulate one."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -13,9 +13,10 @@ def system_clock() -> datetime:
 
 
 class ForwardClock:
-    """Follows a clock, and stands still when that is set back, until it is told to follow again.
+    """A clock that never runs backwards.
 
-    So nothing is stamped with the earlier time before the stamps of the later one have been mended.
+    If the one that it wraps is set back, it stands still until `follow` is called. So `uptime` can mend the
+    stored timestamps before anything gets an earlier one.
     """
 
     def __init__(self, clock: Clock) -> None:
@@ -27,6 +28,7 @@ class ForwardClock:
         return latest
 
     def follow(self) -> datetime:
+        """Takes on the wrapped clock's time, even if that is earlier, and returns it."""
         self._latest = self._clock()
         return self._latest
 
@@ -48,7 +50,7 @@ class Backoff:
 
     @property
     def is_due(self) -> bool:
-        """Whether to try now. A system clock that was set back ends the pause, and does not prolong it."""
+        """Whether it is time for another attempt. Setting the system clock back ends the wait."""
         if self._failed_at is None:
             return True
         return not timedelta() <= self._clock() - self._failed_at < retry_pause(self._failures)

@@ -14,12 +14,16 @@ LOCALES = Path(__file__).with_name("locales")
 
 
 def available() -> list[str]:
+    """Returns the codes of the languages that the server speaks, English first."""
     return [ENGLISH, *sorted(path.stem for path in LOCALES.glob("*.po"))]
 
 
 @cache
 def catalogue(language: str) -> NullTranslations:
-    """The translations for `Message.say`. They are compiled here, so there is no build step."""
+    """Returns a language's translations, for `Message.say`.
+
+    They are compiled here, so there is no build step.
+    """
     if language == ENGLISH:
         return NullTranslations()
     compiled = BytesIO()
@@ -30,7 +34,7 @@ def catalogue(language: str) -> NullTranslations:
 
 
 class Reader(NullTranslations):
-    """A catalogue that also knows its reader's time zone, so that a moment is told in both."""
+    """A language's translations together with a reader's time zone, so that dates are worded for both."""
 
     def __init__(self, language: str, zone: tzinfo) -> None:
         super().__init__()

@@ -18,7 +18,7 @@ _DIAGRAM = re.compile(r"^<!-- diagram\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL
 
 
 def rules_parts(variant: str, language: str = ENGLISH) -> list[tuple[str, dict[str, str]]]:
-    """A game's page of the manual, as runs of Markdown, each with the fields of the diagram after it."""
+    """Returns a game's rules page as pieces of Markdown, each with the fields of the diagram after it."""
     translated = _RULES / language / f"{variant}.md"
     page = translated if translated.is_file() else _RULES / f"{variant}.md"
     pieces = _DIAGRAM.split(page.read_text(encoding="utf-8"))
@@ -28,7 +28,7 @@ def rules_parts(variant: str, language: str = ENGLISH) -> list[tuple[str, dict[s
 
 @cache
 def rules_text(variant: str, language: str = ENGLISH) -> str:
-    """Without the diagrams. The site and the `rules` command show the same words."""
+    """Returns a game's rules as Markdown, without the diagrams."""
     return "".join(prose for prose, _ in rules_parts(variant, language))
 
 

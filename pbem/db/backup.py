@@ -1,8 +1,8 @@
-"""The whole database as one file that fits either kind of database.
+"""Backs up and restores the whole database, as one file that fits either kind of database.
 
-It is gzip over lines of JSON: a header, and then for each table its columns followed by its rows.
-Tables are read from the database and not from our code, so a backup is restored under its own schema and
-then migrated.
+The file is gzip over lines of JSON: a header, and then for each table its columns followed by its rows.
+Tables are read from the database and not from our code, so a backup is restored under its own schema and then
+migrated.
 """
 
 import base64
@@ -27,7 +27,7 @@ _Codec = Callable[[Any], Any]
 
 
 def write(database: Database, file: IO[bytes]) -> int:
-    """The database as it is at one moment, while play goes on. Returns the number of rows."""
+    """Writes a consistent backup to a file while play goes on, and returns the number of rows."""
     count = 0
     with database.read() as db, gzip.GzipFile("", "wb", 4, file) as packed:
 
@@ -47,7 +47,10 @@ def write(database: Database, file: IO[bytes]) -> int:
 
 
 def restore(database: Database, file: IO[bytes], then: Callable[[sa.Connection], None]) -> int:
-    """All or nothing with `then`, and only into a database that holds nothing. Returns the number of rows."""
+    """Loads a backup into an empty database, migrates it, and returns the number of rows.
+
+    `then` runs last in the same transaction, so either all of it happens or nothing does.
+    """
     lines = _lines(file)
     header = next(lines, None)
     if not isinstance(header, dict) or header.get("format") != _FORMAT:
@@ -63,13 +66,14 @@ def restore(database: Database, file: IO[bytes], then: Callable[[sa.Connection],
 
 
 def _tables(db: sa.Connection) -> list[sa.Table]:
-    """Each comes after those that it refers to."""
+    """Returns the tables that are in the database, each after those that it refers to."""
     found = sa.MetaData()
     found.reflect(db)
     return [table for table in found.sorted_tables if table.name != schema.VERSION_TABLE]
 
 
 def _codecs(column: sa.Column[Any]) -> tuple[_Codec | None, _Codec | None]:
+    """Returns the functions that turn a column's values into JSON and back, or None where none is needed."""
     if isinstance(column.type, sa.DateTime):
         return datetime.isoformat, datetime.fromisoformat
     if isinstance(column.type, sa.LargeBinary):
@@ -93,6 +97,7 @@ def _lines(file: IO[bytes]) -> Iterator[Any]:
 
 
 def _clear(db: sa.Connection) -> None:
+    """Drops all tables. Raises `StoreError` if they hold anything of value, or are not ours."""
     tables = _tables(db)
     if tables and schema.revision(db) is None:
         raise StoreError("The database holds tables that are not pbem's. Restore into a new one.")
@@ -104,6 +109,10 @@ def _clear(db: sa.Connection) -> None:
 
 
 def _fill(db: sa.Connection, lines: Iterator[Any]) -> int:
+    """Inserts a backup's rows and returns their number.
+
+    Raises `StoreError` if any is missing or does not fit.
+    """
     tables, count = {table.name: table for table in _tables(db)}, 0
     heading: dict[str, Any] = {}
     try:
@@ -127,6 +136,7 @@ def _fill(db: sa.Connection, lines: Iterator[Any]) -> int:
 
 
 def _count_on_from_last_id(db: sa.Connection, table: sa.Table) -> None:
+    """Moves a PostgreSQL table's id sequence past its highest id."""
     if db.dialect.name == "postgresql" and "id" in table.c:
         sequence = sa.func.pg_get_serial_sequence(table.name, "id")
         db.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 
 class Moment(sa.TypeDecorator[datetime]):
-    """A time that is stored as UTC and always comes back with its zone."""
+    """A column type for times, which stores them as UTC and returns them with that zone."""
 
     impl = sa.DateTime
     cache_ok = True
@@ -34,4 +34,5 @@ def serial_id() -> sa.Column[int]:
 
 
 def required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    """Returns a NOT NULL column."""
     return sa.Column(name, kind, nullable=False, **options)

@@ -1,4 +1,4 @@
-"""Connections and transactions."""
+"""Connects to SQLite or PostgreSQL, and runs transactions."""
 
 import sqlite3
 import threading
@@ -20,7 +20,7 @@ class StoreError(Exception):
 
 
 class Steps(Protocol):
-    """The two steps of work on a row of a queue."""
+    """Connections for working on a row of a queue: `peek` to take the row, and `write` for the outcome."""
 
     def peek(self) -> AbstractContextManager[sa.Connection]: ...
 
@@ -41,7 +41,7 @@ class _InOneTransaction:
 
 class Database:
     def __init__(self, location: str | Path, busy_seconds: float = _BUSY_SECONDS) -> None:
-        """`location` is a database URL, or the path of an SQLite file."""
+        """Sets up a connection pool for a database URL, or for the path of an SQLite file."""
         self._busy_seconds = busy_seconds
         # SQLite makes a waiting writer sleep and poll. Threads that queue here start at once instead.
         self._writer = threading.Lock()
@@ -66,17 +66,17 @@ class Database:
 
     @contextmanager
     def peek(self) -> Iterator[sa.Connection]:
-        """For reads that need not agree with each other, and so need no transaction."""
+        """Yields a connection with no transaction, for reads that need not agree with each other."""
         with _outages(), self._engine.connect() as connection:
             yield connection
 
     def read(self) -> AbstractContextManager[sa.Connection]:
-        """One transaction, which sees the database as it was at one moment."""
+        """Opens a transaction for reading, which sees the database as it was at one moment."""
         return self._transaction("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """One transaction, which is on disk when the block ends.
+        """Opens a transaction for writing, which is on disk when the block ends.
 
         PostgreSQL runs many at once, so whatever is read in order to be changed must be locked.
         """
@@ -94,10 +94,10 @@ class Database:
 
     @contextmanager
     def queue_steps(self) -> Iterator[Steps]:
-        """For taking a row from a queue, doing slow work on it, and writing the outcome.
+        """Yields the connections for taking a row from a queue and, after slow work, storing the outcome.
 
-        On PostgreSQL it is all one transaction, so the row's lock keeps other workers off, and goes if
-        this one dies. On SQLite that would hold up every writer, so each step is its own.
+        On PostgreSQL they share one transaction, so the row's lock keeps other workers off, and goes if this
+        one dies. On SQLite that would hold up every writer, so each step has its own.
         """
         if self.is_sqlite:
             yield self
@@ -106,7 +106,10 @@ class Database:
                 yield _InOneTransaction(connection)
 
     def listen(self, on_signal: Callable[[str], None], until: threading.Event) -> None:
-        """Pass on what a `SignallingInsert` sends from any process. For PostgreSQL only."""
+        """Calls `on_signal` whenever any process commits a `SignallingInsert`, until told to stop.
+
+        PostgreSQL only.
+        """
         with _outages(), self._engine.connect() as connection:
             connection.exec_driver_sql(f"LISTEN {CHANNEL}")
             driver: Any = connection.connection.driver_connection
@@ -162,7 +165,7 @@ class Database:
 
 @contextmanager
 def savepoint(db: sa.Connection, keep: bool = True) -> Iterator[None]:
-    """Undo the block's changes if it raises, or in any case if they are not to be kept."""
+    """Undoes the block's changes if it raises, or always if `keep` is false."""
     with db.begin_nested() as nested:
         yield
         if not keep:
@@ -171,6 +174,7 @@ def savepoint(db: sa.Connection, keep: bool = True) -> Iterator[None]:
 
 @contextmanager
 def _outages() -> Iterator[None]:
+    """Raises `StoreError` in place of a driver's error that means the database is unavailable."""
     try:
         yield
     except sa.exc.TimeoutError:
@@ -200,7 +204,7 @@ def _url(location: str | Path) -> sa.URL:
 
 
 def _is_outage(error: sa.exc.DBAPIError) -> bool:
-    """Tell trouble with the database from a mistake in a query, which waiting will not cure."""
+    """Returns whether an error means that the database is unavailable, and not that a query is wrong."""
     if code := getattr(error.orig, "sqlite_errorcode", None):
         return code & 0xFF not in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
     while_connecting = error.statement is None and not isinstance(error, sa.exc.IntegrityError)

@@ -14,13 +14,13 @@ _SPACE: Any = sa.literal_column("' '")
 
 
 def hold_lock(db: sa.Connection, name: str) -> None:
-    """Lock what no one row stands for, until the transaction ends. SQLite has one writer, and needs none."""
+    """Takes a named lock until the transaction ends. SQLite has one writer, so there it does nothing."""
     if db.dialect.name == "postgresql":
         db.execute(_LOCK, {"number": crc32(name.encode())})
 
 
 class _Statement:
-    """Built once for each dialect, because building a statement costs more than running it."""
+    """A statement that is built once for each dialect, because building it costs more than running it."""
 
     _by_dialect: Mapping[str, sa.Executable]
 
@@ -30,7 +30,7 @@ class _Statement:
 
 
 class Upsert(_Statement):
-    """Inserts rows. Where the key is taken, it sets some columns of that row and adds to others."""
+    """An insert that, if the key is taken, replaces that row's columns `sets` and adds to its `adds`."""
 
     def __init__(self, table: sa.Table, sets: Sequence[str] = (), adds: Sequence[str] = ()) -> None:
         inserts: dict[str, sqlite.Insert | postgresql.Insert]
@@ -46,7 +46,7 @@ class Upsert(_Statement):
 
 
 class SignallingInsert(_Statement):
-    """Inserts rows, and wakes the workers when they commit. On SQLite, those in other processes poll."""
+    """An insert that wakes the workers when it commits. On SQLite, those in other processes poll."""
 
     def __init__(self, insert: sa.Insert, signal: str) -> None:
         notify = sa.literal_column(f"pg_notify('{CHANNEL}', '{signal}')", sa.Text)
@@ -54,7 +54,7 @@ class SignallingInsert(_Statement):
 
 
 def release_free_pages(db: sa.Connection) -> None:
-    """Shrink an SQLite file by some of its unused pages. PostgreSQL vacuums by itself."""
+    """Shrinks an SQLite file by some of its unused pages. PostgreSQL vacuums by itself."""
     if db.dialect.name == "sqlite":
         # The driver runs one step of a statement that gives no rows, and each step frees one page.
         for _ in range(min(db.exec_driver_sql("PRAGMA freelist_count").scalar_one(), _MOST_PAGES_RELEASED)):
@@ -62,14 +62,15 @@ def release_free_pages(db: sa.Connection) -> None:
 
 
 def joined_words(number: sa.ColumnElement[int], word: sa.ColumnElement[Any]) -> sa.ColumnElement[str]:
-    """A column of words as one value, which is far quicker to fetch than a row for each.
+    """Returns an SQL aggregate that joins a column of words into one string, for `split_words` to take apart.
 
-    SQLite promises no order within an aggregate, so each word carries its number.
+    That is far quicker to fetch than a row for each. SQLite promises no order within an aggregate, so each
+    word carries its number.
     """
     return sa.func.aggregate_strings(sa.cast(number, sa.Text) + _SPACE + sa.cast(word, sa.Text), _SPACE)
 
 
 def split_words(value: str | None) -> list[str]:
-    """The words in the order of their numbers."""
+    """Returns the words in a value of `joined_words`, in the order of their numbers."""
     parts = (value or "").split()
     return [word for _, word in sorted(zip(map(int, parts[::2]), parts[1::2], strict=True))]

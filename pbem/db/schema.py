@@ -17,9 +17,9 @@ VERSION_TABLE = "alembic_version"
 
 
 def migrate(database: Database, then: Callable[[sa.Connection], object] = lambda db: None) -> None:
-    """Runs the migrations that a database lacks, and if there were any, `then` in the same transaction.
+    """Runs the migrations that a database lacks.
 
-    Several processes may call this at once.
+    If there were any, `then` runs in the same transaction. Several processes may call this at once.
     """
     with database.read() as db:
         current = revision(db)
@@ -37,6 +37,10 @@ def revision(db: sa.Connection) -> str | None:
 
 
 def require_known(wanted: str, what: str) -> None:
+    """Raises `StoreError` if a schema revision is from a newer release.
+
+    `what` names its source for the error.
+    """
     if wanted not in _revisions():
         raise StoreError(f"The {what} is from a newer pbem (schema {wanted}). Upgrade pbem.")
 
@@ -56,5 +60,5 @@ def _config() -> Config:
 
 @cache
 def _revisions() -> list[str]:
-    """Newest first."""
+    """Returns the ids of all migrations, newest first."""
     return [script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()]

@@ -30,6 +30,7 @@ _PUT, _COUNT = Upsert(SERVER, sets=["value"]), Upsert(COUNTERS, adds=["value"])
 
 
 def value_of(name: str) -> sa.ScalarSelect[str]:
+    """Returns a subquery for a named value, to use inside another statement."""
     return sa.select(SERVER.c.value).where(SERVER.c.name == name).scalar_subquery()
 
 
@@ -46,6 +47,7 @@ def remove(db: sa.Connection, name: str) -> bool:
 
 
 def count_one(db: sa.Connection, name: str) -> None:
+    """Adds one to a named counter."""
     _COUNT.run(db, {"name": name, "value": 1})
 
 

@@ -1,5 +1,5 @@
-"""Correspondence play. It knows no MIME and no HTTP, and writes no prose.
+"""The core of correspondence play.
 
-Everything that changes a game goes through `actions`. What happened is told as `events`, and what cannot be
-done as `refusals`.
+It knows no MIME, no HTTP and no feature. Everything that changes a game goes through `actions`. What has
+happened is reported as an `Event`, and what cannot be done as a `Refusal`.
 """

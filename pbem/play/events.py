@@ -1,4 +1,4 @@
-"""The bases of events and refusals, which are stored as JSON and put in words when their mail is sent."""
+"""The base classes of events and refusals. Both are stored as JSON, and worded when their mail is sent."""
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
@@ -14,7 +14,10 @@ from pbem.play.topics import Topic
 
 @dataclass_transform()
 class Tagged:
-    """Each subclass is a dataclass. Waiting mail holds its name and fields, so new fields need defaults."""
+    """A base class that makes each subclass a dataclass, which is stored as JSON under its class name.
+
+    Waiting mail holds that name and the fields, so the name must stay and a new field needs a default.
+    """
 
     types: ClassVar[dict[str, type["Tagged"]]] = {}
 
@@ -50,7 +53,7 @@ def template(text: str) -> str:
 
 
 class Placement(Enum):
-    """Where an event is told, in a mail that shows a game."""
+    """The place where an event's words go, in a mail that shows a game."""
 
     FIRST = auto()  # in a report of its own, before the game
     NEWS = auto()  # just above the board
@@ -59,7 +62,10 @@ class Placement(Enum):
 
 
 class Event(Tagged):
-    """Something that has happened. A subclass gives its `sentence`, or else a `report` of its own."""
+    """Something that has happened, for a mail to report.
+
+    A subclass gives a `sentence`, or overrides `report`.
+    """
 
     sentence: ClassVar[str]
     heading: ClassVar[Message | None] = None  # the subject of a mail that shows no game
@@ -72,9 +78,9 @@ class Event(Tagged):
 
 
 class Refusal(Tagged, Exception):
-    """Why something cannot be done. Whoever catches one undoes what was done so far.
+    """An exception that tells a player why something cannot be done.
 
-    A subclass gives its `sentence`, or else an `explain` of its own.
+    Whoever catches it undoes the action. A subclass gives a `sentence`, or overrides `explain`.
     """
 
     sentence: ClassVar[str]
@@ -90,7 +96,7 @@ class Refusal(Tagged, Exception):
 
 
 class BadInput(Refusal):
-    """Text that a parser does not take. Like `notation`'s errors, it brings an untranslated message."""
+    """A refusal of text that could not be parsed. It carries the parser's own message."""
 
     message: StoredMessage
 
@@ -173,7 +179,7 @@ class LimitReached(Refusal):
 
 
 class Remark(Event):
-    """What a parser has to say about a mail that it did take."""
+    """A parser's note to the writer about a mail that it did accept."""
 
     message: StoredMessage
 
@@ -182,7 +188,7 @@ class Remark(Event):
 
 
 class Worded(Event):
-    """A mail that was queued under schema 0002, which stored finished English."""
+    """The finished English text of a mail that was queued under schema 0002, before events were stored."""
 
     subject: str
     paragraphs: list[str]

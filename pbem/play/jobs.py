@@ -1,4 +1,4 @@
-"""Jobs: work that is due at some time. One that crashes is tried again later, and holds up no other."""
+"""Stores and runs jobs: work that is due at some time. One that crashes is retried, and holds up no other."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -49,7 +49,10 @@ _DUE = (
 
 
 def schedule(db: sa.Connection, kind: str, subject_id: int, due_at: datetime | None) -> None:
-    """Replace any such job, failed or not. With no time, there is none to do."""
+    """Sets when the job of a kind and subject is due, replacing any earlier one.
+
+    A time of None cancels it.
+    """
     if due_at:
         _SCHEDULE.run(db, vars(Job(kind, subject_id, due_at)))
     else:
@@ -59,7 +62,10 @@ def schedule(db: sa.Connection, kind: str, subject_id: int, due_at: datetime | N
 def change(
     db: sa.Connection, job: Job, due_at: datetime | None, attempts: int, error: str | None
 ) -> Job | None:
-    """None if it is no longer as it was read: another worker has taken it, or it was scheduled anew."""
+    """Updates a job and returns it, or returns None if its row has changed since it was read.
+
+    That happens when another worker has taken it, or it was scheduled anew.
+    """
     update = JOBS.update().where(*_unchanged(job)).values(due_at=due_at, attempts=attempts, error=error)
     return (
         replace(job, due_at=due_at, attempts=attempts, error=error) if db.execute(update).rowcount else None
@@ -67,12 +73,13 @@ def change(
 
 
 def with_errors(db: sa.Connection) -> list[Job]:
-    """Those that are being retried, and those that have failed for good."""
+    """Returns the jobs whose last attempt failed, whether or not they will be retried."""
     query = JOBS.select().where(JOBS.c.error.is_not(None)).order_by(*JOBS.primary_key)
     return [Job(*row) for row in db.execute(query)]
 
 
 def _unchanged(job: Job) -> list[sa.ColumnElement[bool]]:
+    """Returns the SQL conditions that match a job's row only while that is as it was read."""
     return [JOBS.c[name] == getattr(job, name) for name in ("kind", "subject_id", "due_at", "attempts")]
 
 
@@ -87,7 +94,7 @@ log = logging.getLogger(__name__)
 
 
 class JobError(Exception):
-    """A failure whose text holds no key and no address, so that the operator may read it."""
+    """A job's failure whose text holds no key and no address, so that it may be shown to the operator."""
 
 
 class JobRunner:
@@ -97,7 +104,7 @@ class JobRunner:
         self._handlers = handlers
 
     def run_next(self) -> bool:
-        """Run the job that has been due for longest. False if none is due."""
+        """Runs the job that has been due for longest. Returns False if none is due."""
         with self._database.peek() as db:
             row = db.execute(_DUE, {"kinds": list(self._handlers), "now": self._clock()}).first()
         if row is None:

@@ -16,7 +16,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Diagram:
-    """A board other than that of the mail's game."""
+    """A picture of a position, for a mail to show apart from the board of its own game."""
 
     position: Position
     viewer: Side = Side.WHITE
@@ -33,7 +33,7 @@ class Link:
 
 @dataclass(frozen=True)
 class ReadyReply:
-    """Opens the reader's mail app with a command typed."""
+    """A button that opens the reader's mail app with a command already typed."""
 
     label: Message
     command: str
@@ -56,7 +56,10 @@ class Report:
 
 
 def said(name: str | None, pieces: Sequence[str]) -> Message:
-    """A player's words, or with no name the operator's. An address was left out between each two pieces."""
+    """Returns a sentence that quotes a player's words, or with no name the operator's.
+
+    The words come in pieces, with an address left out between each two.
+    """
     words = reduce(lambda a, b: msg("{before}(address left out){after}", before=a, after=b), pieces)
     if name is None:
         return msg('The operator says: "{words}"', words=words)

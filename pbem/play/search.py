@@ -1,4 +1,4 @@
-"""The released path of the search, which is in `notation.engine.search`."""
+"""Re-exports `notation.engine.search` under the name by which it was released."""
 
 from notation.engine.search import LEVELS, STOP_SECONDS, Variation, analyse, choose
 

@@ -1,4 +1,4 @@
-"""Moments, spans of time and time controls in words."""
+"""Puts moments and spans of time in words."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -12,7 +12,7 @@ from pbem.languages import ENGLISH, Reader
 
 
 class _Moment(Message):
-    """It is in UTC until it is said to a reader who has a zone."""
+    """A message for a date and time, which is worded in each reader's own time zone."""
 
     def say(self, catalogue: NullTranslations) -> str:
         at = datetime.fromisoformat(str(self.values["at"]))
@@ -21,6 +21,7 @@ class _Moment(Message):
 
 
 def moment(at: datetime) -> Message:
+    """Returns a date and time in words. Each reader gets it in their own language and time zone."""
     return _Moment("{text}", None, {"text": _in_words(at.astimezone(UTC), ENGLISH), "at": at.isoformat()})
 
 
@@ -41,7 +42,7 @@ def days(count: int) -> Message:
 
 
 def span(length: timedelta) -> Message:
-    """To the minute, and in at most two neighbouring units, as in `6 days 23 hours`."""
+    """Returns a length of time in words, such as `6 days 23 hours`: to the minute, in at most two units."""
     hours, minutes = divmod(round(length / timedelta(minutes=1)), 60)
     whole_days, hours = divmod(hours, 24)
     parts = [

@@ -6,9 +6,9 @@ import sqlalchemy as sa
 
 
 class Topic(NamedTuple):
-    """What a mail is about, or a game is played for.
+    """A reference to something of a feature's, which a mail is about or a game is played for.
 
-    The feature that owns the `kind` gives it its meaning.
+    Only the feature that owns the `kind` knows what the number means.
     """
 
     kind: str

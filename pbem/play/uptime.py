@@ -1,4 +1,4 @@
-"""A part of the server keeps saying that it is up. Any long silence is given back to the clocks."""
+"""Heartbeats of the server's parts, so that downtime and a reset system clock cost no player any time."""
 
 import logging
 from datetime import datetime, timedelta
@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 
 
 class Pulse:
+    """The heartbeat of one part of the server. While it is missing, every game clock is paused."""
+
     def __init__(
         self, database: Database, part: PauseCause, clock: Clock, every_seconds: float = BEAT_SECONDS
     ) -> None:
@@ -39,19 +41,23 @@ class Pulse:
         self._was_down = True
 
     def beat(self, at: datetime | None = None) -> None:
+        """Records that the part is up now, or was at an earlier time."""
         with self._database.write() as db:
             now = self._now_after_mending(db)
             pauses.show_life(db, self._part, min(at or now, now), self._lease, self._was_down)
         self._was_down = False
 
     def miss(self) -> None:
-        """The part is known to be down, however soon it is back."""
+        """Records that the part is down, so that the clocks are paused however soon it is back."""
         self._was_down = True
         with self._database.write() as db:
             pauses.begin(db, self._part, self._clock())  # in case it has never been up
 
     def _now_after_mending(self, db: sa.Connection) -> datetime:
-        """Returns the time. A jump ahead looks like downtime, but a clock that is set back needs work."""
+        """Returns the current time, after mending the stored timestamps if the system clock was set back.
+
+        A jump ahead needs nothing, as it looks like downtime.
+        """
         latest = max([self._clock(), *pauses.last_seen(db).values()])
         now = self._clock.follow() if isinstance(self._clock, ForwardClock) else self._clock()
         if latest - now > _LARGEST_DRIFT:
@@ -61,13 +67,16 @@ class Pulse:
 
 
 def retire(database: Database, part: PauseCause, now: datetime) -> None:
-    """A part that is no longer set up must not stop the clocks for ever."""
+    """Ends the pause of a part that is no longer configured, so that it does not stop the clocks for ever."""
     with database.write() as db:
         pauses.end(db, part, now)
 
 
 def trusted_time(db: sa.Connection, now: datetime) -> datetime:
-    """A time that has surely come. Just after a long silence, the system clock may only have jumped."""
+    """Returns `now`, or the start of an outage that has lasted into the past hour.
+
+    What looks like an outage may be the system clock jumping ahead, so only the earlier time has surely come.
+    """
     silences = (
         pause for pause in pauses.outages(db, now - _STEADY_AFTER, now) if pause.cause != PauseCause.RELAY
     )
@@ -90,7 +99,10 @@ _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
 
 
 def _clamp_timestamps(db: sa.Connection, now: datetime) -> None:
-    """Move every stamp that lies in the future to the present. Where that errs, it gives players time."""
+    """Moves every stored timestamp that lies in the future back to now.
+
+    Where that errs, it gives players time.
+    """
     for table, names, which in _STAMPS:
         for name in names:
             db.execute(table.update().where(which, table.c[name] > now).values({name: now}))

@@ -1,4 +1,4 @@
-"""Accounts: a public name and confirmed addresses."""
+"""The rules for accounts: making one, naming it, finding it, and adding addresses to it."""
 
 import re
 import unicodedata
@@ -49,18 +49,21 @@ def create(
 
 
 def is_member(db: Connection, address: str) -> bool:
-    """Whether it has an account, or the operator's invitation to make one."""
+    """Returns whether an address has an account, or the operator's invitation to make one."""
     return bool(players.by_address(db, address) or members.invited(db, address))
 
 
 def admit(db: Connection, address: str, now: datetime) -> None:
-    """For the operator: let an address make an account, also where only members may."""
+    """Lets an address make an account even where only members may, without sending it any mail."""
     if not is_member(db, address):
         members.invite(db, members.Invited(address, "", now))
 
 
 def tidy_name(display_name: str) -> str:
-    """One word that fits a command and a URL and cannot carry a link. Empty if nothing usable is left."""
+    """Turns a display name into a player's name, or returns "" if nothing usable is left.
+
+    The result is one word, so that it fits a command and a URL and cannot carry a link.
+    """
     if "@" in (text := unicodedata.normalize("NFKC", display_name[:200])):
         return ""
     text = re.sub(r"['’]", "", text)
@@ -70,6 +73,7 @@ def tidy_name(display_name: str) -> str:
 
 
 def _free_name(db: Connection, name: str) -> str:
+    """Returns a name that nobody has: the one given, or else that with a number after it."""
     if name and players.by_name(db, name) is None:
         return name
     numbered = (f"{name or 'player'}{number}" for number in count(2 if name else players.count(db) + 1))
@@ -77,6 +81,7 @@ def _free_name(db: Connection, name: str) -> str:
 
 
 def rename(db: Connection, player: Player, wanted: str) -> str:
+    """Gives a player a new name, and returns it as stored. Raises a `Refusal` if it is invalid or taken."""
     name = tidy_name(wanted)
     if name != "-".join(unicodedata.normalize("NFKC", wanted).split()):
         raise BadName(name)
@@ -88,7 +93,7 @@ def rename(db: Connection, player: Player, wanted: str) -> str:
 
 
 def find(db: Connection, who: str) -> Player:
-    """A person, by name or by address."""
+    """Returns the human player with a name or an address. Raises `NoSuchPlayer` if there is none."""
     player = players.by_address(db, checked_address(who)) if "@" in who else players.by_name(db, who)
     if player is None or player.is_program:
         raise NoSuchPlayer(who)
@@ -105,6 +110,7 @@ def mailbox_for(db: Connection, who: str) -> Mailbox | None:
 
 
 def checked_address(text: str) -> str:
+    """Returns a typed address in its usual form. Raises `BadAddress` if it is invalid."""
     address = valid_address(text)
     if address is None:
         raise BadAddress(text)
@@ -112,7 +118,10 @@ def checked_address(text: str) -> str:
 
 
 def require_mailable(db: Connection, address: str, servers_own: str) -> None:
-    """Refuse a typed address that cannot be a person's. A local domain must be ours, or a player's."""
+    """Raises `BadAddress` if a typed address is the server's own, or has a domain that mail cannot reach.
+
+    A domain that is not on the internet passes if it is the server's, or if a player has that address.
+    """
     if is_same_mailbox(address, servers_own):
         raise BadAddress(address, AddressFault.SERVERS_OWN)
     is_local = address.rpartition("@")[2] == servers_own.rpartition("@")[2]

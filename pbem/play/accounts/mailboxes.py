@@ -1,4 +1,4 @@
-"""What is known of an address: whose it is, and whether it takes mail."""
+"""Stores what is known of each address: whose it is, its owner's preferences, and whether it takes mail."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,6 +36,8 @@ BOUNCES_TO_PAUSE = 3
 
 @dataclass(frozen=True)
 class Mailbox:
+    """An address, with its owner and their preferences if it has any, and the state of mail to it."""
+
     address: str  # as its owner's account spells it, if it has one
     owner: Player | None = None
     wants_receipts: bool = True
@@ -53,13 +55,13 @@ class Mailbox:
     # The same for mail without a key, which anyone can forge.
     keyless_verbs: str = ""
     keyless_repeats: int = 0
-    counted_at: datetime | None = None
+    counted_at: datetime | None = None  # when it was last heard from, so that an idle row can be erased
     guessed_language: str | None = None  # from its first mail, and empty if that showed none
     guessed_zone: str | None = None
 
     @property
     def language(self) -> str | None:
-        """None for the server's own."""
+        """The language that its owner chose, or else the one guessed. None means the server's default."""
         return self.chosen_language or self.guessed_language or None
 
     @property
@@ -68,6 +70,7 @@ class Mailbox:
 
     @property
     def is_paused(self) -> bool:
+        """Whether mail to it is suspended because too many have bounced."""
         return self.bounces >= BOUNCES_TO_PAUSE
 
     @property
@@ -118,7 +121,7 @@ def get(db: sa.Connection, address: str) -> Mailbox:
 
 
 def of_players(db: sa.Connection, player_ids: Iterable[int]) -> dict[int, list[Mailbox]]:
-    """Each player's, beginning with the one that they last wrote from."""
+    """Returns each player's mailboxes by player id, beginning with the one that they last wrote from."""
     found: dict[int, list[Mailbox]] = {number: [] for number in player_ids}
     for row in db.execute(_OF_PLAYERS, {"owners": list(found)}) if found else ():
         found[row.id].append(_load(row, row.address))
@@ -134,18 +137,19 @@ def language_of(db: sa.Connection, player: Player) -> str | None:
 
 
 def takes_mail(player_id: sa.ColumnElement[int]) -> sa.Exists:
-    """`Mailbox.takes_mail`, for any address of a player."""
+    """Returns an SQL condition: the player has an address that is not banned, stopped or paused."""
     is_closed = MAILBOXES.c.is_banned | MAILBOXES.c.is_stopped | (MAILBOXES.c.bounces >= BOUNCES_TO_PAUSE)
     closed = sa.exists().where(MAILBOXES.c.folded == ADDRESSES.c.mailbox, is_closed)
     return sa.exists().where(ADDRESSES.c.player_id == player_id, ~closed)
 
 
 def lock(db: sa.Connection, address: str) -> None:
+    """Locks an address until the transaction ends, so that only one worker acts for it at a time."""
     hold_lock(db, f"address {mailbox_of(address)}")
 
 
 def change(db: sa.Connection, address: str, **state: object) -> None:
-    """Set some of the fields from `is_stopped` on."""
+    """Stores new values for some of an address's `Mailbox` fields, from `is_stopped` on."""
     _upsert(sets=tuple(state)).run(db, _new_row(address) | state)
 
 

@@ -1,4 +1,4 @@
-"""A club's people who have no account: those whom the operator has invited, and those who were removed."""
+"""Stores the members who have no account: those whom the operator has invited, and those who were removed."""
 
 from datetime import datetime
 from hashlib import sha256
@@ -41,7 +41,7 @@ _REMEMBER = Upsert(FORMER_MEMBERS, sets=["player_id"])
 
 
 def with_accounts(db: sa.Connection) -> dict[Player, datetime]:
-    """Everyone who has an address, by name, with the time at which the account was made."""
+    """Returns every player who has an address, in order of name, with the time when the account was made."""
     has_address = sa.exists().where(ADDRESSES.c.player_id == PLAYERS.c.id)
     query = sa.select(*PLAYERS.c["id", "name", "created_at"]).where(has_address)
     rows = db.execute(query.order_by(PLAYERS.c.folded_name))
@@ -53,6 +53,7 @@ def invite(db: sa.Connection, invited: Invited) -> None:
 
 
 def invited(db: sa.Connection, address: str) -> Invited | None:
+    """Returns the operator's invitation to an address, if it has one."""
     row = db.execute(_INVITED.where(INVITED_MEMBERS.c.mailbox == mailbox_of(address))).first()
     return Invited(*row) if row else None
 
@@ -66,11 +67,12 @@ def uninvite(db: sa.Connection, address: str) -> bool:
 
 
 def remember(db: sa.Connection, player: Player, address: str) -> None:
-    """So that a member who is removed gets the same account on coming back."""
+    """Records a hash of a removed member's address, so that they get the same account if they come back."""
     _REMEMBER.run(db, {"digest": _hash(address), "player_id": player.id})
 
 
 def former(db: sa.Connection, address: str) -> Player | None:
+    """Returns the account that an address had before its member was removed, if any."""
     query = sa.select(PLAYERS.c.id, PLAYERS.c.name).join(FORMER_MEMBERS)
     row = db.execute(query.where(FORMER_MEMBERS.c.digest == _hash(address))).first()
     return Player(*row) if row else None

@@ -109,7 +109,7 @@ def rename(db: sa.Connection, player: Player, name: str) -> None:
 
 
 def addresses_of(db: sa.Connection, player: Player) -> list[str]:
-    """The one that the player last wrote from comes first."""
+    """Returns a player's addresses, beginning with the one that they last wrote from."""
     return list(db.scalars(_ADDRESSES, {"player": player.id}))
 
 
@@ -130,6 +130,7 @@ def remove_address(db: sa.Connection, address: str) -> None:
 
 
 def mark_used(db: sa.Connection, address: str, now: datetime) -> None:
+    """Records that an address has just written to us, so that its player's mail now goes there."""
     db.execute(_CHANGE_ADDRESS, {"text": address.lower(), "used_at": now})
 
 
@@ -151,6 +152,7 @@ def unblock(db: sa.Connection, player: Player, who: Player | str) -> bool:
 
 
 def is_blocked(db: sa.Connection, player: Player, challenger: Player) -> bool:
+    """Returns whether `player` has blocked `challenger`, by name or by any of their addresses."""
     names = [_as_blocked(challenger), *map(_as_blocked, addresses_of(db, challenger))]
     query = sa.select(BLOCKS.c.player_id).where(BLOCKS.c.player_id == player.id, BLOCKS.c.blocked.in_(names))
     return db.scalar(query.limit(1)) is not None

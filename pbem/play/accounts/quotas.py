@@ -28,6 +28,8 @@ _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 
 @dataclass(frozen=True)
 class Quota:
+    """A rate limit: at most so many uses in any period, counted for each holder, such as a player's id."""
+
     name: str
     most: int
     period: timedelta
@@ -44,13 +46,13 @@ class Quota:
         db.execute(TALLIES.insert().values(quota=self.name, holder=self._holder(holder), used_at=now))
 
     def take(self, db: Connection, holder: str, now: datetime) -> bool:
-        """Use one, if one is left."""
+        """Records one use and returns True, or returns False if the holder has none left."""
         if is_left := self.left(db, holder, now) > 0:
             self.use(db, holder, now)
         return is_left
 
     def take_or_refuse(self, db: Connection, holder: str, now: datetime) -> None:
-        """Uses one, or raises `LimitReached`. The quota must be named after a `Limit`."""
+        """Records one use, or raises `LimitReached` if none is left. The quota's name must be a `Limit`."""
         if not self.take(db, holder, now):
             raise LimitReached(Limit(self.name), self.most)
 
@@ -97,18 +99,21 @@ _WARNINGS = {
 
 
 def unasked(mailbox: Mailbox) -> list[Quota]:
-    """On mail to someone who may have asked for none."""
+    """Returns the quotas that apply to a mail which its reader may not have asked for."""
     return [KEYLESS_ANSWERS if mailbox.owner else MAIL_TO_UNCONFIRMED]
 
 
 def for_strangers(a_day: int, has_command: bool) -> list[Quota]:
-    """Spam has no command and gets a fifth, so that newcomers still get through."""
+    """Returns the server-wide daily quotas on answers to addresses that have no account.
+
+    Mail with no command is mostly spam, and gets only a fifth of them, so that newcomers still get through.
+    """
     everyone = Quota("mail to strangers", a_day, _DAY, is_shared=True)
     return [everyone] if has_command else [everyone, Quota("mail without command", a_day // 5, _DAY, True)]
 
 
 class LimitAhead(Event):
-    """This mail uses the last of a quota, so silence may follow."""
+    """A warning that this mail uses the last of a quota, so that the next may not be sent."""
 
     quota: str
     most: int

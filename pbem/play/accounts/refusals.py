@@ -75,7 +75,7 @@ class BadAddress(Refusal):
 
 
 class MembersOnly(Refusal):
-    """To someone who is no member."""
+    """Tells someone who is not a member that only members can play."""
 
     sentence = template(
         "Only members can play here, and your address is not a member's. "
@@ -84,7 +84,7 @@ class MembersOnly(Refusal):
 
 
 class NotAMember(Refusal):
-    """To a member, about someone who is none."""
+    """Tells a member that the address which they want to invite is not a member's."""
 
     address: str
     sentence = template(

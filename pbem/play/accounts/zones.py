@@ -1,4 +1,7 @@
-"""A reader's time zone. It is stored as a name such as `Asia/Tokyo`, or an offset such as `UTC+09:00`."""
+"""Parses and loads time zones.
+
+One is stored as a name such as `Asia/Tokyo`, or an offset such as `UTC+09:00`.
+"""
 
 import re
 from datetime import UTC, timedelta, timezone, tzinfo
@@ -26,7 +29,10 @@ _AREAS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "India
 
 
 def read(text: str) -> str:
-    """From a zone's name in any letter case, its city alone, or an offset. Raises `UnknownZone`."""
+    """Returns the stored form of a typed time zone: its name, its city, or an offset.
+
+    Raises `UnknownZone`.
+    """
     if offset := _OFFSET.fullmatch(text):
         return str(_fixed(offset))
     wanted = "_".join(text.lower().split())
@@ -37,7 +43,10 @@ def read(text: str) -> str:
 
 
 def of_offset(offset: timedelta) -> str | None:
-    """None for one that no place has, and for UTC, which many providers write wherever their user is."""
+    """Returns the stored form of a UTC offset, or None if it says nothing about where the writer is.
+
+    That is so for an offset that no place has, and for zero, which many providers write for all their users.
+    """
     name = str(timezone(offset))
     return name if _OFFSET.fullmatch(name) else None
 

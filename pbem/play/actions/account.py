@@ -1,4 +1,4 @@
-"""Actions on a player's own account: its name, its addresses, and the mail that it gets."""
+"""Actions on a player's own account: its name, its addresses, whom it blocks, and deleting it."""
 
 from dataclasses import replace
 
@@ -92,7 +92,7 @@ def rename(work: UnitOfWork, wanted: str) -> str:
 
 
 def invite_address(work: UnitOfWork, address: str) -> None:
-    """Ask another address to confirm that it is the player's too."""
+    """Mails another address to ask whether it is the player's too. A yes from it leads to `join`."""
     db, player, to = work.db, work.player, mailboxes.get(work.db, address)
     if to.owner == player:
         raise BadAddress(address, AddressFault.ALREADY_YOURS)
@@ -108,6 +108,7 @@ def invite_address(work: UnitOfWork, address: str) -> None:
 
 
 def join(work: UnitOfWork, address: str, player_id: int) -> None:
+    """Adds an address to a player's account, once that address has confirmed it."""
     db, player = work.db, players.get(work.db, player_id)
     latest = next(iter(mailboxes.of_player(db, player)), None)
     if latest is None:
@@ -129,7 +130,7 @@ def remove_address(work: UnitOfWork, address: str) -> None:
 
 
 def block(work: UnitOfWork, who: str) -> str:
-    """A name or an address. Returns it as it is spelt."""
+    """Blocks a player's name or an address, and returns it in its proper spelling."""
     blocked, name = _named(work, who)
     players.block(work.db, work.player, blocked)
     if work.invitation and blocked == work.invitation.challenger:
@@ -147,7 +148,7 @@ def unblock(work: UnitOfWork, who: str) -> str:
 
 
 def delete(work: UnitOfWork) -> None:
-    """Resign the player's games, withdraw their invitations and seeks, and erase their name and addresses."""
+    """Deletes the player's account, resigns their games, and withdraws their invitations and seeks."""
     player = work.known_player
     if player is None:
         raise NoAccount
@@ -164,6 +165,7 @@ def delete(work: UnitOfWork) -> None:
 
 
 def _named(work: UnitOfWork, who: str) -> tuple[Player | str, str]:
+    """Returns the player or the address that a typed word means, with its proper spelling."""
     if "@" in who:
         return who, who
     player = players.by_name(work.db, who)

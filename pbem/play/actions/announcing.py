@@ -1,4 +1,4 @@
-"""Who is told what. Each reader gets one mail for each game, and whoever asked gets an answer."""
+"""Decides who gets which mail after an action: one for each game and reader, and the requester's answer."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ from pbem.play.referee.locked import LockedGame
 
 @dataclass(frozen=True)
 class Requester:
-    """Someone who wrote to us, and may have no account."""
+    """The person whose mail or click is being handled, and who gets the answer. They may have no account."""
 
     address: str
     display_name: str
@@ -30,13 +30,13 @@ class Requester:
     message_id: str | None
     has_key: bool
     quotas: Sequence[Quota] = ()  # that limit an answer which has no news of a game
-    is_muted: bool = False  # it has said the same so often that it must be a program
+    is_muted: bool = False  # it repeats itself like an autoresponder, so only news is sent to it
     receipts: list[Notice] | None = None  # collects the plain receipts of a mail that moves in several games
 
 
 @dataclass
 class Showing:
-    """How the requester wants to see a game."""
+    """Options for how the answer shows one game to the requester."""
 
     as_news: bool = False  # as a `turn` or a `receipt`, even though nothing has happened
     preview: list[str] = field(default_factory=list)
@@ -45,7 +45,10 @@ class Showing:
 
 @dataclass
 class Answer:
-    """What the requester is told. It joins the mail of the first game that is shown, or else stands alone."""
+    """The answer to the requester, as actions build it up.
+
+    It joins the mail of the first game that it shows, or else is a mail of its own.
+    """
 
     notice: Notice = field(default_factory=Notice)
     games: dict[int, Showing] = field(default_factory=dict)
@@ -57,6 +60,7 @@ class Answer:
     unless_news: list[Event] = field(default_factory=list)  # told only if no game has changed
 
     def show(self, game_id: int) -> Showing:
+        """Has the answer show a game, and returns the options for that."""
         return self.games.setdefault(game_id, Showing())
 
 
@@ -69,7 +73,11 @@ def announce(
     answer: Answer,
     now: datetime,
 ) -> bool:
-    """`answered_id` is the game whose mail the requester answered. Returns whether they get news."""
+    """Queues mail about the locked games' events for their players and watchers, and the requester's answer.
+
+    `answered_id` is the game whose mail the requester replied to. Returns whether their answer has news of a
+    game.
+    """
     news: list[tuple[int, Notice]] = []
     own: dict[int, Notice] = {}
     for locked in sorted(locked_games.values(), key=lambda locked: locked.game.id == answered_id):
@@ -107,7 +115,7 @@ def announce(
 
 
 def _gathered(news: list[tuple[int, Notice]]) -> Iterator[tuple[int, Notice]]:
-    """One reader's reminders become one mail, except one that has a question for a reply to answer."""
+    """Yields the notices with each reader's reminders merged into one. One with a question stays apart."""
     reminders: dict[int, list[Notice]] = {}
     for number, notice in news:
         if notice.kind == MailKind.REMINDER and notice.question is None:
@@ -120,9 +128,9 @@ def _gathered(news: list[tuple[int, Notice]]) -> Iterator[tuple[int, Notice]]:
 
 
 def _can_wait(notice: Notice) -> bool:
-    """Whether a notice may be held back.
+    """Returns whether a notice may be held for a reader who has asked for their news to be held.
 
-    A game's last reminder may not, or its deadline could pass unseen.
+    A result, a question and a game's last reminder may not, or a deadline could pass unseen.
     """
     if notice.parts:
         return all(map(_can_wait, notice.parts))
@@ -131,7 +139,7 @@ def _can_wait(notice: Notice) -> bool:
 
 
 def send_receipts(db: Connection, requester: Requester, now: datetime) -> None:
-    """Those that were put by while a mail moved in several games, as one mail."""
+    """Queues, as one mail, the receipts that were collected while a mail moved in several games."""
     if receipts := requester.receipts:
         notice = notices.together(MailKind.RECEIPT, receipts) if receipts[1:] else receipts[0]
         to = mailboxes.get(db, requester.address)
@@ -139,7 +147,7 @@ def send_receipts(db: Connection, requester: Requester, now: datetime) -> None:
 
 
 def _audience(locked: LockedGame) -> dict[int, Side | None]:
-    """The people who have something to hear, by number, with their side. A watcher has none."""
+    """Returns the ids of those who are told of a game's events, each with their side (None for a watcher)."""
 
     def hears(side: Side | None) -> bool:
         return any(event.reaches(side) for event in locked.events)
@@ -159,6 +167,7 @@ def _notice(locked: LockedGame, view: GameView) -> Notice:
 
 
 def _as_asked(notice: Notice, showing: Showing) -> Notice:
+    """Returns a game's notice with the preview and the lists of turns that the requester asked for."""
     view = notice.view and replace(notice.view, preview=showing.preview, listed_tiles=showing.listed_tiles)
     return replace(notice, view=view, kind=notice.kind if notice.events or showing.as_news else MailKind.INFO)
 
@@ -166,7 +175,7 @@ def _as_asked(notice: Notice, showing: Showing) -> Notice:
 def _answers(
     mailbox: Mailbox, requester: Requester, answer: Answer, own: dict[int, Notice], answered_id: int | None
 ) -> list[Outgoing]:
-    """News of a game is never limited."""
+    """Returns the mails for the requester: the answer joined with a game's news, and any separate ones."""
     first = own.pop(answered_id if answered_id in own else next(iter(own), 0), None)
     main = answer.notice
     if first:
@@ -195,6 +204,7 @@ def _answers(
 
 
 def _quotas(notice: Notice, requester: Requester) -> Sequence[Quota]:
+    """Returns the quotas that a mail to the requester counts against. News of a game has none."""
     if notice.is_news or notice.is_last:
         return []
     if not requester.has_key:
@@ -203,6 +213,6 @@ def _quotas(notice: Notice, requester: Requester) -> Sequence[Quota]:
 
 
 def _is_plain_receipt(notice: Notice) -> bool:
-    """Whether it would say no more than that the turn was played."""
+    """Returns whether a notice says only that the reader's turn was played."""
     told = [type(event) for event in notice.events if event != WordsLeftOut()]
     return notice.kind == MailKind.RECEIPT and told == [TurnPlayed] and len(notice.commands) <= 1

@@ -1,4 +1,4 @@
-"""What follows when a mail of ours is refused or bounces, and the fault is not its reader's."""
+"""Actions on whether mail reaches an address: stopping it, starting it again, and dealing with bounces."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -46,7 +46,11 @@ class MailStarted(Event):
 
 
 def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:
-    """The mail is with us again, as if it had never left, so any clock that it stops gets its time back."""
+    """Puts a sent mail back in the outbox after a bounce that was not its reader's fault.
+
+    It counts as never sent, so its reader's clock gets that time back, and a game lost on time meanwhile is
+    reopened. A mail whose games have all moved on is not sent again.
+    """
     db, now, scope = work.db, work.now, key.scope
     shown = {board.game_id: board.revision for board in scope.boards or ()}
     locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
@@ -69,7 +73,10 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
 
 
 def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:
-    """A filter may object to what the opponent said. The mail may get through without those words."""
+    """Queues a copy of a turn's mail without the opponent's words, if the original keeps being rejected.
+
+    A spam filter may be objecting to those words.
+    """
     notice, to = notices.load(refused.notice), mailboxes.get(db, refused.key.address)
     plain = _without_talk(notice)
     if refused.stops_a_clock and refused.attempts == outbox.PATIENCE and plain != notice:
@@ -97,14 +104,17 @@ def start_mail(work: UnitOfWork, address: str) -> None:
 
 
 def _set_stopped(db: Connection, address: str, is_stopped: bool) -> None:
-    """For this address, and the player's others."""
+    """Stops or restarts mail to an address, and to all others of the same player."""
     player = players.by_address(db, address)
     for each in players.addresses_of(db, player) if player else [address]:
         mailboxes.change(db, each, is_stopped=is_stopped)
 
 
 def unsubscribe(db: Connection, address: str, now: datetime) -> None:
-    """Stop at a click. A last mail goes only to someone who has running games to know of."""
+    """Stops mail to an address whose reader pressed Unsubscribe.
+
+    If they have running games, a last mail says so.
+    """
     mailbox = mailboxes.get(db, address)
     if games := running_games(db, mailbox.owner, now):
         post.queue(db, [Outgoing([mailbox], Notice(events=[MailStopped(games)]))], now)
@@ -112,7 +122,7 @@ def unsubscribe(db: Connection, address: str, now: datetime) -> None:
 
 
 def count_bounce(db: Connection, key: Key) -> None:
-    """Each mail counts once, however often its bounce comes."""
+    """Counts a bounce against the address of the mail with this key, once however often it is reported."""
     if keys.mark_bounced(db, key):
         mailboxes.count_bounce(db, key.address)
         server.count_one(db, server.BOUNCES)

@@ -1,4 +1,4 @@
-"""Erases what ties the database to a person: a deleted account, and mail that is old."""
+"""Erases personal data: that of a deleted account, and old mail."""
 
 from datetime import datetime, timedelta
 
@@ -36,7 +36,10 @@ _BATCH = 200
 
 
 def erase_account(db: sa.Connection, player: Player) -> None:
-    """The player's row stays, nameless, for the games' sake."""
+    """Erases a player's name, addresses, keys and mail.
+
+    Their row stays, anonymous, since games refer to it.
+    """
     addresses = players.addresses_of(db, player)
     _erase_keys(db, KEYS.c.player_id == player.id)
     for address in addresses:
@@ -63,7 +66,7 @@ def erase_account(db: sa.Connection, player: Player) -> None:
 
 
 def erase_address(db: sa.Connection, address: str) -> None:
-    """Of an address that belongs to no account."""
+    """Erases the keys, mail, invitations and counts of an address that belongs to no account."""
     folded = mailbox_of(address)
     _erase_keys(db, sa.func.lower(KEYS.c.address) == address.lower())
     is_theirs = (INBOX.c.author == folded) | (sa.func.lower(INBOX.c.sender) == address.lower())
@@ -83,7 +86,10 @@ def _erase_keys(db: sa.Connection, which: sa.ColumnElement[bool]) -> None:
 
 
 def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
-    """Erase some of it, so that the transaction stays short. False if none was left."""
+    """Erases one batch of the mail, requests and quota counts that are old.
+
+    Returns False if there were none.
+    """
     cutoff = now - KEPT_FOR
 
     def old(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
@@ -112,7 +118,10 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
 
 
 def _erase_old_inbox(db: sa.Connection, cutoff: datetime) -> int:
-    """The fingerprint stays, so that even a very late second delivery does nothing."""
+    """Erases the content of a batch of old incoming mail, and returns how many.
+
+    Each fingerprint stays, so that even a very late second delivery does nothing.
+    """
     is_for_postmaster = (INBOX.c.state == inbox.State.SET_ASIDE) & (INBOX.c.note == inbox.FOR_THE_POSTMASTER)
     old = sa.select(INBOX.c.id).where((INBOX.c.state == inbox.State.HANDLED) | is_for_postmaster)
     numbers = db.scalars(old.where(INBOX.c.arrived_at < cutoff).limit(_BATCH)).all()
@@ -125,7 +134,10 @@ def _erase_old_inbox(db: sa.Connection, cutoff: datetime) -> int:
 
 
 def _erase_strangers(db: sa.Connection, cutoff: datetime) -> int:
-    """The addresses that wrote to us and never made an account. Those that said stop or are banned stay."""
+    """Erases old keys and mailbox rows of addresses that never made an account, and returns how many.
+
+    The rows of stopped and banned addresses stay.
+    """
     has_account = sa.exists().where(ADDRESSES.c.folded == sa.func.lower(KEYS.c.address))
     unused = sa.select(KEYS.c.id).where(
         KEYS.c.player_id.is_(None), KEYS.c.invitation_id.is_(None), ~has_account
@@ -145,6 +157,6 @@ def _erase_strangers(db: sa.Connection, cutoff: datetime) -> int:
 
 
 def forget_address(db: sa.Connection, address: str) -> None:
-    """After a deleted account's last mail, unless its owner has come back already."""
+    """Erases an address once its deleted account's last mail is sent, unless it has a new account by now."""
     if players.by_address(db, address) is None:
         erase_address(db, address)

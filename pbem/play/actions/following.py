@@ -1,4 +1,4 @@
-"""Actions that show games: your own, and other people's."""
+"""Actions that show, list, export and watch games, without changing them."""
 
 from datetime import datetime
 
@@ -26,6 +26,8 @@ from pbem.play.report import Report, Table
 
 
 class Overview(Event):
+    """The answer to `games`: a player's running games, ratings, and open seeks and invitations."""
+
     name: str
     games: list[GameSummary]
     ratings: dict[str, Rating]
@@ -95,7 +97,7 @@ class ShownToWatcher(Event):
 
 
 class Missed(Event):
-    """What follows happened while the reader took no mail."""
+    """A note that the events after it happened while the reader was getting no mail."""
 
     placement = Placement.NEWS
     sentence = template("This happened while you got no mail from us.")
@@ -127,13 +129,16 @@ MOST_EXPORTED = 2000
 
 
 def show(work: UnitOfWork, number: int) -> tuple[StoredGame, Showing]:
-    """Have the answer show one of the player's games as it stands, with a fresh key."""
+    """Has the answer show one of the player's games as it stands.
+
+    Returns the game and the options for showing it.
+    """
     work.settle()
     return _lock_own(work, number).game, work.answer.show(number)
 
 
 def summary(work: UnitOfWork, number: int) -> GameSummary:
-    """One of the player's games, for a mail that shows no board."""
+    """Locks one of the player's games and returns its summary, without having the answer show it."""
     locked = _lock_own(work, number)
     return locked.summary(locked.game.side_of(work.player))
 
@@ -146,6 +151,7 @@ def _lock_own(work: UnitOfWork, number: int) -> GameStatus:
 
 
 def list_games(work: UnitOfWork) -> None:
+    """Answers with an overview of the player's games, and resends each that waits for their turn."""
     work.settle()
     db, player, now = work.db, work.player, work.now
     resends = not work.is_muted and quotas.RESENDS.take(db, str(player.id), now)
@@ -175,7 +181,7 @@ def resend_turns(db: Connection, player: Player, now: datetime) -> None:
 
 
 def export(work: UnitOfWork, number: int | None) -> None:
-    """Attach one game's record to the answer, or all of the player's."""
+    """Attaches one game's record to the answer, or with no number the records of all the player's games."""
     wanted = [_find(work, number).id] if number is not None else games.ids_of(work.db, work.player)
     if not wanted:
         raise NothingToExport

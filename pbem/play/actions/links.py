@@ -1,4 +1,4 @@
-"""What a mail's link can do on the site: play one turn, or answer the offer that the mail showed."""
+"""Actions for a mail's link to the site: playing one turn, or answering the offer that the mail showed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,15 +18,16 @@ from pbem.play.queues.keys import Key, Scope
 
 @dataclass(frozen=True)
 class Holder:
-    """Whom a mail of a game went to, and what it showed of that game."""
+    """The player whom a mail went to, with that mail's key and what it showed of one game."""
 
     player: Player
     key: Key
     scope: Scope
-    may_act: bool  # on the site. They may still be able to by mail
+    may_act: bool  # through the link. Replying by mail does not depend on this
 
 
 def holder_of_key(db: Connection, key: Key, game_id: int) -> Holder | None:
+    """Returns the player who was sent a key, or None if its mail did not show them that game as a player."""
     mailbox, scope = mailboxes.get(db, key.address), key.scope.of_game(game_id)
     if mailbox.owner is None or scope is None:
         return None
@@ -35,7 +36,10 @@ def holder_of_key(db: Connection, key: Key, game_id: int) -> Holder | None:
 
 
 def holder_of_token(db: Connection, token: str, game_id: int) -> Holder | None:
-    """None unless the token may act in that game. It waits while its holder's mail is handled."""
+    """Returns the player whom a link's token lets act in a game, or None if it is not valid for that.
+
+    It waits for any mail from that player that is being handled.
+    """
     if found := tokens.find_link(db, token):
         mailboxes.lock(db, found[0].address)
         found = tokens.find_link(db, token)  # that mail may have been `links off`
@@ -56,11 +60,15 @@ def answer_offer(
 def _act(
     db: Connection, setup: Setup, holder: Holder, now: datetime, action: Callable[[UnitOfWork], object]
 ) -> Refusal | None:
-    """A refusal is returned, because what came before it stands: the game may have ended on time."""
+    """Runs an action for a link's holder, and queues its mail.
+
+    Returns the refusal, if there is one. A refusal is not raised, because what came before it must be
+    committed: the game may have ended on time.
+    """
     requester = Requester(holder.key.address, holder.player.name, now, message_id=None, has_key=True)
     work = UnitOfWork(db, setup, now, player=holder.player, requester=requester)
     work.act_on(holder.scope, holder.key.id)
-    # A reply may still follow its own turn with more, and a link may not.
+    # Unlike a reply, a link may not act again after its own turn.
     if work.is_outdated:
         return OutdatedMail()
     try:

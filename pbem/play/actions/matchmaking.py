@@ -38,7 +38,10 @@ from pbem.play.queues.keys import Scope
 
 
 def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
-    """Invite an address, or a player by name. Any words go only to someone who has an account."""
+    """Mails an invitation to a game, to an address or to a player by name.
+
+    `pieces` are the challenger's words, which go only to someone who has an account.
+    """
     db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
     if to is None:
         raise NoSuchPlayer(who, is_for_challenge=True)
@@ -63,7 +66,7 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
 
 
 def require_member(work: UnitOfWork, address: str) -> None:
-    """Where only members play, nobody but the operator can invite a stranger."""
+    """Raises `NotAMember` if only members may play here and the address is not a member's."""
     if work.setup.members_only and not accounts.is_member(work.db, address):
         raise NotAMember(address)
 
@@ -88,6 +91,10 @@ def _accept(work: UnitOfWork, invitation: Invitation, player: Player) -> None:
 def propose_handover(
     work: UnitOfWork, invited: Mailbox, taker: Mailbox, display_name: str, for_strangers: list[Quota]
 ) -> None:
+    """Asks two addresses whether `taker` may take over the invitation that went to `invited`.
+
+    This is for an invitation that was answered from an address other than the one that it went to.
+    """
     invitation = _open_invitation(work)
     scope = Scope(invitation_id=invitation.id)
 
@@ -98,14 +105,14 @@ def propose_handover(
         mail = Outgoing([to], notice, [*quotas.unasked(to), *shared], is_proven=False)
         return post.queue(work.db, [mail], work.now)
 
-    revealed = None if taker.owner else taker.address  # another player's address never is
+    revealed = None if taker.owner else taker.address  # a player's address is never revealed
     if ask(invited, StoredCommand(requests.HAND_OVER, taker.address), Handover(False, revealed), "", []):
         shared = [] if taker.owner else for_strangers
         ask(taker, StoredCommand(requests.TAKE_OVER), Handover(True, None), display_name, shared)
 
 
 def hand_over(work: UnitOfWork, address: str) -> None:
-    """The invited address lets another take the invitation."""
+    """Passes the invitation on to another address. The game starts if that one has already accepted."""
     invitation, taker = _open_invitation(work), players.by_address(work.db, address)
     invitations.readdress(work.db, invitation, address)
     is_complete = taker is not None and taker.id == invitation.taker_id
@@ -115,7 +122,7 @@ def hand_over(work: UnitOfWork, address: str) -> None:
 
 
 def take_over(work: UnitOfWork, address: str) -> None:
-    """Accept an invitation that went to another address, as soon as that one has agreed."""
+    """Accepts an invitation that went to another address. The game starts once that one has agreed too."""
     invitation = _open_invitation(work)
     if invitation.id in invitations.open_ids(work.db, address):
         _accept(work, invitation, work.player)
@@ -136,7 +143,10 @@ def decline_invitation(work: UnitOfWork) -> None:
 
 
 def seek(work: UnitOfWork, terms: Terms, name: str | None = None) -> None:
-    """Start a game with someone who seeks the same, or wait for one. With a name, no other will do."""
+    """Starts a game with someone who seeks the same terms, or else opens a seek.
+
+    With `name`, only that player's seek will do, and none is opened.
+    """
     wanted = accounts.find(work.db, name) if name else None
     if other := seeks.take_match(work.db, work.player, terms, work.arrived, wanted):
         colour = terms.colour or other.terms.other_colour
@@ -149,6 +159,7 @@ def seek(work: UnitOfWork, terms: Terms, name: str | None = None) -> None:
 
 
 def cancel(work: UnitOfWork) -> None:
+    """Withdraws all the player's open invitations and seeks. Raises `NothingToCancel` if there are none."""
     withdrawn = withdraw_all(work.db, work.player)
     if not (withdrawn.invitations or withdrawn.seeks):
         raise NothingToCancel
@@ -163,6 +174,10 @@ def withdraw_all(db: Connection, player: Player) -> Withdrawn:
 
 
 def _open_invitation(work: UnitOfWork) -> Invitation:
+    """Returns the invitation that the answered mail showed.
+
+    Raises a `Refusal` if none, or if it is closed.
+    """
     if work.invitation is None:
         raise NoInvitationShown
     invitations.require_open(work.db, work.invitation, work.arrived)
@@ -170,7 +185,10 @@ def _open_invitation(work: UnitOfWork) -> Invitation:
 
 
 def rematch(work: UnitOfWork, number: int) -> None:
-    """If the opponent has asked for the same already, the game starts at once."""
+    """Challenges a finished game's opponent on the same terms, with the colours swapped.
+
+    If the opponent has already asked for that, or is a program, the game starts at once.
+    """
     db, game = work.db, following.summary(work, number).game
     if game.is_running:
         raise GameStillRuns(number)

@@ -36,7 +36,7 @@ class AddressReplaced(Event):
 
 
 def set_banned(work: UnitOfWork, who: str, is_banned: bool) -> list[str]:
-    """For an address or a player, with all addresses of that account, which are returned."""
+    """Bans or unbans an address or a player, with all that account's addresses, and returns them."""
     db = work.db
     player = players.by_address(db, accounts.checked_address(who)) if "@" in who else accounts.find(db, who)
     addresses = players.addresses_of(db, player) if player else [accounts.checked_address(who)]
@@ -58,7 +58,10 @@ def rename(work: UnitOfWork, player: Player, wanted: str) -> str:
 
 
 def change_address(work: UnitOfWork, player: Player, text: str) -> None:
-    """For someone who has lost their mailbox: all old addresses go, and with them their keys."""
+    """Replaces all of a player's addresses with a new one, for someone who has lost their mailbox.
+
+    The keys in mail to the old ones stop working.
+    """
     db, now, address = work.db, work.now, accounts.checked_address(text)
     if players.by_address(db, address) not in (None, player):
         raise BadAddress(address, AddressFault.TAKEN)
@@ -73,7 +76,7 @@ def change_address(work: UnitOfWork, player: Player, text: str) -> None:
 
 
 def end_game(work: UnitOfWork, number: int, result: str) -> StoredGame:
-    """A result of `*` cancels it. It may be over already."""
+    """Sets a game's result, or cancels the game with `*`, and returns the game. It may be over already."""
     work.settle()
     locked = work.lock(number)
     corrections.decide(locked, result)
@@ -88,7 +91,7 @@ def reopen_game(work: UnitOfWork, number: int) -> StoredGame:
 
 
 def announce_restore(work: UnitOfWork) -> None:
-    """Give back the time since the backup, and tell the players of every running game where it stands."""
+    """Gives all clocks the time since the backup, and tells each running game's players where it stands."""
     db, now = work.db, work.now
     last_signs = [*pauses.last_seen(db).values(), outbox.last_queued_at(db)]
     if (since := max(filter(None, last_signs), default=now)) < now:

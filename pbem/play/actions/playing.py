@@ -1,4 +1,4 @@
-"""Actions at the board."""
+"""A player's actions in a game: turns, offers, conditional lines, words for the opponent, and vacations."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -28,7 +28,7 @@ class LinesCleared(Event):
 
 
 class LeftOut(Event):
-    """An offer or a conditional line came with the turn that ended the game."""
+    """A note that an offer or a conditional line was ignored, as the turn before it ended the game."""
 
     is_offer: bool
 
@@ -63,7 +63,7 @@ class TooLateForWords(Refusal):
 
 
 def play_turn(work: UnitOfWork, text: str) -> str:
-    """Returns the turn in its written form. It ends the player's vacation."""
+    """Plays the turn that the player typed, and returns it in standard notation. It ends their vacation."""
     locked, side = work.lock_game()
     if work.is_outdated:
         raise TurnAlreadyPlayed
@@ -80,7 +80,10 @@ def play_turn(work: UnitOfWork, text: str) -> str:
 def play_for_side_to_move(
     db: Connection, setup: Setup, seen: StoredGame, text: str, now: datetime
 ) -> StoredGame:
-    """A program's turn, as a unit of work of its own. Raises `OutdatedMail` if the game has moved on."""
+    """Plays a program's turn in a unit of work of its own, and returns the game after it.
+
+    Raises `OutdatedMail` if the game has changed since it was `seen`.
+    """
     work = UnitOfWork(db, setup, now, player=seen.to_move)
     work.act_on(Scope(seen.id, seen.revision))
     play_turn(work, text)
@@ -97,11 +100,15 @@ def revert(work: UnitOfWork) -> None:
 
 
 def claim(work: UnitOfWork) -> None:
+    """Claims the win because the opponent's soft clock has run out."""
     endings.claim(*work.lock_game())
 
 
 def draw(work: UnitOfWork) -> bool:
-    """Offer, accept or claim one. False if the turn that it came with has ended the game."""
+    """Offers, accepts or claims a draw.
+
+    Returns False if a turn in the same mail has already ended the game.
+    """
     locked, side = work.lock_game(with_turn=True)
     if locked.as_announced.is_running and not locked.game.is_running:
         work.tell(LeftOut(is_offer=True))
@@ -125,7 +132,10 @@ def decline_offer(work: UnitOfWork) -> None:
 
 
 def add_lines(work: UnitOfWork, typed: Sequence[Sequence[str]]) -> list[Line]:
-    """Leave conditional lines, unless the turn that they came with has ended the game."""
+    """Stores the player's conditional lines, and returns them in standard notation.
+
+    None is stored if a turn in the same mail has ended the game.
+    """
     locked, side = work.lock_game(with_turn=True)
     work.answer.show(locked.game.id).as_news = True
     if locked.as_announced.is_running and not locked.game.is_running:
@@ -142,7 +152,10 @@ def clear_lines(work: UnitOfWork) -> None:
 
 
 def say(work: UnitOfWork, pieces: list[str]) -> None:
-    """Once the game is over, any of its mails will do for that."""
+    """Passes the player's words on to their opponent.
+
+    After the game, a reply to any of its mails may do that.
+    """
     game = work.game
     if game and not game.is_running:
         if work.arrived - game.updated_at > TALK_AFTER_GAME:
@@ -158,12 +171,12 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
 
 
 def put_back(work: UnitOfWork, lost: Sequence[str]) -> None:
-    """Ask to put back turns that a restore has lost, or agree to that."""
+    """Asks the opponent to replay turns that were lost in a restore, or agrees if they asked first."""
     offers.put_back(*work.lock_game(), lost)
 
 
 def take_vacation(work: UnitOfWork, days: int) -> None:
-    """Stop the player's clocks in all games. With no days, let them run again."""
+    """Stops the player's clocks in all games for so many days. With 0 it ends their vacation."""
     db, player, until = work.db, work.player, None
     if days:
         until = pauses.start_vacation(db, player, days, work.arrived)

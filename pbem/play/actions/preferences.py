@@ -1,4 +1,4 @@
-"""Actions on how a reader gets their mail."""
+"""Actions on a reader's preferences: receipts, chat, links, language and time zone."""
 
 from datetime import datetime
 
@@ -80,7 +80,10 @@ def set_chat(work: UnitOfWork, is_on: bool) -> None:
 
 
 def set_links(work: UnitOfWork, is_on: bool) -> None:
-    """Links that were turned off stay so, as the reason may be that a mail got into other hands."""
+    """Sets whether links in the player's mail can play a turn.
+
+    Turning them off disables those already sent for good, as a mail may have got into other hands.
+    """
     players.set_preferences(work.db, work.player, wants_links=is_on)
     if not is_on:
         keys.end_links(work.db, work.player.id)
@@ -88,7 +91,10 @@ def set_links(work: UnitOfWork, is_on: bool) -> None:
 
 
 def set_language(work: UnitOfWork, address: str, language: str) -> None:
-    """This makes no account, so that an invitation can be read before it is answered."""
+    """Sets the language of the player, or of an address that has no account.
+
+    It makes no account, so that an invitation can be read before it is answered.
+    """
     if work.known_player:
         players.set_preferences(work.db, work.known_player, language=language)
     else:
@@ -106,7 +112,7 @@ def set_zone(work: UnitOfWork, address: str, zone: str) -> None:
 
 
 def learn(work: UnitOfWork, mailbox: Mailbox, language: str | None, zone: str | None) -> None:
-    """Keep what an address's first mail shows. A later word in another language changes nothing."""
+    """Stores the language and time zone guessed from a mail, unless its address already has guesses."""
     has_key = work.requester is not None and work.requester.has_key
     if mailbox.owner and not has_key and mailbox.guessed_language is not None:
         return

@@ -13,7 +13,7 @@ from pbem.play.referee.locked import LockedGame
 
 @dataclass(frozen=True)
 class GameChanged:
-    """A game has started or has a new revision, and all that follows by itself has been played."""
+    """The signal that a game has started or has a new revision. Any automatic turns have been played."""
 
     locked: LockedGame
     before: StoredGame | None  # None for a new game
@@ -32,14 +32,14 @@ class UndoAsked:
 
 @dataclass(frozen=True)
 class ProgramChallenged:
-    """The player who acts wants a game against the computer. A reaction starts it."""
+    """The signal that the acting player wants a game against the computer. A reaction starts that game."""
 
     terms: Terms
 
 
 @dataclass(frozen=True)
 class PlayerNamed:
-    """An account is new, or has another name. A deleted one is called `ANONYMOUS`."""
+    """The signal that an account was made or renamed. A deleted one is renamed to `ANONYMOUS`."""
 
     player: Player
 
@@ -51,14 +51,17 @@ class ZoneChosen:
 
 @dataclass(frozen=True)
 class AccountClosing:
-    """An account is about to be erased. Its running games are locked, and it still has its addresses."""
+    """The signal that an account is about to be erased.
+
+    It still has its addresses, and its games are locked.
+    """
 
     player: Player
 
 
 class SchemaUpgraded:
-    """Migrations have just run. They import no code of ours, so some leave work for today's code."""
+    """The signal that migrations have just run, so that a feature can fill in what they could not."""
 
 
 class DemoStarted:
-    """The server is starting with `--demo`."""
+    """The signal that the server is starting with `--demo`."""

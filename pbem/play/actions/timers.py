@@ -54,7 +54,11 @@ def _lapse_seek(work: UnitOfWork, number: int) -> None:
 
 
 def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> bool:
-    """An answer that came in time still counts, so the job is put off while one may be waiting."""
+    """Returns whether an invitation or a seek has expired.
+
+    If not, it schedules its job again. It has not expired while an answer that came in time may still be
+    waiting in the inbox.
+    """
     end = clocks.expiry(work.db, made_at, invitations.LIFETIME, work.now)
     if delays.is_all_mail_handled(work.db, end, work.now):
         return True
@@ -63,7 +67,7 @@ def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> 
 
 
 def _check_clock(work: UnitOfWork, game_id: int) -> None:
-    """End a game whose time has run out, or send its reminder, with the player's others that are near."""
+    """Ends a game that is out of time, or sends its reminder with the player's others that are due soon."""
     locked = work.lock(game_id)
     timers.check(locked)
     if any(isinstance(event, Reminded) for event in locked.events):

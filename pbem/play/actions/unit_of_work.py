@@ -1,4 +1,7 @@
-"""What all actions share: it locks games, checks revisions, plays what follows by itself, and announces."""
+"""The unit of work that every action runs in.
+
+It locks games, checks revisions, and queues the mail at the end.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -39,7 +42,7 @@ Step = Callable[["UnitOfWork", int], None]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlayFeature:
-    """What a feature adds to play."""
+    """A feature's hooks into play: its reactions to signals, and its timed jobs."""
 
     # By the class of signal. Each takes the unit of work and the signal.
     reactions: Mapping[type, Callable[["UnitOfWork", Any], None]] = field(default_factory=dict)
@@ -73,7 +76,10 @@ class UnitOfWork:
         requester: Requester | None = None,
         chance: Random | None = None,
     ) -> None:
-        """`player` is who acts, if anyone with an account does. `requester` is who gets an answer."""
+        """Starts a unit of work in which `player` acts and `requester` gets the answer.
+
+        Either may be None.
+        """
         self.db, self.setup, self.now, self.chance = db, setup, now, chance or SystemRandom()
         self.requester, self.known_player = requester, player
         self.arrived = requester.arrived if requester else now
@@ -88,7 +94,7 @@ class UnitOfWork:
 
     @property
     def player(self) -> Player:
-        """Who acts. A requester's account is made the first time that an action needs it."""
+        """The player who acts. A requester's account is made the first time that an action needs it."""
         if self.known_player is None and self.requester:
             self.known_player = self.account_for(
                 self.address, self.requester.display_name, self.setup.members_only
@@ -116,7 +122,10 @@ class UnitOfWork:
         return self.requester is not None and self.requester.is_muted
 
     def act_on(self, scope: Scope, key_id: int | None = None) -> None:
-        """Have the actions that follow act on what a mail showed. A game that was out of time ends first."""
+        """Points the following actions at the game or invitation that a mail showed.
+
+        If that game's time had run out when the request arrived, it is ended first.
+        """
         self.scope, self.key_id = scope, key_id
         self.invitation = (
             invitations.get(self.db, scope.invitation_id, lock=True) if scope.invitation_id else None
@@ -128,24 +137,29 @@ class UnitOfWork:
 
     @property
     def game(self) -> StoredGame | None:
-        """The game that is acted on, as it stands, if the player plays in it."""
+        """The game that is acted on, or None if there is none or the player does not play in it."""
         game = self.lock(self._game_id).game if self._game_id else None
         return game if game and game.seat_of(self.known_player) is not None else None
 
     @property
     def is_outdated(self) -> bool:
+        """Whether the game has changed since the mail that is being answered was sent."""
         return self.game is not None and self.scope.revision != self.lock(self.game.id).as_announced.revision
 
     def require_current(self) -> None:
-        """Refuse unless the player has seen the game as it stands, or played its last turn with this key."""
+        """Raises `OutdatedMail` if the game has changed since the mail that is being answered.
+
+        A turn that was played in an earlier reply to that same mail does not count as a change.
+        """
         last_turn_key = self.lock(self.game.id).as_announced.last_turn_key if self.game else None
         if self.is_outdated and (self.key_id is None or self.key_id != last_turn_key):
             raise OutdatedMail
 
     def lock_game(self, *, with_turn: bool = False) -> tuple[LockedGame, Side]:
-        """The game that the player may change, and their side.
+        """Locks the game that is acted on, and returns it with the player's side.
 
-        `with_turn` is for what belongs to a turn that was just played, and so comes before any answer to it.
+        Raises a `Refusal` if the player may not change it. Automatic replies to an earlier turn are played
+        first, unless `with_turn` says that the action belongs to that turn.
         """
         game = self.game
         if game is None:
@@ -157,6 +171,7 @@ class UnitOfWork:
         return self.lock(game.id), game.side_of(self.player)
 
     def lock(self, game_id: int) -> LockedGame:
+        """Locks any game by its number until the transaction ends, and returns it."""
         if game_id not in self._locked:
             game = games.get(self.db, game_id, lock=True)
             if game is None:
@@ -165,13 +180,16 @@ class UnitOfWork:
         return self._locked[game_id]
 
     def try_lock(self, game_id: int) -> LockedGame | None:
-        """None if another worker holds it. That worker may be waiting for a lock that this one has."""
+        """Locks a game and returns it, or returns None if another worker has it locked.
+
+        Waiting could deadlock, as that worker may want a lock that this one has.
+        """
         if game_id not in self._locked and (game := games.get_if_free(self.db, game_id)):
             self._hold(game)
         return self._locked.get(game_id)
 
     def adopt(self, locked: LockedGame) -> None:
-        """Have a new game settled and announced with the others."""
+        """Adds a newly started game to this unit of work, so that its timer is set and its mail is queued."""
         self._locked[locked.game.id] = locked
         self.answer.show(locked.game.id)
 
@@ -188,7 +206,7 @@ class UnitOfWork:
         *,
         is_accepted: bool = False,
     ) -> StoredGame:
-        """The colour in the terms is the asker's."""
+        """Starts a game between two players, and returns it. The colour in the terms is the asker's."""
         locked = starting.start(self.db, asker, other, terms, self.now, self.chance)
         cause = ChallengeAccepted(locked.game.side_of(other)) if is_accepted else cause
         locked.events = (cause, *locked.events) if cause else locked.events
@@ -197,7 +215,7 @@ class UnitOfWork:
         return locked.game
 
     def renamed(self, player: Player, name: str) -> None:
-        """Gives the locked games and the features the name that was just stored for a player."""
+        """Tells the features of a player's new name, and reloads the locked games so that they show it."""
         for number, locked in self._locked.items():
             locked.game = games.get(self.db, number) or locked.game
         self.signal(PlayerNamed(replace(player, name=name)))
@@ -207,7 +225,7 @@ class UnitOfWork:
             locked.forget_pauses()
 
     def tell(self, *events: Event) -> None:
-        """Add to the requester's answer."""
+        """Adds events to the requester's answer."""
         self.answer.notice.events += events
 
     def signal(self, signal: object) -> bool:
@@ -220,12 +238,12 @@ class UnitOfWork:
         return bool(reactions)
 
     def defer(self, step: Step, number: int) -> None:
-        """Has a step run once the games have settled, and only once however often it is deferred."""
+        """Has `step(work, number)` run at the end of the next `settle`, once however often it is deferred."""
         self._deferred |= {(number, step)}
 
     @contextmanager
     def attempt(self, keep: bool = True) -> Iterator[None]:
-        """All or nothing: the block is undone if it raises, or in any case if it is only a trial."""
+        """Undoes the block, in the database and in this object, if it raises or if `keep` is false."""
         before = vars(self) | {"answer": deepcopy(self.answer)}
         before["_locked"] = {number: copy(locked) for number, locked in self._locked.items()}
         try:
@@ -239,7 +257,7 @@ class UnitOfWork:
                 vars(self).update(before)
 
     def settle(self) -> None:
-        """Lets all that follows so far happen: automatic turns, timers, reactions and deferred steps."""
+        """Carries out what the changes so far lead to: automatic turns, timers, reactions, deferred steps."""
         for locked in list(self._locked.values()):
             if locked.awaits_follow_up:
                 turns.follow_up(locked)
@@ -254,9 +272,9 @@ class UnitOfWork:
             self.settle()
 
     def announce(self) -> bool:
-        """Queue one mail for each game and reader, with its final state, and the requester's answer.
+        """Queues one mail for each changed game and reader, and the requester's answer.
 
-        Returns whether that answer is news of a game.
+        Returns whether that answer has news of a game.
         """
         self.settle()
         return announcing.announce(
@@ -267,7 +285,7 @@ class UnitOfWork:
         return self._locked.setdefault(game.id, LockedGame(self.db, game, self.now, self.arrived))
 
     def _catch_up(self, locked: LockedGame) -> None:
-        """Bring a game's clock to where it stood when the request arrived."""
+        """Ends a game that was out of time when the request arrived, or else gives back our delay since."""
         game = locked.game
         if endings.end_if_late(locked):
             self.settle()

@@ -1,4 +1,7 @@
-"""What the clocks show. A game stores the time left at its last change; pauses are taken off on reading."""
+"""Works out what a game's clocks show.
+
+A game stores the time left at its last change, without later pauses.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -19,7 +22,7 @@ _KEPT_AFTER_UNDO = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Stopwatch:
-    """The time that the side to move spends on this turn."""
+    """Measures the time that has passed since a start, leaving out pauses."""
 
     started: datetime
     pauses: list[Pause]  # in order of their start; they may overlap
@@ -33,6 +36,7 @@ class Stopwatch:
         return spent + max(NO_TIME, moment - at)
 
     def when_spent(self, span: timedelta) -> datetime:
+        """Returns the moment at which so much time will have counted."""
         at = self.started
         for pause in self.pauses:
             running = max(NO_TIME, pause.start - at)
@@ -49,7 +53,7 @@ class Stopwatch:
 
 @dataclass(frozen=True)
 class RunningClock:
-    """The clock of the side to move, at one moment."""
+    """The time left and the deadline of the side to move, at one moment."""
 
     left: timedelta
     deadline: datetime | None
@@ -57,6 +61,7 @@ class RunningClock:
 
 
 def read(game: StoredGame, watch: Stopwatch) -> RunningClock:
+    """Returns the time left and the deadline of the side to move."""
     time = allowance(game)
     if time is None:
         return RunningClock(NO_TIME, None, watch.vacation_end)
@@ -64,12 +69,15 @@ def read(game: StoredGame, watch: Stopwatch) -> RunningClock:
 
 
 def banked(game: StoredGame, side: Side) -> timedelta:
-    """A side's time at the start of this turn."""
+    """Returns the time that a side had left at the start of this turn."""
     return timedelta(seconds=game.black_seconds if side else game.white_seconds)
 
 
 def allowance(game: StoredGame) -> timedelta | None:
-    """How long this turn may take. With no clock, only a first turn has a limit. A program has none."""
+    """Returns how long the side to move may take for this turn, or None if there is no limit.
+
+    Without a clock only a player's first turn has a limit. A program never has one.
+    """
     side = game.position.side
     if not game.is_running or game.to_move.is_program:
         return None
@@ -79,7 +87,7 @@ def allowance(game: StoredGame) -> timedelta | None:
 
 
 def reminder_times(game: StoredGame) -> list[timedelta]:
-    """How far into this turn each reminder is due."""
+    """Returns how long after the start of this turn each reminder is due."""
     if not game.is_running or game.to_move.is_program:
         return []
     if not game.clock:
@@ -89,7 +97,7 @@ def reminder_times(game: StoredGame) -> list[timedelta]:
 
 
 def next_timer(game: StoredGame) -> timedelta | None:
-    """How far into this turn the next reminder, or the end of its time, is due."""
+    """Returns how long after the start of this turn the next reminder or the timeout is due, if any."""
     timers = [*reminder_times(game), allowance(game)]
     return timers[game.reminded] if game.reminded < len(timers) else None
 
@@ -104,21 +112,22 @@ def with_time(game: StoredGame, side: Side, time: timedelta) -> StoredGame:
 
 
 def charged(game: StoredGame, watch: Stopwatch, until: datetime) -> StoredGame:
-    """Take the time of this turn off the clock of the side to move."""
+    """Returns the game with the time spent on this turn taken off the clock of the side to move."""
     side = game.position.side
     return with_time(game, side, max(NO_TIME, banked(game, side) - watch.spent_by(until)))
 
 
 def with_gain(game: StoredGame, time: timedelta) -> timedelta:
-    """What a clock shows after the gain for a turn."""
+    """Returns a clock's time after the increment for one turn is added, up to the cap."""
     control = read_control(game.clock or "")
     return min(control.cap, time + control.gain)
 
 
 def without_gains(game: StoredGame, side: Side, when_played: list[timedelta]) -> StoredGame:
-    """Take back what a side gained for turns that no longer stand. `when_played` is its clock at each.
+    """Returns the game with a side's increments for undone turns taken off its clock.
 
-    A player who has spent those gains since must not lose by that, and so keeps some time for the next turn.
+    `when_played` is its clock at each of those turns. A player who has spent the increments since must not
+    lose by that, and so keeps some time for the next turn.
     """
     time = banked(game, side)
     gains = sum((with_gain(game, each) - each for each in when_played), NO_TIME)
@@ -126,5 +135,12 @@ def without_gains(game: StoredGame, side: Side, when_played: list[timedelta]) ->
 
 
 def expiry(db: Connection, made_at: datetime, lifetime: timedelta, now: datetime) -> datetime:
-    """When an invitation, a seek or a request lapses. It gets back the time that we were down."""
+    """Returns when an invitation, a seek or a request expires.
+
+    Time while the server was down does not count.
+    """
     return Stopwatch(made_at, pauses.outages(db, made_at, now), now).when_spent(lifetime)
+
+
+def has_expired(db: Connection, made_at: datetime, lifetime: timedelta, at: datetime) -> bool:
+    return at > made_at + lifetime and at > expiry(db, made_at, lifetime, at)  # the first test saves a query

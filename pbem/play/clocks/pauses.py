@@ -1,7 +1,7 @@
-"""Spans of time that no clock counts: vacations, and our own outages.
+"""Stores the spans of time that no clock counts: vacations, and our own outages.
 
 A part of the server shows that it is up by keeping an open pause that does not count yet, and moving it
-forward. If the part dies, nobody has to notice: that pause begins to count, from its last sign of life.
+forward. If the part dies, nobody has to notice: that pause begins to count, from its last heartbeat.
 """
 
 from dataclasses import dataclass
@@ -69,11 +69,12 @@ _END = PAUSES.update().where(_IS_OPEN, PAUSES.c.cause == sa.bindparam("why"))
 
 
 def outages(db: sa.Connection, since: datetime, now: datetime) -> list[Pause]:
-    """Those that stop every clock at any time after `since`, in order of their start."""
+    """Returns the pauses that stop every clock at any time after `since`, in order of their start."""
     return [Pause(*row) for row in db.execute(_FOR_EVERYONE, {"since": since, "now": now})]
 
 
 def is_open(cause: PauseCause) -> sa.Exists:
+    """Returns an SQL condition: a pause with that cause has begun and not ended."""
     return sa.exists().where(_IS_OPEN, PAUSES.c.cause == cause)
 
 
@@ -85,7 +86,7 @@ def add(
 
 
 def begin(db: sa.Connection, cause: PauseCause, start: datetime) -> None:
-    """Stop every clock, unless they are stopped for that cause already."""
+    """Starts a pause of every clock, unless one with that cause is already open."""
     if not db.scalar(sa.select(is_open(cause))):
         add(db, cause, None, start, None)
 
@@ -97,7 +98,10 @@ def end(db: sa.Connection, cause: PauseCause, now: datetime) -> None:
 def show_life(
     db: sa.Connection, part: PauseCause, now: datetime, lease: timedelta, was_down: bool = False
 ) -> None:
-    """Say that a part is up, and that it counts as down if it is not heard again within `lease`."""
+    """Records a heartbeat of a part of the server.
+
+    With no other within `lease`, every clock counts as paused.
+    """
     hold_lock(db, part)
     its_own = (_IS_OPEN, PAUSES.c.cause == part)
     missed = sa.true() if was_down else PAUSES.c.counts_from < now
@@ -108,7 +112,10 @@ def show_life(
 
 
 def last_seen(db: sa.Connection) -> dict[str, datetime]:
-    """When each part that has ever run was last up. The relay is here only while it is down."""
+    """Returns the time of the last heartbeat of each part of the server.
+
+    The relay is listed only while it is down, with the time when that began.
+    """
     query = sa.select(PAUSES.c.cause, PAUSES.c.started_at).where(_IS_OPEN, PAUSES.c.player_id.is_(None))
     return {row.cause: row.started_at for row in db.execute(query)}
 
@@ -129,23 +136,28 @@ class NotOnVacation(Refusal):
 
 
 def vacations(db: sa.Connection, player: Player, since: datetime) -> list[Pause]:
+    """Returns a player's vacations that end after `since`, in order of their start."""
     return [Pause(*row) for row in db.execute(_VACATIONS, {"player": player.id, "since": since})]
 
 
 def vacation_days_left(db: sa.Connection, player: Player, now: datetime) -> int:
-    """A vacation counts for the year in which it starts, and each day that was begun counts whole."""
+    """Returns how many days of vacation a player has left this year.
+
+    A vacation counts for the year in which it starts, and a day that was begun counts whole.
+    """
     new_year = now.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
     taken = [each for each in vacations(db, player, new_year) if each.start >= new_year]
     return VACATION_DAYS_A_YEAR - sum(max(1, ceil(((each.end or now) - each.start) / _DAY)) for each in taken)
 
 
 def vacation_at(among: list[Pause], player: Player, at: datetime) -> Pause | None:
+    """Returns the pause among these that is the player's vacation at a given time, if any."""
     own = (each for each in among if each.cause == PauseCause.VACATION and each.player_id == player.id)
     return next((each for each in own if each.end and each.start <= at < each.end), None)
 
 
 def start_vacation(db: sa.Connection, player: Player, days: int, at: datetime) -> datetime:
-    """Returns its end. One that is under way gives way to the new one."""
+    """Starts a vacation in place of any that is under way, and returns when it ends."""
     end_vacation(db, player, at)
     if days > (left := vacation_days_left(db, player, at)):
         raise VacationTooLong(max(0, left))
@@ -154,7 +166,7 @@ def start_vacation(db: sa.Connection, player: Player, days: int, at: datetime) -
 
 
 def end_vacation(db: sa.Connection, player: Player, at: datetime) -> bool:
-    """False if the player is not on vacation."""
+    """Ends a player's vacation. Returns False if they are not on one."""
     pause = vacation_at(vacations(db, player, at), player, at)
     if pause:
         db.execute(PAUSES.update().filter_by(id=pause.id).values(ended_at=at))

@@ -29,19 +29,21 @@ class GameEvent(Event):
         return Message(self.sentence, None, vars(self) | ({} if side is None else _names(game, side)))
 
     def reaches(self, reader: Side | None) -> bool:
-        """Whether a side hears of the event, or with None a watcher."""
+        """Returns whether a side is told of the event. None asks about watchers."""
         return self.is_public or reader is not None
 
     def reminds(self, reader: Side | None) -> bool:
-        """Whether the event makes that reader's mail a reminder."""
+        """Returns whether the event makes that reader's mail a reminder."""
         return False
 
     def is_implied(self, game: StoredGame) -> bool:
-        """Whether what a mail shows of the game says as much, so that the event can be left out."""
+        """Returns whether the game's state in a mail already says this, so that the event can be left out."""
         return False
 
 
 class PrivateEvent(GameEvent):
+    """An event that the players are told of, and watchers are not."""
+
     is_public = False
 
 
@@ -167,7 +169,7 @@ class GameEnded(GameEvent):
 
 
 class GameReopened(GameEvent):
-    """It had run out of time while the mail that told its player to move never arrived."""
+    """A game that was lost on time goes on, because the mail that told its player to move never arrived."""
 
     sentence = template(
         "This game goes on. Its time ran out while our mail did not arrive, so that result does not count."
@@ -175,7 +177,7 @@ class GameReopened(GameEvent):
 
 
 class GameCorrected(GameEvent):
-    """A game that was over has another result now, or none, or goes on."""
+    """A finished game was given another result, cancelled or reopened."""
 
     former_result: str
 
@@ -184,7 +186,7 @@ class GameCorrected(GameEvent):
         return sentences(self.change(game), None if self.former_result == "*" else former)
 
     def change(self, game: StoredGame) -> Message:
-        """Returns who has changed what."""
+        """Returns the sentence that says who has changed what."""
         if game.is_running:
             return msg("The operator has reopened this game, and it goes on from where it ended.")
         if game.result == "*":
@@ -312,6 +314,8 @@ class SoftClockRanOut(PrivateEvent):
 
 
 class OneSidedEvent(PrivateEvent):
+    """An event that only one of the players is told of."""
+
     side: Side
 
     def reaches(self, reader: Side | None) -> bool:
@@ -319,7 +323,7 @@ class OneSidedEvent(PrivateEvent):
 
 
 class Reminded(OneSidedEvent):
-    time: timedelta  # that is left, or with no clock that has passed
+    time: timedelta  # the time left, or in a game with no clock the time spent
 
     def reminds(self, reader: Side | None) -> bool:
         return True
@@ -342,7 +346,7 @@ class Reminded(OneSidedEvent):
 
 
 class LinesTried(OneSidedEvent):
-    """A side's conditional lines were held against the opponent's turn."""
+    """A side's conditional lines were compared with the opponent's turn, and one matched or none did."""
 
     has_met: bool
     is_repetition: bool

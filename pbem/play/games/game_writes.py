@@ -1,4 +1,4 @@
-"""Changes games, their turns and their conditional lines. The import rules keep all but the actions out."""
+"""Writes games, their turns, conditional lines and watchers. Only actions and the referee may import it."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -45,14 +45,14 @@ def save(db: sa.Connection, game: StoredGame) -> None:
 
 
 def forget_subjects(db: sa.Connection, player: Player) -> None:
-    """Have a player's games take their subjects from the present names."""
+    """Clears the names kept for the mail subjects of a player's games, so that the present ones are used."""
     db.execute(GAMES.update().where(has_player(player.id)).values(subject_names=[]))
 
 
 def add_turn(
     db: sa.Connection, game: StoredGame, text: str, at: datetime, seconds_left: float | None
 ) -> None:
-    """Add the turn that is played from the game's present position."""
+    """Stores a turn that is played from the game's present position."""
     place = {"game_id": game.id, "ply": game.ply + 1, "position_hash": position_hash(game.position)}
     db.execute(_ADD_TURN, place | {"text": text, "played_at": at, "seconds_left": seconds_left})
 

@@ -1,4 +1,4 @@
-"""Reads games, their turns and their conditional lines. `game_writes` changes them."""
+"""Reads games, their turns, conditional lines and watchers. `game_writes` changes them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
@@ -156,12 +156,12 @@ class StoredGame:
     revision: int = 0
     last_turn_key: int | None = None  # the key that played the last turn, until the revision rises again
     revertible: bool = False
-    barred: tuple[str, ...] = ()  # reverted turns of the side whose turn does not stand yet
+    barred: tuple[str, ...] = ()  # turns that were reverted, and may not be played again in their place
     status: Status = Status.RUNNING
     result: str = "*"
     termination: str | None = None
     started_at: datetime
-    updated_at: datetime  # when the revision last rose, and so when the running clock was started
+    updated_at: datetime  # when the revision last rose, which is when the running clock started
     # The players' names in the subject of its mail. They outlast a renaming, which would split the thread.
     subject_names: tuple[str, ...] = ()
     clock: str | None = None
@@ -173,7 +173,7 @@ class StoredGame:
     offer: str | None = None
     offered_by: int | None = None  # a side
     offer_number: int = 0  # never reused
-    offers_made: tuple[str, ...] = ()  # since the revision last rose
+    offers_made: tuple[str, ...] = ()  # since the revision last rose, so that none is made twice
     offered_turns: tuple[str, ...] = ()  # to put back
     white_rating: int | None = None  # at the start
     black_rating: int | None = None
@@ -222,7 +222,7 @@ class StoredGame:
 
     @property
     def day(self) -> date | None:
-        """When it started, if that is known."""
+        """The date on which it started, or None if that is unknown."""
         return None if self.started_at == UNKNOWN_DATE else self.started_at.date()
 
     @property
@@ -231,7 +231,7 @@ class StoredGame:
 
     @property
     def barred_now(self) -> tuple[str, ...]:
-        """The turns that the side to move may not choose."""
+        """The turns that the side to move may not play, because the opponent has reverted them."""
         return () if self.revertible else self.barred
 
     def player(self, side: Side) -> Player:
@@ -241,7 +241,7 @@ class StoredGame:
         return self.ply >= 2 or (self.ply == 1 and self.start.side is side)
 
     def side_of(self, player: Player) -> Side:
-        """Raises `ValueError` for anyone who does not play in this game."""
+        """Returns a player's side. Raises `ValueError` for anyone who does not play in this game."""
         return Side([self.white.id, self.black.id].index(player.id))
 
     def seat_of(self, player: Player | None) -> Side | None:
@@ -249,7 +249,7 @@ class StoredGame:
         return self.side_of(player) if player and player in (self.white, self.black) else None
 
     def offer_for(self, side: Side) -> Offer | None:
-        """The offer that waits for a side's answer."""
+        """Returns the opponent's offer that waits for a side's answer, if any."""
         return Offer(self.offer) if self.offer and self.offered_by != side else None
 
     def opponent_of(self, player: Player) -> Player:
@@ -288,6 +288,7 @@ _WATCHER_IDS = sa.select(WATCHERS.c.player_id).where(WATCHERS.c.game_id == sa.bi
 
 
 def load(row: Iterable[Any]) -> StoredGame:
+    """Builds a game from a row of `STORED_GAMES`."""
     columns = list(row)
     values = dict(zip(PLAIN_FIELDS, columns[6:], strict=True))
     values.update(
@@ -298,13 +299,13 @@ def load(row: Iterable[Any]) -> StoredGame:
 
 
 def get(db: sa.Connection, game_id: int, lock: bool = False) -> StoredGame | None:
-    """Whoever may change a game reads it with `lock`."""
+    """Returns the game with a number, if any. Pass `lock` in order to change it."""
     row = db.execute(_ONE_LOCKED if lock else _ONE, {"game": game_id}).first()
     return load(row) if row else None
 
 
 def get_if_free(db: sa.Connection, game_id: int) -> StoredGame | None:
-    """Locks it, unless another transaction has."""
+    """Locks a game and returns it, or returns None if another transaction has it locked."""
     row = db.execute(_ONE.with_for_update(of=GAMES, skip_locked=True), {"game": game_id}).first()
     return load(row) if row else None
 
@@ -328,7 +329,7 @@ def ids_of(db: sa.Connection, player: Player) -> list[int]:
 
 
 def in_order_of(db: sa.Connection, column: sa.Column[int]) -> Iterator[StoredGame]:
-    """All games that have a number in that column. They are fetched a few at a time."""
+    """Yields the games that have a positive number in a column, lowest first, fetching a batch at a time."""
     query, after = STORED_GAMES.add_columns(column.label("place")).order_by(column).limit(_BATCH), 0
     while rows := db.execute(query.where(column > after)).all():
         yield from (load(row[:-1]) for row in rows)
@@ -336,6 +337,7 @@ def in_order_of(db: sa.Connection, column: sa.Column[int]) -> Iterator[StoredGam
 
 
 def has_player(player_id: int | sa.ScalarSelect[Any]) -> sa.ColumnElement[bool]:
+    """Returns an SQL condition: the player is White or Black in the game."""
     return sa.or_(GAMES.c.white_id == player_id, GAMES.c.black_id == player_id)
 
 
@@ -348,23 +350,24 @@ def last_turns(db: sa.Connection, game: StoredGame, most: int) -> list[str]:
 
 
 def played_from(db: sa.Connection, game: StoredGame, position: Position) -> list[str]:
-    """The turns that stand in this game and were played from a position, as often as they were."""
+    """Returns the turns that were played from a position in this game, once for each time."""
     return list(db.scalars(_PLAYED_FROM, {"game": game.id, "hash": position_hash(position)}))
 
 
 def seconds_left_after(db: sa.Connection, game: StoredGame, ply: int) -> list[float | None]:
-    """For each later turn, what its player's clock showed before the gain, where that is known."""
+    """Returns, for each turn after a ply, its player's seconds left before the increment, if known."""
     query = _TURNS_AFTER.with_only_columns(TURNS.c.seconds_left)
     return list(db.scalars(query, {"game": game.id, "ply": ply}))
 
 
 def conditional_lines(db: sa.Connection, game: StoredGame) -> dict[Side, list[Line]]:
-    """They have a table of their own, so that no copy of a game can carry them."""
+    """Returns each side's conditional lines. They are secret, so `StoredGame` does not carry them."""
     return {Side(side): lines for side, lines in db.execute(_LINES, {"game": game.id})}
 
 
 @lru_cache(maxsize=64)
 def position_hash(position: Position) -> int:
+    """Returns a 64-bit hash that is the same for positions that count as repetitions of each other."""
     key = f"{position.variant} {position.repetition_key()}".encode()
     return int.from_bytes(blake2b(key, digest_size=8).digest(), signed=True)
 

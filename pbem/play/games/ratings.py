@@ -1,4 +1,4 @@
-"""Stores ratings and their history. Both follow from the games, and can be rebuilt."""
+"""Works out and stores ratings and their history. Both follow from the games, and can be rebuilt."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -49,7 +49,7 @@ _RANKS = {"1-0": [0.0, 1.0], "0-1": [1.0, 0.0], "1/2-1/2": [0.0, 0.0]}
 
 @dataclass(frozen=True)
 class Rating:
-    """openskill's estimate of a player's skill, and its doubt."""
+    """A player's rating in one variant: openskill's estimate of their skill, and its uncertainty."""
 
     mu: float = 25
     sigma: float = 25 / 3
@@ -57,7 +57,10 @@ class Rating:
 
     @property
     def points(self) -> int:
-        """At 30 points to a unit of skill, a gap means about the same odds as it does in Elo's system."""
+        """The rating as it is shown.
+
+        It is scaled so that a gap means about the same odds as in Elo's system.
+        """
         return round(1500 + 30 * (self.mu - 25))
 
     @property
@@ -76,7 +79,7 @@ _PUT = Upsert(RATINGS, sets=["mu", "sigma", "games"])
 
 
 def of(db: sa.Connection, player: Player) -> dict[str, Rating]:
-    """By variant, for those in which the player has finished a rated game."""
+    """Returns a player's rating in each variant in which they have finished a rated game."""
     query = sa.select(RATINGS.c.variant, *_FIGURES).where(RATINGS.c.player_id == player.id)
     return {row.variant: Rating(row.mu, row.sigma, row.games) for row in db.execute(query)}
 
@@ -86,7 +89,7 @@ def get(db: sa.Connection, player: Player, variant: str) -> Rating:
 
 
 def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Rating]]:
-    """The best of those whose rating has settled, and then the best of the others."""
+    """Returns a variant's highest-rated players, with all provisional ratings after the established ones."""
     query = sa.select(PLAYERS.c.id, PLAYERS.c.name, *_FIGURES).join_from(RATINGS, PLAYERS)
     query = query.where(RATINGS.c.variant == variant, PLAYERS.c.name != ANONYMOUS)
     order = (RATINGS.c.games < _SETTLED_AFTER_GAMES, RATINGS.c.mu.desc(), PLAYERS.c.id)
@@ -95,9 +98,9 @@ def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Ra
 
 
 def rate(db: sa.Connection, game: StoredGame) -> BeforeAndAfter:
-    """Updates both players' ratings for a game that has just ended.
+    """Updates both players' ratings for a game that has just ended, and returns them before and after.
 
-    Rating a game twice breaks a key of the history, and so raises.
+    Rating a game twice violates the history's primary key, and so raises.
     """
     hold_lock(db, "ratings")
     _set_place(db, game, (db.scalar(sa.select(sa.func.max(GAMES.c.rating_order))) or 0) + 1)
@@ -120,7 +123,10 @@ def unrate(db: sa.Connection, game: StoredGame) -> None:
 
 
 def correct(db: sa.Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter | None:
-    """Updates the ratings after a change to a finished game is saved. Returns None if it affects none."""
+    """Updates the ratings after a finished game was changed, and returns its players' before and after.
+
+    Returns None if the change affects no rating.
+    """
     counts = new.rated and not new.is_running
     if not old.rated:
         return rate(db, new) if counts else None
@@ -181,6 +187,7 @@ def _of_players(db: sa.Connection, game: StoredGame) -> list[Rating]:
 
 
 def _after(before: list[Rating], result: str) -> list[Rating]:
+    """Returns White's and Black's ratings after a game with that result."""
     teams = _MODEL.rate([[_MODEL.rating(old.mu, old.sigma)] for old in before], ranks=_RANKS[result])
     return [Rating(new.mu, new.sigma, old.games + 1) for old, (new,) in zip(before, teams, strict=True)]
 

@@ -1,4 +1,4 @@
-"""Games as the public sees them: records and results."""
+"""Turns stored games into `notation` records, and into the text that is exported."""
 
 import re
 from collections.abc import Iterable
@@ -48,6 +48,7 @@ def _tagged(played: Record, game: StoredGame, site_url: str) -> Record:
 
 
 def read(game: StoredGame, stored: Movetext, site_url: str) -> Record:
+    """Returns a game's full record with its tags, checking each turn by replaying it."""
     if isinstance(stored, bytes):
         # Its warnings were given when it was imported.
         return next(notation.read(BytesIO(stored), on_warning=lambda _: None))
@@ -55,7 +56,7 @@ def read(game: StoredGame, stored: Movetext, site_url: str) -> Record:
 
 
 class _Checked(Turn):
-    """A stored turn, which can be written out again without being replayed."""
+    """A turn that is only its stored text, so that it can be written out without being replayed."""
 
     __slots__ = ("_text",)
 
@@ -67,9 +68,9 @@ class _Checked(Turn):
 
 
 def skim(game: StoredGame, stored: Movetext) -> Record:
-    """A record to list and step through, made without a replay.
+    """Returns a game's record quickly, without replaying its turns.
 
-    Its turns may be mere text, its `end` is not to be trusted, and only an import has tags.
+    Its turns may be mere text, its `end` is not to be trusted, and only an imported game has tags.
     """
     played = Record(game.start)
     if isinstance(stored, bytes):
@@ -83,7 +84,7 @@ def skim(game: StoredGame, stored: Movetext) -> Record:
 
 
 def written(game: StoredGame, stored: Movetext, site_url: str) -> str:
-    """The export form."""
+    """Returns a game's record as the text that is exported."""
     if isinstance(stored, bytes):
         return stored.decode()
     played = skim(game, stored)
@@ -92,11 +93,12 @@ def written(game: StoredGame, stored: Movetext, site_url: str) -> str:
 
 
 def records_of(db: Connection, numbers: Iterable[int], site_url: str) -> str:
+    """Returns the exported records of several games, as one text."""
     found = filter(None, (movetexts.get(db, number) for number in numbers))
     return "".join(written(game, movetext, site_url) for game, movetext in found)
 
 
 def last_turn(db: Connection, game: StoredGame) -> tuple[Position, Turn] | None:
-    """Of a game that is played here, with the position that it was played from."""
+    """Returns a game's last turn with the position before it, or None if no turn was played here."""
     before = game.previous
     return (before, before.parse(games.last_turns(db, game, 1)[0])) if before else None

@@ -1,4 +1,4 @@
-"""The terms on which a game is played: its board, clock and rating."""
+"""The terms on which a game is played: its board, time control and rating."""
 
 import re
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class Terms:
 
     @property
     def options(self) -> str:
-        """As a command gives them, without what goes without saying."""
+        """The terms as a command's options, such as `white unrated size 10`. Defaults are left out."""
         words = [
             self.colour,
             not self.rated and "unrated",
@@ -62,7 +62,7 @@ class PositionIsOver(Refusal):
 
 
 def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
-    """Raises `Refusal` if no game can start on these terms."""
+    """Returns the position in which a game on these terms starts. Raises a `Refusal` if none can."""
     rules = notation.GAMES[terms.variant]
     if terms.fen and terms.size is not None:
         raise SizeAndPosition
@@ -79,6 +79,8 @@ def start_position(terms: Terms, first: Side = Side.WHITE) -> Position:
 
 @dataclass(frozen=True)
 class TimeControl:
+    """Each player's time at the start, the increment for each turn, and the most that they can have."""
+
     start: timedelta
     gain: timedelta
     cap: timedelta
@@ -108,6 +110,7 @@ class BadClock(Refusal):
 
 @lru_cache(maxsize=64)
 def read_control(text: str) -> TimeControl:
+    """Parses a time control such as `7d+2d/14d`. Raises `BadClock` if it is malformed or out of range."""
     match = _CLOCK.fullmatch(text.lower())
     if not match:
         raise BadClock(text, is_readable=False)
@@ -122,7 +125,7 @@ def _in_largest_unit(span: timedelta) -> str:
 
 
 def describe_clock(written: str | None, is_soft: bool) -> Message:
-    """A game's time control, from its written form such as `7d+2d/14d`."""
+    """Returns a time control such as `7d+2d/14d` explained in words."""
     if written is None:
         return msg("none")
     control = read_control(written)

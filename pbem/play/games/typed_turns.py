@@ -18,14 +18,17 @@ _NUMBERED = re.compile(r"(?:([0-9]{1,9}) ?(\.[. ]*))?(.*)", re.DOTALL)
 
 
 def split_number(text: str) -> tuple[int | None, bool, str]:
-    """A turn's move number, whether its dots mark it as Black's, and the turn."""
+    """Splits `3... e4` into the move number, whether the dots mark Black's turn, and the turn itself."""
     match = _NUMBERED.match(text)
     assert match
     return int(match[1]) if match[1] else None, (match[2] or "").count(".") > 1, match[3]
 
 
 def read_turn(game: StoredGame, side: Side, text: str) -> Turn:
-    """The turn that a text means, if that side may play it now. A move number in front is checked."""
+    """Parses a typed turn, and raises a `Refusal` unless that side may play it now.
+
+    A move number in front of it must be the right one.
+    """
     position, (number, is_for_black, typed) = game.position, split_number(text)
     if not game.is_running:
         raise GameIsOver(game.id)
@@ -44,7 +47,10 @@ def read_turn(game: StoredGame, side: Side, text: str) -> Turn:
 
 
 def read_line(position: Position, typed: Sequence[str]) -> Line:
-    """A conditional line's turns in their written form."""
+    """Returns a sequence of typed turns in standard notation.
+
+    Raises `BadConditionalTurn` if one is illegal.
+    """
     line: Line = []
     for text in typed:
         try:
@@ -56,5 +62,5 @@ def read_line(position: Position, typed: Sequence[str]) -> Line:
 
 
 def written(line: Sequence[str]) -> str:
-    """A conditional line as a command gives it."""
+    """Returns a conditional line as a player would type it: `if TURN then TURN`, and so on."""
     return " ".join(f"{'then' if index % 2 else 'if'} {turn}" for index, turn in enumerate(line))

@@ -1,1 +1,1 @@
-"""How players find a game: terms, invitations and seeks."""
+"""How players find a game: invitations and seeks."""

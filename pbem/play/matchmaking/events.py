@@ -28,7 +28,7 @@ class ChallengeSent(Event):
 
 
 class Introduced(Event):
-    """The words that came with a challenge."""
+    """The challenger's own words, which are shown with their invitation."""
 
     name: str
     pieces: list[str]
@@ -142,7 +142,7 @@ class OwnChallenge(Refusal):
 
 
 class NotReachable(Refusal):
-    """One answer for a block, a stop, a pause and a limit, so that it does not tell which."""
+    """Says that someone cannot be invited, without revealing why: a block, a stop, bounces or a quota."""
 
     sentence = template("That person cannot be invited at present.")
 

@@ -1,4 +1,4 @@
-"""Challenges that were sent, and what became of them."""
+"""Stores the invitations that challenges send, and what became of them."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -55,6 +55,7 @@ class Invitation:
 
 
 def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: datetime) -> Invitation:
+    """Stores an invitation to an address, schedules its expiry, and returns it."""
     insert = INVITATIONS.insert().values(
         challenger_id=challenger.id,
         folded_address=mailbox_of(address),
@@ -77,7 +78,7 @@ def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation
 
 
 def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
-    """Those that are open."""
+    """Locks and returns the open invitations that a player has sent."""
     query = sa.select(INVITATIONS.c.id).filter_by(challenger_id=challenger.id, status=Status.OPEN)
     return [
         get(db, number) for number in db.scalars(query.order_by(INVITATIONS.c.id).with_for_update()).all()
@@ -85,6 +86,7 @@ def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
 
 
 def open_ids(db: sa.Connection, address: str) -> list[int]:
+    """Returns the ids of the open invitations to an address."""
     query = sa.select(INVITATIONS.c.id).filter_by(folded_address=mailbox_of(address), status=Status.OPEN)
     return list(db.scalars(query))
 
@@ -122,12 +124,10 @@ class InvitationClosed(Refusal):
         return msg("This invitation has lapsed, as it is over {age} old.", age=times.span(LIFETIME))
 
 
-def has_lapsed(db: sa.Connection, made_at: datetime, at: datetime) -> bool:
-    return at > made_at + LIFETIME and at > clocks.expiry(db, made_at, LIFETIME, at)
-
-
 def is_open(db: sa.Connection, invitation: Invitation, at: datetime) -> bool:
-    return invitation.status is Status.OPEN and not has_lapsed(db, invitation.created_at, at)
+    return invitation.status is Status.OPEN and not clocks.has_expired(
+        db, invitation.created_at, LIFETIME, at
+    )
 
 
 def require_open(db: sa.Connection, invitation: Invitation, at: datetime) -> None:

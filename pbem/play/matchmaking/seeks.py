@@ -1,4 +1,4 @@
-"""Seeks: offers to play anyone. Two that fit start a game."""
+"""Stores and matches seeks, which are offers to play anyone. Two that fit each other start a game."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -12,9 +12,10 @@ from pbem.play import jobs
 from pbem.play.accounts import players
 from pbem.play.accounts.mailboxes import takes_mail
 from pbem.play.accounts.players import PLAYERS, Player
+from pbem.play.clocks import clocks
 from pbem.play.events import Limit, LimitReached
 from pbem.play.games.terms import Terms, start_position
-from pbem.play.matchmaking.invitations import LIFETIME, has_lapsed
+from pbem.play.matchmaking.invitations import LIFETIME
 
 SEEKS = sa.Table(
     "seeks",
@@ -46,7 +47,7 @@ def get(db: sa.Connection, number: int) -> Seek | None:
 
 
 def waiting(db: sa.Connection, player: Player | None = None, most: int | None = None) -> list[Seek]:
-    """One player's, or those of everyone whom mail reaches. The oldest come first."""
+    """Returns one player's open seeks, or with no player those of everyone who takes mail, oldest first."""
     query = _SEEKS.where(SEEKS.c.player_id == player.id if player else takes_mail(SEEKS.c.player_id))
     return list(map(_load, db.execute(query.limit(most))))
 
@@ -62,7 +63,10 @@ LAPSE_JOB = "seek"
 def take_match(
     db: sa.Connection, player: Player, terms: Terms, at: datetime, wanted: Player | None = None
 ) -> Seek | None:
-    """Remove and return the oldest seek that fits, of anyone or of one player."""
+    """Removes and returns the oldest seek that fits a player's terms.
+
+    With `wanted`, only that player's count.
+    """
     hold_lock(db, "seeks")
     for other in waiting(db):
         fits = (
@@ -70,13 +74,13 @@ def take_match(
             and _fit(terms, other.terms)
             and _may_meet(db, player, other.player)
         )
-        if fits and not has_lapsed(db, other.created_at, at) and remove(db, other):
+        if fits and not clocks.has_expired(db, other.created_at, LIFETIME, at) and remove(db, other):
             return other
     return None
 
 
 def add(db: sa.Connection, player: Player, terms: Terms, now: datetime) -> None:
-    """It takes the place of one with the same terms."""
+    """Opens a seek, in place of any that the player has on the same terms, and schedules its expiry."""
     for own in waiting(db, player):
         if own.terms == terms:
             remove(db, own)
@@ -87,6 +91,8 @@ def add(db: sa.Connection, player: Player, terms: Terms, now: datetime) -> None:
 
 
 def _fit(one: Terms, other: Terms) -> bool:
+    """Returns whether two seeks ask for the same game, and not for the same colour."""
+
     def essentials(terms: Terms) -> tuple[object, ...]:
         return (
             start_position(terms),

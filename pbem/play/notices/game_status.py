@@ -22,7 +22,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 @dataclass(frozen=True)
 class GameSummary:
-    """Enough for a line in a list."""
+    """A game with its reader's side and its running clock: enough for one line in a list of games."""
 
     game: StoredGame
     reader: Side | None  # None for a watcher
@@ -40,7 +40,7 @@ class GameSummary:
 
     @property
     def scope(self) -> Scope:
-        """What its reader may act on, having seen it."""
+        """What a reply may act on, after a mail has shown this summary."""
         game = self.game
         if self.reader is None:
             return Scope(game.id)
@@ -59,12 +59,12 @@ class GameView(GameSummary):
 
 
 class GameStatus:
-    """A game at one moment. What it reads from the database, it reads once."""
+    """A game at one moment, with its pauses and conditional lines, which are loaded when first needed."""
 
     def __init__(
         self, db: Connection, game: StoredGame, now: datetime, arrived: datetime | None = None
     ) -> None:
-        """`arrived` is when the mail came that asks, if that was earlier."""
+        """Wraps a game as of `now`. `arrived` is when the mail being handled came in, if that was earlier."""
         self.db = db
         self.game = game
         self.now = now
@@ -87,7 +87,10 @@ class GameStatus:
         return Stopwatch(self.game.updated_at, own, self.now)
 
     def has_run_out(self, by: datetime) -> bool:
-        """Whether the side to move was surely out of time by some moment, and had sent nothing."""
+        """Returns whether the side to move was out of time by some moment.
+
+        It was not while a mail that came before the deadline may still be waiting to be handled.
+        """
         time = clocks.allowance(self.game)
         if time is None or self.game.updated_at + time > by:
             return False
@@ -106,6 +109,7 @@ class GameStatus:
         return GameSummary(self.game, reader, clock)
 
     def views(self, *readers: Side | None) -> list[GameView]:
+        """Returns what a mail shows of the game for each reader: a side, or None for a watcher."""
         game = self.game
         # A finished game's mail needs all turns, for its record.
         turns = games.last_turns(self.db, game, MOST_TURNS_SHOWN if game.is_running else game.ply)
@@ -118,12 +122,13 @@ class GameStatus:
 
 
 def by_urgency(shown: GameSummary) -> tuple[bool, datetime, int]:
-    """A sorting key: first the games that wait for the reader, and of those the nearest deadline."""
+    """Returns a sort key that puts the games waiting for the reader first, by their deadline."""
     deadline = shown.clock.deadline if shown.clock else None
     return not shown.waits_for_reader, deadline or _NEVER, shown.game.id
 
 
 def running_games(db: Connection, player: Player | None, now: datetime) -> list[GameSummary]:
+    """Returns summaries of a player's running games, the most urgent first."""
     if player is None:
         return []
     found = [GameStatus(db, game, now).summary(game.side_of(player)) for game in games.running(db, player)]

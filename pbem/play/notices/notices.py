@@ -30,7 +30,7 @@ class MailKind(StrEnum):
 
 @dataclass(frozen=True)
 class Option:
-    """One reading of a mail."""
+    """One of the choices that a question offers: a way in which the reader's mail could be understood."""
 
     commands: list[str]
     turn: str | None = None  # that it would play
@@ -38,7 +38,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Handover:
-    """An invitation was answered from another address, which may take it over if both agree."""
+    """The details of a question on whether an invitation may pass to the other address that answered it."""
 
     is_for_taker: bool
     address: str | None  # the taker's, where the invited address may be told it
@@ -46,11 +46,11 @@ class Handover:
 
 @dataclass(frozen=True)
 class Question:
-    """Commands that wait for a `yes`, or for the number of one of several readings."""
+    """What a mail asks of its reader: to confirm some commands, or to choose among several options."""
 
     options: list[Option]
-    is_doubt: bool = False  # we ask what was meant, and not only who wrote it
-    game: GameSummary | None = None  # that they would act on
+    is_doubt: bool = False  # it asks what was meant, and not only for a confirmation
+    game: GameSummary | None = None  # that the commands would act on
     challenger: str | None = None  # whose invitation they answer
     joining: str | None = None  # the player who asks to add the reader's address
     handover: Handover | None = None
@@ -60,7 +60,10 @@ class Question:
 
 @dataclass
 class Notice:
-    """The outbox stores this as JSON, so a new field needs a default."""
+    """The content of one mail, before it is put in words.
+
+    It is stored as JSON, so a new field needs a default.
+    """
 
     kind: str = MailKind.INFO
     events: list[AnyOf[Event]] = field(default_factory=list)
@@ -108,22 +111,26 @@ class Notice:
 
     @property
     def tells_to_move(self) -> bool:
-        """If so, its reader's clock does not run until it has left us."""
+        """Whether the mail tells its reader that it is their turn.
+
+        Their clock does not run until it is sent.
+        """
         return self.view is not None and self.view.waits_for_reader and self.kind != MailKind.INFO
 
 
 def of_game(view: GameView, events: Sequence[GameEvent]) -> Notice:
-    """A game's mail, with those of the events that reach its reader."""
+    """Returns the notice that shows a game to one reader, with those of the events that they are told of."""
     told = [event for event in events if event.reaches(view.reader)]
     return Notice(_kind(view, told), list(told), view=view)
 
 
 def together(kind: str, parts: Iterable[Notice]) -> Notice:
+    """Returns one notice that has several games' notices as its parts."""
     return Notice(kind, parts=list(map(in_short, parts)))
 
 
 def in_short(notice: Notice) -> Notice:
-    """With only the last of its game's turns."""
+    """Returns a notice with its game's list of turns cut down to the last one."""
     return replace(notice, view=notice.view and replace(notice.view, turns=notice.view.turns[-1:]))
 
 

@@ -24,7 +24,7 @@ _MOST_MISSED = 100  # events of one game
 
 
 class Outgoing(NamedTuple):
-    """A notice, whom it is for, and the conditions on sending it."""
+    """A notice to be queued, with its recipient and the conditions on sending it."""
 
     to: Sequence[Mailbox]  # it goes to the first that takes it
     notice: Notice
@@ -45,6 +45,7 @@ def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
 
 
 def tell(db: Connection, player: Player, now: datetime, *notices: Notice) -> None:
+    """Queues a mail to a player for each notice, under no quota."""
     to = mailboxes.of_player(db, player)
     queue(db, [Outgoing(to, notice) for notice in notices], now)
 
@@ -71,7 +72,7 @@ def take_held_news(db: Connection, player: Player, now: datetime) -> list[Notice
 
 
 def _still_news(events: Sequence[GameEvent], game: StoredGame) -> list[GameEvent]:
-    """Leaves out the offers that no longer stand."""
+    """Returns the events without those that make an offer which no longer stands."""
     standing = (game.offer, game.offered_by)
     return [each for each in events if not isinstance(each, OfferMade) or (each.offer, each.side) == standing]
 
@@ -100,7 +101,10 @@ def _admitted(db: Connection, mail: Outgoing, now: datetime) -> Outgoing | None:
 
 
 def _for_reader(db: Connection, notice: Notice, to: Mailbox) -> Notice:
-    """Someone of whom nothing is known is invited in the challenger's language."""
+    """Returns a notice with its reader's language and time zone filled in.
+
+    Someone whose language is unknown is invited in the challenger's.
+    """
     language = to.language or notice.language
     if language is None and notice.invitation and to.owner is None:
         language = mailboxes.language_of(db, notice.invitation.challenger)
@@ -108,13 +112,16 @@ def _for_reader(db: Connection, notice: Notice, to: Mailbox) -> Notice:
 
 
 def _held_by_choice(mail: Outgoing) -> Outgoing | None:
-    """Returns a mail as held, if it can wait and its reader has asked for that."""
+    """Returns the mail marked as held, if it can wait and its reader wants their news held, or else None."""
     to = next((box for box in mail.to if box.takes_mail), None)
     return _held(to, mail.notice) if to and to.wants_news_held and mail.can_wait else None
 
 
 def _held_until_start(mail: Outgoing) -> Outgoing | None:
-    """Returns a mail as held, if it has news of the reader's own game, for when they take mail again."""
+    """Returns an undeliverable mail marked as held, if it has news of its reader's own game, or else None.
+
+    They get that news when they take mail again.
+    """
     notice, to = mail.notice, next((box for box in mail.to if not box.is_banned), None)
     is_own_news = notice.view and notice.view.reader is not None and notice.is_news
     return _held(to, notice) if to and is_own_news and notice.kind != MailKind.REMINDER else None

@@ -1,4 +1,4 @@
-"""Requests: commands that wait for a `yes` from the mailbox that they claim to come from."""
+"""Stores requests: commands that are carried out only once their writer has confirmed them by a reply."""
 
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
@@ -42,6 +42,7 @@ def get(db: sa.Connection, request_id: int) -> Request:
 
 
 def drop(db: sa.Connection, request: Request) -> None:
+    """Closes a request, so that no answer to it counts any more."""
     db.execute(REQUESTS.update().where(REQUESTS.c.id == request.id).values(is_open=False))
 
 
@@ -77,9 +78,9 @@ def ask(
     lifetime: timedelta = LIFETIME,
     is_urgent: bool = False,
 ) -> Question:
-    """Store commands until they are confirmed. Returns the question for a `confirm` mail.
+    """Stores commands until they are confirmed, and returns the question with its request's id filled in.
 
-    is_urgent: the writer may lose on time without an answer, so reminders repeat the question
+    `is_urgent` means that the writer may lose on time without an answer, so reminders repeat the question.
     """
     shown = QUESTION_JSON.dump_python(question, mode="json") | {"days": lifetime.days, "is_urgent": is_urgent}
     row = asdict(Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
@@ -93,15 +94,19 @@ def question_of(request: Request) -> Question:
 
 
 def is_open(db: sa.Connection, request: Request, at: datetime) -> bool:
-    """A question on what was meant in a game stands until the game changes, which the actions check."""
+    """Returns whether a request can still be answered at a given time.
+
+    A question about what was meant in a game never expires. It stands until the game changes, which the
+    actions check.
+    """
     if not request.is_open or (request.scope.game_id and request.question.get("is_doubt")):
         return request.is_open
     lifetime, _ = _lifetime_and_urgency(request)
-    return at <= request.created_at + lifetime or at <= clocks.expiry(db, request.created_at, lifetime, at)
+    return not clocks.has_expired(db, request.created_at, lifetime, at)
 
 
 def _lifetime_and_urgency(request: Request) -> tuple[timedelta, bool]:
-    """Its lifetime, and whether it is urgent."""
+    """Returns how long a request stays open, and whether reminders repeat its question."""
     if "days" in request.question:
         return timedelta(days=request.question["days"]), request.question["is_urgent"]
     # Earlier versions stored neither, and made an exception only for a vacation.
@@ -111,14 +116,17 @@ def _lifetime_and_urgency(request: Request) -> tuple[timedelta, bool]:
 
 
 def close(db: sa.Connection, request: Request, at: datetime) -> None:
-    """A request is answered once."""
+    """Marks a request as answered. Raises `RequestClosed` if it was answered before, or has expired."""
     if not is_open(db, request, at):
         raise RequestClosed(has_lapsed=request.is_open)
     drop(db, request)
 
 
 def unanswered_doubt(db: sa.Connection, game: StoredGame, now: datetime) -> Question | None:
-    """The turn or the vacation that the player to move was last asked about, if that is still open."""
+    """Returns the open question that a reminder should repeat to the player to move, if any.
+
+    That is one about which turn they meant, or an urgent one.
+    """
     number = keys.latest_request(db, game.to_move.id, game.id, game.revision)
     request = get(db, number) if number else None
     if request is None or not is_open(db, request, now):

@@ -1,4 +1,4 @@
-"""What a mail says beside a game's board: the last turn, what to do next, the clocks and the offer."""
+"""Puts a game's state in words, for mail and the site: its title, result, last turn, clocks and offers."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -15,7 +15,7 @@ from pbem.play.report import Table
 
 
 def last_turn(view: GameView, is_told: bool) -> Message | None:
-    """In words, and in notation unless the mail has told that already."""
+    """Returns a description of the game's last turn, if any. It also gives the notation, unless `is_told`."""
     before = view.game.previous
     if before is None:
         return None
@@ -30,7 +30,7 @@ def result(game: StoredGame) -> Message:
 
 
 def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
-    """What the reader of a running game may do, or may not, apart from an ordinary turn."""
+    """Yields sentences on what the reader can do besides moving: answer an offer, revert, or claim a draw."""
     game = view.game
     if game.offer:
         yield _offer(game, reader, offer_as_made)
@@ -51,11 +51,12 @@ def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iter
 
 
 def example(game: StoredGame) -> str:
+    """Returns one turn that the side to move may play, to show as an example."""
     return str(next(turn for turn in game.position.legal_turns() if str(turn) not in game.barred_now))
 
 
 def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
-    """A newcomer is told more."""
+    """Yields the instructions on how to reply with a turn. A newcomer gets longer ones."""
     game = view.game
     if view.waits_for_reader:
         if is_for_newcomer:
@@ -76,7 +77,7 @@ def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
 
 
 def deadline(shown: GameSummary) -> Message | None:
-    """When the side to move must have moved."""
+    """Returns a sentence with the deadline of the side to move, or None if there is none."""
     if shown.clock is None or shown.clock.deadline is None:
         return None
     moment = times.moment(shown.clock.deadline)
@@ -137,7 +138,7 @@ def pairing(game: StoredGame) -> Message:
 
 
 def seat(view: GameView, side: Side) -> Message:
-    """Who plays a side, and their clock."""
+    """Returns the label for one side of the board: its player's name, colour and time left."""
     player, level = view.game.player(side), view.game.level
     values = {"name": player.name, "side": side.label}
     if level and player.is_program:
@@ -152,6 +153,7 @@ def seat(view: GameView, side: Side) -> Message:
 
 
 def shelf(held: Shelf) -> Message:
+    """Returns a line that lists what is held off the board, such as a side's cards."""
     things = [
         msg("{thing} ({number})", thing=thing.name, number=thing.number) if thing.number > 1 else thing.name
         for thing in held.things
@@ -174,6 +176,7 @@ def turns_so_far(view: GameView) -> Message | None:
 
 
 def _numbered(game: StoredGame, latest: list[str]) -> str:
+    """Returns the game's latest turns as one text, with their move numbers."""
     number, side = divmod(2 * game.start.move_number + game.start.side + game.ply - len(latest), 2)
     words, first = list(latest), Side(side)
     if first is Side.BLACK and words:
@@ -204,12 +207,13 @@ def asked_for(view: GameView) -> Iterator[Table]:
 
 
 def running_games(summaries: Sequence[GameSummary]) -> list[Table]:
-    """One table, or none if there is no such game."""
+    """Returns a list with one table of the reader's running games, or an empty list if there are none."""
     rows = [(heading(each.game), in_a_line(each)) for each in summaries]
     return [Table(msg("Your running games"), rows)] if rows else []
 
 
 def in_a_line(shown: GameSummary) -> Message:
+    """Returns one line on a running game: whose move it is, the deadline, and any offer."""
     game = shown.game
     name = game.player((shown.reader or Side.WHITE).other).name
     when = deadline(shown)
@@ -223,7 +227,10 @@ def in_a_line(shown: GameSummary) -> Message:
 
 
 def title(game: StoredGame, names: tuple[str, ...] = ()) -> Message:
-    """`names` stand in for White's and Black's present ones."""
+    """Returns a game's title, with its number and players.
+
+    `names` replace White's and Black's present ones.
+    """
     white, black = names or (game.white.name, game.black.name)
     return msg(
         "{game} game {number}: {white} vs {black}",
@@ -235,7 +242,7 @@ def title(game: StoredGame, names: tuple[str, ...] = ()) -> Message:
 
 
 def standing(game: StoredGame) -> Message:
-    """Whose turn it is, or how the game ended."""
+    """Returns a sentence that says whose turn it is, or how the game ended."""
     if game.is_running:
         return msg("{name} ({side}) is to move.", name=game.to_move.name, side=game.position.side.label)
     if game.status is games.Status.CANCELLED:

@@ -1,4 +1,4 @@
-"""The inbox and the outbox as the operator sees them."""
+"""Lists, retries and drops the mail in the inbox and the outbox, for the operator."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def _query(direction: str) -> tuple[sa.Table, sa.Select[Any]]:
 
 
 def items(db: sa.Connection, states: Collection[str], limit: int) -> list[QueueItem]:
-    """The newest so many, oldest first."""
+    """Returns the newest `limit` mails of both queues that are in one of the states, oldest first."""
     found: list[QueueItem] = []
     for direction in (IN, OUT):
         table, query = _query(direction)
@@ -72,7 +72,7 @@ def retry(db: sa.Connection, item: QueueItem, now: datetime) -> None:
 
 
 def drop(db: sa.Connection, item: QueueItem, now: datetime) -> bool:
-    """False unless the mail is set aside or has failed."""
+    """Gives up on a mail that is set aside or has failed. Returns False if it is in any other state."""
     table, _ = _query(item.direction)
     stuck = (table.c.id == item.number, table.c.state.in_([inbox.State.SET_ASIDE, outbox.State.FAILED]))
     dropped = (
@@ -86,7 +86,7 @@ def drop(db: sa.Connection, item: QueueItem, now: datetime) -> bool:
 
 
 def totals(db: sa.Connection) -> dict[tuple[str, str], tuple[int, datetime | None]]:
-    """For each direction and state that needs attention, how many mails there are and since when."""
+    """Returns the count of mails and the oldest one's time, for each queue and state that needs attention."""
     found = {}
     for direction, states in ((IN, ("waiting", "set aside")), (OUT, ("waiting", "failed"))):
         table, query = _query(direction)
@@ -101,7 +101,7 @@ STUCK_AFTER = timedelta(hours=1)
 
 
 def stuck_since(db: sa.Connection, now: datetime) -> datetime | None:
-    """Since when mail has waited to be fetched, handled or sent, if that is an hour or more.
+    """Returns since when mail has waited to be fetched, handled or sent, or None if that is under an hour.
 
     Mail that has failed or is set aside does not count: it waits for the operator, and holds up no other.
     """

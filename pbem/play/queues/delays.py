@@ -14,9 +14,10 @@ from pbem.play.queues.outbox import OUTBOX, TURN_CALLS
 
 
 def _unsent(is_wanted: Callable[[Any, Any], sa.ColumnElement[bool]]) -> sa.Select[*tuple[Any, ...]]:
-    """A mail that tells a player to move stops their clock until it, or another that says the same, has left.
+    """Builds the query for the pauses during which a mail that tells a player to move was still unsent.
 
-    `is_wanted` takes the columns for a game and its revision. The last column of a row is the game.
+    Such a pause ends when that mail, or another that says the same, is sent. `is_wanted` takes the columns
+    for a game and its revision. The last column of a row is the game.
     """
     mail = OUTBOX.c["id", "queued_at", "left_at"]
     calls = sa.union_all(
@@ -56,7 +57,7 @@ _AFFECTING = sa.union_all(
 
 
 def affecting(db: sa.Connection, game: StoredGame, since: datetime, now: datetime) -> list[Pause]:
-    """Those that stop either of a game's clocks at any time after `since`, in order of their start."""
+    """Returns the pauses that stop either of a game's clocks after `since`, in order of their start."""
     values = {"player": game.white.id, "opponent": game.black.id, "since": since, "now": now}
     return [
         Pause(*row) for row in db.execute(_AFFECTING, values | {"game": game.id, "revision": game.revision})
@@ -66,7 +67,7 @@ def affecting(db: sa.Connection, game: StoredGame, since: datetime, now: datetim
 def of_sides_to_move(
     db: sa.Connection, running: Sequence[StoredGame], now: datetime
 ) -> dict[int, list[Pause]]:
-    """For each of several games, those that stop its running clock, in order of their start."""
+    """Returns, by game id, the pauses that stop each game's running clock, in order of their start."""
     since = min(game.updated_at for game in running)
     values = {"players": [game.to_move.id for game in running], "since": since, "now": now}
     stored = [Pause(*row) for row in db.execute(_OF_ANY, values)]
@@ -85,10 +86,10 @@ _IN_FLIGHT = timedelta(seconds=12)
 def is_all_mail_handled(
     db: sa.Connection, until: datetime, now: datetime, game_id: int | None = None
 ) -> bool:
-    """Whether all mail that was sent to us by some moment has been handled.
+    """Returns whether all mail that was sent to us by some moment has been handled.
 
-    The listener and the mailbox must have been working since then, so that none is waiting there. Mail that
-    is set aside counts only for its own game.
+    The listener and the IMAP fetcher must have been working since then, so that none is waiting there. Mail
+    that is set aside counts only for its own game.
     """
     seen = pauses.last_seen(db)
     known_until = min([now, *(seen[part] for part in (PauseCause.LISTENER, PauseCause.IMAP) if part in seen)])

@@ -1,4 +1,4 @@
-"""Mail as it arrived."""
+"""Stores incoming mail as it arrived, and hands it to the workers in order."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -87,7 +87,10 @@ _NEXT = _OLDEST.where(
 
 
 def add(db: sa.Connection, mails: Iterable[tuple[Arrival, str]]) -> None:
-    """Each comes with what looks like its key, which gives the game for ordering."""
+    """Stores incoming mails.
+
+    Each is paired with its apparent key, whose game decides the order of handling.
+    """
     _ADD.run(db, *(mail._asdict() | {"secret": secret} for mail, secret in mails))
 
 
@@ -97,18 +100,21 @@ def oldest_waiting(db: sa.Connection) -> StoredMail | None:
 
 
 def take_next(db: sa.Connection) -> StoredMail | None:
-    """The oldest waiting mail that no other worker holds, and that has none of its game before it."""
+    """Locks and returns the oldest waiting mail that is free, and has no earlier mail of its game waiting."""
     row = db.execute(_NEXT).first()
     return StoredMail(*row) if row else None
 
 
 def claim(db: sa.Connection, mail: StoredMail, state: State, note: str) -> bool:
-    """Give a waiting mail its outcome. False if another worker has been quicker."""
+    """Sets a waiting mail's state and note. Returns False if another worker has already dealt with it."""
     return bool(db.execute(_CLAIM, {"mail": mail.id, "state": state, "note": note}).rowcount)
 
 
 def claim_first_delivery(db: sa.Connection, mail: StoredMail, identity: Identity, note: str) -> bool:
-    """Mark a waiting mail as handled, and remember it. False also if the same mail came before."""
+    """Marks a waiting mail as handled, and stores its identity.
+
+    Returns False if it is a duplicate, or another worker has already dealt with it.
+    """
     outcome = {"state": State.HANDLED, "note": note, **identity._asdict()}
     return bool(db.execute(_CLAIM_FIRST, {"mail": mail.id, "same": identity.fingerprint, **outcome}).rowcount)
 
@@ -118,10 +124,12 @@ def has_received(db: sa.Connection, message_id: str) -> bool:
 
 
 def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:
+    """Sets a mail's state and note, whatever they were before."""
     db.execute(_CHANGE, {"mail": mail.id, "state": state, "note": note})
 
 
 def after(db: sa.Connection, number: int) -> list[StoredMail]:
+    """Returns the mails with ids above a number, in order."""
     query = sa.select(*_OLDEST.selected_columns).where(INBOX.c.id > number).order_by(INBOX.c.id)
     return [StoredMail(*row) for row in db.execute(query)]
 
@@ -131,15 +139,15 @@ def highest_id(db: sa.Connection) -> int:
 
 
 def assume_game(db: sa.Connection, mail: StoredMail, secret: str) -> None:
-    """Give a mail the game of a key, if its headers gave it none."""
+    """Files a mail under the game of a key, unless its headers already gave it a game."""
     update = _CHANGE.where(INBOX.c.game_id.is_(None)).values(game_id=GAME_OF_SECRET)
     db.execute(update, {"mail": mail.id, "secret": secret})
 
 
 def has_unhandled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
-    """Whether a mail that came by then still waits, or is set aside for a game.
+    """Returns whether any mail that arrived by then is still waiting, or is set aside for that game.
 
-    Any waiting mail counts, since a `vacation` may come in reply to anything.
+    Waiting mail of any game counts, since a `vacation` may come in reply to anything.
     """
     waits = INBOX.c.state == State.WAITING
     is_set_aside = (INBOX.c.state == State.SET_ASIDE) & (INBOX.c.game_id == game_id)

@@ -1,7 +1,7 @@
-"""The key of each mail that we sent, and what a reply to that mail may act on.
+"""Stores keys: the secret in each of our mails, which shows who wrote a reply and what it may act on.
 
-A key is random rather than derived from a row's number, so that numbers which are used again after a
-restore from backup cannot give an old key a new meaning.
+A key is random rather than derived from a row's number, so that numbers which are used again after a restore
+from backup cannot give an old key a new meaning.
 """
 
 import re
@@ -83,7 +83,7 @@ class Scope:
         return self.topic is not None and self.game_id is None and self.invitation_id is None
 
     def of_game(self, game_id: int) -> "Scope | None":
-        """The part that is about one game, if the mail showed that game to a player of it."""
+        """Returns the scope narrowed to one game, or None if the mail did not show it to its player."""
         own = (
             [ShownBoard(self.game_id, self.revision, self.offer_number)]
             if self.game_id and self.revision is not None
@@ -142,7 +142,7 @@ def masked(text: str) -> str:
 
 
 def issue(db: sa.Connection, wanted: Sequence[tuple[Mailbox, Scope]], now: datetime) -> list[int]:
-    """Make a key for each, and return their numbers."""
+    """Makes a new key for each mailbox and scope, and returns their ids in order."""
     rows = [
         {
             "secret": new_secret(),
@@ -166,15 +166,16 @@ def find(db: sa.Connection, key_id: int) -> Key | None:
 
 
 def mark_bounced(db: sa.Connection, key: Key) -> bool:
-    """False if this key's mail has bounced before."""
+    """Records that a key's mail has bounced. Returns False if that was recorded before."""
     update = KEYS.update().where(KEYS.c.id == key.id, ~KEYS.c.has_bounced)
     return bool(db.execute(update.values(has_bounced=True)).rowcount)
 
 
 def find_live(db: sa.Connection, wanted: list[str]) -> list[Key]:
-    """Those of some secrets that are keys, in order. A key dies when its player gives up its address.
+    """Returns the valid keys among some secrets, in the order given.
 
-    One that was sent before its address had an account belongs to that account now.
+    A key stops being valid when its player gives up its address. One that was sent before its address had an
+    account belongs to that account now.
     """
     found = {
         row.secret: replace(load(row), player_id=row.owner_id)
@@ -185,7 +186,7 @@ def find_live(db: sa.Connection, wanted: list[str]) -> list[Key]:
 
 
 def latest_request(db: sa.Connection, player_id: int, game_id: int, revision: int) -> int | None:
-    """Of the last question that a player was asked in a game, as it stands."""
+    """Returns the id of the last request that a player was asked about at one revision of a game, if any."""
     asking = sa.select(KEYS.c.request_id).filter_by(game_id=game_id, player_id=player_id, revision=revision)
     asking = asking.where(KEYS.c.request_id.is_not(None)).order_by(KEYS.c.id.desc())
     number: int | None = db.scalar(asking.limit(1))
@@ -193,7 +194,7 @@ def latest_request(db: sa.Connection, player_id: int, game_id: int, revision: in
 
 
 def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:
-    """Give an owner to the keys that went to an address before it had an account."""
+    """Assigns to a player the keys that went to their address before it had an account."""
     unowned = KEYS.update().where(
         KEYS.c.player_id.is_(None), sa.func.lower(KEYS.c.address) == address.lower()
     )
@@ -201,13 +202,13 @@ def bind_to_player(db: sa.Connection, address: str, player_id: int) -> None:
 
 
 def end_links(db: sa.Connection, player_id: int) -> None:
-    """No link in the mail that a player has been sent can play any more."""
+    """Disables the links in all mail already sent to a player, so that none can play a turn."""
     theirs = KEYS.update().where(KEYS.c.player_id == player_id, KEYS.c.link_secret.is_not(None))
     db.execute(theirs.values(link_secret=None))
 
 
 def find_by_start(db: sa.Connection, game_id: int, start: str) -> Key | None:
-    """The live key that begins so, if its mail showed that game to a player of it."""
+    """Returns the valid key whose secret begins with `start`, if its mail showed that game to its player."""
     lowest, highest = start.ljust(LENGTH, min(ALPHABET)), start.ljust(LENGTH, max(ALPHABET))
     beginning = sa.select(KEYS.c.secret).where(KEYS.c.secret.between(lowest, highest)).limit(1)
     return next(

@@ -1,4 +1,4 @@
-"""Mail to send. A row holds a notice: events and the state that they report, which are worded later."""
+"""Stores the mail to send, and decides which goes next. A row holds a notice, which is put in words later."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ OUTBOX = sa.Table(
     sa.Index(None, "state", "folded_address", "id"),
     required("rank", sa.Integer),
     sa.Column("game_id", sa.Integer),  # the game that it shows
-    sa.Column("turn_revision", sa.Integer),  # at which it tells its reader to move
+    sa.Column("turn_revision", sa.Integer),  # the game's revision, if the mail tells its reader to move
     sa.Column("left_at", Moment),  # when it was sent or dropped
     sa.Index(None, "state", "rank", "attempts", "id"),
     sa.Index(None, "game_id", "turn_revision"),
@@ -65,7 +65,7 @@ class State(StrEnum):
 
 
 class Rank(IntEnum):
-    """The order of sending."""
+    """A mail's priority in the outbox. The lowest value is sent first."""
 
     TURN = 0  # news that makes it someone's turn
     PLAYER = 1
@@ -83,7 +83,7 @@ class QueuedMail:
     queued_at: datetime
     give_up_at: datetime
     left_at: datetime | None
-    turn_revision: int | None  # at which it tells its reader to move
+    turn_revision: int | None  # the game's revision, if the mail tells its reader to move
     game_revision: int | None  # where its game is now
     site_url: str | None  # as the site last gave it
     is_relay_down: bool  # as far as the last attempt of any worker shows
@@ -92,6 +92,7 @@ class QueuedMail:
 
     @property
     def stops_a_clock(self) -> bool:
+        """Whether the mail tells its reader of a turn that is still due, so that their clock waits for it."""
         return self.has_current_call or (
             self.turn_revision is not None and self.turn_revision == self.game_revision
         )
@@ -136,7 +137,10 @@ _QUEUED = sa.select(
 
 
 def _waits_in_the_same_line(other: sa.FromClause, mail: sa.FromClause) -> sa.ColumnElement[bool]:
-    """One reader's mails about one game keep their order, so that the newest is the one to answer."""
+    """Returns an SQL condition: `other` is a waiting mail to the same address about the same game as `mail`.
+
+    Such mails keep their order, so that the newest is the one to answer.
+    """
     is_same_game = sa.func.coalesce(other.c.game_id, 0) == sa.func.coalesce(mail.c.game_id, 0)
     return (other.c.state == State.WAITING) & (other.c.folded_address == mail.c.folded_address) & is_same_game
 
@@ -167,9 +171,7 @@ def add(db: sa.Connection, mails: Sequence[Mapping[str, Any]], now: datetime) ->
 
 
 def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapping[int, int]) -> None:
-    """Records the games, with their revisions, in which a waiting mail about several tells its reader to
-    move.
-    """
+    """Records the games, with their revisions, in which a mail about several tells its reader to move."""
     mail = sa.select(OUTBOX.c.id).filter_by(
         key_id=key_id, state=State.WAITING, folded_address=mailbox_of(address)
     )
@@ -178,6 +180,7 @@ def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapp
 
 
 def fresh_start(now: datetime) -> dict[str, Any]:
+    """Returns the column values of a mail that is due now and has had no attempt."""
     return {
         "state": State.WAITING,
         "attempts": 0,
@@ -188,7 +191,11 @@ def fresh_start(now: datetime) -> dict[str, Any]:
 
 
 def take_next(db: sa.Connection, now: datetime) -> QueuedMail | None:
-    """The most urgent mail that is due and free, or else the one that it waits behind. Retries come later."""
+    """Locks and returns the next mail to send, or None if none is due.
+
+    That is the most urgent one, or an earlier one that it must not overtake. First attempts go before
+    retries.
+    """
     row = db.execute(_NEXT, {"now": now}).first()
     return _load(row) if row else None
 
@@ -210,7 +217,7 @@ def kind_of(db: sa.Connection, key: Key) -> str | None:
 
 
 def calls_of(db: sa.Connection, mail: QueuedMail) -> dict[int, int]:
-    """The games in which a mail tells its reader to move, each with its revision."""
+    """Returns the games in which a mail tells its reader to move, as a revision for each game's id."""
     if mail.key.scope.game_id and mail.turn_revision is not None:
         return {mail.key.scope.game_id: mail.turn_revision}
     return {row.game_id: row.revision for row in db.execute(TURN_CALLS.select().filter_by(mail_id=mail.id))}
@@ -267,7 +274,7 @@ def has_held_news(db: sa.Connection, player: Player, game_id: int) -> bool:
 
 
 def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
-    """Remove and return the notices that were held for a player, oldest first."""
+    """Removes and returns the notices that were held for a player, oldest first."""
     theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, KEYS.c.player_id == player.id).order_by(OUTBOX.c.id)
     held = list(map(_load, db.execute(theirs)))
     for mail in held:

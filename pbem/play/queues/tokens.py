@@ -1,4 +1,4 @@
-"""Tokens that name one mail of ours for one purpose. They do not reveal its key."""
+"""Signed tokens that identify a mail of ours without revealing its key, for bounces and for links."""
 
 import base64
 import hmac
@@ -28,7 +28,7 @@ def make(purpose: str, key: Key) -> str:
 
 
 def find(db: Connection, purpose: str, text: str) -> Key | None:
-    """The key of the mail that the first true token in a text names."""
+    """Searches a text for a valid token with that purpose, and returns the key of the token's mail."""
     candidates = re.findall(rf"({purpose}([0-9]{{1,9}})-[a-z2-7]{{{_PROOF_LENGTH}}})", text.lower())
     for token, key_id in candidates[:_MOST_CANDIDATES]:
         key = keys.find(db, int(key_id))
@@ -38,14 +38,17 @@ def find(db: Connection, purpose: str, text: str) -> Key | None:
 
 
 def for_link(key: Key, game_id: int) -> str | None:
-    """With this, the site plays in one game as the mail showed it. A mail's key does not give it away."""
+    """Returns the token with which a mail's link can play in one game, or None if it may not.
+
+    The token cannot be worked out from the mail's key.
+    """
     if key.link_secret is None or key.scope.of_game(game_id) is None:
         return None
     return f"p{key.id}-{game_id}-{_proof(key.link_secret, str(game_id))[:_LINK_PROOF_LENGTH]}"
 
 
 def find_link(db: Connection, token: str) -> tuple[Key, Scope] | None:
-    """The key of the mail that has this token, and what the token may act on. None once links are off."""
+    """Returns the key of a link token's mail and what the token may act on, or None if it is not valid."""
     parts = re.fullmatch(LINK_PATTERN, token)
     found = keys.find(db, int(parts[1])) if parts else None
     key = next(iter(keys.find_live(db, [found.secret])), None) if found else None

@@ -61,9 +61,9 @@ class CannotReopen(Refusal):
 
 
 def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameCorrected) -> None:
-    """Give a game a result, or with `*` none. Its unit of work must have settled.
+    """Sets the result of a running or finished game, or cancels it with `*`.
 
-    `told_as` is the event for a game that was over.
+    `told_as` is the event to report if the game was already over. Its unit of work must have settled.
     """
     game = _played_here(locked)
     is_cancelled = result == NO_RESULT
@@ -87,7 +87,7 @@ def decide(locked: LockedGame, result: str, told_as: type[GameCorrected] = GameC
 
 
 def reopen(locked: LockedGame) -> None:
-    """Let a game go on where it ended. Each side has at least the time that a new game would give."""
+    """Lets a finished game go on from where it ended. Each side gets at least a new game's time."""
     game = _played_here(locked)
     if obstacle := _obstacle(locked):
         raise CannotReopen(game.id, obstacle)

@@ -1,4 +1,4 @@
-"""The ways in which a game ends."""
+"""Ends games: by the rules, by resignation and on time."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -47,7 +47,10 @@ NO_RESULT = "*"
 def end(
     locked: LockedGame, result: str, termination: Termination, event: GameEnded, *, is_rated: bool = True
 ) -> None:
-    """With no result, the game is cancelled. Only one in which both sides have moved can be rated."""
+    """Ends a running game with a result, or cancels it with `*`.
+
+    It is rated only if both sides have moved.
+    """
     game = locked.require_running()
     ended = replace(
         locked.revised(game),
@@ -65,6 +68,10 @@ def end(
 
 
 def resign(locked: LockedGame, side: Side) -> None:
+    """Ends a game as a side's loss.
+
+    Before their first turn it is cancelled instead, except in a competition.
+    """
     if locked.game.has_moved(side):
         end(locked, side.other.wins, Termination.RESIGNATION, GameEnded(Ending.RESIGNED, side))
     elif locked.game.topic:
@@ -74,7 +81,10 @@ def resign(locked: LockedGame, side: Side) -> None:
 
 
 def end_if_late(locked: LockedGame) -> bool:
-    """End a game whose time had run out when the present mail arrived, unless that takes a claim."""
+    """Ends a game whose time had run out when the present mail arrived, and returns whether it did.
+
+    A game with a soft clock is left for the opponent to claim.
+    """
     game = locked.game
     takes_a_claim = game.is_soft and game.has_moved(game.position.side)
     if takes_a_claim or not locked.has_run_out(locked.arrived):
@@ -84,6 +94,7 @@ def end_if_late(locked: LockedGame) -> bool:
 
 
 def claim(locked: LockedGame, side: Side) -> None:
+    """Ends a game as a side's win on time. Raises a `Refusal` unless the opponent's clock has run out."""
     game = locked.require_running()
     time = clocks.allowance(game)
     if not game.clock or time is None:
@@ -97,7 +108,10 @@ def claim(locked: LockedGame, side: Side) -> None:
 
 
 def reopen_if_timed_out(locked: LockedGame, revision: int, since: datetime) -> None:
-    """Let a game go on that ran out of time in the turn that began then, with the time that it began with."""
+    """Reopens a game if it ended on time in the turn at `revision`, and gives that turn its time again.
+
+    `since` is when the mail that announced that turn was queued.
+    """
     game = locked.game
     running = replace(game, status=games.Status.RUNNING, result=NO_RESULT, termination=None)
     time = clocks.allowance(running)

@@ -13,7 +13,10 @@ from pbem.play.notices.game_status import GameStatus
 
 
 class LockedGame(GameStatus):
-    """Its fields are replaced and never changed in place, so a shallow copy can undo what follows it."""
+    """A game that this transaction may change, with the events that its readers have yet to be told of.
+
+    Its fields are replaced and never changed in place, so a shallow copy is enough to undo changes.
+    """
 
     def __init__(self, db: Connection, game: StoredGame, now: datetime, arrived: datetime) -> None:
         super().__init__(db, game, now, arrived)
@@ -38,7 +41,7 @@ class LockedGame(GameStatus):
         self.tell(*events)
 
     def revised(self, game: StoredGame) -> StoredGame:
-        """At its next revision, which outdates the keys in mail that was sent and starts the clock anew."""
+        """Returns a game at its next revision, which outdates the mail sent so far and restarts the clock."""
         return replace(
             game,
             revision=game.revision + 1,

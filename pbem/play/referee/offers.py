@@ -1,4 +1,7 @@
-"""Draws and taking turns back, which need the opponent's consent. One offer stands at a time."""
+"""Offers that need the opponent's consent: a draw, an undo, or putting back lost turns.
+
+One stands at a time.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +24,7 @@ from pbem.play.referee.locked import LockedGame
 
 
 def draw(locked: LockedGame, side: Side) -> None:
+    """Accepts the opponent's offer of a draw, or else claims one by repetition, or else offers one."""
     game = locked.require_running()
     if game.offer_for(side) is Offer.DRAW:
         _agree_to_draw(locked, side)
@@ -33,6 +37,7 @@ def draw(locked: LockedGame, side: Side) -> None:
 
 
 def undo(locked: LockedGame, side: Side) -> None:
+    """Asks the opponent to let a side take back its last turn. A program agrees at once."""
     game = locked.require_running()
     if game.player(side.other).is_program:
         _grant_undo(locked, side.other)
@@ -41,7 +46,7 @@ def undo(locked: LockedGame, side: Side) -> None:
 
 
 def put_back(locked: LockedGame, side: Side, lost: Sequence[str]) -> None:
-    """What both players have asked for is put back at once, and anything more is offered."""
+    """Replays the lost turns that both players have asked for, and makes an offer of any further ones."""
     game = locked.require_running()
     lost = typed_turns.read_line(game.position, lost)
     theirs: Sequence[str] = game.offered_turns if game.offer_for(side) is Offer.PUT_BACK else ()
@@ -59,7 +64,10 @@ def put_back(locked: LockedGame, side: Side, lost: Sequence[str]) -> None:
 
 
 def accept(locked: LockedGame, side: Side, shown: int | None) -> None:
-    """`shown` is the number of the offer in the mail that the player answered."""
+    """Accepts the opponent's offer.
+
+    `shown` is the offer's number in the answered mail, and must be current.
+    """
     match _answered(locked, side, shown):
         case Offer.DRAW:
             _agree_to_draw(locked, side)

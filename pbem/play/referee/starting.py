@@ -17,7 +17,7 @@ from pbem.play.topics import Topic
 
 
 class Competition(NamedTuple):
-    """What a game is played in, with the values for its record's Event and Round tags."""
+    """The competition that a game belongs to, with the values for its record's Event and Round tags."""
 
     topic: Topic
     event: str
@@ -33,7 +33,10 @@ def start(
     chance: Random,
     competition: Competition | None = None,
 ) -> LockedGame:
-    """The colour in the terms is the asker's."""
+    """Stores a new game between two players, and returns it locked.
+
+    The colour in the terms is the asker's.
+    """
     colour = terms.colour or chance.choice(["white", "black"])
     white, black = (asker, other) if colour == "white" else (other, asker)
     first, dice = Side.WHITE, None

@@ -21,9 +21,10 @@ def schedule(locked: LockedGame) -> None:
 
 
 def check(locked: LockedGame, joins_another: bool = False) -> None:
-    """Do what is due by now, and set the next timer.
+    """Sends a game's reminder or ends it on time, if either is due, and sets its next timer.
 
-    To join another game's reminder, one may come up to a day early, but not in the first half of its wait.
+    With `joins_another` a reminder may come up to a day early, to share a mail with another game's, but not
+    in the first half of its wait.
     """
     if not locked.game.is_running or endings.end_if_late(locked):
         return

@@ -29,7 +29,7 @@ PASS = "pass"
 
 
 def play(locked: LockedGame, turn: Turn, key_id: int | None) -> None:
-    """Play a legal turn that the side to move chose. It declines the opponent's offer."""
+    """Plays a legal turn for the side to move. That declines any offer of the opponent's."""
     side = locked.game.position.side
     if declined := locked.game.offer_for(side):
         locked.game = replace(locked.game, offer=None)
@@ -40,7 +40,7 @@ def play(locked: LockedGame, turn: Turn, key_id: int | None) -> None:
 
 
 def follow_up(locked: LockedGame) -> None:
-    """Play the conditional answers and forced passes that follow from the last turn."""
+    """Plays the conditional answers and forced passes that follow from the last turn."""
     locked.awaits_follow_up = False
     while (game := locked.game).is_running:
         side = game.position.side
@@ -54,7 +54,7 @@ def follow_up(locked: LockedGame) -> None:
 
 
 def put_back(locked: LockedGame, lost: Sequence[str]) -> None:
-    """Play turns again that both players have seen before."""
+    """Replays turns that were lost in a restore from backup."""
     locked.drop_lines()
     locked.tell(TurnsPutBack(list(lost)))
     for text in lost:
@@ -64,6 +64,7 @@ def put_back(locked: LockedGame, lost: Sequence[str]) -> None:
 
 
 def revert(locked: LockedGame, side: Side) -> None:
+    """Takes back the opponent's last turn as a repetition, and bars them from playing it again."""
     game = locked.require_running()
     if not game.revertible or game.position.side is not side:
         raise NothingToRevert
@@ -72,7 +73,7 @@ def revert(locked: LockedGame, side: Side) -> None:
 
 
 def last_choice(locked: LockedGame, side: Side) -> tuple[int, str] | None:
-    """The ply and the text of a side's last turn that was not a pass."""
+    """Returns the ply and the text of a side's last turn that was not a pass, if any."""
     history = reversed(list(enumerate(games.turns_of(locked.db, locked.game), 1)))
     return next(
         ((ply, text) for ply, text in history if _side_at(locked.game, ply) is side and text != PASS), None
@@ -80,7 +81,10 @@ def last_choice(locked: LockedGame, side: Side) -> tuple[int, str] | None:
 
 
 def take_back(locked: LockedGame, ply: int, event: GameEvent, barred: tuple[str, ...] = ()) -> None:
-    """Go back to the position after so many turns. Time that was spent stays spent, and gains go."""
+    """Takes a game back to the position after so many turns.
+
+    Time spent stays spent, and increments are removed.
+    """
     db, game = locked.db, locked.game
     positions = list(records.replay(game, games.turns_of(db, game)[:ply]).positions())
     if clocks.is_ticking(game):
@@ -99,13 +103,14 @@ def take_back(locked: LockedGame, ply: int, event: GameEvent, barred: tuple[str,
 
 
 def _side_at(game: StoredGame, ply: int) -> Side:
-    """Who played a turn. The first is ply 1."""
+    """Returns the side that played the turn at a ply. The first turn is ply 1."""
     return Side((game.start.side + ply - 1) % 2)
 
 
 def _advance(
     locked: LockedGame, turn: Turn, event: GameEvent | None, at: datetime, key_id: int | None = None
 ) -> None:
+    """Stores one turn, updates the mover's clock, and ends the game if the rules say so."""
     db, game = locked.db, locked.game
     position, barred, seconds_left = game.position, game.barred_now, None
     earlier = games.played_from(db, game, position) if game.rules.has_reverts else []
@@ -137,6 +142,7 @@ LONGEST_LINE = 40  # turns
 
 
 def add_line(locked: LockedGame, side: Side, typed: Sequence[str]) -> Line:
+    """Adds a conditional line to those of the side that is waiting, and returns it in standard notation."""
     game = locked.require_running()
     if game.position.side is side:
         raise ConditionalOnOwnTurn
@@ -156,7 +162,10 @@ def add_line(locked: LockedGame, side: Side, typed: Sequence[str]) -> Line:
 
 
 def _take_answer(locked: LockedGame) -> str | None:
-    """The answer that the side to move has left for the last turn. Lines that do not meet it are dropped."""
+    """Returns the reply that the side to move has left for the last turn in a conditional line, if any.
+
+    It uses up that step of the matching lines, and drops the others.
+    """
     game, side = locked.game, locked.game.position.side
     held = locked.lines.get(side)
     if not held:

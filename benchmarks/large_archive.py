@@ -16,7 +16,7 @@ from pathlib import Path
 import notation
 from pbem.db import Database
 from pbem.db.schema import migrate
-from pbem.features.archive import importing, indexing, listing
+from pbem.features.archive import importing, indexing, listing, names
 from pbem.play.accounts import players
 from pbem.play.actions import moderation
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -63,6 +63,8 @@ def _fill(path: Path, size: int) -> None:
         with database.write() as db:
             count = max(_FEWEST_MEMBERS, size // GAMES_A_PLAYER // 2)
             members = [players.add(db, f"member{n}", FIRST_DAY) for n in range(count)]
+            for member in members:
+                names.set_account(db, member.id, member.name)
         for first in range(0, size, _GAMES_A_COMMIT):
             with database.write() as db:
                 db.exec_driver_sql("PRAGMA cache_size=-400000")

@@ -155,6 +155,11 @@ class Settings(BaseSettings):
         return self.data / "Maildir"
 
     @property
+    def keeps_mail_here(self) -> bool:
+        """Whether no mail can reach or leave this machine: it listens on loopback, with no relay or IMAP."""
+        return is_loopback(self.host) and self.relay is None and self.imap is None
+
+    @property
     def site_url(self) -> str:
         host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
         return self.url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"

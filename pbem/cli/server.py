@@ -32,7 +32,6 @@ from pbem.play.queues import backlog, inbox, outbox
 from pbem.settings import Settings
 from pbem.web import create_app
 from pbem.web.downloads import THREADS
-from pbem.web.practice import mailbox
 
 _ERASE_EVERY_SECONDS = 3600
 _HEALTH_CHECK_SECONDS = 600
@@ -191,7 +190,7 @@ def _banner(settings: Settings, ways_in: list[str], work: bool, web: bool, demo:
     if demo:
         absent = "off, as it needs a loopback PBEM_HOST and no PBEM_RELAY or PBEM_IMAP"
         lines.append(
-            f"  Practice mailbox: {f'{local_url}/practice/' if mailbox.is_safe(settings) else absent}"
+            f"  Practice mailbox: {f'{local_url}/practice/' if settings.keeps_mail_here else absent}"
         )
     if ways_in:
         lines.append(f"  Mail in:          {', '.join(ways_in)}")

@@ -5,6 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+LARGEST_NUMBER = 2**31 - 1  # that an integer column holds
+
 
 class Moment(sa.TypeDecorator[datetime]):
     """A time that is stored as UTC and always comes back with its zone."""

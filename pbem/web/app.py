@@ -2,6 +2,7 @@
 
 from flask import Flask, Response
 
+from notation.messages import msg
 from pbem.clock import Clock, system_clock
 from pbem.db import Database, StoreError, server
 from pbem.play.actions import moderation
@@ -10,22 +11,42 @@ from pbem.settings import Settings, load_settings
 from pbem.web import error_pages, language, templating
 from pbem.web.context import Site, site
 from pbem.web.downloads import Downloads
-from pbem.web.practice import mailbox
-from pbem.web.views import (
-    analysis,
-    composer,
-    exercises,
-    exports,
-    for_programs,
-    front,
-    game,
-    games,
-    players,
-    rules,
-    tournaments,
-    upload,
-)
+from pbem.web.pages import MenuEntry, Pages
+from pbem.web.views import analysis, composer, for_programs, front, game, rules, upload
 
+_CORE = Pages(
+    blueprints=[
+        views.blueprint
+        for views in (front, game, composer, rules, analysis, upload, for_programs, error_pages)
+    ],
+    menu=[
+        MenuEntry(50, "rules.rules", msg("Rules")),
+        MenuEntry(80, "analysis.board", msg("Analysis")),
+        MenuEntry(90, "upload.form", msg("Upload")),
+    ],
+    parts="parts.html",
+    cached={
+        "head_links": 2,
+        "site_header": 16,
+        "site_footer": 2,
+        "variant_tabs": 32,
+        "seek_link": 8,
+        "player_link": 4096,
+        "side_and_rating": 2048,
+        "shelf_list": 256,
+    },
+    # Crawlers get games and rules. All else is endless, costly or private.
+    for_crawlers=["/games/*.png"],  # for the previews of links; a page that is open names only one
+    not_for_crawlers=[
+        "/*?",
+        "/games/*.",
+        "/games/*/move",
+        "/analysis",
+        "/upload",
+        "/unsubscribe/",
+        "/metrics",
+    ],
+)
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; "
     "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -41,7 +62,7 @@ def create_app(
 ) -> Flask:
     """Builds the site, after bringing the database's schema up to date.
 
-    `demo` adds the practice mailbox, if the settings keep all mail on this machine.
+    `demo` adds the demo's pages, if the settings keep all mail on this machine.
     """
     settings = settings or load_settings()
     database = database or Database(settings.database)
@@ -51,17 +72,14 @@ def create_app(
 
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
-    app.extensions["pbem"] = Site(settings, database, clock, Downloads(clock))
-    pages = (front, games, players, rules, composer, analysis, upload, error_pages)
-    for views in (*pages, game, exercises, tournaments, exports):
-        app.register_blueprint(views.blueprint)
-    for blueprint in for_programs.BLUEPRINTS:
-        app.register_blueprint(blueprint)
-    has_practice = demo and mailbox.is_safe(settings)
+    is_demo = demo and settings.keeps_mail_here
+    pages = [_CORE, *(each.pages for each in settings.features if is_demo or not each.pages.is_for_demo)]
+    app.extensions["pbem"] = Site(settings, database, clock, pages, Downloads(clock))
+    for each in pages:
+        for blueprint in each.blueprints:
+            app.register_blueprint(blueprint)
     language.install(app)
-    templating.install(app, settings, has_practice)
-    if has_practice:
-        app.register_blueprint(mailbox.blueprint)
+    templating.install(app)
     app.add_url_rule("/healthz", view_func=_health)
     app.after_request(_secured)
     return app

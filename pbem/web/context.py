@@ -1,6 +1,6 @@
 """What every view can reach: the settings, the database, the clock, and the limits on slow requests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import BoundedSemaphore
@@ -13,6 +13,7 @@ from pbem.clock import Clock
 from pbem.db import Database
 from pbem.settings import Settings
 from pbem.web.downloads import Downloads
+from pbem.web.pages import Pages
 
 _HEAVY_AT_ONCE = 2
 
@@ -24,6 +25,7 @@ class Site:
     settings: Settings
     database: Database
     clock: Clock
+    pages: Sequence[Pages]  # the core's, then each feature's
     downloads: Downloads
     heavy_slots: BoundedSemaphore = field(default_factory=lambda: BoundedSemaphore(_HEAVY_AT_ONCE))
 

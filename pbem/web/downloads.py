@@ -1,24 +1,58 @@
-"""Limits how many streamed downloads run at once, since each holds a thread until its client has it all.
+"""Serves files to download, and limits how many are streamed at once.
 
-There are fewer places for downloads than threads. When all are taken, a client that has stalled loses its
-place.
+A stream holds a thread until its client has it all, so there are fewer places for streams than threads.
+When all are taken, a client that has stalled loses its place.
 """
 
 import socket
 import struct
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from hashlib import sha256
+from importlib.metadata import version
 from typing import Any
 
+from flask import Response, request
 from werkzeug.exceptions import ServiceUnavailable
+from werkzeug.wrappers import Response as BaseResponse
 
 from notation.messages import msg
 from pbem.clock import Clock
 
+PGN = "application/x-chess-pgn; charset=utf-8"
+SVG = "image/svg+xml; charset=utf-8"
 AT_ONCE, THREADS = 3, 8
 _SLOWEST_RATE = 16 * 1024  # bytes a second
 _MOST_LAG_SECONDS = 10
+_RELEASE = version("pbem")
+
+
+def download(
+    body: str | bytes, content_type: str, name: str, disposition: str = "attachment"
+) -> BaseResponse:
+    """Returns a response that is saved under a file name, or a 304 if the client has the same content."""
+    response = named(Response(body, content_type=content_type), name, disposition)
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+def named(response: Response, name: str, disposition: str) -> Response:
+    """Gives a response a file name, and tells caches to check it before each use."""
+    response.headers["Content-Disposition"] = f'{disposition}; filename="{name}"'
+    response.headers["Cache-Control"] = "no-cache"  # a game goes on, and its players may be renamed
+    return response
+
+
+def unless_unchanged(source: str, respond: Callable[[], Response]) -> Response:
+    """Answers 304 if the client's ETag matches `source`, and otherwise calls `respond`.
+
+    `source` stands for all that the response is made from, so a costly one need not be made to be compared.
+    """
+    tag = sha256(f"{_RELEASE} {source}".encode()).hexdigest()[:32]
+    response = Response(status=304) if request.if_none_match.contains_weak(tag) else respond()
+    response.set_etag(tag, weak=True)
+    return response
 
 
 class Download:

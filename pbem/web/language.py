@@ -60,11 +60,11 @@ def install(app: Flask) -> None:
 
     @app.url_defaults
     def keep_choice(endpoint: str, values: dict[str, Any]) -> None:
-        if endpoint != "static":
+        if not endpoint.endswith("static"):
             values.setdefault("lang", chosen_language())
 
     @app.after_request
     def vary(response: Response) -> Response:
-        if request.endpoint != "static":
+        if not str(request.endpoint).endswith("static"):
             response.headers.add("Vary", "Accept-Language")
         return response

@@ -11,7 +11,6 @@ from urllib.parse import quote, quote_plus, urlencode
 from flask import request, url_for
 from markupsafe import Markup
 
-from pbem.addresses import is_same_mailbox
 from pbem.settings import Settings
 from pbem.web.language import chosen_language
 
@@ -22,8 +21,8 @@ _SAFE_IN_QUERY = "!$'()*,/:;?@"  # as in `url_for`
 class Links:
     """The link builders for all requests that have the present one's path prefix and `?lang=`."""
 
-    def __init__(self, settings: Settings, has_practice: bool) -> None:
-        self._settings, self._has_practice = settings, has_practice
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._prefix, self._language = request.script_root, chosen_language()
         self.language_query = f"?lang={self._language}" if self._language else ""
         # What a visitor typed can be long, and goes to `query`, which caches less.
@@ -62,13 +61,6 @@ class Links:
         return Markup('<input type="hidden" name="lang" value="{}">' if self._language else "").format(
             self._language
         )
-
-    def mail_link(self, address: str, body: str = "", subject: str = "") -> str:
-        """Returns a link that starts a new mail: `mailto:`, or the practice mailbox for mail to a demo."""
-        link = mailto(address, body, subject)
-        if self._has_practice and is_same_mailbox(address, self._settings.address):
-            return self.url_for("practice.write", link=link)
-        return link
 
 
 @lru_cache(maxsize=256)

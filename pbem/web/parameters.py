@@ -11,12 +11,10 @@ from flask import abort, g, request
 
 import notation
 from notation import PositionError, Side
-from notation.messages import Message, msg, plural
+from notation.messages import Message, msg, plural, with_commas
 from notation.typed import fold
 from pbem.db import Connection
-from pbem.features.archive import filters
-from pbem.features.archive.filters import BadFilter
-from pbem.features.archive.listing import LARGEST_NUMBER
+from pbem.db.columns import LARGEST_NUMBER
 from pbem.play.games import movetexts
 from pbem.play.games.games import StoredGame
 from pbem.play.games.movetexts import Movetext
@@ -97,13 +95,17 @@ def too_many_turns(most: int) -> Message:
     return plural("There may be at most {count} turn.", "There may be at most {count} turns.", most)
 
 
-def viewer_parameter(otherwise: Side = Side.WHITE) -> Side:
-    """Returns the side that the `side` parameter puts at the near edge of the board."""
-    try:
-        chosen = filters.choice(request.args, "side", ("white", "black"))
-    except BadFilter as refusal:
-        _refuse(refusal.explain())
-        return otherwise
+def choice_parameter(name: str, *choices: str) -> str | None:
+    """Returns a query parameter in lower case, or None if it is absent. One not in `choices` is refused."""
+    text = request.args.get(name, "").lower()
+    if text and text not in choices:
+        _refuse(msg("{parameter} must be one of: {choices}.", parameter=name, choices=with_commas(choices)))
+    return text if text in choices else None
+
+
+def side_parameter(name: str = "side", otherwise: Side = Side.WHITE) -> Side:
+    """Returns the side that a query parameter names. `side` is the one at the near edge of the board."""
+    chosen = choice_parameter(name, "white", "black")
     return Side(chosen == "black") if chosen else otherwise
 
 

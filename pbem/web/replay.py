@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import notation
 from notation import Line, Picture, Position, Record, Turn
 from notation.messages import msg
-from pbem.web.parameters import number_parameter, viewer_parameter
+from pbem.web.parameters import number_parameter, side_parameter
 
 _GLYPHS = {1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: "=", 13: "∞"} | dict(
     enumerate(("⩲", "⩱", "±", "∓", "+−", "−+"), 14)
@@ -92,7 +92,7 @@ class Replay:
         ply = number_parameter("ply", branch.last_ply, branch.offset)
         self.ply = branch.last_ply if ply is None else ply
         self.branch = branch = _holding(branch, self.ply)
-        self.viewer = viewer_parameter()
+        self.viewer = side_parameter()
         self.kept = kept | {"side": "black" if self.viewer else None}
 
         played = branch.line.turns[: self.ply - branch.offset]

@@ -4,10 +4,9 @@ Each `CacheKey` has a Jinja environment of its own, so whatever an environment c
 and the right links.
 """
 
-from collections.abc import Callable, Hashable, Iterable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from dataclasses import replace
-from datetime import date
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from gettext import NullTranslations
 from math import hypot
 from typing import Any, NamedTuple
@@ -22,31 +21,12 @@ from notation.diagram import svg
 from notation.diagram.shapes import ICON_RADIUS
 from notation.messages import Message, all_of, one_of
 from pbem import languages, resources
-from pbem.features.tournaments import descriptions
 from pbem.play.accounts.players import ANONYMOUS
-from pbem.play.games.games import UNKNOWN_DATE
 from pbem.play.games.terms import describe_clock
 from pbem.play.notices import status_words
-from pbem.settings import Settings
+from pbem.web.context import Site, site
 from pbem.web.language import chosen_language, query_in, spoken, visitor_language
-from pbem.web.links import Links
-
-# The macros of cached.html, each with the number of its results that are kept.
-_CACHED_MACROS = {
-    "head_links": 2,
-    "site_header": 16,
-    "site_footer": 2,
-    "variant_tabs": 32,
-    "filter_menu": 64,
-    "seek_link": 8,
-    "player_link": 4096,
-    "date_cell": 4096,
-    "score_bar": 1024,
-    "score_cells": 1024,
-    "continuation_cells": 1024,
-    "side_and_rating": 2048,
-    "shelf_list": 256,
-}
+from pbem.web.links import Links, mailto
 
 
 class CacheKey(NamedTuple):
@@ -61,19 +41,24 @@ def cache_key() -> CacheKey:
     return CacheKey(visitor_language(), chosen_language(), request.script_root)
 
 
-def install(app: Flask, settings: Settings, has_practice: bool) -> None:
+def install(app: Flask) -> None:
     """Sets an app up for `render`. Each Jinja environment is made when it is first needed."""
 
     @lru_cache(maxsize=16)
     def environment(key: CacheKey) -> _Templates:
-        return _Templates(key.language, settings, has_practice)
+        return _Templates(key.language, site())
 
     app.extensions["pbem.templates"] = environment
 
 
 def render(template: str, /, **values: Any) -> str:
-    """Renders a template of `templates/web/` in the visitor's language."""
+    """Renders a template of `templates/web/` or `templates/features/` in the visitor's language."""
     return _environment().get_template(template).render(values)
+
+
+def slot(name: str, *arguments: object) -> Markup:
+    """Returns what the features add to a named place in a page, for use outside a template."""
+    return _environment().slot(name, *arguments)
 
 
 def say(words: str) -> str:
@@ -89,11 +74,12 @@ def picture_svg(picture: Picture) -> str:
 class _Templates(Environment):
     """A Jinja environment for one language, with the links of the request that first needs it."""
 
-    def __init__(self, language: str, settings: Settings, has_practice: bool) -> None:
+    def __init__(self, language: str, served: Site) -> None:
+        settings, self._pages = served.settings, served.pages
         self.catalogue = languages.catalogue(language)
         self.translates = type(self.catalogue) is not NullTranslations
         super().__init__(
-            loader=FileSystemLoader(resources.TEMPLATES / "web"),
+            loader=FileSystemLoader([resources.TEMPLATES / "web", resources.TEMPLATES / "features"]),
             extensions=["jinja2.ext.i18n"],
             finalize=self.say if self.translates else None,
             autoescape=True,
@@ -103,7 +89,8 @@ class _Templates(Environment):
             cache_size=-1,
         )
         self.policies["ext.i18n.trimmed"] = self.newstyle_gettext = True
-        links = Links(settings, has_practice)
+        links = Links(settings)
+        self._macros_named = cache(self._find_macros)
         self._label = cache(lambda text: self._filled(text, self.catalogue.gettext(text), {}))
         self.globals.update(
             _=self.gettext,
@@ -113,7 +100,7 @@ class _Templates(Environment):
             path_for=links.path_for,
             language_query=links.language_query,
             language_field=links.language_field,
-            mailto=links.mail_link,
+            mailto=mailto,
             language=language,
             languages=spoken(),
             query_in=query_in,
@@ -122,13 +109,12 @@ class _Templates(Environment):
             members_only=settings.members_only,
             contact=settings.contact,
             address=settings.address,
-            has_practice=has_practice,
+            menu=sorted(entry for each in self._pages for entry in each.menu),
+            slot=self.slot,
+            friend="friend@example.net",
             variants=notation.GAMES,
-            tournament_words=descriptions,
             ANONYMOUS=ANONYMOUS,
             ICON_RADIUS=ICON_RADIUS,
-            UNKNOWN_DAY=UNKNOWN_DATE.toordinal(),
-            day_from_ordinal=date.fromordinal,
         )
         self.filters.update(
             game_url=links.game_url,
@@ -146,7 +132,9 @@ class _Templates(Environment):
             tile_reach=_tile_reach,
             inner_outline=lambda tile: svg.points((x * 0.92, y * 0.92) for x, y in tile.outline),
         )
-        self.filters.update({name: self._cached(name, size) for name, size in _CACHED_MACROS.items()})
+        for each in self._pages:
+            self.globals.update(each.template_globals)
+            self.filters.update({name: self._cached(name, size) for name, size in each.cached.items()})
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Gives each template a copy of the globals. They never change, and Jinja's live view is slow."""
@@ -180,14 +168,17 @@ class _Templates(Environment):
             picture = replace(picture, description=self.say(picture.description))
         return notation.to_svg(picture)
 
+    def slot(self, name: str, *arguments: object) -> Markup:
+        """Returns what the features add to a named place in a page, in the order of the features."""
+        return Markup("".join([macro(*arguments) for macro in self._macros_named(name)]))
+
+    def _find_macros(self, name: str) -> list[Callable[..., str]]:
+        modules = [self.get_template(each.parts).module for each in self._pages if each.parts]
+        return [getattr(module, name) for module in modules if hasattr(module, name)]
+
     def _cached(self, name: str, size: int) -> Callable[..., Markup]:
-        """Returns a macro of cached.html as a function that keeps its last `size` results."""
-
-        @lru_cache(maxsize=size, typed=True)  # typed, since a `str` equals the same `Markup`
-        def macro(*arguments: Hashable) -> Markup:
-            return Markup(getattr(self.get_template("cached.html").module, name)(*arguments))
-
-        return macro
+        """Returns a macro as a function that keeps its last `size` results."""
+        return lru_cache(size, typed=True)(partial(self.slot, name))  # a `str` equals the same `Markup`
 
 
 def _tile_centres(picture: Picture) -> Markup:

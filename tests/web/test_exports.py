@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import notation
-from pbem.web.views import exports
+from pbem.web.views import game as game_views
 from tests.support.browsing import text_of
 from tests.support.mailapp import BO
 from tests.support.process import ROOT
@@ -65,7 +65,7 @@ def test_imported_records_come_back_as_they_were(club):
 def test_a_gif_ends_at_the_ply_and_has_a_limit(club, monkeypatch):
     club.play(club.start(), "C@e3", "C@e7", "Ud1-d3", "Sd8-d6")
     assert Image.open(BytesIO(club.site.get("/games/1.gif").data)).n_frames == 5
-    monkeypatch.setattr(exports, "MOST_GIF_TURNS", 2)
+    monkeypatch.setattr(game_views, "MOST_GIF_TURNS", 2)
     gif, png = (
         Image.open(BytesIO(club.site.get(f"/games/1.{kind}?ply=3&side=black").data))
         for kind in ("gif", "png")

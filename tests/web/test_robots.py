@@ -4,6 +4,7 @@ import pytest
 
 import notation
 from pbem.features.exercises import solving
+from pbem.web import create_app
 from tests.support.browsing import links
 
 pytestmark = pytest.mark.sqlite_only
@@ -33,7 +34,8 @@ def allows(robots, path):
     ("in_setting", "in_request"), [("", ""), ("/club", "/club"), ("/club", ""), ("", "/club")]
 )
 def test_crawlers_get_games_players_and_rules_and_nothing_endless(new_club, in_setting, in_request):
-    site, prefix = new_club(PBEM_URL=f"https://example.org{in_setting}").site, in_setting or in_request
+    club, prefix = new_club(PBEM_URL=f"https://example.org{in_setting}"), in_setting or in_request
+    site = create_app(club.settings, club.database, demo=True).test_client()
     robots = site.get("/robots.txt", base_url=f"https://example.org{in_request}")
     assert (robots.mimetype, robots.text.splitlines()[0]) == ("text/plain", "User-agent: *")
     paths = (OPEN + CLOSED).split()
@@ -42,7 +44,7 @@ def test_crawlers_get_games_players_and_rules_and_nothing_endless(new_club, in_s
 
 
 def test_a_crawl_ends_and_finds_every_game(club, monkeypatch):
-    monkeypatch.setattr("pbem.web.views.games.PAGE_SIZE", 2)
+    monkeypatch.setattr("pbem.features.archive.views.games.PAGE_SIZE", 2)
     club.pbem("import", "-", stdin="".join(f'[Variant "EVOQ"] [White "w{n}"] C@e3 1-0\n' for n in range(12)))
     robots, found = club.site.get("/robots.txt").text, ["/"]
     for path in found:

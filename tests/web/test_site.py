@@ -240,7 +240,7 @@ def test_names_tags_and_comments_stay_text(club, name):
 def test_a_query_is_spelled_as_url_for_spells_it(club):
     text = "".join(map(chr, range(300)))
     with club.site.application.test_request_context():
-        assert "/" + str(links.Links(club.settings, False).query({"a": text, "b": None}, c=0)) == str(
+        assert "/" + str(links.Links(club.settings).query({"a": text, "b": None}, c=0)) == str(
             escape(url_for("front.front", a=text, c=0))
         )
 

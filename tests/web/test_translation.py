@@ -207,7 +207,7 @@ def test_error_pages(club, site, monkeypatch):
         pages.append(site.get("/games.pgn"))
     with running.downloads.place({}), running.downloads.place({}), running.downloads.place({}):
         pages.append(site.get("/games.pgn"))
-    monkeypatch.setattr("pbem.web.views.players.find_variant", None)
+    monkeypatch.setattr("pbem.features.archive.views.players.find_variant", None)
     pages.append(site.get("/leaders"))
     club.database.close()
     club.settings.database.write_bytes(b"not a database" * 1000)
@@ -259,7 +259,7 @@ def test_babel_extracts_every_message_that_a_template_asks_for(club, monkeypatch
     for path in ("/", "/games", "/games/1", "/games/1/move", "/explorer", "/upload", "/rules", "/practice/"):
         site.get(path)
     found = [
-        *extract_from_dir(resources.TEMPLATES / "web", [("*", "jinja2")], {"*": EXTRACTION}),
+        *extract_from_dir(resources.TEMPLATES, [("**", "jinja2")], {"**": EXTRACTION}),
         *(
             each
             for package in ("notation", "pbem")

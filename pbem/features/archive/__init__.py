@@ -2,7 +2,7 @@
 
 from pbem.db import server
 from pbem.features import Feature
-from pbem.features.archive import cli, indexing, names
+from pbem.features.archive import cli, indexing, names, views
 from pbem.play.accounts.players import ANONYMOUS
 from pbem.play.actions.signals import GameChanged, PlayerNamed, SchemaUpgraded
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -28,5 +28,6 @@ def _catch_up(work: UnitOfWork, _: SchemaUpgraded) -> None:
 
 FEATURE = Feature(
     reactions={GameChanged: _follow_game, PlayerNamed: _follow_name, SchemaUpgraded: _catch_up},
+    pages=views.PAGES,
     commands={"": [cli.import_, cli.export]},
 )

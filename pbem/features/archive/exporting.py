@@ -11,7 +11,7 @@ from notation import Record, Side
 from pbem.clock import Clock
 from pbem.db import Connection, Database
 from pbem.features.archive import listing
-from pbem.features.archive.listing import Filter, GameSummary
+from pbem.features.archive.listing import Filter, ListedGame
 from pbem.play.clocks import clocks
 from pbem.play.games import movetexts, records
 from pbem.play.games.games import Status, StoredGame
@@ -68,7 +68,7 @@ def of(db: Connection, running: Sequence[StoredGame], now: datetime) -> dict[int
     return {game.id: TurnStatus(game.position.side, deadlines.get(game.id)) for game in running}
 
 
-def of_listed(db: Connection, listed: Sequence[GameSummary], now: datetime) -> dict[int, TurnStatus]:
+def of_listed(db: Connection, listed: Sequence[ListedGame], now: datetime) -> dict[int, TurnStatus]:
     """Returns the side to move and the deadline of each running game in a list, by game number."""
     running = [game.id for game in listed if game.status == Status.RUNNING]
     return of(db, listing.stored_games(db, running), now)

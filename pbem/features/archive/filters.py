@@ -10,12 +10,11 @@ import notation
 from notation import Side
 from notation.messages import Message, msg, plural, shortened, with_commas
 from pbem.db import Connection
+from pbem.db.columns import LARGEST_NUMBER
 from pbem.features.archive import listing
-from pbem.features.archive.listing import LARGEST_NUMBER, OUTCOMES, RESULTS, Filter, Named, Selection
+from pbem.features.archive.listing import OUTCOMES, RESULTS, Filter, Named, Selection
 from pbem.play.events import Refusal
 from pbem.play.games.games import Status
-
-# The archive
 
 
 class BadFilter(Refusal):
@@ -74,15 +73,15 @@ class NameFitsTooMany(Refusal):
 
 def read_filter(given: Mapping[str, str]) -> Filter:
     """Parses the filters' texts, given by name. Raises a `Refusal` that names the filter at fault."""
-    status, imported = choice(given, "status", list(Status)), choice(given, "imported", ("yes", "no"))
-    colour = choice(given, "colour", COLOURS)
+    status, imported = _choice(given, "status", list(Status)), _choice(given, "imported", ("yes", "no"))
+    colour = _choice(given, "colour", COLOURS)
     wanted = Filter(
-        variant=choice(given, "variant", list(notation.GAMES)),
+        variant=_choice(given, "variant", list(notation.GAMES)),
         player=_name(given, "player"),
         opponent=_name(given, "opponent"),
-        outcome=choice(given, "outcome", list(OUTCOMES)),
+        outcome=_choice(given, "outcome", list(OUTCOMES)),
         colour=Side(COLOURS.index(colour)) if colour else None,
-        result=choice(given, "result", RESULTS),
+        result=_choice(given, "result", RESULTS),
         status=Status(status) if status else None,
         since=_date(given, "since"),
         until=_date(given, "until"),
@@ -107,7 +106,7 @@ def for_export(db: Connection, wanted: Filter) -> Selection:
     return chosen
 
 
-def choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str | None:
+def _choice(given: Mapping[str, str], name: str, choices: Sequence[str]) -> str | None:
     """Returns a parameter in lower case, or None if it is empty. Refuses any value outside `choices`."""
     text = given.get(name, "").lower()
     if text and text not in choices:
@@ -142,7 +141,7 @@ def _date(given: Mapping[str, str], name: str) -> date | None:
 
 
 def whom_it_means(named: Named) -> Message | None:
-    """For a text that is nobody's name as it stands. The names that it fits follow, if there are any."""
+    """Returns a sentence that says which players a text was taken for, or None if it is an exact name."""
     text = shortened(named.text)
     if named.is_exact:
         return None
@@ -158,6 +157,7 @@ def whom_it_means(named: Named) -> Message | None:
 
 
 def namesakes(count: int) -> Message:
+    """Returns the notice that imported games under an account's name were left out."""
     return plural(
         "{count} imported game has a player of the same name. It belongs to no account, and is left out.",
         "{count} imported games have a player of the same name. They belong to no account, and are left out.",

@@ -29,7 +29,6 @@ from pbem.play.games.games import (
     load,
 )
 
-LARGEST_NUMBER = 2**31 - 1  # of a game or a tournament
 MOST_PLAYERS = 20  # that a part of a name may stand for
 EVERYONE = ""  # stands in for a player's key in the rows of `results` that list all games
 ALL_TIME = (0, 0)  # stands in for the days in the rows of `monthly_counts` that count the whole archive
@@ -49,7 +48,7 @@ _DAY_OF = sa.select(listings.c.day).where(listings.c.game_id == sa.bindparam("be
 _STORED = STORED_GAMES.where(GAMES.c.id.in_(sa.bindparam("numbers")))
 _white, _black = PLAYERS.alias(), PLAYERS.alias()
 _PRESENT_PLY = sa.select(GAMES.c.ply).where(GAMES.c.id == listings.c.game_id).scalar_subquery()
-# The fields of a `GameSummary`.
+# The fields of a `ListedGame`.
 SUMMARIES = (
     sa.select(
         *listings.c["game_id", "variant"],
@@ -115,7 +114,7 @@ class Selection:
         return [each.players[0] for each in self.named.values() if len(each.players) == 1]
 
 
-class GameSummary(NamedTuple):
+class ListedGame(NamedTuple):
     """What a list shows of one game. It costs far less to load than a `StoredGame`."""
 
     id: int
@@ -319,7 +318,7 @@ def _months_query(any_status: bool) -> sa.Executable:
 
 def page(
     db: sa.Connection, chosen: Selection, limit: int, beside: int | None = None, newer: bool = False
-) -> list[GameSummary]:
+) -> list[ListedGame]:
     """Returns up to `limit` of the games that pass, the latest to have started first.
 
     With `beside`, they are the ones just older than the game with that number, or just `newer`.
@@ -328,7 +327,7 @@ def page(
     if beside is not None and not _is_beyond_dates(db, beside, values, newer):
         shape = shape._replace(direction="newer" if newer else "older")
     rows = db.execute(_page_query(shape, newer), values | {"beside": beside, "limit": limit}).all()
-    return list(map(GameSummary._make, reversed(rows) if newer else rows))
+    return list(map(ListedGame._make, reversed(rows) if newer else rows))
 
 
 def _is_beyond_dates(db: sa.Connection, number: int, values: _Values, newer: bool) -> bool:

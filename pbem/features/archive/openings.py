@@ -8,9 +8,10 @@ import sqlalchemy as sa
 
 import notation
 from notation import Position, Side, Turn
+from pbem.db.columns import LARGEST_NUMBER
 from pbem.db.dialects import Upsert
 from pbem.features.archive import listing, scores
-from pbem.features.archive.listing import GameSummary
+from pbem.features.archive.listing import ListedGame
 from pbem.features.archive.scores import Score
 from pbem.features.archive.tables import continuations, listings, visits
 from pbem.play.games.games import GAMES, IMPORTS, TURNS, StoredGame, position_hash
@@ -80,10 +81,10 @@ def turns_from(db: sa.Connection, position: Position, most: int, skip: int = 0) 
 
 def games_through(
     db: sa.Connection, position: Position, most: int, before: int | None = None
-) -> list[GameSummary]:
+) -> list[ListedGame]:
     """Returns the finished games that reached a position, highest number first."""
-    bounds = {"position": position_hash(position), "most": most, "before": before or listing.LARGEST_NUMBER}
-    return list(map(GameSummary._make, db.execute(_GAMES, bounds).all()))
+    bounds = {"position": position_hash(position), "most": most, "before": before or LARGEST_NUMBER}
+    return list(map(ListedGame._make, db.execute(_GAMES, bounds).all()))
 
 
 def plies_at(

@@ -7,6 +7,7 @@ from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
+from pbem.web.pages import Pages
 
 HINT = Verb(
     "hint",
@@ -32,5 +33,6 @@ FEATURE = Feature(
             msg("Play the bot"),
         )
     ],
+    pages=Pages(parts="bot/parts.html"),
     loops=player.loops,
 )

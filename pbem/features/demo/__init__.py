@@ -1,7 +1,11 @@
-"""The demo's sample games and tournaments."""
+"""The demo: sample games and tournaments, and a practice mailbox for playing without a mail app."""
 
 from pbem.features import Feature
-from pbem.features.demo import samples
+from pbem.features.demo import samples, views
 from pbem.play.actions.signals import DemoStarted
 
-FEATURE = Feature(needs=["archive", "bot", "tournaments"], reactions={DemoStarted: samples.fill_demo})
+FEATURE = Feature(
+    needs=["archive", "bot", "exercises", "tournaments"],
+    reactions={DemoStarted: samples.fill_demo},
+    pages=views.PAGES,
+)

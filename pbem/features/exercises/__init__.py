@@ -2,7 +2,7 @@
 
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.exercises import cli, commands, store
+from pbem.features.exercises import cli, commands, store, views
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
 from pbem.play.actions.signals import AccountClosing
@@ -32,5 +32,6 @@ FEATURE = Feature(
         )
     ],
     addition=_lessons_for_invitee,
+    pages=views.PAGES,
     commands={"": [cli.puzzles]},
 )

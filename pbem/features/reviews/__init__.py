@@ -3,7 +3,7 @@
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import opinions
-from pbem.features.reviews import cli, job, store
+from pbem.features.reviews import cli, job, store, views
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
 from pbem.play.games.games import Status
@@ -32,6 +32,7 @@ FEATURE = Feature(
     reactions={GameChanged: store.game_changed},
     verbs=[REVIEW],
     addition=_button_to_review,
+    pages=views.PAGES,
     commands={"": [cli.review]},
     loops=job.loops,
 )

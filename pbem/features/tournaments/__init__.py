@@ -1,7 +1,7 @@
 """Round robins and ladders."""
 
 from pbem.features import Feature
-from pbem.features.tournaments import cli, commands, entering, results, understanding
+from pbem.features.tournaments import cli, commands, entering, results, understanding, views
 from pbem.features.tournaments.refusals import NoUndoInTournament
 from pbem.features.tournaments.tournaments import JOB, TOPIC, number_in
 from pbem.play.actions.signals import AccountClosing, GameChanged, UndoAsked
@@ -28,5 +28,6 @@ FEATURE = Feature(
     topics={TOPIC: commands.Replies()},
     wish_finder=understanding.Finder,
     addition=_header,
+    pages=views.PAGES,
     commands={"": [cli.tournament]},
 )

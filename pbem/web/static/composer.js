@@ -4,7 +4,7 @@
 import { enqueue, headers, isBusy, load, renew, show } from "./live.js";
 
 const PLACE_FOR_KEY = "%00";
-const { secrets, keyStart, practice } = document.getElementById("sending").dataset;
+const { secrets, keyStart, mailApp } = document.getElementById("sending").dataset;
 // Nothing but a key may get into the link, or a crafted fragment could add another recipient.
 const SECRETS = new RegExp(`^#${secrets}(?:[?&].*)?$`);
 let key, token;
@@ -50,11 +50,11 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("dialog")) event.preventDefault();
   const asking = event.target.closest("[data-asks]")?.dataset.asks;
   if (asking) enqueue(() => document.getElementById(asking)?.showModal());
-  if (!event.target.closest("#send") || !(practice || isBusy())) return;
+  if (!event.target.closest("#send") || !(mailApp || isBusy())) return;
   event.preventDefault();
   enqueue(() => {
     const mail = document.getElementById("send")?.href;
-    if (mail) location.assign(practice ? practice + encodeURIComponent(mail) : mail);
+    if (mail) location.assign(mailApp ? mailApp + encodeURIComponent(mail) : mail);
   });
 });
 

@@ -1,11 +1,11 @@
-"""The analysis board and the explorer. All their state is in the URL: a position, and turns from it.
+"""The analysis board. All its state is in the URL: a position, and turns from it.
 
-If part of the URL is wrong, they show the rest and say what is wrong.
+If part of the URL is wrong, it shows the rest and says what is wrong.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as BaseResponse
@@ -13,25 +13,19 @@ from werkzeug.wrappers import Response as BaseResponse
 import notation
 from notation import Draft, NotationError, Position, Record
 from notation.messages import Message, plural
-from pbem.features.archive import openings
-from pbem.features.archive.scores import Score
 from pbem.web import variations
-from pbem.web.context import site
+from pbem.web.downloads import PGN, download
 from pbem.web.parameters import (
     bounded_position,
     find_variant,
     noting_faults,
-    number_parameter,
     steps_parameter,
 )
 from pbem.web.replay import Replay
 from pbem.web.templating import render
 from pbem.web.variations import Tree
-from pbem.web.views.exports import PGN, download
 
 MOST_TURNS = 200  # keeps the URL within what servers and proxies take
-_EXPLORED_TURNS, _EXPLORED_GAMES = 20, 10
-_ANY_TURN = "TURN"
 
 blueprint = Blueprint("analysis", __name__)
 
@@ -109,7 +103,7 @@ def _requested_line(variant: notation.Game) -> tuple[Record, Message | None, Mes
     return record, position_fault, variations.play(record, turns, MOST_TURNS)
 
 
-def _requested_board(name: str | None) -> Board:
+def requested_board(name: str | None) -> Board:
     """Returns the board that the request describes.
 
     A request with `old_turns` or `later` is ended with a redirect to the board's plain URL.
@@ -147,7 +141,7 @@ def board(name: str | None = None) -> BaseResponse:
 
     A turn that was typed, or tapped to its end, redirects to the board after it.
     """
-    asked = _requested_board(name)
+    asked = requested_board(name)
     replay, (draft, steps) = asked.replay, _requested_draft(asked)
     typed, fault = "" if asked.faults else request.args.get("turn", "").strip(), None
     is_full = asked.tree().size() == MOST_TURNS
@@ -201,69 +195,3 @@ def line_as_record(name: str) -> BaseResponse:
     if position_fault or turn_fault:
         abort(400, position_fault or turn_fault)
     return download(str(record), PGN, f"{variant.name}-analysis.pgn")
-
-
-class Continuations(NamedTuple):
-    """The turns that the archive's games played from one position, with the parameters of their links.
-
-    A turn that is on the board already has its own in `known`. Any other replaces the placeholder in
-    `around`.
-    """
-
-    position: Position
-    turns: list[tuple[str, Score]]
-    known: dict[str, dict[str, Any]]
-    around: dict[str, Any]
-
-
-@blueprint.get("/explorer")
-@blueprint.get("/explorer/<name>")
-def explorer(name: str | None = None) -> Response:
-    """Shows which turns the archive's games played from a position, and the newest of those games."""
-    asked = _requested_board(name)
-    variant, replay, path = asked.variant, asked.replay, asked.path
-    with noting_faults() as faults:
-        skipped, before = number_parameter("skip", 10_000) or 0, number_parameter("before")
-    asked.faults += faults
-    # Where dice say who begins, the games have two roots, and the first page shows both.
-    has_two_roots = variant.rolls_for_first_turn and not path and not replay.kept["fen"]
-    positions = [replay.position, variant.black_start] if has_two_roots else [replay.position]
-    most = _EXPLORED_TURNS // len(positions)
-    with site().database.peek() as db:
-        turns = [openings.turns_from(db, each, most + 1, skipped) for each in positions]
-        reached = {
-            game.id: game
-            for each in positions
-            for game in openings.games_through(db, each, _EXPLORED_GAMES + 1, before)
-        }
-        numbers = sorted(reached, reverse=True)[:_EXPLORED_GAMES]
-        plies = openings.plies_at(db, numbers, positions, replay.record.start, path)
-    return asked.page(
-        "explorer.html",
-        continuations=[
-            _continuations(asked, position, found[:most])
-            for position, found in zip(positions, turns, strict=True)
-        ],
-        any_turn=_ANY_TURN,
-        skipped=skipped,
-        next_skip=skipped + most if max(map(len, turns)) > most else None,
-        games=[reached[number] for number in numbers],
-        plies=plies,
-        has_older=len(reached) > _EXPLORED_GAMES,
-        deepest_ply=openings.DEEPEST_PLY,
-    )
-
-
-def _continuations(asked: Board, position: Position, turns: list[tuple[str, Score]]) -> Continuations:
-    """Adds their links to the turns from a position.
-
-    On a full board, a new turn's link keeps only the turns that lead to this position.
-    """
-    if position is not asked.replay.position:
-        return Continuations(
-            position, turns, {}, asked.replay.kept | {"fen": position.fen(), "turns": _ANY_TURN}
-        )
-    tree, path = asked.tree(), asked.path
-    known = {turn: asked.showing(tree, [*path, turn]) for turn in tree.after(path)}
-    around = asked.showing(tree if tree.size() < MOST_TURNS else Tree(), [*path, _ANY_TURN])
-    return Continuations(position, turns, known, around)

@@ -12,7 +12,6 @@ from flask import Blueprint, Response, abort, request, url_for
 from notation import Side
 from notation.messages import Message, msg
 from pbem.db import Connection
-from pbem.features.archive import filters
 from pbem.play.actions import links
 from pbem.play.actions.links import Holder
 from pbem.play.events import Refusal
@@ -23,7 +22,7 @@ from pbem.play.notices.status_words import title
 from pbem.play.queues import keys, tokens
 from pbem.web.context import site
 from pbem.web.links import mailto
-from pbem.web.parameters import load_game, number_parameter, steps_parameter, viewer_parameter
+from pbem.web.parameters import load_game, number_parameter, side_parameter, steps_parameter
 from pbem.web.templating import render, say
 
 _KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
@@ -60,8 +59,7 @@ class Link:
         if holder and holder.player in (game.white, game.black):
             revision, seat = holder.scope.revision, game.side_of(holder.player)
         else:
-            named = filters.choice(request.args, "seat", ("white", "black"))
-            holder, seat = None, Side(named == "black") if named else _side_to_move(game, ply)
+            holder, seat = None, side_parameter("seat", _side_to_move(game, ply))
         if ply in (None, game.ply) and revision is None:
             revision = game.revision
         return cls(game.ply if ply is None else ply, revision, seat, holder)
@@ -173,7 +171,7 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
     """Returns the values for composer.html."""
     game, _ = load_game(db, number)
     link, position = Link.read(game, holder), game.position
-    is_outdated, viewer = link.is_outdated(game), viewer_parameter(link.seat)
+    is_outdated, viewer = link.is_outdated(game), side_parameter(otherwise=link.seat)
     before, last = (None if game.is_imported else records.last_turn(db, game)) or (None, None)
     # Steps that were taken before the game went on would mean something else now.
     steps = steps_parameter() if not is_outdated or number_parameter("at") == game.revision else []

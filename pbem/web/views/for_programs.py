@@ -19,46 +19,22 @@ from pbem.play.queues import backlog, tokens
 from pbem.web.context import site
 from pbem.web.templating import render
 
-# What robots.txt tells crawlers: keep to games, players and rules. All else is endless, costly or private.
-# Each is the start of a path, in which * stands for anything (RFC 9309). The longest that fits decides.
-_ALLOWED = (
-    "/games?before=",  # the archive's own pages, which lead to every game
-    "/games/*.png",  # for the previews of links; a page that is open names only one
-)
-_DISALLOWED = (
-    "/*?",  # plies, variations and filters
-    "/games?before=*&",
-    "/games.",
-    "/games/*.",
-    "/games/*/move",
-    "/tournaments/*.",
-    "/analysis",
-    "/explorer",
-    "/upload",
-    "/unsubscribe/",
-    "/practice/",
-    "/metrics",
-)
-
-robots_blueprint = Blueprint("robots", __name__)
-metrics_blueprint = Blueprint("metrics", __name__)
-unsubscribe_blueprint = Blueprint("unsubscribe", __name__)
-BLUEPRINTS = (robots_blueprint, metrics_blueprint, unsubscribe_blueprint)
+blueprint = Blueprint("for_programs", __name__)
 
 
-@robots_blueprint.get("/robots.txt")
+@blueprint.get("/robots.txt")
 def robots() -> Response:
     """Serves robots.txt.
 
     Crawlers ask only at the root of a host, so a proxy may bring them here without the path prefix.
     """
     prefix = urlsplit(site().settings.site_url).path or request.script_root
-    rules = [f"Allow: {prefix}{path}" for path in _ALLOWED]
-    rules += [f"Disallow: {prefix}{path}" for path in _DISALLOWED]
+    rules = [f"Allow: {prefix}{path}" for each in site().pages for path in each.for_crawlers]
+    rules += [f"Disallow: {prefix}{path}" for each in site().pages for path in each.not_for_crawlers]
     return Response("\n".join(["User-agent: *", *rules, ""]), mimetype="text/plain")
 
 
-@metrics_blueprint.get("/metrics")
+@blueprint.get("/metrics")
 def metrics() -> Response:
     """Serves the Prometheus metrics to a client that has the metrics token."""
     token = site().settings.metrics_token
@@ -101,7 +77,7 @@ class _FromDatabase(Collector):
             yield CounterMetricFamily(f"pbem_{name}", f"All {name} so far.", total)
 
 
-@unsubscribe_blueprint.route("/unsubscribe/<token>", methods=["GET", "POST"])
+@blueprint.route("/unsubscribe/<token>", methods=["GET", "POST"])
 def unsubscribe(token: str) -> str:
     """Stops all mail to the token's address on a POST (RFC 8058).
 

@@ -1,19 +1,25 @@
-"""One game's page."""
+"""One game's page, and its record and pictures as files."""
 
-from flask import Blueprint, abort
+from typing import Any
 
-from notation.messages import msg
-from pbem.features.archive import openings
-from pbem.features.archive.listing import LARGEST_NUMBER
-from pbem.features.reviews import store
+from flask import Blueprint, Response, request
+from werkzeug.wrappers import Response as BaseResponse
+
+import notation
+from notation import Line, Record
+from pbem.db import Connection
 from pbem.play.clocks import clocks
-from pbem.play.games import movetexts
+from pbem.play.games import records
+from pbem.play.games.games import StoredGame
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameStatus
-from pbem.web.context import site
-from pbem.web.parameters import noting_faults
-from pbem.web.reviews import ShownReview, annotated_replay
-from pbem.web.templating import render
+from pbem.web.context import heavy_work, site
+from pbem.web.downloads import PGN, SVG, download, named, unless_unchanged
+from pbem.web.parameters import load_game, noting_faults, read_game
+from pbem.web.replay import Replay, position_after
+from pbem.web.templating import picture_svg, render
+
+MOST_GIF_TURNS = 300
 
 blueprint = Blueprint("game", __name__)
 
@@ -21,23 +27,64 @@ blueprint = Blueprint("game", __name__)
 @blueprint.get("/games/<int:number>")
 def game(number: int) -> tuple[str, int]:
     with site().database.peek() as db:
-        row = movetexts.get(db, number) if number <= LARGEST_NUMBER else None
-        found, stored = row or abort(404, msg("There is no game {number}.", number=number))
-        review, deadline = store.stored(db, found), None
+        found, stored = load_game(db, number)
+        record, deadline = records.skim(found, stored), None
+        added = _annotate(db, found, record)
         if clocks.allowance(found) is not None:
             deadline = status_words.deadline(GameStatus(db, found, site().clock()).summary(None))
-    is_reviewable = store.is_reviewable(found)
-
     with noting_faults() as faults:
-        replay = annotated_replay(found, stored, review)
-    page = render(
-        "game.html",
-        game=found,
-        replay=replay,
-        faults=faults,
-        deadline=deadline,
-        is_reviewable=is_reviewable,
-        review=review and ShownReview(review, found.variant),
-        deepest_ply=openings.DEEPEST_PLY,
-    )
+        replay = Replay(record, found.previous_fen)
+    page = render("game.html", game=found, replay=replay, faults=faults, deadline=deadline, added=added)
     return page, 400 if faults else 200
+
+
+def _annotate(db: Connection, game: StoredGame, record: Record) -> dict[str, Any]:
+    """Lets each feature add its notes to a record, and returns their values for the page."""
+    return {name: value for each in site().pages for name, value in each.annotate(db, game, record).items()}
+
+
+def _replay(number: int) -> Replay:
+    """Returns a game's replay for drawing a picture. Notes are added only if the query names a variation."""
+    with site().database.peek() as db:
+        found, stored = load_game(db, number)
+        record = records.skim(found, stored)
+        if request.args.get("line"):
+            _annotate(db, found, record)
+    return Replay(record, found.previous_fen)
+
+
+@blueprint.get("/games/<int:number>.pgn")
+def record(number: int) -> BaseResponse:
+    game, stored = read_game(number)
+    return download(records.written(game, stored, site().settings.site_url), PGN, f"game-{number}.pgn")
+
+
+@blueprint.get("/games/<int:number>.svg")
+def svg(number: int) -> BaseResponse:
+    replay = _replay(number)
+    name = f"game-{number}-ply-{replay.ply}.svg"
+    return download(picture_svg(replay.picture), SVG, name, "inline")
+
+
+@blueprint.get("/games/<int:number>.png")
+def png(number: int) -> BaseResponse:
+    replay = _replay(number)
+    return download(
+        notation.to_png(replay.picture), "image/png", f"game-{number}-ply-{replay.ply}.png", "inline"
+    )
+
+
+@blueprint.get("/games/<int:number>.gif")
+def gif(number: int) -> Response:
+    replay = _replay(number)
+    start, turns = replay.record.start, replay.path()
+
+    @heavy_work()
+    def respond() -> Response:
+        line = Line(position_after(start, turns[:-MOST_GIF_TURNS]))
+        for turn in turns[-MOST_GIF_TURNS:]:
+            line.play(str(turn))
+        image = notation.to_gif(line.pictures(replay.viewer))
+        return named(Response(image, mimetype="image/gif"), f"game-{number}.gif", "inline")
+
+    return unless_unchanged(f"{start!r} {turns} {replay.viewer}", respond)

@@ -25,10 +25,10 @@ from notation.game import Effect
 from notation.messages import Message, msg
 from pbem import languages, resources
 from pbem.resources import MARKDOWN
+from pbem.web.downloads import SVG, download
 from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant
 from pbem.web.templating import picture_svg, render
-from pbem.web.views.exports import SVG, download
 
 # Translators: the bold words by which the rules mark a point that the game's own rulebook leaves open.
 _RULING_MARKS = (msg("our ruling"), msg("our rulings"))

@@ -78,7 +78,7 @@ def mixed(club):
 
 def test_paging_goes_both_ways_and_keeps_the_filter(mixed, monkeypatch):
     everything = listed(mixed.site.get("/games?variant=evoq"))
-    monkeypatch.setattr("pbem.web.views.games.PAGE_SIZE", 3)
+    monkeypatch.setattr("pbem.features.archive.views.games.PAGE_SIZE", 3)
     pages = [mixed.site.get("/games?variant=evoq")]
     while "Older games" in links(pages[-1]):
         pages.append(follow(mixed.site, pages[-1], "Older games"))

@@ -5,6 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+LARGEST_NUMBER = 2**31 - 1  # that an integer column holds
+
 
 class Moment(sa.TypeDecorator[datetime]):
     """A column type for times, which stores them as UTC and returns them with that zone."""

@@ -55,7 +55,7 @@ def require_no_position_in_play(db: Connection, game: StoredGame, positions: Ite
     )
     for other in filter(is_between_people, map(load, db.execute(query.order_by(GAMES.c.id)).all())):
         shares_a_player = any(game.player(side) in (other.white, other.black) for side in Side)
-        # Games meet by chance in their first turns, and those with no player in common may do so later too.
+        # Games meet by chance in their first turns, and those of other players may meet later too.
         by_chance = 0 if is_set_up and shares_a_player else _COMMON_OPENING_PLIES
         if (is_set_up or shares_a_player) and other.ply > by_chance:
             raise PositionInPlay(other.id)

@@ -1,4 +1,4 @@
-"""Challenges that were sent, and what became of them."""
+"""Stores the invitations that challenges send, and what became of them."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -8,9 +8,8 @@ import sqlalchemy as sa
 
 from notation.messages import Message, msg
 from pbem.addresses import mailbox_of
-from pbem.db import Connection
 from pbem.db.columns import Moment, metadata, required, serial_id
-from pbem.play import times
+from pbem.play import jobs, times
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import clocks
@@ -56,6 +55,7 @@ class Invitation:
 
 
 def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: datetime) -> Invitation:
+    """Stores an invitation to an address, schedules its expiry, and returns it."""
     insert = INVITATIONS.insert().values(
         challenger_id=challenger.id,
         folded_address=mailbox_of(address),
@@ -63,7 +63,9 @@ def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: 
         status=Status.OPEN,
         created_at=now,
     )
-    return Invitation(db.execute(insert.returning(INVITATIONS.c.id)).scalar_one(), challenger, terms, now)
+    number = db.execute(insert.returning(INVITATIONS.c.id)).scalar_one()
+    jobs.schedule(db, LAPSE_JOB, number, now + LIFETIME)
+    return Invitation(number, challenger, terms, now)
 
 
 def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation:
@@ -76,7 +78,7 @@ def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation
 
 
 def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
-    """Those that are open."""
+    """Locks and returns the open invitations that a player has sent."""
     query = sa.select(INVITATIONS.c.id).filter_by(challenger_id=challenger.id, status=Status.OPEN)
     return [
         get(db, number) for number in db.scalars(query.order_by(INVITATIONS.c.id).with_for_update()).all()
@@ -84,6 +86,7 @@ def sent_by(db: sa.Connection, challenger: Player) -> list[Invitation]:
 
 
 def open_ids(db: sa.Connection, address: str) -> list[int]:
+    """Returns the ids of the open invitations to an address."""
     query = sa.select(INVITATIONS.c.id).filter_by(folded_address=mailbox_of(address), status=Status.OPEN)
     return list(db.scalars(query))
 
@@ -121,14 +124,12 @@ class InvitationClosed(Refusal):
         return msg("This invitation has lapsed, as it is over {age} old.", age=times.span(LIFETIME))
 
 
-def has_lapsed(db: Connection, made_at: datetime, at: datetime) -> bool:
-    return at > made_at + LIFETIME and at > clocks.expiry(db, made_at, LIFETIME, at)
+def is_open(db: sa.Connection, invitation: Invitation, at: datetime) -> bool:
+    return invitation.status is Status.OPEN and not clocks.has_expired(
+        db, invitation.created_at, LIFETIME, at
+    )
 
 
-def is_open(db: Connection, invitation: Invitation, at: datetime) -> bool:
-    return invitation.status is Status.OPEN and not has_lapsed(db, invitation.created_at, at)
-
-
-def require_open(db: Connection, invitation: Invitation, at: datetime) -> None:
+def require_open(db: sa.Connection, invitation: Invitation, at: datetime) -> None:
     if not is_open(db, invitation, at):
         raise InvitationClosed(Status.LAPSED if invitation.status is Status.OPEN else invitation.status)

@@ -155,7 +155,7 @@ def _find(db: Connection, name: str) -> QueueItem:
 
 @click.group()
 def jobs() -> None:
-    """List and retry the jobs that have crashed, such as a game's timer.
+    """List and retry the jobs that have crashed.
 
     \b
     Examples:

@@ -14,6 +14,7 @@ from PIL import Image
 import notation
 from pbem.cli import main
 from pbem.features.archive import cli, importing
+from tests.notation.noughts_and_crosses import GAME, Grid
 from tests.notation.test_vectors import VECTORS
 from tests.support.process import PATIENCE
 
@@ -58,6 +59,14 @@ def test_format_leaves_out_a_bad_game_and_says_so():
         "white",
     ]
     assert (result.exit_code, "<stdin>:3:" in result.stderr) == (1, True)
+
+
+def test_show_calls_a_draw_a_draw(monkeypatch):
+    monkeypatch.setitem(notation.GAMES, GAME.name, GAME)
+    for shown in ("text", "describe", "facts"):
+        monkeypatch.setattr(Grid, shown, lambda *_: "")
+    drawn = '[Variant "Noughts"]\n\n1. Mb2 Ma1 2. Mc1 Ma3 3. Ma2 Mc2 4. Mb1 Mb3 5. Mc3 1/2-1/2\n'
+    assert "The game is a draw: the grid is full." in pbem("show", "-", stdin=drawn).stdout
 
 
 def test_show(tmp_path):

@@ -318,8 +318,8 @@ def _send_invitation(work: UnitOfWork, actor: Player | None, tournament: Tournam
 def say(work: UnitOfWork, number: int, pieces: list[str]) -> None:
     """Mails the organiser's words to a tournament's players, apart from those who block the organiser."""
     actor, locked = _lock_as_organiser(work, number)
-    if actor and not quotas.WORDS.take(work.db, f"{actor.id} tournaments", work.now):
-        raise LimitReached(Limit.WORDS, quotas.WORDS.most)
+    if actor:
+        quotas.WORDS.take_or_refuse(work.db, f"{actor.id} tournaments", work.now)
     others = [each for each in locked.entrants() if each != actor]
     readers = [each for each in others if not (actor and players.is_blocked(work.db, each, actor))]
     locked.tell(readers, lambda _: OrganiserSaid(locked.tournament, actor.name if actor else None, pieces))

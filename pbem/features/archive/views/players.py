@@ -38,7 +38,7 @@ def player(name: str) -> str | tuple[str, int]:
     wanted = filters.read_filter({"player": name, "imported": request.args.get("imported", "")})
     if not wanted.player or wanted.player.casefold() == ANONYMOUS:
         abort(404, msg("A deleted account has no page."))
-    with site().database.read() as db:
+    with site().database.peek() as db:
         chosen = listing.resolve(db, wanted)
         named = chosen.named["player"]
         games = listing.page(db, chosen, _RECENT_GAMES) if named.is_whole else []

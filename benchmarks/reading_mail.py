@@ -16,13 +16,12 @@ from pathlib import Path
 from pbem.mail.parse import incoming
 from pbem.mail.understanding import Situation, understand
 from pbem.play.queues.inbox import StoredMail
-from tests.mail.understanding.situations import TODAY, situation_of
-from tests.support.setup import VERBS
+from tests.mail.understanding.situations import situation_of, situation_with
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 SITUATIONS = [
-    Situation(TODAY, VERBS, is_reply=False),
+    situation_with(is_reply=False),
     situation_of("offer-draw"),
     situation_of("turn", "vocare"),
 ]

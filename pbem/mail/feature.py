@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from notation.messages import Message
@@ -73,7 +74,8 @@ class MailFeature(PlayFeature):
 
     verbs: Sequence[Verb] = ()
     topics: Mapping[str, TopicHandler] = field(default_factory=dict)  # by kind
-    # Makes what finds the feature's commands in everyday words, for one writer.
+    words: Path | None = None  # the folder of its everyday words, with a file CODE.toml for each language
+    # Makes what finds its commands for one writer, where those words alone cannot.
     wish_finder: Callable[[Connection, Player | None], WishFinder] | None = None
     tips: Sequence[Tip] = ()
     # Returns what it adds to a mail beside its own events: a button, small print, links or headers.
@@ -81,7 +83,7 @@ class MailFeature(PlayFeature):
 
 
 class Repertoire:
-    """The verbs, topics and tips of the core and some features."""
+    """The verbs, words, topics and tips of the core and some features."""
 
     def __init__(self, features: Sequence[MailFeature]) -> None:
         every_verb = [*CORE_VERBS, *(verb for each in features for verb in each.verbs)]
@@ -89,6 +91,7 @@ class Repertoire:
         self.verbs = {verb.name: verb for verb in every_verb if verb.is_typed}
         self.topics = {kind: handler for each in features for kind, handler in each.topics.items()}
         self.tips = [tip for each in features for tip in each.tips]
+        self.word_folders = tuple(each.words for each in features if each.words)
         self._by_stored_name = {verb.name: verb for verb in every_verb}
 
     def handler_of(self, topic: Topic | None) -> TopicHandler:

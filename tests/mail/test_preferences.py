@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pbem.mail.understanding.language import language_of
+from pbem.mail.understanding.lexicon import language_of
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 

@@ -1,8 +1,11 @@
 """The computer opponent: its games and its hints. Its search is in `notation.engine`."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import actions, opinions, player
+from pbem.mail.commands.general import HELP
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
@@ -15,6 +18,7 @@ HINT = Verb(
     Risk.NONE,
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH,
+    outranks=[HELP],
 )
 
 FEATURE = Feature(
@@ -24,6 +28,7 @@ FEATURE = Feature(
         AccountClosing: opinions.forget_player,
     },
     verbs=[HINT],
+    words=Path(__file__).with_name("words"),
     tips=[
         Tip(
             Purpose.START,

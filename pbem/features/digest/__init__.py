@@ -2,10 +2,12 @@
 
 from datetime import datetime, time, timedelta
 from functools import partial
+from pathlib import Path
 
 from notation import Side as Side
 from notation.messages import msg
 from pbem.features import Feature
+from pbem.mail.commands.account import STOP
 from pbem.mail.commands.preferences import read_switch, switch
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.mail.feature import Purpose, Tip
@@ -101,12 +103,14 @@ VERB = Verb(
     msg("digest on|off"),
     partial(read_switch, "digest"),
     Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
+    outranks=[STOP],  # "Stop sending so many. One a day."
 )
 
 FEATURE = Feature(
     reactions={ZoneChosen: _follow_zone},
     timers={DIGEST: send_daily},
     verbs=[VERB],
+    words=Path(__file__).with_name("words"),
     tips=[Tip(Purpose.REST, msg('"digest on" makes it one mail a day.'))],
     addition=_way_out,
 )

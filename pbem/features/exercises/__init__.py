@@ -1,5 +1,7 @@
 """Puzzles and lessons, by mail and on the site."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.exercises import cli, commands, store
@@ -23,6 +25,8 @@ FEATURE = Feature(
     needs=["bot"],
     reactions={AccountClosing: store.forget_player},
     verbs=[commands.LEARN, commands.PUZZLE],
+    words=Path(__file__).with_name("words"),
+    wish_finder=lambda db, player: commands.Occasions(),
     topics={store.TOPIC: commands.Replies()},
     tips=[
         Tip(

@@ -15,11 +15,13 @@ from pbem.features.exercises.events import ExerciseShown
 from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise
 from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
+from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
 from pbem.mail.commands.verb import Needs, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.send.guide import FIRST_GAME
-from pbem.mail.understanding.meaning import Meaning, Situation
+from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
+from pbem.mail.understanding.sentences import Sentence
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark
 from pbem.play.games import typed_turns
@@ -73,6 +75,7 @@ LEARN = Verb(
     _read_choice,
     _TRAITS,
     Stage.LAST,
+    outranks=[HELP],
 )
 PUZZLE = Verb(
     "puzzle",
@@ -85,6 +88,15 @@ PUZZLE = Verb(
     _TRAITS,
     Stage.LAST,
 )
+
+
+class Occasions(WishFinder):
+    """Switches on the word lists for a reply to an exercise, in which "next" or "the answer" is a command."""
+
+    def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
+        if not situation.is_practice:
+            return set()
+        return {"exercise" if situation.game and situation.game.is_running else "solved"}
 
 
 class Replies(TopicHandler):

@@ -1,9 +1,12 @@
 """Reviews: the computer marks the mistakes in a finished game."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import opinions
 from pbem.features.reviews import cli, job, store
+from pbem.mail.commands.general import GAMES, HELP
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
 from pbem.play.games.games import Status
@@ -17,6 +20,7 @@ REVIEW = Verb(
     Risk.NONE,
     lambda work, command: job.request_review(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
+    outranks=[HELP, GAMES],  # "this game's review"
 )
 
 
@@ -31,6 +35,7 @@ FEATURE = Feature(
     needs=["bot"],
     reactions={GameChanged: store.game_changed},
     verbs=[REVIEW],
+    words=Path(__file__).with_name("words"),
     addition=_button_to_review,
     commands={"": [cli.review]},
     loops=job.loops,

@@ -4,6 +4,8 @@ A command goes from `commands` or `cli` through `syntax` to `actions`. `progress
 by itself, on a `LockedTournament`. `store` and `pairings` store it all.
 """
 
+from pathlib import Path
+
 from pbem.features import Feature
 from pbem.features.tournaments import actions, cli, commands, progress, understanding
 from pbem.features.tournaments.store import JOB, TOPIC, number_in
@@ -27,6 +29,7 @@ FEATURE = Feature(
     },
     timers={JOB: progress.attend},
     verbs=commands.VERBS,
+    words=Path(__file__).with_name("words"),
     topics={TOPIC: commands.Replies()},
     wish_finder=understanding.Finder,
     addition=_header,

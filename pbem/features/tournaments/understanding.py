@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,21 +12,30 @@ import notation
 from notation.typed import fold
 from pbem.db import Connection
 from pbem.features.tournaments import store, syntax
+from pbem.features.tournaments.commands import ORGANISE, VERBS
 from pbem.features.tournaments.store import UNDER_WAY, Format, Tournament
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import YES
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Situation
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Finding, Situation, WishFinder
 from pbem.mail.understanding.sentences import HARMLESS, Place, Sentence, Word, any_has
 from pbem.play.accounts.players import Player
 from pbem.play.events import Refusal
 
-_SHOWING = ("standings", "tournaments")
-_OF_A_PLAYER = ("join", "leave", "climb", *_SHOWING)
-_ADDRESSING = ("tournament invite", "tournament say")
-_ORGANISING = ("tournament new", "tournament start", "tournament cancel")
-_SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, Role.TOURNAMENT_WISH)
+
+class OwnRole(StrEnum):
+    """What a phrase does in a sentence about a tournament. Each names a list in this feature's word files."""
+
+    NOUN = "tournament"
+    WISH = "tournament_wish"  # it needs no object: "count me in"
+    VERB = "tournament_verb"  # it does: "enter"
+    OPTION = "tournament_option"
+    ONE_GAME = "one_game"  # giving up is then no withdrawal: "I resign my game in the tournament"
+    PLAYERS = "players"  # it follows their number
+
+
+_ADDRESSING = ("tournament invite", "tournament say")  # the organiser's orders that take people or words
+_SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, OwnRole.WISH)
 _TELLING = (Role.SUPPOSING, Role.CONTRAST, Role.CORRECTION, Role.PAST, Role.AWAY)
 _DENYING = (Role.NEGATION, Role.PAST, Role.POSTPONEMENT)
 _WAVERING = (Role.CONDITION, Role.HESITATION, Role.RETRACTION)
@@ -37,7 +47,7 @@ _MOST_TOURNAMENTS = 200
 _OCCASION = "tournament"  # the mail may be about one
 
 
-class Finder:
+class Finder(WishFinder):
     """Finds one writer's wishes about tournaments. It asks the database only if a mail needs that."""
 
     def __init__(self, db: Connection, player: Player | None) -> None:
@@ -53,7 +63,7 @@ class Finder:
         return [each.id for each in store.entered_by(self._db, self._player)] if self._player else []
 
     def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        is_named = any(each.has(Role.TOURNAMENT) for each in sentences)
+        is_named = any(each.has(OwnRole.NOUN) for each in sentences)
         return (
             {_OCCASION} if is_named or _shown(situation) or (not is_in_a_game and self.under_way) else set()
         )
@@ -62,7 +72,7 @@ class Finder:
         return _find_wishes(sentences, situation, has_turn)
 
     def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
-        return _guessed_options(verb, sentences, situation) if verb in _OF_A_PLAYER else None
+        return _guessed_options(verb, sentences, situation) if situation.command(verb).verb in VERBS else None
 
 
 def _finder(situation: Situation) -> Finder:
@@ -90,7 +100,7 @@ class _Reference:
 def _find_wishes(sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
     """Each verb once. Only a `join` and what shows something can be sure."""
     found: dict[str, Finding] = {}
-    about = [each for each in sentences if each.has(Role.TOURNAMENT_WISH, Role.TOURNAMENT_VERB)]
+    about = [each for each in sentences if each.has(OwnRole.WISH, OwnRole.VERB)]
     for sentence in [each for each in about if not (each.command or each.named)][:_MOST_SENTENCES]:
         reference = _reference(sentence, situation)
         if not (reference.words or _shown(situation) or has_turn):
@@ -130,12 +140,12 @@ def _finding(
     verb: str, options: list[Command], sentence: Sentence, reference: _Reference, situation: Situation
 ) -> Finding:
     if verb != "join":
-        return Finding(options, [sentence], sentence.words, verb in _SHOWING and len(options) == 1)
+        return Finding(options, [sentence], sentence.words, len(options) == 1 and not options[0].verb.changes)
     used = [
         word
         for word in sentence.words
-        if word.has(*_SMALL_WORDS, Role.REQUESTING) or word.value(Role.TOURNAMENT_VERB) == verb
-        if not word.has(*_TELLING) and word.value(Role.TOURNAMENT_WISH) in ("", verb)
+        if word.has(*_SMALL_WORDS, Role.REQUESTING) or word.value(OwnRole.VERB) == verb
+        if not word.has(*_TELLING) and word.value(OwnRole.WISH) in ("", verb)
     ]
     shown = _shown(situation)
     is_clear = options == [situation.command(f"join {shown}")] if shown else reference.number is not None
@@ -162,9 +172,9 @@ def _yes_to_news(sentences: Sequence[Sentence], situation: Situation) -> list[Fi
 
 def _reference(sentence: Sentence, situation: Situation) -> _Reference:
     words = sentence.words
-    nouns = [word for word in words if word.has(Role.TOURNAMENT)]
+    nouns = [word for word in words if word.has(OwnRole.NOUN)]
     games = [word for word in words if word.has(Role.GAME)][:1]
-    formats = {word.value(Role.TOURNAMENT) for word in nouns} & {*Format}
+    formats = {word.value(OwnRole.NOUN) for word in nouns} & {*Format}
     reference = _Reference(
         [*nouns, *games] if nouns else [],
         format=min(formats, default=""),
@@ -172,13 +182,11 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
     )
     unlabelled = [word for word in words if word.text not in ("#", "number", "no", ".")]
     for word, after, following in zip(unlabelled, unlabelled[1:], [*unlabelled[2:], None], strict=False):
-        is_a_count = following and following.has(Role.PLAYERS, Role.DAYS, Role.DATE)
+        is_a_count = following and following.has(OwnRole.PLAYERS, Role.DAYS, Role.DATE)
         if word in nouns and re.fullmatch("[0-9]{1,9}", after.text) and not is_a_count:
             span = words[words.index(word) : words.index(after) + 1]
             return replace(reference, words=[*reference.words, *span], number=int(after.text))
-    if (
-        len(unlabelled) == 2 and words[0].has(Role.TOURNAMENT_VERB) and not situation.shows_a_game
-    ):  # "enter 2"
+    if len(unlabelled) == 2 and words[0].has(OwnRole.VERB) and not situation.shows_a_game:  # "enter 2"
         listed = {str(each.id): each.id for each in _finder(situation).under_way}
         if unlabelled[1].text in listed:
             return replace(reference, words=unlabelled[1:], number=listed[unlabelled[1].text])
@@ -196,7 +204,7 @@ def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
     """As "a tennis tournament" is."""
     title = _title(sentence)
     return reference.number is None and any(
-        word.is_unknown and word.typed not in title and after.has(Role.TOURNAMENT)
+        word.is_unknown and word.typed not in title and after.has(OwnRole.NOUN)
         for word, after in pairwise(sentence.words)
     )
 
@@ -204,17 +212,17 @@ def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
 def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[tuple[str, Word]]:
     for clause in () if _is_none_of_ours(sentence, reference) else sentence.clauses:
         for at, word in enumerate(clause):
-            verb = word.value(Role.TOURNAMENT_WISH) or word.value(Role.TOURNAMENT_VERB)
+            verb = word.value(OwnRole.WISH) or word.value(OwnRole.VERB)
             if not verb or word in reference.words:
                 continue
-            has_its_object = word.has(Role.TOURNAMENT_WISH) or _has_object(word, clause, reference, situation)
-            if has_its_object and not _is_denied(verb, clause, at, sentence, reference):
+            has_its_object = word.has(OwnRole.WISH) or _has_object(word, clause, reference, situation)
+            if has_its_object and not _is_denied(verb, clause, at, sentence, reference, situation):
                 yield verb, word
 
 
 def _has_object(word: Word, clause: list[Word], reference: _Reference, situation: Situation) -> bool:
     """A verb such as "enter" needs a tournament, or else to stand by itself in reply to one's mail."""
-    at, verb = clause.index(word), word.value(Role.TOURNAMENT_VERB)
+    at, verb = clause.index(word), word.value(OwnRole.VERB)
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
     if verb in ("climb", *_ADDRESSING) and _shown(situation) and not situation.shows_a_game:
@@ -223,12 +231,14 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (
         _shown(situation) is not None
-        and not (situation.shows_a_game or verb in _ORGANISING or word.has(Role.YES))
+        and not (situation.shows_a_game or situation.command(verb).verb is ORGANISE or word.has(Role.YES))
         and all(each.has(*HARMLESS, Role.REQUESTING, Role.POSTPOSITION, Role.ANYONE) for each in others)
     )
 
 
-def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference) -> bool:
+def _is_denied(
+    verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference, situation: Situation
+) -> bool:
     wish = clause[at]
     title = _title(sentence) if verb == "tournament new" else ""
     title = _object(verb, wish, sentence) if verb == "tournament say" else title
@@ -244,9 +254,9 @@ def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, refer
     )
     if any(word.holds(*_DENYING) for word in near):
         return True
-    if verb in _SHOWING:
+    if not situation.command(verb).verb.changes:
         return False
-    if verb == "leave" and any_has(clause, Role.ONE_GAME):
+    if verb == "leave" and any_has(clause, OwnRole.ONE_GAME):
         return True
     has_an_object = any(word.is_unknown for word in clause[at + 1 : at + 3])
     if verb == "join" and not (reference.words or wish.comes_last) and has_an_object:
@@ -329,7 +339,7 @@ def _opponent(verb: Word, words: Sequence[Word]) -> Word | None:
     at = words.index(verb)
     beside = reversed(words[max(at - 3, 0) : at]) if verb.comes_last else words[at + 1 : at + 2]
     names = (word for word in beside if (word.is_unknown or word.has(Role.NAME)) and word.typed.isascii())
-    return next(names, None) if verb.value(Role.TOURNAMENT_VERB) == "climb" else None
+    return next(names, None) if verb.value(OwnRole.VERB) == "climb" else None
 
 
 def _title(sentence: Sentence) -> str:
@@ -341,9 +351,9 @@ def _plans(sentence: Sentence, reference: _Reference, situation: Situation) -> I
     """One for each game, where none is named. The question shows all of it, so a gap may be guessed."""
     title = _title(sentence)
     words = [word for word in sentence.words if word.typed not in title]
-    options = {word.value(Role.TOURNAMENT_OPTION) for word in words} - {""}
+    options = {word.value(OwnRole.OPTION) for word in words} - {""}
     options |= {"unrated", "clock none"} & {word.value(Role.OPTION) for word in words}
-    counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(Role.PLAYERS)]
+    counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)]
     options |= {f"players {word.value(Role.NUMBER)}" for word in counts[:1]}
     kind = reference.format or Format.ROUND_ROBIN
     for variant in [reference.variant] if reference.variant else notation.GAMES:

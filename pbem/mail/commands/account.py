@@ -130,7 +130,7 @@ BLOCK = Verb(
     lambda work, command: f"block {account.block(work, _who(work, command))}",
     msg("block WHO"),
     _read_who,
-    Trait.KEEPS_LETTERS | Trait.PRIVATE,
+    Trait.KEEPS_LETTERS | Trait.TAKES_A_PERSON | Trait.PRIVATE,
 )
 UNBLOCK = Verb(
     "unblock",
@@ -140,7 +140,7 @@ UNBLOCK = Verb(
     lambda work, command: f"unblock {account.unblock(work, _who(work, command))}",
     msg("unblock WHO"),
     _read_who,
-    Trait.KEEPS_LETTERS,
+    Trait.KEEPS_LETTERS | Trait.TAKES_A_PERSON,
 )
 STOP = Verb(
     "stop",

@@ -191,7 +191,7 @@ VERBS = [
         msg("if TURN then TURN [if ... then ...]"),
         _read_if,
         gather=_gather_if,
-        traits=Trait.COMMON_WORD | Trait.PRIVATE,
+        traits=Trait.COMMON_WORD | Trait.TAKES_A_COLON | Trait.TELLS_A_PLAN | Trait.PRIVATE,
         stage=Stage.WITH_TURN,
     ),
     Verb(
@@ -202,7 +202,7 @@ VERBS = [
         _preview,
         msg("preview TURN..."),
         _read_preview,
-        traits=Trait.PRIVATE,
+        traits=Trait.TELLS_A_PLAN | Trait.PRIVATE,
         stage=Stage.LAST,
         # A turn under a preview is part of it. Playing one that was only being tried could lose the game.
         continues=lambda _, line: len(line) > 2 and _starts_like_a_turn(line),

@@ -5,6 +5,7 @@ import re
 import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
+from pbem.mail.commands.turns import MOVES
 from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -90,7 +91,15 @@ UNWATCH = Verb(
     msg("unwatch NUMBER"),
     _read_number,
 )
-HELP = Verb("help", msg("Sends this list."), Needs.NOTHING, Risk.NONE, _help, traits=Trait.KEEPS_BOARD)
+HELP = Verb(
+    "help",
+    msg("Sends this list."),
+    Needs.NOTHING,
+    Risk.NONE,
+    _help,
+    traits=Trait.KEEPS_BOARD,
+    outranks=[MOVES],
+)
 RULES = Verb(
     "rules",
     msg("Sends a game's rules and notation."),

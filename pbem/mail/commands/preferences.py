@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from babel import Locale
+from babel.core import Locale, get_global
 
 from notation.messages import msg, one_of
 from pbem import languages
@@ -29,14 +29,20 @@ def _read_strictly(text: str) -> str | None:
 
 
 @cache
-def _names_of(code: str) -> set[str]:
-    locale = Locale.parse(code)
-    return {code, *((locale.get_language_name(each) or "").lower() for each in languages.available())}
+def _codes_by_name() -> dict[str, str]:
+    """Returns the server's language codes by all that may be typed for them: "ja", "japanese", "jp"."""
+    codes, names = languages.available(), dict[str, str]()
+    for code in codes:
+        locale = Locale.parse(code)
+        country = get_global("likely_subtags").get(code, code).rpartition("_")[2]
+        for name in filter(None, [country, locale.language, *map(locale.get_language_name, codes)]):
+            names.setdefault(name.lower(), code)
+    return names | {code.lower(): code for code in codes}
 
 
 def _read_language(text: str) -> str | None:
-    wanted = text.lower().replace("_", "-").partition("-")[0].replace("jp", "ja")
-    code = next((code for code in languages.available() if wanted in _names_of(code)), None)
+    wanted, codes = text.lower().replace("-", "_"), _codes_by_name()
+    code = codes.get(wanted) or codes.get(wanted.partition("_")[0])
     if code is None and " " not in text:
         known = one_of(f'"language {code}"' for code in languages.available())
         raise BadInput(msg("To choose a language, write {commands}.", commands=known))

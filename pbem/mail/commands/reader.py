@@ -16,7 +16,7 @@ from notation.typed import fold
 from pbem.mail.commands import Command, Verb, turns
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Trait
-from pbem.mail.parse.phrases import GAME_NUMBER
+from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.play.events import BadInput, Refusal
 
 LONGEST_LINE = 2000
@@ -27,7 +27,7 @@ _SHORTEST_WRAPPED_LINE = 40
 _OPEN_END = re.compile(r"(?:,|\band|\bthen)$", re.IGNORECASE)
 
 # A command may name its game: `game 12: resign`, `resign in game 12`, `resign 12`, or under a line `Game 12`.
-_NUMBER = r"(?:(?:in |for |of )?game ?#?|対局 ?|#)([0-9]{1,9})"
+_NUMBER = rf"(?:{any_of('game_prepositions')}?{any_of('before_game_number')}|#)([0-9]{{1,9}})"
 _GAME_FIRST = re.compile(rf"{_NUMBER}(?: ?[:,] ?| |$)", re.IGNORECASE)
 _GAME_LAST = re.compile(rf",? \(?{_NUMBER}\)?$", re.IGNORECASE)
 _ANY_GAME = re.compile(rf"{GAME_NUMBER}|#([0-9]{{1,9}})", re.IGNORECASE)
@@ -118,8 +118,10 @@ class _Reader:
             return Found(range(index, index + 1))
         word, _, rest = self._lines[index].partition(" ")
         verb = self._verbs.get(word.lower().rstrip(":,"))
-        if verb and verb.has(Trait.COMMON_WORD) and word.lower() not in (verb.name, "say:", "if:"):
-            return None
+        if verb and verb.has(Trait.COMMON_WORD):
+            clinging = word[len(verb.name) :]
+            if clinging and not (clinging == ":" and verb.has(Trait.TAKES_A_COLON)):
+                return None
         if verb and verb is not MOVE:
             found = self._wrapped_command(index, verb, rest)
         else:

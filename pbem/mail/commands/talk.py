@@ -1,7 +1,7 @@
 """`say`: the only text of a mail that is ever passed on."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 
 from notation import Likeness
 from notation.messages import msg, shortened
@@ -17,12 +17,12 @@ _LONGEST = 1000
 _ADDRESS = re.compile(r"[\w.+=-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[^\W\d]{2,}")
 
 
-def _gather(lines: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
+def _gather(lines: Iterator[str], verbs: Mapping[str, Verb]) -> tuple[str, int]:
     """Returns the rest of a `say`'s paragraph and its length in lines. Refuses one that gives a plan away."""
     paragraph = list(lines)
     below = paragraph[1:]
     for line in below:
-        if _tells_a_plan(fold(line)):
+        if _tells_a_plan(fold(line), verbs):
             raise BadInput(
                 msg(
                     '"say" runs to the end of its paragraph, so your opponent would have read "{line}". '
@@ -33,13 +33,12 @@ def _gather(lines: Iterator[str], _verbs: Container[str]) -> tuple[str, int]:
     return "\n".join([*paragraph[0].split(maxsplit=1)[1:], *below]), len(paragraph)
 
 
-def _tells_a_plan(line: str) -> bool:
-    """Whether a line starts with `if` or `preview` and a turn."""
+def _tells_a_plan(line: str, verbs: Mapping[str, Verb]) -> bool:
+    """Whether a line starts with a verb such as `if`, and a turn."""
     first, *words = line.strip('*_`"“”').lower().split() or [""]
     starts = (" ".join(words[:count]).rstrip(",.") for count in range(1, 6))
-    return first.rstrip(":") in ("if", "preview") and any(
-        likeness(start) is Likeness.TURN for start in starts
-    )
+    verb = verbs.get(first.rstrip(":"))
+    return bool(verb and verb.has(Trait.TELLS_A_PLAN)) and Likeness.TURN in map(likeness, starts)
 
 
 def _read(text: str) -> str:
@@ -87,7 +86,7 @@ SAY = Verb(
     _say,
     msg("say TEXT"),
     _read,
-    Trait.COMMON_WORD,
+    Trait.COMMON_WORD | Trait.TAKES_A_COLON,
     gather=_gather,
 )
 # Words that `chat on` passes on. Unlike a `say`, they never hold up the commands around them.

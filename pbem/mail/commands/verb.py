@@ -1,6 +1,6 @@
 """Verbs and commands. A verb declares its syntax, risk, help and handler, and nothing else lists it."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, Flag, IntEnum, auto
 from typing import Any
@@ -44,9 +44,12 @@ class Trait(Flag):
     NONE = 0
     # As it is typed
     COMMON_WORD = auto()  # it also starts sentences, as in "Say, ...", so nothing may cling to it
-    LABEL = auto()  # it also starts a line of a signature or a footer: "Review"
+    TAKES_A_COLON = auto()  # a common word that a colon may follow all the same
+    LABEL = auto()  # it also starts a line of a signature or a footer: "Links"
     PERSONAL_DETAIL = auto()  # there it may have a value after it: "Timezone CET"
     KEEPS_LETTERS = auto()  # it takes a name or an address, so look-alike letters are not folded
+    TAKES_A_PERSON = auto()  # any one word after it makes a command, as it may be a name
+    TELLS_A_PLAN = auto()  # turns follow it that the opponent must not see
     # In everyday words
     EASY_WISH = auto()  # plain words are enough, as it is easily put right
     OFFER = auto()  # plain words are enough, as the opponent can turn it down
@@ -66,9 +69,9 @@ class Trait(Flag):
 
 # Returns the command as it was understood, if that differs from how it was typed, or "" if it was left out.
 Handler = Callable[[UnitOfWork, "Command"], str | None]
-# Takes the paragraph from the verb's line on, as it was typed, and the names of all verbs.
+# Takes the paragraph from the verb's line on, as it was typed, and all verbs by name.
 # Returns the arguments and how many lines they take, or None for prose.
-Gatherer = Callable[[Iterator[str], Container[str]], tuple[str, int] | None]
+Gatherer = Callable[[Iterator[str], Mapping[str, "Verb"]], tuple[str, int] | None]
 
 
 def no_arguments(text: str) -> str | None:
@@ -100,6 +103,9 @@ class Verb:
     continues: Callable[[str, str], bool] = lambda arguments, line: False
     gather: Gatherer | None = None  # in place of `continues`
     details: Message | None = None  # only `help` gives these
+    # A wish for it in everyday words sets aside wishes for these in the same mail, unless it turns something
+    # off: "How do I list my moves?" is only `help`.
+    outranks: Sequence["Verb"] = ()
     is_typed: bool = True  # if not, the server makes its commands, and a `yes` or a setting lets them run
 
     @property

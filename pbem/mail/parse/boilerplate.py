@@ -43,7 +43,7 @@ _NOTICE = re.compile(_LABELS + any_of("warnings", "disclaimers"), re.IGNORECASE)
 _TAG = re.compile(rf"[\[【] ?{any_of('external_tags')} ?[\]】]:?\s*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?)\]>*。]$|important$")
 _RULE = re.compile(r"[-_=*~+#/━─―—＝＊－＿〜～☆★◆◇■□●○・ ]{4,}")
-_CONTACT_DETAILS = re.compile(any_of("contact_details"), re.IGNORECASE)
+_CONTACT_DETAILS = re.compile(any_of("contact_details", "business_signs"), re.IGNORECASE)
 _PICTURE = re.compile(r"\[(?:cid:|image: )[^\]]*\]|<[\w -]+\.(?:png|jpe?g|gif|heic)>", re.IGNORECASE)
 _END_OF_BANNER = "ZjQcmQRYFpfptBannerEnd"  # Proofpoint's, below a copy of the mail's first words
 

@@ -23,7 +23,7 @@ _LISTS = load(_WORDS)
 
 def any_of(*names: str) -> str:
     """Returns a regular expression that matches any entry of the named lists, in any language."""
-    return f"(?:{'|'.join(entry for name in names for entry in _LISTS[name])})"
+    return f"(?:{'|'.join(entry for name in names for entry in _LISTS[name]) or '(?!)'})"
 
 
 # A game's number as our mail writes it. The number is the only group.

@@ -20,7 +20,7 @@ from pbem.mail.parse.incoming import Incoming
 from pbem.mail.parse.quotes import MARGIN
 from pbem.mail.pipeline import lost_turns
 from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
-from pbem.mail.understanding.language import language_of
+from pbem.mail.understanding.lexicon import language_of
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
 from pbem.play.games import games
@@ -246,6 +246,7 @@ class _Reader:
             is_game_guessed,
             topic=scope.topic or (game.topic if game and not is_game_guessed else None),
             finders=[each.wish_finder(db, player) for each in self._repertoire.features if each.wish_finder],
+            word_folders=self._repertoire.word_folders,
         )
         handler = self._repertoire.handler_of(scope.topic)
         return handler.situate(db, key, self._sender, situation) if key else situation

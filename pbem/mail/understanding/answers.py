@@ -8,9 +8,8 @@ import notation
 from pbem.mail.commands.general import NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE
 from pbem.mail.commands.verb import Command
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import Asked, Situation
+from pbem.mail.understanding.meaning import Asked, Finding, Situation
 from pbem.mail.understanding.sentences import (
     FRIENDLY,
     HARMLESS,
@@ -34,7 +33,7 @@ _RESERVATIONS = (
 
 
 @dataclass(frozen=True)
-class _Sign:
+class _AnswerWord:
     """A word that says yes or no."""
 
     is_yes: bool
@@ -48,41 +47,41 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
     if situation.asked is Asked.REQUEST and (choice := _choice(sentences, situation.offered)):
         return choice
     kinds = situation.kinds
-    signs = list(_signs(sentences, kinds))
-    if not any(each.is_direct for each in signs):
-        signs = signs or _guessed(sentences, kinds)
-    elif situation.asked is not Asked.REQUEST and signs[-1].is_yes:
-        signs += _second_thought(signs[-1])
-    if not signs:
+    answers = list(_answer_words(sentences, kinds))
+    if not any(each.is_direct for each in answers):
+        answers = answers or _guessed(sentences, kinds)
+    elif situation.asked is not Asked.REQUEST and answers[-1].is_yes:
+        answers += _second_thought(answers[-1])
+    if not answers:
         return None
-    is_yes = signs[-1].is_yes  # people end on what they mean
-    agreeing = [each for each in signs if each.is_yes == is_yes]
+    is_yes = answers[-1].is_yes  # people end on what they mean
+    agreeing = [each for each in answers if each.is_yes == is_yes]
     own = list(dict.fromkeys(each.sentence for each in agreeing))
     used = {each.word for each in agreeing} | {
         word for each in own for word in each.words if _may_agree(word, is_yes, kinds)
     }
-    if situation.asked is Asked.REQUEST and len(agreeing) == len(signs) > 1:
+    if situation.asked is Asked.REQUEST and len(agreeing) == len(answers) > 1:
         # Said twice, as in "Yes, it is me who wrote", it outweighs a few words that are not known.
         unknown = {word for each in own for word in each.words if word.is_unknown}
         used |= unknown if count_words(unknown) <= _FEW_UNKNOWN_WORDS else set()
-    if situation.asked is Asked.REQUEST and is_yes and any(_strangers(each, situation) for each in own):
+    if situation.asked is Asked.REQUEST and is_yes and any(_unasked_names(each, situation) for each in own):
         return None
     loose = [
         word for each in sentences for word in each.words if word not in used and not word.has(*FRIENDLY)
     ]
-    if situation.asked is Asked.REQUEST and _ends_on_a_no(signs[-1], sentences):
+    if situation.asked is Asked.REQUEST and _ends_with_no(answers[-1], sentences):
         # A dropped request costs one mail, so the reasons for a no need not be understood.
         everything = [word for each in sentences for word in each.words if word not in each.named]
         return Finding([Command(NO)], sentences, everything, is_sure=True)
     if _answers_nothing(agreeing, loose):
         return None
-    is_plain = len(agreeing) == len(signs) and not any(
+    is_plain = len(agreeing) == len(answers) and not any(
         word.has(*_RESERVATIONS) and not word.has(Role.FILLER) for word in loose
     )
     # Another game's name may be a counter-offer.
     if is_yes and any(word.holds(Role.NEGATION, Role.GAME) for word in loose):
         is_plain = False
-    is_sure = is_plain and _is_beyond_irony(agreeing, sentences, situation.asked, kinds)
+    is_sure = is_plain and _is_unmistakable(agreeing, sentences, situation.asked, kinds)
     verbs = (NO, YES) if situation.asked is Asked.REQUEST else (DECLINE, ACCEPT)
     return Finding([Command(verbs[is_yes])], own, used, is_sure)
 
@@ -94,12 +93,12 @@ def is_loose_yes(findings: Sequence[Finding]) -> bool:
     return not any("literal" in word.values(Role.YES) for word in findings[0].words)
 
 
-def _strangers(sentence: Sentence, situation: Situation) -> list[Word]:
+def _unasked_names(sentence: Sentence, situation: Situation) -> list[Word]:
     """The people and games that a yes names, and that the request did not: "Yes, to Cy"."""
     asked = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
     known = {*re.findall(r"[^\W_]+", f"{asked} {situation.author.lower()}"), *asked.split()}
     has_a_game = not known.isdisjoint(notation.GAMES)
-    words, strangers = sentence.words, []
+    words, names = sentence.words, []
     for at, word in enumerate(words):
         is_someone = word.has(Role.ADDRESS, Role.BOT) or (word.is_unknown and word.typed.istitle())
         is_an_object = any_has(words[max(at - 1, 0) : at], Role.PREPOSITION, Role.CHALLENGE) or any_has(
@@ -107,15 +106,15 @@ def _strangers(sentence: Sentence, situation: Situation) -> list[Word]:
         )
         name = BOT_NAME if word.has(Role.BOT) else word.text
         if name not in known and ((is_someone and is_an_object) or (has_a_game and word.has(Role.GAME))):
-            strangers.append(word)
-    return strangers
+            names.append(word)
+    return names
 
 
-def _is_beyond_irony(
-    signs: list[_Sign], sentences: Sequence[Sentence], asked: Asked, kinds: set[str]
+def _is_unmistakable(
+    answers: list[_AnswerWord], sentences: Sequence[Sentence], asked: Asked, kinds: set[str]
 ) -> bool:
     """Accepting an offer ends or changes the game, so no loose word may stand beside it: "Sure you would"."""
-    first = signs[0]
+    first = answers[0]
     if first.is_direct and not (first.is_yes and asked in (Asked.DRAW, Asked.UNDO)):
         return True
     is_customary = asked is Asked.REQUEST or (asked is Asked.INVITATION and first.word.has(Role.SIGN_OFF))
@@ -123,7 +122,7 @@ def _is_beyond_irony(
         return False
     return all(
         word.has(*POLITE, Role.FAREWELL, Role.FAINT)
-        or kinds & (word.values(Role.YES) | word.values(Role.HINT))
+        or kinds & (word.values(Role.YES) | word.values(Role.BARE_WISH))
         or (word.has(*HARMLESS) and (word.comes_last or not first.is_direct))
         for sentence in sentences
         for word in sentence.words
@@ -131,7 +130,9 @@ def _is_beyond_irony(
 
 
 def _may_agree(word: Word, is_yes: bool, kinds: set[str]) -> bool:
-    is_the_matter = bool(kinds & (word.values(Role.HINT) | word.values(Role.WISH))) and "?" not in word.text
+    is_the_matter = (
+        bool(kinds & (word.values(Role.BARE_WISH) | word.values(Role.WISH))) and "?" not in word.text
+    )
     if word.has(Role.CORRECTION, Role.NO) and is_yes:
         return False
     is_a_name = word.is_unknown and word.typed.istitle()
@@ -144,15 +145,15 @@ def _may_agree(word: Word, is_yes: bool, kinds: set[str]) -> bool:
     )
 
 
-def _signs(sentences: Sequence[Sentence], kinds: set[str]) -> Iterator[_Sign]:
+def _answer_words(sentences: Sequence[Sentence], kinds: set[str]) -> Iterator[_AnswerWord]:
     for sentence in sentences:
         for clause in sentence.clauses if sentence.place is not Place.AFTERWORD else ():
             for at, word in enumerate(clause):
                 yes, no = word.values(Role.YES) & kinds, word.values(Role.NO) & kinds
                 # "Take it back" grants what was asked, and so does "a draw".
-                if kinds & (word.values(Role.HINT) | word.values(Role.WISH)) and not (yes or no):
+                if kinds & (word.values(Role.BARE_WISH) | word.values(Role.WISH)) and not (yes or no):
                     if any_has(clause, Role.NEGATION):
-                        yield _Sign(False, word, sentence, is_direct=False)
+                        yield _AnswerWord(False, word, sentence, is_direct=False)
                     continue
                 if not (yes or no) or not _stands_out(word, clause[:at], clause[at + 1 :]):
                     continue
@@ -161,9 +162,9 @@ def _signs(sentences: Sequence[Sentence], kinds: set[str]) -> Iterator[_Sign]:
                     each.has(Role.NEGATION) and not each.values(Role.NO) & kinds for each in beside
                 )
                 if no or not is_negated:
-                    yield _Sign(not no, word, sentence)
+                    yield _AnswerWord(not no, word, sentence)
                 else:
-                    yield _Sign(False, word, sentence, is_direct=False)
+                    yield _AnswerWord(False, word, sentence, is_direct=False)
 
 
 def _stands_out(word: Word, before: list[Word], after: list[Word]) -> bool:
@@ -172,22 +173,22 @@ def _stands_out(word: Word, before: list[Word], after: list[Word]) -> bool:
         return len(word.text) > 6 or not any(each.is_unknown for each in after[:1])
     is_first = all(each.has(*_BESIDE_AN_ANSWER, Role.CONTRAST, Role.CORRECTION) for each in before[1:])
     is_alone = all(
-        each.has(*_BESIDE_AN_ANSWER, Role.HINT, Role.WISH, Role.QUESTION, Role.OTHER_PERSON)
+        each.has(*_BESIDE_AN_ANSWER, Role.BARE_WISH, Role.WISH, Role.QUESTION, Role.OTHER_PERSON)
         for each in after[:1]
     )
     return is_first and (is_alone or (word.has(Role.YES) and len(word.text) > 1 and not word.comes_last))
 
 
-def _guessed(sentences: Sequence[Sentence], kinds: set[str]) -> list[_Sign]:
+def _guessed(sentences: Sequence[Sentence], kinds: set[str]) -> list[_AnswerWord]:
     """With no yes and no no, the drift of the words: "Not really my thing", "How lovely!"."""
     statements = [each for each in sentences if not each.text.endswith(("?", "？")) and not each.named]
     words = [(word, each) for each in statements for word in each.words]
     for word, sentence in words:
-        is_the_matter = kinds & (word.values(Role.HINT) | word.values(Role.WISH))
+        is_the_matter = kinds & (word.values(Role.BARE_WISH) | word.values(Role.WISH))
         is_alone = all(each.has(*HARMLESS, Role.FAINT, Role.AGREEING) for each in sentence.words)
         is_friendly = word.values(Role.FAINT) & kinds and (is_alone or "any" not in word.values(Role.FAINT))
         if (is_the_matter or is_friendly) and not sentence.has(Role.NEGATION, Role.RETRACTION, Role.CONTRAST):
-            return [_Sign(True, word, sentence, is_direct=False)]
+            return [_AnswerWord(True, word, sentence, is_direct=False)]
     if "request" in kinds or any(
         word.has(Role.WISH) and not kinds & word.values(Role.WISH) for word, _ in words
     ):
@@ -196,20 +197,20 @@ def _guessed(sentences: Sequence[Sentence], kinds: set[str]) -> list[_Sign]:
         if word.holds(Role.NEGATION, Role.RETRACTION, Role.APOLOGY) and not word.has(
             Role.PLEASANTRY, Role.WISH
         ):
-            return [_Sign(False, word, sentence, is_direct=False)]
+            return [_AnswerWord(False, word, sentence, is_direct=False)]
     return []
 
 
-def _second_thought(yes: _Sign) -> list[_Sign]:
+def _second_thought(yes: _AnswerWord) -> list[_AnswerWord]:
     """A yes that is taken back in the same breath: "I'd love to, but I just can't"."""
     later = [clause for clause in yes.sentence.clauses if clause[0].start > yes.word.start]
     but = [clause for clause in later if clause[0].has(Role.CONTRAST)]
     words = [word for clause in but for word in clause if word.holds(Role.REJECTION) and len(clause) < 9]
     words += [word for clause in later for word in clause if word.has(Role.RETRACTION)]
-    return [_Sign(False, word, yes.sentence, is_direct=False) for word in words[:1]]
+    return [_AnswerWord(False, word, yes.sentence, is_direct=False) for word in words[:1]]
 
 
-def _ends_on_a_no(last: _Sign, sentences: Sequence[Sentence]) -> bool:
+def _ends_with_no(last: _AnswerWord, sentences: Sequence[Sentence]) -> bool:
     words = [word for each in sentences for word in each.words]
     after = [word for word in words[words.index(last.word) + 1 :] if not word.has(*FRIENDLY)]
     wavers = any_has(words, Role.QUESTION, Role.ALTERNATIVE) or any_has(
@@ -218,17 +219,17 @@ def _ends_on_a_no(last: _Sign, sentences: Sequence[Sentence]) -> bool:
     return last.is_direct and not last.is_yes and not wavers and not any_has(words, Role.WISH)
 
 
-def _answers_nothing(signs: list[_Sign], loose: list[Word]) -> bool:
+def _answers_nothing(answers: list[_AnswerWord], loose: list[Word]) -> bool:
     """A "later" anywhere, or a question or a condition in the very sentence."""
-    own = [word for each in signs for word in each.sentence.words if word in loose]
-    is_firm_no = not signs[0].is_yes and signs[0].is_direct
-    last = signs[-1].word
+    own = [word for each in answers for word in each.sentence.words if word in loose]
+    is_firm_no = not answers[0].is_yes and answers[0].is_direct
+    last = answers[-1].word
     after = [word for word in loose if (word.line, word.start) > (last.line, last.start)]
-    if any_has(after, Role.RETRACTION) and signs[0].is_yes:
+    if any_has(after, Role.RETRACTION) and answers[0].is_yes:
         return True
     if any_has(loose, Role.HESITATION) or any_has(own, Role.POSTPONEMENT):
         return not is_firm_no
-    is_echo = any(word.text == "?" for word in own) and len(signs) == 1
+    is_echo = any(word.text == "?" for word in own) and len(answers) == 1
     return (
         is_echo or any_has(own, Role.ALTERNATIVE) or (any_has(own, Role.ACKNOWLEDGEMENT) and not is_firm_no)
     )

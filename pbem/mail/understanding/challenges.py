@@ -8,8 +8,8 @@ import notation
 from notation.typed import closest_spelling
 from pbem.mail.commands import Command
 from pbem.mail.commands.matchmaking import CHALLENGE, SEEK
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.sentences import Sentence, Word, any_has
 from pbem.play.accounts.accounts import BOT_NAME
 from pbem.play.events import Refusal

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from notation.mentions import Kind
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Place, Sentence, Word, any_has, as_typed
 
 

@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from notation.typed import fold
 from pbem.mail.commands.account import VACATION
 from pbem.mail.commands.verb import Command
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Cue, Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.sentences import Sentence, Word, any_has, cues_of
 
 _USUAL_DAYS = 7  # offered to someone who asks for a pause and names no length

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from notation.mentions import MOVE, Kind
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Cue, Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.mentions import LINKING
 from pbem.mail.understanding.sentences import (
     ELLIPSIS,
@@ -35,7 +35,7 @@ _RESERVING = (Role.NEGATION, Role.CONDITION, Role.ALTERNATIVE, Role.POSTPONEMENT
 _BEFORE_A_VERB = (Role.POSTSCRIPT, Role.NEGATION, Role.CONJUNCTION)
 _WITHOUT_A_SUBJECT = (
     *(*_QUALIFYING, *SECOND_THOUGHTS, *LINKING, Role.COMMON, Role.POINTER, Role.CONTINUATION),
-    *(Role.OTHER_PERSON, Role.YES, Role.NO, Role.FAINT, Role.HINT, Role.WISH, Role.ACKNOWLEDGEMENT),
+    *(Role.OTHER_PERSON, Role.YES, Role.NO, Role.FAINT, Role.BARE_WISH, Role.WISH, Role.ACKNOWLEDGEMENT),
 )
 # What a wrong charset leaves behind. A name with one lost letter hides no part of a turn.
 _SPOILT = re.compile("[\ufffd\ue000-\uf8ff\x80-\x9f]|â€")
@@ -49,7 +49,7 @@ _FEW_UNKNOWN_WORDS, _MANY_UNKNOWN_WORDS = 2, 6  # a sentence with more has a sub
 
 
 @dataclass(frozen=True)
-class _Other:
+class _Remark:
     """A sentence that holds no command."""
 
     sentence: Sentence
@@ -99,7 +99,7 @@ def is_in_doubt(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> b
         if sentence in own:
             if loose or (sentence.command and sentence.place is Place.AFTERWORD and len(own) > 1):
                 return True
-        elif not sentence.command and _bears(_Other(sentence, loose), above, below):
+        elif not sentence.command and _bears(_Remark(sentence, loose), above, below):
             return True
     return False
 
@@ -137,7 +137,7 @@ def _is_harmless(word: Word, sentence: Sentence) -> bool:
     return word.has(*HARMLESS) or (word.values(Role.YES) == {"any"} and not word.has(Role.QUESTION))
 
 
-def _bears(other: _Other, above: Sentence | None, below: Sentence | None) -> bool:
+def _bears(other: _Remark, above: Sentence | None, below: Sentence | None) -> bool:
     """`above` and `below` are the commands that it stands next to."""
     sentence, neighbours = other.sentence, [each for each in (above, below) if each]
     if any(map(other.touches, neighbours)) and _SPOILT.search(_SPOILT_NAME.sub("", sentence.text)):
@@ -156,7 +156,7 @@ def _bears(other: _Other, above: Sentence | None, below: Sentence | None) -> boo
     )
 
 
-def _bears_from_anywhere(other: _Other, is_near: bool) -> bool:
+def _bears_from_anywhere(other: _Remark, is_near: bool) -> bool:
     named = other.sentence.named
     if any(word in named and named[word].mention.kind is not Kind.PIECE for word in other.loose):
         return True
@@ -174,7 +174,7 @@ def _bears_from_anywhere(other: _Other, is_near: bool) -> bool:
     )
 
 
-def _is_about_the_order(other: _Other) -> bool:
+def _is_about_the_order(other: _Remark) -> bool:
     """Whether it speaks of this mail, or says what to do with it, however much else it says."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
@@ -190,7 +190,7 @@ def _is_about_the_order(other: _Other) -> bool:
     return False
 
 
-def _is_no_small_talk(other: _Other) -> bool:
+def _is_no_small_talk(other: _Remark) -> bool:
     """Beside a command, a condition or a reservation must show that it is about something else."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
@@ -206,7 +206,7 @@ def _is_no_small_talk(other: _Other) -> bool:
     return is_personal and other.points and any(word.holds(*_RESERVING) for word in other.loose)
 
 
-def _goes_on_from(other: _Other, command: Sentence) -> bool:
+def _goes_on_from(other: _Remark, command: Sentence) -> bool:
     """Whether the command may be only the start of this sentence."""
     first = other.sentence.words[0]
     if not (first.has(Role.JOINER, Role.CONTINUATION) and (first.has(Role.JOINER) or other.loose)):
@@ -216,7 +216,7 @@ def _goes_on_from(other: _Other, command: Sentence) -> bool:
     return other.touches(command) or not other.unknown or any(word.term for word in other.sentence.words)
 
 
-def _leads_into(other: _Other, command: Sentence) -> bool:
+def _leads_into(other: _Remark, command: Sentence) -> bool:
     """Whether the command may be the end of this sentence, or what it points to."""
     sentence, last = other.sentence, other.sentence.words[-1]
     if not (other.loose and sentence.is_open) or sentence.place is Place.SUBJECT:
@@ -225,7 +225,7 @@ def _leads_into(other: _Other, command: Sentence) -> bool:
     return other.touches(command) or dangles or last.text in (":", ",", ELLIPSIS, "-")
 
 
-def _is_about(other: _Other, command: Sentence, is_before: bool) -> bool:
+def _is_about(other: _Remark, command: Sentence, is_before: bool) -> bool:
     """Whether the sentence next to a command may be about it."""
     sentence, touches = other.sentence, other.touches(command)
     is_question = sentence.has(Role.QUESTION)
@@ -240,7 +240,11 @@ def _is_about(other: _Other, command: Sentence, is_before: bool) -> bool:
         and not (is_question or sentence.has(Role.NEGATION) or (other.points and is_own))
     ):
         return False  # news, or a remark on the turn before
-    if any(word.has(Role.NO) for word in other.loose[:1]) and not is_before and not sentence.has(Role.HINT):
+    if (
+        any(word.has(Role.NO) for word in other.loose[:1])
+        and not is_before
+        and not sentence.has(Role.BARE_WISH)
+    ):
         return True
     length = sum(not word.has(Role.PUNCTUATION, Role.QUESTION) for word in sentence.words)
     if not other.unknown and (other.is_qualified or length <= _MOST_WORDS_WITH_NO_SUBJECT):

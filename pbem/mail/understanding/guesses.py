@@ -7,10 +7,9 @@ from pbem.mail.commands import Command
 from pbem.mail.commands.preferences import TIMEZONE
 from pbem.mail.commands.verb import Trait
 from pbem.mail.understanding import time_zones
-from pbem.mail.understanding.finding import Finding
-from pbem.mail.understanding.letter import Letter
-from pbem.mail.understanding.lexicon import Cue, Role, keywords_in
-from pbem.mail.understanding.meaning import MOST_READINGS, Situation
+from pbem.mail.understanding.lexicon import Cue, Role
+from pbem.mail.understanding.mail_text import MailText
+from pbem.mail.understanding.meaning import MOST_READINGS, Finding, Situation
 from pbem.mail.understanding.sentences import (
     FRIENDLY,
     POLITE,
@@ -26,9 +25,9 @@ _MOST_SENTENCES = 8
 _MOST_WORDS_IN_A_CALL = 2  # such as "Argh. Again!", which needs no "please"
 
 
-def guess(letter: Letter, situation: Situation) -> list[Finding]:
+def guess(text: MailText, situation: Situation) -> list[Finding]:
     """It is asked, unless it only shows something and there is no opponent for whom the words may be."""
-    said = [each for each in letter.said if each.place is Place.BODY]
+    said = [each for each in text.said if each.place is Place.BODY]
     if len(said) > _MOST_SENTENCES or any(
         each.named or each.fault or each.has(Role.RETRACTION) for each in said
     ):
@@ -40,7 +39,7 @@ def guess(letter: Letter, situation: Situation) -> list[Finding]:
     if not (is_a_request or any_has(words, Role.QUESTION)):
         return []
     wishes = dict.fromkeys(
-        wish for each in said for clause in each.clauses for wish in _wishes(clause, letter, situation)
+        wish for each in said for clause in each.clauses for wish in _wishes(clause, text, situation)
     )
     options = [option for wish in wishes for option in _options(wish, said, situation)]
     options = [each for each in options if is_a_request or not each.verb.changes][:MOST_READINGS]
@@ -50,13 +49,13 @@ def guess(letter: Letter, situation: Situation) -> list[Finding]:
     return [Finding(options, said, words, is_sure)] if options else []
 
 
-def _wishes(clause: Sequence[Word], letter: Letter, situation: Situation) -> Iterator[str]:
+def _wishes(clause: Sequence[Word], text: MailText, situation: Situation) -> Iterator[str]:
     cues = {cue for cue, _ in cues_of(clause)}
     is_wanted = Cue.WANTING in cues
     is_negated = any(word.holds(Role.NEGATION) for word in clause if not word.has(Role.REQUESTING, *FRIENDLY))
     if any_has(clause, Role.POSTPONEMENT) or (any_has(clause, Role.PAST, Role.CONDITION) and not is_wanted):
         return
-    for wish in keywords_in(" ".join(word.text for word in clause).split(), letter.occasions):
+    for wish in text.lexicon.keywords_in(" ".join(word.text for word in clause).split()):
         if (verb := situation.verbs.get(wish.partition(" ")[0])) is None:
             continue
         if verb.has(Trait.SWITCH) and " " not in wish:
@@ -71,7 +70,7 @@ def _options(wish: str, said: Sequence[Sentence], situation: Situation) -> list[
             return options
     command = situation.command(wish)
     if command.verb is TIMEZONE:
-        return [Command(TIMEZONE, zone) for zone in time_zones.named_in(said)[-1:]]
+        return [Command(TIMEZONE, zone) for zone in time_zones.zones_named_in(said)[-1:]]
     if command.verb.has(Trait.TAKES_GAME_NAME):
         games = [word.text for each in said for word in each.words if word.text in notation.GAMES]
         return [Command(command.verb, "".join(games[-1:]))]

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from notation.mentions import Kind
 from pbem.mail.commands.verb import Trait, Verb
+from pbem.mail.parse.phrases import any_of
 from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.sentences import POLITE, SECOND_THOUGHTS, Place, Sentence
 
-_CONTACT = re.compile(r"\d[\d ().-]{6,20}\d|\||〒|株式会社")
+_CONTACT = re.compile(rf"\d[\d ().-]{{6,20}}\d|\||{any_of('business_signs')}")
 _DATED = re.compile(r"\b(?:19|20)\d\d\b|\d:\d\d|\w@\w+\.")
 _HEADER = re.compile(r"\*?(?:from|to|cc|sent|date|subject):|-{3,}[^-]{5,200}-{3,}$", re.IGNORECASE)
 _RULE = re.compile(r"[-_=*~#.+─━ ]{2,}")
@@ -136,7 +137,7 @@ def _starts_a_signature(sentence: Sentence, is_below_a_gap: bool) -> bool:
 
 def _is_prose(sentence: Sentence) -> bool:
     """Whether a line below a sign-off may say something, unlike `Help Desk` or `Flat B2, London`."""
-    strangers = [word for word in sentence.words if word.is_unknown or word.has(Role.NAME, Role.ADDRESS)]
+    unlisted = [word for word in sentence.words if word.is_unknown or word.has(Role.NAME, Role.ADDRESS)]
     is_titled = not any(
         word.typed.islower() and len(word.typed) > 3 for word in sentence.words if word.roles or word.term
     )
@@ -144,7 +145,7 @@ def _is_prose(sentence: Sentence) -> bool:
         is_titled = False
     if _speaks_of_the_mail(sentence):
         return True
-    if strangers and is_titled and any(not word.typed.islower() for word in strangers):
+    if unlisted and is_titled and any(not word.typed.islower() for word in unlisted):
         return False
     telling = (
         *SECOND_THOUGHTS,
@@ -155,7 +156,7 @@ def _is_prose(sentence: Sentence) -> bool:
         Role.AWAY,
         Role.PAUSE,
     )
-    has_only_known_words = not strangers and not sentence.has(Role.NUMBER)
+    has_only_known_words = not unlisted and not sentence.has(Role.NUMBER)
     return bool(sentence.named) or sentence.has(*telling) or has_only_known_words
 
 

@@ -2,17 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cache, lru_cache, reduce
-from importlib.resources import files
 from itertools import product
+from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 import notation
 from notation.mentions import NOTATION, Kind, Term, phrases
+from notation.typed import closest_spelling
+from pbem.languages import ENGLISH
 from pbem.mail.understanding.tokens import split
+
+Folders = tuple[Path, ...]  # of the features' word files
+NOT_ROLES = ("spelling", "cue", "keyword", "on", "verb_comes_last", "detection")  # a word file's other keys
+_CORE_WORDS = Path(__file__).with_name("words")
+_MOST_READ_FOR_LANGUAGE = 2000
 
 
 class Role(StrEnum):
@@ -71,11 +79,11 @@ class Role(StrEnum):
     ORDINAL = auto()
 
     # Other commands.
-    WISH = auto()
-    HINT = auto()
+    WISH = auto()  # it counts in any sentence that does not deny it: "I give up"
+    BARE_WISH = auto()  # it counts only by itself: "a draw?"
     SUGGESTION = auto()  # it may mean a command, which is asked: "too many mails"
     REQUESTING = auto()  # it makes a request of a question: "could you"
-    ASKING = auto()  # it makes a wish of a hint: "offer Bo a draw"
+    ASKING = auto()  # it makes a wish of a bare one: "offer Bo a draw"
     CHALLENGE = auto()
     BOT = auto()
     ANYONE = auto()
@@ -90,12 +98,6 @@ class Role(StrEnum):
     DATE = auto()
     ZONE = auto()  # a place that `timezone` does not know by that name
     ZONE_WORD = auto()
-    TOURNAMENT = auto()
-    TOURNAMENT_WISH = auto()  # it needs no object: "count me in"
-    TOURNAMENT_VERB = auto()  # it does: "enter"
-    TOURNAMENT_OPTION = auto()
-    ONE_GAME = auto()  # giving up is then no withdrawal: "I resign my game in the tournament"
-    PLAYERS = auto()  # it follows their number
 
     # These come from no list.
     GAME = auto()
@@ -121,22 +123,20 @@ class Occasion(StrEnum):
 
     NO_GAME = auto()  # the answered mail showed none, and asked nothing
     FINISHED = auto()  # it showed a game that is over
-    SOLO = auto()  # a puzzle, a lesson, or a running game against the bot
-    EXERCISE = auto()  # a puzzle or a lesson
-    SOLVED = auto()
+    SOLO = auto()  # it showed a running game with no human opponent
 
 
 _ANSWERING = (Role.YES, Role.NO, Role.FAINT)
 
 
 @dataclass(slots=True)
-class Entry:
+class PhraseNode:
     """A phrase, and the longer ones that start with it."""
 
-    roles: dict[Role, set[str]] = field(default_factory=dict)  # with its values in a table of lists
+    roles: dict[str, set[str]] = field(default_factory=dict)  # with its values in a table of lists
     term: Term | None = None
     comes_last: bool = False  # its language puts a verb, or a "not", after what it is about
-    longer: dict[str, "Entry"] = field(default_factory=dict)
+    longer: dict[str, "PhraseNode"] = field(default_factory=dict)
 
     @property
     def is_padding(self) -> bool:
@@ -154,81 +154,112 @@ class Entry:
 
 
 class Lexicon:
-    def __init__(self, games: Sequence[notation.Game], occasions: Collection[str]) -> None:
-        self._root = _copy(_phrases())
-        self._by_slip: dict[str, Term] = {}
-        for lists, occasion in product(_languages().values(), sorted(occasions)):
+    def __init__(self, games: Sequence[notation.Game], folders: Folders, occasions: Collection[str]) -> None:
+        self._folders, self._occasions = folders, occasions
+        self._root = _copy(_phrases(folders))
+        self._spelt_terms: dict[str, Term] = {}  # those that are still recognised when misspelt
+        for (language, lists), occasion in product(_word_files(folders), sorted(occasions)):
             for role, value, phrase in _listed(lists.get("on", {}).get(occasion, {})):
-                entry = self._own_entry(phrase)
+                node = self._own_node(phrase)
                 # A wording of a command takes the place of what the phrase means on other occasions.
-                is_a_wording = role in (Role.WISH, Role.HINT)
+                is_a_wording = role in (Role.WISH, Role.BARE_WISH)
                 kept = {
                     each: values
-                    for each, values in entry.roles.items()
+                    for each, values in node.roles.items()
                     if each in _ANSWERING or not is_a_wording
                 }
-                entry.roles = kept | {role: {value, *kept.get(role, ())}}
-                entry.comes_last = lists["verb_comes_last"]
+                node.roles = kept | {role: {value, *kept.get(role, ())}}
+                node.comes_last = _verb_comes_last(language)
         for term in (term for game in games for term in game.terms()):
-            entry = self._own_entry(term.phrase)
-            entry.term = entry.term or term
-            entry.comes_last |= _languages().get(term.language, {}).get("verb_comes_last", False)
-            if term.language != NOTATION and re.fullmatch("[a-z]{5,}", term.phrase):
-                self._by_slip = dict.fromkeys(_shortenings(term.phrase), term) | self._by_slip
+            node = self._own_node(term.phrase)
+            node.term = node.term or term
+            node.comes_last |= _verb_comes_last(term.language)
+            is_a_common_verb = term.is_everyday and term.mention.kind is Kind.ACTION
+            if term.language != NOTATION and re.fullmatch("[a-z]{5,}", term.phrase) and not is_a_common_verb:
+                self._spelt_terms.setdefault(term.phrase, term)
 
-    def _own_entry(self, phrase: str) -> Entry:
+    def _own_node(self, phrase: str) -> PhraseNode:
         """The tree is shared, so the way to a phrase is copied before it is changed."""
-        entry = self._root
+        node = self._root
         for token in _tokens(phrase):
-            entry.longer[token] = entry = _copy(entry.longer.get(token) or Entry())
-        return entry
+            node.longer[token] = node = _copy(node.longer.get(token) or PhraseNode())
+        return node
 
-    def entry(self, token: str) -> Entry:
-        return self._root.longer.get(token) or Entry()
+    def node(self, token: str) -> PhraseNode:
+        return self._root.longer.get(token) or PhraseNode()
 
-    def segment(self, tokens: Sequence[str], kinds: set[str]) -> Iterator[tuple[Entry, int, int]]:
+    def segment(self, tokens: Sequence[str], kinds: set[str]) -> Iterator[tuple[PhraseNode, int, int]]:
         """Cut tokens into phrases, favouring long ones that say something. Each has its start and its end.
 
         The answers to a kind of question are phrases only if it is among the `kinds`.
         """
-        unknown = Entry()
+        unknown = PhraseNode()
         best = [(0, len(tokens), unknown)] * (len(tokens) + 1)  # from each place: score, end, phrase
         for start in reversed(range(len(tokens))):
-            best[start], entry = (best[start + 1][0], start + 1, unknown), self._root
+            best[start], node = (best[start + 1][0], start + 1, unknown), self._root
             for end in range(start + 1, len(tokens) + 1):
-                if tokens[end - 1] not in entry.longer:
+                if tokens[end - 1] not in node.longer:
                     break
-                entry = entry.longer[tokens[end - 1]]
-                score = (end - start) ** (1 if entry.is_padding else 2) + best[end][0]
-                if score >= best[start][0] and entry.is_a_phrase(kinds):
-                    best[start] = (score, end, entry)
+                node = node.longer[tokens[end - 1]]
+                score = (end - start) ** (1 if node.is_padding else 2) + best[end][0]
+                if score >= best[start][0] and node.is_a_phrase(kinds):
+                    best[start] = (score, end, node)
         start = 0
         while start < len(tokens):
-            _, end, entry = best[start]
-            yield entry, start, end
+            _, end, node = best[start]
+            yield node, start, end
             start = end
 
-    def roles_within(self, tokens: Sequence[str]) -> set[Role]:
+    def roles_within(self, tokens: Sequence[str]) -> set[str]:
         """The roles that the words of a phrase have by themselves."""
-        return {role for token in tokens for role in self.entry(token).roles}
+        return {role for token in tokens for role in self.node(token).roles}
 
-    def slip_for(self, word: str) -> Term | None:
-        """The game's word that an unknown one is one letter away from."""
-        for key in _shortenings(word) if 4 < len(word) < 14 else ():
-            term = self._by_slip.get(key)
-            if (
-                term
-                and term.phrase[0] == word[0]
-                and not (term.is_everyday and term.mention.kind is Kind.ACTION)
-            ):
-                return term
-        return None
+    def misspelt_term(self, word: str) -> Term | None:
+        """Returns the game's term that an unknown word is a misspelling of, or None."""
+        meant = misspelling_of(word, self._spelt_terms, shortest=5) if 4 < len(word) < 14 else None
+        return self._spelt_terms[meant] if meant else None
+
+    def keywords_in(self, tokens: Sequence[str]) -> Iterator[str]:
+        """Yields the command that each key word among the tokens suggests, even if it is misspelt."""
+        unknown = [token for token in tokens if token not in _phrases(self._folders).longer]
+        for occasion in ("always", *sorted(self._occasions)):
+            names = _names_by_phrase(self._folders, "keyword", occasion)
+            yield from (name for name, _ in _search(tokens, names))
+            single = [word for (word, *others), found in names.items() if found and not others]
+            for meant in filter(None, (misspelling_of(token, single) for token in unknown)):
+                yield from names[meant,]
 
 
 @cache
-def lexicon(variant: str | None, occasions: frozenset[str] = frozenset()) -> Lexicon:
-    """With the words of one game, or of all where the game is not known."""
-    return Lexicon([notation.GAMES[variant]] if variant else list(notation.GAMES.values()), occasions)
+def lexicon(variant: str | None, folders: Folders, occasions: frozenset[str] = frozenset()) -> Lexicon:
+    """Returns the lexicon for one game, or for all games if `variant` is None."""
+    return Lexicon(
+        [notation.GAMES[variant]] if variant else list(notation.GAMES.values()), folders, occasions
+    )
+
+
+def language_of(lines: Iterable[str]) -> str | None:
+    """Returns the code of the language that lines are written in, or None if they do not show one.
+
+    It is the one with most words, by the `detection` patterns of its word list. Commands and turns are the
+    same in all languages, so most mail shows none.
+    """
+    text = " ".join(lines)[:_MOST_READ_FOR_LANGUAGE]
+    rules = {
+        code: lists["detection"] for code, lists in _languages(_CORE_WORDS).items() if "detection" in lists
+    }
+    words = {
+        code: len(re.findall(rule["counted"], text)) / rule.get("matches_per_word", 1)
+        for code, rule in rules.items()
+    }
+
+    def is_possible(code: str) -> bool:
+        is_alone = not any(count for other, count in words.items() if other != code)
+        patterns = [rules[code].get("required", ""), rules[code].get("enough_alone") if is_alone else None]
+        return bool(words[code]) and any(each is not None and re.search(each, text) for each in patterns)
+
+    best = max(filter(is_possible, rules), key=lambda code: (words[code], code == ENGLISH), default=None)
+    return best if best and words[best] >= rules[best].get("fewest_words", 0) else None
 
 
 def spelt_out(token: str) -> list[str]:
@@ -238,20 +269,11 @@ def spelt_out(token: str) -> list[str]:
 
 def cues_in(tokens: Sequence[str]) -> Iterator[tuple[Cue, int]]:
     """Each with the place where it starts."""
-    return ((Cue(name), start) for name, start in _search(tokens, "cue"))
+    return ((Cue(name), start) for name, start in _search(tokens, _names_by_phrase((), "cue")))
 
 
-def keywords_in(tokens: Sequence[str], occasions: Collection[str]) -> Iterator[str]:
-    """What the words may ask for. Like cues, they are found inside longer phrases too."""
-    for occasion in ("always", *sorted(occasions)):
-        yield from (name for name, _ in _search(tokens, "keyword", occasion))
-        for (word, *others), names in _names_by_phrase(("keyword", occasion)).items():
-            if not others and any(is_slip(token, word) for token in tokens if token not in _phrases().longer):
-                yield from names
-
-
-def _search(tokens: Sequence[str], *table: str) -> Iterator[tuple[str, int]]:
-    names = _names_by_phrase(table)
+def _search(tokens: Sequence[str], names: dict[tuple[str, ...], list[str]]) -> Iterator[tuple[str, int]]:
+    """Yields the list's name and the start of each listed phrase in the tokens, overlapping or not."""
     for start in range(len(tokens)):
         for end in range(start + 1, len(tokens) + 1):
             if (found := names.get(tuple(tokens[start:end]))) is None:
@@ -260,10 +282,10 @@ def _search(tokens: Sequence[str], *table: str) -> Iterator[tuple[str, int]]:
 
 
 @cache
-def _names_by_phrase(table: tuple[str, ...]) -> dict[tuple[str, ...], list[str]]:
+def _names_by_phrase(folders: Folders, *table: str) -> dict[tuple[str, ...], list[str]]:
     """The start of a phrase is a key too, so that a search knows when to give up."""
     names: dict[tuple[str, ...], list[str]] = {}
-    for lists in _languages().values():
+    for _, lists in _word_files(folders):
         for name, listed in reduce(lambda outer, key: outer.get(key, {}), table, lists).items():
             for tokens in map(_tokens, phrases(listed)):
                 for end in range(1, len(tokens) + 1):
@@ -274,27 +296,27 @@ def _names_by_phrase(table: tuple[str, ...]) -> dict[tuple[str, ...], list[str]]
 
 @cache
 def _spellings() -> dict[str, list[str]]:
-    tables = (lists.get("spelling", {}) for lists in _languages().values())
+    tables = (lists.get("spelling", {}) for lists in _languages(_CORE_WORDS).values())
     return {
         each: full.split() for table in tables for full, short in table.items() for each in phrases(short)
     }
 
 
 @cache
-def _phrases() -> Entry:
-    root = Entry(longer={name: Entry({Role.GAME: {name}}) for name in notation.GAMES})
-    for lists in _languages().values():
+def _phrases(folders: Folders) -> PhraseNode:
+    root = PhraseNode(longer={name: PhraseNode({Role.GAME: {name}}) for name in notation.GAMES})
+    for language, lists in _word_files(folders):
         for role, value, phrase in _listed(lists):
-            entry = root
+            node = root
             for token in _tokens(phrase):
-                entry = entry.longer.get(token) or entry.longer.setdefault(token, Entry())
-            entry.roles.setdefault(role, set()).add(value)
-            entry.comes_last = lists["verb_comes_last"]
+                node = node.longer.get(token) or node.longer.setdefault(token, PhraseNode())
+            node.roles.setdefault(role, set()).add(value)
+            node.comes_last = _verb_comes_last(language)
     return root
 
 
-def _copy(entry: Entry) -> Entry:
-    return replace(entry, longer=dict(entry.longer))
+def _copy(node: PhraseNode) -> PhraseNode:
+    return replace(node, longer=dict(node.longer))
 
 
 def _tokens(phrase: str) -> list[str]:
@@ -307,32 +329,39 @@ def _tokens_of_word(word: str) -> list[str]:
 
 
 @cache
-def _languages() -> dict[str, dict[str, Any]]:
-    paths = sorted((files(__package__) / "words").iterdir(), key=str)
-    return {path.name.removesuffix(".toml"): tomllib.loads(path.read_text("utf-8")) for path in paths}
+def _languages(folder: Path) -> dict[str, dict[str, Any]]:
+    """Returns the word files in a folder, by language code."""
+    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(folder.glob("*.toml"))}
 
 
-def _listed(lists: dict[str, Any]) -> Iterator[tuple[Role, str, str]]:
-    for name, table in lists.items():
-        if name not in ("spelling", "cue", "keyword", "on", "verb_comes_last"):
+def _word_files(folders: Folders) -> list[tuple[str, dict[str, Any]]]:
+    """Returns the language code and the contents of each word file of the core and the given folders."""
+    files = [each for folder in (_CORE_WORDS, *folders) for each in _languages(folder).items()]
+    return sorted(files, key=itemgetter(0))
+
+
+def _verb_comes_last(language: str) -> bool:
+    return bool(_languages(_CORE_WORDS).get(language, {}).get("verb_comes_last"))
+
+
+def _listed(lists: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """Yields the role, the value and the text of each phrase in a word file's lists."""
+    for role, table in lists.items():
+        if role not in NOT_ROLES:
             for value, listed in ({"": table} if isinstance(table, str) else table).items():
                 listed = listed.replace("GAME", "|".join(notation.GAMES))
-                yield from ((Role(name), value, phrase) for phrase in phrases(listed))
+                yield from ((role, value, phrase) for phrase in phrases(listed))
 
 
-def is_slip(typed: str, word: str) -> bool:
-    """One letter wrong, missing, extra or swapped. A short word must be closer: `Stuart` is not `start`."""
-    if typed == word or typed[0] != word[0] or abs(len(typed) - len(word)) > 1 or len(word) < 4:
-        return False
-    at = next(
-        (i for i, pair in enumerate(zip(typed, word, strict=False)) if pair[0] != pair[1]),
-        min(len(typed), len(word)),
-    )
-    ours, theirs = word[at:], typed[at:]
-    swapped = len(ours) > 1 and theirs == ours[1] + ours[0] + ours[2:]
-    return swapped or (len(word) > 5 and (theirs in (ours[1:], theirs[:1] + ours, theirs[:1] + ours[1:])))
+def misspelling_of(typed: str, words: Iterable[str], shortest: int = 6) -> str | None:
+    """Returns the word that `typed` differs from by one wrong, missing, extra or swapped letter, or None.
 
-
-def _shortenings(word: str) -> list[str]:
-    """Two words that differ by one slip have one of these in common."""
-    return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]
+    The first letter must be right. Below the `shortest` length only a swap counts: `Stuart` is not `start`.
+    """
+    near = [
+        word
+        for word in words
+        if word[0] == typed[0] and word != typed and len(word) > 3 and abs(len(word) - len(typed)) < 2
+        if len(word) >= shortest or sorted(word) == sorted(typed)
+    ]
+    return closest_spelling(typed, near, (len(typed) - 1) / len(typed)) if near else None

@@ -1,16 +1,15 @@
 """What goes into understanding a mail, and what comes out."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
-from typing import Protocol
 
 from notation import Side
 from pbem.mail.commands import Command
 from pbem.mail.commands.verb import Trait, Verb
-from pbem.mail.understanding.finding import Finding
-from pbem.mail.understanding.sentences import Sentence
+from pbem.mail.understanding.lexicon import Folders
+from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.play.events import Refusal
 from pbem.play.games.games import StoredGame
 from pbem.play.topics import Topic
@@ -45,6 +44,7 @@ class Situation:
     is_practice: bool = False  # the game is only a position to try turns on
     topic: Topic | None = None  # that the answered mail, or its game, belongs to
     finders: Sequence["WishFinder"] = ()
+    word_folders: Folders = ()
 
     def command(self, text: str, game: int | None = None) -> Command:
         """Returns a command from its exact form, such as `vacation off`."""
@@ -63,20 +63,54 @@ class Situation:
         return {"any", self.asked.name.lower(), *invites}
 
 
-class WishFinder(Protocol):
-    """Finds a feature's commands in everyday words, where the word lists alone cannot."""
+@dataclass(frozen=True)
+class Finding:
+    options: Sequence[Command]  # one of these is meant, the likeliest first
+    sentences: Collection[Sentence]
+    words: Collection[Word]  # those that it accounts for
+    is_sure: bool = False  # it may be acted on, if nothing else in the mail bears on it
+    fault: Refusal | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return any(sentence.command for sentence in self.sentences)
+
+    def is_of(self, *verbs: Verb) -> bool:
+        """Whether any of its options has one of the verbs."""
+        return any(option.verb in verbs for option in self.options)
+
+    def has(self, traits: Trait) -> bool:
+        """Whether any of its options has a verb with one of the traits."""
+        return any(option.verb.has(traits) for option in self.options)
+
+    def taking_in(self, words: Collection[Word]) -> "Finding":
+        return replace(self, words=[*self.words, *words])
+
+    def joined(self, other: "Finding") -> "Finding":
+        """With another that only says the same again."""
+        return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
+
+
+class WishFinder:
+    """Finds a feature's commands in everyday words, where its word lists alone cannot.
+
+    Each default finds nothing.
+    """
 
     def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        """Returns the occasions whose word lists apply.
+        """Returns the names of the feature's occasions that hold for a mail, whose word lists then apply.
 
-        It is asked before and after the sentences are read.
+        It is called once with no sentences, and again when they have been read.
         """
+        return set()
 
     def find(self, sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
-        """Returns what the sentences ask for."""
+        """Returns the feature's commands that the sentences ask for."""
+        return []
 
     def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
         """Returns the commands that a guessed verb may stand for, or None if the verb is not its own."""
+        return None
 
 
 class Concern(Enum):

@@ -22,11 +22,11 @@ def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | N
                 word.term = Term(word.text, NOTATION, Mention(Kind.TILE, word.text))
     terms = {word: word.term for word in words if word.term}
     things = {word: term for word, term in terms.items() if not _is_sign(term)}
-    firm = [word for word, term in things.items() if not (term.is_everyday or word.is_slip)]
+    firm = [word for word, term in things.items() if not (term.is_everyday or word.is_guessed)]
     has_two_tiles = sum(term.mention.kind is Kind.TILE for term in things.values()) > 1
     has_no_other_subject = not any(word.is_unknown for word in words)
     for word, term in things.items():
-        is_sorcery = term.mention.kind is Kind.SORCERY and not word.is_slip
+        is_sorcery = term.mention.kind is Kind.SORCERY and not word.is_guessed
         if (
             firm
             or has_two_tiles
@@ -85,10 +85,10 @@ def _join_spelt_tiles(words: list[Word], lexicon: Lexicon) -> None:
         ):
             continue
         text = (letter.value(Role.LETTER) or letter.text) + row
-        entry = lexicon.entry(text)
-        if entry.term:
+        node = lexicon.node(text)
+        if node.term:
             words[index : index + 2] = [
-                Word(text, text, letter.line, letter.start, number.end, {}, entry.term, is_slip=True)
+                Word(text, text, letter.line, letter.start, number.end, {}, node.term, is_guessed=True)
             ]
 
 

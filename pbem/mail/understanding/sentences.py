@@ -47,23 +47,23 @@ class Word:
     line: int
     start: int
     end: int
-    roles: dict[Role, set[str]]
+    roles: dict[str, set[str]]
     term: Term | None = None
     comes_last: bool = False
-    within: Collection[Role] = ()  # the roles of the words that a phrase is made of
-    is_slip: bool = False  # it is only spelt like its term
+    within: Collection[str] = ()  # the roles of the words that a phrase is made of
+    is_guessed: bool = False  # it is only spelt like its term, or dictated
 
-    def has(self, *roles: Role) -> bool:
+    def has(self, *roles: str) -> bool:
         return not self.roles.keys().isdisjoint(roles)
 
-    def holds(self, *roles: Role) -> bool:
+    def holds(self, *roles: str) -> bool:
         """Like `has`, but a phrase does not hide its words: "I did not mean that" holds a negation."""
         return self.has(*roles) or any(role in self.within for role in roles)
 
-    def values(self, role: Role) -> set[str]:
+    def values(self, role: str) -> set[str]:
         return self.roles.get(role, set())
 
-    def value(self, role: Role) -> str:
+    def value(self, role: str) -> str:
         return min(self.values(role), default="")
 
     @property
@@ -91,10 +91,10 @@ class Sentence:
     is_whole_line: bool = True
     named: dict[Word, Term] = field(default_factory=dict)  # the words that are about the game here
 
-    def has(self, *roles: Role) -> bool:
+    def has(self, *roles: str) -> bool:
         return any_has(self.words, *roles)
 
-    def is_only(self, *roles: Role) -> bool:
+    def is_only(self, *roles: str) -> bool:
         return not self.command and not self.named and all(word.has(*roles) for word in self.words)
 
     @property
@@ -135,7 +135,7 @@ class Sentence:
         return all(each in self.named for each in around) and not clause[0].has(Role.REJECTION, Role.QUESTION)
 
 
-def any_has(words: Iterable[Word], *roles: Role) -> bool:
+def any_has(words: Iterable[Word], *roles: str) -> bool:
     return any(word.has(*roles) for word in words)
 
 
@@ -188,7 +188,7 @@ def goes_on(above: str, line: str, lexicon: Lexicon) -> bool:
     if not (above[-1:].isalpha() and line[:1].islower()):
         return False
     ends = (above.rpartition(" ")[2], line.partition(" ")[0])
-    last, first = (lexicon.entry(word.lower()) for word in ends)
+    last, first = (lexicon.node(word.lower()) for word in ends)
     starts_a_predicate = Role.CONTINUATION in first.roles and Role.JOINER not in first.roles
     return Role.PREPOSITION in last.roles or Role.PREPOSITION in first.roles or starts_a_predicate
 
@@ -233,22 +233,22 @@ def _words(
     for line, on_line in groupby(tokens, itemgetter(0)):
         spelt = [(part, token) for _, token in on_line for part in spelt_out(token.text)]
         texts = [part for part, _ in spelt]
-        for entry, at, end in lexicon.segment(texts, kinds):
+        for node, at, end in lexicon.segment(texts, kinds):
             first, last, text = spelt[at][1], spelt[end - 1][1], " ".join(texts[at:end])
             typed = lines[line][first.start : last.end]
-            word = Word(text, typed, line, first.start, last.end, entry.roles, entry.term, entry.comes_last)
+            word = Word(text, typed, line, first.start, last.end, node.roles, node.term, node.comes_last)
             word.within = lexicon.roles_within(texts[at:end]) if end > at + 1 else ()
             if added := _unlisted_role(word, first, names):
                 word.roles = word.roles | added
                 word.text = ELLIPSIS if text.startswith("..") else text
-            elif word.is_unknown and (term := lexicon.slip_for(text)):
-                word.term, word.is_slip = term, True
+            elif word.is_unknown and (term := lexicon.misspelt_term(text)):
+                word.term, word.is_guessed = term, True
             words.append(word)
     _mark_names(words)
     return words
 
 
-def _unlisted_role(word: Word, token: Token, names: Collection[str]) -> dict[Role, set[str]]:
+def _unlisted_role(word: Word, token: Token, names: Collection[str]) -> dict[str, set[str]]:
     if token.is_address:
         return {Role.ADDRESS: {word.text}}
     if word.text in _PUNCTUATION:

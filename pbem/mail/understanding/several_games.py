@@ -11,9 +11,9 @@ import notation
 from notation.typed import fold
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import RESIGN
-from pbem.mail.parse.phrases import GAME_NUMBER
-from pbem.mail.understanding.letter import read_letter
+from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.mail_text import read_text
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
 from pbem.play.events import Refusal
@@ -21,18 +21,25 @@ from pbem.play.events import Refusal
 MOST_LINES = 400
 MOST_GAMES = 100
 
-_GAME = rf"(?:{GAME_NUMBER}|[#第]([0-9]{{1,9}})(?![0-9回])(?:局目?|番)?)"
+_IN, _AND = any_of("game_prepositions"), any_of("between_games")
+_AFTER_NUMBER, _AFTER_LABEL = any_of("after_game_number"), any_of("after_label")
+_ORDINAL = rf"(?:#|{any_of('ordinal_signs')})([0-9]{{1,9}})(?![0-9]|{any_of('counters')}){_AFTER_NUMBER}?"
+_GAME = rf"(?:{GAME_NUMBER}|{_ORDINAL})"
 _TITLES = "|".join(re.escape(game.title) for game in notation.GAMES.values())
 _ANYWHERE = re.compile(_GAME, re.IGNORECASE)
 _MENTION = re.compile(GAME_NUMBER, re.IGNORECASE)
-_OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER}:.* (?:vs|対) ", re.IGNORECASE)
+_OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER} ?:.* {any_of('versus')} ", re.IGNORECASE)
 _LABEL = re.compile(
-    rf"[-*・ ]*(?:(?:in )?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*(?:では|は)?", re.IGNORECASE
+    rf"[-*・ ]*(?:{_IN}?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*{_AFTER_LABEL}?",
+    re.IGNORECASE,
 )
 # Such a number may as well count the lines, or the moves: "2. Ud1-d3".
-_LOOSE_LABEL = re.compile(r"g?([0-9]{1,9}) ?(?:局目は?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE)
+_LOOSE_LABEL = re.compile(
+    rf"g?([0-9]{{1,9}}) ?(?:{_AFTER_NUMBER}{_AFTER_LABEL}?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE
+)
 _BEFORE_A_LABEL = re.compile(
-    rf"(?:[,;.，、。]| and) *(?={GAME_NUMBER}(?: ?[:：]|は| [^ ]*[a-z][0-9]))", re.IGNORECASE
+    rf"(?:[,;.，、。]| {_AND}) *(?={GAME_NUMBER}(?: ?[:：]|{_AFTER_LABEL}| [^ ]*[a-z][0-9]))",
+    re.IGNORECASE,
 )
 _SAYS = re.compile(r" *say\b", re.IGNORECASE)
 
@@ -47,7 +54,7 @@ class _Run(NamedTuple):
 
 
 @dataclass
-class _Sorted:
+class _LinesByGame:
     by_game: dict[int, list[str]] = field(default_factory=dict)
     runs: list[_Run] = field(default_factory=list)
     without_colon: set[int] = field(default_factory=set)  # so the label may only start a sentence
@@ -69,7 +76,7 @@ def understand_each(
         return replace(situation, find_game=lambda _: None) if number in shown else situation
 
     lines = list(islice(_with_one_label_each(lines), MOST_LINES + 1))
-    found = _sort(lines[:MOST_LINES], shown, alone)
+    found = _split_by_game(lines[:MOST_LINES], shown, alone)
     sections = dict(list(found.by_game.items())[:MOST_GAMES])
     if not sections:
         return {}
@@ -112,13 +119,13 @@ def _is_empty(meaning: Meaning) -> bool:
 def _corrects(lines: Sequence[str], situation: Situation) -> bool:
     """Then it may be about another game's line: "Game 3, I meant"."""
     with suppress(Refusal):
-        said = read_letter(lines, "", situation).said
+        said = read_text(lines, "", situation).said
         return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
     return True
 
 
-def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _Sorted:
-    found = _Sorted()
+def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _LinesByGame:
+    found = _LinesByGame()
     current: int | None = None
     is_saying = is_in_a_run = False
     for line in lines:

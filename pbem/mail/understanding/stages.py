@@ -14,11 +14,10 @@ from pbem.mail.understanding.answers import find_answer, is_loose_yes
 from pbem.mail.understanding.challenges import find_challenge
 from pbem.mail.understanding.conversation import talk_in
 from pbem.mail.understanding.dates import find_vacation
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.guesses import guess
-from pbem.mail.understanding.letter import Letter, read_letter
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Meaning, Situation
+from pbem.mail.understanding.mail_text import MailText, read_text
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
 from pbem.mail.understanding.sentences import Place, Sentence
 from pbem.mail.understanding.time_zones import find_time_zone
 from pbem.mail.understanding.turns import find_turn, names_a_turn
@@ -29,19 +28,19 @@ from pbem.play.events import Refusal
 def understand(lines: Sequence[str], subject: str, situation: Situation) -> Meaning:
     """`lines` are the writer's own, as they were typed, with an empty one after each paragraph."""
     try:
-        letter = read_letter(lines, subject, situation)
+        text = read_text(lines, subject, situation)
     except Refusal as refusal:
         return Meaning(fault=refusal)
-    findings = _find(letter, situation)
-    words = talk_in(letter.sentences, findings, letter.lines)
-    if fault := _standing_fault(letter, findings):
+    findings = _find(text, situation)
+    words = talk_in(text.sentences, findings, text.lines)
+    if fault := _standing_fault(text, findings):
         return Meaning(fault=fault, words=words)
     fault = next((each.fault for each in findings if each.fault), None)
     choices = product(*(each.options for each in findings))
     readings = [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
     if fault or not readings:
-        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(letter, situation))
-    if len(readings) == 1 and _may_act(letter, findings, situation):
+        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(text, situation))
+    if len(readings) == 1 and _may_act(text, findings, situation):
         return Meaning(readings[0], words=words, is_loose_yes=is_loose_yes(findings))
     if any(each.is_of(YES, NO) for each in findings):  # to ask would only be to put the question again
         return Meaning(
@@ -50,14 +49,14 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     return Meaning(readings=readings, words=words)
 
 
-def _find(letter: Letter, situation: Situation) -> list[Finding]:
-    said, game, number = letter.said, letter.game, letter.number
+def _find(text: MailText, situation: Situation) -> list[Finding]:
+    said, game, number = text.said, text.game, text.number
     exact = [
         Finding([each.command], [each], each.words, True)
         for each in said
         if each.command and each.command.verb is not MOVE
     ]
-    turn = find_turn(said, letter.lines, game, letter.side, number)
+    turn = find_turn(said, text.lines, game, text.side, number)
     shows_a_game = game is not None and situation.is_reply
     # What these take is not read again, as a wish to resign from something else resigns no game.
     worded = [each for finder in situation.finders for each in finder.find(said, situation, bool(turn))]
@@ -68,8 +67,8 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
         rest = _besides(rest, [each for each in worded if _names_what_to_play(each)])
         worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
-    is_playing = game is not None and letter.side is not None and game.is_running
-    if not (game and is_playing and game.position.side is letter.side):
+    is_playing = game is not None and text.side is not None and game.is_running
+    if not (game and is_playing and game.position.side is text.side):
         # A turn that cannot be played now is not worth a question.
         turn = [each for each in turn if each.is_sure or each.is_exact]
         has_moved = game and is_playing and game.has_moved(game.position.side.other)
@@ -81,7 +80,7 @@ def _find(letter: Letter, situation: Situation) -> list[Finding]:
         ):
             turn, worded = [], [*worded, *regret]
     findings = _with_answer(said, _compatible([*turn, *exact], worded), situation)
-    return findings or (guess(letter, situation) if situation.asked is Asked.NOTHING else [])
+    return findings or (guess(text, situation) if situation.asked is Asked.NOTHING else [])
 
 
 def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:
@@ -166,10 +165,10 @@ def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
     return replace(turn.taking_in(answer.words), sentences=[*turn.sentences, *whole])
 
 
-def _standing_fault(letter: Letter, findings: list[Finding]) -> Refusal | None:
+def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
     """A command that is wrong refuses the mail, unless all of its line was understood in another way."""
     used = {word for each in findings for word in each.words}
-    for sentence in letter.said:
+    for sentence in text.said:
         is_understood = not used.isdisjoint(sentence.words) and all(
             word in used or (word.roles and not word.has(Role.NUMBER)) for word in sentence.words
         )
@@ -179,7 +178,7 @@ def _standing_fault(letter: Letter, findings: list[Finding]) -> Refusal | None:
     return None
 
 
-def _may_act(letter: Letter, findings: list[Finding], situation: Situation) -> bool:
+def _may_act(text: MailText, findings: list[Finding], situation: Situation) -> bool:
     orders = [each for each in findings if each.options[0].verb.changes or each.is_of(YES, NO)]
     if situation.is_practice:  # where giving up only shows the solution
         orders = [each for each in orders if not each.is_of(RESIGN)]
@@ -187,28 +186,28 @@ def _may_act(letter: Letter, findings: list[Finding], situation: Situation) -> b
         return False
     if not orders:
         return True
-    if not letter.is_whole or doubts.is_in_doubt(letter.sentences, findings):
+    if not text.is_whole or doubts.is_in_doubt(text.sentences, findings):
         return False
     is_of_an_offer = any(each.is_of(DRAW) for each in orders) or (
         situation.asked in (Asked.DRAW, Asked.UNDO) and any(each.is_of(ACCEPT, DECLINE) for each in orders)
     )
-    if is_of_an_offer and not doubts.has_only_small_talk(letter.sentences, findings):
+    if is_of_an_offer and not doubts.has_only_small_talk(text.sentences, findings):
         return False
-    final = [each for each in orders if _is_final(each.options[0], letter, situation)]
+    final = [each for each in orders if _is_final(each.options[0], text, situation)]
     others = [sentence for each in findings for sentence in each.sentences]
-    return all(doubts.stands_alone(letter.sentences, next(iter(each.sentences)), others) for each in final)
+    return all(doubts.stands_alone(text.sentences, next(iter(each.sentences)), others) for each in final)
 
 
-def _is_final(command: Command, letter: Letter, situation: Situation) -> bool:
+def _is_final(command: Command, text: MailText, situation: Situation) -> bool:
     """A draw ends the game where it accepts an offer, and may where repetitions can be claimed."""
-    game, side = letter.game, letter.side
+    game, side = text.game, text.side
     is_offered = situation.asked is Asked.DRAW or (game and side is not None and game.offer_for(side))
     may_end_the_game = is_offered or game is None or game.rules.repetitions_to_claim
     return command.verb.risk is Risk.FINAL or (command.verb is DRAW and bool(may_end_the_game))
 
 
-def _concern(letter: Letter, situation: Situation) -> Concern:
-    if names_a_turn(letter.said):
+def _concern(text: MailText, situation: Situation) -> Concern:
+    if names_a_turn(text.said):
         return Concern.LEGALITY
     about = (
         Role.YES,
@@ -216,9 +215,9 @@ def _concern(letter: Letter, situation: Situation) -> Concern:
         Role.HESITATION,
         Role.POSTPONEMENT,
         Role.QUESTION,
-        Role.HINT,
+        Role.BARE_WISH,
         Role.WISH,
         Role.ACKNOWLEDGEMENT,
     )
-    is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in letter.said)
+    is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in text.said)
     return Concern.THE_QUESTION if is_about_it else Concern.OTHER

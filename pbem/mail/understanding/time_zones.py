@@ -7,8 +7,8 @@ from contextlib import suppress
 from notation.typed import fold
 from pbem.mail.commands.preferences import TIMEZONE
 from pbem.mail.commands.verb import Command
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.sentences import HARMLESS, Place, Sentence, Word
 from pbem.play.accounts import zones
 from pbem.play.accounts.zones import UnknownZone
@@ -45,7 +45,7 @@ def find_time_zone(sentences: Sequence[Sentence], has_turn: bool) -> list[Findin
     return []
 
 
-def named_in(sentences: Sequence[Sentence]) -> list[str]:
+def zones_named_in(sentences: Sequence[Sentence]) -> list[str]:
     short = [each for each in sentences if len(each.words) <= _MOST_WORDS][:_MOST_SENTENCES]
     return [zone for each in short for zone, _ in _zones(each, has_noun=True)]
 

@@ -43,7 +43,7 @@ def split(line: str) -> Iterator[Token]:
             ends_a_title = piece[0] == "!" and text.endswith(_TITLES, 0, end)
             if places:
                 start, end = places[start][0], places[end - 1][1]
-            if not (ends_a_title and _GOING_ON.match(line, end)):  # "the EVOQ! lessons" is one phrase
+            if not (ends_a_title and _GOING_ON.match(line, end)):  # "the EVOQ! rules" is one phrase
                 yield Token(piece[0], start, end, bool(match["address"]))
 
 

@@ -80,19 +80,19 @@ class TurnReader:
                 return Candidate(parts, suggested)
         is_in_words = bool(re.search("[a-z]{3} | [a-z]{3}", text.lower()))
         if fault and not (is_in_words and narrowed.is_certain and turns):
-            is_talk = parts[0].strangers > 1 and (is_in_words or len(mentions) < 3)
+            is_talk = parts[0].unknown_count > 1 and (is_in_words or len(mentions) < 3)
             if not is_exact and (is_talk or self._was_just_played(text)):
                 return Candidate(parts, [])
             return Candidate(parts, turns[:MOST_READINGS] or suggested, fault=fault)
         if not narrowed.turns and len(parts) == 1 and (refused := self._explained(parts[0])):
             return refused
-        is_talk = min(part.strangers for part in parts) > 1 and len(mentions) < 2
+        is_talk = min(part.unknown_count for part in parts) > 1 and len(mentions) < 2
         is_certain = narrowed.is_certain and not fault and parts[0].sentence is parts[-1].sentence
         return Candidate(parts, [] if is_talk else turns, is_certain)
 
     def _explained(self, part: Part) -> Candidate | None:
         """The rule that a turn breaks, where the parser does not know its language or its order of words."""
-        if part.strangers or part.is_weighed or not part.tiles or len(part.mentions) < 2:
+        if part.unknown_count or part.is_weighed or not part.tiles or len(part.mentions) < 2:
             return None
         for text in _for_the_parser(part.mentions):
             try:

@@ -32,14 +32,14 @@ class Part:
     sentence: Sentence
     words: list[Word]
     mentions: list[Mention]
-    follows: set[Role]  # the roles of the words since the part before it
+    follows: set[str]  # the roles of the words since the part before it
 
     @property
     def tiles(self) -> list[Mention]:
         return [each for each in self.mentions if each.kind is Kind.TILE]
 
     @property
-    def strangers(self) -> int:
+    def unknown_count(self) -> int:
         return count_words(word for word in self.words if word.is_unknown)
 
     @property
@@ -54,7 +54,7 @@ class Part:
     def is_aside(self) -> bool:
         """Whether its words of the game are more likely everyday ones: "you caught me off guard"."""
         terms = [self.sentence.named[word] for word in self.words if word in self.sentence.named]
-        if self.tiles or self.strangers >= max(len(terms), 2):
+        if self.tiles or self.unknown_count >= max(len(terms), 2):
             return not self.tiles
         plain = (*HARMLESS, *LINKING, *CHANGES, Role.ORDINAL)
         is_talk = any(word not in self.sentence.named and not word.has(*plain) for word in self.words)
@@ -70,7 +70,7 @@ class Part:
 
 
 def parts_in(sentences: Sequence[Sentence]) -> Iterator[Part]:
-    follows: set[Role] = set()
+    follows: set[str] = set()
     for sentence in sentences:
         if sentence.fault or (sentence.command and sentence.command.verb is not MOVE):
             continue
@@ -92,14 +92,14 @@ def parts_in(sentences: Sequence[Sentence]) -> Iterator[Part]:
             follows |= {role for word in clause[first:] if word.comes_last for role in word.roles}
 
 
-def _roles_before(clause: list[Word], end: int) -> set[Role]:
+def _roles_before(clause: list[Word], end: int) -> set[str]:
     """The "no" of "no room left" corrects nothing."""
     pairs = zip_longest(clause[:end], clause[1 : end + 1])
     return {
         role
         for word, after in pairs
         for role in word.roles
-        if role is not Role.NO or not (after and after.is_unknown)
+        if role != Role.NO or not (after and after.is_unknown)
     }
 
 
@@ -108,7 +108,8 @@ def accounted(parts: Sequence[Part]) -> list[Word]:
         word
         for part in parts
         for word in part.words
-        if not word.is_slip and (word in part.sentence.named or word.has(*LINKING) or part.sentence.command)
+        if not word.is_guessed
+        and (word in part.sentence.named or word.has(*LINKING) or part.sentence.command)
     ]
 
 
@@ -125,7 +126,7 @@ def is_cut_off(part: Part) -> bool:
     )
     is_a_sequel = sentence.words[0].has(Role.JOINER)
     return not sentence.command and (
-        has_a_spare_sign or is_a_sequel or any(word.is_slip for word in part.words)
+        has_a_spare_sign or is_a_sequel or any(word.is_guessed for word in part.words)
     )
 
 

@@ -10,9 +10,8 @@ from notation.typed import fold
 from pbem.mail.commands import Command
 from pbem.mail.commands.reader import tidy
 from pbem.mail.commands.turns import MOVE, likeness
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS
+from pbem.mail.understanding.meaning import MOST_READINGS, Finding
 from pbem.mail.understanding.sentences import Sentence
 from pbem.mail.understanding.turn_candidates import Candidate, TurnReader
 from pbem.mail.understanding.turn_parts import (
@@ -78,7 +77,7 @@ def _as_typed(
     findings = []
     for part in parts[: _MOST_PARTS * 2]:
         sentence, text = part.sentence, text_of([part], lines)
-        is_plain = len(part.tiles) + ("@" in text) > 1 and not (part.is_weighed or part.strangers)
+        is_plain = len(part.tiles) + ("@" in text) > 1 and not (part.is_weighed or part.unknown_count)
         if sentence.command or (is_plain and likeness(text) is Likeness.TURN):
             option = sentence.command or Command(MOVE, text, number)
             findings.append(Finding([option], [sentence], accounted([part]), is_sure=not is_cut_off(part)))
@@ -125,7 +124,7 @@ def _choose(every: list[Candidate], parts: list[Part], sentences: Sequence[Sente
     def weakness(candidate: Candidate) -> tuple[bool, bool, bool]:
         first = candidate.parts[0]
         is_vague = not candidate.is_certain and len(candidate.parts) == 1
-        return first.is_weighed, bool(candidate.fault) or is_vague, first.strangers > 0
+        return first.is_weighed, bool(candidate.fault) or is_vague, first.unknown_count > 0
 
     least = min(map(weakness, live))
     return [each for each in live if weakness(each) == least and not (each.fault and least[0])]

@@ -6,21 +6,20 @@ from dataclasses import replace
 
 import notation
 from pbem.mail.commands import Command
-from pbem.mail.commands.account import BLOCK, UNBLOCK
+from pbem.mail.commands.general import GAMES
 from pbem.mail.commands.matchmaking import REMATCH
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE, RESIGN, STATUS, UNDO
 from pbem.mail.commands.verb import Risk, Trait, Verb
-from pbem.mail.understanding.finding import Finding
-from pbem.mail.understanding.lexicon import Role, is_slip
-from pbem.mail.understanding.meaning import Situation
+from pbem.mail.understanding.lexicon import Role, misspelling_of
+from pbem.mail.understanding.meaning import Finding, Situation
 from pbem.mail.understanding.sentences import HARMLESS, POLITE, Place, Sentence, Word, any_has
 from pbem.play.events import Refusal
 
 _DENYING = (Role.NEGATION, Role.PAST, Role.CONDITION, Role.POSTPONEMENT, Role.RETRACTION)
-_WORDINGS = (Role.WISH, Role.HINT, Role.SUGGESTION)
+_WORDINGS = (Role.WISH, Role.BARE_WISH, Role.SUGGESTION)
 _MOST_IN_A_CLAUSE = 3
-_MOST_SLIPS_TRIED = 40
+_MOST_RESPELT = 40
 
 
 def find_wishes(
@@ -42,7 +41,7 @@ def find_wishes(
             elif wish.verb is REMATCH and named:
                 text = _rematch_in(named[0], situation)
             elif wish.verb is STATUS and not (shows_a_game or number):
-                text = "games"
+                text = GAMES.name
             wish = situation.command(text, number)
             if wish.verb.has(Trait.EASY_WISH):
                 finding = _easy(wish, word, sentence)
@@ -52,24 +51,29 @@ def find_wishes(
                 found.setdefault(text, Finding([wish], [sentence], sentence.words, True))
             else:
                 found.setdefault(text, Finding([wish], [sentence], [word], wish.verb.has(Trait.OFFER)))
-    verbs = {text.partition(" ")[0] for text in found}
-    if "help" in verbs:  # the rest are its topic, as in "how do I enter moves?"
-        found.pop("moves", None)
-    if verbs & {"hint", "learn", "review"}:
-        found.pop("help", None)
-    if "review" in verbs:  # "this game's review"
-        found.pop("games", None)
     if shows_a_game and situation.game and not (situation.game.is_running or number):  # "You win. Another?"
-        found.pop("resign", None)
-    if "digest on" in found and (stop := found.pop("stop", None)):  # "Stop sending so many. One a day."
-        found["digest on"] = replace(found["digest on"].joined(stop), is_sure=False)
-    return [*found.values(), *_slips(sentences, situation.verbs)]
+        found.pop(RESIGN.name, None)
+    return [*_without_outranked(found), *_misspelt_commands(sentences, situation.verbs)]
+
+
+def _without_outranked(found: dict[str, Finding]) -> list[Finding]:
+    """Returns the findings, which come by their commands' text, without those that another verb outranks.
+
+    If one that would change something is left out, the one that outranks it is asked about.
+    """
+    kept = dict(found)
+    for text, finding in found.items():
+        wish = finding.options[0]
+        for verb in wish.verb.outranks if wish.arguments != "off" else ():
+            if (other := kept.pop(verb.name, None)) and verb.changes:
+                kept[text] = replace(finding.joined(other), is_sure=False)
+    return list(kept.values())
 
 
 def _rematch_in(variant: str, situation: Situation) -> str:
     game, side = situation.game, situation.side
     if game is None or side is None or game.variant == variant:
-        return "rematch"
+        return REMATCH.name
     return f"challenge {game.player(side.other).name} {variant}"
 
 
@@ -91,12 +95,12 @@ def _is_easy_wish(verb: Verb, word: Word, clause: list[Word], sentence: Sentence
         return False
     if verb is REMATCH and sentence.has(Role.BOT, Role.ADDRESS):
         return False  # it may be another opponent, and so a challenge
-    if has_turn and word.has(Role.HINT) and not sentence.has(Role.COURTESY):
+    if has_turn and word.has(Role.BARE_WISH) and not sentence.has(Role.COURTESY):
         return False  # "English" is also a surname
     after = [each for each in clause[at:] if each in others and not each.comes_last and each.text != "?"]
     if verb.has(Trait.TAKES_GAME_NAME) and not all(each.has(Role.GAME, Role.AGREEING) for each in after):
         return False  # "I want to learn Spanish"
-    if word.has(Role.HINT) or has_turn:
+    if word.has(Role.BARE_WISH) or has_turn:
         is_a_request = not verb.changes and any_has(clause, Role.REQUESTING)
         beside = (Role.GAME, Role.POSTPOSITION, *([Role.AGREEING, Role.COMMON] if is_a_request else []))
         is_thanks = any_has(clause[:at], Role.SIGN_OFF) or (
@@ -115,7 +119,7 @@ def _wishes(sentence: Sentence, has_turn: bool, situation: Situation) -> Iterato
         candidates = [(at, word) for at, word in enumerate(clause) if word.has(*_WORDINGS)]
         for at, word in candidates[:_MOST_IN_A_CLAUSE]:
             before, after = clause[:at], clause[at + 1 :]
-            text = word.value(Role.WISH) or word.value(Role.HINT) or word.value(Role.SUGGESTION)
+            text = word.value(Role.WISH) or word.value(Role.BARE_WISH) or word.value(Role.SUGGESTION)
             if text.partition(" ")[0] not in situation.verbs:
                 continue
             wish = situation.command(text)
@@ -125,15 +129,15 @@ def _wishes(sentence: Sentence, has_turn: bool, situation: Situation) -> Iterato
             elif word.has(Role.WISH):
                 if not (wish.verb.changes and _is_denied(wish.verb, before, after, sentence, has_turn)):
                     yield wish, word
-            elif word.has(Role.HINT) and _is_meant(wish.verb, word, clause, sentence, has_turn):
+            elif word.has(Role.BARE_WISH) and _is_meant(wish.verb, word, clause, sentence, has_turn):
                 yield wish, word
 
 
-def _is_meant(verb: Verb, hint: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
-    """A hint counts by itself. One that only shows something also counts in any request that is short."""
-    if hint.text[0] == "?":
+def _is_meant(verb: Verb, bare: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+    """A bare counts by itself. One that only shows something also counts in any request that is short."""
+    if bare.text[0] == "?":
         return len(sentence.words) == 1
-    others = [word for word in clause if word is not hint and word not in sentence.named]
+    others = [word for word in clause if word is not bare and word not in sentence.named]
     if not verb.changes and sentence.has(Role.QUESTION, Role.COURTESY) and not has_turn:
         is_theirs = any_has(others, Role.PAST) or any(word.value(Role.OWNER) == "enemy" for word in others)
         return sum(word.is_unknown for word in others) < 2 and not is_theirs
@@ -175,17 +179,18 @@ def find_regret(sentences: Sequence[Sentence], number: int | None) -> list[Findi
     return [Finding([Command(UNDO, game=number)], regrets, words)] if regrets else []
 
 
-def _slips(sentences: Sequence[Sentence], verbs: Mapping[str, Verb]) -> Iterator[Finding]:
+def _misspelt_commands(sentences: Sequence[Sentence], verbs: Mapping[str, Verb]) -> Iterator[Finding]:
     """Lines that would be exact commands but for one letter of the verb, or a word of courtesy."""
-    for sentence in [each for each in sentences if each.place is not Place.AFTERWORD][:_MOST_SLIPS_TRIED]:
+    for sentence in [each for each in sentences if each.place is not Place.AFTERWORD][:_MOST_RESPELT]:
         words = [word for word in sentence.words if not word.has(*POLITE, Role.FILLER)]
         if sentence.command or not words or not words[0].is_unknown:
             continue
         rest = sentence.text.partition(words[0].typed)[2] if len(words) > 1 else ""
-        for name, verb in verbs.items():
-            # Just any word after it shows nothing, where the command would take any word.
-            takes_anything = verb.has(Trait.COMMON_WORD) or (verb in (BLOCK, UNBLOCK) and "@" not in rest)
-            if is_slip(words[0].text, name) and verb is not MOVE and not takes_anything:
-                with suppress(Refusal):
-                    if commands := read_commands([name + rest], verbs):
-                        yield Finding(commands, [sentence], sentence.words)
+        verb = verbs.get(misspelling_of(words[0].text, verbs) or "")
+        # Just any word after it shows nothing, where the command would take any word.
+        if verb is None or verb is MOVE or verb.has(Trait.COMMON_WORD):
+            continue
+        if "@" in rest or not verb.has(Trait.TAKES_A_PERSON):
+            with suppress(Refusal):
+                if commands := read_commands([verb.name + rest], verbs):
+                    yield Finding(commands, [sentence], sentence.words)

@@ -7,32 +7,33 @@ from pathlib import Path
 
 import notation
 from notation import Side
+from pbem.features.exercises.commands import Occasions
 from pbem.features.tournaments.store import Format, Tournament, number_in
 from pbem.features.tournaments.store import Status as TournamentStatus
 from pbem.features.tournaments.understanding import Finder
 from pbem.mail.commands.verb import Command
-from pbem.mail.understanding import Asked, Situation
+from pbem.mail.understanding import Asked
 from pbem.play.accounts.players import Player
 from pbem.play.games.games import Status
 from pbem.play.games.terms import Terms
-from tests.mail.understanding.situations import TODAY, VECTORS, game_at, read, rows, situation_of
+from tests.mail.understanding.situations import VECTORS, game_at, read, rows, situation_of, situation_with
 from tests.support.setup import VERBS
 
 ROWS = [row for path in sorted(VECTORS.glob("club-words*.jsonl")) for row in rows(path)]
-_CUP = Tournament(id=3, name="Winter Cup", format=Format.ROUND_ROBIN, terms=Terms("evoq"))
+CUP = Tournament(id=3, name="Winter Cup", format=Format.ROUND_ROBIN, terms=Terms("evoq"))
 _LADDER = Tournament(
     id=4, name="The Rungs", format=Format.LADDER, terms=Terms("vocare"), status=TournamentStatus.RUNNING
 )
 
 
-def _in_club(entered=(), shown=None, **fields):
+def in_club(entered=(), shown=None, ladder_name=_LADDER.name, **fields):
     finder = Finder(None, None)
-    finder.under_way, finder.entered = [_LADDER, _CUP], entered
-    known = {"author": "Ada Lovelace", "finders": [finder], "topic": shown and shown.topic}
-    return Situation(TODAY, VERBS, **known | fields)
+    finder.under_way, finder.entered = [replace(_LADDER, name=ladder_name), CUP], entered
+    known = {"author": "Ada Lovelace", "finders": [Occasions(), finder], "topic": shown and shown.topic}
+    return situation_with(**known | fields)
 
 
-_CLUB = _in_club()
+_CLUB = in_club()
 
 
 def _at_the_board(**fields):
@@ -42,13 +43,11 @@ def _at_the_board(**fields):
 SITUATIONS = {
     "fresh": replace(_CLUB, is_reply=False),
     "announcement": _CLUB,
-    "entry": _in_club(
-        shown=_CUP, asked=Asked.INVITATION, offered=[[Command(VERBS["join"], "3")]], author="Bo"
-    ),
-    "news": _in_club(shown=_CUP),
-    "entrant": _in_club([3], _CUP),
-    "ladder": _in_club([4], _LADDER),
-    "match": _in_club([3], _CUP, game=game_at(notation.position("evoq"), topic=_CUP.topic), side=Side.WHITE),
+    "entry": in_club(shown=CUP, asked=Asked.INVITATION, offered=[[Command(VERBS["join"], "3")]], author="Bo"),
+    "news": in_club(shown=CUP),
+    "entrant": in_club([3], CUP),
+    "ladder": in_club([4], _LADDER),
+    "match": in_club([3], CUP, game=game_at(notation.position("evoq"), topic=CUP.topic), side=Side.WHITE),
     "turn": _at_the_board(),
     "finished": _at_the_board(status=Status.FINISHED),
     "bot": _at_the_board(black=Player(3, "bot", is_program=True)),

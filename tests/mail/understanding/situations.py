@@ -10,7 +10,7 @@ from pbem.mail.commands.verb import Command
 from pbem.mail.understanding import Asked, Situation, understand
 from pbem.play.accounts.players import Player
 from pbem.play.games.games import StoredGame
-from tests.support.setup import VERBS
+from tests.support.setup import REPERTOIRE, VERBS
 
 VECTORS = Path(__file__).parents[2] / "vectors"
 TODAY = date(2026, 12, 20)
@@ -27,6 +27,10 @@ _ASKED = {
 }
 
 
+def situation_with(*values, **fields):
+    return Situation(TODAY, VERBS, *values, **fields, word_folders=REPERTOIRE.word_folders)
+
+
 def game_at(position, **fields):
     players = {"white": Player(1, "Ada"), "black": Player(2, "Bo")}
     times = {"started_at": _NOW, "updated_at": _NOW}
@@ -37,7 +41,7 @@ def game_at(position, **fields):
 
 
 def to_move(position, **fields):
-    return Situation(TODAY, VERBS, game_at(position), position.side, author="Ada Lovelace", **fields)
+    return situation_with(game_at(position), position.side, author="Ada Lovelace", **fields)
 
 
 def situation_of(context, variant="evoq", fen=None):
@@ -45,16 +49,14 @@ def situation_of(context, variant="evoq", fen=None):
     if context in ("confirm", "invite"):
         offered = [[Command(VERBS["challenge"], f"bo@example.net {variant}")]] * (context == "confirm")
         author = "Bo" if context == "invite" else "Ada Lovelace"
-        return Situation(TODAY, VERBS, asked=asked, offered=offered, author=author)
+        return situation_with(asked=asked, offered=offered, author=author)
     start = position = notation.position(variant, fen)
     plies, previous = _PLIES.get(context, 0), None
     for turn in _OPENINGS[variant][:plies]:
         previous, position = position.fen(), position.step(turn)[1]
     offer = {"offer": context[6:], "offered_by": Side.BLACK} if context.startswith("offer") else {}
     game = game_at(position, start_fen=start.fen(), previous_fen=previous, ply=plies, **offer)
-    return Situation(
-        TODAY, VERBS, game, Side.WHITE, asked, author="Ada Lovelace", is_reply=context != "fresh"
-    )
+    return situation_with(game, Side.WHITE, asked, author="Ada Lovelace", is_reply=context != "fresh")
 
 
 def read(text, situation, subject=""):

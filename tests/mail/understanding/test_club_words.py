@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pbem.mail.understanding import Asked
-from tests.mail.understanding.club_words import ROWS, SITUATIONS, outcome
+from tests.mail.understanding.club_words import ROWS, SITUATIONS, in_club, outcome
 from tests.mail.understanding.situations import read
 from tests.mail.understanding.test_wordings import told
 
@@ -87,6 +87,9 @@ def test_no_row_does_harm_and_most_work():
         ("turn", "timezone UTC+5.5", "refuse"),
         ("turn", "Language French", "refuse"),
         ("turn", "too many emails", "ask digest on"),
+        ("turn", "Stop emailing me. One mail a day is enough.", "ask digest on"),
+        ("turn", "Stop emailing me. Turn off the digest.", "ask stop + digest off"),
+        ("bot", "Help me, I need a hint", "act hint"),
         ("turn", "I want to learn Spanish", "nothing"),
         ("turn", "I'm stuck", "act help"),
         ("turn", "遊び方を教えて", "act help"),
@@ -101,7 +104,7 @@ def test_wordings(context, text, expected):
 
 def asked_to(*readings):
     offered = [[SITUATIONS["fresh"].command(each)] for each in readings]
-    return replace(SITUATIONS["announcement"], asked=Asked.REQUEST, offered=offered, entered=lambda: [4])
+    return in_club([4], asked=Asked.REQUEST, offered=offered)
 
 
 @pytest.mark.parametrize(
@@ -122,8 +125,7 @@ def test_a_yes_is_for_what_was_asked(situation, text, expected):
 
 
 def test_a_name_made_of_our_words_captures_no_wish():
-    ladder, cup = SITUATIONS["entry"].tournaments()
-    situation = replace(SITUATIONS["entry"], tournaments=lambda: [replace(ladder, name="join"), cup])
+    situation = replace(SITUATIONS["entry"], finders=in_club(ladder_name="join").finders)
     assert told(read("I'd like to join", situation)) == "act accept"
 
 

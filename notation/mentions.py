@@ -19,7 +19,7 @@ MOST_TURNS = 6  # the most that `turns_with` gives: enough to see that there are
 _CHOICE = re.compile(r"(\([^()]*\)|\[[^][]*\])")
 
 
-class Kind(StrEnum):
+class MentionKind(StrEnum):
     """The sort of thing in a game that a word names."""
 
     TILE = "tile"
@@ -46,7 +46,7 @@ class Mention(NamedTuple):
     A list of mentions is in the order of English, with an action before the tiles that it is done to.
     """
 
-    kind: Kind
+    kind: MentionKind
     value: str  # a tile's name, or the game's own name for the thing
     link: Link = Link.NONE
     is_enemy: bool | None = None  # None if the sentence does not say whose it is
@@ -63,13 +63,13 @@ class Term(NamedTuple):
 
 def read_terms(package: str, tiles: Iterable[str]) -> Iterator[Term]:
     """Yields a term for each of a game's tiles, and for each phrase in the `words.toml` of its package."""
-    yield from (Term(tile, NOTATION, Mention(Kind.TILE, tile)) for tile in tiles)
+    yield from (Term(tile, NOTATION, Mention(MentionKind.TILE, tile)) for tile in tiles)
     for language, kinds in tomllib.loads((files(package) / "words.toml").read_text("utf-8")).items():
         everyday = kinds.pop("everyday", {})
         for table in (kinds, everyday):
             for kind, values in table.items():
                 for value, listed in values.items():
-                    mention = Mention(Kind(kind), value)
+                    mention = Mention(MentionKind(kind), value)
                     yield from (Term(each, language, mention, table is everyday) for each in phrases(listed))
 
 

@@ -11,7 +11,7 @@ from notation.evoq.board import HEXES
 from notation.evoq.legal_turns import legal_turns
 from notation.evoq.state import NOWHERE, EvoqTurn, State
 from notation.game import Narrowed
-from notation.mentions import MOST_TURNS, MOVE, Kind, Link, Mention
+from notation.mentions import MOST_TURNS, MOVE, Link, Mention, MentionKind
 
 _LEFT_OUT = 1  # the turn does something that was not said
 _BENT = 2  # a word fits only in another sense
@@ -41,18 +41,20 @@ class _Said:
 
     def __init__(self, mentions: Sequence[Mention]) -> None:
         self._mentions = mentions
-        self._tiles = [each for each in mentions if each.kind is Kind.TILE and each.link is not Link.VIA]
+        self._tiles = [
+            each for each in mentions if each.kind is MentionKind.TILE and each.link is not Link.VIA
+        ]
         self._hexes = {HEXES.get(each.value) for each in self._tiles}
-        self._actions = {each.value for each in mentions if each.kind is Kind.ACTION}
-        self._casts = {each.value for each in mentions if each.kind is Kind.SORCERY}
+        self._actions = {each.value for each in mentions if each.kind is MentionKind.ACTION}
+        self._casts = {each.value for each in mentions if each.kind is MentionKind.SORCERY}
         self._pieces: list[tuple[Mention, str]] = []  # each with the action before it
         action = ""
         for at, each in enumerate(mentions):
-            if each.kind is Kind.PIECE:
+            if each.kind is MentionKind.PIECE:
                 # The word may follow the captive, with nothing after it: "have your unicorn back".
                 is_returned = [other.value for other in mentions[at + 1 :]] in (["back"], ["return"])
                 self._pieces.append((each, "return" if is_returned else action))
-            if each.kind is Kind.ACTION:
+            if each.kind is MentionKind.ACTION:
                 action = each.value
             elif action in ("cast", "return", "keep"):  # these govern only the piece right after them
                 action = ""

@@ -9,7 +9,7 @@ from itertools import islice
 
 from notation.boards import members
 from notation.game import Narrowed
-from notation.mentions import MOST_TURNS, Kind, Link, Mention
+from notation.mentions import MOST_TURNS, Link, Mention, MentionKind
 from notation.vocare import legal_turns, rules
 from notation.vocare.board import BOARDS, NEIGHBOURS, TILES, steps_between
 from notation.vocare.state import (
@@ -40,14 +40,14 @@ _MOST_TRIES = 600  # of chains, so that no sentence takes long
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
     mentions = _without_walls(mentions)
-    actions = {each.value for each in mentions if each.kind is Kind.ACTION}
-    tiles = [each for each in mentions if each.kind is Kind.TILE]
+    actions = {each.value for each in mentions if each.kind is MentionKind.ACTION}
+    tiles = [each for each in mentions if each.kind is MentionKind.TILE]
     is_on_the_board = all(
         each.value in TILES and BOARDS[state.size] >> TILES[each.value] & 1 for each in tiles
     )
     if state.winner() is not None or not is_on_the_board:
         return Narrowed()
-    levels = [LETTERS.index(each.value) for each in mentions if each.kind is Kind.PIECE]
+    levels = [LETTERS.index(each.value) for each in mentions if each.kind is MentionKind.PIECE]
     if "all" not in actions and any(each.link is Link.EXCEPT for each in mentions):
         return Narrowed()
     if "merge" in actions:
@@ -119,7 +119,7 @@ class _Plan:
         """Builds a plan from a sentence's mentions, in their order."""
         plan, signs, victim = cls(), "", 0
         for each in mentions:
-            if each.kind is Kind.PIECE:
+            if each.kind is MentionKind.PIECE:
                 level = LETTERS.index(each.value)
                 is_object = ATTACK in signs and each.link is not Link.WITH and each.is_enemy is not False
                 if not signs and plan._has_just_attacked(state, level):
@@ -129,7 +129,7 @@ class _Plan:
                 else:
                     plan.is_plain &= plan.level in (0, level)
                     plan.level = plan.level or level
-            elif each.kind is Kind.TILE:
+            elif each.kind is MentionKind.TILE:
                 if not plan._stands_on(state, each, signs):
                     plan._add(each, signs, victim)
                     signs, victim = "", 0
@@ -192,15 +192,15 @@ def _without_walls(mentions: Sequence[Mention]) -> list[Mention]:
     It means building if the wall is put somewhere, or has no action at all.
     """
     kept: list[Mention] = []
-    build = Mention(Kind.ACTION, "build")
+    build = Mention(MentionKind.ACTION, "build")
     for index, each in enumerate(mentions):
         if each.value != "wall":
             kept.append(each)
             continue
-        at = max((at for at, other in enumerate(kept) if other.kind is Kind.ACTION), default=None)
+        at = max((at for at, other in enumerate(kept) if other.kind is MentionKind.ACTION), default=None)
         action = "" if at is None else kept[at].value
-        is_before_its_tile = any(other.kind is Kind.TILE for other in mentions[index + 1 : index + 2])
-        is_done = at is None or any(other.kind is Kind.TILE for other in kept[at:])
+        is_before_its_tile = any(other.kind is MentionKind.TILE for other in mentions[index + 1 : index + 2])
+        is_done = at is None or any(other.kind is MentionKind.TILE for other in kept[at:])
         if at is not None and action == "place":
             kept[at] = build
         elif action in ("", "move") and is_done and each.link is Link.NONE and each.is_enemy is None:

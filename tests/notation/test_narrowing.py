@@ -3,7 +3,7 @@
 import pytest
 
 import notation
-from notation.mentions import Kind, Link, Mention, phrases
+from notation.mentions import Link, Mention, MentionKind, phrases
 from tests.notation.positions import evoq, vocare
 
 SIREN_IN_REACH = evoq("Ee2 Ud3 se4 ee8", pits="g")
@@ -14,8 +14,14 @@ CITY = vocare("Sh1 sh8", white_walls="a3,b3,c1,c2,c3")
 def mention(text):
     """`d3` is a tile, `U` a piece, `G!` a sorcery and anything else an action. `with:U` has a link."""
     link, _, value = text.rpartition(":")
-    kind = Kind.TILE if value[-1].isdigit() else Kind.PIECE if value.isupper() else Kind.ACTION
-    return Mention(Kind.SORCERY if "!" in value else kind, value.rstrip("!"), Link(link))
+    kind = (
+        MentionKind.TILE
+        if value[-1].isdigit()
+        else MentionKind.PIECE
+        if value.isupper()
+        else MentionKind.ACTION
+    )
+    return Mention(MentionKind.SORCERY if "!" in value else kind, value.rstrip("!"), Link(link))
 
 
 @pytest.mark.parametrize(
@@ -62,6 +68,8 @@ def test_a_list_is_spelt_out():
 def test_every_language_names_every_piece_and_sorcery(game):
     def named(language):
         terms = [term for term in game.terms() if term.language == language]
-        return {term.mention for term in terms if term.mention.kind in (Kind.PIECE, Kind.SORCERY)}
+        return {
+            term.mention for term in terms if term.mention.kind in (MentionKind.PIECE, MentionKind.SORCERY)
+        }
 
     assert named("en") == named("ja") != set()

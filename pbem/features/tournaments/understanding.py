@@ -1,4 +1,4 @@
-"""Reads what is wanted of a tournament: "count me in", "I have to drop out", "please start tournament 3"."""
+"""Finds tournament commands in everyday words: "count me in", "I have to drop out", "start tournament 3"."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -55,6 +55,7 @@ class Finder(WishFinder):
 
     @cached_property
     def under_way(self) -> Sequence[Tournament]:
+        """The tournaments that are open or running."""
         return [each.tournament for each in store.with_status(self._db, UNDER_WAY, _MOST_TOURNAMENTS)]
 
     @cached_property
@@ -86,7 +87,7 @@ def _shown(situation: Situation) -> int | None:
 
 @dataclass(frozen=True)
 class _Reference:
-    """How a sentence speaks of a tournament."""
+    """The words that refer to a tournament, and the number, format and game that they give."""
 
     words: list[Word]  # none, if it does not
     number: int | None = None
@@ -94,11 +95,15 @@ class _Reference:
     variant: str = ""
 
     def fits(self, tournament: Tournament) -> bool:
+        """Whether a tournament has the format and the game that were named, if any were."""
         return self.format in tournament.format and self.variant in ("", tournament.terms.variant)
 
 
 def _find_wishes(sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
-    """Each verb once. Only a `join` and what shows something can be sure."""
+    """Returns a finding for each tournament verb that the sentences ask for.
+
+    Only a `join`, and a verb that just shows something, can act without a question.
+    """
     found: dict[str, Finding] = {}
     about = [each for each in sentences if each.has(OwnRole.WISH, OwnRole.VERB)]
     for sentence in [each for each in about if not (each.command or each.named)][:_MOST_SENTENCES]:
@@ -122,7 +127,7 @@ def _find_wishes(sentences: Sequence[Sentence], situation: Situation, has_turn: 
 
 
 def _guessed_options(verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command]:
-    """For a verb that was guessed from the whole mail."""
+    """Returns the commands for a verb that was guessed from key words, or [] if no tournament is in view."""
     reference = _first_reference(sentences, situation)
     is_in_view = reference.words or (_shown(situation) and not situation.shows_a_game)
     is_in_already = verb == "join" and _shown(situation) in _finder(situation).entered and not reference.words
@@ -132,6 +137,7 @@ def _guessed_options(verb: str, sentences: Sequence[Sentence], situation: Situat
 
 
 def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Reference:
+    """Returns the first reference to a tournament in the sentences, or an empty one."""
     references = (_reference(each, situation) for each in sentences[:_MOST_SENTENCES])
     return next((each for each in references if each.words), _Reference([]))
 
@@ -139,6 +145,7 @@ def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Re
 def _finding(
     verb: str, options: list[Command], sentence: Sentence, reference: _Reference, situation: Situation
 ) -> Finding:
+    """Returns the finding for a verb's options. A `join` is sure only if it is clear which tournament."""
     if verb != "join":
         return Finding(options, [sentence], sentence.words, len(options) == 1 and not options[0].verb.changes)
     used = [
@@ -153,7 +160,7 @@ def _finding(
 
 
 def _yes_to_news(sentences: Sequence[Sentence], situation: Situation) -> list[Finding]:
-    """Nothing was asked, but a plain yes from someone who could join may mean that they want to."""
+    """Returns a `join` to ask about, for a plain yes to news of a tournament that the writer can enter."""
     if situation.asked is not Asked.NOTHING or situation.shows_a_game or not _shown(situation):
         return []
     yes = [
@@ -171,6 +178,7 @@ def _yes_to_news(sentences: Sequence[Sentence], situation: Situation) -> list[Fi
 
 
 def _reference(sentence: Sentence, situation: Situation) -> _Reference:
+    """Returns how a sentence refers to a tournament: by number, by name, or by format and game."""
     words = sentence.words
     nouns = [word for word in words if word.has(OwnRole.NOUN)]
     games = [word for word in words if word.has(Role.GAME)][:1]
@@ -201,7 +209,7 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
 
 
 def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
-    """As "a tennis tournament" is."""
+    """Whether a sentence speaks of a tournament that is not on this server, such as "a tennis tournament"."""
     title = _title(sentence)
     return reference.number is None and any(
         word.is_unknown and word.typed not in title and after.has(OwnRole.NOUN)
@@ -210,6 +218,7 @@ def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
 
 
 def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[tuple[str, Word]]:
+    """Yields each tournament verb that a sentence really asks for, with the phrase that says it."""
     for clause in () if _is_none_of_ours(sentence, reference) else sentence.clauses:
         for at, word in enumerate(clause):
             verb = word.value(OwnRole.WISH) or word.value(OwnRole.VERB)
@@ -221,7 +230,7 @@ def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> 
 
 
 def _has_object(word: Word, clause: list[Word], reference: _Reference, situation: Situation) -> bool:
-    """A verb such as "enter" needs a tournament, or else to stand by itself in reply to one's mail."""
+    """Whether a verb such as "enter" is about a tournament: one is named, or the mail answers one's news."""
     at, verb = clause.index(word), word.value(OwnRole.VERB)
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
@@ -239,6 +248,7 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
 def _is_denied(
     verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference, situation: Situation
 ) -> bool:
+    """Whether the wish at an index of a clause is not meant: negated, only asked about, or someone else's."""
     wish = clause[at]
     title = _title(sentence) if verb == "tournament new" else ""
     title = _object(verb, wish, sentence) if verb == "tournament say" else title
@@ -273,7 +283,7 @@ def _is_denied(
 
 
 def _open_to(verb: str, situation: Situation) -> list[Tournament]:
-    """The tournaments in which the writer could do that."""
+    """Returns the tournaments in which the writer could use a verb, such as those that they can join."""
     entered, under_way = _finder(situation).entered, _finder(situation).under_way
     match verb:
         case "join":
@@ -286,7 +296,10 @@ def _open_to(verb: str, situation: Situation) -> list[Tournament]:
 def _options(
     verb: str, sentence: Sentence, reference: _Reference, situation: Situation, object_: str = ""
 ) -> list[Command]:
-    """With no number, where the handler is left to say that there is no such tournament, or to find it."""
+    """Returns the commands that a verb may stand for, one for each tournament that could be meant.
+
+    If none fits, the command has no number, and its handler finds the tournament or says that there is none.
+    """
     if verb == "tournament new":
         return list(_plans(sentence, reference, situation))
     if verb == "tournaments":
@@ -306,6 +319,7 @@ def _options(
 
 
 def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int]:
+    """Returns the numbers of the tournaments that a verb may be meant for."""
     if reference.number is not None:
         return [reference.number]
     shown = _shown(situation)
@@ -321,7 +335,7 @@ def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int
 
 
 def _object(verb: str, word: Word, sentence: Sentence) -> str:
-    """Who is challenged or invited, or what is to be said."""
+    """Returns the rest of a verb's arguments from a sentence: whom to challenge or invite, or what to say."""
     at, words = sentence.words.index(word), sentence.words
     if verb == "tournament say":
         before, _, after = sentence.text.partition(word.typed)
@@ -335,7 +349,7 @@ def _object(verb: str, word: Word, sentence: Sentence) -> str:
 
 
 def _opponent(verb: Word, words: Sequence[Word]) -> Word | None:
-    """Whoever is challenged."""
+    """Returns the word beside a verb for `climb` that names who is challenged, or None."""
     at = words.index(verb)
     beside = reversed(words[max(at - 3, 0) : at]) if verb.comes_last else words[at + 1 : at + 2]
     names = (word for word in beside if (word.is_unknown or word.has(Role.NAME)) and word.typed.isascii())
@@ -343,12 +357,16 @@ def _opponent(verb: Word, words: Sequence[Word]) -> Word | None:
 
 
 def _title(sentence: Sentence) -> str:
+    """Returns the name that a sentence gives a new tournament, in quotes or after "called", or ""."""
     found = _TITLE.search(sentence.text)
     return (found[1] or found[2]).strip(' "“”') if found else ""
 
 
 def _plans(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[Command]:
-    """One for each game, where none is named. The question shows all of it, so a gap may be guessed."""
+    """Yields the `tournament new` that a sentence asks for, or one for each game if it names none.
+
+    Gaps get defaults, which is safe because the question shows the whole command.
+    """
     title = _title(sentence)
     words = [word for word in sentence.words if word.typed not in title]
     options = {word.value(OwnRole.OPTION) for word in words} - {""}

@@ -1,4 +1,4 @@
-"""The commands about how a reader gets their mail."""
+"""The commands with which players choose how they get their mail."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -16,6 +16,7 @@ from pbem.play.events import BadInput
 
 
 def read_switch(verb: str, text: str) -> str | None:
+    """Parses "on" or "off". Raises `Refusal` for any other single word, and returns None for a sentence."""
     if text.lower() in ("on", "off"):
         return text.lower()
     if " " not in text:
@@ -24,7 +25,7 @@ def read_switch(verb: str, text: str) -> str | None:
 
 
 def _read_strictly(text: str) -> str | None:
-    """For a word that is also a sign-off or a heading: "Chat soon", "Links:"."""
+    """Parses "on" or "off", and returns None for all else, since "Chat soon" and "Links:" are no mistakes."""
     return text.lower() if text.lower() in ("on", "off") else None
 
 
@@ -41,6 +42,7 @@ def _codes_by_name() -> dict[str, str]:
 
 
 def _read_language(text: str) -> str | None:
+    """Returns the code of a named language, or None for a sentence. Raises `Refusal` for an unknown word."""
     wanted, codes = text.lower().replace("-", "_"), _codes_by_name()
     code = codes.get(wanted) or codes.get(wanted.partition("_")[0])
     if code is None and " " not in text:
@@ -50,6 +52,7 @@ def _read_language(text: str) -> str | None:
 
 
 def _read_zone(text: str) -> str | None:
+    """Returns the named time zone, or None for a sentence. Raises `UnknownZone` for an unknown short name."""
     try:
         return zones.read(text)
     except UnknownZone:

@@ -39,7 +39,7 @@ _DECORATION = " *_`\"'“”‘’"
 
 @dataclass(frozen=True)
 class Found:
-    """Lines that are one command, or that start as one and are wrong, or that only name a game."""
+    """A run of lines that is one command, or a malformed command, or just a heading that names a game."""
 
     lines: range
     command: Command | None = None
@@ -52,10 +52,10 @@ def find_commands(
     games: Iterable[notation.Game],
     is_prose: Iterable[int] = (),
 ) -> list[Found]:
-    """The commands in lines as they were typed. Raises `Refusal` if there are too many.
+    """Returns the exact commands among typed lines, each with its lines. Raises `Refusal` for too many.
 
-    games: those whose turns are looked for, where a line names no game by its number
-    is_prose: the indexes of lines that start no command, however they look
+    `games` are those whose turns are looked for, where a line names no game by its number. `is_prose` has the
+    indexes of lines that start no command, however they look.
     """
     found: list[Found] = []
     count = 0
@@ -68,7 +68,7 @@ def find_commands(
 
 
 def read_commands(lines: Sequence[str], verbs: Mapping[str, Verb]) -> list[Command]:
-    """The exact commands, in order and each once, whatever stands around them. Raises `Refusal`."""
+    """Returns the exact commands among lines, in order and each once. Raises `Refusal` for a wrong one."""
     found = find_commands(lines, verbs, notation.GAMES.values())
     if fault := next((each.fault for each in found if each.fault), None):
         raise fault
@@ -76,26 +76,30 @@ def read_commands(lines: Sequence[str], verbs: Mapping[str, Verb]) -> list[Comma
 
 
 def games_mentioned(lines: Sequence[str]) -> set[int]:
+    """Returns the game numbers that lines mention, as in "game 12" or "#12"."""
     return {int(named or marked) for named, marked in _ANY_GAME.findall(fold("\n".join(lines)))}
 
 
 def unlinked(line: str) -> str:
+    """Returns a line without the `<mailto:...>` links that apps add to text with an @ in it."""
     return _AUTO_LINK.sub(lambda link: link[1] or "", line) if "@" in line else line
 
 
 def tidy(line: str) -> str:
-    """Without spare spaces, emphasis, quotation marks or a full stop."""
+    """Returns a line without spare spaces, emphasis, quotation marks or a final full stop."""
     if len(line) > LONGEST_LINE:
         return "say" if line[:4].lower() == "say " else ""  # which then refuses it as too long
     return " ".join(unlinked(line).split()).lstrip(_DECORATION).rstrip(_DECORATION + ".!。")
 
 
 def _spelt(line: str) -> str:
-    """Folded, but for the one look-alike that is a letter: the long vowel of Japanese, as in ルーシー."""
+    """Returns a line in plain characters, but keeps the long vowel of kana, which looks like a dash."""
     return "ー".join(map(fold, re.split("[ーｰ]", line)))
 
 
 class _Reader:
+    """Goes through a mail's lines, and finds the commands and turns, which may be wrapped over several."""
+
     def __init__(self, lines: Sequence[str], verbs: Mapping[str, Verb], games: list[notation.Game]) -> None:
         self._typed, self._verbs = list(lines), verbs
         self._lines = [tidy(fold(line)) for line in lines]
@@ -112,6 +116,7 @@ class _Reader:
             index = found.lines.stop if found else index + 1
 
     def _read_at(self, index: int) -> Found | None:
+        """Returns the command or turn that starts on a line, or None if the line is prose."""
         game = self._take_game_number(index)
         self._likeness = self._in_answered_game if game is None else turns.likeness
         if not self._lines[index]:
@@ -131,7 +136,7 @@ class _Reader:
         return found
 
     def _take_game_number(self, index: int) -> int | None:
-        """The game that a line is about. Its number is taken off the line."""
+        """Removes a game's number from a line and returns it, or else returns that of the heading above."""
         line = self._lines[index]
         if first := _GAME_FIRST.match(line):
             self._lines[index], typed = line[first.end() :], self._typed[index]
@@ -153,10 +158,11 @@ class _Reader:
         return self._heading
 
     def _paragraph(self, index: int) -> list[str]:
-        """The lines after this one that could be the rest of it."""
+        """Returns the lines below a line, up to the end of its paragraph."""
         return list(takewhile(bool, self._lines[index + 1 : index + _MOST_WRAPPED_LINES]))
 
     def _wrapped_command(self, index: int, verb: Verb, arguments: str) -> Found | None:
+        """Parses the command that starts on a line, with any lines below that continue it."""
         used = 1
         try:
             if verb.gather:
@@ -186,6 +192,7 @@ class _Reader:
         return Found(range(index, index + used), command) if command else None
 
     def _wrapped_turn(self, index: int, text: str) -> Found | None:
+        """Returns the longest turn that starts on a line and may run over the next ones, or None."""
         if len(text) < 4 and not re.search(r"[^\W\d]\d", " ".join(self._lines[index : index + 3])):
             return None  # a kiss or an initial, with no tile to follow
         likeness = self._likeness(text)
@@ -202,6 +209,7 @@ class _Reader:
         return Found(range(index, index + best), Command(MOVE, turn)) if best else None
 
     def _continues(self, so_far: str, previous: str, line: str) -> bool:
+        """Whether a line is the wrapped rest of the turn so far, and not prose or a second turn."""
         likeness, is_whole = self._likeness(line), self._likeness(so_far) is Likeness.TURN
         if likeness in (Likeness.PROSE, Likeness.MISTYPED) or (likeness is Likeness.SCRAP and is_whole):
             return False

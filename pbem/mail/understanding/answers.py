@@ -43,6 +43,7 @@ class _AnswerWord:
 
 
 def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
+    """Returns the writer's yes, no or numbered choice for the open question, or None if they give none."""
     sentences = [each for each in sentences if not each.command or each.command.verb in (YES, NO)]
     if situation.asked is Asked.REQUEST and (choice := _choice(sentences, situation.offered)):
         return choice
@@ -87,14 +88,14 @@ def find_answer(sentences: Sequence[Sentence], situation: Situation) -> Finding 
 
 
 def is_loose_yes(findings: Sequence[Finding]) -> bool:
-    """Whether all they hold is a yes, in other words than the "yes" or the number that was asked for."""
+    """Whether the findings are just a yes, said in other words than the "yes" or the number asked for."""
     if [list(each.options) for each in findings] != [[Command(YES)]]:
         return False
     return not any("literal" in word.values(Role.YES) for word in findings[0].words)
 
 
 def _unasked_names(sentence: Sentence, situation: Situation) -> list[Word]:
-    """The people and games that a yes names, and that the request did not: "Yes, to Cy"."""
+    """Returns the words for people and games that a yes names and the request did not: "Yes, to Cy"."""
     asked = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
     known = {*re.findall(r"[^\W_]+", f"{asked} {situation.author.lower()}"), *asked.split()}
     has_a_game = not known.isdisjoint(notation.GAMES)
@@ -113,7 +114,10 @@ def _unasked_names(sentence: Sentence, situation: Situation) -> list[Word]:
 def _is_unmistakable(
     answers: list[_AnswerWord], sentences: Sequence[Sentence], asked: Asked, kinds: set[str]
 ) -> bool:
-    """Accepting an offer ends or changes the game, so no loose word may stand beside it: "Sure you would"."""
+    """Whether an answer is plain enough to act on, given the rest of the mail.
+
+    Accepting an offer ends or changes the game, so no loose word may stand beside it: "Sure you would".
+    """
     first = answers[0]
     if first.is_direct and not (first.is_yes and asked in (Asked.DRAW, Asked.UNDO)):
         return True
@@ -130,6 +134,7 @@ def _is_unmistakable(
 
 
 def _may_agree(word: Word, is_yes: bool, kinds: set[str]) -> bool:
+    """Whether a word in an answer's sentence only goes along with that yes or no, and adds nothing new."""
     is_the_matter = (
         bool(kinds & (word.values(Role.BARE_WISH) | word.values(Role.WISH))) and "?" not in word.text
     )
@@ -146,6 +151,7 @@ def _may_agree(word: Word, is_yes: bool, kinds: set[str]) -> bool:
 
 
 def _answer_words(sentences: Sequence[Sentence], kinds: set[str]) -> Iterator[_AnswerWord]:
+    """Yields each word that says yes or no to the given kinds of question. A negated yes is a no."""
     for sentence in sentences:
         for clause in sentence.clauses if sentence.place is not Place.AFTERWORD else ():
             for at, word in enumerate(clause):
@@ -168,7 +174,7 @@ def _answer_words(sentences: Sequence[Sentence], kinds: set[str]) -> Iterator[_A
 
 
 def _stands_out(word: Word, before: list[Word], after: list[Word]) -> bool:
-    """A short word is an answer only at the head of its clause: not "no" in "I have no idea"."""
+    """Whether a yes or a no stands where an answer would, unlike the "no" in "I have no idea"."""
     if "any" not in word.values(Role.YES) | word.values(Role.NO) or len(word.text) > 7:
         return len(word.text) > 6 or not any(each.is_unknown for each in after[:1])
     is_first = all(each.has(*_BESIDE_AN_ANSWER, Role.CONTRAST, Role.CORRECTION) for each in before[1:])
@@ -180,7 +186,7 @@ def _stands_out(word: Word, before: list[Word], after: list[Word]) -> bool:
 
 
 def _guessed(sentences: Sequence[Sentence], kinds: set[str]) -> list[_AnswerWord]:
-    """With no yes and no no, the drift of the words: "Not really my thing", "How lovely!"."""
+    """Guesses the answer from the tone of a mail with no yes or no: "Not really my thing", "How lovely!"."""
     statements = [each for each in sentences if not each.text.endswith(("?", "？")) and not each.named]
     words = [(word, each) for each in statements for word in each.words]
     for word, sentence in words:
@@ -202,7 +208,7 @@ def _guessed(sentences: Sequence[Sentence], kinds: set[str]) -> list[_AnswerWord
 
 
 def _second_thought(yes: _AnswerWord) -> list[_AnswerWord]:
-    """A yes that is taken back in the same breath: "I'd love to, but I just can't"."""
+    """Returns a no if a yes is taken back in its own sentence: "I'd love to, but I just can't"."""
     later = [clause for clause in yes.sentence.clauses if clause[0].start > yes.word.start]
     but = [clause for clause in later if clause[0].has(Role.CONTRAST)]
     words = [word for clause in but for word in clause if word.holds(Role.REJECTION) and len(clause) < 9]
@@ -211,6 +217,7 @@ def _second_thought(yes: _AnswerWord) -> list[_AnswerWord]:
 
 
 def _ends_with_no(last: _AnswerWord, sentences: Sequence[Sentence]) -> bool:
+    """Whether a mail's last answer is a plain no, with no question, wavering or other wish beside it."""
     words = [word for each in sentences for word in each.words]
     after = [word for word in words[words.index(last.word) + 1 :] if not word.has(*FRIENDLY)]
     wavers = any_has(words, Role.QUESTION, Role.ALTERNATIVE) or any_has(
@@ -220,7 +227,7 @@ def _ends_with_no(last: _AnswerWord, sentences: Sequence[Sentence]) -> bool:
 
 
 def _answers_nothing(answers: list[_AnswerWord], loose: list[Word]) -> bool:
-    """A "later" anywhere, or a question or a condition in the very sentence."""
+    """Whether a yes or a no is no real answer, as the words around it put it off or only ask back."""
     own = [word for each in answers for word in each.sentence.words if word in loose]
     is_firm_no = not answers[0].is_yes and answers[0].is_direct
     last = answers[-1].word
@@ -236,9 +243,9 @@ def _answers_nothing(answers: list[_AnswerWord], loose: list[Word]) -> bool:
 
 
 def _choice(sentences: Sequence[Sentence], offered: Sequence[Sequence[Command]]) -> Finding | None:
-    """A sentence that is nothing but one of the numbers that were offered, as in "the second one".
+    """Returns a `yes` with a number, if a sentence just picks one of the offered readings: "the second one".
 
-    Where each choice is for another of our games, a game's name serves as its number.
+    Where each reading is for another of our games, a game's name serves as its number.
     """
     count = len(offered) or 1
     by_name = {

@@ -19,7 +19,11 @@ _SMALL_WORDS = (Role.PREPOSITION, Role.POSTPOSITION, Role.OWNER)
 
 
 def find_challenge(sentences: Sequence[Sentence], is_in_a_game: bool) -> list[Finding]:
-    """Without a game there is a reading for each. Only one against the bot can be sure: it mails nobody."""
+    """Returns the `challenge` or `seek` that the sentences ask for in everyday words, if any.
+
+    If they name no game, there is an option for each. Only a game against the bot can be sure, as it mails
+    nobody.
+    """
     prose = [
         each
         for each in sentences
@@ -61,21 +65,24 @@ def find_challenge(sentences: Sequence[Sentence], is_in_a_game: bool) -> list[Fi
 
 
 def _misspelt_game(word: Word) -> list[str]:
+    """Returns the name of the game that an unknown word is spelt like, as a list of one or none."""
     games = [game for game in notation.GAMES if game[:2] == word.text[:2] and not word.roles]
     return [close] if (close := closest_spelling(word.text, games, 0.65)) else []
 
 
 def _asks(clause: list[Word]) -> bool:
+    """Whether a clause asks for a game, and is neither negated nor in the past."""
     return any_has(clause, Role.CHALLENGE) and not any_has(clause, Role.NEGATION, Role.PAST)
 
 
 def _is_only_parts(sentence: Sentence) -> bool:
-    """As in "bot evoq" and "vocare with cy@example.org"."""
+    """Whether a sentence names a game and an opponent, which needs no verb: "vocare with cy@example.org"."""
     has_both = sentence.has(Role.GAME) and sentence.has(Role.BOT, Role.ADDRESS, Role.ANYONE)
     return has_both and not sentence.has(Role.NEGATION, Role.PAST)
 
 
 def _name(words: Sequence[Word], has_game: bool) -> Word | None:
+    """Returns the word that seems to name the opponent, after a word such as "challenge" or "with"."""
     for word, after in pairwise(words):
         is_unknown = after.is_unknown or after.has(Role.NAME)
         is_a_name = after.typed.istitle() or (has_game and after.text.isascii() and after.text.isalpha())
@@ -85,6 +92,7 @@ def _name(words: Sequence[Word], has_game: bool) -> Word | None:
 
 
 def _options(words: Sequence[Word], is_for_the_bot: bool) -> Iterator[str]:
+    """Yields the terms that the words ask for, as a `challenge` takes them: "unrated", "size 8"."""
     for at, word in enumerate(words):
         option, following = word.value(Role.OPTION), [each.text for each in words[at + 1 : at + 3]]
         if option in ("level", "size"):
@@ -96,6 +104,7 @@ def _options(words: Sequence[Word], is_for_the_bot: bool) -> Iterator[str]:
 
 
 def _read(start: str, game: str, options: list[str]) -> Iterator[Command]:
+    """Yields the command made of a start such as "challenge bot", a game and its options, if it is valid."""
     _, *who = start.split()
     with suppress(Refusal):  # such as a size for a game that has one board
         if command := (CHALLENGE if who else SEEK).read(" ".join([*who, game, *options])):

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from notation.mentions import Kind
+from notation.mentions import MentionKind
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Place, Sentence, Word, any_has, as_typed
 
 
 def talk_in(sentences: Sequence[Sentence], findings: Sequence[Finding], lines: Sequence[str]) -> str:
-    """As it was typed, without commands, turns, the greeting, the sign-off or anything below that."""
+    """Returns the text that the writer typed for the opponent.
+
+    It leaves out commands, turns, the greeting, the sign-off and anything below that.
+    """
     used = {word for finding in findings for word in finding.words}
     pieces = [
         as_typed(words, lines).strip(" ,;:-、")
@@ -22,6 +25,7 @@ def talk_in(sentences: Sequence[Sentence], findings: Sequence[Finding], lines: S
 
 
 def _talk(sentence: Sentence, used: set[Word]) -> Iterator[list[Word]]:
+    """Yields the runs of a sentence's words that may be passed on. `used` are the words of commands."""
     if used.isdisjoint(sentence.words):
         if any(_gives_a_turn_away(clause, sentence) for clause in sentence.clauses):
             return
@@ -46,15 +50,18 @@ def _without_sign_off(words: list[Word]) -> list[Word]:
 
 
 def _gives_a_turn_away(clause: list[Word], sentence: Sentence) -> bool:
-    """A tile in a remark is no turn: "Your unicorn on f6 scares me", "We have moved to room B2"."""
+    """Whether a clause names a turn, which must not be passed on to the opponent.
+
+    A tile in a remark is no turn: "Your unicorn on f6 scares me", "We have moved to room B2".
+    """
     named = [word for word in clause if word in sentence.named]
     kinds = [sentence.named[word].mention.kind for word in named]
     is_notation = any(one.end == other.start and one.text.isascii() for one, other in pairwise(named))
     is_terse = sum(word.is_unknown for word in clause) < 2
-    if Kind.TILE in kinds and (is_notation or (is_terse and kinds.count(Kind.TILE) > 1)):
+    if MentionKind.TILE in kinds and (is_notation or (is_terse and kinds.count(MentionKind.TILE) > 1)):
         return True
     if any_has(clause, Role.OTHER_PERSON, Role.PLEASANTRY, Role.PAST):
         return False
-    if Kind.TILE in kinds:
-        return is_terse or Kind.PIECE in kinds
-    return is_terse and bool({Kind.ACTION, Kind.SORCERY} & {*kinds})
+    if MentionKind.TILE in kinds:
+        return is_terse or MentionKind.PIECE in kinds
+    return is_terse and bool({MentionKind.ACTION, MentionKind.SORCERY} & {*kinds})

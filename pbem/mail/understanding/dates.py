@@ -19,7 +19,10 @@ _IN_FIGURES = re.compile(r"(?<![\d/.-])(?:\d{4}[/.-])?(\d\d?)[/.](\d\d?)(?!\d)|\
 
 
 def find_vacation(sentences: Sequence[Sentence], today: date) -> list[Finding]:
-    """It is always asked: a date can be misread, and the days of a year are few."""
+    """Returns a `vacation` for the absence that the sentences announce, if they announce one.
+
+    The writer is always asked first, as a date can be misread and vacation days are few.
+    """
     about = [each for each in sentences if not each.command and _tells_of_an_absence(each)]
     if not about:
         return []
@@ -39,7 +42,7 @@ def _vacation(days: int, sentences: list[Sentence]) -> Finding:
 
 
 def _tells_of_an_absence(sentence: Sentence) -> bool:
-    """With no word for it, "I ... until" and a day of the month will do."""
+    """Whether a sentence says that the writer will be away. "I ... until" with a date is enough."""
     is_own = any(word.holds(Role.SELF) for word in sentence.words[:2]) and not sentence.has(
         Role.PAST, Role.QUESTION
     )
@@ -52,7 +55,7 @@ def _tells_of_an_absence(sentence: Sentence) -> bool:
 
 
 def _is_a_departure(sentence: Sentence) -> bool:
-    """The writer's own, and still to come: "Off to Spain for a fortnight", but not "Tom is off to Spain"."""
+    """Whether a sentence tells of the writer's own coming journey: "Off to Spain for a fortnight"."""
     at = next((at for cue, at in cues_of(sentence.words) if cue is Cue.DEPARTURE), None)
     if at is None or sentence.has(Role.PAST, Role.QUESTION):
         return False
@@ -64,10 +67,12 @@ def _is_a_departure(sentence: Sentence) -> bool:
 
 
 def _is_oneself(word: Word) -> bool:
+    """Whether a sentence that starts with this word is about the writer: "I", "Sorry", but not "My"."""
     return word.has(Role.POSTSCRIPT, Role.APOLOGY) or (word.holds(Role.SELF) and not word.has(Role.OWNER))
 
 
 def _is_an_absence(clause: list[Word]) -> bool:
+    """Whether a clause asks for a pause, or speaks of an absence that is the writer's and is not over."""
     at = next((at for at, word in enumerate(clause) if word.has(Role.AWAY, Role.PAUSE)), None)
     if at is None:
         return False
@@ -78,6 +83,7 @@ def _is_an_absence(clause: list[Word]) -> bool:
 
 
 def _days(sentence: Sentence, today: date) -> int | None:
+    """Returns the number of days of absence that a sentence gives, by an end date or a length, or None."""
     words = [
         word for word in sentence.words if word.has(*_OF_TIME) or not word.has(Role.FILLER, Role.PUNCTUATION)
     ]
@@ -89,6 +95,7 @@ def _days(sentence: Sentence, today: date) -> int | None:
 
 
 def _number(words: Sequence[Word], at: int) -> int:
+    """Returns the number that the word at an index stands for, or 0."""
     if not 0 <= at < len(words):
         return 0
     value = words[at].value(Role.NUMBER) or words[at].value(Role.ORDINAL)
@@ -96,6 +103,7 @@ def _number(words: Sequence[Word], at: int) -> int:
 
 
 def _lengths(words: Sequence[Word]) -> Iterator[int]:
+    """Yields each length of time in the words, in days."""
     for at, word in enumerate(words):
         is_figure = at and words[at - 1].text.isdigit()
         if word.has(Role.DAYS):
@@ -105,6 +113,7 @@ def _lengths(words: Sequence[Word]) -> Iterator[int]:
 
 
 def _dates(words: Sequence[Word], today: date) -> Iterator[date]:
+    """Yields the next date that fits each month, weekday, holiday or day of the month in the words."""
     taken = -1  # the place of a day's number that went with a month
     for at, word in enumerate(words):
         if word.has(Role.MONTH):
@@ -125,12 +134,13 @@ def _dates(words: Sequence[Word], today: date) -> Iterator[date]:
 
 
 def _dates_in_figures(text: str, today: date) -> Iterator[date]:
-    """Day and month may be in either order, and the nearer date is the likelier."""
+    """Yields each date that is written in figures, such as 5/1, in the order that makes it the nearer."""
     for match in _IN_FIGURES.finditer(fold(text)):
         one, other = (int(each) for each in match.groups() if each)
         yield from sorted([*_next(today, one, other), *_next(today, other, one)])[:1]
 
 
 def _next(today: date, month: int, day: int) -> Iterator[date]:
+    """Yields the first date after today with that month and day, or nothing if there is no such date."""
     with suppress(ValueError):
         yield date(today.year + ((month, day) <= (today.month, today.day)), month, day)

@@ -1,4 +1,4 @@
-"""The one gate before acting: is every word that bears on the commands accounted for?
+"""Decides whether a mail's other words cast doubt on its commands, so that the writer must be asked.
 
 A command's own sentence must be made wholly of words that are known to be harmless. Any other sentence must
 be plainly about something else, and the nearer it stands, the less it takes to doubt that.
@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from notation.mentions import MOVE, Kind
+from notation.mentions import MOVE, MentionKind
 from pbem.mail.understanding.lexicon import Cue, Role
 from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.mentions import LINKING
@@ -50,20 +50,23 @@ _FEW_UNKNOWN_WORDS, _MANY_UNKNOWN_WORDS = 2, 6  # a sentence with more has a sub
 
 @dataclass(frozen=True)
 class _Remark:
-    """A sentence that holds no command."""
+    """A sentence that holds no command, which may still bear on one."""
 
     sentence: Sentence
     loose: list[Word]  # its words that are not accounted for
 
     @property
     def unknown(self) -> int:
-        """How many of its words could be its subject."""
+        """How many of its words could give it a subject of its own, other than the command."""
         telling = [word for word in self.loose if not (word.term or word.has(*_WITHOUT_A_SUBJECT))]
         return count_words(telling)
 
     @property
     def points(self) -> bool:
-        """In a long statement, "this" and "it" have other things to point at."""
+        """Whether it may refer to the command, by a word of the game or one such as "this".
+
+        In a long statement, "this" and "it" have other things to refer to.
+        """
         sentence = self.sentence
         is_long = (
             len(sentence.words) > _LONG
@@ -79,15 +82,17 @@ class _Remark:
 
     @property
     def is_qualified(self) -> bool:
+        """Whether it has a question, a negation, a condition or a like word."""
         return any(word.holds(*_QUALIFYING) for word in self.loose)
 
     def touches(self, command: Sentence) -> bool:
-        """Whether no empty line lies between."""
+        """Whether it stands next to a command with no empty line between."""
         own, theirs = self.sentence.lines, command.lines
         return own.stop >= theirs.start and theirs.stop >= own.start
 
 
 def is_in_doubt(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> bool:
+    """Whether any word outside the findings may change or take back what they say."""
     own = {sentence for finding in findings for sentence in finding.sentences}
     used = {word for finding in findings for word in finding.words}
     said = [each for each in sentences if each in own or each.place not in (Place.FRAME, Place.STAMP)]
@@ -105,7 +110,7 @@ def is_in_doubt(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> b
 
 
 def has_only_small_talk(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> bool:
-    """Whether every other sentence is friendly, or plainly about life away from the board."""
+    """Whether every sentence outside the findings is friendly, or plainly about life away from the board."""
     own = {sentence for finding in findings for sentence in finding.sentences}
     return all(
         each in own or each.command or each.is_only(*HARMLESS) or Cue.LIFE in each.cues
@@ -131,6 +136,7 @@ def stands_alone(sentences: Sequence[Sentence], command: Sentence, others: Colle
 
 
 def _is_harmless(word: Word, sentence: Sentence) -> bool:
+    """Whether a word can stand beside a command without changing it, as "please" can."""
     term = sentence.named.get(word)
     if term and term.mention.value != MOVE:
         return False
@@ -138,7 +144,7 @@ def _is_harmless(word: Word, sentence: Sentence) -> bool:
 
 
 def _bears(other: _Remark, above: Sentence | None, below: Sentence | None) -> bool:
-    """`above` and `below` are the commands that it stands next to."""
+    """Whether a remark may change or take back a command. `above` and `below` are the commands beside it."""
     sentence, neighbours = other.sentence, [each for each in (above, below) if each]
     if any(map(other.touches, neighbours)) and _SPOILT.search(_SPOILT_NAME.sub("", sentence.text)):
         return True
@@ -157,8 +163,9 @@ def _bears(other: _Remark, above: Sentence | None, below: Sentence | None) -> bo
 
 
 def _bears_from_anywhere(other: _Remark, is_near: bool) -> bool:
+    """Whether a remark casts doubt wherever it stands: it names part of a turn, hesitates or corrects."""
     named = other.sentence.named
-    if any(word in named and named[word].mention.kind is not Kind.PIECE for word in other.loose):
+    if any(word in named and named[word].mention.kind is not MentionKind.PIECE for word in other.loose):
         return True
     if any_has(other.loose, Role.HESITATION, Role.RETRACTION) and (
         is_near or other.unknown <= _MANY_UNKNOWN_WORDS
@@ -175,7 +182,7 @@ def _bears_from_anywhere(other: _Remark, is_near: bool) -> bool:
 
 
 def _is_about_the_order(other: _Remark) -> bool:
-    """Whether it speaks of this mail, or says what to do with it, however much else it says."""
+    """Whether a remark speaks of this mail, or says what to do with it: "only a test", "hold this"."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
         return False
@@ -191,7 +198,7 @@ def _is_about_the_order(other: _Remark) -> bool:
 
 
 def _is_no_small_talk(other: _Remark) -> bool:
-    """Beside a command, a condition or a reservation must show that it is about something else."""
+    """Whether a remark beside a command has a condition or a reservation that may be about that command."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
         return False
@@ -207,7 +214,7 @@ def _is_no_small_talk(other: _Remark) -> bool:
 
 
 def _goes_on_from(other: _Remark, command: Sentence) -> bool:
-    """Whether the command may be only the start of this sentence."""
+    """Whether a remark may continue the command above it, as "... would be a mistake" does."""
     first = other.sentence.words[0]
     if not (first.has(Role.JOINER, Role.CONTINUATION) and (first.has(Role.JOINER) or other.loose)):
         return False
@@ -217,7 +224,7 @@ def _goes_on_from(other: _Remark, command: Sentence) -> bool:
 
 
 def _leads_into(other: _Remark, command: Sentence) -> bool:
-    """Whether the command may be the end of this sentence, or what it points to."""
+    """Whether a remark may be the unfinished start of the command below it, as "I almost played" is."""
     sentence, last = other.sentence, other.sentence.words[-1]
     if not (other.loose and sentence.is_open) or sentence.place is Place.SUBJECT:
         return False
@@ -226,7 +233,7 @@ def _leads_into(other: _Remark, command: Sentence) -> bool:
 
 
 def _is_about(other: _Remark, command: Sentence, is_before: bool) -> bool:
-    """Whether the sentence next to a command may be about it."""
+    """Whether a remark next to a command may be about that command."""
     sentence, touches = other.sentence, other.touches(command)
     is_question = sentence.has(Role.QUESTION)
     is_own = any(word.holds(Role.SELF) for word in sentence.words)

@@ -1,4 +1,4 @@
-"""Guesses from key words what a mail wants, where no wording fits: "Can I get these in Japanese instead?"."""
+"""Guesses a command from key words, where no listed wording fits: "Can I get these without links?"."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +26,10 @@ _MOST_WORDS_IN_A_CALL = 2  # such as "Argh. Again!", which needs no "please"
 
 
 def guess(text: MailText, situation: Situation) -> list[Finding]:
-    """It is asked, unless it only shows something and there is no opponent for whom the words may be."""
+    """Returns the commands that a short request's key words suggest, as one finding or none.
+
+    The writer is asked first, unless it only shows something and the words cannot be for a human opponent.
+    """
     said = [each for each in text.said if each.place is Place.BODY]
     if len(said) > _MOST_SENTENCES or any(
         each.named or each.fault or each.has(Role.RETRACTION) for each in said
@@ -50,6 +53,7 @@ def guess(text: MailText, situation: Situation) -> list[Finding]:
 
 
 def _wishes(clause: Sequence[Word], text: MailText, situation: Situation) -> Iterator[str]:
+    """Yields the text of each command that a clause's key words suggest. A switch gets "on" or "off"."""
     cues = {cue for cue, _ in cues_of(clause)}
     is_wanted = Cue.WANTING in cues
     is_negated = any(word.holds(Role.NEGATION) for word in clause if not word.has(Role.REQUESTING, *FRIENDLY))
@@ -65,6 +69,7 @@ def _wishes(clause: Sequence[Word], text: MailText, situation: Situation) -> Ite
 
 
 def _options(wish: str, said: Sequence[Sentence], situation: Situation) -> list[Command]:
+    """Returns the commands that a guessed verb may stand for, with arguments taken from the sentences."""
     for finder in situation.finders:
         if (options := finder.options(wish, said, situation)) is not None:
             return options

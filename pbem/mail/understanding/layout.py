@@ -1,9 +1,9 @@
-"""Tells a mail's greeting, sign-off and unmarked signature from what it has to say."""
+"""Tells a mail's greeting, sign-off and unmarked signature apart from its body."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from notation.mentions import Kind
+from notation.mentions import MentionKind
 from pbem.mail.commands.verb import Trait, Verb
 from pbem.mail.parse.phrases import any_of
 from pbem.mail.understanding.lexicon import Cue, Role
@@ -21,6 +21,7 @@ _LONGEST_UNSPACED_NAME = 6
 def mark_places(
     sentences: Sequence[Sentence], lines: Sequence[str], author: Collection[str], verbs: Mapping[str, Verb]
 ) -> None:
+    """Sets each sentence's `place`: the body, a greeting or sign-off, the signature, or prose below it."""
     has_content = has_turn = is_signed = False
     footer_end, stamps = 0, set(_stamps(lines))
     for sentence in sentences:
@@ -58,7 +59,10 @@ def mark_places(
 
 
 def _is_a_label(sentence: Sentence, verbs: Mapping[str, Verb], is_signed: bool, has_turn: bool) -> bool:
-    """Phones start every line with a capital, so "Links off" and "Timezone Tokyo" are still commands."""
+    """Whether a line that starts with a verb is really a label in a signature or a footer: "Links:".
+
+    Phones start every line with a capital, so "Links off" and "Timezone Tokyo" are still commands.
+    """
     first, _, rest = sentence.text.partition(" ")
     verb = verbs.get(first.rstrip(":：").lower())
     if not (verb and verb.has(Trait.LABEL) and first[0].isupper()):
@@ -71,7 +75,7 @@ def _is_a_label(sentence: Sentence, verbs: Mapping[str, Verb], is_signed: bool, 
 
 
 def _stamps(lines: Sequence[str]) -> Iterator[int]:
-    """Copied headers, and lines such as "On 1 March 2026, Bo wrote:", in any language and however wrapped."""
+    """Yields the indexes of copied headers, and of lines such as "On 1 March, Bo wrote:" in any language."""
     for index, line in enumerate(lines):
         if _HEADER.match(line):
             yield index
@@ -82,12 +86,16 @@ def _stamps(lines: Sequence[str]) -> Iterator[int]:
 
 
 def _is_spoken(sentence: Sentence) -> bool:
+    """Whether a line that looks like an app's heading above a quote was more likely typed by the writer."""
     is_in_first_person = any(word.holds(Role.SELF) and word.typed[0].isupper() for word in sentence.words)
     return is_in_first_person or len(sentence.named) > 1 or sentence.has(*SECOND_THOUGHTS, Role.CHALLENGE)
 
 
 def _is_only_like_a_footer(sentence: Sentence) -> bool:
-    """A disclaimer takes things back too, but at length."""
+    """Whether a sentence with a footer's words is really the writer taking something back.
+
+    A disclaimer takes things back too, but at length.
+    """
     return (
         sentence.has(Role.RETRACTION)
         and len(sentence.text) < _SHORTEST_DISCLAIMER
@@ -100,10 +108,11 @@ def _paragraph_end(lines: Sequence[str], start: int) -> int:
 
 
 def _names_a_tile(sentence: Sentence) -> bool:
-    return any(term.mention.kind is Kind.TILE for term in sentence.named.values())
+    return any(term.mention.kind is MentionKind.TILE for term in sentence.named.values())
 
 
 def _is_signed_by(sentence: Sentence, author: Collection[str]) -> bool:
+    """Whether a sentence is just the writer's name or initial. `author` has the words of their names."""
     words = re.findall(r"\w+", sentence.text.lower())
     initials = {name[0] for name in author}
     is_initial = len(words) == 1 and words[0] in initials and not sentence.has(Role.YES, Role.NO)
@@ -118,7 +127,7 @@ def _is_signed_by(sentence: Sentence, author: Collection[str]) -> bool:
 
 
 def _starts_a_signature(sentence: Sentence, is_below_a_gap: bool) -> bool:
-    """A name that is not the writer's known one, or a line of contact details."""
+    """Whether a sentence looks like a signature's first line: some other name, or contact details."""
     words = [word for word in sentence.words if not word.has(Role.PUNCTUATION) and word.text not in "/~"]
     if sentence.named or sentence.has(*SECOND_THOUGHTS) or not sentence.is_whole_line:
         return False
@@ -161,7 +170,7 @@ def _is_prose(sentence: Sentence) -> bool:
 
 
 def _speaks_of_the_mail(sentence: Sentence) -> bool:
-    """An afterthought below the name, as far as it can be told from a company's small print."""
+    """Whether a line below the sign-off is an afterthought about this mail or an absence, and no footer."""
     if len(sentence.text) >= _SHORTEST_DISCLAIMER or _CONTACT.search(sentence.text):
         return False
     is_an_instruction = Cue.HANDLING in sentence.cues and sentence.has(

@@ -1,4 +1,4 @@
-"""The word lists of every language, and the words of a game, as one tree of phrases."""
+"""Loads the word lists of every language, and looks words and phrases up in them."""
 
 import re
 import tomllib
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import notation
-from notation.mentions import NOTATION, Kind, Term, phrases
+from notation.mentions import NOTATION, MentionKind, Term, phrases
 from notation.typed import closest_spelling
 from pbem.languages import ENGLISH
 from pbem.mail.understanding.tokens import split
@@ -24,7 +24,11 @@ _MOST_READ_FOR_LANGUAGE = 2000
 
 
 class Role(StrEnum):
-    """What a phrase does. Each is the name of a list, or of a table of lists, in `words/LANGUAGE.toml`."""
+    """What a phrase does in a sentence, such as greet or negate.
+
+    Each is the name of a list, or of a table of lists, in `words/CODE.toml`. A feature's files may add
+    others.
+    """
 
     # These may stand beside a command.
     GREETING = auto()
@@ -107,7 +111,7 @@ class Role(StrEnum):
 
 
 class Cue(StrEnum):
-    """What a sentence is about. Each is a list under `cue`, and is found even inside a longer phrase."""
+    """A subject that a sentence touches on. Each is a list under `cue`, found even inside a longer phrase."""
 
     ORDER = auto()  # this mail, the command in it, or whether that counts
     HANDLING = auto()  # what may be done with a command: "hold", "queue"
@@ -119,7 +123,10 @@ class Cue(StrEnum):
 
 
 class Occasion(StrEnum):
-    """When a phrase has a meaning that it lacks otherwise. Each has lists of its own, under `on`."""
+    """A kind of answered mail, in reply to which extra word lists apply.
+
+    Those lists are under `on` and `keyword`. A feature's `WishFinder` may name other occasions.
+    """
 
     NO_GAME = auto()  # the answered mail showed none, and asked nothing
     FINISHED = auto()  # it showed a game that is over
@@ -131,7 +138,7 @@ _ANSWERING = (Role.YES, Role.NO, Role.FAINT)
 
 @dataclass(slots=True)
 class PhraseNode:
-    """A phrase, and the longer ones that start with it."""
+    """A node in the tree of phrases: what the tokens so far mean, and the tokens that may follow."""
 
     roles: dict[str, set[str]] = field(default_factory=dict)  # with its values in a table of lists
     term: Term | None = None
@@ -140,7 +147,11 @@ class PhraseNode:
 
     @property
     def is_padding(self) -> bool:
-        """Endings in a script without spaces are long, and would swallow the word before them."""
+        """Whether the phrase is only a grammatical ending, as Japanese has.
+
+        Such endings are long, so their length earns them no preference, or they would swallow the word
+        before.
+        """
         return (
             self.comes_last
             and not self.term
@@ -148,12 +159,15 @@ class PhraseNode:
         )
 
     def is_a_phrase(self, kinds: set[str]) -> bool:
+        """Whether a listed phrase ends here. A yes or a no counts only for the given kinds of question."""
         return self.term is not None or any(
             role not in _ANSWERING or values & kinds for role, values in self.roles.items()
         )
 
 
 class Lexicon:
+    """All phrases that are known for some games and occasions, in every language, as one tree."""
+
     def __init__(self, games: Sequence[notation.Game], folders: Folders, occasions: Collection[str]) -> None:
         self._folders, self._occasions = folders, occasions
         self._root = _copy(_phrases(folders))
@@ -174,24 +188,25 @@ class Lexicon:
             node = self._own_node(term.phrase)
             node.term = node.term or term
             node.comes_last |= _verb_comes_last(term.language)
-            is_a_common_verb = term.is_everyday and term.mention.kind is Kind.ACTION
+            is_a_common_verb = term.is_everyday and term.mention.kind is MentionKind.ACTION
             if term.language != NOTATION and re.fullmatch("[a-z]{5,}", term.phrase) and not is_a_common_verb:
                 self._spelt_terms.setdefault(term.phrase, term)
 
     def _own_node(self, phrase: str) -> PhraseNode:
-        """The tree is shared, so the way to a phrase is copied before it is changed."""
+        """Returns a phrase's node for changing, after copying the path to it out of the shared tree."""
         node = self._root
         for token in _tokens(phrase):
             node.longer[token] = node = _copy(node.longer.get(token) or PhraseNode())
         return node
 
     def node(self, token: str) -> PhraseNode:
+        """Returns the node of a one-token phrase, or an empty node if the token is unknown."""
         return self._root.longer.get(token) or PhraseNode()
 
     def segment(self, tokens: Sequence[str], kinds: set[str]) -> Iterator[tuple[PhraseNode, int, int]]:
-        """Cut tokens into phrases, favouring long ones that say something. Each has its start and its end.
+        """Splits tokens into phrases, preferring long ones, and yields each one's node, start and end.
 
-        The answers to a kind of question are phrases only if it is among the `kinds`.
+        A yes or a no is a phrase only for the `kinds` of question given.
         """
         unknown = PhraseNode()
         best = [(0, len(tokens), unknown)] * (len(tokens) + 1)  # from each place: score, end, phrase
@@ -211,7 +226,7 @@ class Lexicon:
             start = end
 
     def roles_within(self, tokens: Sequence[str]) -> set[str]:
-        """The roles that the words of a phrase have by themselves."""
+        """Returns the roles that the tokens have when each is looked up alone."""
         return {role for token in tokens for role in self.node(token).roles}
 
     def misspelt_term(self, word: str) -> Term | None:
@@ -263,12 +278,12 @@ def language_of(lines: Iterable[str]) -> str | None:
 
 
 def spelt_out(token: str) -> list[str]:
-    """`don't` as `do not`, so that the lists need only one spelling."""
+    """Returns a token's words in full, `don't` as `do not`, so that the lists need only one spelling."""
     return _spellings().get(token) or [token]
 
 
 def cues_in(tokens: Sequence[str]) -> Iterator[tuple[Cue, int]]:
-    """Each with the place where it starts."""
+    """Yields each cue among the tokens, with the index at which it starts."""
     return ((Cue(name), start) for name, start in _search(tokens, _names_by_phrase((), "cue")))
 
 
@@ -283,7 +298,10 @@ def _search(tokens: Sequence[str], names: dict[tuple[str, ...], list[str]]) -> I
 
 @cache
 def _names_by_phrase(folders: Folders, *table: str) -> dict[tuple[str, ...], list[str]]:
-    """The start of a phrase is a key too, so that a search knows when to give up."""
+    """Returns the phrases of one table of the word files, each with the names of the lists that have it.
+
+    The start of a phrase is a key too, with no names, so that a search knows when to give up.
+    """
     names: dict[tuple[str, ...], list[str]] = {}
     for _, lists in _word_files(folders):
         for name, listed in reduce(lambda outer, key: outer.get(key, {}), table, lists).items():
@@ -296,6 +314,7 @@ def _names_by_phrase(folders: Folders, *table: str) -> dict[tuple[str, ...], lis
 
 @cache
 def _spellings() -> dict[str, list[str]]:
+    """Returns the full words for each contraction."""
     tables = (lists.get("spelling", {}) for lists in _languages(_CORE_WORDS).values())
     return {
         each: full.split() for table in tables for full, short in table.items() for each in phrases(short)
@@ -304,6 +323,7 @@ def _spellings() -> dict[str, list[str]]:
 
 @cache
 def _phrases(folders: Folders) -> PhraseNode:
+    """Returns the root of the tree of phrases that apply in every game and on every occasion."""
     root = PhraseNode(longer={name: PhraseNode({Role.GAME: {name}}) for name in notation.GAMES})
     for language, lists in _word_files(folders):
         for role, value, phrase in _listed(lists):
@@ -320,6 +340,7 @@ def _copy(node: PhraseNode) -> PhraseNode:
 
 
 def _tokens(phrase: str) -> list[str]:
+    """Splits a listed phrase into tokens, in the same way as a mail's lines."""
     return [token for word in phrase.split() for token in _tokens_of_word(word)]
 
 

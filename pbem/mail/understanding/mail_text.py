@@ -1,4 +1,4 @@
-"""The first stages: from a mail's subject and lines to its sentences, each in its place."""
+"""The first stages: turns a mail's subject and lines into sentences, and finds the game that it names."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import islice
 
 import notation
 from notation import Side
-from notation.mentions import Kind
+from notation.mentions import MentionKind
 from notation.typed import fold
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
 from pbem.mail.commands.turns import DECLINE, MOVE
@@ -33,6 +33,8 @@ _LIKE_A_TURN = r"(?:[a-z]+,){0,2}[a-z@]{1,2}@?\d\S{0,40}"
 
 @dataclass(frozen=True)
 class MailText:
+    """A mail's subject and typed lines as marked-up sentences, with the game that they are about."""
+
     lines: list[str]  # the first is the subject
     sentences: list[Sentence]
     is_whole: bool  # nothing was left unread, and nothing may be left over from an earlier mail
@@ -43,11 +45,15 @@ class MailText:
 
     @property
     def said(self) -> list[Sentence]:
+        """The sentences that are not part of a signature or of an app's heading above a quote."""
         return [each for each in self.sentences if each.place not in (Place.SIGNATURE, Place.STAMP)]
 
 
 def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailText:
-    """Raises `Refusal` for a mail with too many commands."""
+    """Splits a mail's subject and lines into sentences, and marks their commands, words and places.
+
+    Raises `Refusal` for a mail with too many commands.
+    """
     body, is_whole = _excerpt(typed, situation.verbs)
     subject, is_inherited = _typed_subject(subject, situation)
     if is_inherited and situation.topic and not situation.game:
@@ -94,7 +100,10 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
 
 
 def _excerpt(lines: Sequence[str], verbs: Iterable[str]) -> tuple[list[str], bool]:
-    """The lines to read, and whether they are all there is. What was not read might bear on a command."""
+    """Returns the lines to read, and whether that is all of them.
+
+    To bound the work, a long mail is cut to its two ends and the lines between that look like commands.
+    """
     top = _count_within(lines, _MOST_LINES, _MOST_WORDS)
     bottom = len(lines) - _count_within(reversed(lines[top:]), _MOST_LINES // 4, _MOST_WORDS // 4)
     middle = "\n".join(["", *lines[top:bottom], ""])
@@ -109,6 +118,7 @@ def _excerpt(lines: Sequence[str], verbs: Iterable[str]) -> tuple[list[str], boo
 
 
 def _count_within(lines: Iterable[str], most_lines: int, most_words: int) -> int:
+    """Returns how many of the first lines fit within the limits."""
     count = 0
     for line in islice(lines, most_lines):
         most_words -= min(len(_WORD.findall(line, 0, LONGEST_LINE)), _MOST_WORDS)
@@ -119,7 +129,7 @@ def _count_within(lines: Iterable[str], most_lines: int, most_words: int) -> int
 
 
 def _typed_subject(subject: str, situation: Situation) -> tuple[str, bool]:
-    """The part that may be the writer's, and whether it may be left over from an earlier mail of theirs."""
+    """Returns a subject without our title and any "Re:", and whether it may be from an earlier mail."""
     text = " ".join(subject[:_LONGEST_SUBJECT].split())
     game = situation.game
     if game and (title := re.search(re.escape(game.rules.title) + rf"\D{{0,12}}{game.id}\b", text)):
@@ -135,6 +145,7 @@ def _typed_subject(subject: str, situation: Situation) -> tuple[str, bool]:
 def _occasions(
     situation: Situation, game: StoredGame | None, number: int | None, sentences: Sequence[Sentence] = ()
 ) -> Iterator[str]:
+    """Yields the names of the occasions, the core's and the features', whose word lists apply to a mail."""
     is_in_a_game = situation.shows_a_game or number is not None
     if situation.is_practice:
         yield from [Occasion.SOLO] if game and game.is_running else []
@@ -149,7 +160,10 @@ def _occasions(
 
 
 def _only_like_commands(lines: list[str], author: set[str], situation: Situation) -> Iterator[int]:
-    """Lines such as "Say hi to Kim", the writer's own name, and "pass" or "cancel" as a way to say no."""
+    """Yields the index of each line that looks like a command and is prose.
+
+    Such are "Say hi to Kim", the writer's own name, and "pass" or "cancel" as a way to say no.
+    """
     verbs, words = situation.verbs, lexicon(situation.game and situation.game.variant, situation.word_folders)
     for index, line in enumerate(lines):
         tokens = [token.text for token in split(line[:40]) if token.text not in ".!"]
@@ -174,11 +188,12 @@ def _only_like_commands(lines: list[str], author: set[str], situation: Situation
 
 
 def _is_wrapped(above: str, line: str) -> bool:
+    """Whether a line looks like the wrapped end of the line above."""
     return len(above) >= SHORTEST_WRAPPED_LINE and above[-1].isalpha() and line.islower()
 
 
 def _game_number(lines: list[str], found: list[Found], situation: Situation) -> tuple[int | None, bool]:
-    """The game that the mail names, and whether that leaves no doubt which game a command is for."""
+    """Returns the number of the game that a mail names, and whether it is clear that commands are for it."""
     exact = [each.command for each in found if each.command and each.command.verb.is_about_a_game]
     covered = {index for each in found if each.command for index in each.lines}
     prose = "\n".join(line for index, line in enumerate(lines) if index > 0 and index not in covered)
@@ -196,8 +211,11 @@ def _game_number(lines: list[str], found: list[Found], situation: Situation) -> 
 def _subject_counts(
     subject: Sentence, body: list[Sentence], situation: Situation, is_inherited: bool
 ) -> bool:
-    """In a reply only a turn does, or a subject that was typed anew over an empty body."""
-    if any(term.mention.kind is Kind.TILE for term in subject.named.values()):
+    """Whether a sentence of the subject is to be read along with the body.
+
+    In a reply only a turn is, or a command that was typed anew over an empty body.
+    """
+    if any(term.mention.kind is MentionKind.TILE for term in subject.named.values()):
         return True
     if situation.is_reply or is_inherited:
         is_ours = subject.has(Role.GAME, Role.NAME) or not subject.command

@@ -1,4 +1,4 @@
-"""What goes into understanding a mail, and what comes out."""
+"""The input of understanding a mail (`Situation`), its steps' results (`Finding`) and its output."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ MOST_READINGS = 5
 
 
 class Asked(Enum):
-    """The one question that the answered mail put."""
+    """The question that the answered mail put to its reader, if any."""
 
     NOTHING = auto()
     INVITATION = auto()
@@ -29,6 +29,8 @@ class Asked(Enum):
 
 @dataclass(frozen=True)
 class Situation:
+    """The context in which a mail is understood: its writer, its game, and what it answers."""
+
     today: date
     verbs: Mapping[str, Verb]  # that can be typed, by name
     # The game that the answered mail showed, as it stands now. For a mail that answers none, its likely game.
@@ -53,11 +55,15 @@ class Situation:
 
     @property
     def shows_a_game(self) -> bool:
+        """Whether the mail is a reply to one that showed a game."""
         return self.game is not None and self.is_reply and not self.is_game_guessed
 
     @property
     def kinds(self) -> set[str]:
-        """The lists of `yes` and `no` that answer the question. Whether to join is an invitation too."""
+        """The kinds of question that are open, as the names of lists under `yes` and `no` in the word files.
+
+        A request to confirm a verb that joins something counts as an invitation too.
+        """
         verbs = {each.verb for reading in self.offered for each in reading}
         invites = {"invitation"} if verbs and all(verb.has(Trait.JOINS) for verb in verbs) else set()
         return {"any", self.asked.name.lower(), *invites}
@@ -65,6 +71,8 @@ class Situation:
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that a mail seems to ask for: the commands that it may be, and the words that say it."""
+
     options: Sequence[Command]  # one of these is meant, the likeliest first
     sentences: Collection[Sentence]
     words: Collection[Word]  # those that it accounts for
@@ -73,6 +81,7 @@ class Finding:
 
     @property
     def is_exact(self) -> bool:
+        """Whether it was typed as a command in its exact form, and not in everyday words."""
         return any(sentence.command for sentence in self.sentences)
 
     def is_of(self, *verbs: Verb) -> bool:
@@ -84,10 +93,11 @@ class Finding:
         return any(option.verb.has(traits) for option in self.options)
 
     def taking_in(self, words: Collection[Word]) -> "Finding":
+        """Returns a copy that also accounts for the given words."""
         return replace(self, words=[*self.words, *words])
 
     def joined(self, other: "Finding") -> "Finding":
-        """With another that only says the same again."""
+        """Returns a copy that also has the words and sentences of another finding, which says the same."""
         return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
 
 
@@ -123,7 +133,7 @@ class Concern(Enum):
 
 @dataclass(frozen=True)
 class Meaning:
-    """Act on `commands`, or ask about `readings`, or refuse with `fault`, or else only answer.
+    """What a mail means: `commands` to run, `readings` to ask about, a `fault` to refuse with, or nothing.
 
     A fault may come with readings, which its refusal then offers. A yes or a no to an invitation or an offer
     is `accept` or `decline`. To a request it is `yes` or `no`, and a choice is `yes` with its number.

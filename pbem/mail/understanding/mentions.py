@@ -1,10 +1,10 @@
-"""Decides which words of a sentence are about the game, and puts them as `Position.turns_with` takes them."""
+"""Finds the tiles, pieces and actions that a sentence names, in the form that `turns_with` takes."""
 
 import re
 from collections.abc import Sequence
 
 from notation import Position
-from notation.mentions import MOVE, NOTATION, Kind, Link, Mention, Term
+from notation.mentions import MOVE, NOTATION, Link, Mention, MentionKind, Term
 from pbem.mail.understanding.lexicon import Lexicon, Role
 from pbem.mail.understanding.sentences import Sentence, Word, any_has
 
@@ -13,20 +13,23 @@ LINKING = (Role.PREPOSITION, Role.POSTPOSITION, Role.OWNER)
 
 
 def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | None) -> None:
-    """An everyday word such as "take" counts only beside a word that is surely the game's."""
+    """Fills `sentence.named` with the words that name something in the game.
+
+    An everyday word such as "take" counts only beside a word that is surely the game's.
+    """
     words = sentence.words
     _join_spelt_tiles(words, lexicon)
-    if any(word.term and word.term.mention.kind is Kind.TILE for word in words):
+    if any(word.term and word.term.mention.kind is MentionKind.TILE for word in words):
         for word in words:
             if word.is_unknown and _LIKE_A_TILE.fullmatch(word.text):  # off the board, and so to be refused
-                word.term = Term(word.text, NOTATION, Mention(Kind.TILE, word.text))
+                word.term = Term(word.text, NOTATION, Mention(MentionKind.TILE, word.text))
     terms = {word: word.term for word in words if word.term}
     things = {word: term for word, term in terms.items() if not _is_sign(term)}
     firm = [word for word, term in things.items() if not (term.is_everyday or word.is_guessed)]
-    has_two_tiles = sum(term.mention.kind is Kind.TILE for term in things.values()) > 1
+    has_two_tiles = sum(term.mention.kind is MentionKind.TILE for term in things.values()) > 1
     has_no_other_subject = not any(word.is_unknown for word in words)
     for word, term in things.items():
-        is_sorcery = term.mention.kind is Kind.SORCERY and not word.is_guessed
+        is_sorcery = term.mention.kind is MentionKind.SORCERY and not word.is_guessed
         if (
             firm
             or has_two_tiles
@@ -48,13 +51,15 @@ def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | N
 
 
 def _is_sign(term: Term) -> bool:
-    return term.language == NOTATION and term.mention.kind is not Kind.TILE
+    """Whether a term is a letter or a sign of the notation, and not a tile."""
+    return term.language == NOTATION and term.mention.kind is not MentionKind.TILE
 
 
 def _leads_to(word: Word, after: Word, before: list[Word], sentence: Sentence) -> bool:
+    """Whether a letter or a sign is part of a turn, judging by the words before and after it."""
     assert word.term
-    if word.term.mention.kind is Kind.PIECE:
-        is_turn_next = after.term and (after.term.mention.kind is Kind.TILE or _is_sign(after.term))
+    if word.term.mention.kind is MentionKind.PIECE:
+        is_turn_next = after.term and (after.term.mention.kind is MentionKind.TILE or _is_sign(after.term))
         return bool(after in sentence.named and is_turn_next) or (
             word.typed.isupper() and after.has(*LINKING) and bool(sentence.named)
         )
@@ -62,13 +67,16 @@ def _leads_to(word: Word, after: Word, before: list[Word], sentence: Sentence) -
         starts_a_clause = all(each.has(Role.PUNCTUATION, Role.JOINER) for each in before)
         is_an_action = word.text == "@" or (starts_a_clause and word.term.mention.value != MOVE)
         return is_an_action and after in sentence.named
-    if after.term.mention.kind is Kind.TILE:
+    if after.term.mention.kind is MentionKind.TILE:
         return True
-    return after.term.mention.kind is Kind.PIECE and word.term.mention.value != MOVE
+    return after.term.mention.kind is MentionKind.PIECE and word.term.mention.value != MOVE
 
 
 def _join_spelt_tiles(words: list[Word], lexicon: Lexicon) -> None:
-    """`d 3` and "dee three", as dictation writes them. They are slips, because "a 2" need not be a tile."""
+    """Replaces each tile that was dictated as two words, `d 3` or "dee three", with one word.
+
+    It is marked as guessed, because "a 2" need not be a tile.
+    """
     for index in reversed(range(len(words) - 1)):
         letter, number = words[index : index + 2]
         row = number.text if number.text.isdigit() else number.value(Role.DIGIT)
@@ -93,23 +101,24 @@ def _join_spelt_tiles(words: list[Word], lexicon: Lexicon) -> None:
 
 
 def mentions_in(words: Sequence[Word], named: dict[Word, Term]) -> list[Mention]:
+    """Returns what the words name in the game, in English order, each with its "from", "to" or owner."""
     mentions: list[Mention] = []
     link, is_enemy = Link.NONE, None
     clause_start = 0  # of the mentions that a verb at the end is about
     for index, word in enumerate(words):
         if word in named:
             mention = named[word].mention
-            if mention.kind is Kind.ACTION:
+            if mention.kind is MentionKind.ACTION:
                 mentions.insert(clause_start if word.comes_last else len(mentions), mention)
                 clause_start = len(mentions) if word.comes_last else clause_start
                 link, is_enemy = Link.NONE, None
                 continue
             mentions.append(mention._replace(link=link, is_enemy=is_enemy))
             # "with my d3 unicorn" says that of both.
-            goes_on = link is Link.WITH and mention.kind is Kind.TILE
+            goes_on = link is Link.WITH and mention.kind is MentionKind.TILE
             link, is_enemy = (link, is_enemy) if goes_on else (Link.NONE, None)
         elif word.has(Role.POSTPOSITION) and index and words[index - 1] in named:
-            if named[words[index - 1]].mention.kind is not Kind.ACTION:
+            if named[words[index - 1]].mention.kind is not MentionKind.ACTION:
                 mentions[-1] = mentions[-1]._replace(link=Link(word.value(Role.POSTPOSITION)))
                 if mentions[-1].link is Link.TO and _ends_a_list(words[max(index - 3, 0) : index], named):
                     mentions[-2] = mentions[-2]._replace(link=Link.TO)  # "a1とb1に" says that of both
@@ -123,5 +132,6 @@ def mentions_in(words: Sequence[Word], named: dict[Word, Term]) -> list[Mention]
 
 
 def _ends_a_list(words: Sequence[Word], named: dict[Word, Term]) -> bool:
-    tiles = [word for word in words[::2] if word in named and named[word].mention.kind is Kind.TILE]
+    """Whether three words are a tile, an "and" and a tile."""
+    tiles = [word for word in words[::2] if word in named and named[word].mention.kind is MentionKind.TILE]
     return len(tiles) == 2 and words[1].has(Role.LISTING)

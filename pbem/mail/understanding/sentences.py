@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from notation.mentions import NOTATION, Kind, Term
+from notation.mentions import NOTATION, MentionKind, Term
 from pbem.mail.commands import Command
 from pbem.mail.commands.reader import Found
 from pbem.mail.commands.turns import MOVE
@@ -40,7 +40,7 @@ _LONGEST_NAME = 6  # in characters, before an honorific
 
 @dataclass(eq=False, slots=True)
 class Word:
-    """A word, or a phrase that a list has as one."""
+    """A typed word, or a listed phrase of several, with its position and its meanings."""
 
     text: str
     typed: str
@@ -54,16 +54,19 @@ class Word:
     is_guessed: bool = False  # it is only spelt like its term, or dictated
 
     def has(self, *roles: str) -> bool:
+        """Whether it has any of the roles."""
         return not self.roles.keys().isdisjoint(roles)
 
     def holds(self, *roles: str) -> bool:
-        """Like `has`, but a phrase does not hide its words: "I did not mean that" holds a negation."""
+        """Whether it or any word within it has one of the roles: "I did not mean that" holds a negation."""
         return self.has(*roles) or any(role in self.within for role in roles)
 
     def values(self, role: str) -> set[str]:
+        """Returns the keys under which a role's table lists it, such as {"3"} for "March" as a month."""
         return self.roles.get(role, set())
 
     def value(self, role: str) -> str:
+        """Returns the first key under which a role's table lists it, or "" if there is none."""
         return min(self.values(role), default="")
 
     @property
@@ -72,6 +75,8 @@ class Word:
 
 
 class Place(Enum):
+    """The part of a mail that a sentence stands in."""
+
     SUBJECT = auto()
     BODY = auto()
     FRAME = auto()  # a greeting or a sign-off
@@ -82,6 +87,8 @@ class Place(Enum):
 
 @dataclass(eq=False)
 class Sentence:
+    """A sentence of a mail, or one exact command, with its words looked up."""
+
     words: list[Word]
     lines: range
     text: str  # as it was typed
@@ -92,9 +99,11 @@ class Sentence:
     named: dict[Word, Term] = field(default_factory=dict)  # the words that are about the game here
 
     def has(self, *roles: str) -> bool:
+        """Whether any of its words has one of the roles."""
         return any_has(self.words, *roles)
 
     def is_only(self, *roles: str) -> bool:
+        """Whether every word has one of the roles, and it is no command and names nothing in the game."""
         return not self.command and not self.named and all(word.has(*roles) for word in self.words)
 
     @property
@@ -105,10 +114,12 @@ class Sentence:
 
     @cached_property
     def cues(self) -> set[Cue]:
+        """The subjects that its words touch on."""
         return {cue for cue, _ in cues_of(self.words)}
 
     @cached_property
     def clauses(self) -> list[list[Word]]:
+        """Its words, split into clauses at punctuation and at words such as "but"."""
         clauses: list[list[Word]] = [[]]
         for index, word in enumerate(self.words):
             is_a_marker = word.has(*_BETWEEN_CLAUSES) or (
@@ -124,34 +135,38 @@ class Sentence:
         return [clause for clause in clauses if clause]
 
     def _ends_a_rejection(self, word: Word, clause: list[Word]) -> bool:
-        """With no comma, a verb does that: "not the siren give back the unicorn"."""
+        """Whether a word is a verb that starts a new clause after a rejection: "not d3 attack e5"."""
         term = self.named.get(word)
-        is_a_verb = term and term.mention.kind is Kind.ACTION and term.language != NOTATION
+        is_a_verb = term and term.mention.kind is MentionKind.ACTION and term.language != NOTATION
         return bool(is_a_verb and clause and clause[0].has(Role.REJECTION) and clause[-1] in self.named)
 
     def _is_within_a_turn(self, index: int, clause: list[Word]) -> bool:
-        """As the commas of "summon a1, a2" are, but not that of "not d3, d1 to d2"."""
+        """Whether the punctuation at an index is inside one turn: "summon a1, a2", but not "not d3, d2"."""
         around = self.words[max(index - 1, 0) : index + 2 : 2]
         return all(each in self.named for each in around) and not clause[0].has(Role.REJECTION, Role.QUESTION)
 
 
 def any_has(words: Iterable[Word], *roles: str) -> bool:
+    """Whether any of the words has one of the roles."""
     return any(word.has(*roles) for word in words)
 
 
 def cues_of(words: Iterable[Word]) -> Iterator[tuple[Cue, int]]:
-    """Each with the number of tokens before it. Set phrases of friendship hold none."""
+    """Yields each cue in the words, with the number of tokens before it. Friendly set phrases are skipped."""
     texts = ("," if word.has(Role.PLEASANTRY, Role.FAREWELL, Role.SIGN_OFF) else word.text for word in words)
     return cues_in(" ".join(texts).split())
 
 
 def count_words(words: Iterable[Word]) -> int:
-    """A script without spaces has about two characters to a word."""
+    """Returns roughly how many words there are, counting one of a single character as a half.
+
+    A script without spaces has about two characters to a word.
+    """
     return sum(1 + (len(word.text) > 1) for word in words) // 2
 
 
 def as_typed(words: Sequence[Word], lines: Sequence[str]) -> str:
-    """From the first of the words to the last."""
+    """Returns the original text from the first of the words to the last."""
     first, last = words[0], words[-1]
     spanned = [*lines[first.line : last.line], lines[last.line][: last.end]]
     return " ".join([spanned[0][first.start :], *spanned[1:]])
@@ -160,7 +175,10 @@ def as_typed(words: Sequence[Word], lines: Sequence[str]) -> str:
 def read_sentences(
     lines: Sequence[str], found: Iterable[Found], lexicon: Lexicon, names: Collection[str], kinds: set[str]
 ) -> list[Sentence]:
-    """An exact command is one sentence, and has words only where they may be read in another way."""
+    """Splits lines into sentences, and looks their words up.
+
+    Each exact command in `found` is one sentence, which has words only where they may be read in another way.
+    """
     exact = {each.lines.start: each for each in found}
     sentences: list[Sentence] = []
     index = 0
@@ -194,6 +212,7 @@ def goes_on(above: str, line: str, lexicon: Lexicon) -> bool:
 
 
 def _end_of_wrapped(lines: Sequence[str], index: int, exact: Collection[int], lexicon: Lexicon) -> int:
+    """Returns the index after the last line that continues the line at `index`."""
     index += 1
     while index < len(lines) and index not in exact:
         above, line = lines[index - 1], lines[index]
@@ -206,6 +225,7 @@ def _end_of_wrapped(lines: Sequence[str], index: int, exact: Collection[int], le
 
 
 def _cut(tokens: list[tuple[int, Token]]) -> Iterator[list[tuple[int, Token]]]:
+    """Splits tokens into sentences at full stops and the like. Each token comes with its line's index."""
     start = 0
     for index, (line, token) in enumerate(tokens[:-1]):
         next_line, following = tokens[index + 1]
@@ -229,6 +249,7 @@ def _words(
     names: Collection[str],
     kinds: set[str],
 ) -> list[Word]:
+    """Groups a sentence's tokens into words and phrases, each with its roles."""
     words: list[Word] = []
     for line, on_line in groupby(tokens, itemgetter(0)):
         spelt = [(part, token) for _, token in on_line for part in spelt_out(token.text)]
@@ -249,6 +270,7 @@ def _words(
 
 
 def _unlisted_role(word: Word, token: Token, names: Collection[str]) -> dict[str, set[str]]:
+    """Returns the role that a word has by its form alone: an address, punctuation, a number or a name."""
     if token.is_address:
         return {Role.ADDRESS: {word.text}}
     if word.text in _PUNCTUATION:
@@ -261,7 +283,7 @@ def _unlisted_role(word: Word, token: Token, names: Collection[str]) -> dict[str
 
 
 def _mark_names(words: list[Word]) -> None:
-    """Whoever is greeted or thanked, and whatever has an honorific."""
+    """Marks as a name each unknown word that is greeted or thanked, or that has an honorific."""
     for index, word in enumerate(words):
         before = [each for each in words[max(0, index - 2) : index] if each.text != ","][-1:]
         is_addressed = any_has(

@@ -47,7 +47,7 @@ Situations = Callable[[int | None], Situation]
 
 
 class _Run(NamedTuple):
-    """Lines in a row that name no game."""
+    """Consecutive lines that name no game."""
 
     under: int | None  # the game whose line they hang under
     lines: list[str]
@@ -55,6 +55,8 @@ class _Run(NamedTuple):
 
 @dataclass
 class _LinesByGame:
+    """A reply's lines, grouped by the game that each is for."""
+
     by_game: dict[int, list[str]] = field(default_factory=dict)
     runs: list[_Run] = field(default_factory=list)
     without_colon: set[int] = field(default_factory=set)  # so the label may only start a sentence
@@ -64,14 +66,14 @@ class _LinesByGame:
 def understand_each(
     lines: Sequence[str], shown: Sequence[int], situation_in: Situations
 ) -> dict[int | None, tuple[list[str], Meaning]]:
-    """Each game's lines and their meaning, in the order typed. Last, under None, is what is for no game.
+    """Returns, by game number and in the order typed, each game's lines and their meaning.
 
-    It is empty if no line names a game. Words that name none may be second thoughts about any, so each
-    game's lines are also read with those.
+    What is for no game comes last, under None. The result is empty if no line names a game. Words that name
+    none may be second thoughts about any, so each game's lines are also read with those.
     """
 
     def alone(number: int | None) -> Situation:
-        """A mention of another game must not take a line away from its own."""
+        """Returns a game's situation, in which a mention of another game cannot redirect its lines."""
         situation = situation_in(number)
         return replace(situation, find_game=lambda _: None) if number in shown else situation
 
@@ -117,7 +119,7 @@ def _is_empty(meaning: Meaning) -> bool:
 
 
 def _corrects(lines: Sequence[str], situation: Situation) -> bool:
-    """Then it may be about another game's line: "Game 3, I meant"."""
+    """Whether lines have a correction, which may be about another game's line: "Game 3, I meant"."""
     with suppress(Refusal):
         said = read_text(lines, "", situation).said
         return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
@@ -125,6 +127,7 @@ def _corrects(lines: Sequence[str], situation: Situation) -> bool:
 
 
 def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _LinesByGame:
+    """Groups lines by the game that they name, or that a line above names for them."""
     found = _LinesByGame()
     current: int | None = None
     is_saying = is_in_a_run = False
@@ -156,7 +159,7 @@ def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Sit
 
 
 def _ordered_in(line: str, situation_in: Situations, must_be_sure: bool) -> int | None:
-    """The one game that a line mentions, if it gives an order for it: "Ud1-d3 in game 3"."""
+    """Returns the one game that a line mentions, if the line gives an order for it: "Ud1-d3 in game 3"."""
     numbers = {_number(each) for each in _ANYWHERE.finditer(fold(line[:400]))}
     if len(numbers) != 1:
         return None
@@ -165,6 +168,7 @@ def _ordered_in(line: str, situation_in: Situations, must_be_sure: bool) -> int 
 
 
 def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
+    """Yields the lines, splitting any that has turns for several games into one line for each."""
     for line in lines:
         while (
             (label := _LABEL.match(_start_of(line)))
@@ -177,7 +181,10 @@ def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
 
 
 def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
-    """The game that a line starts with, and the line as a reply to that game's own mail would have it."""
+    """Returns the number of the game that a line starts with, or None, and the rest of the line.
+
+    For a game that was not shown, the rest keeps its "game 12:".
+    """
     if heading := _OUR_HEADING.match(fold(line[:200])):
         return _number(heading), ""
     if label := _LABEL.match(_start_of(line)):
@@ -190,12 +197,16 @@ def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
 
 
 def _loose_label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
+    """Returns a shown game's number and the rest of a line that starts with just that: "2. Ud1-d3".
+
+    For any other line it returns None and the whole line.
+    """
     label = _LOOSE_LABEL.match(_start_of(line))
     return (_number(label), line[label.end() :]) if label and _number(label) in shown else (None, line)
 
 
 def _start_of(line: str) -> str:
-    """Folded letter by letter, so that a place in it is the same place in the line."""
+    """Returns a line's first characters in their plain forms, one for one, so that indexes still match."""
     return "".join(fold(letter)[:1] or " " for letter in line[:60])
 
 

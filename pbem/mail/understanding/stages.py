@@ -26,7 +26,10 @@ from pbem.play.events import Refusal
 
 
 def understand(lines: Sequence[str], subject: str, situation: Situation) -> Meaning:
-    """`lines` are the writer's own, as they were typed, with an empty one after each paragraph."""
+    """Returns what a mail means: commands to run, readings to ask about, a refusal, or nothing.
+
+    `lines` are the writer's own, as they were typed, with an empty one after each paragraph.
+    """
     try:
         text = read_text(lines, subject, situation)
     except Refusal as refusal:
@@ -50,6 +53,7 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
 
 
 def _find(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns all that a mail asks for: a turn, exact commands, commands in words, an answer, or a guess."""
     said, game, number = text.said, text.game, text.number
     exact = [
         Finding([each.command], [each], each.words, True)
@@ -84,6 +88,7 @@ def _find(text: MailText, situation: Situation) -> list[Finding]:
 
 
 def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:
+    """Returns the sentences that none of the findings came from."""
     taken = {sentence for each in findings for sentence in each.sentences}
     return [each for each in sentences if each not in taken]
 
@@ -96,7 +101,10 @@ def _names_what_to_play(finding: Finding) -> bool:
 
 
 def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
-    """Each verb once. Beside an order, what only asks to be shown something is left as talk."""
+    """Returns the `firm` findings, and those in everyday words that may go with them.
+
+    It drops a repeated verb, a wish to be shown something beside a real order, and an undo beside a turn.
+    """
     findings = list(firm)
     gives_an_order = any(option.verb.changes for each in [*firm, *worded] for option in each.options)
     for each in worded:
@@ -112,7 +120,7 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
 
 
 def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
-    """Put the answer to the question that was asked among the other findings."""
+    """Returns the findings with the writer's answer to the open question added, and its repeats left out."""
     bare = [each for each in findings if each.is_of(YES, NO)]
     others = [each for each in findings if each not in bare]
     if situation.asked is Asked.NOTHING:
@@ -148,7 +156,7 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
 
 
 def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
-    """Then it is part of the yes: "Yes, I want to drop out"."""
+    """Whether a finding only repeats the command that awaits confirmation: "Yes, I want to drop out"."""
     asked = [[(each.verb, each.arguments) for each in reading] for reading in situation.offered]
 
     if finding.fault or finding.is_of(MOVE) or len(asked) != 1 or len(asked[0]) != 1:
@@ -158,7 +166,10 @@ def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
 
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
-    """A turn declines an offer by itself, so it agrees with a no and contradicts a yes."""
+    """Combines a turn and an answer to an offer into one finding.
+
+    A turn declines an offer by itself, so it absorbs a no. With a yes, the writer is asked which is meant.
+    """
     if answer.is_of(ACCEPT):
         return replace(turn, options=[*turn.options, *answer.options], is_sure=False)
     whole = [each for each in answer.sentences if {*each.words} <= {*answer.words}]
@@ -166,7 +177,7 @@ def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
 
 
 def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
-    """A command that is wrong refuses the mail, unless all of its line was understood in another way."""
+    """Returns the refusal of the first malformed command, unless its line was understood in another way."""
     used = {word for each in findings for word in each.words}
     for sentence in text.said:
         is_understood = not used.isdisjoint(sentence.words) and all(
@@ -179,6 +190,7 @@ def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
 
 
 def _may_act(text: MailText, findings: list[Finding], situation: Situation) -> bool:
+    """Whether the findings are clear enough to be carried out without asking the writer first."""
     orders = [each for each in findings if each.options[0].verb.changes or each.is_of(YES, NO)]
     if situation.is_practice:  # where giving up only shows the solution
         orders = [each for each in orders if not each.is_of(RESIGN)]
@@ -199,7 +211,7 @@ def _may_act(text: MailText, findings: list[Finding], situation: Situation) -> b
 
 
 def _is_final(command: Command, text: MailText, situation: Situation) -> bool:
-    """A draw ends the game where it accepts an offer, and may where repetitions can be claimed."""
+    """Whether a command cannot be taken back, which includes a `draw` that could end the game at once."""
     game, side = text.game, text.side
     is_offered = situation.asked is Asked.DRAW or (game and side is not None and game.offer_for(side))
     may_end_the_game = is_offered or game is None or game.rules.repetitions_to_claim
@@ -207,6 +219,7 @@ def _is_final(command: Command, text: MailText, situation: Situation) -> bool:
 
 
 def _concern(text: MailText, situation: Situation) -> Concern:
+    """Returns what a mail with no command seems to be about, so that the answer can speak to that."""
     if names_a_turn(text.said):
         return Concern.LEGALITY
     about = (

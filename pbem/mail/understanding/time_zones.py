@@ -20,7 +20,10 @@ _MOST_SENTENCES = 3
 
 
 def find_time_zone(sentences: Sequence[Sentence], has_turn: bool) -> list[Finding]:
-    """People also say when they will move, and where they are. So the sentence must be about nothing else."""
+    """Returns a `timezone` command, if a sentence asks for a zone in everyday words.
+
+    People also say when they will move, and where they are, so the sentence must be about nothing else.
+    """
     about = [
         each
         for each in sentences
@@ -46,12 +49,16 @@ def find_time_zone(sentences: Sequence[Sentence], has_turn: bool) -> list[Findin
 
 
 def zones_named_in(sentences: Sequence[Sentence]) -> list[str]:
+    """Returns the time zones of the places that the first few short sentences name."""
     short = [each for each in sentences if len(each.words) <= _MOST_WORDS][:_MOST_SENTENCES]
     return [zone for each in short for zone, _ in _zones(each, has_noun=True)]
 
 
 def _zones(sentence: Sentence, has_noun: bool) -> Iterator[tuple[str, Sequence[Word]]]:
-    """Each with the words that spell it."""
+    """Yields each time zone that a sentence names, with the words that name it.
+
+    Unless the sentence has a noun such as "time zone", a place counts only before "time".
+    """
     words = sentence.words
     for written in _WRITTEN_OUT.findall(fold(sentence.text))[:1]:
         with suppress(UnknownZone):

@@ -1,4 +1,4 @@
-"""Cuts a line into the smallest pieces that a word list is written in, each with its place as typed."""
+"""Splits a line into tokens: words, numbers, signs, addresses, and the pieces of a turn."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ _PLAINER = str.maketrans(
 
 
 class Token(NamedTuple):
+    """A word, number or sign, with its position in the line as typed."""
+
     text: str  # folded, and in lower case
     start: int
     end: int
@@ -35,6 +37,7 @@ class Token(NamedTuple):
 
 
 def split(line: str) -> Iterator[Token]:
+    """Yields a line's tokens. In a script without spaces, each character is one."""
     text, places = _folded(line)
     for match in _TOKEN.finditer(text):
         pieces = _IN_A_TURN.finditer(text, *match.span()) if match["turn"] else [match]
@@ -48,7 +51,10 @@ def split(line: str) -> Iterator[Token]:
 
 
 def _folded(line: str) -> tuple[str, list[tuple[int, int]]]:
-    """The line to search, and unless it is ASCII, where each of its characters was typed."""
+    """Returns a line in plain lower-case characters, and the span in the original of each one.
+
+    For ASCII the list of spans is empty, as nothing moves.
+    """
     if line.isascii():
         return line.lower(), []
     text: list[str] = []

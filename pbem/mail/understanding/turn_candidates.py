@@ -1,4 +1,4 @@
-"""Reads parts of a turn against the position: alone, joined, or one as a correction of another."""
+"""Matches parts of a turn to the legal turns: alone, joined, or one as a correction of another."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from notation import IllegalTurnError, Likeness, Side, TurnError
 from notation.mentions import MOVE as MOVING
-from notation.mentions import Kind, Link, Mention
+from notation.mentions import Link, Mention, MentionKind
 from pbem.mail.commands.turns import likeness
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS
@@ -20,6 +20,8 @@ from pbem.play.games.typed_turns import read_turn, split_number
 
 @dataclass(frozen=True)
 class Candidate:
+    """Some parts of a mail, with the legal turns that they may mean or the reason why none fits."""
+
     parts: Sequence[Part]
     turns: Sequence[str]
     is_certain: bool = False
@@ -27,11 +29,13 @@ class Candidate:
 
 
 class TurnReader:
+    """Matches parts of a mail to the legal turns in one game's position."""
+
     def __init__(self, game: StoredGame, side: Side, lines: Sequence[str]) -> None:
         self._game, self._side, self._lines = game, side, lines
 
     def candidates(self, parts: list[Part]) -> list[Candidate]:
-        """The longest runs of parts that make turns, in order."""
+        """Returns candidates in the order typed, each from the longest run of parts that makes a turn."""
         alone = [self._read([part]) for part in parts]
         if len({tuple(each.turns) for each in alone}) == 1 and all(each.is_certain for each in alone):
             return alone  # one turn, however often it was written
@@ -50,7 +54,7 @@ class TurnReader:
         return found
 
     def refusal_of(self, text: str) -> tuple[Refusal | None, list[str]]:
-        """Why a text cannot be played, and the turns that the refusal suggests."""
+        """Returns why a text cannot be played, or None if it can, and the turns to suggest instead."""
         try:
             read_turn(self._game, self._side, text)
         except Refusal as refusal:
@@ -61,9 +65,11 @@ class TurnReader:
         return None, []
 
     def _allowed(self, turns: Sequence[object]) -> list[str]:
+        """Returns the turns as text, without any that are barred in the game just now."""
         return [turn for turn in map(str, turns) if turn not in self._game.barred_now]
 
     def _read(self, parts: Sequence[Part]) -> Candidate:
+        """Returns the candidate for parts together: as notation if they parse, else by what they name."""
         text = text_of(parts, self._lines)
         is_exact = len(parts) == 1 and parts[0].sentence.command is not None
         fault, suggested = None, list[str]()
@@ -91,7 +97,10 @@ class TurnReader:
         return Candidate(parts, [] if is_talk else turns, is_certain)
 
     def _explained(self, part: Part) -> Candidate | None:
-        """The rule that a turn breaks, where the parser does not know its language or its order of words."""
+        """Returns a candidate with the rule that a turn in words breaks, or None if none is found.
+
+        The turn is put in the notation's order first, as the parser knows no other language or order.
+        """
         if part.unknown_count or part.is_weighed or not part.tiles or len(part.mentions) < 2:
             return None
         for text in _for_the_parser(part.mentions):
@@ -107,14 +116,14 @@ class TurnReader:
         return None
 
     def _was_just_played(self, text: str) -> bool:
-        """People repeat the opponent's turn to remark on it."""
+        """Whether a text is the opponent's last turn, which people repeat to remark on it."""
         with suppress(TurnError):
             previous = self._game.previous
             return previous is not None and previous.step(text)[1] == self._game.position
         return False
 
     def _amended(self, before: list[Part], later: Part) -> Candidate | None:
-        """A correction that names only what changes: "Ud1-d3, no wait, d2"."""
+        """Returns the candidate for a correction that names only what changes: "Ud1-d3, no wait, d2"."""
         earlier = next((part for part in reversed(before) if part.tiles and not part.is_rejected), before[-1])
         for mentions in _amendments(
             earlier.mentions, [each for each in later.mentions if each.value != MOVING]
@@ -126,19 +135,26 @@ class TurnReader:
 
 
 def _without_the_way(mentions: list[Mention]) -> list[Mention]:
-    """Only the first and the last tile, if others lie between: a game's notation may leave those out."""
-    between = [each for each in mentions if each.kind is Kind.TILE][1:-1]
+    """Returns the mentions without the tiles between the first and the last, or [] if there are none.
+
+    A game's notation may leave those out.
+    """
+    between = [each for each in mentions if each.kind is MentionKind.TILE][1:-1]
     return [each for each in mentions if each not in between] if between else []
 
 
 def _for_the_parser(mentions: list[Mention]) -> Iterator[str]:
-    """Ways to write what is named in the order of the notation, the fullest first."""
+    """Yields ways to write the mentions in the order of the notation, the fullest first."""
     if mentions[0].is_enemy or any(each.link is Link.EXCEPT for each in mentions):
         return
     named = sorted(mentions, key=lambda each: each.link is not Link.FROM)
     casts, pieces, actions, (start, *rest) = (
-        [each.value for each in named if each.kind is kind and not (each.is_enemy and kind is Kind.PIECE)]
-        for kind in (Kind.SORCERY, Kind.PIECE, Kind.ACTION, Kind.TILE)
+        [
+            each.value
+            for each in named
+            if each.kind is kind and not (each.is_enemy and kind is MentionKind.PIECE)
+        ]
+        for kind in (MentionKind.SORCERY, MentionKind.PIECE, MentionKind.ACTION, MentionKind.TILE)
     )
     if len(actions) < 2:
         for piece in (pieces[:1], []):
@@ -147,26 +163,29 @@ def _for_the_parser(mentions: list[Mention]) -> Iterator[str]:
 
 
 def _amendments(old: list[Mention], new: list[Mention]) -> Iterator[list[Mention]]:
-    """What may be meant when `new` corrects `old`, the likeliest first."""
-    actions = [each for each in old if each.kind is Kind.ACTION and each.value != MOVING]
-    tiles = [each for each in old if each.kind is Kind.TILE]
-    casts = [each for each in old if each.kind is Kind.SORCERY]
+    """Yields the lists of mentions that may be meant when `new` corrects `old`, the likeliest first."""
+    actions = [each for each in old if each.kind is MentionKind.ACTION and each.value != MOVING]
+    tiles = [each for each in old if each.kind is MentionKind.TILE]
+    casts = [each for each in old if each.kind is MentionKind.SORCERY]
     kinds = {each.kind for each in new}
-    if len(new) == 1 and new[0].kind is not Kind.PIECE:
+    if len(new) == 1 and new[0].kind is not MentionKind.PIECE:
         for at in [at for at, each in enumerate(old) if each.kind is new[0].kind][::-1][:4]:
             yield [*old[:at], new[0]._replace(link=old[at].link), *old[at + 1 :]]
-    if kinds == {Kind.PIECE, Kind.ACTION} and old and old[-1].kind is Kind.PIECE:
-        yield [*old[:-1], next(each for each in new if each.kind is Kind.PIECE)]
-    if Kind.TILE not in kinds:
-        yield [*casts, *([] if Kind.ACTION in kinds else actions), *new, *tiles[-1:]]
-    if Kind.PIECE not in kinds and len(tiles) > 1:
+    if kinds == {MentionKind.PIECE, MentionKind.ACTION} and old and old[-1].kind is MentionKind.PIECE:
+        yield [*old[:-1], next(each for each in new if each.kind is MentionKind.PIECE)]
+    if MentionKind.TILE not in kinds:
+        yield [*casts, *([] if MentionKind.ACTION in kinds else actions), *new, *tiles[-1:]]
+    if MentionKind.PIECE not in kinds and len(tiles) > 1:
         yield [*casts, tiles[0], *new]
-    if Kind.PIECE not in kinds:
-        yield [*casts, *(each for each in old[:2] if each.kind is Kind.PIECE), *actions[:1], *new]
+    if MentionKind.PIECE not in kinds:
+        yield [*casts, *(each for each in old[:2] if each.kind is MentionKind.PIECE), *actions[:1], *new]
 
 
 def _may_join(earlier: Part, later: Part) -> bool:
+    """Whether two neighbouring parts can belong to one turn, and the later does not replace the earlier."""
     if earlier.is_rejected or later.is_rejected or earlier.is_weighed != later.is_weighed:
         return False
     is_instead = later.follows & {*CHANGES, Role.ALTERNATIVE} and Role.JOINER not in later.follows
-    return not (is_instead and any(each.kind in (Kind.TILE, Kind.PIECE) for each in later.mentions))
+    return not (
+        is_instead and any(each.kind in (MentionKind.TILE, MentionKind.PIECE) for each in later.mentions)
+    )

@@ -1,11 +1,11 @@
-"""The clauses of a mail that name something of a turn, and how the writer stands to each."""
+"""Finds the clauses of a mail that name something of a turn, and whether the writer means each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from notation.mentions import MOVE as MOVING
-from notation.mentions import NOTATION, Kind, Link, Mention
+from notation.mentions import NOTATION, Link, Mention, MentionKind
 from notation.typed import fold
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.lexicon import Role
@@ -36,14 +36,16 @@ class Part:
 
     @property
     def tiles(self) -> list[Mention]:
-        return [each for each in self.mentions if each.kind is Kind.TILE]
+        return [each for each in self.mentions if each.kind is MentionKind.TILE]
 
     @property
     def unknown_count(self) -> int:
+        """How many of its words are in no list."""
         return count_words(word for word in self.words if word.is_unknown)
 
     @property
     def is_weighed(self) -> bool:
+        """Whether the writer only considers it: it is asked, supposed, negated, put off or in the past."""
         words = self.words[1:] if self.tiles and self.words[0].has(Role.CONJUNCTION) else self.words
         return not self.sentence.command and any(
             (word.has(*WEIGHING) or word.holds(Role.NEGATION)) and not word.has(*HARMLESS, Role.CORRECTION)
@@ -65,11 +67,13 @@ class Part:
 
     @property
     def is_rejected(self) -> bool:
+        """Whether the writer rules it out, as in "not d3"."""
         negated = [word for word in self.words if word.comes_last and word.has(Role.NEGATION)]
         return bool(negated) or self.words[0].has(Role.REJECTION) or any_has(self.words, Role.RETRACTION)
 
 
 def parts_in(sentences: Sequence[Sentence]) -> Iterator[Part]:
+    """Yields a part for each clause that names a tile, an action, a sorcery, or a piece to move."""
     follows: set[str] = set()
     for sentence in sentences:
         if sentence.fault or (sentence.command and sentence.command.verb is not MOVE):
@@ -79,13 +83,13 @@ def parts_in(sentences: Sequence[Sentence]) -> Iterator[Part]:
             kinds = {each.kind for each in mentions if each.value != MOVING}
             first = next((at for at, word in enumerate(clause) if word in sentence.named), len(clause))
             follows |= _roles_before(clause, first)
-            is_a_piece = kinds == {Kind.PIECE} and (
+            is_a_piece = kinds == {MentionKind.PIECE} and (
                 len(sentence.named) > len(mentions)
                 or Role.CORRECTION in follows
                 or all(word in sentence.named or word.has(*HARMLESS, Role.OWNER) for word in clause)
                 or (len(mentions) > 1 and any(each.link is Link.WITH for each in mentions))
             )
-            if sentence.command or kinds - {Kind.PIECE} or is_a_piece:
+            if sentence.command or kinds - {MentionKind.PIECE} or is_a_piece:
                 after = {role for word in clause[first:] if not word.comes_last for role in word.roles}
                 yield Part(sentence, clause, mentions, follows | after & {Role.CORRECTION})
                 follows = follows & CHANGES if clause[0].has(Role.REJECTION) else set()
@@ -93,7 +97,7 @@ def parts_in(sentences: Sequence[Sentence]) -> Iterator[Part]:
 
 
 def _roles_before(clause: list[Word], end: int) -> set[str]:
-    """The "no" of "no room left" corrects nothing."""
+    """Returns the roles of a clause's words before an index, but for a "no" as in "no room left"."""
     pairs = zip_longest(clause[:end], clause[1 : end + 1])
     return {
         role
@@ -104,6 +108,7 @@ def _roles_before(clause: list[Word], end: int) -> set[str]:
 
 
 def accounted(parts: Sequence[Part]) -> list[Word]:
+    """Returns the words of the parts that a turn explains: the game's words and their prepositions."""
     return [
         word
         for part in parts
@@ -114,7 +119,7 @@ def accounted(parts: Sequence[Part]) -> list[Word]:
 
 
 def is_cut_off(part: Part) -> bool:
-    """Whether it stops in mid-air, or has a word that was only guessed at."""
+    """Whether a part may be incomplete: it ends in the middle, or has a word that was only guessed at."""
     sentence = part.sentence
     last = next((word for word in reversed(sentence.words) if word.text not in ".!。"), sentence.words[-1])
     dangles = last.has(Role.JOINER, Role.PREPOSITION, Role.CONTINUATION, Role.YES) and last.text != "+"
@@ -131,7 +136,10 @@ def is_cut_off(part: Part) -> bool:
 
 
 def text_of(parts: Sequence[Part], lines: Sequence[str]) -> str:
-    """What the strict parser may read: from the first word of the game to the last, within one sentence."""
+    """Returns the parts' text for the notation's parser, from their first game word to their last.
+
+    It is "" if they are in two sentences, or if a word just outside that span changes its meaning.
+    """
     sentence = parts[0].sentence
     if parts[-1].sentence is not sentence:
         return ""

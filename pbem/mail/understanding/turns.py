@@ -37,7 +37,10 @@ def find_turn(
     side: Side | None,
     number: int | None,
 ) -> list[Finding]:
-    """`number` is the game's, if the mail named it."""
+    """Returns the turn that the sentences mean, with its likely alternatives or its refusal, if any.
+
+    `number` is the game's, if the mail named it.
+    """
     parts = [part for part in parts_in(sentences) if part.sentence.command or not part.is_aside]
     if game is None or side is None or not game.is_running or game.position.side is not side:
         return _as_typed(sentences, parts, lines, number)
@@ -73,7 +76,10 @@ def names_a_turn(sentences: Sequence[Sentence]) -> bool:
 def _as_typed(
     sentences: Sequence[Sentence], parts: list[Part], lines: Sequence[str], number: int | None
 ) -> list[Finding]:
-    """With no board to read against, a turn in notation goes on as it is, to be refused there."""
+    """Returns a finding for each turn in notation, unchecked, for when the writer has no turn to play.
+
+    The command is then refused with the reason, when it is run.
+    """
     findings = []
     for part in parts[: _MOST_PARTS * 2]:
         sentence, text = part.sentence, text_of([part], lines)
@@ -87,7 +93,7 @@ def _as_typed(
 def _mistyped(
     sentences: Sequence[Sentence], rules: notation.Game, has_reading: bool
 ) -> Iterator[tuple[Sentence, str]]:
-    """Lines that are surely tries at a turn, and are none."""
+    """Yields each line that is surely an attempt at a turn but is not valid, with its tidied text."""
     for sentence in [each for each in sentences if each.is_whole_line and len(each.text) < 200][:40]:
         text = tidy(fold(sentence.text))
         if sentence.command or sentence.fault or sentence.has(*WEIGHING):
@@ -104,7 +110,7 @@ def _mistyped(
 
 
 def _choose(every: list[Candidate], parts: list[Part], sentences: Sequence[Sentence]) -> list[Candidate]:
-    """Those that the writer stands by."""
+    """Returns the candidates that the writer most likely means, after corrections and rejections."""
     live = [each for each in every if (each.turns or each.fault) and not each.parts[0].is_rejected]
     live = [each for each in live if len(each.turns) <= MOST_READINGS]
     live = [each for each in live if not (each.fault and each.parts[0].sentence.has(Role.QUESTION))]
@@ -131,7 +137,7 @@ def _choose(every: list[Candidate], parts: list[Part], sentences: Sequence[Sente
 
 
 def _is_retracted(last: Part, sentences: Sequence[Sentence]) -> bool:
-    """Whether the words just after it do nothing but take it back."""
+    """Whether the sentence after a part of a turn does nothing but take it back."""
     at = sentences.index(last.sentence)
     after = [each for each in sentences[at + 1 : at + 2] if not any(word.is_unknown for word in each.words)]
     return any(each.has(Role.RETRACTION) and not each.has(Role.NEGATION, Role.OTHER_PERSON) for each in after)

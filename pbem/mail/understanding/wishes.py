@@ -1,4 +1,4 @@
-"""Reads the commands that were put in other words: "I give up", "whose turn is it?", `resgin`."""
+"""Finds commands that are put in everyday words or misspelt: "I give up", "whose turn is it?", `resgin`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -25,6 +25,10 @@ _MOST_RESPELT = 40
 def find_wishes(
     sentences: Sequence[Sentence], has_turn: bool, situation: Situation, number: int | None
 ) -> list[Finding]:
+    """Returns a finding for each command that the sentences put in everyday words, or misspell.
+
+    `number` is the game's, if the mail names it.
+    """
     found: dict[str, Finding] = {}
     shows_a_game = situation.game is not None and situation.is_reply
     games = [word.value(Role.GAME) for each in sentences for word in each.words if word.has(Role.GAME)]
@@ -71,6 +75,7 @@ def _without_outranked(found: dict[str, Finding]) -> list[Finding]:
 
 
 def _rematch_in(variant: str, situation: Situation) -> str:
+    """Returns the command for another game of a variant: `rematch`, or a challenge if the variant differs."""
     game, side = situation.game, situation.side
     if game is None or side is None or game.variant == variant:
         return REMATCH.name
@@ -78,7 +83,7 @@ def _rematch_in(variant: str, situation: Situation) -> str:
 
 
 def _easy(wish: Command, word: Word, sentence: Sentence) -> Finding:
-    """A request may be put as a question: "Another game?", "Could you write in English?"."""
+    """Returns the finding for a low-risk wish, which may be put as a question: "Another game?"."""
     small = (Role.REQUESTING, Role.PREPOSITION, Role.POSTPOSITION)
     used = [each for each in sentence.words if each is word or each.has(*small) or each.text == "?"]
     is_sure = not word.has(Role.SUGGESTION)
@@ -86,6 +91,7 @@ def _easy(wish: Command, word: Word, sentence: Sentence) -> Finding:
 
 
 def _is_easy_wish(verb: Verb, word: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+    """Whether a phrase for a low-risk verb is meant as a request, and is not denied or just talk."""
     others = [each for each in clause if each is not word and not each.has(*HARMLESS, Role.REQUESTING)]
     at = clause.index(word)
     near = [each for each in others if each.comes_last == (clause.index(each) > at)]
@@ -111,10 +117,12 @@ def _is_easy_wish(verb: Verb, word: Word, clause: list[Word], sentence: Sentence
 
 
 def _is_unmistakable(sentence: Sentence) -> bool:
+    """Whether a sentence is in the mail's body and has only known words."""
     return sentence.place is Place.BODY and not any(word.is_unknown for word in sentence.words)
 
 
 def _wishes(sentence: Sentence, has_turn: bool, situation: Situation) -> Iterator[tuple[Command, Word]]:
+    """Yields each command that a sentence asks for in everyday words, with the phrase that says it."""
     for clause in sentence.clauses:
         candidates = [(at, word) for at, word in enumerate(clause) if word.has(*_WORDINGS)]
         for at, word in candidates[:_MOST_IN_A_CLAUSE]:
@@ -134,7 +142,11 @@ def _wishes(sentence: Sentence, has_turn: bool, situation: Situation) -> Iterato
 
 
 def _is_meant(verb: Verb, bare: Word, clause: list[Word], sentence: Sentence, has_turn: bool) -> bool:
-    """A bare counts by itself. One that only shows something also counts in any request that is short."""
+    """Whether a bare word such as "draw" is meant as its command.
+
+    It must stand alone or follow a word such as "offer". One that only shows something also counts in any
+    short request.
+    """
     if bare.text[0] == "?":
         return len(sentence.words) == 1
     others = [word for word in clause if word is not bare and word not in sentence.named]
@@ -148,6 +160,7 @@ def _is_meant(verb: Verb, bare: Word, clause: list[Word], sentence: Sentence, ha
 
 
 def _is_denied(verb: Verb, before: list[Word], after: list[Word], sentence: Sentence, has_turn: bool) -> bool:
+    """Whether the words around a wish show that it is not meant: negated, supposed, or someone else's."""
     loose = [word for word in [*before, *after] if not word.has(*HARMLESS)]
     if any(word.holds(*_DENYING) for word in loose if word in before or word.comes_last):
         return True
@@ -167,7 +180,7 @@ def _is_denied(verb: Verb, before: list[Word], after: list[Word], sentence: Sent
 
 
 def find_regret(sentences: Sequence[Sentence], number: int | None) -> list[Finding]:
-    """A correction of a turn that has been played can only be a wish to take it back."""
+    """Returns an `undo` to ask about, if the sentences correct or retract a turn that was already played."""
     regrets = [
         each
         for each in sentences
@@ -180,7 +193,7 @@ def find_regret(sentences: Sequence[Sentence], number: int | None) -> list[Findi
 
 
 def _misspelt_commands(sentences: Sequence[Sentence], verbs: Mapping[str, Verb]) -> Iterator[Finding]:
-    """Lines that would be exact commands but for one letter of the verb, or a word of courtesy."""
+    """Yields a finding for each sentence that would be an exact command if its verb were spelt right."""
     for sentence in [each for each in sentences if each.place is not Place.AFTERWORD][:_MOST_RESPELT]:
         words = [word for word in sentence.words if not word.has(*POLITE, Role.FILLER)]
         if sentence.command or not words or not words[0].is_unknown:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.bot import actions, opinions, player
+from pbem.features.bot import actions, opinions
 from pbem.mail.commands.general import HELP
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
+from pbem.web.pages import Pages
 
 HINT = Verb(
     "hint",
@@ -23,7 +24,7 @@ HINT = Verb(
 
 FEATURE = Feature(
     reactions={
-        ProgramChallenged: lambda work, challenged: actions.start_game(work, challenged.terms),
+        ProgramChallenged: actions.start_game,
         GameChanged: actions.schedule_turn,
         AccountClosing: opinions.forget_player,
     },
@@ -37,5 +38,6 @@ FEATURE = Feature(
             msg("Play the bot"),
         )
     ],
-    loops=player.loops,
+    pages=Pages(parts="bot/parts.html"),
+    loops=actions.loops,
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.exercises import cli, commands, store
+from pbem.features.exercises import cli, commands, store, views
 from pbem.mail.feature import Purpose, Tip
 from pbem.mail.send.guide import FIRST_GAME
 from pbem.play.actions.signals import AccountClosing
@@ -13,6 +13,7 @@ from pbem.play.report import Link, Report
 
 
 def _lessons_for_invitee(notice: Notice) -> Report | None:
+    """Returns a pointer to the game's lessons, to be added to a mail that invites someone to play it."""
     if notice.invitation is None:
         return None
     terms = notice.invitation.terms
@@ -36,5 +37,6 @@ FEATURE = Feature(
         )
     ],
     addition=_lessons_for_invitee,
+    pages=views.PAGES,
     commands={"": [cli.puzzles]},
 )

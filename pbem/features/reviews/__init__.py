@@ -5,7 +5,7 @@ from pathlib import Path
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import opinions
-from pbem.features.reviews import cli, job, store
+from pbem.features.reviews import actions, cli, store, views
 from pbem.mail.commands.general import GAMES, HELP
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
@@ -18,13 +18,14 @@ REVIEW = Verb(
     msg("Shows the turning points of a finished game, with better turns."),
     Needs.GAME,
     Risk.NONE,
-    lambda work, command: job.request_review(work, opinions.game_meant(work, command)),
+    lambda work, command: actions.request_review(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
     outranks=[HELP, GAMES],  # "this game's review"
 )
 
 
 def _button_to_review(notice: Notice) -> Report | None:
+    """Returns a button to the review, to be added to a mail that shows a finished game."""
     game = notice.view and notice.view.game
     if game and game.status is Status.FINISHED and game.ply:
         return Report([], button=Link(msg("See where the game turned"), f"/games/{game.id}#review"))
@@ -37,6 +38,7 @@ FEATURE = Feature(
     verbs=[REVIEW],
     words=Path(__file__).with_name("words"),
     addition=_button_to_review,
+    pages=views.PAGES,
     commands={"": [cli.review]},
-    loops=job.loops,
+    loops=actions.loops,
 )

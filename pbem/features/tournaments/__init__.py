@@ -7,7 +7,7 @@ by itself, on a `LockedTournament`. `store` and `pairings` store it all.
 from pathlib import Path
 
 from pbem.features import Feature
-from pbem.features.tournaments import actions, cli, commands, progress, understanding
+from pbem.features.tournaments import actions, cli, commands, progress, understanding, views
 from pbem.features.tournaments.store import JOB, TOPIC, number_in
 from pbem.play.actions.signals import AccountClosing, GameChanged, UndoAsked
 from pbem.play.notices.notices import Notice
@@ -33,5 +33,6 @@ FEATURE = Feature(
     topics={TOPIC: commands.Replies()},
     wish_finder=understanding.Finder,
     addition=_header,
+    pages=views.PAGES,
     commands={"": [cli.tournament]},
 )

@@ -9,7 +9,6 @@ from notation.messages import Message
 from pbem.db import Connection, hold_lock
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.play.accounts.mailboxes import Mailbox
-from pbem.play.accounts.players import Player
 from pbem.play.events import Event, Limit, LimitReached, Placement, template
 from pbem.play.report import Report
 
@@ -29,6 +28,8 @@ _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 
 @dataclass(frozen=True)
 class Quota:
+    """A rate limit: at most so many uses in any period, counted for each holder, such as a player's id."""
+
     name: str
     most: int
     period: timedelta
@@ -45,10 +46,15 @@ class Quota:
         db.execute(TALLIES.insert().values(quota=self.name, holder=self._holder(holder), used_at=now))
 
     def take(self, db: Connection, holder: str, now: datetime) -> bool:
-        """Use one, if one is left."""
+        """Records one use and returns True, or returns False if the holder has none left."""
         if is_left := self.left(db, holder, now) > 0:
             self.use(db, holder, now)
         return is_left
+
+    def take_or_refuse(self, db: Connection, holder: str, now: datetime) -> None:
+        """Records one use, or raises `LimitReached` if none is left. The quota's name must be a `Limit`."""
+        if not self.take(db, holder, now):
+            raise LimitReached(Limit(self.name), self.most)
 
     def _holder(self, holder: str) -> str:
         return "" if self.is_shared else holder
@@ -93,29 +99,26 @@ _WARNINGS = {
 
 
 def unasked(mailbox: Mailbox) -> list[Quota]:
-    """On mail to someone who may have asked for none."""
+    """Returns the quotas that apply to a mail which its reader may not have asked for."""
     return [KEYLESS_ANSWERS if mailbox.owner else MAIL_TO_UNCONFIRMED]
 
 
 def for_strangers(a_day: int, has_command: bool) -> list[Quota]:
-    """Spam has no command and gets a fifth, so that newcomers still get through."""
+    """Returns the server-wide daily quotas on answers to addresses that have no account.
+
+    Mail with no command is mostly spam, and gets only a fifth of them, so that newcomers still get through.
+    """
     everyone = Quota("mail to strangers", a_day, _DAY, is_shared=True)
     return [everyone] if has_command else [everyone, Quota("mail without command", a_day // 5, _DAY, True)]
 
 
-def take_new_address(db: Connection, player: Player, now: datetime) -> None:
-    if not NEW_ADDRESSES.take(db, str(player.id), now):
-        raise LimitReached(Limit.NEW_ADDRESSES, NEW_ADDRESSES.most)
-
-
 class LimitAhead(Event):
-    """This mail uses the last of a quota, so silence may follow."""
+    """A warning that this mail uses the last of a quota, so that the next may not be sent."""
 
     quota: str
     most: int
     placement = Placement.ASIDE
 
     def report(self) -> Report:
-        return Report(
-            [Message(_WARNINGS.get(self.quota, _WARNINGS[ANSWERS.name]), None, {"most": self.most})]
-        )
+        warning = _WARNINGS.get(self.quota, _WARNINGS[ANSWERS.name])
+        return Report([Message(warning, None, {"most": self.most})])

@@ -13,8 +13,6 @@ from pbem.play.games.ratings import Rating
 from pbem.play.games.terms import describe_clock
 from pbem.play.report import said
 
-# In a game. These name a side and not a player, whose name may change before the mail is sent.
-
 
 class GameEvent(Event):
     """Something that has happened in a game. It is told beside the board."""
@@ -23,36 +21,39 @@ class GameEvent(Event):
     is_public: ClassVar[bool] = True  # watchers hear of it too
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
-        """Returns the event in words for a side, or with None for a watcher."""
-        raise NotImplementedError
+        """Returns the event in words for a side, or with None for a watcher.
+
+        By default that is its `sentence`. If it has a `side`, that may use `{name}` and `{opponent}`.
+        """
+        side = vars(self).get("side")
+        return Message(self.sentence, None, vars(self) | ({} if side is None else _names(game, side)))
 
     def reaches(self, reader: Side | None) -> bool:
-        """Whether a side hears of the event, or with None a watcher."""
+        """Returns whether a side is told of the event. None asks about watchers."""
         return self.is_public or reader is not None
 
     def reminds(self, reader: Side | None) -> bool:
-        """Whether the event makes that reader's mail a reminder."""
+        """Returns whether the event makes that reader's mail a reminder."""
         return False
 
     def is_implied(self, game: StoredGame) -> bool:
-        """Whether what a mail shows of the game says as much, so that the event can be left out."""
+        """Returns whether the game's state in a mail already says this, so that the event can be left out."""
         return False
 
 
 class PrivateEvent(GameEvent):
+    """An event that the players are told of, and watchers are not."""
+
     is_public = False
 
 
 class ChallengeAccepted(GameEvent):
     side: Side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("{name} accepted the challenge.", **_names(game, self.side))
+    sentence = template("{name} accepted the challenge.")
 
 
 class SeekMatched(GameEvent):
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("Your seek has found an opponent.")
+    sentence = template("Your seek has found an opponent.")
 
 
 class GameStarted(GameEvent):
@@ -104,21 +105,13 @@ class TurnPlayed(GameEvent):
 
 class PassForced(GameEvent):
     side: Side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg("{name} had no legal turn and passed.", **_names(game, self.side))
+    sentence = template("{name} had no legal turn and passed.")
 
 
 class TurnReverted(GameEvent):
     side: Side  # that had it taken back
     turn: str
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "{name} reverted {turn}, a repetition. {opponent} must choose another turn.",
-            turn=self.turn,
-            **_names(game, self.side),
-        )
+    sentence = template("{name} reverted {turn}, a repetition. {opponent} must choose another turn.")
 
 
 class UndoGranted(GameEvent):
@@ -176,17 +169,15 @@ class GameEnded(GameEvent):
 
 
 class GameReopened(GameEvent):
-    """It had run out of time while the mail that told its player to move never arrived."""
+    """A game that was lost on time goes on, because the mail that told its player to move never arrived."""
 
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "This game goes on. Its time ran out while our mail did not arrive, so that result does not "
-            "count."
-        )
+    sentence = template(
+        "This game goes on. Its time ran out while our mail did not arrive, so that result does not count."
+    )
 
 
 class GameCorrected(GameEvent):
-    """A game that was over has another result now, or none, or goes on."""
+    """A finished game was given another result, cancelled or reopened."""
 
     former_result: str
 
@@ -195,7 +186,7 @@ class GameCorrected(GameEvent):
         return sentences(self.change(game), None if self.former_result == "*" else former)
 
     def change(self, game: StoredGame) -> Message:
-        """Returns who has changed what."""
+        """Returns the sentence that says who has changed what."""
         if game.is_running:
             return msg("The operator has reopened this game, and it goes on from where it ended.")
         if game.result == "*":
@@ -274,13 +265,11 @@ class OfferDeclined(PrivateEvent):
 class Restored(PrivateEvent):
     """The server was restored from a backup, so the game may have lost its latest turns."""
 
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "The server was restored from a backup, and this is where the game stands now. "
-            "If later turns are missing, "
-            "reply to the newest mail that shows them, with its text quoted, and we will offer to put "
-            "them back."
-        )
+    sentence = template(
+        "The server was restored from a backup, and this is where the game stands now. If later turns are "
+        "missing, reply to the newest mail that shows them, with its text quoted, and we will offer to put "
+        "them back."
+    )
 
 
 class Said(PrivateEvent):
@@ -325,6 +314,8 @@ class SoftClockRanOut(PrivateEvent):
 
 
 class OneSidedEvent(PrivateEvent):
+    """An event that only one of the players is told of."""
+
     side: Side
 
     def reaches(self, reader: Side | None) -> bool:
@@ -332,7 +323,7 @@ class OneSidedEvent(PrivateEvent):
 
 
 class Reminded(OneSidedEvent):
-    time: timedelta  # that is left, or with no clock that has passed
+    time: timedelta  # the time left, or in a game with no clock the time spent
 
     def reminds(self, reader: Side | None) -> bool:
         return True
@@ -355,7 +346,7 @@ class Reminded(OneSidedEvent):
 
 
 class LinesTried(OneSidedEvent):
-    """A side's conditional lines were held against the opponent's turn."""
+    """A side's conditional lines were compared with the opponent's turn, and one matched or none did."""
 
     has_met: bool
     is_repetition: bool

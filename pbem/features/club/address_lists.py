@@ -11,6 +11,7 @@ from typing import NamedTuple
 import click
 
 from notation.records import source
+from pbem.mail.parse import phrases
 
 _DELIMITERS = ",;\t|"
 _FILE_NAME = re.compile(r"-|[^@]*/[^@]*|[^@]*\.(?:csv|tsv|txt|xlsx?|ods|numbers)", re.IGNORECASE)
@@ -19,17 +20,17 @@ _PERSON = re.compile(
 )
 _LONGEST_LIST = 20_000  # in one cell or argument
 _WORKBOOKS = (b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
-# Headings, in lower case and with nothing but letters and digits.
-_ADDRESS_HEADING = re.compile(r".*(?:mail|メール|メアド).*|アドレス")
-_NAME_HEADINGS = [
-    [re.compile(part) for part in parts]
-    for parts in (
-        ["nick(?:name)?|(?:display|user|public)name|handle|ニックネーム|ハンドル(?:ネーム|名)?|表示名"],
-        ["(?:first|given|fore|vor)name", "(?:last|family|sur|nach)name"],
-        ["姓|名字|苗字", "名|名前"],
-        ["(?:full|your|player|member)?name|player|member|お?名前|氏名|会員名|参加者名?"],
-        ["(?:first|given|fore|vor)name"],
-    )
+_HEADINGS = {
+    name: re.compile("|".join(patterns))
+    for name, patterns in phrases.load(Path(__file__).with_name("headings")).items()
+}
+# The columns that a name can be made of, the best first.
+_NAME_COLUMNS = [
+    ["nickname"],
+    ["given_name", "family_name"],
+    ["family_name_first", "given_name_last"],
+    ["full_name"],
+    ["given_name"],
 ]
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -154,7 +155,7 @@ def _header(rows: list[Row]) -> Row | None:
     A title may speak of mail too, but fills fewer cells.
     """
     headers = [
-        row for row in rows if any(_ADDRESS_HEADING.fullmatch(_folded_heading(cell)) for cell in row[1])
+        row for row in rows if any(_HEADINGS["address"].fullmatch(_folded_heading(cell)) for cell in row[1])
     ]
     return max(headers, key=lambda row: (sum(map(bool, row[1])), -len("".join(row[1]))), default=None)
 
@@ -162,7 +163,7 @@ def _header(rows: list[Row]) -> Row | None:
 def _address_column(body: list[Row], headings: list[str]) -> int:
     """Returns the index of the column of addresses: the first so headed, or else the one with most."""
     counts = [sum("@" in cell for cell in column) for column in zip(*(row[1] for row in body), strict=True)]
-    headed = (at for at, each in enumerate(headings) if counts[at] and _ADDRESS_HEADING.fullmatch(each))
+    headed = (at for at, each in enumerate(headings) if counts[at] and _HEADINGS["address"].fullmatch(each))
     return next(headed, counts.index(max(counts)))
 
 
@@ -171,8 +172,10 @@ def _name_columns(body: list[Row], headings: list[str], address_column: int) -> 
 
     Names become public, so a column is taken only if its heading says so, or if no other has words.
     """
-    for parts in _NAME_HEADINGS:
-        found = [[at for at, each in enumerate(headings) if part.fullmatch(each)] for part in parts]
+    for parts in _NAME_COLUMNS:
+        found = [
+            [at for at, each in enumerate(headings) if _HEADINGS[part].fullmatch(each)] for part in parts
+        ]
         if all(found):
             return [columns[0] for columns in found]
     worded = {

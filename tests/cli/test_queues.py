@@ -26,7 +26,7 @@ def test_a_set_aside_move_is_listed_shown_and_played_on_retry(club, monkeypatch)
 
     assert pbem_mail(club, "list").output.splitlines()[1].split()[:3] == ["in-4", "set", "aside"]
     shown = pbem_mail(club, "show", "in-4").output
-    assert ("TypeError" in shown, "C@e3" in shown, ada.key in shown, "\x1b" in shown) == (
+    assert ("AttributeError" in shown, "C@e3" in shown, ada.key in shown, "\x1b" in shown) == (
         True,
         True,
         False,

@@ -1,9 +1,12 @@
 """Reviews: the computer marks the mistakes in a finished game."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import opinions
-from pbem.features.reviews import cli, job, store, views
+from pbem.features.reviews import actions, cli, store, views
+from pbem.mail.commands.general import GAMES, HELP
 from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
 from pbem.play.games.games import Status
@@ -15,12 +18,14 @@ REVIEW = Verb(
     msg("Shows the turning points of a finished game, with better turns."),
     Needs.GAME,
     Risk.NONE,
-    lambda work, command: job.request_review(work, opinions.game_meant(work, command)),
+    lambda work, command: actions.request_review(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
+    outranks=[HELP, GAMES],  # "this game's review"
 )
 
 
 def _button_to_review(notice: Notice) -> Report | None:
+    """Returns a button to the review, to be added to a mail that shows a finished game."""
     game = notice.view and notice.view.game
     if game and game.status is Status.FINISHED and game.ply:
         return Report([], button=Link(msg("See where the game turned"), f"/games/{game.id}#review"))
@@ -31,8 +36,9 @@ FEATURE = Feature(
     needs=["bot"],
     reactions={GameChanged: store.game_changed},
     verbs=[REVIEW],
+    words=Path(__file__).with_name("words"),
     addition=_button_to_review,
     pages=views.PAGES,
     commands={"": [cli.review]},
-    loops=job.loops,
+    loops=actions.loops,
 )

@@ -1,25 +1,22 @@
-"""`pbem tournament`: an organiser's commands, for the operator. They work while the server runs."""
+"""`pbem tournament`: the operator's commands for tournaments. They work while the server runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
+from pbem.cli.moderation import NUMBER, number_argument, result_argument
 from pbem.cli.opening import working
-from pbem.features.tournaments import descriptions, entering, organising, plans, tournaments
-from pbem.features.tournaments.syntax import read_invited, read_words
+from pbem.features.tournaments import actions, descriptions, store
+from pbem.features.tournaments.syntax import read_invited, read_plan, read_words
 from pbem.play.accounts import accounts
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.queues.keys import masked
 
-_NUMBER = click.IntRange(1, 2**31 - 1)
-_number_argument = click.argument("number", type=_NUMBER)
-
 
 @contextmanager
 def _answering() -> Iterator[UnitOfWork]:
-    """Prints what an organiser would be told by mail, once it is done."""
-
+    """Opens a unit of work, and afterwards prints what an organiser would have been told by mail."""
     with working() as work:
         yield work
     for report in (event.report() for event in work.answer.notice.events):
@@ -54,18 +51,16 @@ def new(words: tuple[str, ...]) -> None:
       ends DATE    its last day, as 2030-06-30 (a year from its start)
       unrated, clock 7d+2d/14d, clock none, soft, size N    as in a challenge
     """
-
     with working() as work:
-        made = organising.make(work, plans.read_plan(" ".join(words)))
+        made = actions.make(work, read_plan(" ".join(words)))
     click.echo(f'Tournament {made.id} is open: {made.name}. Players enter by sending "join {made.id}".')
 
 
 @tournament.command("list")
 def list_() -> None:
-    """List those that are open or running."""
-
+    """List the tournaments that are open or running."""
     with working() as work:
-        found = tournaments.with_status(work.db, tournaments.UNDER_WAY)
+        found = store.with_status(work.db, store.UNDER_WAY)
     for each, count in reversed(found):
         facts = [descriptions.kind(each), each.status, descriptions.entrants(each, count)]
         click.echo(f"{each.id}  {each.name}  ({', '.join(facts)})")
@@ -74,83 +69,78 @@ def list_() -> None:
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def standings(number: int) -> None:
-    """Print the table."""
-
+    """Print a tournament's standings."""
     with _answering() as work:
-        entering.show_standings(work, number)
+        actions.show_standings(work, number)
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who", nargs=-1, required=True)
 def invite(number: int, who: tuple[str, ...]) -> None:
-    """Invite players or addresses, as many as you like."""
-
+    """Invite any number of players or addresses to a tournament."""
     with _answering() as work:
-        organising.invite(work, number, read_invited(",".join(who)))
+        actions.invite(work, number, read_invited(",".join(who)))
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who", nargs=-1, required=True)
 def join(number: int, who: tuple[str, ...]) -> None:
-    """Enter players who have an account. Each is told."""
+    """Enter players in a tournament. Each is told.
 
+    They must have accounts.
+    """
     with working() as work:
         found = [accounts.find(work.db, each) for each in who]
         for player in found:
-            entering.join(work, number, player)
+            actions.join(work, number, player)
     click.echo(f"Entered: {', '.join(player.name for player in found)}.")
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 @click.argument("who")
 def leave(number: int, who: str) -> None:
     """Withdraw a player, who loses their remaining games."""
-
     with working() as work:
-        entering.leave(work, number, player := accounts.find(work.db, who))
+        actions.leave(work, number, player := accounts.find(work.db, who))
     click.echo(f"Withdrawn: {player.name}.")
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def start(number: int) -> None:
-    """Start it with those who have joined."""
-
+    """Start a tournament with those who have joined."""
     with working() as work:
-        organising.start(work, number)
+        actions.start(work, number)
     click.echo(f"Tournament {number} has started.")
 
 
 @tournament.command()
-@_number_argument
+@number_argument
 def cancel(number: int) -> None:
-    """Call it off, with its running games."""
-
+    """Cancel a tournament and its running games."""
     with _answering() as work:
-        organising.cancel(work, number)
+        actions.cancel(work, number)
 
 
 @tournament.command(context_settings={"ignore_unknown_options": True})
-@_number_argument
+@number_argument
 @click.argument("text", nargs=-1, required=True)
 def say(number: int, text: tuple[str, ...]) -> None:
-    """Write to its players."""
-
+    """Write to a tournament's players."""
     with _answering() as work:
-        organising.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
+        actions.say(work, number, [masked(read_words(" ".join(" ".join(text).split())))])
 
 
 @tournament.command()
-@_number_argument
-@click.argument("game", type=_NUMBER)
-@click.argument("result", type=click.Choice(["1-0", "0-1", "1/2-1/2"]))
+@number_argument
+@click.argument("game", type=NUMBER)
+@result_argument
 def score(number: int, game: int, result: str) -> None:
-    """Decide one of its games, or correct its result."""
-
+    """Decide a tournament's game, or correct its result."""
     with _answering() as work:
-        organising.score(work, number, game, result)
+        actions.score(work, number, game, result)

@@ -1,31 +1,41 @@
-"""Reads what is wanted of a tournament: "count me in", "I have to drop out", "please start tournament 3"."""
+"""Finds tournament commands in everyday words: "count me in", "I have to drop out", "start tournament 3"."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 
 import notation
 from notation.typed import fold
 from pbem.db import Connection
-from pbem.features.tournaments import plans, tournaments
-from pbem.features.tournaments.tournaments import UNDER_WAY, Format, Tournament
+from pbem.features.tournaments import store, syntax
+from pbem.features.tournaments.commands import ORGANISE, VERBS
+from pbem.features.tournaments.store import UNDER_WAY, Format, Tournament
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import YES
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Situation
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Finding, Situation, WishFinder
 from pbem.mail.understanding.sentences import HARMLESS, Place, Sentence, Word, any_has
 from pbem.play.accounts.players import Player
 from pbem.play.events import Refusal
 
-_SHOWING = ("standings", "tournaments")
-_OF_A_PLAYER = ("join", "leave", "climb", *_SHOWING)
-_ADDRESSING = ("tournament invite", "tournament say")
-_ORGANISING = ("tournament new", "tournament start", "tournament cancel")
-_SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, Role.TOURNAMENT_WISH)
+
+class OwnRole(StrEnum):
+    """What a phrase does in a sentence about a tournament. Each names a list in this feature's word files."""
+
+    NOUN = "tournament"
+    WISH = "tournament_wish"  # it needs no object: "count me in"
+    VERB = "tournament_verb"  # it does: "enter"
+    OPTION = "tournament_option"
+    ONE_GAME = "one_game"  # giving up is then no withdrawal: "I resign my game in the tournament"
+    PLAYERS = "players"  # it follows their number
+
+
+_ADDRESSING = ("tournament invite", "tournament say")  # the organiser's orders that take people or words
+_SMALL_WORDS = (Role.AGREEING, Role.PREPOSITION, Role.POSTPOSITION, OwnRole.WISH)
 _TELLING = (Role.SUPPOSING, Role.CONTRAST, Role.CORRECTION, Role.PAST, Role.AWAY)
 _DENYING = (Role.NEGATION, Role.PAST, Role.POSTPONEMENT)
 _WAVERING = (Role.CONDITION, Role.HESITATION, Role.RETRACTION)
@@ -37,7 +47,7 @@ _MOST_TOURNAMENTS = 200
 _OCCASION = "tournament"  # the mail may be about one
 
 
-class Finder:
+class Finder(WishFinder):
     """Finds one writer's wishes about tournaments. It asks the database only if a mail needs that."""
 
     def __init__(self, db: Connection, player: Player | None) -> None:
@@ -45,15 +55,16 @@ class Finder:
 
     @cached_property
     def under_way(self) -> Sequence[Tournament]:
-        return [each.tournament for each in tournaments.with_status(self._db, UNDER_WAY, _MOST_TOURNAMENTS)]
+        """The tournaments that are open or running."""
+        return [each.tournament for each in store.with_status(self._db, UNDER_WAY, _MOST_TOURNAMENTS)]
 
     @cached_property
     def entered(self) -> Collection[int]:
         """The numbers of the tournaments that the writer is in."""
-        return [each.id for each in tournaments.entered_by(self._db, self._player)] if self._player else []
+        return [each.id for each in store.entered_by(self._db, self._player)] if self._player else []
 
     def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        is_named = any(each.has(Role.TOURNAMENT) for each in sentences)
+        is_named = any(each.has(OwnRole.NOUN) for each in sentences)
         return (
             {_OCCASION} if is_named or _shown(situation) or (not is_in_a_game and self.under_way) else set()
         )
@@ -62,7 +73,7 @@ class Finder:
         return _find_wishes(sentences, situation, has_turn)
 
     def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
-        return _guessed_options(verb, sentences, situation) if verb in _OF_A_PLAYER else None
+        return _guessed_options(verb, sentences, situation) if situation.command(verb).verb in VERBS else None
 
 
 def _finder(situation: Situation) -> Finder:
@@ -71,12 +82,12 @@ def _finder(situation: Situation) -> Finder:
 
 def _shown(situation: Situation) -> int | None:
     """Returns the number of the tournament that the answered mail, or its game, belongs to."""
-    return tournaments.number_in(situation.topic)
+    return store.number_in(situation.topic)
 
 
 @dataclass(frozen=True)
 class _Reference:
-    """How a sentence speaks of a tournament."""
+    """The words that refer to a tournament, and the number, format and game that they give."""
 
     words: list[Word]  # none, if it does not
     number: int | None = None
@@ -84,13 +95,17 @@ class _Reference:
     variant: str = ""
 
     def fits(self, tournament: Tournament) -> bool:
+        """Whether a tournament has the format and the game that were named, if any were."""
         return self.format in tournament.format and self.variant in ("", tournament.terms.variant)
 
 
 def _find_wishes(sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
-    """Each verb once. Only a `join` and what shows something can be sure."""
+    """Returns a finding for each tournament verb that the sentences ask for.
+
+    Only a `join`, and a verb that just shows something, can act without a question.
+    """
     found: dict[str, Finding] = {}
-    about = [each for each in sentences if each.has(Role.TOURNAMENT_WISH, Role.TOURNAMENT_VERB)]
+    about = [each for each in sentences if each.has(OwnRole.WISH, OwnRole.VERB)]
     for sentence in [each for each in about if not (each.command or each.named)][:_MOST_SENTENCES]:
         reference = _reference(sentence, situation)
         if not (reference.words or _shown(situation) or has_turn):
@@ -112,7 +127,7 @@ def _find_wishes(sentences: Sequence[Sentence], situation: Situation, has_turn: 
 
 
 def _guessed_options(verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command]:
-    """For a verb that was guessed from the whole mail."""
+    """Returns the commands for a verb that was guessed from key words, or [] if no tournament is in view."""
     reference = _first_reference(sentences, situation)
     is_in_view = reference.words or (_shown(situation) and not situation.shows_a_game)
     is_in_already = verb == "join" and _shown(situation) in _finder(situation).entered and not reference.words
@@ -122,6 +137,7 @@ def _guessed_options(verb: str, sentences: Sequence[Sentence], situation: Situat
 
 
 def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Reference:
+    """Returns the first reference to a tournament in the sentences, or an empty one."""
     references = (_reference(each, situation) for each in sentences[:_MOST_SENTENCES])
     return next((each for each in references if each.words), _Reference([]))
 
@@ -129,13 +145,14 @@ def _first_reference(sentences: Sequence[Sentence], situation: Situation) -> _Re
 def _finding(
     verb: str, options: list[Command], sentence: Sentence, reference: _Reference, situation: Situation
 ) -> Finding:
+    """Returns the finding for a verb's options. A `join` is sure only if it is clear which tournament."""
     if verb != "join":
-        return Finding(options, [sentence], sentence.words, verb in _SHOWING and len(options) == 1)
+        return Finding(options, [sentence], sentence.words, len(options) == 1 and not options[0].verb.changes)
     used = [
         word
         for word in sentence.words
-        if word.has(*_SMALL_WORDS, Role.REQUESTING) or word.value(Role.TOURNAMENT_VERB) == verb
-        if not word.has(*_TELLING) and word.value(Role.TOURNAMENT_WISH) in ("", verb)
+        if word.has(*_SMALL_WORDS, Role.REQUESTING) or word.value(OwnRole.VERB) == verb
+        if not word.has(*_TELLING) and word.value(OwnRole.WISH) in ("", verb)
     ]
     shown = _shown(situation)
     is_clear = options == [situation.command(f"join {shown}")] if shown else reference.number is not None
@@ -143,7 +160,7 @@ def _finding(
 
 
 def _yes_to_news(sentences: Sequence[Sentence], situation: Situation) -> list[Finding]:
-    """Nothing was asked, but a plain yes from someone who could join may mean that they want to."""
+    """Returns a `join` to ask about, for a plain yes to news of a tournament that the writer can enter."""
     if situation.asked is not Asked.NOTHING or situation.shows_a_game or not _shown(situation):
         return []
     yes = [
@@ -161,10 +178,11 @@ def _yes_to_news(sentences: Sequence[Sentence], situation: Situation) -> list[Fi
 
 
 def _reference(sentence: Sentence, situation: Situation) -> _Reference:
+    """Returns how a sentence refers to a tournament: by number, by name, or by format and game."""
     words = sentence.words
-    nouns = [word for word in words if word.has(Role.TOURNAMENT)]
+    nouns = [word for word in words if word.has(OwnRole.NOUN)]
     games = [word for word in words if word.has(Role.GAME)][:1]
-    formats = {word.value(Role.TOURNAMENT) for word in nouns} & {*Format}
+    formats = {word.value(OwnRole.NOUN) for word in nouns} & {*Format}
     reference = _Reference(
         [*nouns, *games] if nouns else [],
         format=min(formats, default=""),
@@ -172,13 +190,11 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
     )
     unlabelled = [word for word in words if word.text not in ("#", "number", "no", ".")]
     for word, after, following in zip(unlabelled, unlabelled[1:], [*unlabelled[2:], None], strict=False):
-        is_a_count = following and following.has(Role.PLAYERS, Role.DAYS, Role.DATE)
+        is_a_count = following and following.has(OwnRole.PLAYERS, Role.DAYS, Role.DATE)
         if word in nouns and re.fullmatch("[0-9]{1,9}", after.text) and not is_a_count:
             span = words[words.index(word) : words.index(after) + 1]
             return replace(reference, words=[*reference.words, *span], number=int(after.text))
-    if (
-        len(unlabelled) == 2 and words[0].has(Role.TOURNAMENT_VERB) and not situation.shows_a_game
-    ):  # "enter 2"
+    if len(unlabelled) == 2 and words[0].has(OwnRole.VERB) and not situation.shows_a_game:  # "enter 2"
         listed = {str(each.id): each.id for each in _finder(situation).under_way}
         if unlabelled[1].text in listed:
             return replace(reference, words=unlabelled[1:], number=listed[unlabelled[1].text])
@@ -193,28 +209,29 @@ def _reference(sentence: Sentence, situation: Situation) -> _Reference:
 
 
 def _is_none_of_ours(sentence: Sentence, reference: _Reference) -> bool:
-    """As "a tennis tournament" is."""
+    """Whether a sentence speaks of a tournament that is not on this server, such as "a tennis tournament"."""
     title = _title(sentence)
     return reference.number is None and any(
-        word.is_unknown and word.typed not in title and after.has(Role.TOURNAMENT)
+        word.is_unknown and word.typed not in title and after.has(OwnRole.NOUN)
         for word, after in pairwise(sentence.words)
     )
 
 
 def _wishes(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[tuple[str, Word]]:
+    """Yields each tournament verb that a sentence really asks for, with the phrase that says it."""
     for clause in () if _is_none_of_ours(sentence, reference) else sentence.clauses:
         for at, word in enumerate(clause):
-            verb = word.value(Role.TOURNAMENT_WISH) or word.value(Role.TOURNAMENT_VERB)
+            verb = word.value(OwnRole.WISH) or word.value(OwnRole.VERB)
             if not verb or word in reference.words:
                 continue
-            has_its_object = word.has(Role.TOURNAMENT_WISH) or _has_object(word, clause, reference, situation)
-            if has_its_object and not _is_denied(verb, clause, at, sentence, reference):
+            has_its_object = word.has(OwnRole.WISH) or _has_object(word, clause, reference, situation)
+            if has_its_object and not _is_denied(verb, clause, at, sentence, reference, situation):
                 yield verb, word
 
 
 def _has_object(word: Word, clause: list[Word], reference: _Reference, situation: Situation) -> bool:
-    """A verb such as "enter" needs a tournament, or else to stand by itself in reply to one's mail."""
-    at, verb = clause.index(word), word.value(Role.TOURNAMENT_VERB)
+    """Whether a verb such as "enter" is about a tournament: one is named, or the mail answers one's news."""
+    at, verb = clause.index(word), word.value(OwnRole.VERB)
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
     if verb in ("climb", *_ADDRESSING) and _shown(situation) and not situation.shows_a_game:
@@ -223,12 +240,15 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (
         _shown(situation) is not None
-        and not (situation.shows_a_game or verb in _ORGANISING or word.has(Role.YES))
+        and not (situation.shows_a_game or situation.command(verb).verb is ORGANISE or word.has(Role.YES))
         and all(each.has(*HARMLESS, Role.REQUESTING, Role.POSTPOSITION, Role.ANYONE) for each in others)
     )
 
 
-def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference) -> bool:
+def _is_denied(
+    verb: str, clause: list[Word], at: int, sentence: Sentence, reference: _Reference, situation: Situation
+) -> bool:
+    """Whether the wish at an index of a clause is not meant: negated, only asked about, or someone else's."""
     wish = clause[at]
     title = _title(sentence) if verb == "tournament new" else ""
     title = _object(verb, wish, sentence) if verb == "tournament say" else title
@@ -244,9 +264,9 @@ def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, refer
     )
     if any(word.holds(*_DENYING) for word in near):
         return True
-    if verb in _SHOWING:
+    if not situation.command(verb).verb.changes:
         return False
-    if verb == "leave" and any_has(clause, Role.ONE_GAME):
+    if verb == "leave" and any_has(clause, OwnRole.ONE_GAME):
         return True
     has_an_object = any(word.is_unknown for word in clause[at + 1 : at + 3])
     if verb == "join" and not (reference.words or wish.comes_last) and has_an_object:
@@ -263,7 +283,7 @@ def _is_denied(verb: str, clause: list[Word], at: int, sentence: Sentence, refer
 
 
 def _open_to(verb: str, situation: Situation) -> list[Tournament]:
-    """The tournaments in which the writer could do that."""
+    """Returns the tournaments in which the writer could use a verb, such as those that they can join."""
     entered, under_way = _finder(situation).entered, _finder(situation).under_way
     match verb:
         case "join":
@@ -276,7 +296,10 @@ def _open_to(verb: str, situation: Situation) -> list[Tournament]:
 def _options(
     verb: str, sentence: Sentence, reference: _Reference, situation: Situation, object_: str = ""
 ) -> list[Command]:
-    """With no number, where the handler is left to say that there is no such tournament, or to find it."""
+    """Returns the commands that a verb may stand for, one for each tournament that could be meant.
+
+    If none fits, the command has no number, and its handler finds the tournament or says that there is none.
+    """
     if verb == "tournament new":
         return list(_plans(sentence, reference, situation))
     if verb == "tournaments":
@@ -296,6 +319,7 @@ def _options(
 
 
 def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int]:
+    """Returns the numbers of the tournaments that a verb may be meant for."""
     if reference.number is not None:
         return [reference.number]
     shown = _shown(situation)
@@ -311,7 +335,7 @@ def _numbers(verb: str, reference: _Reference, situation: Situation) -> list[int
 
 
 def _object(verb: str, word: Word, sentence: Sentence) -> str:
-    """Who is challenged or invited, or what is to be said."""
+    """Returns the rest of a verb's arguments from a sentence: whom to challenge or invite, or what to say."""
     at, words = sentence.words.index(word), sentence.words
     if verb == "tournament say":
         before, _, after = sentence.text.partition(word.typed)
@@ -325,29 +349,33 @@ def _object(verb: str, word: Word, sentence: Sentence) -> str:
 
 
 def _opponent(verb: Word, words: Sequence[Word]) -> Word | None:
-    """Whoever is challenged."""
+    """Returns the word beside a verb for `climb` that names who is challenged, or None."""
     at = words.index(verb)
     beside = reversed(words[max(at - 3, 0) : at]) if verb.comes_last else words[at + 1 : at + 2]
     names = (word for word in beside if (word.is_unknown or word.has(Role.NAME)) and word.typed.isascii())
-    return next(names, None) if verb.value(Role.TOURNAMENT_VERB) == "climb" else None
+    return next(names, None) if verb.value(OwnRole.VERB) == "climb" else None
 
 
 def _title(sentence: Sentence) -> str:
+    """Returns the name that a sentence gives a new tournament, in quotes or after "called", or ""."""
     found = _TITLE.search(sentence.text)
     return (found[1] or found[2]).strip(' "“”') if found else ""
 
 
 def _plans(sentence: Sentence, reference: _Reference, situation: Situation) -> Iterator[Command]:
-    """One for each game, where none is named. The question shows all of it, so a gap may be guessed."""
+    """Yields the `tournament new` that a sentence asks for, or one for each game if it names none.
+
+    Gaps get defaults, which is safe because the question shows the whole command.
+    """
     title = _title(sentence)
     words = [word for word in sentence.words if word.typed not in title]
-    options = {word.value(Role.TOURNAMENT_OPTION) for word in words} - {""}
+    options = {word.value(OwnRole.OPTION) for word in words} - {""}
     options |= {"unrated", "clock none"} & {word.value(Role.OPTION) for word in words}
-    counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(Role.PLAYERS)]
+    counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)]
     options |= {f"players {word.value(Role.NUMBER)}" for word in counts[:1]}
     kind = reference.format or Format.ROUND_ROBIN
     for variant in [reference.variant] if reference.variant else notation.GAMES:
         name = title or f"{notation.GAMES[variant].title} {kind}"
         with suppress(Refusal):
-            plan = plans.read_plan(" ".join([kind, variant, *sorted(options), "named", name]))
-            yield situation.command(f"tournament new {plans.written(plan)}")
+            plan = syntax.read_plan(" ".join([kind, variant, *sorted(options), "named", name]))
+            yield situation.command(f"tournament new {syntax.write_plan(plan)}")

@@ -13,11 +13,11 @@ from pbem.db import Connection
 from pbem.db.columns import LARGEST_NUMBER
 from pbem.features.archive.listing import Filter
 from pbem.features.archive.views.exports import streamed_records
-from pbem.features.tournaments import cross_table, descriptions, pairings, tournaments
+from pbem.features.tournaments import descriptions, pairings, scoring, store
 from pbem.features.tournaments.locked import Roster
 from pbem.features.tournaments.pairings import Entrant, Pairing
 from pbem.features.tournaments.scoring import FINAL
-from pbem.features.tournaments.tournaments import UNDER_WAY, Status, Tournament
+from pbem.features.tournaments.store import UNDER_WAY, Status, Tournament
 from pbem.web.context import site
 from pbem.web.downloads import download
 from pbem.web.pages import MenuEntry, Pages
@@ -34,8 +34,8 @@ PAGES = Pages(
     parts="tournaments/parts.html",
     template_globals={
         "tournament_words": descriptions,
-        "open_tournaments": partial(tournaments.joinable, most=_ON_THE_FRONT_PAGE),
-        "tournament_placings": tournaments.placings,
+        "open_tournaments": partial(store.joinable, most=_ON_THE_FRONT_PAGE),
+        "tournament_placings": store.placings,
     },
     not_for_crawlers=["/tournaments/*."],
 )
@@ -45,8 +45,8 @@ PAGES = Pages(
 def listed() -> str:
     before = number_parameter("before")
     with site().database.read() as db:
-        under_way = [] if before else tournaments.with_status(db, UNDER_WAY)
-        past = tournaments.with_status(db, [Status.FINISHED, Status.CANCELLED], _PAST_ON_A_PAGE + 1, before)
+        under_way = [] if before else store.with_status(db, UNDER_WAY)
+        past = store.with_status(db, [Status.FINISHED, Status.CANCELLED], _PAST_ON_A_PAGE + 1, before)
     return render(
         "tournaments/tournaments.html",
         joinable=[each for each in under_way if each.tournament.takes_entries],
@@ -58,7 +58,7 @@ def listed() -> str:
 
 
 def _find(db: Connection, number: int) -> Tournament:
-    found = tournaments.get(db, number) if number <= LARGEST_NUMBER else None
+    found = store.get(db, number) if number <= LARGEST_NUMBER else None
     return found or abort(404, msg("There is no tournament {number}.", number=number))
 
 
@@ -125,7 +125,7 @@ def _cross_table(
     names = {number: name for number, name, _ in people}
     html = render(
         "tournaments/cross_table.html",
-        rows=cross_table.rows(played),
+        rows=scoring.cross_table(played),
         names=names,
         gone={number for number, _, is_in in people if not is_in},
         live=[

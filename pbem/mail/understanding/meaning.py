@@ -1,16 +1,15 @@
-"""What goes into understanding a mail, and what comes out."""
+"""The input of understanding a mail (`Situation`), its steps' results (`Finding`) and its output."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
-from typing import Protocol
 
 from notation import Side
 from pbem.mail.commands import Command
 from pbem.mail.commands.verb import Trait, Verb
-from pbem.mail.understanding.finding import Finding
-from pbem.mail.understanding.sentences import Sentence
+from pbem.mail.understanding.lexicon import Folders
+from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.play.events import Refusal
 from pbem.play.games.games import StoredGame
 from pbem.play.topics import Topic
@@ -19,7 +18,7 @@ MOST_READINGS = 5
 
 
 class Asked(Enum):
-    """The one question that the answered mail put."""
+    """The question that the answered mail put to its reader, if any."""
 
     NOTHING = auto()
     INVITATION = auto()
@@ -30,6 +29,8 @@ class Asked(Enum):
 
 @dataclass(frozen=True)
 class Situation:
+    """The context in which a mail is understood: its writer, its game, and what it answers."""
+
     today: date
     verbs: Mapping[str, Verb]  # that can be typed, by name
     # The game that the answered mail showed, as it stands now. For a mail that answers none, its likely game.
@@ -45,6 +46,7 @@ class Situation:
     is_practice: bool = False  # the game is only a position to try turns on
     topic: Topic | None = None  # that the answered mail, or its game, belongs to
     finders: Sequence["WishFinder"] = ()
+    word_folders: Folders = ()
 
     def command(self, text: str, game: int | None = None) -> Command:
         """Returns a command from its exact form, such as `vacation off`."""
@@ -53,30 +55,72 @@ class Situation:
 
     @property
     def shows_a_game(self) -> bool:
+        """Whether the mail is a reply to one that showed a game."""
         return self.game is not None and self.is_reply and not self.is_game_guessed
 
     @property
     def kinds(self) -> set[str]:
-        """The lists of `yes` and `no` that answer the question. Whether to join is an invitation too."""
+        """The kinds of question that are open, as the names of lists under `yes` and `no` in the word files.
+
+        A request to confirm a verb that joins something counts as an invitation too.
+        """
         verbs = {each.verb for reading in self.offered for each in reading}
         invites = {"invitation"} if verbs and all(verb.has(Trait.JOINS) for verb in verbs) else set()
         return {"any", self.asked.name.lower(), *invites}
 
 
-class WishFinder(Protocol):
-    """Finds a feature's commands in everyday words, where the word lists alone cannot."""
+@dataclass(frozen=True)
+class Finding:
+    """One thing that a mail seems to ask for: the commands that it may be, and the words that say it."""
+
+    options: Sequence[Command]  # one of these is meant, the likeliest first
+    sentences: Collection[Sentence]
+    words: Collection[Word]  # those that it accounts for
+    is_sure: bool = False  # it may be acted on, if nothing else in the mail bears on it
+    fault: Refusal | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it was typed as a command in its exact form, and not in everyday words."""
+        return any(sentence.command for sentence in self.sentences)
+
+    def is_of(self, *verbs: Verb) -> bool:
+        """Whether any of its options has one of the verbs."""
+        return any(option.verb in verbs for option in self.options)
+
+    def has(self, traits: Trait) -> bool:
+        """Whether any of its options has a verb with one of the traits."""
+        return any(option.verb.has(traits) for option in self.options)
+
+    def taking_in(self, words: Collection[Word]) -> "Finding":
+        """Returns a copy that also accounts for the given words."""
+        return replace(self, words=[*self.words, *words])
+
+    def joined(self, other: "Finding") -> "Finding":
+        """Returns a copy that also has the words and sentences of another finding, which says the same."""
+        return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
+
+
+class WishFinder:
+    """Finds a feature's commands in everyday words, where its word lists alone cannot.
+
+    Each default finds nothing.
+    """
 
     def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        """Returns the occasions whose word lists apply.
+        """Returns the names of the feature's occasions that hold for a mail, whose word lists then apply.
 
-        It is asked before and after the sentences are read.
+        It is called once with no sentences, and again when they have been read.
         """
+        return set()
 
     def find(self, sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
-        """Returns what the sentences ask for."""
+        """Returns the feature's commands that the sentences ask for."""
+        return []
 
     def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
         """Returns the commands that a guessed verb may stand for, or None if the verb is not its own."""
+        return None
 
 
 class Concern(Enum):
@@ -89,7 +133,7 @@ class Concern(Enum):
 
 @dataclass(frozen=True)
 class Meaning:
-    """Act on `commands`, or ask about `readings`, or refuse with `fault`, or else only answer.
+    """What a mail means: `commands` to run, `readings` to ask about, a `fault` to refuse with, or nothing.
 
     A fault may come with readings, which its refusal then offers. A yes or a no to an invitation or an offer
     is `accept` or `decline`. To a request it is `yes` or `no`, and a choice is `yes` with its number.

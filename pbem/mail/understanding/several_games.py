@@ -11,9 +11,9 @@ import notation
 from notation.typed import fold
 from pbem.mail.commands.talk import SAY
 from pbem.mail.commands.turns import RESIGN
-from pbem.mail.parse.phrases import GAME_NUMBER
-from pbem.mail.understanding.document import read_document
+from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.mail_text import read_text
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
 from pbem.play.events import Refusal
@@ -21,18 +21,25 @@ from pbem.play.events import Refusal
 MOST_LINES = 400
 MOST_GAMES = 100
 
-_GAME = rf"(?:{GAME_NUMBER}|[#第]([0-9]{{1,9}})(?![0-9回])(?:局目?|番)?)"
+_IN, _AND = any_of("game_prepositions"), any_of("between_games")
+_AFTER_NUMBER, _AFTER_LABEL = any_of("after_game_number"), any_of("after_label")
+_ORDINAL = rf"(?:#|{any_of('ordinal_signs')})([0-9]{{1,9}})(?![0-9]|{any_of('counters')}){_AFTER_NUMBER}?"
+_GAME = rf"(?:{GAME_NUMBER}|{_ORDINAL})"
 _TITLES = "|".join(re.escape(game.title) for game in notation.GAMES.values())
 _ANYWHERE = re.compile(_GAME, re.IGNORECASE)
 _MENTION = re.compile(GAME_NUMBER, re.IGNORECASE)
-_OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER}:.* (?:vs|対) ", re.IGNORECASE)
+_OUR_HEADING = re.compile(rf"[= ]*(?:{_TITLES}) {GAME_NUMBER} ?:.* {any_of('versus')} ", re.IGNORECASE)
 _LABEL = re.compile(
-    rf"[-*・ ]*(?:(?:in )?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*(?:では|は)?", re.IGNORECASE
+    rf"[-*・ ]*(?:{_IN}?{_GAME}|([0-9]{{1,9}})(?= ?:(?![0-9])))[ :,、)-]*{_AFTER_LABEL}?",
+    re.IGNORECASE,
 )
 # Such a number may as well count the lines, or the moves: "2. Ud1-d3".
-_LOOSE_LABEL = re.compile(r"g?([0-9]{1,9}) ?(?:局目は?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE)
+_LOOSE_LABEL = re.compile(
+    rf"g?([0-9]{{1,9}}) ?(?:{_AFTER_NUMBER}{_AFTER_LABEL}?|[-.):])[ :]*(?=.*[a-z][0-9])", re.IGNORECASE
+)
 _BEFORE_A_LABEL = re.compile(
-    rf"(?:[,;.，、。]| and) *(?={GAME_NUMBER}(?: ?[:：]|は| [^ ]*[a-z][0-9]))", re.IGNORECASE
+    rf"(?:[,;.，、。]| {_AND}) *(?={GAME_NUMBER}(?: ?[:：]|{_AFTER_LABEL}| [^ ]*[a-z][0-9]))",
+    re.IGNORECASE,
 )
 _SAYS = re.compile(r" *say\b", re.IGNORECASE)
 
@@ -40,14 +47,16 @@ Situations = Callable[[int | None], Situation]
 
 
 class _Run(NamedTuple):
-    """Lines in a row that name no game."""
+    """Consecutive lines that name no game."""
 
     under: int | None  # the game whose line they hang under
     lines: list[str]
 
 
 @dataclass
-class _Sorted:
+class _LinesByGame:
+    """A reply's lines, grouped by the game that each is for."""
+
     by_game: dict[int, list[str]] = field(default_factory=dict)
     runs: list[_Run] = field(default_factory=list)
     without_colon: set[int] = field(default_factory=set)  # so the label may only start a sentence
@@ -57,19 +66,19 @@ class _Sorted:
 def understand_each(
     lines: Sequence[str], shown: Sequence[int], situation_in: Situations
 ) -> dict[int | None, tuple[list[str], Meaning]]:
-    """Each game's lines and their meaning, in the order typed. Last, under None, is what is for no game.
+    """Returns, by game number and in the order typed, each game's lines and their meaning.
 
-    It is empty if no line names a game. Words that name none may be second thoughts about any, so each
-    game's lines are also read with those.
+    What is for no game comes last, under None. The result is empty if no line names a game. Words that name
+    none may be second thoughts about any, so each game's lines are also read with those.
     """
 
     def alone(number: int | None) -> Situation:
-        """A mention of another game must not take a line away from its own."""
+        """Returns a game's situation, in which a mention of another game cannot redirect its lines."""
         situation = situation_in(number)
         return replace(situation, find_game=lambda _: None) if number in shown else situation
 
     lines = list(islice(_with_one_label_each(lines), MOST_LINES + 1))
-    found = _sort(lines[:MOST_LINES], shown, alone)
+    found = _split_by_game(lines[:MOST_LINES], shown, alone)
     sections = dict(list(found.by_game.items())[:MOST_GAMES])
     if not sections:
         return {}
@@ -110,15 +119,16 @@ def _is_empty(meaning: Meaning) -> bool:
 
 
 def _corrects(lines: Sequence[str], situation: Situation) -> bool:
-    """Then it may be about another game's line: "Game 3, I meant"."""
+    """Whether lines have a correction, which may be about another game's line: "Game 3, I meant"."""
     with suppress(Refusal):
-        said = read_document(lines, "", situation).said
+        said = read_text(lines, "", situation).said
         return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
     return True
 
 
-def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _Sorted:
-    found = _Sorted()
+def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _LinesByGame:
+    """Groups lines by the game that they name, or that a line above names for them."""
+    found = _LinesByGame()
     current: int | None = None
     is_saying = is_in_a_run = False
     for line in lines:
@@ -149,7 +159,7 @@ def _sort(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) 
 
 
 def _ordered_in(line: str, situation_in: Situations, must_be_sure: bool) -> int | None:
-    """The one game that a line mentions, if it gives an order for it: "Ud1-d3 in game 3"."""
+    """Returns the one game that a line mentions, if the line gives an order for it: "Ud1-d3 in game 3"."""
     numbers = {_number(each) for each in _ANYWHERE.finditer(fold(line[:400]))}
     if len(numbers) != 1:
         return None
@@ -158,6 +168,7 @@ def _ordered_in(line: str, situation_in: Situations, must_be_sure: bool) -> int 
 
 
 def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
+    """Yields the lines, splitting any that has turns for several games into one line for each."""
     for line in lines:
         while (
             (label := _LABEL.match(_start_of(line)))
@@ -170,7 +181,10 @@ def _with_one_label_each(lines: Sequence[str]) -> Iterator[str]:
 
 
 def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
-    """The game that a line starts with, and the line as a reply to that game's own mail would have it."""
+    """Returns the number of the game that a line starts with, or None, and the rest of the line.
+
+    For a game that was not shown, the rest keeps its "game 12:".
+    """
     if heading := _OUR_HEADING.match(fold(line[:200])):
         return _number(heading), ""
     if label := _LABEL.match(_start_of(line)):
@@ -183,12 +197,16 @@ def _label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
 
 
 def _loose_label(line: str, shown: Sequence[int]) -> tuple[int | None, str]:
+    """Returns a shown game's number and the rest of a line that starts with just that: "2. Ud1-d3".
+
+    For any other line it returns None and the whole line.
+    """
     label = _LOOSE_LABEL.match(_start_of(line))
     return (_number(label), line[label.end() :]) if label and _number(label) in shown else (None, line)
 
 
 def _start_of(line: str) -> str:
-    """Folded letter by letter, so that a place in it is the same place in the line."""
+    """Returns a line's first characters in their plain forms, one for one, so that indexes still match."""
     return "".join(fold(letter)[:1] or " " for letter in line[:60])
 
 

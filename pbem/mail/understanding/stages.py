@@ -14,11 +14,10 @@ from pbem.mail.understanding.answers import find_answer, is_loose_yes
 from pbem.mail.understanding.challenges import find_challenge
 from pbem.mail.understanding.conversation import talk_in
 from pbem.mail.understanding.dates import find_vacation
-from pbem.mail.understanding.document import Document, read_document
-from pbem.mail.understanding.finding import Finding
 from pbem.mail.understanding.guesses import guess
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Meaning, Situation
+from pbem.mail.understanding.mail_text import MailText, read_text
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
 from pbem.mail.understanding.sentences import Place, Sentence
 from pbem.mail.understanding.time_zones import find_time_zone
 from pbem.mail.understanding.turns import find_turn, names_a_turn
@@ -27,21 +26,24 @@ from pbem.play.events import Refusal
 
 
 def understand(lines: Sequence[str], subject: str, situation: Situation) -> Meaning:
-    """`lines` are the writer's own, as they were typed, with an empty one after each paragraph."""
+    """Returns what a mail means: commands to run, readings to ask about, a refusal, or nothing.
+
+    `lines` are the writer's own, as they were typed, with an empty one after each paragraph.
+    """
     try:
-        document = read_document(lines, subject, situation)
+        text = read_text(lines, subject, situation)
     except Refusal as refusal:
         return Meaning(fault=refusal)
-    findings = _find(document, situation)
-    words = talk_in(document.sentences, findings, document.lines)
-    if fault := _standing_fault(document, findings):
+    findings = _find(text, situation)
+    words = talk_in(text.sentences, findings, text.lines)
+    if fault := _standing_fault(text, findings):
         return Meaning(fault=fault, words=words)
     fault = next((each.fault for each in findings if each.fault), None)
     choices = product(*(each.options for each in findings))
     readings = [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
     if fault or not readings:
-        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(document, situation))
-    if len(readings) == 1 and _may_act(document, findings, situation):
+        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(text, situation))
+    if len(readings) == 1 and _may_act(text, findings, situation):
         return Meaning(readings[0], words=words, is_loose_yes=is_loose_yes(findings))
     if any(each.is_of(YES, NO) for each in findings):  # to ask would only be to put the question again
         return Meaning(
@@ -50,14 +52,15 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     return Meaning(readings=readings, words=words)
 
 
-def _find(document: Document, situation: Situation) -> list[Finding]:
-    said, game, number = document.said, document.game, document.number
+def _find(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns all that a mail asks for: a turn, exact commands, commands in words, an answer, or a guess."""
+    said, game, number = text.said, text.game, text.number
     exact = [
         Finding([each.command], [each], each.words, True)
         for each in said
         if each.command and each.command.verb is not MOVE
     ]
-    turn = find_turn(said, document.lines, game, document.side, number)
+    turn = find_turn(said, text.lines, game, text.side, number)
     shows_a_game = game is not None and situation.is_reply
     # What these take is not read again, as a wish to resign from something else resigns no game.
     worded = [each for finder in situation.finders for each in finder.find(said, situation, bool(turn))]
@@ -68,8 +71,8 @@ def _find(document: Document, situation: Situation) -> list[Finding]:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
         rest = _besides(rest, [each for each in worded if _names_what_to_play(each)])
         worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
-    is_playing = game is not None and document.side is not None and game.is_running
-    if not (game and is_playing and game.position.side is document.side):
+    is_playing = game is not None and text.side is not None and game.is_running
+    if not (game and is_playing and game.position.side is text.side):
         # A turn that cannot be played now is not worth a question.
         turn = [each for each in turn if each.is_sure or each.is_exact]
         has_moved = game and is_playing and game.has_moved(game.position.side.other)
@@ -81,10 +84,11 @@ def _find(document: Document, situation: Situation) -> list[Finding]:
         ):
             turn, worded = [], [*worded, *regret]
     findings = _with_answer(said, _compatible([*turn, *exact], worded), situation)
-    return findings or (guess(document, situation) if situation.asked is Asked.NOTHING else [])
+    return findings or (guess(text, situation) if situation.asked is Asked.NOTHING else [])
 
 
 def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:
+    """Returns the sentences that none of the findings came from."""
     taken = {sentence for each in findings for sentence in each.sentences}
     return [each for each in sentences if each not in taken]
 
@@ -97,7 +101,10 @@ def _names_what_to_play(finding: Finding) -> bool:
 
 
 def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
-    """Each verb once. Beside an order, what only asks to be shown something is left as talk."""
+    """Returns the `firm` findings, and those in everyday words that may go with them.
+
+    It drops a repeated verb, a wish to be shown something beside a real order, and an undo beside a turn.
+    """
     findings = list(firm)
     gives_an_order = any(option.verb.changes for each in [*firm, *worded] for option in each.options)
     for each in worded:
@@ -113,7 +120,7 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
 
 
 def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
-    """Put the answer to the question that was asked among the other findings."""
+    """Returns the findings with the writer's answer to the open question added, and its repeats left out."""
     bare = [each for each in findings if each.is_of(YES, NO)]
     others = [each for each in findings if each not in bare]
     if situation.asked is Asked.NOTHING:
@@ -149,7 +156,7 @@ def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situa
 
 
 def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
-    """Then it is part of the yes: "Yes, I want to drop out"."""
+    """Whether a finding only repeats the command that awaits confirmation: "Yes, I want to drop out"."""
     asked = [[(each.verb, each.arguments) for each in reading] for reading in situation.offered]
 
     if finding.fault or finding.is_of(MOVE) or len(asked) != 1 or len(asked[0]) != 1:
@@ -159,17 +166,20 @@ def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
 
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
-    """A turn declines an offer by itself, so it agrees with a no and contradicts a yes."""
+    """Combines a turn and an answer to an offer into one finding.
+
+    A turn declines an offer by itself, so it absorbs a no. With a yes, the writer is asked which is meant.
+    """
     if answer.is_of(ACCEPT):
         return replace(turn, options=[*turn.options, *answer.options], is_sure=False)
     whole = [each for each in answer.sentences if {*each.words} <= {*answer.words}]
     return replace(turn.taking_in(answer.words), sentences=[*turn.sentences, *whole])
 
 
-def _standing_fault(document: Document, findings: list[Finding]) -> Refusal | None:
-    """A command that is wrong refuses the mail, unless all of its line was understood in another way."""
+def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
+    """Returns the refusal of the first malformed command, unless its line was understood in another way."""
     used = {word for each in findings for word in each.words}
-    for sentence in document.said:
+    for sentence in text.said:
         is_understood = not used.isdisjoint(sentence.words) and all(
             word in used or (word.roles and not word.has(Role.NUMBER)) for word in sentence.words
         )
@@ -179,7 +189,8 @@ def _standing_fault(document: Document, findings: list[Finding]) -> Refusal | No
     return None
 
 
-def _may_act(document: Document, findings: list[Finding], situation: Situation) -> bool:
+def _may_act(text: MailText, findings: list[Finding], situation: Situation) -> bool:
+    """Whether the findings are clear enough to be carried out without asking the writer first."""
     orders = [each for each in findings if each.options[0].verb.changes or each.is_of(YES, NO)]
     if situation.is_practice:  # where giving up only shows the solution
         orders = [each for each in orders if not each.is_of(RESIGN)]
@@ -187,28 +198,29 @@ def _may_act(document: Document, findings: list[Finding], situation: Situation) 
         return False
     if not orders:
         return True
-    if not document.is_whole or doubts.is_in_doubt(document.sentences, findings):
+    if not text.is_whole or doubts.is_in_doubt(text.sentences, findings):
         return False
     is_of_an_offer = any(each.is_of(DRAW) for each in orders) or (
         situation.asked in (Asked.DRAW, Asked.UNDO) and any(each.is_of(ACCEPT, DECLINE) for each in orders)
     )
-    if is_of_an_offer and not doubts.has_only_small_talk(document.sentences, findings):
+    if is_of_an_offer and not doubts.has_only_small_talk(text.sentences, findings):
         return False
-    final = [each for each in orders if _is_final(each.options[0], document, situation)]
+    final = [each for each in orders if _is_final(each.options[0], text, situation)]
     others = [sentence for each in findings for sentence in each.sentences]
-    return all(doubts.stands_alone(document.sentences, next(iter(each.sentences)), others) for each in final)
+    return all(doubts.stands_alone(text.sentences, next(iter(each.sentences)), others) for each in final)
 
 
-def _is_final(command: Command, document: Document, situation: Situation) -> bool:
-    """A draw ends the game where it accepts an offer, and may where repetitions can be claimed."""
-    game, side = document.game, document.side
+def _is_final(command: Command, text: MailText, situation: Situation) -> bool:
+    """Whether a command cannot be taken back, which includes a `draw` that could end the game at once."""
+    game, side = text.game, text.side
     is_offered = situation.asked is Asked.DRAW or (game and side is not None and game.offer_for(side))
     may_end_the_game = is_offered or game is None or game.rules.repetitions_to_claim
     return command.verb.risk is Risk.FINAL or (command.verb is DRAW and bool(may_end_the_game))
 
 
-def _concern(document: Document, situation: Situation) -> Concern:
-    if names_a_turn(document.said):
+def _concern(text: MailText, situation: Situation) -> Concern:
+    """Returns what a mail with no command seems to be about, so that the answer can speak to that."""
+    if names_a_turn(text.said):
         return Concern.LEGALITY
     about = (
         Role.YES,
@@ -216,9 +228,9 @@ def _concern(document: Document, situation: Situation) -> Concern:
         Role.HESITATION,
         Role.POSTPONEMENT,
         Role.QUESTION,
-        Role.HINT,
+        Role.BARE_WISH,
         Role.WISH,
         Role.ACKNOWLEDGEMENT,
     )
-    is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in document.said)
+    is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in text.said)
     return Concern.THE_QUESTION if is_about_it else Concern.OTHER

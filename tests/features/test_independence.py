@@ -65,6 +65,15 @@ def test_a_feature_imports_only_those_that_it_declares(name):
     assert imported - {name} <= set(BY_NAME[name].needs)
 
 
+def test_the_core_names_no_feature():
+    folders = [f"pbem/{name}" for name in ("db", "play", "mail", "web")] + ["templates/web", "templates/mail"]
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.*")]
+    sources = [path for path in paths if path.suffix in (".py", ".html", ".txt", ".js", ".css")]
+    words = re.compile(r"tournament|ladder|\breviews?\b|exercise|puzzle|lesson|explorer", re.IGNORECASE)
+    naming = [path for path in sources if "migrations" not in path.parts and words.search(path.read_text())]
+    assert (naming, len(sources) > 100) == ([], True)
+
+
 def test_a_feature_that_lacks_one_that_it_needs_is_named(monkeypatch):
     monkeypatch.setattr(settings, "FEATURES", ["reviews"])
     with pytest.raises(SettingsError, match="reviews needs bot"):

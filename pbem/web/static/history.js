@@ -1,4 +1,4 @@
-// The analysis board and the explorer: the browser's Back steps one turn, and keeps the turns after it.
+// An analysis board: the browser's Back steps one turn, and keeps the turns after it.
 
 import { follow } from "./board.js";
 

@@ -46,6 +46,7 @@ from pbem.play.queues.outbox import OUTBOX
 from pbem.settings import Settings
 from tests.support.setup import SETUP, account
 
+HERE = Path(__file__).resolve().parent.parent
 OWN = "play@example.org"
 CONNECTIONS = 8
 SPAWN = multiprocessing.get_context("spawn")
@@ -109,12 +110,14 @@ def smtp_process(handler: object) -> Iterator[int]:
 
 
 @contextmanager
-def pbem(command: str, folder: Path, relay_port: int) -> Iterator[tuple[int, int]]:
-    """Gives the SMTP port and the process's number."""
-    settings = {"PBEM_DATA": str(folder), "PBEM_ADDRESS": OWN, "PBEM_RELAY": f"smtp://127.0.0.1:{relay_port}"}
+def pbem(command: str, folder: Path, relay_port: int, checkout: Path = HERE) -> Iterator[tuple[int, int]]:
+    """Runs a checkout's `pbem` command, and gives its SMTP port and its process id."""
+    settings = {"PBEM_DATA": str(folder.resolve()), "PYTHONPATH": str(checkout)}
+    settings |= {"PBEM_ADDRESS": OWN, "PBEM_RELAY": f"smtp://127.0.0.1:{relay_port}"}
     settings |= {"PORT": "0", "PBEM_SMTP_PORT": "0", "PBEM_HOST": "127.0.0.1", "PBEM_IMAP": ""}
     with subprocess.Popen(
         [sys.executable, "-u", "-m", "pbem", command],
+        cwd=checkout,
         env=os.environ | settings,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -133,18 +136,18 @@ def connect(port: int) -> smtplib.SMTP:
     return smtplib.SMTP("127.0.0.1", port, "benchmark")
 
 
-Letter = tuple[str, bytes]  # a recipient and a mail
+Envelope = tuple[str, bytes]  # a recipient and a mail
 
 
-def send(port: int, letters: list[Letter]) -> None:
+def send(port: int, envelopes: list[Envelope]) -> None:
     with connect(port) as smtp:
-        for recipient, raw in letters:
+        for recipient, raw in envelopes:
             smtp.sendmail("player@example.com", [recipient], raw)
 
 
-def send_in_parallel(port: int, letters: list[Letter]) -> None:
+def send_in_parallel(port: int, envelopes: list[Envelope]) -> None:
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(pool.map(send, [port] * CONNECTIONS, [letters[at::CONNECTIONS] for at in range(CONNECTIONS)]))
+        list(pool.map(send, [port] * CONNECTIONS, [envelopes[at::CONNECTIONS] for at in range(CONNECTIONS)]))
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
@@ -178,13 +181,12 @@ def start_games(folder: Path, plies: list[int], dice: random.Random) -> None:
                 db.execute(OUTBOX.delete().where(OUTBOX.c.id.between(first, sent - 2)))
 
 
-def answer(mails: list[bytes], dice: random.Random) -> dict[int, Letter]:
-    """For each game, a reply with a move that quotes its `turn` mail."""
+def answer(mails: list[bytes], dice: random.Random) -> dict[int, Envelope]:
+    """Returns, by game number, a reply with a move that quotes the game's `turn` mail."""
     replies = {}
-    for raw in mails:
-        if b"X-PBEM-Kind: turn" not in raw:
-            continue
-        mail, reply = message_from_bytes(raw, policy=policy.default), EmailMessage(policy.SMTP)
+    turns = (message_from_bytes(raw, policy=policy.default) for raw in mails if b"X-PBEM-Kind: turn" in raw)
+    for mail in sorted(turns, key=lambda mail: int(mail["X-PBEM-Game"])):  # so that a seed fixes the turns
+        reply = EmailMessage(policy.SMTP)
         position = notation.position(mail["Subject"].split()[0], mail["X-PBEM-FEN"])
         quote = "".join(f"> {line}\n" for line in mail.get_body(("plain",)).get_content().splitlines())
         reply.set_content(f"{quiet_turn(position, dice)}\n\npbem wrote:\n{quote}", cte="quoted-printable")
@@ -209,17 +211,17 @@ def contents_of(raw: bytes) -> tuple[dict[str, str], str, str, bytes]:
 
 def script(
     samples: list[bytes], commit: Callable[[bytes], object], relay_port: int
-) -> Callable[[list[Letter]], None]:
+) -> Callable[[list[Envelope]], None]:
     """The least that a server could do for each move, given the finished texts and pictures of our mails.
 
     It parses, builds and sends mail with the libraries that we use, but receives none.
     """
     ready = iter([contents_of(sample) for sample in samples])
 
-    async def run(letters: list[Letter]) -> None:
+    async def run(envelopes: list[Envelope]) -> None:
         relay = aiosmtplib.SMTP(hostname="127.0.0.1", port=relay_port, local_hostname="benchmark")
         async with relay:
-            for _, raw in letters:
+            for _, raw in envelopes:
                 mail = message_from_bytes(raw)  # the quicker of the library's parsers, which we use too
                 commit(mail.get_payload(decode=True).split()[0])
                 for recipient in (str(mail["From"]), "other@example.com"):
@@ -227,7 +229,7 @@ def script(
                     out = mime.build(headers | {"To": recipient}, text, html, ("board@example.org", png))
                     await relay.sendmail(OWN, [recipient], out)
 
-    return lambda letters: asyncio.run(run(letters))
+    return lambda envelopes: asyncio.run(run(envelopes))
 
 
 def large_bodies() -> dict[str, bytes]:
@@ -259,15 +261,15 @@ class Bench:
         taken = [self.received.get(timeout=60) for _ in range(count)]
         return taken[-1][0], [raw for _, raw in taken]
 
-    def moves_a_second(self, port: int, games: int) -> list[Letter]:
+    def moves_a_second(self, port: int, games: int) -> list[Envelope]:
         mails, ours, theirs = self.take(2 * games)[1], [], []
         commit = durable_table(self.folder, "script")
         for _ in range(self.rounds):
-            letters = list(answer(mails, self.dice).values())
-            theirs.append(games / timed(script(mails, commit, self.relay), letters))
+            envelopes = list(answer(mails, self.dice).values())
+            theirs.append(games / timed(script(mails, commit, self.relay), envelopes))
             self.take(2 * games)
             started = time.monotonic()
-            send_in_parallel(port, letters)
+            send_in_parallel(port, envelopes)
             ended, mails = self.take(2 * games)
             ours.append(games / (ended - started))
         report(f"Moves a second over {games} games", ours, theirs)
@@ -280,29 +282,29 @@ class Bench:
         for _ in range(3 * self.rounds):
             for index, number in enumerate(sorted(waiting)):
                 time.sleep(self.dice.uniform(0.05, 0.1))  # so that the server is idle
-                letter, started = waiting[number], time.monotonic()
-                send(port, [letter])
+                envelope, started = waiting[number], time.monotonic()
+                send(port, [envelope])
                 ended, mails = self.take(2)
                 waiting |= answer(mails, self.dice)
                 (young if index < games // 2 else old).append(1000 * (ended - started))
                 if index < games // 2:
                     time.sleep(0.05)
                     started = time.monotonic()
-                    for raw in (letter[1], *mails):
+                    for raw in (envelope[1], *mails):
                         send(self.relay, [(OWN, raw)])
                     straight.append(1000 * (self.take(3)[0] - started))
         report("One move's delay in ms", young, straight)
         report("The same at ply 1,000, against ply 10", old, young)
 
-    def mail_accepted(self, letters: list[Letter]) -> None:
+    def mail_accepted(self, envelopes: list[Envelope]) -> None:
         ours, theirs = [], []
         with (
             pbem("listen", self.folder, self.relay) as (port, _),
             smtp_process(BareListener(self.folder)) as bare_port,
         ):
             for _ in range(self.rounds):
-                theirs.append(len(letters) / timed(send_in_parallel, bare_port, letters))
-                ours.append(len(letters) / timed(send_in_parallel, port, letters))
+                theirs.append(len(envelopes) / timed(send_in_parallel, bare_port, envelopes))
+                ours.append(len(envelopes) / timed(send_in_parallel, port, envelopes))
         report("Mail accepted a second", ours, theirs)
 
     def large_mails(self) -> None:
@@ -356,13 +358,13 @@ def main() -> None:
         with pbem("serve", folder, relay_port) as (port, process):
             bench.delays(port, 8)
             start_games(folder, [10] * options.games, bench.dice)
-            letters = bench.moves_a_second(port, options.games)
+            envelopes = bench.moves_a_second(port, options.games)
             time.sleep(2)
             if is_linux:
                 print(f"Idle afterwards: {megabytes(process, 'VmRSS'):.0f} MB")
         if is_linux:
             bench.large_mails()
-        bench.mail_accepted(letters * 10)  # last, since it leaves them all waiting
+        bench.mail_accepted(envelopes * 10)  # last, since it leaves them all waiting
 
 
 if __name__ == "__main__":

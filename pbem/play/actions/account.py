@@ -1,11 +1,9 @@
-"""Actions on a player's own account: its name, its addresses, and the mail that it gets."""
+"""Actions on a player's own account: its name, its addresses, whom it blocks, and deleting it."""
 
 from dataclasses import replace
 
 from notation.messages import msg
-from pbem.db import Connection
 from pbem.play.accounts import accounts, mailboxes, players, quotas
-from pbem.play.accounts.accounts import owns
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.refusals import (
     AccountIsDeleted,
@@ -18,7 +16,7 @@ from pbem.play.accounts.refusals import (
 from pbem.play.actions import erasure, matchmaking
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import Event, Limit, LimitReached, template
+from pbem.play.events import Event, template
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
@@ -34,20 +32,13 @@ class Renamed(Event):
     by_operator_from: str | None = None
 
     def report(self) -> Report:
-        if self.by_operator_from:
-            return Report(
-                [
-                    msg(
-                        "The operator has changed your public name from {old} to {new}.",
-                        old=self.by_operator_from,
-                        new=self.name,
-                    )
-                ],
-                msg("Your name"),
+        if old := self.by_operator_from:
+            told = msg(
+                "The operator has changed your public name from {old} to {new}.", old=old, new=self.name
             )
-        return Report(
-            [msg("Your public name is now {name}, in your past games too.", name=self.name)], msg("Your name")
-        )
+        else:
+            told = msg("Your public name is now {name}, in your past games too.", name=self.name)
+        return Report([told], msg("Your name"))
 
 
 class BlockChanged(Event):
@@ -55,17 +46,12 @@ class BlockChanged(Event):
     is_on: bool
 
     def report(self) -> Report:
-        if self.is_on:
-            return Report(
-                [
-                    msg(
-                        "You will get no more invitations or messages from {name}. Running games go on.",
-                        name=self.name,
-                    )
-                ],
-                msg("Blocked"),
-            )
-        return Report([msg("You can be invited by {name} again.", name=self.name)], msg("Unblocked"))
+        if not self.is_on:
+            return Report([msg("You can be invited by {name} again.", name=self.name)], msg("Unblocked"))
+        told = msg(
+            "You will get no more invitations or messages from {name}. Running games go on.", name=self.name
+        )
+        return Report([told], msg("Blocked"))
 
 
 class AddressInvited(Event):
@@ -76,14 +62,10 @@ class AddressInvited(Event):
 
 class AddressAdded(Event):
     name: str  # of the player
-
-    def report(self) -> Report:
-        added = msg(
-            "You can now play as {name} from this address. "
-            "Mail goes to the address that you last wrote from.",
-            name=self.name,
-        )
-        return Report([added], msg("Your addresses"))
+    heading = msg("Your addresses")
+    sentence = template(
+        "You can now play as {name} from this address. Mail goes to the address that you last wrote from."
+    )
 
 
 class AddressRemoved(Event):
@@ -93,17 +75,15 @@ class AddressRemoved(Event):
 
 
 class AccountDeleted(Event):
-    def report(self) -> Report:
-        told = msg(
-            "Your account is deleted, and your running games are resigned. Your name and addresses are "
-            "erased. Your games stay in the archive, with no name on them."
-        )
-        return Report([told], msg("Your account is deleted"))
+    heading = msg("Your account is deleted")
+    sentence = template(
+        "Your account is deleted, and your running games are resigned. Your name and addresses are "
+        "erased. Your games stay in the archive, with no name on them."
+    )
 
 
 def rename(work: UnitOfWork, wanted: str) -> str:
-    if not quotas.RENAMINGS.take(work.db, str(work.player.id), work.now):
-        raise LimitReached(Limit.RENAMINGS, quotas.RENAMINGS.most)
+    quotas.RENAMINGS.take_or_refuse(work.db, str(work.player.id), work.now)
     name = accounts.rename(work.db, work.player, wanted)
     work.known_player = replace(work.player, name=name)
     work.renamed(work.player, name)
@@ -112,49 +92,45 @@ def rename(work: UnitOfWork, wanted: str) -> str:
 
 
 def invite_address(work: UnitOfWork, address: str) -> None:
-    """Ask another address to confirm that it is the player's too."""
+    """Mails another address to ask whether it is the player's too. A yes from it leads to `join`."""
     db, player, to = work.db, work.player, mailboxes.get(work.db, address)
     if to.owner == player:
         raise BadAddress(address, AddressFault.ALREADY_YOURS)
-    quotas.take_new_address(db, player, work.now)
+    quotas.NEW_ADDRESSES.take_or_refuse(db, str(player.id), work.now)
     question = Question([Option([f"address add {address}"])], joining=player.name)
     question = requests.ask(
         db, [[StoredCommand(requests.JOIN_ACCOUNT, str(player.id))]], Scope(), question, work.now
     )
-    if not post.queue(
-        db,
-        [
-            Outgoing(
-                [to],
-                Notice(MailKind.CONFIRM, question=question, language=mailboxes.language_of(db, player)),
-                quotas.unasked(to),
-            )
-        ],
-        work.now,
-    ):
+    notice = Notice(MailKind.CONFIRM, question=question, language=mailboxes.language_of(db, player))
+    if not post.queue(db, [Outgoing([to], notice, quotas.unasked(to))], work.now):
         raise BadAddress(address, AddressFault.TAKES_NO_MAIL)
     work.tell(AddressInvited(address))
 
 
 def join(work: UnitOfWork, address: str, player_id: int) -> None:
-    player = players.get(work.db, player_id)
-    if not players.addresses_of(work.db, player):
+    """Adds an address to a player's account, once that address has confirmed it."""
+    db, player = work.db, players.get(work.db, player_id)
+    latest = next(iter(mailboxes.of_player(db, player)), None)
+    if latest is None:
         raise AccountIsDeleted
-    first = mailboxes.of_player(work.db, player)[0]
-    accounts.add_address(work.db, player, address, work.now)
-    mailboxes.change(
-        work.db, address, guessed_language=first.guessed_language, guessed_zone=first.guessed_zone
-    )
+    accounts.add_address(db, player, address, work.now)
+    mailboxes.change(db, address, guessed_language=latest.guessed_language, guessed_zone=latest.guessed_zone)
     work.tell(AddressAdded(player.name))
 
 
 def remove_address(work: UnitOfWork, address: str) -> None:
-    _give_up_address(work.db, work.player, address)
+    db, player, mailbox = work.db, work.player, mailboxes.get(work.db, address)
+    if mailbox.owner != player:
+        raise BadAddress(address, AddressFault.NOT_YOURS)
+    if len(players.addresses_of(db, player)) == 1:
+        raise BadAddress(address, AddressFault.LAST)
+    keys.bind_to_player(db, mailbox.address, player.id)  # so that its oldest keys stop working too
+    players.remove_address(db, mailbox.address)
     work.tell(AddressRemoved(address))
 
 
 def block(work: UnitOfWork, who: str) -> str:
-    """A name or an address. Returns it as it is spelt."""
+    """Blocks a player's name or an address, and returns it in its proper spelling."""
     blocked, name = _named(work, who)
     players.block(work.db, work.player, blocked)
     if work.invitation and blocked == work.invitation.challenger:
@@ -172,7 +148,7 @@ def unblock(work: UnitOfWork, who: str) -> str:
 
 
 def delete(work: UnitOfWork) -> None:
-    """Resign the player's games, withdraw their invitations and seeks, and erase their name and addresses."""
+    """Deletes the player's account, resigns their games, and withdraws their invitations and seeks."""
     player = work.known_player
     if player is None:
         raise NoAccount
@@ -189,19 +165,10 @@ def delete(work: UnitOfWork) -> None:
 
 
 def _named(work: UnitOfWork, who: str) -> tuple[Player | str, str]:
+    """Returns the player or the address that a typed word means, with its proper spelling."""
     if "@" in who:
         return who, who
     player = players.by_name(work.db, who)
     if player is None:
         raise NoSuchPlayer(who)
     return player, player.name
-
-
-def _give_up_address(db: Connection, player: Player, address: str) -> None:
-    if not owns(db, player, address):
-        raise BadAddress(address, AddressFault.NOT_YOURS)
-    if len(players.addresses_of(db, player)) == 1:
-        raise BadAddress(address, AddressFault.LAST)
-    address = mailboxes.get(db, address).address
-    keys.bind_to_player(db, address, player.id)  # so that they die with the address, as the others do
-    players.remove_address(db, address)

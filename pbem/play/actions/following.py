@@ -1,4 +1,4 @@
-"""Actions that show games: your own, and other people's."""
+"""Actions that show, list, export and watch games, without changing them."""
 
 from datetime import datetime
 
@@ -10,9 +10,9 @@ from pbem.play.accounts import mailboxes, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import vacations
+from pbem.play.clocks import pauses
 from pbem.play.events import Event, Limit, LimitReached, Placement, Refusal, template
-from pbem.play.games import games, ratings, watchers
+from pbem.play.games import game_writes, games, ratings
 from pbem.play.games.games import StoredGame
 from pbem.play.games.ratings import Rating
 from pbem.play.games.refusals import NoSuchGame, NotYourGame
@@ -26,6 +26,8 @@ from pbem.play.report import Report, Table
 
 
 class Overview(Event):
+    """The answer to `games`: a player's running games, ratings, and open seeks and invitations."""
+
     name: str
     games: list[GameSummary]
     ratings: dict[str, Rating]
@@ -84,14 +86,10 @@ class WatchingChanged(Event):
 
     def report(self) -> Report:
         if self.is_on:
-            return Report(
-                [msg("You will get a mail for each turn in game {number}.", number=self.number)],
-                msg("Watching"),
-            )
-        return Report(
-            [msg("You will get no more mail about game {number}.", number=self.number)],
-            msg("No longer watching"),
-        )
+            told = msg("You will get a mail for each turn in game {number}.", number=self.number)
+            return Report([told], msg("Watching"))
+        told = msg("You will get no more mail about game {number}.", number=self.number)
+        return Report([told], msg("No longer watching"))
 
 
 class ShownToWatcher(Event):
@@ -99,13 +97,10 @@ class ShownToWatcher(Event):
 
 
 class Missed(Event):
-    """What follows happened while the reader took no mail."""
+    """A note that the events after it happened while the reader was getting no mail."""
 
     placement = Placement.NEWS
     sentence = template("This happened while you got no mail from us.")
-
-
-# Following games
 
 
 class WatchingOwnGame(Refusal):
@@ -134,23 +129,29 @@ MOST_EXPORTED = 2000
 
 
 def show(work: UnitOfWork, number: int) -> tuple[StoredGame, Showing]:
-    """Have the answer show one of the player's games as it stands, with a fresh key."""
+    """Has the answer show one of the player's games as it stands.
+
+    Returns the game and the options for showing it.
+    """
     work.settle()
-    game = work.lock(number).game
-    if work.known_player not in (game.white, game.black):
-        raise NotYourGame(number)
-    return game, work.answer.show(number)
+    return _lock_own(work, number).game, work.answer.show(number)
 
 
 def summary(work: UnitOfWork, number: int) -> GameSummary:
-    """One of the player's games, for a mail that shows no board."""
-    locked = work.lock(number)
-    if work.known_player not in (locked.game.white, locked.game.black):
-        raise NotYourGame(number)
+    """Locks one of the player's games and returns its summary, without having the answer show it."""
+    locked = _lock_own(work, number)
     return locked.summary(locked.game.side_of(work.player))
 
 
+def _lock_own(work: UnitOfWork, number: int) -> GameStatus:
+    locked = work.lock(number)
+    if locked.game.seat_of(work.known_player) is None:
+        raise NotYourGame(number)
+    return locked
+
+
 def list_games(work: UnitOfWork) -> None:
+    """Answers with an overview of the player's games, and resends each that waits for their turn."""
     work.settle()
     db, player, now = work.db, work.player, work.now
     resends = not work.is_muted and quotas.RESENDS.take(db, str(player.id), now)
@@ -160,8 +161,8 @@ def list_games(work: UnitOfWork) -> None:
         ratings.of(db, player),
         [seek.terms for seek in seeks.waiting(db, player)],
         [invitation.terms for invitation in invitations.sent_by(db, player)],
-        watchers.watched_by(db, player),
-        vacations.days_left(db, player, now),
+        games.watched_by(db, player),
+        pauses.vacation_days_left(db, player, now),
         resends,
     )
     work.tell(overview)
@@ -180,7 +181,7 @@ def resend_turns(db: Connection, player: Player, now: datetime) -> None:
 
 
 def export(work: UnitOfWork, number: int | None) -> None:
-    """Attach one game's record to the answer, or all of the player's."""
+    """Attaches one game's record to the answer, or with no number the records of all the player's games."""
     wanted = [_find(work, number).id] if number is not None else games.ids_of(work.db, work.player)
     if not wanted:
         raise NothingToExport
@@ -196,9 +197,9 @@ def watch(work: UnitOfWork, number: int) -> None:
         raise WatchingOwnGame(number)
     if not game.is_running:
         raise WatchingEndedGame(number)
-    if len(watchers.watched_by(db, player)) >= MOST_WATCHED:
+    if len(games.watched_by(db, player)) >= MOST_WATCHED:
         raise LimitReached(Limit.WATCHED_GAMES, MOST_WATCHED)
-    watchers.add(db, number, player)
+    game_writes.add_watcher(db, number, player)
     work.tell(WatchingChanged(number, is_on=True))
     if not work.is_muted:
         (view,) = GameStatus(db, game, work.now).views(None)
@@ -207,7 +208,7 @@ def watch(work: UnitOfWork, number: int) -> None:
 
 
 def unwatch(work: UnitOfWork, number: int) -> None:
-    if not watchers.remove(work.db, _find(work, number).id, work.player):
+    if not game_writes.remove_watcher(work.db, _find(work, number).id, work.player):
         raise NotWatching(number)
     work.tell(WatchingChanged(number, is_on=False))
 

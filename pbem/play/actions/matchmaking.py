@@ -1,10 +1,8 @@
 """Actions that find a game: challenges, invitations and seeks."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from pbem.db import Connection
-from pbem.play import jobs
 from pbem.play.accounts import accounts, players, quotas
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
@@ -13,8 +11,6 @@ from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import clocks
-from pbem.play.events import Limit, LimitReached
 from pbem.play.games.events import SeekMatched
 from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations, seeks
@@ -25,7 +21,6 @@ from pbem.play.matchmaking.events import (
     HandedOver,
     Introduced,
     InvitationDeclined,
-    Lapsed,
     NoInvitationShown,
     NothingToCancel,
     NotReachable,
@@ -34,18 +29,19 @@ from pbem.play.matchmaking.events import (
     SeekOpened,
     Withdrawn,
 )
-from pbem.play.matchmaking.invitations import LIFETIME, Invitation, Status, is_open, require_open
+from pbem.play.matchmaking.invitations import Invitation
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import Handover, MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
 from pbem.play.notices.requests import StoredCommand
-from pbem.play.queues import delays
 from pbem.play.queues.keys import Scope
-from pbem.play.referee.timers import LOOK_AGAIN
 
 
 def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
-    """Invite an address, or a player by name. Any words go only to someone who has an account."""
+    """Mails an invitation to a game, to an address or to a player by name.
+
+    `pieces` are the challenger's words, which go only to someone who has an account.
+    """
     db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
     if to is None:
         raise NoSuchPlayer(who, is_for_challenge=True)
@@ -55,24 +51,22 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
     if to.owner and players.is_blocked(db, to.owner, challenger):
         raise NotReachable
     if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
-        quotas.take_new_address(db, challenger, work.now)
+        quotas.NEW_ADDRESSES.take_or_refuse(db, str(challenger.id), work.now)
     invitation = invitations.add(db, challenger, to.address, terms, work.now)
-    jobs.schedule(db, invitations.LAPSE_JOB, invitation.id, work.now + LIFETIME)
     notice = Notice(MailKind.INVITE, invitation=invitation)
-    if pieces and not quotas.WORDS.take(db, f"{challenger.id} challenges", work.now):
-        raise LimitReached(Limit.WORDS, quotas.WORDS.most)
+    if pieces:
+        quotas.WORDS.take_or_refuse(db, f"{challenger.id} challenges", work.now)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
-    if not post.queue(
-        db, [Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])], work.now
-    ):
+    mail = Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])
+    if not post.queue(db, [mail], work.now):
         raise NotReachable
-    # It does not say which, or anyone could find out who plays here.
+    # The answer does not say whether the address has an account, or anyone could find out who plays here.
     work.tell(ChallengeSent(terms.variant, who, challenger.name, may_lack_words=bool(pieces) and "@" in who))
 
 
 def require_member(work: UnitOfWork, address: str) -> None:
-    """Where only members play, nobody but the operator can invite a stranger."""
+    """Raises `NotAMember` if only members may play here and the address is not a member's."""
     if work.setup.members_only and not accounts.is_member(work.db, address):
         raise NotAMember(address)
 
@@ -91,48 +85,34 @@ def _accept(work: UnitOfWork, invitation: Invitation, player: Player) -> None:
     if player == invitation.challenger:
         raise OwnChallenge(is_accepting=True)
     game = work.start_game(invitation.challenger, player, invitation.terms, is_accepted=True)
-    invitations.close(work.db, invitation, Status.ACCEPTED, game.id)
+    invitations.close(work.db, invitation, invitations.Status.ACCEPTED, game.id)
 
 
 def propose_handover(
     work: UnitOfWork, invited: Mailbox, taker: Mailbox, display_name: str, for_strangers: list[Quota]
 ) -> None:
-    """An invitation was answered from another address. Ask both whether that one is to take it over."""
+    """Asks two addresses whether `taker` may take over the invitation that went to `invited`.
+
+    This is for an invitation that was answered from an address other than the one that it went to.
+    """
     invitation = _open_invitation(work)
-    halves = [
-        # Another player's address is never revealed.
-        (
-            invited,
-            StoredCommand(requests.HAND_OVER, taker.address),
-            Handover(False, None if taker.owner else taker.address),
-            [],
-        ),
-        (
-            taker,
-            StoredCommand(requests.TAKE_OVER),
-            Handover(True, None),
-            [] if taker.owner else for_strangers,
-        ),
-    ]
-    for to, command, handover, shared in halves:
+    scope = Scope(invitation_id=invitation.id)
+
+    def ask(to: Mailbox, command: StoredCommand, handover: Handover, name: str, shared: list[Quota]) -> bool:
         question = Question([Option([])], challenger=invitation.challenger.name, handover=handover)
-        question = requests.ask(
-            work.db,
-            [[command]],
-            Scope(invitation_id=invitation.id),
-            question,
-            work.now,
-            display_name if to is taker else "",
-        )
-        letter = Outgoing(
-            [to], Notice(MailKind.CONFIRM, question=question), [*quotas.unasked(to), *shared], is_proven=False
-        )
-        if not post.queue(work.db, [letter], work.now):
-            return
+        question = requests.ask(work.db, [[command]], scope, question, work.now, name)
+        notice = Notice(MailKind.CONFIRM, question=question)
+        mail = Outgoing([to], notice, [*quotas.unasked(to), *shared], is_proven=False)
+        return post.queue(work.db, [mail], work.now)
+
+    revealed = None if taker.owner else taker.address  # a player's address is never revealed
+    if ask(invited, StoredCommand(requests.HAND_OVER, taker.address), Handover(False, revealed), "", []):
+        shared = [] if taker.owner else for_strangers
+        ask(taker, StoredCommand(requests.TAKE_OVER), Handover(True, None), display_name, shared)
 
 
 def hand_over(work: UnitOfWork, address: str) -> None:
-    """The invited address lets another take the invitation."""
+    """Passes the invitation on to another address. The game starts if that one has already accepted."""
     invitation, taker = _open_invitation(work), players.by_address(work.db, address)
     invitations.readdress(work.db, invitation, address)
     is_complete = taker is not None and taker.id == invitation.taker_id
@@ -142,7 +122,7 @@ def hand_over(work: UnitOfWork, address: str) -> None:
 
 
 def take_over(work: UnitOfWork, address: str) -> None:
-    """Accept an invitation that went to another address, as soon as that one has agreed."""
+    """Accepts an invitation that went to another address. The game starts once that one has agreed too."""
     invitation = _open_invitation(work)
     if invitation.id in invitations.open_ids(work.db, address):
         _accept(work, invitation, work.player)
@@ -155,7 +135,7 @@ def take_over(work: UnitOfWork, address: str) -> None:
 
 def decline_invitation(work: UnitOfWork) -> None:
     invitation, decliner = _open_invitation(work), work.known_player
-    invitations.close(work.db, invitation, Status.DECLINED)
+    invitations.close(work.db, invitation, invitations.Status.DECLINED)
     work.invitation = None
     declined = ChallengeDeclined(invitation.terms.variant, decliner.name if decliner else None)
     post.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
@@ -163,7 +143,10 @@ def decline_invitation(work: UnitOfWork) -> None:
 
 
 def seek(work: UnitOfWork, terms: Terms, name: str | None = None) -> None:
-    """Start a game with someone who seeks the same, or wait for one. With a name, no other will do."""
+    """Starts a game with someone who seeks the same terms, or else opens a seek.
+
+    With `name`, only that player's seek will do, and none is opened.
+    """
     wanted = accounts.find(work.db, name) if name else None
     if other := seeks.take_match(work.db, work.player, terms, work.arrived, wanted):
         colour = terms.colour or other.terms.other_colour
@@ -176,6 +159,7 @@ def seek(work: UnitOfWork, terms: Terms, name: str | None = None) -> None:
 
 
 def cancel(work: UnitOfWork) -> None:
+    """Withdraws all the player's open invitations and seeks. Raises `NothingToCancel` if there are none."""
     withdrawn = withdraw_all(work.db, work.player)
     if not (withdrawn.invitations or withdrawn.seeks):
         raise NothingToCancel
@@ -185,49 +169,26 @@ def cancel(work: UnitOfWork) -> None:
 def withdraw_all(db: Connection, player: Player) -> Withdrawn:
     sent = invitations.sent_by(db, player)
     for invitation in sent:
-        invitations.close(db, invitation, Status.WITHDRAWN)
+        invitations.close(db, invitation, invitations.Status.WITHDRAWN)
     return Withdrawn(len(sent), sum(seeks.remove(db, each) for each in seeks.waiting(db, player)))
 
 
-def lapse_invitation(work: UnitOfWork, number: int) -> None:
-    invitation = invitations.get(work.db, number, lock=True)
-    if invitation.status is Status.OPEN and _has_lapsed(
-        work, invitations.LAPSE_JOB, number, invitation.created_at
-    ):
-        invitations.close(work.db, invitation, Status.LAPSED)
-        lapsed = Lapsed(invitation.terms.variant, invitation.created_at, is_seek=False)
-        post.tell(work.db, invitation.challenger, work.now, Notice(events=[lapsed]))
-
-
-def lapse_seek(work: UnitOfWork, number: int) -> None:
-    found = seeks.get(work.db, number)
-    if (
-        found
-        and _has_lapsed(work, seeks.LAPSE_JOB, number, found.created_at)
-        and seeks.remove(work.db, found)
-    ):
-        lapsed = Lapsed(found.terms.variant, found.created_at, is_seek=True)
-        post.tell(work.db, found.player, work.now, Notice(events=[lapsed]))
-
-
-def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> bool:
-    """An answer that came in time still counts, so the job is put off while one may be waiting."""
-    end = clocks.expiry(work.db, made_at, LIFETIME, work.now)
-    if delays.is_all_mail_handled(work.db, end, work.now):
-        return True
-    jobs.schedule(work.db, kind, number, max(end, work.now + LOOK_AGAIN))
-    return False
-
-
 def _open_invitation(work: UnitOfWork) -> Invitation:
+    """Returns the invitation that the answered mail showed.
+
+    Raises a `Refusal` if none, or if it is closed.
+    """
     if work.invitation is None:
         raise NoInvitationShown
-    require_open(work.db, work.invitation, work.arrived)
+    invitations.require_open(work.db, work.invitation, work.arrived)
     return work.invitation
 
 
 def rematch(work: UnitOfWork, number: int) -> None:
-    """If the opponent has asked for the same already, the game starts at once."""
+    """Challenges a finished game's opponent on the same terms, with the colours swapped.
+
+    If the opponent has already asked for that, or is a program, the game starts at once.
+    """
     db, game = work.db, following.summary(work, number).game
     if game.is_running:
         raise GameStillRuns(number)
@@ -255,4 +216,4 @@ def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list
         each for address in players.addresses_of(db, invited) for each in invitations.open_ids(db, address)
     }
     sent = invitations.sent_by(db, challenger)
-    return [each for each in sent if each.id in theirs and is_open(db, each, work.arrived)]
+    return [each for each in sent if each.id in theirs and invitations.is_open(db, each, work.arrived)]

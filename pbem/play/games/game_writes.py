@@ -1,4 +1,4 @@
-"""Changes games, their turns and their conditional lines. The import rules keep all but the actions out."""
+"""Writes games, their turns, conditional lines and watchers. Only actions and the referee may import it."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -14,6 +14,7 @@ from pbem.play.games.games import (
     GAMES,
     PLAIN_FIELDS,
     TURNS,
+    WATCHERS,
     Line,
     StoredGame,
     has_player,
@@ -44,14 +45,14 @@ def save(db: sa.Connection, game: StoredGame) -> None:
 
 
 def forget_subjects(db: sa.Connection, player: Player) -> None:
-    """Have a player's games take their subjects from the present names."""
+    """Clears the names kept for the mail subjects of a player's games, so that the present ones are used."""
     db.execute(GAMES.update().where(has_player(player.id)).values(subject_names=[]))
 
 
 def add_turn(
     db: sa.Connection, game: StoredGame, text: str, at: datetime, seconds_left: float | None
 ) -> None:
-    """Add the turn that is played from the game's present position."""
+    """Stores a turn that is played from the game's present position."""
     place = {"game_id": game.id, "ply": game.ply + 1, "position_hash": position_hash(game.position)}
     db.execute(_ADD_TURN, place | {"text": text, "played_at": at, "seconds_left": seconds_left})
 
@@ -65,3 +66,17 @@ def put_conditional_lines(db: sa.Connection, game: StoredGame, side: Side, lines
         _PUT_LINES.run(db, {"game_id": game.id, "side": side.value, "lines": lines})
     else:
         db.execute(CONDITIONS.delete().filter_by(game_id=game.id, side=side.value))
+
+
+def add_watcher(db: sa.Connection, game_id: int, player: Player) -> None:
+    remove_watcher(db, game_id, player)
+    db.execute(WATCHERS.insert().values(game_id=game_id, player_id=player.id))
+
+
+def remove_watcher(db: sa.Connection, game_id: int, player: Player) -> bool:
+    delete = WATCHERS.delete().where(WATCHERS.c.game_id == game_id, WATCHERS.c.player_id == player.id)
+    return bool(db.execute(delete).rowcount)
+
+
+def drop_watchers(db: sa.Connection, game: StoredGame) -> None:
+    db.execute(WATCHERS.delete().where(WATCHERS.c.game_id == game.id))

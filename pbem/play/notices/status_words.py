@@ -1,20 +1,21 @@
-"""What a mail says beside a game's board: the last turn, what to do next, the clocks and the offer."""
+"""Puts a game's state in words, for mail and the site: its title, result, last turn, clocks and offers."""
 
 from collections.abc import Collection, Iterator, Sequence
 
 from notation import Position, Side
 from notation.diagram.shapes import Shelf
+from notation.game import DRAW
 from notation.messages import Message, msg, one_of, sentences, verbatim, with_commas
 from pbem.play import times
 from pbem.play.clocks import clocks
-from pbem.play.games import game_words, typed_turns
-from pbem.play.games.games import Offer, StoredGame
+from pbem.play.games import games, typed_turns
+from pbem.play.games.games import Offer, StoredGame, Termination
 from pbem.play.notices.game_status import MOST_TURNS_SHOWN, GameSummary, GameView
 from pbem.play.report import Table
 
 
 def last_turn(view: GameView, is_told: bool) -> Message | None:
-    """In words, and in notation unless the mail has told that already."""
+    """Returns a description of the game's last turn, if any. It also gives the notation, unless `is_told`."""
     before = view.game.previous
     if before is None:
         return None
@@ -25,11 +26,11 @@ def last_turn(view: GameView, is_told: bool) -> Message | None:
 
 def result(game: StoredGame) -> Message:
     score = None if game.result == "*" else msg("The result is {result}.", result=game.result)
-    return sentences(game_words.standing(game), score)
+    return sentences(standing(game), score)
 
 
 def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
-    """What the reader of a running game may do, or may not, apart from an ordinary turn."""
+    """Yields sentences on what the reader can do besides moving: answer an offer, revert, or claim a draw."""
     game = view.game
     if game.offer:
         yield _offer(game, reader, offer_as_made)
@@ -50,11 +51,12 @@ def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iter
 
 
 def example(game: StoredGame) -> str:
+    """Returns one turn that the side to move may play, to show as an example."""
     return str(next(turn for turn in game.position.legal_turns() if str(turn) not in game.barred_now))
 
 
 def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
-    """A newcomer is told more."""
+    """Yields the instructions on how to reply with a turn. A newcomer gets longer ones."""
     game = view.game
     if view.waits_for_reader:
         if is_for_newcomer:
@@ -66,7 +68,7 @@ def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
         else:
             yield msg("Or reply with your turn. For example, {turn} is legal here.", turn=example(game))
     elif is_for_newcomer:
-        yield sentences(game_words.standing(game), msg("You will get a mail when it is your turn."))
+        yield sentences(standing(game), msg("You will get a mail when it is your turn."))
     if is_for_newcomer:
         yield msg(
             'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
@@ -75,7 +77,7 @@ def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
 
 
 def deadline(shown: GameSummary) -> Message | None:
-    """When the side to move must have moved."""
+    """Returns a sentence with the deadline of the side to move, or None if there is none."""
     if shown.clock is None or shown.clock.deadline is None:
         return None
     moment = times.moment(shown.clock.deadline)
@@ -136,7 +138,7 @@ def pairing(game: StoredGame) -> Message:
 
 
 def seat(view: GameView, side: Side) -> Message:
-    """Who plays a side, and their clock."""
+    """Returns the label for one side of the board: its player's name, colour and time left."""
     player, level = view.game.player(side), view.game.level
     values = {"name": player.name, "side": side.label}
     if level and player.is_program:
@@ -151,6 +153,7 @@ def seat(view: GameView, side: Side) -> Message:
 
 
 def shelf(held: Shelf) -> Message:
+    """Returns a line that lists what is held off the board, such as a side's cards."""
     things = [
         msg("{thing} ({number})", thing=thing.name, number=thing.number) if thing.number > 1 else thing.name
         for thing in held.things
@@ -173,6 +176,7 @@ def turns_so_far(view: GameView) -> Message | None:
 
 
 def _numbered(game: StoredGame, latest: list[str]) -> str:
+    """Returns the game's latest turns as one text, with their move numbers."""
     number, side = divmod(2 * game.start.move_number + game.start.side + game.ply - len(latest), 2)
     words, first = list(latest), Side(side)
     if first is Side.BLACK and words:
@@ -184,10 +188,10 @@ def _numbered(game: StoredGame, latest: list[str]) -> str:
 def legal_turns(position: Position, tile: str, barred: Collection[str] = ()) -> Table:
     """Returns a table of the legal turns from or to a tile, or with "" of all."""
     if tile:
-        title = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
+        caption = msg("{side}'s legal turns from or to {tile}", side=position.side.label, tile=tile)
     else:
-        title = msg("{side}'s legal turns", side=position.side.label)
-    return Table(title, position.list_turns(tile or None, barred) or [(verbatim(tile), msg("none"))])
+        caption = msg("{side}'s legal turns", side=position.side.label)
+    return Table(caption, position.list_turns(tile or None, barred) or [(verbatim(tile), msg("none"))])
 
 
 def asked_for(view: GameView) -> Iterator[Table]:
@@ -203,12 +207,13 @@ def asked_for(view: GameView) -> Iterator[Table]:
 
 
 def running_games(summaries: Sequence[GameSummary]) -> list[Table]:
-    """One table, or none if there is no such game."""
+    """Returns a list with one table of the reader's running games, or an empty list if there are none."""
     rows = [(heading(each.game), in_a_line(each)) for each in summaries]
     return [Table(msg("Your running games"), rows)] if rows else []
 
 
 def in_a_line(shown: GameSummary) -> Message:
+    """Returns one line on a running game: whose move it is, the deadline, and any offer."""
     game = shown.game
     name = game.player((shown.reader or Side.WHITE).other).name
     when = deadline(shown)
@@ -219,3 +224,64 @@ def in_a_line(shown: GameSummary) -> Message:
         whose = msg("Waiting for {name}, in {game}", name=name, game=game.rules.title)
     rest = list(filter(None, [when, opponents_offer(shown)]))
     return msg("{state} · {details}", state=whose, details=sentences(*rest)) if rest else whose
+
+
+def title(game: StoredGame, names: tuple[str, ...] = ()) -> Message:
+    """Returns a game's title, with its number and players.
+
+    `names` replace White's and Black's present ones.
+    """
+    white, black = names or (game.white.name, game.black.name)
+    return msg(
+        "{game} game {number}: {white} vs {black}",
+        game=game.rules.title,
+        number=game.id,
+        white=white,
+        black=black,
+    )
+
+
+def standing(game: StoredGame) -> Message:
+    """Returns a sentence that says whose turn it is, or how the game ended."""
+    if game.is_running:
+        return msg("{name} ({side}) is to move.", name=game.to_move.name, side=game.position.side.label)
+    if game.status is games.Status.CANCELLED:
+        return msg("The game was cancelled, and does not count.")
+    if game.status is games.Status.UNFINISHED:
+        return msg("The record gives no result.")
+    return _drawn(game) if game.result == DRAW else _won(game, Side(game.result == Side.BLACK.wins))
+
+
+def _drawn(game: StoredGame) -> Message:
+    match game.termination:
+        case Termination.TWO_PASSES:
+            return msg("The game is a draw: both sides had to pass.")
+        case Termination.AGREEMENT:
+            return msg("The game is a draw by agreement.")
+        case Termination.REPETITION:
+            return msg("The game is a draw by repetition.")
+        case Termination.ADJUDICATION if game.topic:
+            return msg("The game is a draw by adjudication.")
+        case Termination.ADJUDICATION:
+            return msg("The game is a draw by the operator's decision.")
+    if (outcome := game.position.outcome()) and outcome.winner is None:
+        return msg("The game is a draw: {reason}.", reason=outcome.reason)
+    return msg("The game is a draw.")
+
+
+def _won(game: StoredGame, winner: Side) -> Message:
+    who = {"name": game.player(winner).name, "side": winner.label}
+    match game.termination:
+        case Termination.RESIGNATION:
+            return msg("{name} ({side}) won by resignation.", **who)
+        case Termination.TIME_FORFEIT:
+            return msg("{name} ({side}) won on time.", **who)
+        case Termination.FORFEIT:
+            return msg("{name} ({side}) won by forfeit.", **who)
+        case Termination.ADJUDICATION if game.topic:
+            return msg("{name} ({side}) won by adjudication.", **who)
+        case Termination.ADJUDICATION:
+            return msg("{name} ({side}) won by the operator's decision.", **who)
+    if (outcome := game.position.outcome()) and outcome.winner is winner:
+        return msg("{name} ({side}) won: {reason}.", reason=outcome.reason, **who)
+    return msg("{name} ({side}) won.", **who)

@@ -1,4 +1,4 @@
-"""The ways in which a game ends."""
+"""Ends games: by the rules, by resignation and on time."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -8,9 +8,9 @@ from notation.messages import Message, msg
 from pbem.play import times
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal, template
-from pbem.play.games import rating
-from pbem.play.games.events import Ending, GameEnded, GameReopened
-from pbem.play.games.games import Status, Termination
+from pbem.play.games import games, ratings
+from pbem.play.games.events import Ending, GameEnded, GameReopened, RatingsChanged
+from pbem.play.games.games import Termination
 from pbem.play.referee.locked import LockedGame
 
 
@@ -41,17 +41,20 @@ class ClaimMustWait(Refusal):
     )
 
 
-DRAW, NO_RESULT = "1/2-1/2", "*"
+NO_RESULT = "*"
 
 
 def end(
     locked: LockedGame, result: str, termination: Termination, event: GameEnded, *, is_rated: bool = True
 ) -> None:
-    """With no result, the game is cancelled. Only one in which both sides have moved can be rated."""
+    """Ends a running game with a result, or cancels it with `*`.
+
+    It is rated only if both sides have moved.
+    """
     game = locked.require_running()
     ended = replace(
         locked.revised(game),
-        status=Status.CANCELLED if result == NO_RESULT else Status.FINISHED,
+        status=games.Status.CANCELLED if result == NO_RESULT else games.Status.FINISHED,
         result=result,
         termination=termination.value,
         rated=is_rated and game.rated and result != NO_RESULT and all(map(game.has_moved, Side)),
@@ -61,10 +64,14 @@ def end(
     locked.drop_lines()
     locked.save(ended, event)
     if ended.rated:
-        locked.tell(rating.rate(locked.db, ended))
+        locked.tell(RatingsChanged(*ratings.rate(locked.db, ended)))
 
 
 def resign(locked: LockedGame, side: Side) -> None:
+    """Ends a game as a side's loss.
+
+    Before their first turn it is cancelled instead, except in a competition.
+    """
     if locked.game.has_moved(side):
         end(locked, side.other.wins, Termination.RESIGNATION, GameEnded(Ending.RESIGNED, side))
     elif locked.game.topic:
@@ -73,16 +80,11 @@ def resign(locked: LockedGame, side: Side) -> None:
         end(locked, NO_RESULT, Termination.CANCELLED, GameEnded(Ending.WITHDREW, side))
 
 
-def decide(locked: LockedGame, result: str) -> None:
-    """For the operator."""
-    if result == NO_RESULT:
-        end(locked, result, Termination.CANCELLED, GameEnded(Ending.CANCELLED))
-    else:
-        end(locked, result, Termination.ADJUDICATION, GameEnded(Ending.DECIDED))
-
-
 def end_if_late(locked: LockedGame) -> bool:
-    """End a game whose time had run out when the present mail arrived, unless that takes a claim."""
+    """Ends a game whose time had run out when the present mail arrived, and returns whether it did.
+
+    A game with a soft clock is left for the opponent to claim.
+    """
     game = locked.game
     takes_a_claim = game.is_soft and game.has_moved(game.position.side)
     if takes_a_claim or not locked.has_run_out(locked.arrived):
@@ -92,6 +94,7 @@ def end_if_late(locked: LockedGame) -> bool:
 
 
 def claim(locked: LockedGame, side: Side) -> None:
+    """Ends a game as a side's win on time. Raises a `Refusal` unless the opponent's clock has run out."""
     game = locked.require_running()
     time = clocks.allowance(game)
     if not game.clock or time is None:
@@ -105,16 +108,19 @@ def claim(locked: LockedGame, side: Side) -> None:
 
 
 def reopen_if_timed_out(locked: LockedGame, revision: int, since: datetime) -> None:
-    """Let a game go on that ran out of time in the turn that began then, with the time that it began with."""
+    """Reopens a game if it ended on time in the turn at `revision`, and gives that turn its time again.
+
+    `since` is when the mail that announced that turn was queued.
+    """
     game = locked.game
-    running = replace(game, status=Status.RUNNING, result=NO_RESULT, termination=None)
+    running = replace(game, status=games.Status.RUNNING, result=NO_RESULT, termination=None)
     time = clocks.allowance(running)
     is_unplayed = game.termination in (Termination.CANCELLED, Termination.FORFEIT)
     never_moved = is_unplayed and time and game.updated_at - since > time
     if game.revision == revision + 1 and (game.termination == Termination.TIME_FORFEIT or never_moved):
         locked.save(replace(locked.revised(running), rated=game.terms.rated), GameReopened())
         if game.rated:
-            rating.unrate(locked.db, locked.game)
+            ratings.unrate(locked.db, locked.game)
 
 
 def _time_out(locked: LockedGame) -> None:

@@ -1,10 +1,14 @@
-"""Draws and taking turns back, which need the opponent's consent. One offer stands at a time."""
+"""Offers that need the opponent's consent: a draw, an undo, or putting back lost turns.
+
+One stands at a time.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from notation import Side
+from notation.game import DRAW
 from pbem.play.games import typed_turns
 from pbem.play.games.events import Ending, GameEnded, OfferDeclined, OfferMade, UndoGranted
 from pbem.play.games.games import Offer, Termination
@@ -18,15 +22,14 @@ from pbem.play.games.refusals import (
 from pbem.play.referee import endings, turns
 from pbem.play.referee.locked import LockedGame
 
-# Offers and words
-
 
 def draw(locked: LockedGame, side: Side) -> None:
+    """Accepts the opponent's offer of a draw, or else claims one by repetition, or else offers one."""
     game = locked.require_running()
     if game.offer_for(side) is Offer.DRAW:
         _agree_to_draw(locked, side)
     elif locked.may_claim_repetition():
-        endings.end(locked, endings.DRAW, Termination.REPETITION, GameEnded(Ending.DRAW_CLAIMED, side))
+        endings.end(locked, DRAW, Termination.REPETITION, GameEnded(Ending.DRAW_CLAIMED, side))
     elif game.player(side.other).is_program:
         locked.tell(OfferDeclined(side.other, Offer.DRAW))
     else:
@@ -34,8 +37,8 @@ def draw(locked: LockedGame, side: Side) -> None:
 
 
 def undo(locked: LockedGame, side: Side) -> None:
+    """Asks the opponent to let a side take back its last turn. A program agrees at once."""
     game = locked.require_running()
-
     if game.player(side.other).is_program:
         _grant_undo(locked, side.other)
     else:
@@ -43,16 +46,12 @@ def undo(locked: LockedGame, side: Side) -> None:
 
 
 def put_back(locked: LockedGame, side: Side, lost: Sequence[str]) -> None:
-    """What both players have asked for is put back at once, and anything more is offered."""
+    """Replays the lost turns that both players have asked for, and makes an offer of any further ones."""
     game = locked.require_running()
     lost = typed_turns.read_line(game.position, lost)
-    theirs = (
-        lost
-        if game.player(side.other).is_program
-        else game.offered_turns
-        if game.offer_for(side) is Offer.PUT_BACK
-        else ()
-    )
+    theirs: Sequence[str] = game.offered_turns if game.offer_for(side) is Offer.PUT_BACK else ()
+    if game.player(side.other).is_program:
+        theirs = lost
     agreed = [own for own, _ in takewhile(lambda pair: pair[0] == pair[1], zip(lost, theirs, strict=False))]
     if agreed:
         turns.put_back(locked, agreed)
@@ -65,7 +64,10 @@ def put_back(locked: LockedGame, side: Side, lost: Sequence[str]) -> None:
 
 
 def accept(locked: LockedGame, side: Side, shown: int | None) -> None:
-    """`shown` is the number of the offer in the mail that the player answered."""
+    """Accepts the opponent's offer.
+
+    `shown` is the offer's number in the answered mail, and must be current.
+    """
     match _answered(locked, side, shown):
         case Offer.DRAW:
             _agree_to_draw(locked, side)
@@ -107,7 +109,7 @@ def _make(locked: LockedGame, event: OfferMade) -> None:
 
 
 def _agree_to_draw(locked: LockedGame, side: Side) -> None:
-    endings.end(locked, endings.DRAW, Termination.AGREEMENT, GameEnded(Ending.DRAW_ACCEPTED, side))
+    endings.end(locked, DRAW, Termination.AGREEMENT, GameEnded(Ending.DRAW_ACCEPTED, side))
 
 
 def _to_take_back(locked: LockedGame, side: Side) -> tuple[int, str]:

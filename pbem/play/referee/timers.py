@@ -10,8 +10,8 @@ from pbem.play.referee import endings
 from pbem.play.referee.locked import LockedGame
 
 JOB = "clock"
-LOOK_AGAIN = timedelta(seconds=10)
-_GATHERED = timedelta(days=1)
+LOOK_AGAIN = timedelta(seconds=10)  # the shortest wait of a timer that is put off
+_MOST_EARLY = timedelta(days=1)
 
 
 def schedule(locked: LockedGame) -> None:
@@ -21,9 +21,10 @@ def schedule(locked: LockedGame) -> None:
 
 
 def check(locked: LockedGame, joins_another: bool = False) -> None:
-    """Do what is due by now, and set the next timer.
+    """Sends a game's reminder or ends it on time, if either is due, and sets its next timer.
 
-    To join another game's reminder, one may come up to a day early, but not in the first half of its wait.
+    With `joins_another` a reminder may come up to a day early, to share a mail with another game's, but not
+    in the first half of its wait.
     """
     if not locked.game.is_running or endings.end_if_late(locked):
         return
@@ -31,7 +32,7 @@ def check(locked: LockedGame, joins_another: bool = False) -> None:
     side, reminders, time = game.position.side, clocks.reminder_times(game), clocks.allowance(game)
     spent = watch.spent_by(now)
     is_near = joins_another and watch.vacation_end is None
-    due = sum(each <= spent + (min(_GATHERED, spent) if is_near else clocks.NO_TIME) for each in reminders)
+    due = sum(each <= spent + (min(_MOST_EARLY, spent) if is_near else clocks.NO_TIME) for each in reminders)
     if game.reminded <= len(reminders) and locked.has_run_out(now):
         locked.save(replace(game, reminded=len(reminders) + 1), SoftClockRanOut(side))
     elif due > game.reminded and (time is None or spent < time):

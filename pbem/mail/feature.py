@@ -1,15 +1,13 @@
 """What a feature can add to mail, and the sum of what the core and all features know."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple
 
-from notation.messages import Message
 from pbem.db import Connection
 from pbem.mail.commands import CORE_VERBS
-from pbem.mail.commands.verb import Command, Verb
+from pbem.mail.commands.verb import Command, Tip, Verb
 from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
 from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import PlayFeature, UnitOfWork
@@ -50,23 +48,6 @@ class TopicHandler:
         return []
 
 
-class Purpose(Enum):
-    """What a newcomer may want to do."""
-
-    START = auto()
-    LEARN = auto()
-    REST = auto()
-
-
-class Tip(NamedTuple):
-    """A command that newcomers are told about."""
-
-    purpose: Purpose
-    sentence: Message  # for `help`
-    example: tuple[Message, str] | None = None  # for the welcome: what it is for, and the command
-    button: Message | None = None  # for the welcome, to send that command
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MailFeature(PlayFeature):
     """What a feature adds to mail."""
@@ -89,11 +70,17 @@ class Repertoire:
         self.verbs = {verb.name: verb for verb in every_verb if verb.is_typed}
         self.topics = {kind: handler for each in features for kind, handler in each.topics.items()}
         self.tips = [tip for each in features for tip in each.tips]
+        self.tips += (verb.tip for verb in every_verb if verb.tip)
         self._by_stored_name = {verb.name: verb for verb in every_verb}
 
     def handler_of(self, topic: Topic | None) -> TopicHandler:
         """Returns a topic's handler, or one that does nothing."""
         return self.topics.get(topic.kind if topic else "") or TopicHandler()
+
+    def verb_of(self, command: str) -> Verb | None:
+        """Returns the verb of a command that is written out, such as `game 12: say Hello`."""
+        words = re.sub(r"^game \d+: ", "", command).split(" ", 2)
+        return self._by_stored_name.get(" ".join(words[:2])) or self._by_stored_name.get(words[0])
 
     def loaded(self, reading: Sequence[StoredCommand]) -> list[Command]:
         """Returns the commands of a stored request."""

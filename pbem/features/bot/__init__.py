@@ -3,9 +3,7 @@
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import actions, opinions, player
-from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
-from pbem.mail.feature import Purpose, Tip
-from pbem.mail.send.guide import FIRST_GAME
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Purpose, Risk, Tip, Trait, Verb
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
 from pbem.web.pages import Pages
 

@@ -7,8 +7,7 @@ from notation import Side as Side
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.mail.commands.preferences import read_switch, switch
-from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
-from pbem.mail.feature import Purpose, Tip
+from pbem.mail.commands.verb import Needs, Purpose, Risk, Tip, Trait, Verb
 from pbem.play import jobs, times
 from pbem.play.accounts import mailboxes, players, zones
 from pbem.play.accounts.players import Player

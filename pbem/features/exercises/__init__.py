@@ -3,8 +3,7 @@
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.exercises import cli, commands, store, views
-from pbem.mail.feature import Purpose, Tip
-from pbem.mail.send.guide import FIRST_GAME
+from pbem.mail.commands.verb import FIRST_GAME, Purpose, Tip
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.notices.notices import Notice
 from pbem.play.report import Link, Report

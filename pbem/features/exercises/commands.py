@@ -16,9 +16,8 @@ from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise
 from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
-from pbem.mail.commands.verb import Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
-from pbem.mail.send.guide import FIRST_GAME
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark

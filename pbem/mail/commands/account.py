@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from notation.messages import msg
-from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
+from pbem.mail.commands.verb import Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import checked_address
 from pbem.play.actions import account, delivery, playing
@@ -121,6 +121,7 @@ VACATION = Verb(
     lambda work, command: playing.take_vacation(work, vacation_days(command)),
     msg("vacation DAYS|off"),
     _read_days,
+    tip=Tip(Purpose.REST, msg('"vacation 7" stops your clocks for a week, and "stop" ends all mail.')),
 )
 BLOCK = Verb(
     "block",

@@ -5,7 +5,7 @@ import re
 import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
-from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
+from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
@@ -62,6 +62,7 @@ GAMES = Verb(
     Needs.KEY,
     Risk.NONE,
     simply(following.list_games),
+    tip=Tip(Purpose.FIND, msg('Send "games" for a list, with the nearest deadline first.')),
 )
 EXPORT = Verb(
     "export",
@@ -100,6 +101,11 @@ RULES = Verb(
     msg("rules GAME"),
     _read_game,
     Trait.TAKES_GAME_NAME | Trait.KEEPS_BOARD,
+    tip=Tip(
+        Purpose.LEARN,
+        msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
+        (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
+    ),
 )
 YES = Verb(
     "yes",

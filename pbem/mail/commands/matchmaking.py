@@ -6,7 +6,7 @@ import notation
 from notation.messages import msg, one_of, sentences
 from notation.typed import closest_spelling
 from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
-from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb, simply
+from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import BOT_NAME, checked_address
 from pbem.play.actions import matchmaking
@@ -135,6 +135,14 @@ CHALLENGE = Verb(
     Trait.KEEPS_LETTERS,
     continues=_continues,
     details=msg("The options are {options}.", options=OPTIONS),
+    tip=Tip(
+        Purpose.START,
+        msg(
+            'Send "challenge friend@example.net {game}", with a friend\'s address, to invite them.',
+            game=FIRST_GAME,
+        ),
+        (msg("To invite a friend"), f"challenge friend@example.net {FIRST_GAME}"),
+    ),
 )
 SEEK = Verb(
     "seek",

@@ -87,8 +87,12 @@ SAY = Verb(
     _say,
     msg("say TEXT"),
     _read,
-    Trait.COMMON_WORD,
+    Trait.COMMON_WORD | Trait.ECHOED_SHORT,
     gather=_gather,
+    question=msg(
+        'Shall your words go to your opponent? Reply "yes" to send them, or "chat on" to have your words '
+        "passed on from now on."
+    ),
 )
 # Words that `chat on` passes on. Unlike a `say`, they never hold up the commands around them.
 WORDS = Verb("pass on", None, Needs.GAME, Risk.HIGH, _pass_on, is_typed=False)

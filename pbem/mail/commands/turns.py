@@ -157,5 +157,9 @@ PUT_BACK = Verb(
     Risk.HIGH,
     lambda work, command: playing.put_back(work, command.arguments.split()),
     is_typed=False,
+    question=msg(
+        "The server was restored from a backup, and has lost turns that your mail quotes. "
+        'Reply "yes" to have them put back, if your opponent agrees. Then send your turn again.'
+    ),
 )
 VERBS = [MOVE, STATUS, MOVES, RESIGN, REVERT, CLAIM, DRAW, UNDO, ACCEPT, DECLINE, PUT_BACK]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, Flag, IntEnum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
+import notation
 from notation.messages import Message
 from pbem.play.actions.unit_of_work import UnitOfWork
 
@@ -62,7 +63,28 @@ class Trait(Flag):
     FOR_LAST_GAME = auto()  # with no game in view, it is for the writer's last finished one
     FOR_WATCHERS = auto()  # it works in reply to the mail of someone else's game
     KEEPS_BOARD = auto()  # its answer shows the board again, so that a reply can play
+    ECHOED_SHORT = auto()  # it takes free text, of which its answer repeats only the start
 
+
+class Purpose(Enum):
+    """What a newcomer may want to do."""
+
+    START = auto()
+    LEARN = auto()
+    FIND = auto()
+    REST = auto()
+
+
+class Tip(NamedTuple):
+    """A command that newcomers are told about."""
+
+    purpose: Purpose
+    sentence: Message  # for `help`
+    example: tuple[Message, str] | None = None  # for the welcome: what it is for, and the command
+    button: Message | None = None  # for the welcome, to send that command
+
+
+FIRST_GAME = next(iter(notation.GAMES))  # the one that tips name
 
 # Returns the command as it was understood, if that differs from how it was typed, or "" if it was left out.
 Handler = Callable[[UnitOfWork, "Command"], str | None]
@@ -100,6 +122,8 @@ class Verb:
     continues: Callable[[str, str], bool] = lambda arguments, line: False
     gather: Gatherer | None = None  # in place of `continues`
     details: Message | None = None  # only `help` gives these
+    tip: Tip | None = None
+    question: Message | None = None  # asked in place of "Did you mean this?"
     is_typed: bool = True  # if not, the server makes its commands, and a `yes` or a setting lets them run
 
     @property

@@ -4,28 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import notation
 from notation.messages import Message, all_of, msg, sentences, verbatim
-from pbem.mail.commands.verb import Verb
-from pbem.mail.feature import Purpose, Repertoire, Tip
+from pbem.mail.commands.verb import Purpose, Tip, Verb
+from pbem.mail.feature import Repertoire
 from pbem.play.events import Event
 from pbem.play.report import ReadyReply, Report, Table
-
-FIRST_GAME = next(iter(notation.GAMES))
-_TIPS = [
-    Tip(
-        Purpose.START,
-        msg(
-            'Send "challenge friend@example.net {game}", with a friend\'s address, to invite them.',
-            game=FIRST_GAME,
-        ),
-        (msg("To invite a friend"), f"challenge friend@example.net {FIRST_GAME}"),
-    ),
-    Tip(
-        Purpose.LEARN,
-        msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
-        (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
-    ),
-    Tip(Purpose.REST, msg('"vacation 7" stops your clocks for a week, and "stop" ends all mail.')),
-]
 
 
 class Welcomed(Event):
@@ -44,15 +26,15 @@ def _titles() -> Message:
 
 
 def first_steps(tips: Sequence[Tip]) -> Report:
-    """Returns a table of commands to begin with: those of the features' tips, and then the core's."""
-    examples = [(tip.example, tip.button) for tip in (*tips, *_TIPS) if tip.example]
+    """Returns a table of commands to begin with, from the tips that have an example."""
+    examples = [(tip.example, tip.button) for tip in tips if tip.example]
     rows = [(purpose, verbatim(command)) for (purpose, command), _ in examples]
     button = next((ReadyReply(label, command) for (_, command), label in examples if label), None)
     return Report([], tables=[Table(msg("Reply with one of these"), rows)], button=button)
 
 
 def _advice(tips: Sequence[Tip], purpose: Purpose) -> Message:
-    return sentences(*(tip.sentence for tip in (*tips, *_TIPS) if tip.purpose is purpose))
+    return sentences(*(tip.sentence for tip in tips if tip.purpose is purpose))
 
 
 def _usages(verbs: Iterable[Verb]) -> list[tuple[Message, Message]]:
@@ -71,7 +53,7 @@ def help_(repertoire: Repertoire) -> Report:
         (msg("1. Make a move"), msg("Reply to the game's newest mail with your turn, or tap its button.")),
         (msg("2. Start a game"), _advice(tips, Purpose.START)),
         (msg("3. Learn to play"), _advice(tips, Purpose.LEARN)),
-        (msg("4. Find your games"), msg('Send "games" for a list, with the nearest deadline first.')),
+        (msg("4. Find your games"), _advice(tips, Purpose.FIND)),
         (msg("5. Take a break"), _advice(tips, Purpose.REST)),
     ]
     return Report(

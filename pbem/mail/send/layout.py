@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import notation
 from notation.messages import Message, all_of, msg, shortened
+from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.send import blocks, game_layout, guide, headlines, questions
 from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
@@ -14,7 +15,7 @@ from pbem.play.notices.game_status import GameView
 from pbem.play.notices.notices import MailKind, Notice
 from pbem.play.report import Link, Report
 
-_LONGEST_SHOWN = 44  # of a `say` that was carried out
+_LONGEST_ECHO = 44
 MOST_BOARDS = 20  # in one mail, as Gmail cuts off HTML that is over 100 KB
 _MOST_PARTS = 100
 
@@ -44,7 +45,7 @@ def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True
         if notice.parts
         else _single(notice, reports, additions, is_for_newcomer)
     )
-    layout.blocks += _small(_carried_out(notice))
+    layout.blocks += _small(_carried_out(notice.commands, repertoire))
     layout.links = [*(link for each in additions for link in each.links), *_links(notice)]
     layout.headers = {name: value for each in (*reports, *additions) for name, value in each.headers.items()}
     return layout
@@ -98,8 +99,9 @@ def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
     if guide.Welcomed() in notice.events:
         reports.append(guide.first_steps(repertoire.tips))
     if notice.question:
-        summaries = {name: verb.summary for name, verb in repertoire.verbs.items() if verb.summary}
-        reports.append(questions.ask(notice.question, summaries, is_repeated=notice.kind != MailKind.CONFIRM))
+        reports.append(
+            questions.ask(notice.question, repertoire, is_repeated=notice.kind != MailKind.CONFIRM)
+        )
     if notice.shows_help:
         reports.append(guide.help_(repertoire))
     if notice.rules:
@@ -132,11 +134,13 @@ def _refusal(notice: Notice) -> Iterator[Block]:
         yield Paragraph(msg("None of these lines was carried out."), Tone.SMALL)
 
 
-def _carried_out(notice: Notice) -> Iterator[Message]:
-    if notice.commands:
-        shown = (
-            shortened(each, _LONGEST_SHOWN) if each.startswith("say ") else each for each in notice.commands
-        )
+def _carried_out(commands: list[str], repertoire: Repertoire) -> Iterator[Message]:
+    """Yields the line that repeats which of the reader's commands were carried out, if any were."""
+    shown = []
+    for command in commands:
+        verb = repertoire.verb_of(command)
+        shown.append(shortened(command, _LONGEST_ECHO) if verb and verb.has(Trait.ECHOED_SHORT) else command)
+    if shown:
         yield msg("Carried out from your mail: {commands}", commands="; ".join(shown))
 
 

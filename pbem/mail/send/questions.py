@@ -1,14 +1,12 @@
 """The two things that we ask of a reader: to accept an invitation, and to confirm what they meant."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 import notation
 from notation import Side
 from notation.messages import Message, msg, sentences, verbatim
-from pbem.mail.commands.talk import SAY
-from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Stage
+from pbem.mail.feature import Repertoire
 from pbem.play import times
 from pbem.play.games.terms import describe_clock, start_position
 from pbem.play.matchmaking.invitations import LIFETIME, Invitation
@@ -74,8 +72,8 @@ def invite(invitation: Invitation) -> Report:
     )
 
 
-def ask(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
-    """`summaries` say what each verb does."""
+def ask(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
+    """Returns a question in words, with a diagram for each turn that it proposes."""
     diagrams = []
     if shown := question.game:
         for text in dict.fromkeys(option.turn for option in question.options if option.turn):
@@ -83,18 +81,18 @@ def ask(question: Question, summaries: Mapping[str, Message], is_repeated: bool)
             caption = msg("The board as it would be after {turn}", turn=text)
             diagrams.append(Diagram(after, shown.reader or Side.WHITE, turn, caption))
     yes = None if question.options[1:] or is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
-    return replace(_asking(question, summaries, is_repeated), diagrams=diagrams, button=yes)
+    return replace(_asking(question, repertoire, is_repeated), diagrams=diagrams, button=yes)
 
 
-def _asking(question: Question, summaries: Mapping[str, Message], is_repeated: bool) -> Report:
+def _asking(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
     if question.prompt:
         return Report([question.prompt])
     if question.handover:
         return _handover(question.handover, question.challenger or "")
-    tables = [_what_was_asked(question, summaries)]
+    tables = [_what_was_asked(question, repertoire)]
     if question.is_doubt:
         return Report(
-            [_doubt(question)],
+            [_doubt(question, repertoire)],
             msg("Did you mean this?"),
             tables,
             headline=msg("A question before anything is done"),
@@ -119,21 +117,13 @@ def _how_to_confirm() -> Message:
     )
 
 
-def _doubt(question: Question) -> Message:
+def _doubt(question: Question, repertoire: Repertoire) -> Message:
     shown, (first, *others) = question.game, question.options
-    verbs = {_verb(command) for command in first.commands}
+    verb, *other_verbs = set(map(repertoire.verb_of, first.commands)) or {None}
     if others:
         asked = msg("Which of these did you mean? Reply with its number.")
-    elif verbs == {SAY.name}:
-        asked = msg(
-            'Shall your words go to your opponent? Reply "yes" to send them, or "chat on" to have your words '
-            "passed on from now on."
-        )
-    elif verbs == {"put"}:
-        asked = msg(
-            "The server was restored from a backup, and has lost turns that your mail quotes. "
-            'Reply "yes" to have them put back, if your opponent agrees. Then send your turn again.'
-        )
+    elif verb and verb.question and not other_verbs:
+        asked = verb.question
     else:
         asked = msg('Did you mean this? Reply "yes", or send what you did mean.')
     is_to_move = shown is not None and shown.game.is_running and shown.game.position.side is shown.reader
@@ -165,18 +155,15 @@ def _handover(handover: Handover, challenger: str) -> Report:
     return Report([told, _how_to_confirm()], msg("Please confirm"), headline=_ONE_STEP)
 
 
-def _verb(command: str) -> str:
-    return re.sub(r"^game \d+: ", "", command).partition(" ")[0]
-
-
-def _what_was_asked(question: Question, summaries: Mapping[str, Message]) -> Table:
+def _what_was_asked(question: Question, repertoire: Repertoire) -> Table:
     shown = question.game
     rows: list[tuple[Message, Message]] = []
     for number, option in enumerate(question.options, 1):
         heading = msg("Choice {number}", number=number) if len(question.options) > 1 else msg("Command")
         for command in option.commands:
-            words = summaries.get(_verb(command)) if question.is_doubt else None
-            if shown and option.turn and _verb(command) == MOVE.name:
+            verb = repertoire.verb_of(command)
+            words = verb.summary if verb and question.is_doubt else None
+            if shown and option.turn and verb and verb.stage is Stage.TURN:
                 words = shown.game.position.describe(shown.game.position.parse(option.turn))
             rows.append(
                 (

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from notation.engine.review import review
 from pbem.features.reviews.job import Reviewer
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
@@ -55,7 +54,7 @@ def every_kind(club):
     keep("tournament start", club.reply(kinds["entry"], "accept"), "info")
     keep("standings", club.reply(made, "standings"))
     lost = club.play(club.start(), "C@e1", "Sd8xe1=G", "Sf1xe1", "U@f7", "C@f2", "C@d7", "Boost,Se1xe8")
-    reviewer = Reviewer(club.database, club.clock, lambda game: review(game.replay()))
+    reviewer = Reviewer(club.database, club.clock, lambda task: task.run())
     while reviewer.run_next():
         pass
     keep("review", club.reply(lost[-1], "review"))

@@ -1,13 +1,14 @@
-"""The pieces that a mail is made of. The text and the HTML template have a macro for each, by its `kind`."""
+"""The blocks that a mail's body is made of. Both templates have a macro for each class of block."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import notation
 from notation import Picture, Side
 from notation.diagram import trays
+from notation.diagram.shapes import Shelf
 from notation.messages import Message
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameView
@@ -15,6 +16,8 @@ from pbem.play.report import Diagram, Link, ReadyReply, Table
 
 
 class Tone(StrEnum):
+    """How a paragraph is styled."""
+
     PLAIN = "plain"
     NOTICE = "notice"  # it needs the reader's attention
     TALK = "talk"  # another person's words
@@ -24,93 +27,85 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True)
 class Paragraph:
-    kind: ClassVar[str] = "paragraph"
     words: Message
     tone: Tone = Tone.PLAIN
     language: str | None = None  # if it is not the mail's
 
 
 @dataclass(frozen=True)
-class Rows:
-    kind: ClassVar[str] = "rows"
-    table: Table
-
-
-@dataclass(frozen=True)
 class LinesRead:
-    kind: ClassVar[str] = "lines_read"
+    """The lines of the reader's own mail that were read as commands, shown with a refusal."""
+
     lines: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Rules:
-    kind: ClassVar[str] = "rules"
+    """The full rules of one game."""
+
     variant: str
 
 
 class PlayLink(NamedTuple):
-    """To the page on which the reader taps out a turn, or answers an offer."""
+    """A link to the page on which the reader taps out a turn, or answers an offer."""
 
     label: Message
     view: GameView
 
 
-@dataclass(frozen=True)
-class Button:
-    kind: ClassVar[str] = "button"
-    target: Link | ReadyReply | PlayLink
-
-
 class Seat(NamedTuple):
-    """One side, as it is shown beside the board."""
+    """One side's player and what it holds, as shown above or below the board."""
 
     side: Side
     who: Message
-    trays: list[
-        tuple[Message, int]
-    ]  # the heading of each in the picture, and its share of the width in percent
+    trays: list[tuple[Message, int]]  # each one's heading, and its share of the width in percent
     unpictured: list[Message]  # what the picture does not say
     holdings: list[Message]  # all of it, for those who see no picture
 
 
 @dataclass(frozen=True)
 class Board:
-    kind: ClassVar[str] = "board"
-    rules: notation.Game
+    """A position as text and as a picture, with a seat for each side."""
+
     text: str
     picture: Picture
     far: Seat
     near: Seat
-    has_legend: bool
+    legend: Message | None  # explains the letters of the text
 
 
-Block = Paragraph | Rows | LinesRead | Rules | Button | Board
+Button = Link | ReadyReply | PlayLink
+Block = Paragraph | Table | LinesRead | Rules | Board | Button
+
+
+def small_print(paragraphs: Iterable[Message]) -> list[Block]:
+    return [Paragraph(words, Tone.SMALL) for words in paragraphs]
 
 
 def board(diagram: Diagram, view: GameView | None, has_legend: bool) -> Board:
-    """`view` names the players."""
+    """Returns the block that shows a diagram. With `view`, its sides bear the players' names and clocks."""
     position, viewer = diagram.position, diagram.viewer
-    seats = []
-    for side in (viewer.other, viewer):
-        shelves = position.shelves(side)
-        pictured = trays.trays_in(shelves)
-        widths = (round(100 * share) for share in trays.shares(len(pictured)))
-        seats.append(
-            Seat(
-                side,
-                status_words.seat(view, side) if view else side.label,
-                list(zip((tray.heading for tray in pictured), widths, strict=True)),
-                [
-                    status_words.shelf(each)
-                    for each in shelves
-                    if any(thing.shows_name for thing in each.things)
-                ],
-                list(map(status_words.shelf, shelves)),
-            )
-        )
-    picture = trays.with_trays(
-        position.picture(viewer, diagram.last), position.shelves(viewer.other), position.shelves(viewer)
-    )
+    far, near = position.shelves(viewer.other), position.shelves(viewer)
     return Board(
-        notation.GAMES[position.variant], position.text(viewer), picture, seats[0], seats[1], has_legend
+        position.text(viewer),
+        trays.with_trays(position.picture(viewer, diagram.last), far, near),
+        _seat(viewer.other, far, view),
+        _seat(viewer, near, view),
+        notation.GAMES[position.variant].legend if has_legend else None,
+    )
+
+
+def _seat(side: Side, shelves: Sequence[Shelf], view: GameView | None) -> Seat:
+    pictured, holdings = trays.trays_in(shelves), list(map(status_words.shelf, shelves))
+    widths = (round(100 * share) for share in trays.shares(len(pictured)))
+    return Seat(
+        side,
+        status_words.seat(view, side) if view else side.label,
+        list(zip((tray.heading for tray in pictured), widths, strict=True)),
+        [
+            words
+            for shelf, words in zip(shelves, holdings, strict=True)
+            if any(thing.shows_name for thing in shelf.things)
+        ],
+        holdings,
     )

@@ -1,59 +1,123 @@
-"""The part of a mail that shows a game: a line on what happened, the board, and then what to do."""
+"""The part of a mail that shows a game: its headline, what happened, the board, and what to do next."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from notation import Side
 from notation.messages import Message, msg, sentences
 from pbem.mail.send import blocks
-from pbem.mail.send.blocks import Block, Paragraph, PlayLink, Rows, Tone
+from pbem.mail.send.blocks import Block, Paragraph, PlayLink, Tone
+from pbem.play import times
+from pbem.play.clocks import clocks
 from pbem.play.events import Event, Placement
-from pbem.play.games.events import (
-    GameEvent,
-    OfferMade,
-    TurnPlayed,
-)
+from pbem.play.games.events import GameEvent, GameStarted, OfferMade, Said, TurnPlayed
+from pbem.play.games.games import Status
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameView
-from pbem.play.report import Diagram, Link
+from pbem.play.notices.notices import MailKind, Notice
+from pbem.play.report import Diagram
 
 
-@dataclass
-class GameLayout:
-    above: list[Block] = field(default_factory=list)
-    board: list[Block] = field(default_factory=list)
-    below: list[Block] = field(default_factory=list)
-    button: Link | PlayLink | None = None
-    after_button: list[Block] = field(default_factory=list)
+def headline(notice: Notice, view: GameView) -> Message:
+    """Returns the first line of a game's mail, such as "Your move against Ada".
+
+    It stands outside the mail's quote markers, so it must never hold a turn.
+    """
+    game, reader = view.game, view.reader
+    if view.preview:
+        return msg("Only a preview")
+    if reader is None:
+        return _watcher_headline(view)
+    name = game.player(reader.other).name
+    has_words = any(isinstance(event, Said) and event.side is not reader for event in notice.events)
+    if not game.is_running:
+        return (
+            msg("A message from {name}", name=name)
+            if has_words and notice.kind == MailKind.INFO
+            else _result_headline(view, reader)
+        )
+    if view.waits_for_reader and notice.kind == MailKind.REMINDER:
+        return msg("Still your move against {name}", name=name)
+    if view.waits_for_reader:
+        return msg("Your move against {name}", name=name)
+    if game.offer_for(reader):
+        return msg("{name} has a question for you", name=name)
+    if any(isinstance(event, TurnPlayed) and event.side is reader for event in notice.events):
+        return msg("Your move is in, and {name} is next", name=name)
+    if any(isinstance(event, GameStarted) for event in notice.events):
+        return msg("Your game has begun, and {name} goes first", name=name)
+    return msg("A message from {name}", name=name) if has_words else msg("Waiting for {name}", name=name)
 
 
-def arrange(view: GameView, happened: list[Event], is_for_newcomer: bool) -> GameLayout:
-    game, layout = view.game, GameLayout(button=_button(view))
-    news, talk, asides = (
-        _told(view, happened, each) for each in (Placement.NEWS, Placement.TALK, Placement.ASIDE)
-    )
+def _result_headline(view: GameView, reader: Side) -> Message:
+    game, name = view.game, view.game.player(reader.other).name
+    if game.status is Status.CANCELLED:
+        return msg("Your game with {name} was cancelled", name=name)
+    if game.result == reader.wins:
+        return msg("You won against {name}", name=name)
+    if game.result == reader.other.wins:
+        return msg("You lost to {name}", name=name)
+    return msg("Your game with {name} is drawn", name=name)
+
+
+def _watcher_headline(view: GameView) -> Message:
+    names = {"white": view.game.white.name, "black": view.game.black.name}
+    if view.game.is_running:
+        return msg("News of {white} vs {black}", **names)
+    return msg("{white} vs {black} is over", **names)
+
+
+def subline(view: GameView) -> Message:
+    """Returns the line under the headline: which game it is, and the reader's time left."""
+    game, clock = view.game, view.clock
+    values = {"game": game.rules.title, "number": str(game.id)}
+    if view.waits_for_reader and game.clock and clock and clock.left > clocks.NO_TIME:
+        return msg("{game} game {number} · {time} left", time=times.span(clock.left), **values)
+    return msg("{game} game {number}", **values)
+
+
+def body(
+    view: GameView, happened: list[Event], is_for_newcomer: bool = False, has_board: bool = True
+) -> Iterator[Block]:
+    """Yields the blocks that come before a game's button: its news, its board, talk, and what to do."""
+    game, news, choices = view.game, _sentences(view, happened, Placement.NEWS), []
     if not game.is_running:
         news.insert(0, status_words.result(game))
-    layout.above = [Paragraph(sentences(*news))] if news else []
-    layout.above += map(Rows, status_words.asked_for(view))
-    layout.board = list(_board(view, is_for_newcomer))
-    is_told = any(isinstance(event, TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
-    if not view.preview and (last := status_words.last_turn(view, is_told)):
-        layout.board.append(Paragraph(last, Tone.SMALL))
-    layout.below = [Paragraph(words, Tone.TALK) for words in talk]
+    offers = [each.tell(game, view.reader) for each in happened if isinstance(each, OfferMade)]
     if view.reader is not None and game.is_running:
-        made = [each.tell(game, view.reader) for each in happened if isinstance(each, OfferMade)]
-        choices = status_words.choices(view, view.reader, made[-1] if made else None)
-        place = layout.above if made and not news else layout.below  # the offer is then the news
-        place += (Paragraph(words, Tone.NOTICE) for words in choices)
-        if view.waits_for_reader and (deadline := status_words.deadline(view)):
-            layout.below.append(Paragraph(deadline))
-    layout.after_button = [Paragraph(words, Tone.SMALL) for words in asides]
-    return layout
+        choices = [
+            Paragraph(words, Tone.NOTICE)
+            for words in status_words.choices(view, view.reader, offers[-1] if offers else None)
+        ]
+    if news:
+        yield Paragraph(sentences(*news))
+    yield from status_words.asked_for(view)
+    if offers and not news:  # the offer is then the news
+        yield from choices
+        choices = []
+    if has_board:
+        yield from _board(view, happened, is_for_newcomer)
+    yield from (Paragraph(words, Tone.TALK) for words in _sentences(view, happened, Placement.TALK))
+    yield from choices
+    if view.waits_for_reader and (deadline := status_words.deadline(view)):
+        yield Paragraph(deadline)
+
+
+def button(view: GameView) -> PlayLink | None:
+    """Returns the button to move or to answer an offer, or None if the reader has neither to do."""
+    if view.waits_for_reader:
+        return PlayLink(msg("Make your move"), view)
+    if view.reader is not None and view.game.offer_for(view.reader):
+        return PlayLink(msg("Give your answer"), view)
+    return None
+
+
+def asides(view: GameView, happened: list[Event]) -> list[Block]:
+    """Returns the minor news of a game, as small print for below its button."""
+    return blocks.small_print(_sentences(view, happened, Placement.ASIDE))
 
 
 def closing(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
-    """For a mail that shows this game alone."""
+    """Yields the small print on what the reader can reply, for a mail that shows only this game."""
     game = view.game
     if not game.is_running:
         yield msg("The record is attached.")
@@ -67,8 +131,8 @@ def closing(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
         yield from status_words.how_to_move(view, is_for_newcomer)
 
 
-def _told(view: GameView, happened: Sequence[Event], placement: Placement) -> list[Message]:
-    """Returns the sentences for one place in the mail, without those that the rest of it implies."""
+def _sentences(view: GameView, happened: Sequence[Event], placement: Placement) -> list[Message]:
+    """Returns the events of one placement in words, without those that the game's state implies."""
     told: list[Message | None] = []
     for event in (each for each in happened if each.placement is placement):
         if not isinstance(event, GameEvent):
@@ -78,7 +142,8 @@ def _told(view: GameView, happened: Sequence[Event], placement: Placement) -> li
     return list(filter(None, told))
 
 
-def _board(view: GameView, is_for_newcomer: bool) -> Iterator[Block]:
+def _board(view: GameView, happened: list[Event], is_for_newcomer: bool) -> Iterator[Block]:
+    """Yields the board, with the previewed turns described above it or the last turn below it."""
     game, position = view.game, view.game.position
     last = game.previous.parse(view.turns[-1]) if game.previous else None
     if view.preview:
@@ -92,13 +157,6 @@ def _board(view: GameView, is_for_newcomer: bool) -> Iterator[Block]:
         )
         position = after
     yield blocks.board(Diagram(position, view.reader or Side.WHITE, last), view, is_for_newcomer)
-
-
-def _button(view: GameView) -> Link | PlayLink | None:
-    game = view.game
-    if view.waits_for_reader:
-        return PlayLink(msg("Make your move"), view)
-    if view.reader is not None and game.offer_for(view.reader):
-        return PlayLink(msg("Give your answer"), view)
-
-    return None
+    is_told = any(isinstance(event, TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
+    if not view.preview and (words := status_words.last_turn(view, is_told)):
+        yield Paragraph(words, Tone.SMALL)

@@ -1,14 +1,14 @@
-"""Arranges a notice as first words and blocks, which the text and the HTML template both show."""
+"""Lays a notice out as a subject, a headline and blocks, which the text and the HTML template both show."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import notation
-from notation.messages import Message, all_of, msg, shortened
+from notation.messages import Message, all_of, msg, plural, shortened
 from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
-from pbem.mail.send import blocks, game_layout, guide, headlines, questions
-from pbem.mail.send.blocks import Block, Button, LinesRead, Paragraph, Rows, Rules, Tone
+from pbem.mail.send import blocks, game_layout, guide, questions
+from pbem.mail.send.blocks import Block, LinesRead, Paragraph, Rules, Tone, small_print
 from pbem.play.events import Placement
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameView
@@ -22,6 +22,8 @@ _MOST_PARTS = 100
 
 @dataclass
 class Layout:
+    """All that a mail shows, in order, before it is put into its reader's language."""
+
     subject: Message
     headline: Message
     subline: Message | None = None
@@ -31,13 +33,13 @@ class Layout:
 
     @property
     def opening(self) -> list[Message]:
-        """Its words, without the small print."""
+        """The headline and the paragraphs, without the small print."""
         said = (each for each in self.blocks if isinstance(each, Paragraph))
         return [self.headline, *(each.words for each in said if each.tone is not Tone.SMALL)]
 
 
 def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True) -> Layout:
-    """Lays a notice out, with what the features add to it."""
+    """Returns the layout of a notice, with what the features add to it."""
     additions = list(filter(None, (feature.addition(notice) for feature in repertoire.features)))
     reports = [] if notice.parts else _reports(notice, repertoire)
     layout = (
@@ -45,7 +47,7 @@ def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True
         if notice.parts
         else _single(notice, reports, additions, is_for_newcomer)
     )
-    layout.blocks += _small(_carried_out(notice.commands, repertoire))
+    layout.blocks += small_print(_carried_out(notice.commands, repertoire))
     layout.links = [*(link for each in additions for link in each.links), *_links(notice)]
     layout.headers = {name: value for each in (*reports, *additions) for name, value in each.headers.items()}
     return layout
@@ -56,40 +58,32 @@ def _single(notice: Notice, reports: list[Report], additions: list[Report], is_f
     view, layout = notice.view, Layout(_subject(notice, reports), _headline(notice, reports))
     if notice.refusal:
         layout.blocks += _refusal(notice)
-    layout.blocks += _told(reports, view, is_for_newcomer)
+    layout.blocks += _report_blocks(reports, view, is_for_newcomer)
     talk = (event.report() for event in notice.events if event.placement is Placement.TALK and not view)
     layout.blocks += (Paragraph(words, Tone.TALK) for report in talk for words in report.paragraphs)
     layout.blocks += map(Rules, notice.rules)
-    button = next(
-        (Button(report.button) for report in reversed([*additions, *reports]) if report.button), None
-    )
+    button = next(filter(None, (report.button for report in reversed([*additions, *reports]))), None)
     has_diagrams = any(report.diagrams for report in reports)
-    small_print = [words for report in (*additions, *reports) for words in report.small_print]
-    layout.subline = headlines.under_game(view) if view else None
+    notes = [words for report in (*additions, *reports) for words in report.small_print]
+    layout.subline = game_layout.subline(view) if view else None
     if view and (view.game.is_running or not has_diagrams):
-        game = game_layout.arrange(view, notice.events, is_for_newcomer)
         if has_diagrams:  # the button belongs to those
             layout.blocks += filter(None, [button, Paragraph(msg("The board as it stands"), Tone.HEADING)])
-        layout.blocks += [*game.above, *game.board, *game.below]
+        layout.blocks += game_layout.body(view, notice.events, is_for_newcomer)
         if not (has_diagrams and button):
-            layout.blocks += filter(None, [button or (Button(game.button) if game.button else None)])
-        layout.blocks += [*_small(game_layout.closing(view, is_for_newcomer)), *game.after_button]
-        small_print += filter(None, [status_words.turns_so_far(view)])
+            layout.blocks += filter(None, [button or game_layout.button(view)])
+        layout.blocks += small_print(game_layout.closing(view, is_for_newcomer))
+        layout.blocks += game_layout.asides(view, notice.events)
+        notes += filter(None, [status_words.turns_so_far(view)])
     elif button:
         layout.blocks.append(button)
-    layout.blocks += (
-        Rows(table) for report in reports if report.diagrams and not view for table in report.tables
-    )
-    layout.blocks += _small(small_print)
+    layout.blocks += (table for report in reports if report.diagrams and not view for table in report.tables)
+    layout.blocks += small_print(notes)
     return layout
 
 
-def _small(paragraphs: Iterable[Message]) -> list[Block]:
-    return [Paragraph(words, Tone.SMALL) for words in paragraphs]
-
-
 def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
-    """Returns all that a mail says, apart from a refusal, people's words and its game."""
+    """Returns a report for each thing that a notice says, apart from its refusal, talk and game."""
     apart = [Placement.FIRST] if notice.view else [Placement.FIRST, Placement.NEWS, Placement.ASIDE]
     reports = [event.report() for event in notice.events if event.placement in apart]
     if notice.view:
@@ -112,12 +106,15 @@ def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
     return reports
 
 
-def _told(reports: list[Report], view: GameView | None, has_legend: bool) -> Iterator[Block]:
-    """Where a diagram is a mail's subject, its report's tables wait until after the button."""
+def _report_blocks(reports: list[Report], view: GameView | None, has_legend: bool) -> Iterator[Block]:
+    """Yields the reports' paragraphs, tables and diagrams.
+
+    In a mail with no game, a report with diagrams yields no tables, as those go after the button.
+    """
     for report in reports:
         yield from map(Paragraph, report.paragraphs)
         if view or not report.diagrams:
-            yield from map(Rows, report.tables)
+            yield from report.tables
         for diagram in report.diagrams:
             if diagram.caption:
                 yield Paragraph(diagram.caption, Tone.HEADING)
@@ -126,6 +123,7 @@ def _told(reports: list[Report], view: GameView | None, has_legend: bool) -> Ite
 
 
 def _refusal(notice: Notice) -> Iterator[Block]:
+    """Yields why a command was refused, and the lines that were read."""
     if notice.refusal:
         yield Paragraph(notice.refusal.explain(), Tone.NOTICE)
     if notice.lines_read:
@@ -152,16 +150,18 @@ def _subject(notice: Notice, reports: list[Report]) -> Message:
 
 
 def _headline(notice: Notice, reports: list[Report]) -> Message:
-    """News of a game goes before the answer to another command."""
+    """Returns a mail's first line. A refusal comes first, then a game's news, then a report's own."""
     if notice.refusal:
-        return headlines.of_refusal(notice.view)
+        is_to_move = notice.view and notice.view.waits_for_reader
+        return msg("Nothing was played") if is_to_move else msg("Nothing was done")
     own = next(filter(None, (report.headline or report.subject for report in reports)), None)
     if notice.view and (notice.is_news or own is None):
-        return headlines.of_game(notice, notice.view)
+        return game_layout.headline(notice, notice.view)
     return own or _subject(notice, reports)
 
 
 def _links(notice: Notice) -> list[Link]:
+    """Returns the links at the foot of a mail: to its game and its rules, or else to the front page."""
     variant = (
         notice.view.game.variant if notice.view else notice.invitation and notice.invitation.terms.variant
     )
@@ -176,8 +176,8 @@ def _links(notice: Notice) -> list[Link]:
 
 
 def _several(notice: Notice, repertoire: Repertoire, additions: list[Report]) -> Layout:
-    """Lays out a notice about several games. Only a game that waits gets its board."""
-    headline = headlines.of_several(notice)
+    """Lays out a notice about several games. Only a game that waits for the reader gets its board."""
+    headline = _headline_of_several(notice)
     layout = Layout(headline, headline)
     waiting = [part.view for part in notice.parts if part.view and part.tells_to_move]
     if waiting[1:]:
@@ -192,21 +192,33 @@ def _several(notice: Notice, repertoire: Repertoire, additions: list[Report]) ->
         layout.blocks += _part(part, repertoire, has_board=part.view in waiting[:MOST_BOARDS])
     if len(notice.parts) > _MOST_PARTS:
         layout.blocks.append(Paragraph(msg('There are more. For a list of all your games, reply "games".')))
-    layout.blocks += _small(words for each in additions for words in each.small_print)
-
+    layout.blocks += small_print(words for each in additions for words in each.small_print)
     return layout
 
 
+def _headline_of_several(notice: Notice) -> Message:
+    if notice.kind == MailKind.RECEIPT:
+        return plural(
+            "Your move in {count} game is in", "Your moves in {count} games are in", len(notice.parts)
+        )
+    count = sum(part.tells_to_move for part in notice.parts)
+    if notice.kind == MailKind.REMINDER:
+        return plural("{count} game still waits for you", "{count} games still wait for you", count)
+    if count:
+        return plural("{count} game waits for your move", "{count} games wait for your move", count)
+    return msg("Today's news")
+
+
 def _part(part: Notice, repertoire: Repertoire, has_board: bool) -> Iterator[Block]:
+    """Yields the section for one of the notices that are gathered in a mail about several games."""
     if part.view is None:
         reports = _reports(part, repertoire)
         yield Paragraph(_headline(part, reports), Tone.HEADING)
-        yield from _told(reports, None, has_legend=False)
-        yield from (Button(report.button) for report in reports if isinstance(report.button, Link))
+        yield from _report_blocks(reports, None, has_legend=False)
+        yield from (report.button for report in reports if isinstance(report.button, Link))
         return
-    game = game_layout.arrange(part.view, part.events, is_for_newcomer=False)
     yield Paragraph(status_words.title(part.view.game), Tone.HEADING)
-    yield from [*game.above, *(game.board if has_board else []), *game.below]
-    if game.button and has_board:
-        yield Button(game.button)
-    yield from game.after_button
+    yield from game_layout.body(part.view, part.events, has_board=has_board)
+    if has_board and (button := game_layout.button(part.view)):
+        yield button
+    yield from game_layout.asides(part.view, part.events)

@@ -11,10 +11,9 @@ from pbem.addresses import as_sent
 from pbem.languages import Reader
 from pbem.mail import keys
 from pbem.mail.feature import repertoire_of
-from pbem.mail.send import guide
+from pbem.mail.send import contact, guide, mime
 from pbem.mail.send.blocks import Board, Paragraph, Tone
 from pbem.mail.send.layout import arrange
-from pbem.mail.send.mime import build
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.writing import Writer
 from pbem.play.accounts import zones
@@ -34,29 +33,32 @@ class Renderer:
         )
 
     def render(self, queued: QueuedMail, exported: str = "") -> bytes:
-        """`exported` holds the records that the notice asks for."""
+        """Returns a queued mail as it is sent, signed if there is a DKIM key.
+
+        `exported` is the text of the records that its notice asks to have attached.
+        """
+        is_for_contact = contact.is_for_contact(queued)
+        message = contact.build(queued, self._settings) if is_for_contact else self._build(queued, exported)
+        return self._signer.sign(message) if self._signer else message
+
+    def _build(self, queued: QueuedMail, exported: str) -> bytes:
         settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
         language = notice.language if notice.language in languages.available() else settings.language
         reader = Reader(language or settings.language, zones.load(notice.zone))
         layout = arrange(notice, repertoire_of(settings.features), queued.is_for_newcomer)
-        at = (
-            0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
-        )  # they wrote nothing to go by
+        # Someone who is invited has written nothing to guess a language from, so they are told at the top.
+        at = 0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
         layout.blocks[at:at] = _in_other_languages(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]
         picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
-        message = build(
+        return mime.build(
             self._headers(notice, queued, layout.subject.say(reader), layout.headers),
             *Writer(settings, site_url, queued.key, reader).write(layout, picture_ids),
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
         )
-        return self.signed(message)
-
-    def signed(self, message: bytes) -> bytes:
-        return self._signer.sign(message) if self._signer else message
 
     def site_url(self, queued: QueuedMail) -> str:
         """As a process of its own, the worker has another PORT than the site."""

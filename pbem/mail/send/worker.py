@@ -9,7 +9,6 @@ from pbem.db import Connection, Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.blame import Blame
-from pbem.mail.send import contact
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
 from pbem.play.actions import delivery, erasure
@@ -73,8 +72,6 @@ class OutboxWorker:
         return None
 
     def _rendered(self, queued: QueuedMail) -> bytes:
-        if contact.is_for_contact(queued):
-            return self._renderer.signed(contact.build(queued, self._settings))
         exported = ""
         if numbers := queued.notice.get("exports"):
             with self._database.read() as db:

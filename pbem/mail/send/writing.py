@@ -15,7 +15,7 @@ from pbem import languages, resources
 from pbem.languages import Reader
 from pbem.mail.commands.turns import likeness
 from pbem.mail.parse import quotes
-from pbem.mail.send.blocks import Board, Paragraph, PlayLink
+from pbem.mail.send.blocks import Board, Button, Paragraph, PlayLink
 from pbem.mail.send.layout import Layout
 from pbem.play.queues import tokens
 from pbem.play.queues.keys import Key
@@ -126,7 +126,7 @@ class Writer:
     def rules_html(self, variant: str) -> Markup:
         return resources.rules_html(variant, self._reader.language)
 
-    def url(self, target: Link | ReadyReply | PlayLink) -> str:
+    def url(self, target: Button) -> str:
         if isinstance(target, ReadyReply):
             # Not to a plus address, as some apps read the plus as a space.
             body = f"{target.command}\r\n\r\nReference: {self._key.secret}\r\n"

@@ -1,15 +1,20 @@
 """Puts a mail's headers, texts, pictures and records together as MIME."""
 
+import base64
+import quopri
+import re
+from collections.abc import Mapping
 from email import policy
 from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from functools import cache, lru_cache
 
 _LONGEST_LINE = 998
+_BASE64_LINE = 76
 
 
 class _Headers(HeaderRegistry):
-    """Parsing is half the cost of building a mail, and its parts' headers are nearly always the same."""
+    """A header parser that caches its results, as the same content types are read from every mail."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -23,9 +28,8 @@ class _Headers(HeaderRegistry):
         return self._parsed(name, value)
 
 
-# Bodies are encoded in short lines. Headers are not folded, because folding garbles long ones.
-_FOR_BODIES = policy.SMTP.clone(cte_type="7bit", max_line_length=76, header_factory=_Headers())
-_FOR_HEADERS = _FOR_BODIES.clone(cte_type="8bit", max_line_length=_LONGEST_LINE)
+# Headers are not folded, because folding garbles long ones.
+_POLICY = policy.SMTP.clone(max_line_length=_LONGEST_LINE, header_factory=_Headers())
 
 
 def build(
@@ -35,26 +39,72 @@ def build(
     *pictures: tuple[str, bytes],
     records: dict[str, str] | None = None,
 ) -> bytes:
-    """A picture is a content id and a PNG, for the HTML part. `records` are attachments, by file name."""
-    message = EmailMessage(_FOR_BODIES)
-    message.set_content(text, cte="quoted-printable")
+    """Returns the bytes of a mail with these headers and parts. A header whose value is empty is left out.
+
+    A picture is a content id and a PNG, for the HTML part. `records` are attachments, by file name.
+    """
+    message = _text(text, "plain")
     if html:
-        message.add_alternative(html, subtype="html", cte="quoted-printable")
-    if pictures and (page := message.get_body(("html",))):
-        for name, png in pictures:
-            page.add_related(png, "image", "png", cid=f"<{name}>", filename="board.png", disposition="inline")
-        page.set_param("type", "text/html")
-    for name, record in (records or {}).items():
-        message.add_attachment(record.encode(), "application", "x-chess-pgn", filename=name)
-    for number, part in enumerate(each for each in message.walk() if each.is_multipart()):
-        # Neither of our encodings can hold "=_", which saves searching the body for a free boundary.
-        part.set_boundary(f"=_part_{number}")
+        page = _text(html, "html")
+        if pictures:
+            images = [_binary(png, "image/png", "inline", "board.png", name) for name, png in pictures]
+            page = _multipart("related", [page, *images], '; type="text/html"')
+        message = _multipart("alternative", [message, page])
+    files = [
+        _binary(record.encode(), "application/x-chess-pgn", "attachment", name)
+        for name, record in (records or {}).items()
+    ]
+    if files:
+        message = _multipart("mixed", [message, *files])
+    return _with_headers(message, {"MIME-Version": "1.0", **headers}).as_bytes()
+
+
+# The parts are encoded here, as `set_content` does that in Python and takes several times as long.
+def _text(text: str, subtype: str) -> EmailMessage:
+    """Returns a text part, in quoted-printable UTF-8."""
+    encoded = quopri.encodestring(b"\n".join([*text.encode().splitlines(), b""])).decode()
+    # `quopri` lets the escape for a line's last space run past the longest line that is allowed.
+    encoded = re.sub(r"=(?:20|09)\n", r"=\n\g<0>", encoded)
+    return _part(
+        f'text/{subtype}; charset="utf-8"', encoded, {"Content-Transfer-Encoding": "quoted-printable"}
+    )
+
+
+def _binary(
+    data: bytes, content_type: str, disposition: str, filename: str, content_id: str | None = None
+) -> EmailMessage:
+    """Returns the part for a picture or an attachment, in base64."""
+    encoded = base64.b64encode(data).decode()
+    lines = [encoded[at : at + _BASE64_LINE] for at in range(0, len(encoded), _BASE64_LINE)]
+    headers = {
+        "Content-Transfer-Encoding": "base64",
+        "Content-Disposition": f'{disposition}; filename="{filename}"',
+        "Content-ID": content_id and f"<{content_id}>",
+    }
+    return _part(content_type, "\n".join([*lines, ""]), headers)
+
+
+def _multipart(subtype: str, parts: list[EmailMessage], parameters: str = "") -> EmailMessage:
+    # Neither of our encodings can hold "=_", which saves searching the body for a free boundary.
+    return _part(f'multipart/{subtype}{parameters}; boundary="=_{subtype}"', parts, {})
+
+
+def _part(
+    content_type: str, payload: str | list[EmailMessage], headers: Mapping[str, str | None]
+) -> EmailMessage:
+    part = EmailMessage(_POLICY)
+    part.set_payload(payload)
+    return _with_headers(part, {"Content-Type": content_type, **headers})
+
+
+def _with_headers(part: EmailMessage, headers: Mapping[str, str | None]) -> EmailMessage:
+    """Adds headers to a part, and returns it. Plain ASCII values are set raw, which saves parsing them."""
     for name, value in headers.items():
         if value and _needs_no_encoding(f"{name}: {value}"):
-            message.set_raw(name, value)
+            part.set_raw(name, value)
         elif value:
-            message[name] = value
-    return message.as_bytes(policy=_FOR_HEADERS)
+            part[name] = value
+    return part
 
 
 def _needs_no_encoding(header: str) -> bool:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pbem.features.reviews.job import Reviewer
+from pbem.features.reviews.actions import Reviewer
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 

@@ -1,8 +1,11 @@
 """The computer opponent: its games and its hints. Its search is in `notation.engine`."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.bot import actions, opinions, player
+from pbem.features.bot import actions, opinions
+from pbem.mail.commands.general import HELP
 from pbem.mail.commands.verb import FIRST_GAME, Needs, Purpose, Risk, Tip, Trait, Verb
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
 from pbem.web.pages import Pages
@@ -14,15 +17,17 @@ HINT = Verb(
     Risk.NONE,
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH,
+    outranks=[HELP],
 )
 
 FEATURE = Feature(
     reactions={
-        ProgramChallenged: lambda work, challenged: actions.start_game(work, challenged.terms),
+        ProgramChallenged: actions.start_game,
         GameChanged: actions.schedule_turn,
         AccountClosing: opinions.forget_player,
     },
     verbs=[HINT],
+    words=Path(__file__).with_name("words"),
     tips=[
         Tip(
             Purpose.START,
@@ -32,5 +37,5 @@ FEATURE = Feature(
         )
     ],
     pages=Pages(parts="bot/parts.html"),
-    loops=player.loops,
+    loops=actions.loops,
 )

@@ -1,5 +1,7 @@
 """Puzzles and lessons, by mail and on the site."""
 
+from pathlib import Path
+
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.exercises import cli, commands, store, views
@@ -10,6 +12,7 @@ from pbem.play.report import Link, Report
 
 
 def _lessons_for_invitee(notice: Notice) -> Report | None:
+    """Returns a pointer to the game's lessons, to be added to a mail that invites someone to play it."""
     if notice.invitation is None:
         return None
     terms = notice.invitation.terms
@@ -22,6 +25,8 @@ FEATURE = Feature(
     needs=["bot"],
     reactions={AccountClosing: store.forget_player},
     verbs=[commands.LEARN, commands.PUZZLE],
+    words=Path(__file__).with_name("words"),
+    wish_finder=lambda db, player: commands.Occasions(),
     topics={store.TOPIC: commands.Replies()},
     tips=[
         Tip(

@@ -1,9 +1,9 @@
-"""The commands about how a reader gets their mail."""
+"""The commands with which players choose how they get their mail."""
 
 from collections.abc import Callable
 from functools import cache, partial
 
-from babel import Locale
+from babel.core import Locale, get_global
 
 from notation.messages import msg, one_of
 from pbem import languages
@@ -16,6 +16,7 @@ from pbem.play.events import BadInput
 
 
 def read_switch(verb: str, text: str) -> str | None:
+    """Parses "on" or "off". Raises `Refusal` for any other single word, and returns None for a sentence."""
     if text.lower() in ("on", "off"):
         return text.lower()
     if " " not in text:
@@ -24,19 +25,26 @@ def read_switch(verb: str, text: str) -> str | None:
 
 
 def _read_strictly(text: str) -> str | None:
-    """For a word that is also a sign-off or a heading: "Chat soon", "Links:"."""
+    """Parses "on" or "off", and returns None for all else, since "Chat soon" and "Links:" are no mistakes."""
     return text.lower() if text.lower() in ("on", "off") else None
 
 
 @cache
-def _names_of(code: str) -> set[str]:
-    locale = Locale.parse(code)
-    return {code, *((locale.get_language_name(each) or "").lower() for each in languages.available())}
+def _codes_by_name() -> dict[str, str]:
+    """Returns the server's language codes by all that may be typed for them: "ja", "japanese", "jp"."""
+    codes, names = languages.available(), dict[str, str]()
+    for code in codes:
+        locale = Locale.parse(code)
+        country = get_global("likely_subtags").get(code, code).rpartition("_")[2]
+        for name in filter(None, [country, locale.language, *map(locale.get_language_name, codes)]):
+            names.setdefault(name.lower(), code)
+    return names | {code.lower(): code for code in codes}
 
 
 def _read_language(text: str) -> str | None:
-    wanted = text.lower().replace("_", "-").partition("-")[0].replace("jp", "ja")
-    code = next((code for code in languages.available() if wanted in _names_of(code)), None)
+    """Returns the code of a named language, or None for a sentence. Raises `Refusal` for an unknown word."""
+    wanted, codes = text.lower().replace("-", "_"), _codes_by_name()
+    code = codes.get(wanted) or codes.get(wanted.partition("_")[0])
     if code is None and " " not in text:
         known = one_of(f'"language {code}"' for code in languages.available())
         raise BadInput(msg("To choose a language, write {commands}.", commands=known))
@@ -44,6 +52,7 @@ def _read_language(text: str) -> str | None:
 
 
 def _read_zone(text: str) -> str | None:
+    """Returns the named time zone, or None for a sentence. Raises `UnknownZone` for an unknown short name."""
     try:
         return zones.read(text)
     except UnknownZone:

@@ -1,4 +1,4 @@
-"""The one gate before acting: is every word that bears on the commands accounted for?
+"""Decides whether a mail's other words cast doubt on its commands, so that the writer must be asked.
 
 A command's own sentence must be made wholly of words that are known to be harmless. Any other sentence must
 be plainly about something else, and the nearer it stands, the less it takes to doubt that.
@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from notation.mentions import MOVE, Kind
-from pbem.mail.understanding.finding import Finding
+from notation.mentions import MOVE, MentionKind
 from pbem.mail.understanding.lexicon import Cue, Role
+from pbem.mail.understanding.meaning import Finding
 from pbem.mail.understanding.mentions import LINKING
 from pbem.mail.understanding.sentences import (
     ELLIPSIS,
@@ -35,7 +35,7 @@ _RESERVING = (Role.NEGATION, Role.CONDITION, Role.ALTERNATIVE, Role.POSTPONEMENT
 _BEFORE_A_VERB = (Role.POSTSCRIPT, Role.NEGATION, Role.CONJUNCTION)
 _WITHOUT_A_SUBJECT = (
     *(*_QUALIFYING, *SECOND_THOUGHTS, *LINKING, Role.COMMON, Role.POINTER, Role.CONTINUATION),
-    *(Role.OTHER_PERSON, Role.YES, Role.NO, Role.FAINT, Role.HINT, Role.WISH, Role.ACKNOWLEDGEMENT),
+    *(Role.OTHER_PERSON, Role.YES, Role.NO, Role.FAINT, Role.BARE_WISH, Role.WISH, Role.ACKNOWLEDGEMENT),
 )
 # What a wrong charset leaves behind. A name with one lost letter hides no part of a turn.
 _SPOILT = re.compile("[\ufffd\ue000-\uf8ff\x80-\x9f]|â€")
@@ -49,21 +49,24 @@ _FEW_UNKNOWN_WORDS, _MANY_UNKNOWN_WORDS = 2, 6  # a sentence with more has a sub
 
 
 @dataclass(frozen=True)
-class _Other:
-    """A sentence that holds no command."""
+class _Remark:
+    """A sentence that holds no command, which may still bear on one."""
 
     sentence: Sentence
     loose: list[Word]  # its words that are not accounted for
 
     @property
     def unknown(self) -> int:
-        """How many of its words could be its subject."""
+        """How many of its words could give it a subject of its own, other than the command."""
         telling = [word for word in self.loose if not (word.term or word.has(*_WITHOUT_A_SUBJECT))]
         return count_words(telling)
 
     @property
     def points(self) -> bool:
-        """In a long statement, "this" and "it" have other things to point at."""
+        """Whether it may refer to the command, by a word of the game or one such as "this".
+
+        In a long statement, "this" and "it" have other things to refer to.
+        """
         sentence = self.sentence
         is_long = (
             len(sentence.words) > _LONG
@@ -79,15 +82,17 @@ class _Other:
 
     @property
     def is_qualified(self) -> bool:
+        """Whether it has a question, a negation, a condition or a like word."""
         return any(word.holds(*_QUALIFYING) for word in self.loose)
 
     def touches(self, command: Sentence) -> bool:
-        """Whether no empty line lies between."""
+        """Whether it stands next to a command with no empty line between."""
         own, theirs = self.sentence.lines, command.lines
         return own.stop >= theirs.start and theirs.stop >= own.start
 
 
 def is_in_doubt(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> bool:
+    """Whether any word outside the findings may change or take back what they say."""
     own = {sentence for finding in findings for sentence in finding.sentences}
     used = {word for finding in findings for word in finding.words}
     said = [each for each in sentences if each in own or each.place not in (Place.FRAME, Place.STAMP)]
@@ -99,13 +104,13 @@ def is_in_doubt(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> b
         if sentence in own:
             if loose or (sentence.command and sentence.place is Place.AFTERWORD and len(own) > 1):
                 return True
-        elif not sentence.command and _bears(_Other(sentence, loose), above, below):
+        elif not sentence.command and _bears(_Remark(sentence, loose), above, below):
             return True
     return False
 
 
 def has_only_small_talk(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> bool:
-    """Whether every other sentence is friendly, or plainly about life away from the board."""
+    """Whether every sentence outside the findings is friendly, or plainly about life away from the board."""
     own = {sentence for finding in findings for sentence in finding.sentences}
     return all(
         each in own or each.command or each.is_only(*HARMLESS) or Cue.LIFE in each.cues
@@ -131,14 +136,15 @@ def stands_alone(sentences: Sequence[Sentence], command: Sentence, others: Colle
 
 
 def _is_harmless(word: Word, sentence: Sentence) -> bool:
+    """Whether a word can stand beside a command without changing it, as "please" can."""
     term = sentence.named.get(word)
     if term and term.mention.value != MOVE:
         return False
     return word.has(*HARMLESS) or (word.values(Role.YES) == {"any"} and not word.has(Role.QUESTION))
 
 
-def _bears(other: _Other, above: Sentence | None, below: Sentence | None) -> bool:
-    """`above` and `below` are the commands that it stands next to."""
+def _bears(other: _Remark, above: Sentence | None, below: Sentence | None) -> bool:
+    """Whether a remark may change or take back a command. `above` and `below` are the commands beside it."""
     sentence, neighbours = other.sentence, [each for each in (above, below) if each]
     if any(map(other.touches, neighbours)) and _SPOILT.search(_SPOILT_NAME.sub("", sentence.text)):
         return True
@@ -156,9 +162,10 @@ def _bears(other: _Other, above: Sentence | None, below: Sentence | None) -> boo
     )
 
 
-def _bears_from_anywhere(other: _Other, is_near: bool) -> bool:
+def _bears_from_anywhere(other: _Remark, is_near: bool) -> bool:
+    """Whether a remark casts doubt wherever it stands: it names part of a turn, hesitates or corrects."""
     named = other.sentence.named
-    if any(word in named and named[word].mention.kind is not Kind.PIECE for word in other.loose):
+    if any(word in named and named[word].mention.kind is not MentionKind.PIECE for word in other.loose):
         return True
     if any_has(other.loose, Role.HESITATION, Role.RETRACTION) and (
         is_near or other.unknown <= _MANY_UNKNOWN_WORDS
@@ -174,8 +181,8 @@ def _bears_from_anywhere(other: _Other, is_near: bool) -> bool:
     )
 
 
-def _is_about_the_order(other: _Other) -> bool:
-    """Whether it speaks of this mail, or says what to do with it, however much else it says."""
+def _is_about_the_order(other: _Remark) -> bool:
+    """Whether a remark speaks of this mail, or says what to do with it: "only a test", "hold this"."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
         return False
@@ -190,8 +197,8 @@ def _is_about_the_order(other: _Other) -> bool:
     return False
 
 
-def _is_no_small_talk(other: _Other) -> bool:
-    """Beside a command, a condition or a reservation must show that it is about something else."""
+def _is_no_small_talk(other: _Remark) -> bool:
+    """Whether a remark beside a command has a condition or a reservation that may be about that command."""
     sentence = other.sentence
     if not other.loose or sentence.place is Place.SUBJECT:
         return False
@@ -206,8 +213,8 @@ def _is_no_small_talk(other: _Other) -> bool:
     return is_personal and other.points and any(word.holds(*_RESERVING) for word in other.loose)
 
 
-def _goes_on_from(other: _Other, command: Sentence) -> bool:
-    """Whether the command may be only the start of this sentence."""
+def _goes_on_from(other: _Remark, command: Sentence) -> bool:
+    """Whether a remark may continue the command above it, as "... would be a mistake" does."""
     first = other.sentence.words[0]
     if not (first.has(Role.JOINER, Role.CONTINUATION) and (first.has(Role.JOINER) or other.loose)):
         return False
@@ -216,8 +223,8 @@ def _goes_on_from(other: _Other, command: Sentence) -> bool:
     return other.touches(command) or not other.unknown or any(word.term for word in other.sentence.words)
 
 
-def _leads_into(other: _Other, command: Sentence) -> bool:
-    """Whether the command may be the end of this sentence, or what it points to."""
+def _leads_into(other: _Remark, command: Sentence) -> bool:
+    """Whether a remark may be the unfinished start of the command below it, as "I almost played" is."""
     sentence, last = other.sentence, other.sentence.words[-1]
     if not (other.loose and sentence.is_open) or sentence.place is Place.SUBJECT:
         return False
@@ -225,8 +232,8 @@ def _leads_into(other: _Other, command: Sentence) -> bool:
     return other.touches(command) or dangles or last.text in (":", ",", ELLIPSIS, "-")
 
 
-def _is_about(other: _Other, command: Sentence, is_before: bool) -> bool:
-    """Whether the sentence next to a command may be about it."""
+def _is_about(other: _Remark, command: Sentence, is_before: bool) -> bool:
+    """Whether a remark next to a command may be about that command."""
     sentence, touches = other.sentence, other.touches(command)
     is_question = sentence.has(Role.QUESTION)
     is_own = any(word.holds(Role.SELF) for word in sentence.words)
@@ -240,7 +247,11 @@ def _is_about(other: _Other, command: Sentence, is_before: bool) -> bool:
         and not (is_question or sentence.has(Role.NEGATION) or (other.points and is_own))
     ):
         return False  # news, or a remark on the turn before
-    if any(word.has(Role.NO) for word in other.loose[:1]) and not is_before and not sentence.has(Role.HINT):
+    if (
+        any(word.has(Role.NO) for word in other.loose[:1])
+        and not is_before
+        and not sentence.has(Role.BARE_WISH)
+    ):
         return True
     length = sum(not word.has(Role.PUNCTUATION, Role.QUESTION) for word in sentence.words)
     if not other.unknown and (other.is_qualified or length <= _MOST_WORDS_WITH_NO_SUBJECT):

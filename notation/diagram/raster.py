@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from io import BytesIO
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from math import ceil, dist, floor
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ def _pasted(picture: Picture) -> Image.Image:
 
 # Pillow does not smooth edges, so we draw large and shrink.
 _SPRITE_SCALE, _BACKDROP_SCALE = 4, 2
+_STRIP = 64  # rows of pixels
 # Pillow looks colours up coarsely, so a blend any nearer than this could be taken for a pure colour.
 _LEAST_DISTANCE = 13
 
@@ -79,7 +80,15 @@ class _Sprite(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _backdrop(figure: Figure, width: int, height: int) -> Image.Image:
-    return _paletted(_drawn(figure, 0, 0, width, height, _BACKDROP_SCALE), PAPER)
+    """Returns a figure drawn on paper. It is drawn in strips, as a process keeps its peak of memory."""
+    image = Image.new("P", (width, height))
+    image.putpalette(_palette().getpalette() or [])
+    heights = [(shape, [y for _, y in _extent(shape)]) for shape in figure.shapes]
+    for top in range(0, height, _STRIP):
+        shapes = tuple(shape for shape, ys in heights if min(ys) <= top + _STRIP and max(ys) >= top)
+        strip = _drawn(Figure(shapes), 0, top, width, _STRIP, _BACKDROP_SCALE)
+        image.paste(_paletted(strip, PAPER), (0, top))
+    return image
 
 
 @lru_cache(maxsize=1024)
@@ -145,7 +154,8 @@ def _drawn(figure: Figure, left: int, top: int, width: int, height: int, scale: 
             box = (*at(x - reach, y - reach), *at(x + reach, y + reach))
             pen.ellipse(box, shape.fill, shape.stroke, round(shape.width * scale))
         else:
-            points = [at(x, y) for x, y in shape.points]
+            # Pillow rounds towards zero, which would bend a shape that starts above a strip.
+            points = [(floor(x), floor(y)) for x, y in starmap(at, shape.points)]
             if shape.fill:
                 pen.polygon(points, shape.fill)
             if shape.stroke:

@@ -20,6 +20,7 @@ from notation.diagram.shapes import (
     Shape,
     Shelf,
     Stamp,
+    Tile,
     Tray,
     rectangle,
 )
@@ -48,7 +49,7 @@ def with_trays(picture: Picture, far: Sequence[Shelf], near: Sequence[Shelf]) ->
     if not (count := len(trays_in(near))):
         return picture
     width, height = picture.width, picture.height
-    stamps = [stamp._replace(y=stamp.y + _HEIGHT) for stamp in picture.stamps]
+    stamps = [Stamp(figure, x, y + _HEIGHT, ground) for figure, x, y, ground in picture.stamps]
     for shelves, top in ((far, 0), (near, height + _HEIGHT)):
         for tray, (left, right) in zip(trays_in(shelves), _spans(width, count), strict=True):
             stamps += _contents(tray, left, right, top + _HEIGHT // 2)
@@ -58,7 +59,7 @@ def with_trays(picture: Picture, far: Sequence[Shelf], near: Sequence[Shelf]) ->
         picture.description,
         _backdrop(picture.backdrop, width, height, count),
         tuple(stamps),
-        {name: tile._replace(y=tile.y + _HEIGHT) for name, tile in picture.tiles.items()},
+        {name: Tile(x, y + _HEIGHT, outline) for name, (x, y, outline) in picture.tiles.items()},
     )
 
 

@@ -56,7 +56,7 @@ def build(
     ]
     if files:
         message = _multipart("mixed", [message, *files])
-    return _with_headers(message, {"MIME-Version": "1.0", **headers}).as_bytes()
+    return _with_headers(message, {"MIME-Version": "1.0", **headers}).as_string().encode("ascii")
 
 
 # The parts are encoded here, as `set_content` does that in Python and takes several times as long.

@@ -28,6 +28,7 @@ from pbem.settings import Settings
 class Renderer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._from = str(Address(settings.name, *settings.address.rsplit("@", 1)))
         self._signer = (
             Signer(settings.dkim_key, settings.dkim_selector, settings.domain) if settings.dkim_key else None
         )
@@ -43,8 +44,9 @@ class Renderer:
 
     def _build(self, queued: QueuedMail, exported: str) -> bytes:
         settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
-        language = notice.language if notice.language in languages.available() else settings.language
-        reader = Reader(language or settings.language, zones.load(notice.zone))
+        language = notice.language or settings.language
+        is_spoken = language == settings.language or language in languages.available()
+        reader = Reader(language if is_spoken else settings.language, zones.load(notice.zone))
         layout = arrange(notice, repertoire_of(settings.features), queued.is_for_newcomer)
         # Someone who is invited has written nothing to guess a language from, so they are told at the top.
         at = 0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
@@ -75,7 +77,7 @@ class Renderer:
         by_mail = f"mailto:{quote(own, safe='@')}?subject=stop%20{token}"
 
         return {
-            "From": str(Address(self._settings.name, addr_spec=own)),
+            "From": self._from,
             "To": as_sent(key.address),
             "Reply-To": keys.plus_address(self._settings, key.secret),
             "Subject": subject,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from io import BytesIO
-from itertools import chain, pairwise, starmap
+from itertools import chain, pairwise
 from math import ceil, dist, floor
 from typing import NamedTuple
 
@@ -154,8 +154,7 @@ def _drawn(figure: Figure, left: int, top: int, width: int, height: int, scale: 
             box = (*at(x - reach, y - reach), *at(x + reach, y + reach))
             pen.ellipse(box, shape.fill, shape.stroke, round(shape.width * scale))
         else:
-            # Pillow rounds towards zero, which would bend a shape that starts above a strip.
-            points = [(floor(x), floor(y)) for x, y in starmap(at, shape.points)]
+            points = [at(x, y) for x, y in shape.points]
             if shape.fill:
                 pen.polygon(points, shape.fill)
             if shape.stroke:

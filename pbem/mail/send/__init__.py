@@ -1,1 +1,1 @@
-"""From a row of the outbox to the relay."""
+"""Sends mail: lays each notice in the outbox out, words it, builds its MIME and hands it to the relay."""

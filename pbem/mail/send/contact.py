@@ -1,4 +1,4 @@
-"""Mail to the person who runs the server. It has no key, since a reply to it may go to a stranger."""
+"""Mail to the server's contact, the person who runs it. It shows no key, as a reply may go to a stranger."""
 
 from datetime import datetime, timedelta
 from email.headerregistry import Address
@@ -23,7 +23,7 @@ from pbem.settings import Settings
 
 
 class ForTheContact(Event):
-    """A whole mail to the person who runs the server. Like the log, it is in English."""
+    """An event that is a whole mail to the server's contact. Like the log, it is in English."""
 
     subject: str
     text: str
@@ -37,12 +37,12 @@ FORWARDS = Quota("postmaster's mail", 20, timedelta(days=1), is_shared=True)
 
 
 def write(db: Connection, contact: str, mail: ForTheContact, now: datetime) -> None:
-    """It goes out whatever that address has asked for as a player's, such as no mail or a digest."""
+    """Queues a mail to the contact, even if that address has stopped its mail as a player."""
     post.queue(db, [Outgoing([Mailbox(contact)], Notice(events=[mail]))], now)
 
 
 def loop_mark(settings: Settings) -> str:
-    """A header's value by which we know such a mail when it comes back, even inside another."""
+    """Returns the `X-Loop` value by which a mail to the contact is known if it comes back, even quoted."""
     return f"pbem-contact-{sha256(settings.address.encode()).hexdigest()[:16]}"
 
 
@@ -51,6 +51,7 @@ def is_for_contact(queued: QueuedMail) -> bool:
 
 
 def build(queued: QueuedMail, settings: Settings) -> bytes:
+    """Returns the bytes of a queued mail to the contact."""
     (mail,) = notices.load(queued.notice).events
     assert isinstance(mail, ForTheContact)
     text = f"{mail.text}\n\n-- \nYou get this as PBEM_CONTACT of the server at {settings.address}.\n"
@@ -70,5 +71,5 @@ def build(queued: QueuedMail, settings: Settings) -> bytes:
 
 
 def _as_text(words: str) -> str:
-    """The mail library would decode what looks like an encoded word, line breaks and all."""
+    """Returns words with each `=?` broken up, so that a header does not decode them as an encoded word."""
     return words.replace("=?", "= ?")

@@ -1,4 +1,4 @@
-"""What a newcomer is told: the welcome, and `help`."""
+"""The words that guide a newcomer: the welcome, the answer to `help`, and hints at the foot of a mail."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,17 +11,17 @@ from pbem.play.report import ReadyReply, Report, Table
 
 
 class Welcomed(Event):
-    """Someone with no account has written, and asked for nothing. The mail also has their `first_steps`."""
+    """Someone with no account has written, and asked for nothing. The answer also shows `first_steps`."""
 
     def report(self) -> Report:
         told = msg(
             "Here you play the board games {games} by email: press Reply, and type your move.",
-            games=_titles(),
+            games=_game_titles(),
         )
         return Report([told], msg("Welcome"))
 
 
-def _titles() -> Message:
+def _game_titles() -> Message:
     return all_of(game.title for game in notation.GAMES.values())
 
 
@@ -34,10 +34,12 @@ def first_steps(tips: Sequence[Tip]) -> Report:
 
 
 def _advice(tips: Sequence[Tip], purpose: Purpose) -> Message:
+    """Returns the sentences of the tips for one purpose, as a paragraph."""
     return sentences(*(tip.sentence for tip in tips if tip.purpose is purpose))
 
 
 def _usages(verbs: Iterable[Verb]) -> list[tuple[Message, Message]]:
+    """Returns a row of the help for each verb: how it is typed, and what it does."""
     # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
     return [
         (msg("- {usage}", usage=verb.usage or verb.name), sentences(verb.summary, verb.details))
@@ -68,15 +70,15 @@ def help_(repertoire: Repertoire) -> Report:
         ],
         headline=msg("Five things to know"),
         small_print=[
-            msg("You can play {games} here with nothing but email.", games=_titles()),
+            msg("You can play {games} here with nothing but email.", games=_game_titles()),
             msg("Put each command on a line of its own. Letter case does not matter."),
             msg('In any other mail, a command can name its game, as in "game 12: resign".'),
         ],
     )
 
 
-def in_this_language(code: str, challenger: str | None) -> Message:
-    """Said in a language that the rest of the mail is not in."""
+def language_hint(code: str, challenger: str | None) -> Message:
+    """Returns the hint on how to switch to a language, which is to be translated into that language."""
     if challenger is None:
         # Translators: name your own language.
         return msg('To get your mail in English, reply "language {code}".', code=code)
@@ -88,5 +90,6 @@ def in_this_language(code: str, challenger: str | None) -> Message:
     )
 
 
-def whom_to_ask(club: str, address: str) -> Message:
-    return msg("To ask a person at {club}, write to {address}.", club=club, address=address)
+def whom_to_ask(server: str, address: str) -> Message:
+    """Returns the line that gives the address of the server's contact."""
+    return msg("To ask a person at {server}, write to {address}.", server=server, address=address)

@@ -1,4 +1,4 @@
-"""The test mail of `pbem doctor`. It is sent as a player's mail is, and shows where a key comes back."""
+"""The test mail of `pbem doctor`, which shows whether mail gets through and where its key survives."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,7 +18,10 @@ ADDRESS, MESSAGE_ID, REFERENCE_LINE = "the address", "the Message-ID", "the refe
 
 @dataclass(frozen=True)
 class Probe:
-    """Its key is stored nowhere and opens nothing. The worker drops it as automatic mail."""
+    """One test mail, with the means to recognise it or its bounce in the inbox.
+
+    Its key is stored nowhere and opens nothing. The inbox worker drops it as automatic mail.
+    """
 
     settings: Settings
     to: str | None = None  # or else to the server's own address
@@ -38,6 +41,7 @@ class Probe:
         return tokens.make(tokens.BOUNCE, Key(0, self.key, self.recipient, None, Scope()))
 
     def message(self, now: datetime) -> bytes:
+        """Returns the test mail's bytes."""
         headers: dict[str, str | None] = {
             "From": self.settings.address,
             "To": self.recipient,
@@ -50,7 +54,7 @@ class Probe:
         return mime.build(headers, f"A test of the server's own mail.\nReference: {self.key}\n")
 
     def carriers(self, mail: StoredMail) -> list[str] | None:
-        """Where the key has survived, or None if this is another mail."""
+        """Returns the places in a received mail that still hold the key, or None for any other mail."""
         headers = Headers(mail.raw)
         if self.name not in headers.subject or not mail.sender:  # a bounce has no sender
             return None
@@ -62,7 +66,7 @@ class Probe:
         return [place for place, text in places.items() if self.key in text.lower()]
 
     def bounce(self, mail: StoredMail) -> bounces.Report | None:
-        """Why the test mail was not delivered, if this mail says so."""
+        """Returns the report of why the test mail was not delivered, if a received mail is its bounce."""
         if self._bounce_token in " ".join(mail.recipients).lower() or self.name.encode() in mail.raw:
             return bounces.report_of(incoming.parse(mail, self.settings.address))
         return None

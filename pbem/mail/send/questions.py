@@ -1,4 +1,4 @@
-"""The two things that we ask of a reader: to accept an invitation, and to confirm what they meant."""
+"""Words the mails that ask their reader something: to accept an invitation, or to confirm a command."""
 
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ _ONE_STEP = msg("One step is left")
 
 
 def invite(invitation: Invitation) -> Report:
+    """Returns an invitation to a game in words, with its terms and a button to accept it."""
     terms, rules = invitation.terms, notation.GAMES[invitation.terms.variant]
     values = {"name": invitation.challenger.name, "game": rules.title}
     rows = [
@@ -81,10 +82,11 @@ def ask(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report
             caption = msg("The board as it would be after {turn}", turn=text)
             diagrams.append(Diagram(after, shown.reader or Side.WHITE, turn, caption))
     yes = None if question.options[1:] or is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
-    return replace(_asking(question, repertoire, is_repeated), diagrams=diagrams, button=yes)
+    return replace(_question_words(question, repertoire, is_repeated), diagrams=diagrams, button=yes)
 
 
-def _asking(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
+def _question_words(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
+    """Returns a question's paragraphs, subject and table, which depend on what kind of question it is."""
     if question.prompt:
         return Report([question.prompt])
     if question.handover:
@@ -92,7 +94,7 @@ def _asking(question: Question, repertoire: Repertoire, is_repeated: bool) -> Re
     tables = [_what_was_asked(question, repertoire)]
     if question.is_doubt:
         return Report(
-            [_doubt(question, repertoire)],
+            [_ask_what_was_meant(question, repertoire)],
             msg("Did you mean this?"),
             tables,
             headline=msg("A question before anything is done"),
@@ -117,7 +119,8 @@ def _how_to_confirm() -> Message:
     )
 
 
-def _doubt(question: Question, repertoire: Repertoire) -> Message:
+def _ask_what_was_meant(question: Question, repertoire: Repertoire) -> Message:
+    """Returns the paragraph that asks what the reader meant, and says that nothing has been done yet."""
     shown, (first, *others) = question.game, question.options
     verb, *other_verbs = set(map(repertoire.verb_of, first.commands)) or {None}
     if others:
@@ -126,7 +129,7 @@ def _doubt(question: Question, repertoire: Repertoire) -> Message:
         asked = verb.question
     else:
         asked = msg('Did you mean this? Reply "yes", or send what you did mean.')
-    is_to_move = shown is not None and shown.game.is_running and shown.game.position.side is shown.reader
+    is_to_move = shown is not None and shown.waits_for_reader
     if is_to_move and shown and shown.game.clock:
         return sentences(asked, msg("So far nothing has been played; your clock is running."))
     return sentences(
@@ -135,6 +138,7 @@ def _doubt(question: Question, repertoire: Repertoire) -> Message:
 
 
 def _handover(handover: Handover, challenger: str) -> Report:
+    """Returns the question of whether an invitation may pass to the other address that answered it."""
     if handover.is_for_taker:
         told = msg(
             "You answered an invitation from {name} that was sent to another address. "
@@ -156,6 +160,7 @@ def _handover(handover: Handover, challenger: str) -> Report:
 
 
 def _what_was_asked(question: Question, repertoire: Repertoire) -> Table:
+    """Returns a table of the commands that a yes would carry out, and of what they would act on."""
     shown = question.game
     rows: list[tuple[Message, Message]] = []
     for number, option in enumerate(question.options, 1):

@@ -1,4 +1,4 @@
-"""Words and draws a queued notice for its reader, as a MIME message."""
+"""Turns a row of the outbox into a finished mail: its headers, texts, pictures and attachments."""
 
 from collections.abc import Iterator, Mapping
 from email.headerregistry import Address
@@ -26,6 +26,8 @@ from pbem.settings import Settings
 
 
 class Renderer:
+    """Turns queued mails into bytes, with one server's address and DKIM key."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._from = str(Address(settings.name, *settings.address.rsplit("@", 1)))
@@ -50,7 +52,7 @@ class Renderer:
         layout = arrange(notice, repertoire_of(settings.features), queued.is_for_newcomer)
         # Someone who is invited has written nothing to guess a language from, so they are told at the top.
         at = 0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
-        layout.blocks[at:at] = _in_other_languages(notice, reader.language)
+        layout.blocks[at:at] = _language_hints(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]
@@ -63,12 +65,16 @@ class Renderer:
         )
 
     def site_url(self, queued: QueuedMail) -> str:
-        """As a process of its own, the worker has another PORT than the site."""
+        """Returns the site's URL for a mail's links.
+
+        The stored URL goes before the default, as a worker in its own process has another PORT than the site.
+        """
         return self._settings.url or queued.site_url or self._settings.site_url
 
     def _headers(
         self, notice: Notice, queued: QueuedMail, subject: str, added: Mapping[str, str]
     ) -> dict[str, str | None]:
+        """Returns a mail's headers, with those that features have `added`."""
         own, key, game = self._settings.address, queued.key, notice.view and notice.view.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
@@ -98,15 +104,19 @@ class Renderer:
         }
 
 
-def _in_other_languages(notice: Notice, language: str) -> Iterator[Paragraph]:
-    """A stranger's language is only a guess, so their mail says in each other one how to get that."""
+def _language_hints(notice: Notice, language: str) -> Iterator[Paragraph]:
+    """Yields a line in each other language on how to switch to it, if the mail is for a stranger.
+
+    A stranger's language is only a guess.
+    """
     challenger = notice.invitation.challenger.name if notice.invitation else None
     for code in languages.available() if notice.is_for_stranger and not notice.is_last else ():
         if code != language:
-            yield Paragraph(guide.in_this_language(code, challenger), Tone.SMALL, code)
+            yield Paragraph(guide.language_hint(code, challenger), Tone.SMALL, code)
 
 
 def _attachments(notice: Notice, site_url: str, exported: str) -> dict[str, str]:
+    """Returns the records to attach, by file name: that of a finished game, and any that were asked for."""
     files = {}
     if (view := notice.view) and not view.game.is_running:
         files[f"game-{view.game.id}.pgn"] = records.written(view.game, view.turns, site_url)

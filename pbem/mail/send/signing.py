@@ -1,4 +1,4 @@
-"""DKIM."""
+"""Signs outgoing mail with DKIM."""
 
 import base64
 from pathlib import Path
@@ -18,6 +18,8 @@ _SIGNED = (
 
 
 class Signer:
+    """Signs mail with one RSA key. Making one raises `SettingsError` if the key cannot be used."""
+
     def __init__(self, key_file: Path, selector: str, domain: str) -> None:
         self._identity = (selector.encode(), domain.encode())
         try:
@@ -32,9 +34,11 @@ class Signer:
 
     @property
     def bits(self) -> int:
+        """The size of the key."""
         return self._public_key().key_size
 
     def dns_record(self) -> str:
+        """Returns the text of the DNS record that publishes the public key."""
         public = self._public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
         return f"v=DKIM1; k=rsa; p={base64.b64encode(public).decode()}"
 
@@ -43,6 +47,7 @@ class Signer:
         return RSAPublicNumbers(key["publicExponent"], key["modulus"]).public_key()
 
     def sign(self, message: bytes) -> bytes:
+        """Returns the message with a DKIM-Signature header in front."""
         signature: bytes = dkim.sign(
             message,
             *self._identity,

@@ -1,4 +1,4 @@
-"""Where finished mail goes: to a relay, or into a Maildir."""
+"""Delivers finished mail, to an SMTP relay or into a Maildir."""
 
 import asyncio
 import mailbox
@@ -20,7 +20,10 @@ _DATA_SECONDS = 10 * 60
 
 
 class DeliveryError(Exception):
-    """A mail was not taken. `str()` is fit for the log; `words`, the provider's own, may name addresses."""
+    """The relay or the Maildir did not take a mail.
+
+    `str()` is fit for the log. `words` are the provider's own, and may name addresses.
+    """
 
     def __init__(
         self, reason: str, blame: Blame = Blame.RELAY, words: str = "", *, is_permanent: bool = False
@@ -32,13 +35,17 @@ class DeliveryError(Exception):
 
 
 class Transport(Protocol):
+    """A way to deliver mail. `send` raises `DeliveryError` if a mail is not taken."""
+
     def send(self, sender: str, recipient: str, message: bytes) -> None: ...
 
     def rest(self) -> None:
-        """Let go of anything that is held open, as nothing waits to be sent."""
+        """Closes any open connection. The next `send` opens another."""
 
 
 class MaildirTransport:
+    """Writes each mail into a local Maildir, for a server that has no relay."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -55,7 +62,7 @@ class MaildirTransport:
 
 
 class RelayTransport:
-    """Keeps one connection for as long as there is mail to send."""
+    """Sends mail to an SMTP relay, over one connection for as long as there is mail to send."""
 
     def __init__(
         self,
@@ -64,8 +71,9 @@ class RelayTransport:
         access_token: Callable[[], str] | None = None,
         timeout_seconds: float | None = None,
     ) -> None:
-        """With `access_token`, a URL that has a user and no password logs in by XOAUTH2.
+        """Makes the transport without connecting.
 
+        With `access_token`, a URL that has a user and no password logs in by XOAUTH2.
         `timeout_seconds` replaces the standard's long timeouts, for when a person is waiting.
         """
         self._url = urlsplit(url)
@@ -79,9 +87,11 @@ class RelayTransport:
         self._run(self._send(sender, recipient, message))
 
     def log_in(self) -> None:
+        """Connects and logs in without sending anything. Raises `DeliveryError` if that fails."""
         self._run(self._connected())
 
     def _run(self, work: Coroutine[None, None, object]) -> None:
+        """Runs a coroutine to its end, and raises any SMTP or network error as a `DeliveryError`."""
         self._runner = self._runner or asyncio.Runner()
         try:
             self._runner.run(work)
@@ -92,6 +102,7 @@ class RelayTransport:
             raise failure from None
 
     def _failure(self, error: Exception) -> DeliveryError:
+        """Returns an error as a `DeliveryError` that says who or what is to blame."""
         if not isinstance(error, aiosmtplib.SMTPResponseException):
             return DeliveryError("the relay failed", words=self._tidied(str(error) or type(error).__name__))
         words = f"{error.code} {error.message}"
@@ -107,6 +118,7 @@ class RelayTransport:
         )
 
     def _tidied(self, words: str) -> str:
+        """Returns the relay's words fit to be stored, without our password."""
         return tidied(words, unquote(self._url.password or ""))
 
     def rest(self) -> None:
@@ -116,7 +128,7 @@ class RelayTransport:
         self._runner = self._client = None
 
     async def _send(self, sender: str, recipient: str, message: bytes) -> None:
-        """The library's `sendmail` has one timeout for all the steps, so they are taken one by one."""
+        """Sends one mail, command by command, as the library's `sendmail` has one timeout for them all."""
         client = await self._connected()
         if client.is_ehlo_or_helo_needed:
             with suppress(aiosmtplib.SMTPHeloError):  # `mail` falls back on HELO
@@ -135,6 +147,7 @@ class RelayTransport:
             raise
 
     async def _connected(self) -> aiosmtplib.SMTP:
+        """Returns the SMTP client, and connects first if it has to."""
         if self._client is None or not self._client.is_connected:
             self._client = self._new_client()
             await self._client.connect()

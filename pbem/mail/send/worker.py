@@ -1,4 +1,4 @@
-"""Sends the outbox, at least once. A refusal is final only where it clearly blames the reader or the size."""
+"""Sends each mail in the outbox at least once, and decides whether one that failed is tried again."""
 
 import logging
 from datetime import datetime, timedelta
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class OutboxWorker:
+    """Takes mails from the outbox one at a time, sends them, and records how that went."""
+
     def __init__(self, database: Database, settings: Settings, transport: Transport, clock: Clock) -> None:
         self._database = database
         self._settings = settings
@@ -36,7 +38,10 @@ class OutboxWorker:
         self._unrecorded: tuple[QueuedMail, Exception | None] | None = None
 
     def send_next(self) -> bool:
-        """Try the most urgent mail that is due. False if there is none, or the relay is given a rest."""
+        """Tries to send the most urgent mail that is due.
+
+        Returns False if there is none, or while it waits to try a relay that has failed.
+        """
         if not (self._unrecorded or self._relay.is_due):
             return False
         with self._database.queue_steps() as steps:
@@ -58,6 +63,7 @@ class OutboxWorker:
         return attempt is not None
 
     def _try(self, queued: QueuedMail) -> Exception | None:
+        """Renders and sends a mail. Returns the error if that fails, and None if it is sent."""
         return_path = keys.plus_address(self._settings, tokens.make(tokens.BOUNCE, queued.key))
         try:
             self._transport.send(return_path, as_sent(queued.key.address), self._rendered(queued))
@@ -72,6 +78,7 @@ class OutboxWorker:
         return None
 
     def _rendered(self, queued: QueuedMail) -> bytes:
+        """Returns a mail's bytes, with any records that it exports read from the database."""
         exported = ""
         if numbers := queued.notice.get("exports"):
             with self._database.read() as db:
@@ -79,6 +86,10 @@ class OutboxWorker:
         return self._renderer.render(queued, exported)
 
     def _record(self, db: Connection, queued: QueuedMail, fault: Exception | None) -> State:
+        """Stores the outcome of an attempt to send, and returns the mail's new state.
+
+        It also stops or restarts the clocks as the relay fails or recovers, and counts a bounce.
+        """
         now = self._clock()
         blame = fault.blame if isinstance(fault, DeliveryError) else None
         if blame is Blame.RELAY:
@@ -103,7 +114,10 @@ class OutboxWorker:
 def _outcome(
     queued: QueuedMail, fault: Exception | None, now: datetime
 ) -> tuple[State, datetime, str | None]:
-    """The mail's new state, when it is due again, and a note for the operator."""
+    """Returns a mail's state after an attempt, when it is due again, and a note for the operator.
+
+    A refusal is final only where it clearly blames the recipient or the mail's size.
+    """
     if fault is None:
         return State.SENT, now, None
     if not isinstance(fault, DeliveryError):

@@ -48,19 +48,19 @@ def _templates() -> jinja2.Environment:
 
 @cache
 def _inliner() -> CSSInliner:
-    """Outlook and some of Gmail's apps drop a style sheet, so its rules go onto the elements."""
+    """Returns the CSS inliner for mail. Outlook and some of Gmail's apps would drop a style sheet."""
     style = (resources.TEMPLATES / "mail" / "notice.css").read_text(encoding="utf-8")
     return CSSInliner(extra_css=style, load_remote_stylesheets=False, minify_css=True)
 
 
 @lru_cache(maxsize=4096)
 def _is_turn(word: str) -> bool:
-    """A bare tile is not."""
+    """Whether a word looks like a turn or a part of one. A bare tile does not count."""
     return not re.fullmatch(r"[a-z][0-9]+", word) and likeness(word) in (Likeness.TURN, Likeness.PART)
 
 
 def _in_bold(found: re.Match[str]) -> str:
-    """A line may break within a list of tiles, and nowhere else in a turn."""
+    """Returns a matched turn or result as bold HTML, which may wrap only between a list's tiles."""
     if found["turn"] and not _is_turn(found["turn"]):
         return found[0]
     pieces = [found["turn"] or found[0], *(found["tiles"] or "").split(",")[1:]]
@@ -68,13 +68,13 @@ def _in_bold(found: re.Match[str]) -> str:
 
 
 class Writer:
-    """The templates call its methods."""
+    """Fills in the text and the HTML template for one reader. The templates call its other methods."""
 
     def __init__(self, settings: Settings, site_url: str, key: Key, reader: Reader) -> None:
         self._settings, self._site_url, self._key, self._reader = settings, site_url, key, reader
 
     def write(self, layout: Layout, picture_ids: list[str]) -> tuple[str, str]:
-        """The text and the HTML. There is one id for each board, in order."""
+        """Returns a layout as plain text and as HTML. `picture_ids` has each board's content id."""
         lead = [self.say(words) for words in (layout.headline, layout.subline) if words]
         begin, end = quotes.markers(self._key.secret, " ".join(lead))
         reference = msg(
@@ -94,21 +94,23 @@ class Writer:
         return text, _inliner().inline(html)
 
     def say(self, words: str) -> str:
+        """Returns a message in the reader's language. A plain string is returned as it is."""
         return words.say(self._reader) if isinstance(words, Message) else words
 
     def paragraph(self, block: Paragraph) -> str:
+        """Returns a paragraph's words in its own language if it has one, or else in the reader's."""
         return block.words.say(languages.catalogue(block.language) if block.language else self._reader)
 
-    def marked(self, words: str) -> Markup:
-        """With each turn and result made to stand out."""
+    def with_bold_turns(self, words: str) -> Markup:
+        """Returns a message as HTML in the reader's language, with each turn and result in bold."""
         return Markup(_TURN_OR_RESULT.sub(_in_bold, str(escape(self.say(words)))))
 
     def has_short_headings(self, table: Table) -> bool:
-        """If so, they fit a column of their own on a phone."""
+        """Whether a table's row headings are short enough for a column of their own on a phone."""
         return all(cell_len(self.say(heading)) <= _WIDEST_HEADING for heading, _ in table.rows)
 
     def description(self, board: Board) -> str:
-        """In place of the picture."""
+        """Returns the alt text of a board's picture: the pieces on the board and in the trays."""
         held = [
             msg(
                 "{player} has: {things}.",
@@ -127,18 +129,21 @@ class Writer:
         return resources.rules_html(variant, self._reader.language)
 
     def url(self, target: Button) -> str:
+        """Returns where a link or a button leads: a page in the reader's language, or a `mailto:` reply."""
         if isinstance(target, ReadyReply):
             # Not to a plus address, as some apps read the plus as a space.
             body = f"{target.command}\r\n\r\nReference: {self._key.secret}\r\n"
             fields = urlencode({"subject": target.command, "body": body}, quote_via=quote)
             return f"mailto:{quote(self._settings.address, safe='@')}?{fields}"
-        path, _, fragment = (target.path if isinstance(target, Link) else self._path(target)).partition("#")
+        path, _, fragment = (target.path if isinstance(target, Link) else self._play_path(target)).partition(
+            "#"
+        )
         if self._reader.language != languages.ENGLISH or self._settings.language != languages.ENGLISH:
             path += f"{'&' if '?' in path else '?'}lang={self._reader.language}"
         return f"{self._site_url}{path}#{fragment}".removesuffix("#")
 
-    def _path(self, link: PlayLink) -> str:
-        """The secrets are in the fragment, which a browser never sends to a server."""
+    def _play_path(self, link: PlayLink) -> str:
+        """Returns the path of the page for moving. Secrets go in the fragment, which no server sees."""
         view, game = link.view, link.view.game
         seat = "" if view.waits_for_reader else f"&seat={game.position.side.other.name.lower()}"
         secrets = ".".join(filter(None, [self._key.secret, tokens.for_link(self._key, game.id)]))

@@ -93,7 +93,7 @@ def _part(
     content_type: str, payload: str | list[EmailMessage], headers: Mapping[str, str | None]
 ) -> EmailMessage:
     part = EmailMessage(_POLICY)
-    part.set_payload(payload)
+    part.set_payload(payload if isinstance(payload, str) else [*payload])
     return _with_headers(part, {"Content-Type": content_type, **headers})
 
 

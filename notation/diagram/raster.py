@@ -64,6 +64,7 @@ def _pasted(picture: Picture) -> Image.Image:
 
 # Pillow does not smooth edges, so we draw large and shrink.
 _SPRITE_SCALE, _BACKDROP_SCALE = 4, 2
+_STRIP = 64  # rows of pixels
 # Pillow looks colours up coarsely, so a blend any nearer than this could be taken for a pure colour.
 _LEAST_DISTANCE = 13
 
@@ -79,7 +80,15 @@ class _Sprite(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _backdrop(figure: Figure, width: int, height: int) -> Image.Image:
-    return _paletted(_drawn(figure, 0, 0, width, height, _BACKDROP_SCALE), PAPER)
+    """Returns a figure drawn on paper. It is drawn in strips, as a process keeps its peak of memory."""
+    image = Image.new("P", (width, height))
+    image.putpalette(_palette().getpalette() or [])
+    heights = [(shape, [y for _, y in _extent(shape)]) for shape in figure.shapes]
+    for top in range(0, height, _STRIP):
+        shapes = tuple(shape for shape, ys in heights if min(ys) <= top + _STRIP and max(ys) >= top)
+        strip = _drawn(Figure(shapes), 0, top, width, _STRIP, _BACKDROP_SCALE)
+        image.paste(_paletted(strip, PAPER), (0, top))
+    return image
 
 
 @lru_cache(maxsize=1024)

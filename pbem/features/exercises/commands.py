@@ -18,9 +18,8 @@ from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
-from pbem.mail.commands.verb import Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
-from pbem.mail.send.guide import FIRST_GAME
 from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
 from pbem.mail.understanding.sentences import Sentence
 from pbem.play.accounts.players import Player

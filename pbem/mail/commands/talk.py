@@ -86,8 +86,12 @@ SAY = Verb(
     _say,
     msg("say TEXT"),
     _read,
-    Trait.COMMON_WORD | Trait.TAKES_A_COLON,
+    Trait.COMMON_WORD | Trait.TAKES_A_COLON | Trait.ECHOED_SHORT,
     gather=_gather,
+    question=msg(
+        'Shall your words go to your opponent? Reply "yes" to send them, or "chat on" to have your words '
+        "passed on from now on."
+    ),
 )
 # Words that `chat on` passes on. Unlike a `say`, they never hold up the commands around them.
 WORDS = Verb("pass on", None, Needs.GAME, Risk.HIGH, _pass_on, is_typed=False)

@@ -1,61 +1,45 @@
-"""What a newcomer is told: the welcome, and `help`."""
+"""The words that guide a newcomer: the welcome, the answer to `help`, and hints at the foot of a mail."""
 
 from collections.abc import Iterable, Sequence
 
 import notation
 from notation.messages import Message, all_of, msg, sentences, verbatim
-from pbem.mail.commands.verb import Verb
-from pbem.mail.feature import Purpose, Repertoire, Tip
+from pbem.mail.commands.verb import Purpose, Tip, Verb
+from pbem.mail.feature import Repertoire
 from pbem.play.events import Event
 from pbem.play.report import ReadyReply, Report, Table
 
-FIRST_GAME = next(iter(notation.GAMES))
-_TIPS = [
-    Tip(
-        Purpose.START,
-        msg(
-            'Send "challenge friend@example.net {game}", with a friend\'s address, to invite them.',
-            game=FIRST_GAME,
-        ),
-        (msg("To invite a friend"), f"challenge friend@example.net {FIRST_GAME}"),
-    ),
-    Tip(
-        Purpose.LEARN,
-        msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
-        (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
-    ),
-    Tip(Purpose.REST, msg('"vacation 7" stops your clocks for a week, and "stop" ends all mail.')),
-]
-
 
 class Welcomed(Event):
-    """Someone with no account has written, and asked for nothing. The mail also has their `first_steps`."""
+    """Someone with no account has written, and asked for nothing. The answer also shows `first_steps`."""
 
     def report(self) -> Report:
         told = msg(
             "Here you play the board games {games} by email: press Reply, and type your move.",
-            games=_titles(),
+            games=_game_titles(),
         )
         return Report([told], msg("Welcome"))
 
 
-def _titles() -> Message:
+def _game_titles() -> Message:
     return all_of(game.title for game in notation.GAMES.values())
 
 
 def first_steps(tips: Sequence[Tip]) -> Report:
-    """Returns a table of commands to begin with: those of the features' tips, and then the core's."""
-    examples = [(tip.example, tip.button) for tip in (*tips, *_TIPS) if tip.example]
+    """Returns a table of commands to begin with, from the tips that have an example."""
+    examples = [(tip.example, tip.button) for tip in tips if tip.example]
     rows = [(purpose, verbatim(command)) for (purpose, command), _ in examples]
     button = next((ReadyReply(label, command) for (_, command), label in examples if label), None)
     return Report([], tables=[Table(msg("Reply with one of these"), rows)], button=button)
 
 
 def _advice(tips: Sequence[Tip], purpose: Purpose) -> Message:
-    return sentences(*(tip.sentence for tip in (*tips, *_TIPS) if tip.purpose is purpose))
+    """Returns the sentences of the tips for one purpose, as a paragraph."""
+    return sentences(*(tip.sentence for tip in tips if tip.purpose is purpose))
 
 
 def _usages(verbs: Iterable[Verb]) -> list[tuple[Message, Message]]:
+    """Returns a row of the help for each verb: how it is typed, and what it does."""
     # The dash keeps a row such as "say TEXT" from being a command when it is quoted.
     return [
         (msg("- {usage}", usage=verb.usage or verb.name), sentences(verb.summary, verb.details))
@@ -71,7 +55,7 @@ def help_(repertoire: Repertoire) -> Report:
         (msg("1. Make a move"), msg("Reply to the game's newest mail with your turn, or tap its button.")),
         (msg("2. Start a game"), _advice(tips, Purpose.START)),
         (msg("3. Learn to play"), _advice(tips, Purpose.LEARN)),
-        (msg("4. Find your games"), msg('Send "games" for a list, with the nearest deadline first.')),
+        (msg("4. Find your games"), _advice(tips, Purpose.FIND)),
         (msg("5. Take a break"), _advice(tips, Purpose.REST)),
     ]
     return Report(
@@ -86,15 +70,15 @@ def help_(repertoire: Repertoire) -> Report:
         ],
         headline=msg("Five things to know"),
         small_print=[
-            msg("You can play {games} here with nothing but email.", games=_titles()),
+            msg("You can play {games} here with nothing but email.", games=_game_titles()),
             msg("Put each command on a line of its own. Letter case does not matter."),
             msg('In any other mail, a command can name its game, as in "game 12: resign".'),
         ],
     )
 
 
-def in_this_language(code: str, challenger: str | None) -> Message:
-    """Said in a language that the rest of the mail is not in."""
+def language_hint(code: str, challenger: str | None) -> Message:
+    """Returns the hint on how to switch to a language, which is to be translated into that language."""
     if challenger is None:
         # Translators: name your own language.
         return msg('To get your mail in English, reply "language {code}".', code=code)
@@ -106,5 +90,6 @@ def in_this_language(code: str, challenger: str | None) -> Message:
     )
 
 
-def whom_to_ask(club: str, address: str) -> Message:
-    return msg("To ask a person at {club}, write to {address}.", club=club, address=address)
+def whom_to_ask(server: str, address: str) -> Message:
+    """Returns the line that gives the address of the server's contact."""
+    return msg("To ask a person at {server}, write to {address}.", server=server, address=address)

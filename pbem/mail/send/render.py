@@ -1,4 +1,4 @@
-"""Words and draws a queued notice for its reader, as a MIME message."""
+"""Turns a row of the outbox into a finished mail: its headers, texts, pictures and attachments."""
 
 from collections.abc import Iterator, Mapping
 from email.headerregistry import Address
@@ -11,10 +11,9 @@ from pbem.addresses import as_sent
 from pbem.languages import Reader
 from pbem.mail import keys
 from pbem.mail.feature import repertoire_of
-from pbem.mail.send import guide
+from pbem.mail.send import contact, guide, mime
 from pbem.mail.send.blocks import Board, Paragraph, Tone
 from pbem.mail.send.layout import arrange
-from pbem.mail.send.mime import build
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.writing import Writer
 from pbem.play.accounts import zones
@@ -27,44 +26,55 @@ from pbem.settings import Settings
 
 
 class Renderer:
+    """Turns queued mails into bytes, with one server's address and DKIM key."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._from = str(Address(settings.name, *settings.address.rsplit("@", 1)))
         self._signer = (
             Signer(settings.dkim_key, settings.dkim_selector, settings.domain) if settings.dkim_key else None
         )
 
     def render(self, queued: QueuedMail, exported: str = "") -> bytes:
-        """`exported` holds the records that the notice asks for."""
+        """Returns a queued mail as it is sent, signed if there is a DKIM key.
+
+        `exported` is the text of the records that its notice asks to have attached.
+        """
+        is_for_contact = contact.is_for_contact(queued)
+        message = contact.build(queued, self._settings) if is_for_contact else self._build(queued, exported)
+        return self._signer.sign(message) if self._signer else message
+
+    def _build(self, queued: QueuedMail, exported: str) -> bytes:
         settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
-        language = notice.language if notice.language in languages.available() else settings.language
-        reader = Reader(language or settings.language, zones.load(notice.zone))
+        language = notice.language or settings.language
+        is_spoken = language == settings.language or language in languages.available()
+        reader = Reader(language if is_spoken else settings.language, zones.load(notice.zone))
         layout = arrange(notice, repertoire_of(settings.features), queued.is_for_newcomer)
-        at = (
-            0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
-        )  # they wrote nothing to go by
-        layout.blocks[at:at] = _in_other_languages(notice, reader.language)
+        # Someone who is invited has written nothing to guess a language from, so they are told at the top.
+        at = 0 if notice.kind == notices.MailKind.INVITE else len(layout.blocks)
+        layout.blocks[at:at] = _language_hints(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
         boards = [block for block in layout.blocks if isinstance(block, Board)]
         picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
-        message = build(
+        return mime.build(
             self._headers(notice, queued, layout.subject.say(reader), layout.headers),
             *Writer(settings, site_url, queued.key, reader).write(layout, picture_ids),
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
         )
-        return self.signed(message)
-
-    def signed(self, message: bytes) -> bytes:
-        return self._signer.sign(message) if self._signer else message
 
     def site_url(self, queued: QueuedMail) -> str:
-        """As a process of its own, the worker has another PORT than the site."""
+        """Returns the site's URL for a mail's links.
+
+        The stored URL goes before the default, as a worker in its own process has another PORT than the site.
+        """
         return self._settings.url or queued.site_url or self._settings.site_url
 
     def _headers(
         self, notice: Notice, queued: QueuedMail, subject: str, added: Mapping[str, str]
     ) -> dict[str, str | None]:
+        """Returns a mail's headers, with those that features have `added`."""
         own, key, game = self._settings.address, queued.key, notice.view and notice.view.game
         thread = [keys.message_id(own, secret) for secret in queued.thread]
         if notice.in_reply_to and "=?" not in notice.in_reply_to:
@@ -73,7 +83,7 @@ class Renderer:
         by_mail = f"mailto:{quote(own, safe='@')}?subject=stop%20{token}"
 
         return {
-            "From": str(Address(self._settings.name, addr_spec=own)),
+            "From": self._from,
             "To": as_sent(key.address),
             "Reply-To": keys.plus_address(self._settings, key.secret),
             "Subject": subject,
@@ -94,15 +104,19 @@ class Renderer:
         }
 
 
-def _in_other_languages(notice: Notice, language: str) -> Iterator[Paragraph]:
-    """A stranger's language is only a guess, so their mail says in each other one how to get that."""
+def _language_hints(notice: Notice, language: str) -> Iterator[Paragraph]:
+    """Yields a line in each other language on how to switch to it, if the mail is for a stranger.
+
+    A stranger's language is only a guess.
+    """
     challenger = notice.invitation.challenger.name if notice.invitation else None
     for code in languages.available() if notice.is_for_stranger and not notice.is_last else ():
         if code != language:
-            yield Paragraph(guide.in_this_language(code, challenger), Tone.SMALL, code)
+            yield Paragraph(guide.language_hint(code, challenger), Tone.SMALL, code)
 
 
 def _attachments(notice: Notice, site_url: str, exported: str) -> dict[str, str]:
+    """Returns the records to attach, by file name: that of a finished game, and any that were asked for."""
     files = {}
     if (view := notice.view) and not view.game.is_running:
         files[f"game-{view.game.id}.pgn"] = records.written(view.game, view.turns, site_url)

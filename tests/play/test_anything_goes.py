@@ -81,7 +81,8 @@ class AnythingGoes(RuleBasedStateMachine):
     def move(self, chance, extra):
         newest = {(mail.to, mail.headers["X-PBEM-Game"]): mail for mail in self.club.sent}
         for (_, number), mail in newest.items():
-            if mail.kind in ("turn", "reminder"):
+            # A reminder of several games has no number. Each game's own last mail is answered instead.
+            if mail.kind == "turn" or (mail.kind == "reminder" and number):
                 position = notation.position(self.club.game(int(number)).variant, mail.fen)
                 lines = [str(turn := any_turn(position, chance)), extra]
                 if extra == "if":

@@ -47,6 +47,9 @@ class Situation:
     topic: Topic | None = None  # that the answered mail, or its game, belongs to
     finders: Sequence["WishFinder"] = ()
     word_folders: Folders = ()
+    # Whether a typed line is one that this writer is known to send, as in a signature.
+    is_known_line: Callable[[str], bool] = lambda line: False
+    asks_about_talk: bool = True  # False after `ask off`
 
     def command(self, text: str, game: int | None = None) -> Command:
         """Returns a command from its exact form, such as `vacation off`."""
@@ -144,6 +147,10 @@ class Meaning:
     fault: Refusal | None = None
     words: str = ""  # what was typed for the opponent, without commands, turns, signature or sign-off
     concern: Concern = Concern.OTHER
+    # The typed lines with no command and some words that are not accounted for. They may be a signature.
+    unexplained_lines: Sequence[str] = ()
+    unexplained: str = ""  # the words that kept the mail from acting, to quote in the question
+    would_act_after_ask_off: bool = False  # the question is only about other sentences
     is_loose_yes: bool = False  # it is an "OK" or the like, and not the word or number that was asked for
 
     @property

@@ -124,5 +124,13 @@ YES = Verb(
     _nothing_to_confirm,
     traits=Trait.AGREES,
 )
+ALWAYS = Verb(
+    "always",
+    msg('Answers a question as "yes" does, and sets "ask off".'),
+    Needs.NOTHING,
+    Risk.NONE,
+    _nothing_to_confirm,
+    traits=Trait.AGREES,
+)
 NO = Verb("no", None, Needs.NOTHING, Risk.NONE, _nothing_to_confirm, traits=Trait.REFUSES)
-VERBS = [GAMES, EXPORT, WATCH, UNWATCH, HELP, RULES, YES, NO]
+VERBS = [GAMES, EXPORT, WATCH, UNWATCH, HELP, RULES, YES, ALWAYS, NO]

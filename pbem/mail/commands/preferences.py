@@ -107,6 +107,16 @@ CHAT = Verb(
     _read_strictly,
     Trait.SWITCH,
 )
+ASK = Verb(
+    "ask",
+    msg("Whether a turn with other words beside it waits for your yes."),
+    Needs.KEY,
+    Risk.LOW,
+    switch(preferences.set_asking),
+    msg("ask on|off"),
+    _read_strictly,
+    Trait.SWITCH,
+)
 LINKS = Verb(
     "links",
     msg("Whether the link in a mail can play a turn by itself."),
@@ -117,4 +127,4 @@ LINKS = Verb(
     _read_strictly,
     Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
 )
-VERBS = [LANGUAGE, TIMEZONE, RECEIPTS, CHAT, LINKS]
+VERBS = [LANGUAGE, TIMEZONE, RECEIPTS, CHAT, ASK, LINKS]

@@ -9,7 +9,7 @@ from notation.messages import Message, msg, sentences, shortened
 from pbem.db import server
 from pbem.mail.commands import Command, Needs
 from pbem.mail.commands.account import STOP
-from pbem.mail.commands.general import NO, YES
+from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.matchmaking import CHALLENGE
 from pbem.mail.commands.preferences import CHAT
 from pbem.mail.commands.reader import read_commands
@@ -25,7 +25,7 @@ from pbem.mail.understanding.meaning import Concern
 from pbem.play.accounts import accounts
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.refusals import MembersOnly
-from pbem.play.actions import following
+from pbem.play.actions import following, preferences
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Event, Refusal, Remark, WordsLeftOut, template
 from pbem.play.games.refusals import OutdatedMail
@@ -51,7 +51,7 @@ class Response:
         self._meaning, self._shown = read.meaning, work.scope
         # The question that the answered mail put, until it is answered or another takes its place.
         self._request = requests.get(work.db, work.scope.request_id) if work.scope.request_id else None
-        self._yes_or_no = [each for each in read.meaning.commands if each.verb in (YES, NO)]
+        self._yes_or_no = [each for each in read.meaning.commands if each.verb in (YES, ALWAYS, NO)]
         self._orders = [each for each in read.meaning.commands if each not in self._yes_or_no]
 
     def give(self) -> str:
@@ -283,11 +283,13 @@ class Response:
         elif work.is_outdated:  # what was asked does not depend on the game
             work.act_on(Scope())
         self._carry_out(list(dict.fromkeys([*chosen, *others])))
+        if answers[0].verb is ALWAYS and work.known_player and not work.answer.notice.is_last:
+            preferences.set_asking(work, False)
         return "confirmed"
 
     def _chosen(self, request: Request, answers: list[Command], others: list[Command]) -> list[Command]:
         """Returns the reading that a yes picks, or none for a no. Refuses an answer that is not clear."""
-        is_yes = answers[0].verb is YES
+        is_yes = answers[0].verb is not NO
         chosen = self._repertoire.loaded(_picked(request, answers[0])) if is_yes else []
         more = [each for each in others if each.verb.needs is not Needs.NOTHING and each.verb is not SAY]
         if len(answers) > 1 or (is_yes and any(each not in chosen for each in more)):

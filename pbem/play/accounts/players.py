@@ -20,6 +20,7 @@ PLAYERS = sa.Table(
     required("wants_chat", sa.Boolean, default=False),
     required("wants_news_held", sa.Boolean, default=False),
     required("wants_links", sa.Boolean, default=True),
+    required("wants_questions", sa.Boolean, default=True),  # about a turn that has other words beside it
     sa.Column("language", sa.Text),  # this and the zone are the player's choice; `mailboxes` has guesses
     sa.Column("zone", sa.Text),
     required("created_at", Moment),

@@ -1,4 +1,4 @@
-"""Actions on a reader's preferences: receipts, chat, links, language and time zone."""
+"""Actions on a reader's preferences: receipts, chat, questions, links, language and time zone."""
 
 from datetime import datetime
 
@@ -36,6 +36,21 @@ class ChatChanged(Event):
             )
             return Report([told], msg("Chat is on"))
         return Report([msg('Only what follows "say" goes to your opponent.')], msg("Chat is off"))
+
+
+class AskingChanged(Event):
+    is_on: bool
+
+    def report(self) -> Report:
+        if self.is_on:
+            told = msg("A turn with other words beside it now waits for your yes.")
+            return Report([told], msg("You are asked first"))
+        told = msg(
+            "From now on, a clear turn is played at once, whatever else you write. So a second thought "
+            'beside it may be missed: delete the turn if you change your mind. "ask on" brings the '
+            "question back."
+        )
+        return Report([told], msg("Your turns are played at once"))
 
 
 class LanguageChanged(Event):
@@ -77,6 +92,12 @@ def set_receipts(work: UnitOfWork, is_on: bool) -> None:
 def set_chat(work: UnitOfWork, is_on: bool) -> None:
     players.set_preferences(work.db, work.player, wants_chat=is_on)
     work.tell(ChatChanged(is_on))
+
+
+def set_asking(work: UnitOfWork, is_on: bool) -> None:
+    """Sets whether a turn is asked about when its mail has other words too."""
+    players.set_preferences(work.db, work.player, wants_questions=is_on)
+    work.tell(AskingChanged(is_on))
 
 
 def set_links(work: UnitOfWork, is_on: bool) -> None:

@@ -23,6 +23,7 @@ class Diagram:
     last: Turn | None = None  # the turn that led to it
     caption: Message | None = None
     notes: Sequence[Message] = ()  # below it
+    rings: Sequence[str] = ()  # the tiles to ring
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,9 @@ def test_the_commands_in_the_help_stay_in_english(language):
 
 
 def rules(game, language=""):
-    return (ROOT / "docs" / "rules" / language / f"{game}.md").read_text(encoding="utf-8")
+    """The Markdown of a game's rules, without the words that ask for its sections."""
+    page = (ROOT / "docs" / "rules" / language / f"{game}.md").read_text(encoding="utf-8")
+    return re.sub(r"(?m)^(?:words|hints): .*\n", "", page)
 
 
 def rules_html(game, language=""):

@@ -1,10 +1,12 @@
 """The commands that explain, confirm, or keep track of games."""
 
 import re
+from collections.abc import Sequence
 
 import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
+from pbem import rulebook
 from pbem.mail.commands.turns import MOVES
 from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.actions import following
@@ -12,15 +14,28 @@ from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
 
 
-def _read_game(text: str) -> str | None:
-    if len(text.split()) > 1:
-        return None
+def _read_rules(text: str) -> str | None:
+    """Parses a game's name, if there is one, and perhaps one word for a section of its rules."""
+    name, _, word = text.partition(" ")
     try:
-        return text and notation.find_game(text).name
+        game = name and notation.find_game(name).name
     except notation.UnknownGameError as error:
-        if not closest_spelling(text.lower(), notation.GAMES, 0.6):
+        if word or not closest_spelling(name.lower(), notation.GAMES, 0.6):
             return None  # such as "Rules apply"
         raise BadInput(error.message) from None
+    if not word:
+        return game
+    section = rulebook.section_called(word, game)
+    return section and f"{game} {section}"
+
+
+def rules_about(question: str, variants: Sequence[str]) -> Command | None:
+    """Returns the `rules` command for the section that a question in any language names, or None.
+
+    `variants` are the games to look in, unless the question names one.
+    """
+    found = rulebook.section_asked_for(question, variants)
+    return Command(RULES, " ".join(found)) if found else None
 
 
 def _read_number(text: str) -> str | None:
@@ -103,12 +118,12 @@ HELP = Verb(
 )
 RULES = Verb(
     "rules",
-    msg("Sends a game's rules and notation."),
+    msg("Sends a game's rules, or one section with its diagram."),
     Needs.NOTHING,
     Risk.NONE,
     _rules,
-    msg("rules GAME"),
-    _read_game,
+    msg("rules GAME [SECTION]"),
+    _read_rules,
     Trait.TAKES_GAME_NAME | Trait.KEEPS_BOARD,
     tip=Tip(
         Purpose.LEARN,

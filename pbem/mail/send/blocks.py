@@ -41,9 +41,9 @@ class LinesRead:
 
 @dataclass(frozen=True)
 class Rules:
-    """The full rules of one game."""
+    """A game's rules, or one section of them."""
 
-    variant: str
+    markdown: str
 
 
 class PlayLink(NamedTuple):
@@ -88,7 +88,7 @@ def board(diagram: Diagram, view: GameView | None, has_legend: bool) -> Board:
     far, near = position.shelves(viewer.other), position.shelves(viewer)
     return Board(
         position.text(viewer),
-        trays.with_trays(position.picture(viewer, diagram.last), far, near),
+        trays.with_trays(position.picture(viewer, diagram.last).ringed(diagram.rings), far, near),
         _seat(viewer.other, far, view),
         _seat(viewer, near, view),
         notation.GAMES[position.variant].legend if has_legend else None,

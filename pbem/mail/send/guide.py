@@ -1,13 +1,16 @@
-"""The words that guide a newcomer: the welcome, the answer to `help`, and hints at the foot of a mail."""
+"""The words that guide a newcomer: the welcome, `help`, `rules`, and hints at the foot of a mail."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import notation
 from notation.messages import Message, all_of, msg, sentences, verbatim
+from pbem import rulebook
 from pbem.mail.commands.verb import Purpose, Tip, Verb
 from pbem.mail.feature import Repertoire
+from pbem.mail.send import blocks
+from pbem.mail.send.blocks import Block, Paragraph, Rules, Tone
 from pbem.play.events import Event
-from pbem.play.report import ReadyReply, Report, Table
+from pbem.play.report import Diagram, ReadyReply, Report, Table
 
 
 class Welcomed(Event):
@@ -75,6 +78,27 @@ def help_(repertoire: Repertoire) -> Report:
             msg('In any other mail, a command can name its game, as in "game 12: resign".'),
         ],
     )
+
+
+def rules(asked: str, language: str) -> Iterator[Block]:
+    """Yields the answer to `rules`: a game's whole rules, or a section and its diagram."""
+    variant, _, name = asked.partition(" ")
+    section = rulebook.sections(variant, language).get(name)
+    yield Rules(section.text if section else rulebook.text(variant, language))
+    if section and section.diagram:
+        yield from _example(rulebook.diagram(variant, section.diagram))
+    if section:
+        yield Paragraph(msg('For all of the rules, reply "rules {game}".', game=variant), Tone.SMALL)
+
+
+def _example(diagram: rulebook.Diagram) -> Iterator[Block]:
+    """Yields a diagram of the rules, with the position after its turn if it has one."""
+    yield Paragraph(msg("An example"), Tone.HEADING)
+    yield Paragraph(sentences(verbatim(diagram.caption), diagram.refusal))
+    for position, last, rings in diagram.views:
+        if last:
+            yield Paragraph(msg("The example after {turn}", turn=str(last)), Tone.HEADING)
+        yield blocks.board(Diagram(position, last=last, rings=rings), None, has_legend=False)
 
 
 def language_hint(code: str, challenger: str | None) -> Message:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import notation
 from notation.messages import Message, all_of, msg, plural, shortened
+from pbem.languages import ENGLISH
 from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.send import blocks, game_layout, guide, questions
-from pbem.mail.send.blocks import Block, LinesRead, Paragraph, Rules, Tone, small_print
+from pbem.mail.send.blocks import Block, LinesRead, Paragraph, Tone, small_print
 from pbem.play.events import Placement
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import GameView
@@ -38,14 +39,16 @@ class Layout:
         return [self.headline, *(each.words for each in said if each.tone is not Tone.SMALL)]
 
 
-def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True) -> Layout:
+def arrange(
+    notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True, language: str = ENGLISH
+) -> Layout:
     """Returns the layout of a notice, with what the features add to it."""
     additions = list(filter(None, (feature.addition(notice) for feature in repertoire.features)))
     reports = [] if notice.parts else _reports(notice, repertoire)
     layout = (
         _several(notice, repertoire, additions)
         if notice.parts
-        else _single(notice, reports, additions, is_for_newcomer)
+        else _single(notice, reports, additions, is_for_newcomer, language)
     )
     layout.blocks += small_print(_carried_out(notice.commands, repertoire))
     layout.links = [*(link for each in additions for link in each.links), *_links(notice)]
@@ -53,7 +56,9 @@ def arrange(notice: Notice, repertoire: Repertoire, is_for_newcomer: bool = True
     return layout
 
 
-def _single(notice: Notice, reports: list[Report], additions: list[Report], is_for_newcomer: bool) -> Layout:
+def _single(
+    notice: Notice, reports: list[Report], additions: list[Report], is_for_newcomer: bool, language: str
+) -> Layout:
     """Lays out a notice that shows at most one game."""
     view, layout = notice.view, Layout(_subject(notice, reports), _headline(notice, reports))
     if notice.refusal:
@@ -61,14 +66,16 @@ def _single(notice: Notice, reports: list[Report], additions: list[Report], is_f
     layout.blocks += _report_blocks(reports, view, is_for_newcomer)
     talk = (event.report() for event in notice.events if event.placement is Placement.TALK and not view)
     layout.blocks += (Paragraph(words, Tone.TALK) for report in talk for words in report.paragraphs)
-    layout.blocks += map(Rules, notice.rules)
+    layout.blocks += (block for asked in notice.rules for block in guide.rules(asked, language))
     button = next(filter(None, (report.button for report in reversed([*additions, *reports]))), None)
     has_diagrams = any(report.diagrams for report in reports)
     notes = [words for report in (*additions, *reports) for words in report.small_print]
     layout.subline = game_layout.subline(view) if view else None
     if view and (view.game.is_running or not has_diagrams):
         if has_diagrams:  # the button belongs to those
-            layout.blocks += filter(None, [button, Paragraph(msg("The board as it stands"), Tone.HEADING)])
+            layout.blocks += filter(None, [button])
+        if has_diagrams or notice.rules:
+            layout.blocks.append(Paragraph(msg("The board as it stands"), Tone.HEADING))
         layout.blocks += game_layout.body(view, notice.events, is_for_newcomer)
         if not (has_diagrams and button):
             layout.blocks += filter(None, [button or game_layout.button(view)])
@@ -99,7 +106,7 @@ def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
     if notice.shows_help:
         reports.append(guide.help_(repertoire))
     if notice.rules:
-        titles = all_of(notation.GAMES[name].title for name in notice.rules)
+        titles = all_of(dict.fromkeys(notation.GAMES[asked.split()[0]].title for asked in notice.rules))
         reports.append(Report([], msg("The rules of {games}", games=titles)))
     if notice.invitation:
         reports.append(questions.invite(notice.invitation))

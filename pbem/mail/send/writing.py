@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from notation import Likeness
 from notation.messages import Message, msg, sentences
-from pbem import languages, resources
+from pbem import languages, resources, rulebook
 from pbem.languages import Reader
 from pbem.mail.commands.turns import likeness
 from pbem.mail.parse import quotes
@@ -122,11 +122,8 @@ class Writer:
         ]
         return self.say(sentences(board.picture.description, *held))
 
-    def rules_text(self, variant: str) -> str:
-        return resources.rules_text(variant, self._reader.language)
-
-    def rules_html(self, variant: str) -> Markup:
-        return resources.rules_html(variant, self._reader.language)
+    def as_html(self, markdown: str) -> Markup:
+        return Markup(rulebook.MARKDOWN.render(markdown))
 
     def url(self, target: Button) -> str:
         """Returns where a link or a button leads: a page in the reader's language, or a `mailto:` reply."""

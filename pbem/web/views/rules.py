@@ -1,14 +1,4 @@
-"""A game's rules page: its Markdown in `docs/rules/`, with diagrams that are checked as they are drawn.
-
-A diagram is a comment in the Markdown, with a field on each line:
-
-    position   a position string; the set-up if it is left out
-    caption    what the diagram shows
-    turn       a legal turn, shown before and after
-    refused    an illegal turn, whose refusal is quoted
-    steps      the start of a turn, whose next tiles are ringed
-    rings      tiles to ring
-"""
+"""A game's rules page: its Markdown in `docs/rules/`, with the diagrams drawn."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,12 +9,10 @@ from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 from werkzeug.wrappers import Response
 
-import notation
-from notation import Picture, Position
-from notation.game import Effect
-from notation.messages import Message, msg
-from pbem import languages, resources
-from pbem.resources import MARKDOWN
+from notation import Picture
+from notation.messages import msg
+from pbem import languages, rulebook
+from pbem.rulebook import MARKDOWN, Diagram
 from pbem.web.downloads import SVG, download
 from pbem.web.language import visitor_language
 from pbem.web.parameters import find_variant
@@ -45,22 +33,12 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Diagram:
-    """An example in the rules: a position, perhaps with a legal turn or the refusal of an illegal one."""
-
-    fen: str
-    caption: str
-    pictures: range  # indexes into the page's pictures
-    turn: str | None
-    refusal: Message | None
-
-
-@dataclass(frozen=True)
 class Page:
     """One game's rules in one language, ready for the template."""
 
     language: str
-    parts: list[tuple[list[Block], Diagram | None]] = field(default_factory=list)
+    # Each has its text, any diagram after it, and that diagram's indexes into `pictures`.
+    parts: list[tuple[list[Block], Diagram | None, range]] = field(default_factory=list)
     headings: list[tuple[str, str]] = field(default_factory=list)  # an anchor and its text
     pictures: list[Picture] = field(default_factory=list)
 
@@ -83,13 +61,15 @@ def diagram(name: str, number: int) -> Response:
 @cache
 def page(variant: str, language: str = languages.ENGLISH) -> Page:
     """Builds a game's rules page, in English if the rules have not been translated."""
-    parts = resources.rules_parts(variant, language)
-    made = Page(languages.ENGLISH if parts == resources.rules_parts(variant) else language)
+    made = Page(languages.ENGLISH if rulebook.text(variant, language) == rulebook.text(variant) else language)
     marks = {mark.say(languages.catalogue(made.language)) for mark in _RULING_MARKS}
-    for prose, fields in parts:
+    for prose, fields in rulebook.parts(variant, language):
         nodes = SyntaxTreeNode(MARKDOWN.parse(prose)).children
         blocks = [_block(node, made.headings, marks) for node in nodes]
-        made.parts.append((blocks, _diagram(variant, fields, made.pictures) if fields else None))
+        shown, first = rulebook.diagram(variant, fields) if fields else None, len(made.pictures)
+        for position, last, rings in shown.views if shown else ():
+            made.pictures.append(position.picture(last=last).ringed(rings))
+        made.parts.append((blocks, shown, range(first, len(made.pictures))))
     return made
 
 
@@ -118,30 +98,3 @@ def _block(block: SyntaxTreeNode, headings: list[tuple[str, str]], ruling_marks:
 def _words(node: SyntaxTreeNode) -> str:
     """Returns the text of a Markdown node, without its markup."""
     return " ".join(each.content for each in node.walk() if each.type == "text" and each.content)
-
-
-def _diagram(variant: str, fields: dict[str, str], pictures: list[Picture]) -> Diagram:
-    """Builds a diagram from the fields of its comment, and appends its pictures to `pictures`."""
-    position, first = notation.position(variant, fields.get("position")), len(pictures)
-    shown, rings = position, fields.get("rings", "").split()
-    if "steps" in fields:
-        draft = position.draft(fields["steps"].split())
-        shown = draft.shown
-        rings += [choice.tile for choice in draft.choices if choice.tile and choice.effect is not Effect.PICK]
-    pictures.append(shown.picture().ringed(rings))
-    if "turn" in fields:
-        turn, after = position.step(fields["turn"])
-        pictures.append(after.picture(last=turn))
-    refusal = _refusal(position, fields["refused"]) if "refused" in fields else None
-    return Diagram(
-        position.fen(), fields["caption"], range(first, len(pictures)), fields.get("turn"), refusal
-    )
-
-
-def _refusal(position: Position, text: str) -> Message:
-    """Returns why a turn is illegal in a position. Raises `ValueError` if it is legal."""
-    try:
-        position.parse(text)
-    except notation.IllegalTurnError as error:
-        return error.message_suggesting(())
-    raise ValueError(f"The rules say that {text} is refused in {position.fen()}, and it is legal.")

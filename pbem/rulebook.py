@@ -1,0 +1,188 @@
+"""Reads a game's rules from `docs/rules/`, and finds the section that a question asks about.
+
+Comments in the Markdown have a field on each line. A `<!-- section` comment starts a section:
+
+    name       one word, the same in every language, as in `rules evoq fuse`
+    words      the phrases that ask for it, with commas between them
+    hints      weaker phrases, which decide only where `words` do not
+
+A phrase fits a question that has all of its words, in any order. `a|b` is either word, and `a*` is any word
+that starts so. A `<!-- diagram` comment is an example, which is checked as it is drawn:
+
+    position   a position string; the set-up if it is left out
+    caption    what the diagram shows
+    turn       a legal turn, shown before and after
+    refused    an illegal turn, whose refusal is quoted
+    steps      the start of a turn, whose next tiles are ringed
+    rings      tiles to ring
+
+A diagram that also has a section's fields is a section too: the text around it, with that diagram. Any other
+section comes with its first diagram that has no name.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+import notation
+from notation import Position, Turn
+from notation.game import Effect
+from notation.messages import Message
+from pbem import languages
+from pbem.resources import RULES
+
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_COMMENT = re.compile(r"^<!-- (?:diagram|section)\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL)
+_NOT_WITHIN_A_WORD = "(?!(?<=[a-z])[a-z])"
+
+Fields = dict[str, str]
+
+
+class View(NamedTuple):
+    """One picture of a diagram."""
+
+    position: Position
+    last: Turn | None = None
+    rings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """An example in the rules: a position, perhaps with a legal turn or the refusal of an illegal one."""
+
+    fen: str
+    caption: str
+    views: list[View]
+    turn: str | None
+    refusal: Message | None
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the rules that can be asked for."""
+
+    fields: Fields
+    text: str  # Markdown
+    diagram: Fields | None
+
+
+@cache
+def _pieces(variant: str, language: str) -> list[tuple[str, Fields]]:
+    """Returns the rules as pieces of Markdown, each with the fields of the comment after it."""
+    translated = RULES / language / f"{variant}.md"
+    page = translated if translated.is_file() else RULES / f"{variant}.md"
+    pieces = _COMMENT.split(page.read_text(encoding="utf-8"))
+    comments = [dict(re.findall(r"^(\w+): (.*)$", piece, re.MULTILINE)) for piece in pieces[1::2]]
+    return list(zip(pieces[::2], [*comments, {}], strict=True))
+
+
+def parts(variant: str, language: str = languages.ENGLISH) -> Iterator[tuple[str, Fields]]:
+    """Yields the rules as pieces of Markdown, each with the fields of the diagram after it, if any."""
+    text = ""
+    for prose, fields in _pieces(variant, language):
+        text += prose
+        if "caption" in fields or not fields:
+            yield text, fields
+            text = ""
+
+
+def text(variant: str, language: str = languages.ENGLISH) -> str:
+    """Returns the whole of a game's rules as Markdown, without the diagrams."""
+    return "".join(prose for prose, _ in _pieces(variant, language))
+
+
+@cache
+def sections(variant: str, language: str = languages.ENGLISH) -> dict[str, Section]:
+    """Returns the sections of a game's rules by name, in their order."""
+    pieces, found = _pieces(variant, language), {}
+    starts = [at for at, (_, fields) in enumerate(pieces) if "caption" not in fields]
+    for start, end in pairwise(starts):
+        head, body = pieces[start][1], pieces[start + 1 : end + 1]
+        prose, diagrams = "".join(each for each, _ in body).strip(), [fields for _, fields in body[:-1]]
+        found[head["name"]] = Section(
+            head, prose, min(diagrams, key=lambda each: "name" in each, default=None)
+        )
+        found |= {each["name"]: Section(each, prose, each) for each in diagrams if "name" in each}
+    return found
+
+
+def section_called(word: str, variant: str) -> str | None:
+    """Returns the name of the section that one word stands for, such as `fuse` for "fusion"."""
+    word = _plain(word)
+    called = (
+        name
+        for name in sections(variant)
+        for phrase in _phrases(variant, name, "words")
+        if len(phrase) == 1 and phrase[0].fullmatch(word)
+    )
+    return word if word in sections(variant) else next(called, None)
+
+
+def section_asked_for(question: str, variants: Sequence[str]) -> tuple[str, str] | None:
+    """Returns the game and the section whose phrases fit most words of a question, or None if none fits.
+
+    A game that the question names goes before `variants`. Among equals, the earlier game wins, and then the
+    later section, as rules go from the general to the particular.
+    """
+    question = _plain(question)
+    named = [name for name in notation.GAMES if name in question]
+    fits = {
+        (variant, name): [_words_fitted(question, _phrases(variant, name, key)) for key in ("words", "hints")]
+        for variant in named or variants
+        for name in reversed(sections(variant))
+    }
+    return max((each for each in fits if any(fits[each])), key=fits.__getitem__, default=None)
+
+
+def _plain(words: str) -> str:
+    return unicodedata.normalize("NFKC", words).casefold()
+
+
+@cache
+def _phrases(variant: str, name: str, key: str) -> list[list[re.Pattern[str]]]:
+    """Returns the phrases in one field of a section, in all languages, with a pattern for each word."""
+    translations = (sections(variant, language).get(name) for language in languages.available())
+    listed = ",".join(section.fields.get(key, "") for section in translations if section)
+    return [list(map(_pattern, phrase.split())) for phrase in _plain(listed).split(",") if phrase.strip()]
+
+
+def _pattern(word: str) -> re.Pattern[str]:
+    choices = re.escape(word).replace(r"\|", "|").replace(r"\*", "[a-z]*")
+    return re.compile(f"{_NOT_WITHIN_A_WORD}(?:{choices}){_NOT_WITHIN_A_WORD}")
+
+
+def _words_fitted(question: str, phrases: list[list[re.Pattern[str]]]) -> int:
+    """Returns how many words of a question belong to a phrase that fits it."""
+    searches = ([word.search(question) for word in phrase] for phrase in phrases)
+    return len({match.start() for matches in searches if all(matches) for match in matches if match})
+
+
+def diagram(variant: str, fields: Fields) -> Diagram:
+    """Builds a diagram from the fields of its comment."""
+    position = notation.position(variant, fields.get("position"))
+    shown, rings = position, fields.get("rings", "").split()
+    if "steps" in fields:
+        draft = position.draft(fields["steps"].split())
+        shown = draft.shown
+        rings += [choice.tile for choice in draft.choices if choice.tile and choice.effect is not Effect.PICK]
+    views = [View(shown, rings=rings)]
+    if "turn" in fields:
+        turn, after = position.step(fields["turn"])
+        views.append(View(after, turn))
+    refusal = _refusal(position, fields["refused"]) if "refused" in fields else None
+    return Diagram(position.fen(), fields["caption"], views, fields.get("turn"), refusal)
+
+
+def _refusal(position: Position, text: str) -> Message:
+    """Returns why a turn is illegal in a position. Raises `ValueError` if it is legal."""
+    try:
+        position.parse(text)
+    except notation.IllegalTurnError as error:
+        return error.message_suggesting(())
+    raise ValueError(f"The rules say that {text} is refused in {position.fen()}, and it is legal.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from notation.messages import all_of, msg, shortened
@@ -75,6 +76,8 @@ def ask(
     readings: Sequence[list[Command]],
     display_name: str,
     is_doubt: bool,
+    unexplained: str = "",
+    offers_always: bool = False,
 ) -> None:
     """Stores readings as a request, and puts the question in the answer.
 
@@ -91,6 +94,7 @@ def ask(
         scope = Scope(invitation_id=work.invitation.id)
     elif not repertoire.handler_of(scope.topic).stays_in_answer:
         scope = Scope()
+    question = replace(question, unexplained=unexplained, offers_always=offers_always)
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     # Whoever asks for a vacation may have left before the question comes.

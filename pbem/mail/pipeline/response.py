@@ -227,7 +227,11 @@ class Response:
             self._act_on_present_game()
             is_explained = readings[0][0].verb is PUT_BACK or work.answer.notice.refusal
             work.answer.notice.events = [] if is_explained else [Remark(_CHECK_THE_BOARD)]
-        asking.ask(work, self._repertoire, readings, self._read.mail.display_name, is_doubt)
+        meaning, name = self._meaning, self._read.mail.display_name
+        unexplained = meaning.unexplained if self._read.key else ""  # a stranger's From may be forged
+        asking.ask(
+            work, self._repertoire, readings, name, is_doubt, unexplained, meaning.would_act_after_ask_off
+        )
         notice = work.answer.notice
         notice.kind = MailKind.REFUSED if notice.refusal else MailKind.CONFIRM
         notice.topic = notice.topic or self._lasting(self._shown.topic) or self._lasting(work.scope.topic)

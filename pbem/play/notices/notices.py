@@ -56,6 +56,8 @@ class Question:
     handover: Handover | None = None
     prompt: StoredMessage | None = None  # said in place of the commands, where nobody typed them
     request_id: int = 0
+    unexplained: str = ""  # the reader's words that kept their mail from acting
+    offers_always: bool = False  # after `ask off` it would not have been asked
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 The folder's INDEX.tsv gives each file's kind, the first line that its author typed, and whether
 it is a reply, an automatic reply or a bounce. QUOTE_START.tsv says where the quote begins.
+
+Each reply is sent with a turn. If that is asked about, it is sent with a yes, and then with the next turn.
 """
 
 import email
@@ -11,35 +13,35 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from contextlib import closing
 from email import policy
+from functools import partial
 from pathlib import Path
 
-import sqlalchemy as sa
-
-from pbem.play.games import games
 from pbem.play.queues import outbox
-from pbem.play.queues.keys import KEYS
+from tests.mail.parse.writers import AFTER_A_YES, AT_ONCE, ONLY_AFTER_A_YES, outcome
 from tests.support.club import Club
-from tests.support.mailapp import ADA, SERVER, reply, write
+from tests.support.mailapp import ADA, SERVER, reply
+from tests.support.snapshots import Snapshots
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-
-MOVE = "Ud1-d3"
 
 
 def table(path):
     return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n")[1:] if line]
 
 
-def as_text_reply(text, typed, lines_before_quote, ours):
-    """The sample's own greeting, signature and attribution, around our move and our mail."""
+def as_text_reply(text, typed, lines_before_quote, ours, move):
+    """The sample's own greeting, signature and attribution, around a move and our mail."""
     lines = text.splitlines()
     filled = [index for index, line in enumerate(lines) if line.strip()]
     own = [index for index in filled if not lines[index].lstrip().startswith(">")]
     at = next((index for index in own if typed and lines[index].strip() == typed), None)
     if at is None:  # its author typed nothing
-        return as_text_reply(f"typed\n\n{text}", "typed", lines_before_quote and lines_before_quote + 1, ours)
-    lines[at] = MOVE
+        return as_text_reply(
+            f"typed\n\n{text}", "typed", lines_before_quote and lines_before_quote + 1, ours, move
+        )
+    lines[at] = move
     if quoted := [index for index in filled if index not in own]:
         first = last = quoted[0]
         while last + 1 in quoted:
@@ -53,67 +55,59 @@ def as_text_reply(text, typed, lines_before_quote, ours):
     return "\n".join([*lines[:heading_end], "", ours.text])
 
 
-def as_html_reply(page, typed, ours):
+def as_html_reply(page, typed, ours, move):
     words = r"(?:\s|&nbsp;)+".join(re.escape(html.escape(word, quote=False)) for word in typed.split())
-    page, found = re.subn(rf"(?<=>)\s*{words}|\A\s*{words}", MOVE, page, count=1)
+    page, found = re.subn(rf"(?<=>)\s*{words}|\A\s*{words}", move, page, count=1)
     assert found, typed
     page, found = re.subn(r"<blockquote[^>]*>", lambda tag: tag[0] + ours.html, page, count=1)
     return page if found else page + ours.html
 
 
-def as_reply(path, kind, typed, lines_before_quote, ours):
+def as_reply(path, kind, typed, lines_before_quote, ours, move):
     if kind == "eml":
         message = email.message_from_bytes(path.read_bytes(), policy=policy.default)
         part = message.get_body(("plain",))
-        text = as_text_reply(part.get_content(), typed, lines_before_quote, ours)
+        text = as_text_reply(part.get_content(), typed, lines_before_quote, ours, move)
         part.set_content(text, cte="quoted-printable")
-        for name in ("From", "In-Reply-To", "References"):
+        for name in ("From", "In-Reply-To", "References", "Message-ID"):
             del message[name]
         message["From"], message["In-Reply-To"] = ADA, ours.message["Message-ID"]
         return message.as_bytes()
     message, sample = reply(ours, "", quote=False), path.read_text(encoding="utf-8", errors="replace")
     if kind == "html":
-        message.set_content(as_html_reply(sample, typed, ours), subtype="html", cte="base64")
+        message.set_content(as_html_reply(sample, typed, ours, move), subtype="html", cte="base64")
     else:
-        message.set_content(as_text_reply(sample, typed, lines_before_quote, ours), cte="base64")
+        message.set_content(as_text_reply(sample, typed, lines_before_quote, ours, move), cte="base64")
     return message.as_bytes()
 
 
-def outcome(club, raw, recipient):
-    """What a mail would do. The envelope gives no bounce away, so the mail itself must."""
-    with club.trying(raw, recipient) as (db, note):
-        if note.startswith(("automatic", "bounce")):
-            return "answered" if outbox.has_waiting(db) else "taken for automatic"
-        if is_asked := note == "asked what was meant":
-            secret = db.scalar(sa.select(KEYS.c.secret).order_by(KEYS.c.id.desc()))
-            club.handle_within(db, write(ADA, "yes").as_bytes(), SERVER.replace("@", f"+{secret}@"))
-        game = games.get(db, 1)
-        if not game.is_running or games.turns_of(db, game) not in ([], [MOVE]):
-            return "wrong"
-        return "not played" if not game.ply else "played after a yes" if is_asked else "played"
+def outcome_of_automatic(club, raw):
+    """What a bounce or an automatic reply would do. The envelope gives none away, so the mail itself must."""
+    with club.trying(raw, SERVER) as (db, note):
+        is_silent = note.startswith(("automatic", "bounce")) and not outbox.has_waiting(db)
+        return "taken for automatic" if is_silent else "not taken for automatic"
 
 
-def main(folder, club):
-    ours, _ = club.start()
+def main(folder, new_club):
     quote_starts = {name: int(count) for name, count in table(folder / "QUOTE_START.tsv")}
     counts = {category: Counter() for category in ("reply", "bounce", "autoreply")}
     for name, kind, typed, category in table(folder / "INDEX.tsv"):
-        path, is_reply = folder / name, category == "reply"
-        raw = (
-            as_reply(path, kind, typed.strip(), quote_starts.get(name), ours)
-            if is_reply
-            else path.read_bytes()
-        )
-        result = outcome(club, raw, str(ours.message["Reply-To"]) if is_reply else SERVER)
+        with closing(new_club()) as club:
+            if category == "reply":
+                app = partial(as_reply, folder / name, kind, typed.strip(), quote_starts.get(name))
+                result = outcome(club, app)
+            else:
+                result = outcome_of_automatic(club, (folder / name).read_bytes())
         counts[category][result] += 1
-        if result != ("played" if is_reply else "taken for automatic"):
+        if result not in (AT_ONCE, AFTER_A_YES, "taken for automatic"):
             print(f"{name}: {category}, {result}")
     for category, count in counts.items():
         print(f"{category}: {dict(count)} of {count.total()}")
     replies, bounces, automatic = counts.values()
+    learnt = replies[AT_ONCE] + replies[AFTER_A_YES]
     return (
-        replies["played"] >= 0.95 * replies.total() > 0
-        and replies["played"] + replies["played after a yes"] == replies.total()
+        learnt >= 0.97 * replies.total() > 0
+        and learnt + replies[ONLY_AFTER_A_YES] == replies.total()
         and bounces["taken for automatic"] >= 0.99 * bounces.total() > 0
         and automatic["taken for automatic"] == automatic.total() > 0
     )
@@ -122,4 +116,6 @@ def main(folder, club):
 if __name__ == "__main__":
     os.environ.pop("DATABASE_URL", None)
     with tempfile.TemporaryDirectory() as data:
-        sys.exit(0 if main(Path(sys.argv[1]), Club(Path(data))) else "The mail reader fell short.")
+        snapshots = Snapshots()
+        is_met = main(Path(sys.argv[1]), lambda: Club(Path(tempfile.mkdtemp(dir=data)), snapshots))
+        sys.exit(0 if is_met else "The mail reader fell short.")

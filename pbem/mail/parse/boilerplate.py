@@ -1,63 +1,47 @@
-"""Takes out what the writer did not type: an app's signature, a gateway's warning, a company's disclaimer.
+"""Takes out the stamps of apps and gateways: "Sent from my iPhone", a virus scanner's line, a warning.
 
-Dropping a typed "do not play that" would be worse than keeping a footer. So a notice must start a line with
-a known phrase, and a line that names a tile is kept.
+Dropping a typed "do not play that" is worse than keeping a footer. So only a whole listed line goes.
 """
 
 import re
+from itertools import accumulate, takewhile
 
 from pbem.mail.parse.phrases import any_of
 
 _LONGEST_SIGNATURE = 160
-_LONGEST_SEARCHED = 400
-_NARROWEST_WRAP, _WIDEST_WRAP = 55, 80
-_LONGEST_REMARK = 80  # below the end of a mail, a longer paragraph is part of a footer
-_MOST_CARD_LINES = 15
+_LONGEST_NOTICE, _MOST_NOTICE_LINES = 1000, 8
 
-_LINK = re.compile(r"[<(\[]?(?:https?://|mailto:|www\.)\S*")
-_ADDRESS = re.compile(r"(?<![\w.+=-])[\w.+=-]++@[\w-]++\.[\w.-]*\w")
-# In capitals it takes two tiles, or a turn's sign before one, since postcodes and phones have such names.
-_TILE = re.compile(
-    r"[0-9０-９](?:(?<=[a-zａ-ｚＡ-Ｚ].)(?<![a-wyz]{3}.)[0-9]?(?![0-9])"
-    r"|(?<=[-@xX][A-Z].)|(?<=[A-Z].)[0-9]? ?(?:[-xX]|to|TO)? ?[A-Z][0-9])"
-)
+_LINK = re.compile(r"[<(\[]?(?:https?://|mailto:|www\.)[!-~]*")
+_WORD = re.compile(r"[^\W_]+")
 
 _DEVICE = re.compile(any_of("devices"), re.IGNORECASE)
 _SENT_FROM, _SENT_LAST = any_of("sent_from"), any_of("sent_last")
-_SIGNATURE_WORD = rf"(?:{any_of('devices', 'signature_fillers')}|ios|[a-z]?\d{{1,4}}[a-z]?)"
+_SIGNATURE_WORD = rf"(?:{any_of('devices', 'signature_fillers')}|ios|(?-i:[A-Z]?)\d{{1,4}}[a-z]?)"
 _SIGNATURE_WORDS = rf"(?:[\s,.!®™()\[\]-]*+(?>{_SIGNATURE_WORD}(?![a-z]))){{0,14}}+[\s,.!®™()\[\]-]*+"
 _APP_SIGNATURE = re.compile(
     rf"[(<\[*]*(?:{_SENT_FROM}{_SIGNATURE_WORDS}{_SENT_LAST}?"
     rf"|{any_of('leading_devices')}{_SIGNATURE_WORDS}{_SENT_LAST})[\s.。)>\]*]*",
     re.IGNORECASE,
 )
-_ANY_MODEL = re.compile(r"Sent from my(?: (?:[A-Z][a-z]+|[A-Z\d]+|s\d+|device|(?:smart)?phone)){1,5}\.?")
 _SIGNATURE_START = re.compile(any_of("sent_from", "leading_devices"))
 
-_DECORATION = r"[\s*#=_|:：!！.,\[\]()<>【】※⚠\ufe0f–—-]"
-_LABEL = rf"(?:{any_of('labels')}(?![a-z])|(?-i:STOP|Stop(?=!)))"
-_LABELS = rf"{_DECORATION}{{0,40}}+(?:{_LABEL}{_DECORATION}{{0,40}}+){{0,4}}?"
-_ONLY_LABELS = re.compile(rf"{_DECORATION}*+(?:{_LABEL}{_DECORATION}*+){{1,6}}", re.IGNORECASE)
-_WARNING = re.compile(_LABELS + any_of("warnings"), re.IGNORECASE)
-_NOTICE = re.compile(_LABELS + any_of("warnings", "disclaimers"), re.IGNORECASE)
-_TAG = re.compile(rf"[\[【] ?{any_of('external_tags')} ?[\]】]:?\s*", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.!?)\]>*。]$|important$")
-_RULE = re.compile(r"[-_=*~+#/━─―—＝＊－＿〜～☆★◆◇■□●○・ ]{4,}")
-_CONTACT_DETAILS = re.compile(any_of("contact_details", "business_signs"), re.IGNORECASE)
-_PICTURE = re.compile(r"\[(?:cid:|image: )[^\]]*\]|<[\w -]+\.(?:png|jpe?g|gif|heic)>", re.IGNORECASE)
-_END_OF_BANNER = "ZjQcmQRYFpfptBannerEnd"  # Proofpoint's, below a copy of the mail's first words
+_DECORATION = r"[\s*#=_|:：!！.。,、\[\]()<>【】※⚠\ufe0f–—-]*+"
+_LABELS = rf"{_DECORATION}(?:{any_of('labels')}(?![a-z]){_DECORATION}){{0,4}}?"
+# A player may mean "stop", so it is a label only before a warning.
+_WARNING = rf"{_LABELS}(?:(?-i:STOP|Stop){_LABELS})?{any_of('warnings')}"
+_SENTENCE = re.compile(
+    rf"(?:{_WARNING}|{_LABELS}{any_of('disclaimers')})(?![a-z]){_DECORATION}", re.IGNORECASE
+)
+_TAG = re.compile(rf"^[\[【] ?{any_of('external_tags')} ?[\]】]:?\s*", re.IGNORECASE)
+_RULE = re.compile(r"[-_=*~+#/━─―—–＝＊－＿〜～☆★◆◇■□●○・ ]{2,}")
+_FILE = r"[\w-]+\.(?:png|jpe?g|gif|heic)"
+_PICTURE = re.compile(rf"\[cid:[!-~]+\]|\[image: {_FILE}\]|<{_FILE}>", re.IGNORECASE)
+_BANNER_START, _BANNER_END = "ZjQcmQRYFpfptBannerStart", "ZjQcmQRYFpfptBannerEnd"  # Proofpoint's
 
 
-def names_a_tile(text: str) -> bool:
-    """Whether a text has the name of a board's tile, such as `e3`, outside its links and addresses."""
-    if not _TILE.search(text):
-        return False
-    return _TILE.search(_ADDRESS.sub("", _LINK.sub("", text))) is not None
-
-
-def is_warning(line: str) -> bool:
-    """Whether a line starts a gateway's warning about mail from outside."""
-    return _WARNING.match(line[:_LONGEST_SEARCHED]) is not None
+def is_warning(text: str) -> bool:
+    """Whether a text starts with a gateway's warning about mail from outside."""
+    return re.match(_WARNING, text[:_LONGEST_NOTICE], re.IGNORECASE) is not None
 
 
 def signature_at(line: str) -> int:
@@ -69,95 +53,45 @@ def signature_at(line: str) -> int:
     return found.start() if found and line[: found.start()].strip("(<[*") else 0
 
 
-def without_boilerplate(lines: list[str], follows_typing: bool, in_footer: bool) -> list[str]:
-    """Returns lines with an empty one in place of each signature, warning or disclaimer.
+def without_preview(text: str) -> str:
+    """Removes the copy of a mail's first words that Proofpoint puts above its banner."""
+    above, start, rest = text.partition(_BANNER_START)
+    if not start:
+        return text
+    earlier, _, preview = above.rstrip().rpartition("\n\n")
+    words, body = _WORD.findall(preview[:_LONGEST_NOTICE]), rest.partition(_BANNER_END)[2].lstrip()
+    is_copy = len(preview) < _LONGEST_NOTICE and body.startswith(
+        preview.split(maxsplit=1)[0] if words else ""
+    )
+    return f"{earlier}\n\n{start}{rest}" if is_copy and all(word in body for word in words) else text
 
-    follows_typing: the writer has typed something above
-    in_footer: these lines are where gateways add their footers
-    """
-    if _END_OF_BANNER in lines and not follows_typing:
-        lines = lines[lines.index(_END_OF_BANNER) + 1 :]
+
+def without_stamps(lines: list[str]) -> list[str]:
+    """Returns lines with an empty one in place of each listed stamp, ruled line or picture."""
     kept: list[str] = []
-    index = 0
-    while index < len(lines):
-        line, end = lines[index], index + 1
-        if not line or _is_app_signature(line) or _PICTURE.fullmatch(line):
-            line = ""
-        elif _RULE.fullmatch(line):
-            line, end = "", _end_of_card(lines, end) if follows_typing else end
-        elif _is_notice(lines, index):
-            line, end = "", _end_of_notice(lines, index, is_below=follows_typing)
-            in_footer |= follows_typing
-        elif in_footer and not (kept and kept[-1]) and (footer_end := _end_of_footer(lines, index)):
-            line, end = "", footer_end
-        elif tag := _TAG.match(line):
-            line = line[tag.end() :]
-        kept.append(line)
-        follows_typing |= bool(line)
-        index = end
+    while len(kept) < len(lines):
+        line = lines[len(kept)]
+        is_wordless = line in ("", _BANNER_START, _BANNER_END) or _RULE.fullmatch(line)
+        if is_wordless or _is_app_signature(line) or _PICTURE.fullmatch(line):
+            kept.append("")
+        else:
+            count = _notice_length(lines[len(kept) : len(kept) + _MOST_NOTICE_LINES])
+            kept += [""] * count or [_TAG.sub("", line)]
     return kept
 
 
 def _is_app_signature(line: str) -> bool:
     if len(line) > _LONGEST_SIGNATURE or not _SIGNATURE_START.match(line.lstrip("(<[*")):
         return False
-    if _ANY_MODEL.fullmatch(line):
-        return True
     return bool(_APP_SIGNATURE.fullmatch(_LINK.sub("", line)) and _DEVICE.search(line))
 
 
-def _is_notice(lines: list[str], index: int) -> bool:
-    """Whether a gateway's warning or a disclaimer starts on the line at `index`."""
-    line = lines[index][:_LONGEST_SEARCHED]
-    below = [each[:_LONGEST_SEARCHED] for each in lines[index + 1 : index + 3]]
-    if _ONLY_LABELS.fullmatch(line):
-        if "stop" not in line.lower():
-            return any(map(_NOTICE.match, [line, *below]))
-        # A player may mean "stop". It is a banner's if a warning is beside it, or soon follows "stop!".
-        beside = [*lines[max(0, index - 1) : index], *below[:1]]
-        return any(map(_WARNING.match, beside + below if "!" in line else beside))
-    if below and _is_wrapped(line):
-        line = f"{line} {below[0]}"
-    return bool(_NOTICE.match(line)) and not names_a_tile(lines[index][:_LONGEST_SEARCHED])
-
-
-def _is_wrapped(line: str) -> bool:
-    """Whether a line seems to have been wrapped in the middle of a sentence."""
-    return _NARROWEST_WRAP <= len(line) <= _WIDEST_WRAP and not _SENTENCE_END.search(line)
-
-
-def _end_of_notice(lines: list[str], index: int, is_below: bool) -> int:
-    """Returns the index of the line after the warning or disclaimer that starts at `index`.
-
-    Below the writer's words it fills its paragraph. Above them, they may follow it at once.
-    """
-    end = index + 1
-    while end < len(lines) and (line := lines[end]) and not names_a_tile(line[:_LONGEST_SEARCHED]):
-        ends_sentence = line[0].islower() and (len(line) >= _NARROWEST_WRAP or line.endswith((".", "]")))
-        if not (is_below or _LINK.match(line) or (_is_wrapped(lines[end - 1]) and ends_sentence)):
-            break
-        end += 1
-    return end
-
-
-def _end_of_footer(lines: list[str], index: int) -> int | None:
-    """Returns the end of the paragraph at `index` if it reads like a footer, and otherwise None.
-
-    In any wording, a footer is long or shouts, and names no tile.
-    """
-    end = next((at for at in range(index, len(lines)) if not lines[at]), len(lines))
-    text = " ".join(lines[index:end])
-    is_footer = len(text) > _LONGEST_REMARK or _ONLY_LABELS.fullmatch(lines[index])
-    return end if is_footer and not text.lower().startswith("say ") and not names_a_tile(text) else None
-
-
-def _end_of_card(lines: list[str], index: int) -> int:
-    """Returns the index after the contact details that start at `index`, or `index` if there are none.
-
-    A name and such details under a ruled line are the usual form of a Japanese signature.
-    """
-    end, last = index, min(len(lines), index + _MOST_CARD_LINES)
-    while end < last and lines[end] and not _RULE.fullmatch(lines[end]):
-        end += 1
-    card = [line[:_LONGEST_REMARK] for line in lines[index:end]]
-    return end if any(map(_CONTACT_DETAILS.search, card)) and not any(map(names_a_tile, card)) else index
+def _notice_length(lines: list[str]) -> int:
+    """Returns how many of the first lines hold nothing but listed sentences, however those are wrapped."""
+    paragraph = takewhile(lambda line: 0 < len(line) <= _LONGEST_NOTICE and line != ">", lines)
+    unlinked = [" ".join(_LINK.sub("", line).split()) + " " for line in paragraph]
+    text, at = "".join(unlinked), 0
+    while sentence := _SENTENCE.match(text, at):
+        at = sentence.end()
+    ends = accumulate(map(len, unlinked))
+    return sum(end <= at for end in ends)

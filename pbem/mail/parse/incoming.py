@@ -8,6 +8,7 @@ from hashlib import sha256
 from pbem.mail.parse import automatic, body, own_lines, quotes
 from pbem.mail.parse.body import Body
 from pbem.mail.parse.headers import Headers
+from pbem.mail.parse.headings import Correspondents
 from pbem.play.events import BadInput
 from pbem.play.queues.inbox import StoredMail
 
@@ -25,15 +26,15 @@ class Incoming:
     body: Body  # empty in automatic mail
     past_limits: BadInput | None
     body_digest: str
+    correspondents: Correspondents
 
-    def own_lines(self, *, is_marked: bool, answers_self: bool) -> Iterator[list[str]]:
+    def own_lines(self, *, is_marked: bool) -> Iterator[list[str]]:
         """Yields the lines that the writer typed, as a list for each form of the text.
 
         The plain part's come first, and then the HTML part's if they differ. An empty line stands between
-        paragraphs. A mail with no such lines gives one empty list. The arguments are those of
-        `quotes.typed_lines`.
+        paragraphs. A mail with no such lines gives one empty list. `quotes.typed_lines` explains `is_marked`.
         """
-        found = own_lines.readings(self.body, is_marked=is_marked, answers_self=answers_self)
+        found = own_lines.readings(self.body, is_marked=is_marked, known=self.correspondents)
         if self.is_reaction:
             found = iter(())
         yield next(found, [])
@@ -56,7 +57,7 @@ class Incoming:
     def fault(self) -> BadInput | None:
         """The refusal for a mail that is past the limits or has only unreadable parts, or else None."""
         obstacle = self.body.obstacle()
-        if obstacle is None or self.is_reaction or next(self.own_lines(is_marked=True, answers_self=False)):
+        if obstacle is None or self.is_reaction or next(self.own_lines(is_marked=True)):
             return self.past_limits
         return BadInput(obstacle)
 
@@ -86,7 +87,7 @@ class Incoming:
         return sha256("\n".join(parts).encode()).hexdigest()
 
 
-def parse(stored: StoredMail, own_address: str) -> Incoming:
+def parse(stored: StoredMail, own_address: str, own_name: str = "pbem") -> Incoming:
     """Parses a stored mail. The body of an automatic mail is left empty."""
     headers = Headers(stored.raw)
     display_name, address = headers.author()
@@ -100,6 +101,7 @@ def parse(stored: StoredMail, own_address: str) -> Incoming:
     if sign:
         content, past_limits = Body(), None
     digest = sha256(stored.raw[headers.body_start :].translate(None, b"\r").rstrip()).hexdigest()
+    known = Correspondents(own_name, own_address, display_name, headers.subject)
     return Incoming(
-        stored, headers, address, display_name, sign, is_unsubscribe, content, past_limits, digest
+        stored, headers, address, display_name, sign, is_unsubscribe, content, past_limits, digest, known
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pbem.mail.parse import boilerplate, part_text, quotes
 from pbem.mail.parse.body import Body, Section
+from pbem.mail.parse.headings import Correspondents
 from pbem.mail.parse.phrases import any_of
 
 _WORD = re.compile(r"[^\W_]+")
@@ -19,7 +20,7 @@ _REACTION = re.compile(
 )
 
 
-def readings(body: Body, *, is_marked: bool, answers_self: bool) -> Iterator[list[str]]:
+def readings(body: Body, *, is_marked: bool, known: Correspondents) -> Iterator[list[str]]:
     """Yields the writer's lines in the plain text, and then those in the HTML if they differ.
 
     No list is empty.
@@ -27,7 +28,7 @@ def readings(body: Body, *, is_marked: bool, answers_self: bool) -> Iterator[lis
 
     def typed(text: str) -> list[str]:
         text = part_text.without_armour(text)
-        return quotes.typed_lines(text, is_marked=is_marked, answers_self=answers_self)
+        return quotes.typed_lines(text, is_marked=is_marked, known=known)
 
     for section in body.sections[:2]:
         plain = typed(section.plain)
@@ -57,7 +58,7 @@ def is_reaction(body: Body) -> bool:
     if not any(part.disposition == "reaction" for part in body.parts):
         return False
     # RFC 9078 lets a reaction come with a reply.
-    return not _words("\n".join(next(readings(body, is_marked=True, answers_self=False), [])))
+    return not _words("\n".join(next(readings(body, is_marked=True, known=Correspondents()), [])))
 
 
 def _is_body_below(first: Section, second: Section) -> bool:

@@ -17,6 +17,7 @@ _EMPTY_LINES = re.compile(r"\n\n\n+")
 
 _SIGNED = re.compile(r"-----BEGIN PGP SIGNED MESSAGE-----\n(?:\w+: .*\n){0,5}")
 _SIGNATURE = "\n-----BEGIN PGP SIGNATURE-----"
+_END_OF_SIGNATURE = "\n-----END PGP SIGNATURE-----"
 _ENCRYPTED = "\n-----BEGIN PGP MESSAGE-----"
 
 
@@ -70,8 +71,9 @@ def without_armour(text: str) -> str:
     signed = _SIGNED.search(text)
     if not signed or text[signed.start() - 1] != "\n":
         return text[1:]
-    written = text[signed.end() - 1 :].partition(_SIGNATURE)[0]
-    return text[1 : signed.start()] + written.replace("\n- ", "\n")
+    written, _, signature = text[signed.end() - 1 :].partition(_SIGNATURE)
+    below = signature.partition(_END_OF_SIGNATURE)[2]
+    return text[1 : signed.start()] + written.replace("\n- ", "\n") + below
 
 
 def _without_images(html: bytes, most: int) -> bytes:

@@ -26,5 +26,10 @@ def any_of(*names: str) -> str:
     return f"(?:{'|'.join(entry for name in names for entry in _LISTS[name]) or '(?!)'})"
 
 
+def words_of(name: str) -> frozenset[str]:
+    """Returns the words of a list whose entries are plain words with spaces between them."""
+    return frozenset(" ".join(_LISTS[name]).casefold().split())
+
+
 # A game's number as our mail writes it. The number is the only group.
 GAME_NUMBER = rf"{any_of('before_game_number')}([0-9]{{1,9}})(?![0-9]|{any_of('counters')})"

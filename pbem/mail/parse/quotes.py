@@ -6,28 +6,25 @@ before the opening marker, for an inbox to show. The tag ends with their length 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from zlib import crc32
 
 from pbem.mail.parse import boilerplate, headings
+from pbem.mail.parse.headings import Correspondents
 
 MOST_LINES = 4000  # a quote counts as one; text that is wrapped as usual reaches the limit on size first
-CLOSELY_READ = 200  # lines; further down, notices stay, and whatever may be a heading ends the text
+CLOSELY_READ = 200  # lines; further down, stamps and headings count as typed
 _OPENING = re.compile(r"\[pbem:begin:([0-9a-f]{10}(?:([0-9a-f]{2})([0-9a-f]{6}))?)\]", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W_]")  # only letters and digits are sure to survive quoting
 _MOST_FIRST_LETTERS, _SEARCHED_ABOVE, _MOST_SEARCHES = 255, 1000, 5
-_SIGNATURE = re.compile(r"[-–—－ー]{2}|\*-- ?\*")
+_SIGNATURE = re.compile(r"--|\*-- ?\*")
 _QUOTE_MARKS = (">", "＞")
-_COLONS = (":", "：")
 _LINE_OR_QUOTE = re.compile(r"(\s*+)(?:([>＞].*+(?:\s*+[>＞].*+)*+)|(.++)|\Z)")
 _ROW = re.compile(r"[^\d\s][^:：]{0,40}(?::\s|：)|==|- |\s\s")  # of a table or a board in our mail
-
-# Each quote becomes one of these lines.
-_QUOTE = ">"
-_BARE_QUOTE = "> bare"  # our mail with no `>` before it, so that only its markers show it
-_BARE_QUOTE_SIGN = "\0"  # stands for a bare quote until the text is split into lines
+_QUOTE = ">"  # each quote becomes this line
+_NOBODY = Correspondents()
 
 
 def markers(secret: str, first_words: str = "") -> tuple[str, str]:
@@ -66,17 +63,35 @@ def our_mail(text: str) -> str:
 
 
 def without_our_mail(text: str) -> str:
-    """Returns a text with one placeholder line in place of each mail of ours that it quotes."""
+    """Returns a text with a quoted line in place of each mail of ours, and then what was typed inside it."""
     kept, at = [], 0
-    for count, (start, _, end) in enumerate(_our_mails(text)):
+    for count, (start, quoted, end) in enumerate(_our_mails(text)):
         above = text[at:start]
-        is_bare = not above.rpartition("\n")[2].lstrip().startswith(_QUOTE_MARKS)
+        has_marks = above.rpartition("\n")[2].lstrip().startswith(_QUOTE_MARKS)
         if count < _MOST_SEARCHES and (opening := _OPENING.match(text, start)) and opening[2]:
             near = _without_first_words(above[-_SEARCHED_ABOVE:], int(opening[2], 16), opening[3].lower())
             above = above[:-_SEARCHED_ABOVE] + near
-        kept += [above, f"\n{_BARE_QUOTE_SIGN if is_bare else _QUOTE}\n"]
+        inside = _typed_inside(quoted, is_cut=text.endswith(quoted, 0, end)) if has_marks else []
+        kept += [above, "\n".join(["", _QUOTE, *inside, ""])]
         at = end
     return "".join([*kept, text[at:]])
+
+
+def _typed_inside(quoted: str, is_cut: bool) -> Iterator[str]:
+    """Yields the lines that were typed between those of a quote with `>` marks, or below its cut-off end.
+
+    A line with no mark is still quoted if its first word did not fit on the line above.
+    """
+    lines = [line.strip() for line in quoted.split("\n", MOST_LINES)[1:MOST_LINES]]
+    marked = [line for line in lines if line.startswith(_QUOTE_MARKS)]
+    if not (is_cut or "".join(lines[-1:]).startswith(_QUOTE_MARKS)):
+        return  # the closing marker has no mark, so marks do not show what is quoted
+    width = max((len(line) for line in marked if " " in line.lstrip("> ＞")), default=MOST_LINES)
+    above = ""  # the line above, if it is quoted
+    for line in lines:
+        is_overflow = above and line and len(above) + 1 + len(line.split(maxsplit=1)[0]) > width
+        above = line if is_overflow or line.startswith(_QUOTE_MARKS) else ""
+        yield _QUOTE if above else line
 
 
 def _without_first_words(text: str, length: int, checksum: str) -> str:
@@ -95,22 +110,30 @@ def _without_first_words(text: str, length: int, checksum: str) -> str:
     return "".join([*kept, text[at:]])
 
 
-def typed_lines(text: str, *, is_marked: bool, answers_self: bool) -> list[str]:
+def typed_lines(text: str, *, is_marked: bool, known: Correspondents = _NOBODY) -> list[str]:
     """Returns the lines of a text that its writer typed, with an empty one between paragraphs.
 
     is_marked: any quoted text has our markers, since this replies to our mail or to none
-    answers_self: it replies to the person's own earlier mail, whose commands are quoted unmarked
     """
-    typed: list[str] = []
-    room = CLOSELY_READ
-    for above, stretch in _stretches(_lines(text), is_marked, answers_self):
-        in_footer = bool(typed) and above == _BARE_QUOTE
-        close, rest = stretch[:room], stretch[room:]
-        room -= len(close)
-        for line in [*boilerplate.without_boilerplate(close, bool(typed), in_footer), *rest, ""]:
-            if line or (typed and typed[-1]):
-                typed.append(line)
-    return list(takewhile(bool, typed)) if answers_self else typed[:-1]
+    lines = list(takewhile(lambda line: not _SIGNATURE.fullmatch(line), _lines(text)))
+    lines = _spaced([*boilerplate.without_stamps(lines[:CLOSELY_READ]), *lines[CLOSELY_READ:]])
+    return _spaced(_unquoted(lines, is_marked, has_our_mail(text), known))
+
+
+def without_copies(lines: list[str], earlier: str) -> list[str]:
+    """Drops the lines below the first paragraph that the writer's earlier mail has too.
+
+    A reply to one's own mail may quote its commands with nothing to show it.
+    """
+    copied = {"".join(_LETTER.findall(line)) for line in without_our_mail(earlier).split("\n", MOST_LINES)}
+    first = list(takewhile(lambda line: line and not line.endswith((":", "：")), lines))
+    rest = ("" if "".join(_LETTER.findall(line)) in copied else line for line in lines[len(first) :])
+    return _spaced([*first, *rest])
+
+
+def _spaced(lines: Iterable[str]) -> list[str]:
+    """Returns lines with just one empty line between paragraphs, and none around them."""
+    return [line for is_filled, run in groupby(lines, bool) if is_filled for line in (*run, "")][:-1]
 
 
 def _our_mails(text: str) -> Iterator[tuple[int, str, int]]:
@@ -129,71 +152,46 @@ def _lines(text: str) -> list[str]:
     A line is cut in two where an app glued a heading or a signature to it.
     """
     lines: list[str] = []
-    for found in islice(_LINE_OR_QUOTE.finditer(without_our_mail(text)), MOST_LINES):
+    own = without_our_mail(boilerplate.without_preview(text))
+    for found in islice(_LINE_OR_QUOTE.finditer(own), MOST_LINES):
         gap, quote, line = found.groups()
         if gap.count("\n") > 1:
             lines.append("")
-        if quote or line == _BARE_QUOTE_SIGN:
-            lines.append(_QUOTE if quote else _BARE_QUOTE)
+        if quote:
+            lines.append(_QUOTE)
         elif line:
             lines += _unglued(line.rstrip()) if len(lines) < CLOSELY_READ else [line.rstrip()]
     return lines
 
 
-def _is_banner(lines: list[str]) -> bool:
-    """Whether the lines above our quoted mail are a gateway's banner, and not the writer's.
-
-    A banner names no tile, unless it is the kind that repeats the start of our mail.
-    """
-    text = " ".join(lines[:20])[:2000]
-    return "pbem" in text or not boilerplate.names_a_tile(text)
-
-
 def _unglued(line: str) -> list[str]:
     """Splits a line where an app put a quote's heading or its signature straight after the writer's words."""
-    below: list[str] = []
-    for glued_at in (headings.glued_at, boilerplate.signature_at):
-        if at := glued_at(line):
-            line, below = line[:at].rstrip(), [line[at:], *below]
-    return [line, *below]
+    first, *below = headings.unglued(line)
+    at = boilerplate.signature_at(first.rstrip())
+    return [piece.strip() for piece in (first[:at], first[at:], *below) if piece.strip()]
 
 
-def _stretches(lines: list[str], is_marked: bool, answers_self: bool) -> Iterator[tuple[str, list[str]]]:
-    """Yields each run of lines that is no quote and no heading of one, as the quote above it and the run."""
-    above, stretch = "", list[str]()
-    index = next_quote = 0
+def _unquoted(lines: list[str], is_marked: bool, quotes_us: bool, known: Correspondents) -> Iterator[str]:
+    """Yields the lines, with an empty one in place of each quote and of each heading of one."""
+    index = 0
     while index < len(lines):
-        line = lines[index]
-        if line.startswith(_QUOTE):
-            yield above, stretch
-            above, stretch, index = line, [], index + 1
-            continue
-        if _SIGNATURE.fullmatch(line) or headings.starts_a_forward(line):
-            break
-        if index >= CLOSELY_READ and (line.endswith(_COLONS) or headings.may_introduce_quote(line)):
-            break
-        heading = headings.heading_at(lines, index) if line and index < CLOSELY_READ else None
-        if answers_self and (heading or line.endswith(_COLONS)):
-            break
-        if heading is None and (is_marked or not headings.may_introduce_quote(line)):
-            stretch.append(line)
+        line = "" if lines[index] == _QUOTE else lines[index]
+        heading = headings.heading_at(lines, index, known) if line and index < CLOSELY_READ else None
+        if heading is None:
+            yield line
             index += 1
             continue
-        end, copies_headers = heading or (index + 1, False)
-        while next_quote < len(lines) and (next_quote < end or not lines[next_quote].startswith(_QUOTE)):
-            next_quote += 1
-        quote = "".join(lines[next_quote : next_quote + 1])
-        if not is_marked and not headings.are_only_fields(lines[end:next_quote]):
-            break  # What follows is quoted, and nothing shows where it ends.
-        if copies_headers or not is_marked or (quote == _BARE_QUOTE and _is_banner(lines[end:next_quote])):
-            index = next_quote  # a banner above our mail is quoted with it
-        elif quote or not any(lines[end : end + 2]) or "pbem" in line:
-            stretch.append("")  # some type between the heading and the quote, or in its place
-            index = end
+        is_above_quote = heading.end == len(lines) or headings.is_above_quote(lines, heading.end)
+        if is_above_quote or (heading.is_ours and quotes_us):
+            yield from ["", *heading.typed, ""]
+        elif heading.is_forward or not is_marked:
+            yield from ["", *heading.typed]
+            return  # what follows is quoted, and nothing shows where it ends
+        elif heading.is_ours or heading.copies_headers:
+            yield from ["", *heading.typed, ""]  # the quote was deleted
         else:
-            stretch.append(line)  # the heading is kept, to show that the next words are someone else's
-            index += 1
-    yield above, stretch
+            yield from lines[index : heading.end]  # they show that the next words are someone else's
+        index = heading.end
 
 
 # Before the operator's words. What follows it is never read in a reply, even one that lacks our markers.

@@ -9,6 +9,7 @@ from notation.messages import Message, msg
 from pbem.db import Connection
 from pbem.mail.feature import repertoire_of
 from pbem.mail.parse.incoming import Incoming
+from pbem.mail.pipeline import signatures
 from pbem.mail.pipeline.reading import ReadMail
 from pbem.mail.pipeline.response import Response
 from pbem.mail.understanding import Asked
@@ -64,7 +65,9 @@ def answer(
         else:
             notes.append(Response(work, part, mailbox, repertoire_of(settings.features)).give())
         if in_a_row == most:
-            work.answer.unless_news.append(Remark(_last_answer(in_a_row, has_command)))
+            # News of a game starts the count again only after a command.
+            told = work.answer.unless_news if has_command else work.answer.notice.events
+            told.append(Remark(_last_answer(in_a_row, has_command)))
         is_news |= work.announce()
     announcing.send_receipts(db, requester, now)
     after = ("", 0) if is_news and has_command else (wish, in_a_row)
@@ -74,10 +77,13 @@ def answer(
 
 
 def _count_commands(read: ReadMail, last: str, repeats: int) -> tuple[str, int]:
-    """Returns a mail's verbs, and how many mails in a row have had the same."""
+    """Returns what a mail's commands ask for, and how many mails in a row have asked for the same."""
     verbs = " ".join(sorted({command.verb.name for command in read.meaning.commands})) or _FAULTY
     if read.is_practice:  # where a turn changes no game
         verbs += _fingerprint(read.lines)
+    elif read.key:  # with other arguments it asks for something new
+        asked = list(map(str, read.meaning.commands)) or read.lines
+        verbs += signatures.hash_of(" ".join(asked))
     return verbs, repeats + 1 if verbs == last else 1
 
 

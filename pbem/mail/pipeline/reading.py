@@ -1,8 +1,10 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
+
+import sqlalchemy as sa
 
 from notation import Side
 from notation.messages import shortened
@@ -10,19 +12,22 @@ from pbem.addresses import mailbox_of
 from pbem.db import Connection
 from pbem.mail import keys
 from pbem.mail.commands import Command, reader
-from pbem.mail.commands.general import YES
+from pbem.mail.commands.general import ALWAYS, YES
 from pbem.mail.commands.matchmaking import HAND_OVER
+from pbem.mail.commands.preferences import LANGUAGE
 from pbem.mail.commands.turns import MOVE, PUT_BACK
 from pbem.mail.feature import Repertoire, Responder
-from pbem.mail.parse import bounces
+from pbem.mail.parse import body, bounces, quotes
 from pbem.mail.parse.bounces import Bounce
 from pbem.mail.parse.incoming import Incoming
 from pbem.mail.parse.quotes import MARGIN
-from pbem.mail.pipeline import lost_turns
+from pbem.mail.pipeline import lost_turns, signatures
 from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
 from pbem.mail.understanding.lexicon import language_of
-from pbem.play.accounts import players
+from pbem.play.accounts import known_lines, players
 from pbem.play.accounts.players import Player
+from pbem.play.actions import preferences
+from pbem.play.events import BadInput
 from pbem.play.games import games
 from pbem.play.games.games import Offer, StoredGame
 from pbem.play.matchmaking import invitations
@@ -50,9 +55,11 @@ class ReadMail:
     asked: Asked = Asked.NOTHING
     is_practice: bool = False  # it answers a position that is in no game
     lines: list[str] = field(default_factory=list)  # the first that were typed, in short
+    signature: Sequence[str] = ()  # the hashes of the lines that may be one
+    repeated: Sequence[str] = ()  # the lines that the mail which was asked about had too
     games_named: frozenset[int] = frozenset()
     responder: Responder | None = None  # of the answered mail's topic
-    language: str | None = None  # that it is written in, if it shows one
+    language: str | None = None  # that it asks for or is written in, if it shows one
     # Of a mail that is for several games, each as if it were a mail by itself.
     parts: Sequence["ReadMail"] = ()
 
@@ -91,7 +98,7 @@ def _read_reply(
     asked = requests.get(db, key.scope.request_id).readings if key.scope.request_id else []
     if any(each[0].verb == HAND_OVER.name for each in asked):
         reply = _Reader(db, mail, key.address, found, repertoire).read()
-        if [command.verb for command in reply.meaning.commands] == [YES]:
+        if _is_yes(reply.meaning):
             return reply
     return ReadMail(mail, address, key, is_foreign=True)
 
@@ -102,12 +109,12 @@ class _Reader:
     def __init__(
         self, db: Connection, mail: Incoming, sender: str, found: keys.Found, repertoire: Repertoire
     ) -> None:
-        self._db, self._mail, self._sender, self._found, self._repertoire = (
-            db,
-            mail,
-            sender,
-            found,
-            repertoire,
+        self._db, self._mail, self._sender = db, mail, sender
+        self._found, self._repertoire = found, repertoire
+        request_id = found.key.scope.request_id if found.key else None
+        self._request = requests.get(db, request_id) if request_id else None
+        self._known_lines = cache(
+            lambda: known_lines.get(db, who) if (who := self._writer(found.key)) else []
         )
 
     def read(self) -> ReadMail:
@@ -119,6 +126,7 @@ class _Reader:
         situation = self._situation(key)
         lines, meaning = self._understood(situation)
         meaning = self._lost_turns(situation, meaning) or meaning
+        repeated = list(filter(self._recogniser(lines, self._noted_lines), lines)) if _is_yes(meaning) else []
         named = {each.game for each in meaning.every_command if each.game is not None}
         handler = self._repertoire.handler_of(key.scope.topic if key else None)
         return ReadMail(
@@ -131,9 +139,12 @@ class _Reader:
             asked=situation.asked,
             is_practice=situation.is_practice,
             lines=_shown(lines),
+            signature=signatures.hashes_of(lines, [*meaning.unexplained_lines, *repeated]),
+            repeated=repeated,
             games_named=frozenset(named | (set() if meaning.commands else reader.games_mentioned(lines))),
             responder=handler.responder(self._db, situation, meaning, _shown(lines)),
-            language=language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
+            language=asked_language(meaning.every_command)
+            or language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
         )
 
     def _answers_a_reminder(self, key: Key | None) -> bool:
@@ -158,10 +169,13 @@ class _Reader:
         shown = [board.game_id for board in key.scope.boards or ()]
         situation_in = cache(lambda number: self._situation(_for_game(key, number)))
         for lines in self._typed():
-            if meanings := several_games.understand_each(lines, shown, situation_in):
+            each = partial(self._understand_each, lines, shown, situation_in)
+            if meanings := each(asks_about_talk=True):
                 break
         else:
             return None
+        if self._waives_question(meaning for _, meaning in meanings.values()):
+            meanings = each(asks_about_talk=False)
         parts = [
             ReadMail(
                 self._mail,
@@ -171,6 +185,7 @@ class _Reader:
                 meaning=meaning,
                 asked=situation_in(number).asked,
                 lines=_shown(own),
+                signature=signatures.hashes_of(lines, meaning.unexplained_lines),
                 games_named=frozenset([number] if number else []),
             )
             for number, (own, meaning) in meanings.items()
@@ -181,6 +196,20 @@ class _Reader:
         return ReadMail(
             self._mail, self._sender, key, meaning=Meaning(commands), lines=_shown(lines), parts=parts
         )
+
+    def _understand_each(
+        self,
+        lines: list[str],
+        shown: list[int],
+        situation_in: Callable[[int | None], Situation],
+        asks_about_talk: bool,
+    ) -> dict[int | None, tuple[list[str], Meaning]]:
+        is_known = self._recogniser(lines, self._known_lines)
+
+        def for_writer(number: int | None) -> Situation:
+            return replace(situation_in(number), is_known_line=is_known, asks_about_talk=asks_about_talk)
+
+        return several_games.understand_each(lines, shown, cache(for_writer))
 
     def _narrowed(self, key: Key) -> Key:
         """Narrows a key to the only game that its mail showed, or for a turn to the only one that waited."""
@@ -204,20 +233,54 @@ class _Reader:
             return [], in_subject if in_subject.commands else Meaning(fault=self._mail.fault)
         first = None
         for lines in self._typed():
-            meaning = understand(lines, subject, situation)
+            meaning = self._meaning(lines, subject, situation)
             if meaning.every_command or meaning.fault:
                 return lines, meaning
             first = first or (lines, meaning)
         return first or ([], understand([], subject, situation))
 
+    def _meaning(self, lines: list[str], subject: str, situation: Situation) -> Meaning:
+        """Returns what lines mean from this writer, with their signature and their choice of `ask`."""
+        if noted := self._noted_lines():
+            # A banner that is not learnt yet must not spoil the very yes that teaches it.
+            is_known = self._recogniser(lines, lambda: [*noted, *self._known_lines()])
+            if _is_yes(meaning := understand(lines, subject, replace(situation, is_known_line=is_known))):
+                return meaning
+        situation = replace(situation, is_known_line=self._recogniser(lines, self._known_lines))
+        meaning = understand(lines, subject, situation)
+        if self._waives_question([meaning]):
+            return understand(lines, subject, replace(situation, asks_about_talk=False))
+        return meaning
+
+    def _recogniser(self, lines: list[str], stored: Callable[[], Collection[str]]) -> Callable[[str], bool]:
+        return signatures.recogniser(lines, stored, self._repertoire.verbs)
+
+    def _noted_lines(self) -> list[str]:
+        return preferences.noted_lines(self._request)
+
+    def _waives_question(self, meanings: Iterable[Meaning]) -> bool:
+        """Whether a question would be only about talk, and the writer has said `ask off`."""
+        player = (
+            self._writer(self._found.key) if any(each.would_act_after_ask_off for each in meanings) else None
+        )
+        return player is not None and not players.wants_questions(self._db, player)
+
     def _typed(self) -> Iterator[list[str]]:
         """Yields the writer's own lines, once for each part of the mail that may hold them."""
         mail, answers_ours = self._mail, keys.answers_our_mail(self._mail)
         parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
-        answers_self = any(inbox.has_received(self._db, parent) for parent in parents)
-        is_marked = answers_ours or not (mail.is_reply or self._found.key)
-        for lines in mail.own_lines(is_marked=is_marked, answers_self=answers_self):
-            yield [line for line in keys.without_key_lines(lines) if not line.startswith(MARGIN)]
+        earlier = [self._text_of(parent) for parent in parents if inbox.has_received(self._db, parent)]
+        for lines in mail.own_lines(is_marked=answers_ours or not (mail.is_reply or self._found.key)):
+            own = quotes.without_copies(lines, earlier[0]) if earlier else lines
+            yield [line for line in keys.without_key_lines(own) if not line.startswith(MARGIN)]
+
+    def _text_of(self, message_id: str) -> str:
+        """Returns the text of a mail that we have received, or nothing if it is past the limits."""
+        query = sa.select(inbox.INBOX.c.raw).filter_by(message_id=message_id).limit(1)
+        try:
+            return body.text_of(self._db.scalar(query) or b"")
+        except BadInput:
+            return ""
 
     # What they are read against
 
@@ -232,7 +295,7 @@ class _Reader:
         game, side = (find_game(number) if number else None) or (None, None)
         seated = game.player(side) if game and side is not None else player
         is_game_guessed = not (scope.game_id or scope.invitation_id)
-        offered = requests.get(db, scope.request_id).readings if scope.request_id else []
+        offered = self._request.readings if self._request and scope.request_id else []
         situation = Situation(
             self._mail.stored.arrived_at.date(),
             self._repertoire.verbs,
@@ -264,6 +327,15 @@ class _Reader:
             return scope.game_id
         likely = keys.games_for_subject(games.running(self._db, player), self._mail.headers.subject)
         return likely[0].id if len(likely) == 1 else None
+
+
+def asked_language(commands: Sequence[Command]) -> str | None:
+    return next((each.arguments for each in commands if each.verb is LANGUAGE), None)
+
+
+def _is_yes(meaning: Meaning) -> bool:
+    """Whether a mail is only a yes, a number or `always`."""
+    return [each.verb for each in meaning.commands] in ([YES], [ALWAYS])
 
 
 def _for_game(key: Key, number: int | None) -> Key:

@@ -14,11 +14,11 @@ from pbem.mail.commands.matchmaking import CHALLENGE
 from pbem.mail.commands.preferences import CHAT
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.talk import INTRODUCTION, SAY, WORDS
-from pbem.mail.commands.turns import DECLINE, MOVE, PUT_BACK
+from pbem.mail.commands.turns import ACCEPT, DECLINE, MOVE, PUT_BACK
 from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.pipeline import asking, echo, targets
-from pbem.mail.pipeline.reading import ReadMail
+from pbem.mail.pipeline.reading import ReadMail, asked_language
 from pbem.mail.send.guide import Welcomed
 from pbem.mail.understanding import Asked
 from pbem.mail.understanding.meaning import Concern
@@ -95,6 +95,8 @@ class Response:
             self._ask([commands], is_doubt=False)
         else:
             self._carry_out(commands)
+            if self._read.asked is Asked.INVITATION and any(each.verb is ACCEPT for each in commands):
+                preferences.learn_lines(self._work, self._read.signature)
             return "carried out"
         return "confirmation asked"
 
@@ -130,6 +132,8 @@ class Response:
     def _carry_out(self, commands: Sequence[Command]) -> None:
         """Runs commands, all or none, and closes or repeats any question that was open."""
         work, request = self._work, self._request
+        if work.is_outdated and _is_only_talk(commands) and work.game and work.game.is_running:
+            self._act_on_present_game()  # talk changes nothing, so an old mail will do
         with work.attempt():
             asking.run_all(work, self._repertoire, commands)
         self._remark_on_words(commands)
@@ -157,7 +161,8 @@ class Response:
             ]
         is_private = any(each.verb.needs is Needs.FRESH_YES or each.game is not None for each in commands)
         is_private |= any(verb.has(Trait.PRIVATE) for verb in verbs) and MOVE not in verbs
-        is_wanted = self._mailbox.wants_chat and Command(CHAT, "off") not in commands
+        switched = [each.arguments == "on" for each in commands if each.verb is CHAT]
+        is_wanted = switched[-1] if switched else self._mailbox.wants_chat
         if self._meaning.words and is_wanted and self._has_a_listener() and not is_private:
             return [*commands, Command(WORDS, self._meaning.words)]
         return commands
@@ -192,13 +197,11 @@ class Response:
 
     def _offer_to_pass_on(self) -> str:
         """Passes the mail's words on with `chat on`, and otherwise asks whether to."""
-        say, game = [Command(SAY, self._meaning.words)], self._work.game
+        say = [Command(SAY, self._meaning.words)]
         with suppress(Refusal):
             if not self._mailbox.wants_chat:
                 self._ask([say], is_doubt=True)
                 return "no command"
-            if game and game.is_running:  # talk changes nothing, so an old mail will do
-                self._act_on_present_game()
             self._carry_out(say)
             return "words passed on"
         return self._only_answer()
@@ -206,7 +209,11 @@ class Response:
     # Ask
 
     def _ask_what_was_meant(self) -> str:
-        self._ask(list(map(self._with_words, self._meaning.readings)), is_doubt=True)
+        readings = list(map(self._with_words, self._meaning.readings))
+        is_one_turn = len(readings) == 1 and any(each.verb is MOVE for each in readings[0])
+        if is_one_turn and self._work.is_outdated and not self._read.is_unsure:
+            return self._refuse(OutdatedMail(), readings)  # as it would be without the other words
+        self._ask(readings, is_doubt=True)
         return "asked what was meant"
 
     def _ask_plainly(self) -> str:
@@ -233,6 +240,9 @@ class Response:
             work, self._repertoire, readings, name, is_doubt, unexplained, meaning.would_act_after_ask_off
         )
         notice = work.answer.notice
+        notice.language = asked_language(readings[0])  # for a reader who has none yet
+        if notice.question and self._read.signature:
+            preferences.note_lines(work, notice.question.request_id, self._read.signature)
         notice.kind = MailKind.REFUSED if notice.refusal else MailKind.CONFIRM
         notice.topic = notice.topic or self._lasting(self._shown.topic) or self._lasting(work.scope.topic)
         self._show_invitation()
@@ -282,14 +292,27 @@ class Response:
             return self._act_or_confirm(others) if others else self._drop_request()  # "No, Ud1-d2"
         if work.requester and not work.requester.display_name:
             work.requester = replace(work.requester, display_name=request.display_name)
+        commands = self._without_signature(list(dict.fromkeys([*chosen, *others])))
         if request.scope != Scope():
             work.act_on(request.scope, work.key_id)
         elif work.is_outdated:  # what was asked does not depend on the game
             work.act_on(Scope())
-        self._carry_out(list(dict.fromkeys([*chosen, *others])))
-        if answers[0].verb is ALWAYS and work.known_player and not work.answer.notice.is_last:
+        self._carry_out(commands)
+        noted = preferences.noted_lines(request)
+        preferences.learn_lines(work, [each for each in self._read.signature if each in noted])
+        if answers[0].verb is ALWAYS and request.question.get("offers_always"):
             preferences.set_asking(work, False)
+        elif answers[0].verb is ALWAYS:
+            work.tell(Remark(_ONLY_A_YES))
         return "confirmed"
+
+    def _without_signature(self, commands: list[Command]) -> list[Command]:
+        """Takes the lines that a yes shows to be a signature out of the words that `chat on` passes on."""
+        kept = [each for each in commands if each.verb is not WORDS]
+        words = " ".join(f" {each.arguments} " for each in commands if each.verb is WORDS)
+        for line in sorted(self._read.repeated, key=len, reverse=True):
+            words = words.replace(f" {line} ", " ")
+        return [*kept, Command(WORDS, words.strip())] if words.strip() else kept
 
     def _chosen(self, request: Request, answers: list[Command], others: list[Command]) -> list[Command]:
         """Returns the reading that a yes picks, or none for a no. Refuses an answer that is not clear."""
@@ -381,6 +404,15 @@ class Response:
 _CHECK_THE_BOARD = msg(
     "The mail that you answered may not show the game as it stands, so check the board below."
 )
+_ONLY_A_YES = msg(
+    'Your "always" counted as a yes, and changed nothing else: it ends only the questions about other words '
+    "beside a turn."
+)
+
+
+def _is_only_talk(commands: Sequence[Command]) -> bool:
+    """Whether commands pass words on, and change nothing."""
+    return {each.verb for each in commands if each.verb.changes} in ({SAY}, {WORDS}, {SAY, WORDS})
 
 
 def _picked(request: Request, answer: Command) -> list[StoredCommand]:

@@ -47,7 +47,8 @@ class InboxWorker:
                 with steps.peek() as db:
                     if (stored := inbox.take_next(db)) is None:
                         return False
-                    read = reading.read(db, incoming.parse(stored, self._settings.address), self._repertoire)
+                    mail = incoming.parse(stored, self._settings.address, self._settings.name)
+                    read = reading.read(db, mail, self._repertoire)
                 with steps.write() as db:
                     outcome = screening.handle(db, read, self._settings, self._clock(), self._chance)
         except ReadTooEarly:

@@ -21,6 +21,7 @@ PLAYERS = sa.Table(
     required("wants_news_held", sa.Boolean, default=False),
     required("wants_links", sa.Boolean, default=True),
     required("wants_questions", sa.Boolean, default=True),  # about a turn that has other words beside it
+    required("known_lines", sa.Text, default=""),  # hashes, with spaces between them
     sa.Column("language", sa.Text),  # this and the zone are the player's choice; `mailboxes` has guesses
     sa.Column("zone", sa.Text),
     required("created_at", Moment),
@@ -137,6 +138,10 @@ def mark_used(db: sa.Connection, address: str, now: datetime) -> None:
 
 def set_preferences(db: sa.Connection, player: Player, **chosen: bool | str) -> None:
     db.execute(PLAYERS.update().where(PLAYERS.c.id == player.id).values(chosen))
+
+
+def wants_questions(db: sa.Connection, player: Player) -> bool:
+    return bool(db.scalar(sa.select(PLAYERS.c.wants_questions).where(PLAYERS.c.id == player.id)))
 
 
 def _as_blocked(who: Player | str) -> str:

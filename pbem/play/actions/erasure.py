@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from pbem.addresses import mailbox_of, without_suffix
 from pbem.db.dialects import release_free_pages
-from pbem.play.accounts import players
+from pbem.play.accounts import known_lines, players
 from pbem.play.accounts.mailboxes import MAILBOXES
 from pbem.play.accounts.players import ADDRESSES, ANONYMOUS, BLOCKS, Player
 from pbem.play.accounts.quotas import TALLIES
@@ -36,7 +36,7 @@ _BATCH = 200
 
 
 def erase_account(db: sa.Connection, player: Player) -> None:
-    """Erases a player's name, addresses, keys and mail.
+    """Erases a player's name, addresses, keys, mail and known lines.
 
     Their row stays, anonymous, since games refer to it.
     """
@@ -61,6 +61,7 @@ def erase_account(db: sa.Connection, player: Player) -> None:
         | (KEYS.c.boards.is_not(None) & KEYS.c.player_id.in_(their_opponents))
     )
     db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state != outbox.State.WAITING))
+    known_lines.erase(db, player)
     game_writes.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)
 

@@ -1,15 +1,19 @@
-"""Actions on a reader's preferences: receipts, chat, questions, links, language and time zone."""
+"""Actions on a reader's preferences: receipts, chat, questions, links, language, zone and signature."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from notation.messages import msg
 from pbem.play import times
-from pbem.play.accounts import mailboxes, players
+from pbem.play.accounts import known_lines, mailboxes, players
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
+from pbem.play.notices import requests
+from pbem.play.notices.requests import Request
 from pbem.play.queues import keys
+from pbem.play.queues.keys import REQUESTS
 from pbem.play.report import Report
 
 
@@ -149,3 +153,19 @@ def learn(work: UnitOfWork, mailbox: Mailbox, language: str | None, zone: str | 
         learnt["guessed_zone"] = zone
     if learnt:
         mailboxes.change(work.db, mailbox.address, counted_at=work.now, **learnt)
+
+
+def note_lines(work: UnitOfWork, request_id: int, hashes: Sequence[str]) -> None:
+    """Stores with a request the hashes of the lines that may be its writer's signature."""
+    question = requests.get(work.db, request_id).question | {"lines": hashes[: known_lines.MOST]}
+    work.db.execute(REQUESTS.update().where(REQUESTS.c.id == request_id).values(question=question))
+
+
+def noted_lines(request: Request | None) -> list[str]:
+    return list(request.question.get("lines", [])) if request else []
+
+
+def learn_lines(work: UnitOfWork, hashes: Sequence[str]) -> None:
+    """Stores the hashes of lines as the requester's signature, if they have an account."""
+    if hashes and work.known_player:
+        known_lines.add(work.db, work.known_player, hashes)

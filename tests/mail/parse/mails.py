@@ -38,8 +38,8 @@ def parse(body, *headers, sender="ada@example.com"):
     )
 
 
-def readings(body, is_marked=True, answers_self=False):
-    return ["\n".join(each) for each in parse(body).own_lines(is_marked=is_marked, answers_self=answers_self)]
+def readings(body, is_marked=True):
+    return ["\n".join(each) for each in parse(body, "Subject: Re: Game 1").own_lines(is_marked=is_marked)]
 
 
 PHOTO = part("/9j/4AAQ", 'image/jpeg; name="photo.jpg"', "Content-Transfer-Encoding: base64")

@@ -2,12 +2,13 @@
 
 import base64
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.mail.parse.mails import OURS, OURS_HTML, PHOTO, QUOTED, html, multipart, parse, part, readings
-from tests.support.club import kinds
+from tests.mail.parse.writers import AT_ONCE, outcome
 
 VECTORS = Path(__file__).parents[2] / "vectors" / "mail"
 TURN = part(f"Ud1-d3\n\n{OURS}")
@@ -15,28 +16,27 @@ PGP_SIGNATURE = "-----BEGIN PGP SIGNATURE-----\n\niQEzBAEB\n-----END PGP SIGNATU
 PGP_MESSAGE = "-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n"
 
 
-def deliver_vector(club, name, ours):
-    raw = (VECTORS / f"{name}.eml").read_text(encoding="utf-8")
+def vector(name, ours, typed="Ud1-d3"):
+    raw = (VECTORS / f"{name}.eml").read_text(encoding="utf-8").replace("Ud1-d3", typed)
     values = {
         each.replace("-", "_").upper(): ours.headers[each] for each in ("Reply-To", "Subject", "Message-ID")
     }
     for field, value in (values | {"OUR_TEXT": ours.text, "OUR_HTML": ours.html}).items():
         raw = raw.replace(f"{{{field}}}", value)
-    return club.deliver(raw.encode(), recipient=values["REPLY_TO"])
+    return raw.encode()
 
 
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize("name", sorted({path.stem for path in VECTORS.iterdir()} - {"reaction"}))
 def test_vector(club, name):
-    assert kinds(deliver_vector(club, name, club.start()[0])) == ["receipt", "turn"]
-    assert (club.turns(), club.game().is_running) == (["Ud1-d3"], True)
+    assert outcome(club, partial(vector, name)) == AT_ONCE
 
 
 @pytest.mark.sqlite_only
 def test_a_reaction_gets_no_answer_and_counts_toward_no_limit(club):
     ada, _ = club.start()
     before = club.rows("mailboxes"), club.rows("tallies")
-    assert deliver_vector(club, "reaction", ada) == []
+    assert club.deliver(vector("reaction", ada), recipient=ada.headers["Reply-To"]) == []
     assert (club.rows("mailboxes"), club.rows("tallies")) == before
 
 
@@ -142,9 +142,9 @@ def test_empty_and_quoted_lines_count_for_nothing():
     assert readings("\n" * 100_000 + "> a\n" * 30_000 + "Ud1-d3") == ["Ud1-d3"]
 
 
-def test_a_quote_far_down_is_still_not_read():
-    (text,) = readings("Hello\n" * 300 + "From: Bo\nSent: Monday\n\nresign")
-    assert text.split() == ["Hello"] * 300
+def test_words_far_down_are_kept_with_any_heading_above_them():
+    (text,) = readings("Hello\n" * 300 + "From: Bo\nSent: Monday\n\nNo, wait")
+    assert text.endswith("Hello\nFrom: Bo\nSent: Monday\n\nNo, wait")
 
 
 @pytest.mark.parametrize("filler", [b"\r\n", b"\r", b"a:\r\n", b" a\r\n", b"--b\r\n", b"--\r\n"])
@@ -163,7 +163,7 @@ def test_memory_does_not_depend_on_the_shape(start, filler):
     body = start + filler * (size // len(filler))
     tracemalloc.start()
     try:
-        list(parse(body).own_lines(is_marked=True, answers_self=False))
+        list(parse(body).own_lines(is_marked=True))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

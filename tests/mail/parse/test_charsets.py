@@ -43,9 +43,7 @@ def test_a_turn_is_played_right_or_not_at_all(club, terms, turn):
         with suppress(UnicodeEncodeError):
             sent.add(f"{text}\r\n".encode(charset))
     mails = (parse(part(data, f"text/plain; charset={label}")) for data, label in product(sent, LABELS))
-    readings = {
-        tuple(lines) for mail in mails for lines in mail.own_lines(is_marked=True, answers_self=False)
-    }
+    readings = {tuple(lines) for mail in mails for lines in mail.own_lines(is_marked=True)}
     played = {}
     for lines in readings:
         for command in understand(lines, "", situation).commands:

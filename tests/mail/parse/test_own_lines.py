@@ -1,9 +1,13 @@
 """Only what the writer typed is read, and all of that."""
 
 import textwrap
+from datetime import date
 
 import pytest
+from babel.dates import format_date
 
+from pbem.mail.parse import quotes
+from pbem.mail.parse.headings import Correspondents
 from tests.mail.parse.mails import (
     BEGIN,
     END,
@@ -22,7 +26,6 @@ SIGNATURES = [
     "Sent from my Galaxy",
     "Sent from my Verizon, Samsung Galaxy smartphone",
     "Sent via the Samsung Galaxy S21 5G, an AT&T 5G smartphone",
-    "Sent from my Wiko RIDGE 4G",
     "Sent from my Android device with K-9 Mail. Please excuse my brevity.",
     "Sent from Yahoo Mail for iPhone",
     "Get Outlook for iOS<https://aka.ms/o0ukef>",
@@ -45,6 +48,7 @@ SIGNATURES = [
 ]
 HEADINGS = [
     OUTLOOK,
+    "Von: pbem <play@example.org>\nGesendet: Montag, 2. März 2026 09:15\nAn: Ada\nBetreff: Game 1\n",
     "On Mon, Mar 2, 2026 at 9:15 AM pbem <play@example.org> wrote:\n",
     "On Mon, Mar 2, 2026 at 9:15 AM pbem <\nplay+a1b2@example.org> wrote:\n\n",
     "pbem <play@example.org> schrieb am Mo., 2.\nMärz 2026 um 09:15 Uhr:\n",
@@ -55,7 +59,7 @@ HEADINGS = [
     "-----元のメッセージ-----\n差出人: pbem\n送信日時: 2026年3月2日 9:15\n",
     "差出人：pbem\n宛先：Ada\n件名：Game 1\n\n",
     "*From:* pbem\n*Sent:* Monday\n\n",
-    f"{'_' * 32}\nSaatja: pbem <play@example.org>\nSaadetud: 2. märts\nTeema: Game 1\n\n",
+    f"{'_' * 32}\nSaatja: pbem <play@example.org>\nSaadetud: 02.03.2026 9:15\nTeema: Game 1\n\n",
     "-------- Original message --------From: pbem <play@example.org> Date: 3/2/26 ",
 ]
 WARNINGS = [
@@ -64,16 +68,30 @@ WARNINGS = [
     "You don't often get email from ada@example.com. Learn why this is important",
     "STOP!\nThis came from outside the company.",
     "*** EXTERNAL EMAIL ***\nSTOP! Think before you click.",
-    "WARNING: This message was sent from outside the company, so please take care\nwith links, or else stop.",
+    "WARNING: This message was sent from outside\nthe company. Do not click links or open\nattachments.",
     "ACHTUNG: Diese E-Mail stammt von einem externen Absender.",
     "【注意】このメールは社外から送信されています。",
 ]
 DISCLAIMERS = [
     "This message was checked for viruses.",
-    "CONFIDENTIALITY NOTICE\nThis e-mail and any attachments are confidential. If it is not for you,\nstop",
-    "The information contained in this message may be privileged.\n\n" + "Acme accepts no liability. " * 4,
+    "This email has been checked for viruses by Avast antivirus software.\nwww.avast.com",
+    "CONFIDENTIALITY NOTICE\nThis e-mail and any attachments are confidential.",
+    "The information contained in this message may be privileged.",
     "本メールには機密情報が含まれています。",
-    "━━━━━━━━━━\n株式会社エボック 山田太郎\nTEL: 03-0000-0000\n━━━━━━━━━━",
+]
+SECOND_THOUGHTS = [
+    "No wait, do not play that, because I have only just seen what it would do to the rest of my board.",
+    "no",
+    "Wait",
+    "PS: no",
+    "Subject: do not play that",
+    "--- no wait ---",
+    "[image: no wait]",
+    "Sent from my Mistake Do Not Play",
+    "This message is a mistake and is confidential.",
+    "On 5 March 2026 I take back what I wrote:",
+    "Lieber doch nicht",
+    "やっぱりやめます",
 ]
 
 
@@ -91,13 +109,58 @@ def test_line_breaks_that_the_plain_part_lost_come_from_the_html():
     assert readings(multipart("alternative", part(f"Ud1-d3draw{quote}{OURS}"), page)) == ["Ud1-d3\ndraw"]
 
 
+@pytest.mark.parametrize("is_marked", [True, False])
 @pytest.mark.parametrize("heading", HEADINGS)
-def test_a_heading_and_any_banner_below_it_belong_to_the_quote(heading):
-    for quote in (QUOTED, QUOTED.replace(">", "＞"), OURS, f"STOP!\nWords that no list has.\n\n{OURS}"):
-        assert readings(f"Ud1-d3\n{heading}\n{quote}") == ["Ud1-d3"]
+def test_a_heading_belongs_to_the_quote(heading, is_marked):
+    for quote in (QUOTED, QUOTED.replace(">", "＞"), OURS, f"{WARNINGS[3]}\n\n{OURS}"):
+        assert readings(f"Ud1-d3\n{heading}\n{quote}", is_marked) == ["Ud1-d3"]
 
 
-@pytest.mark.parametrize("heading", [HEADINGS[1], HEADINGS[5], "-----Original Message-----\n", OUTLOOK])
+@pytest.mark.parametrize("heading", HEADINGS)
+def test_a_turn_below_a_heading_whose_quote_was_deleted(heading):
+    assert readings(f"{heading}\nUd1-d3") == readings(f"Ud1-d3\n{heading}") == ["Ud1-d3"]
+
+
+@pytest.mark.parametrize("language", ["de", "es", "fi", "fr", "it", "ja", "ko", "nl", "pl", "ru", "sv", "zh"])
+def test_every_date_of_a_language_is_a_headings(language):
+    for month in range(1, 13):
+        for form in ("full", "medium"):
+            day = format_date(date(2026, month, month), form, language)
+            assert readings(f"Ud1-d3\n{day} 09:15 pbem <play@example.org>:\n{QUOTED}") == ["Ud1-d3"]
+
+
+def test_a_heading_may_name_the_server_as_its_operator_or_an_address_book_does():
+    text = "Ud1-d3\nOn Mon, Mar 2, 2026 at 9:15 AM the chess and go club <play@example.org> wrote:\n" + QUOTED
+    assert readings(text) == ["Ud1-d3\n\nFrom: chess and go club"]  # with no date, so it can be learnt
+    known = Correspondents("the chess and go club", "play@example.org")
+    assert quotes.typed_lines(text, is_marked=True, known=known) == ["Ud1-d3"]
+    assert readings(text.replace("the chess and go club", "Chess Club")) == ["Ud1-d3"]
+
+
+@pytest.mark.parametrize("thought", SECOND_THOUGHTS)
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_a_typed_line_is_kept_wherever_it_stands(thought, is_marked):
+    mails = [f"{heading.strip()}\n{QUOTED}" for heading in HEADINGS]
+    mails += [f"{stamp}\n{OUTLOOK}{OURS}{stamp}" for stamp in (SIGNATURES[0], *WARNINGS, *DISCLAIMERS)]
+    for mail in mails:
+        lines = mail.replace(OURS, "OURS\n").splitlines()
+        for at in range(len(lines) + 1):
+            if at and len(lines[at - 1]) > 50 and lines[at - 1].startswith(">"):
+                continue  # the quote's longest line, which an app may have wrapped
+            text = "\n".join(["Ud1-d3", *lines[:at], thought, *lines[at:]]).replace("OURS", OURS)
+            assert readings(text, is_marked) != ["Ud1-d3"], text
+
+
+@pytest.mark.parametrize("thought", ["no wait", "Stop that", "d1-d2", "やめます"])
+def test_typed_words_cannot_hide_on_the_line_of_a_heading_or_a_stamp(thought):
+    for block in (*HEADINGS, *SIGNATURES, *WARNINGS, *DISCLAIMERS):
+        for line in filter(None, block.splitlines()):
+            for changed in (f"{thought} {line}", f"{line} {thought}"):
+                text = f"Ud1-d3\n{block.replace(line, changed)}\n{QUOTED}"
+                assert thought in readings(text)[0], text
+
+
+@pytest.mark.parametrize("heading", [HEADINGS[2], HEADINGS[6], "-----Original Message-----\n", OUTLOOK])
 def test_a_heading_that_is_glued_on(heading):
     assert readings(f"Ud1-d3{heading}{OURS}") == ["Ud1-d3"]
 
@@ -118,11 +181,15 @@ def test_a_disclaimer_is_not_the_writers(disclaimer, typed):
         assert readings(text) == [typed]
 
 
-def test_footers_and_banners_in_any_words():
-    assert readings(f"Ud1-d3\n{OUTLOOK}{OURS}\nSTOP!\n\n{'Acme takes no blame for this. ' * 3}") == ["Ud1-d3"]
-    assert readings(f"Ud1-d3\n{OUTLOOK}resign") == ["Ud1-d3"]
-    banner = "Ud1-d3 Good luck\nZjQcmQRYFpfptBannerStart\nTake care\nZjQcmQRYFpfptBannerEnd\n"
-    assert readings(f"{banner}Ud1-d3\nGood luck") == ["Ud1-d3\nGood luck"]
+def test_unlisted_footers_count_as_typed():
+    footer = "Acme takes no blame for this. " * 3 + "Really."
+    assert readings(f"Ud1-d3\n{OUTLOOK}{OURS}\n{footer}") == [f"Ud1-d3\n\n{footer}"]
+
+
+def test_a_gateways_preview_and_tag():
+    banner = "ZjQcmQRYFpfptBannerStart\nThis Message Is From an External Sender\nZjQcmQRYFpfptBannerEnd\n"
+    assert readings(f"Ud1-d3 Good luck\n{banner}Ud1-d3\nGood luck") == ["Ud1-d3\nGood luck"]
+    assert readings(f"No wait\n{banner}Ud1-d3") == ["No wait\n\nUd1-d3"]
     assert readings("[EXTERNAL] Ud1-d3") == ["Ud1-d3"]
 
 
@@ -147,18 +214,37 @@ def test_footers_and_banners_in_any_words():
     ],
 )
 def test_typed_words_that_resemble_an_apps_are_kept(typed):
-    for quote in ("", OURS, HEADINGS[1] + QUOTED, OUTLOOK + OURS):
+    for quote in ("", OURS, HEADINGS[2] + QUOTED, OUTLOOK + OURS):
         assert readings(f"{typed}\n{quote}") == [typed]
 
 
 def test_words_beside_the_quote_are_kept():
-    assert readings(f"{HEADINGS[1]}Ud1-d3\n{QUOTED}") == ["Ud1-d3"]
+    assert readings(f"{HEADINGS[2]}Ud1-d3\n{QUOTED}") == ["Ud1-d3"]
     assert readings(f"Ud1-d3\n{OUTLOOK}{OURS}No, wait") == ["Ud1-d3\n\nNo, wait"]
     assert readings("Ud1-d3\n-----\nNo, wait") == ["Ud1-d3\n\nNo, wait"]
 
 
-def test_a_reply_to_your_own_mail_is_read_past_a_warning():
-    assert readings(f"{WARNINGS[0]}\n\nUd1-d3\n\nresign", is_marked=False, answers_self=True) == ["Ud1-d3"]
+def test_words_below_a_quote_whose_end_was_deleted_are_kept():
+    start = "".join(QUOTED.splitlines(keepends=True)[:3])
+    assert readings(f"{HEADINGS[2]}{start}\nUd1-d3") == ["Ud1-d3"]
+
+
+@pytest.mark.parametrize("width", [32, 40, 50])
+def test_the_overflow_of_a_wrapped_quote_is_not_typed(width):
+    wrapped = "\n".join(textwrap.fill(line, width) for line in QUOTED.splitlines())
+    assert readings(f"Ud1-d3\n{wrapped}") == readings(f"Ud1-d3\n{textwrap.fill(QUOTED, width)}") == ["Ud1-d3"]
+
+
+def test_someone_elses_mail_without_marks_is_not_read():
+    other = "From: Bo <bo@example.net>\nSent: 2 March 2026\n\nresign"
+    assert readings(f"Ud1-d3\n{other}", is_marked=False) == ["Ud1-d3"]
+    assert readings(f"Ud1-d3\n----- Forwarded message -----\n{other}") == ["Ud1-d3"]
+    assert readings("Ud1-d3\nBegin forwarded message:\n> resign\n\nNo, wait") == ["Ud1-d3\n\nNo, wait"]
+
+
+def test_only_copies_of_ones_own_earlier_mail_are_dropped():
+    lines = ["C@e3", "", "No, wait", "", "*resign*", "C@e3"]
+    assert quotes.without_copies(lines, "resign\nC@e3\n") == ["C@e3", "", "No, wait"]
 
 
 @pytest.mark.parametrize(
@@ -175,9 +261,7 @@ def test_the_html_is_read_after_the_plain_part(plain, expected):
     assert readings(multipart("alternative", part(plain), html(f"Ud1-d3{OURS_HTML}"))) == expected
 
 
-@pytest.mark.parametrize(
-    "quote", ["> I would\n> *resign*", "-- \nI would resign", f"{OUTLOOK}I would resign"]
-)
+@pytest.mark.parametrize("quote", ["> I would\n> *resign*", "-- \nI would resign"])
 def test_the_html_does_not_expose_what_the_plain_part_quotes(quote):
     page = html("<p>Hmm</p><div style='border-left: solid'>I would<br>resign</div>")
     assert readings(multipart("alternative", part(f"Hmm\n{quote}"), page)) == ["Hmm"]

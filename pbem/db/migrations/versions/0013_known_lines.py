@@ -11,3 +11,4 @@ def upgrade() -> None:
     op.add_column(
         "players", sa.Column("wants_questions", sa.Boolean, nullable=False, server_default=sa.true())
     )
+    op.add_column("players", sa.Column("known_lines", sa.Text, nullable=False, server_default=""))

@@ -9,7 +9,6 @@ from notation.messages import Message, msg
 from pbem.db import Connection
 from pbem.mail.feature import repertoire_of
 from pbem.mail.parse.incoming import Incoming
-from pbem.mail.pipeline import signatures
 from pbem.mail.pipeline.reading import ReadMail
 from pbem.mail.pipeline.response import Response
 from pbem.mail.understanding import Asked
@@ -81,9 +80,9 @@ def _count_commands(read: ReadMail, last: str, repeats: int) -> tuple[str, int]:
     verbs = " ".join(sorted({command.verb.name for command in read.meaning.commands})) or _FAULTY
     if read.is_practice:  # where a turn changes no game
         verbs += _fingerprint(read.lines)
-    elif read.key:  # with other arguments it asks for something new
-        asked = list(map(str, read.meaning.commands)) or read.lines
-        verbs += signatures.hash_of(" ".join(asked))
+    elif read.key:  # other arguments ask for something new, but a program may number its mails
+        asked = "".join(map(str, read.meaning.commands or read.lines))
+        verbs += _fingerprint([*filter(str.isalpha, asked)])
     return verbs, repeats + 1 if verbs == last else 1
 
 

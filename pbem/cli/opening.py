@@ -18,6 +18,10 @@ from pbem.settings import Settings, SettingsError, load_settings
 _DEMO_DATA = Path("demo-data")
 
 
+class DemoStarted:
+    """The signal that the server is starting with `--demo`."""
+
+
 @contextmanager
 def opened(
     demo: bool = False, must_exist: bool = False, migrates: bool = True

@@ -15,6 +15,7 @@ from waitress.server import create_server
 
 from pbem.cli import opening
 from pbem.cli.loop import Loop
+from pbem.cli.opening import DemoStarted
 from pbem.clock import Clock, ForwardClock, system_clock
 from pbem.db import Database
 from pbem.mail import oauth
@@ -25,7 +26,6 @@ from pbem.mail.send.transports import MaildirTransport, RelayTransport, Transpor
 from pbem.mail.send.worker import OutboxWorker
 from pbem.play import uptime
 from pbem.play.actions import timers
-from pbem.play.actions.signals import DemoStarted
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.queues import backlog, inbox, outbox

@@ -53,7 +53,7 @@ class TopicHandler:
 class MailFeature(PlayFeature):
     """What a feature adds to mail."""
 
-    verbs: Sequence[Verb] = ()
+    verbs: Sequence[Verb] = ()  # each takes the place of any earlier one of its name
     topics: Mapping[str, TopicHandler] = field(default_factory=dict)  # by kind
     words: Path | None = None  # the folder of its everyday words, with a file CODE.toml for each language
     # Makes what finds its commands for one writer, where those words alone cannot.
@@ -67,14 +67,15 @@ class Repertoire:
     """The verbs, words, topics and tips of the core and some features."""
 
     def __init__(self, features: Sequence[MailFeature]) -> None:
-        every_verb = [*CORE_VERBS, *(verb for each in features for verb in each.verbs)]
+        declared = [*CORE_VERBS, *(verb for each in features for verb in each.verbs)]
+        self._by_stored_name = {verb.name: verb for verb in declared}
+        every_verb = self._by_stored_name.values()
         self.features = features
         self.verbs = {verb.name: verb for verb in every_verb if verb.is_typed}
         self.topics = {kind: handler for each in features for kind, handler in each.topics.items()}
         self.tips = [tip for each in features for tip in each.tips]
         self.tips += (verb.tip for verb in every_verb if verb.tip)
         self.word_folders = tuple(each.words for each in features if each.words)
-        self._by_stored_name = {verb.name: verb for verb in every_verb}
 
     def handler_of(self, topic: Topic | None) -> TopicHandler:
         """Returns a topic's handler, or one that does nothing."""

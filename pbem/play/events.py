@@ -105,11 +105,11 @@ class BadInput(Refusal):
 
 
 class Limit(StrEnum):
-    BOT_GAMES = "bot games"
     CONDITIONAL_LINES = "conditional lines"
     CONDITIONAL_TURNS = "conditional turns"
     NEW_ADDRESSES = "new addresses"
     POSITION_LENGTH = "position length"
+    PROGRAM_GAMES = "bot games"  # as waiting mail has it
     RENAMINGS = "renamings"
     SEEKS = "seeks"
     WATCHED_GAMES = "watched games"
@@ -122,10 +122,10 @@ class LimitReached(Refusal):
 
     def explain(self) -> Message:
         match self.limit:
-            case Limit.BOT_GAMES:
+            case Limit.PROGRAM_GAMES:
                 return plural(
-                    "You may have {count} game against the bot at a time. Finish or resign it first.",
-                    "You may have {count} games against the bot at a time. Finish or resign one first.",
+                    "You may have {count} game against the computer at a time. Finish or resign it first.",
+                    "You may have {count} games against the computer at a time. Finish or resign one first.",
                     self.most,
                 )
             case Limit.CONDITIONAL_LINES:

@@ -62,7 +62,7 @@ def create_app(
 ) -> Flask:
     """Builds the site, after bringing the database's schema up to date.
 
-    `demo` adds the demo's pages, if the settings keep all mail on this machine.
+    `demo` adds the pages that are only for local use, if the settings keep all mail on this machine.
     """
     settings = settings or load_settings()
     database = database or Database(settings.database)
@@ -72,8 +72,8 @@ def create_app(
 
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 64 * 1024
-    is_demo = demo and settings.keeps_mail_here
-    pages = [_CORE, *(each.pages for each in settings.features if is_demo or not each.pages.is_for_demo)]
+    is_local = demo and settings.keeps_mail_here
+    pages = [_CORE, *(each.pages for each in settings.features if is_local or not each.pages.is_local)]
     app.extensions["pbem"] = Site(settings, database, clock, pages, Downloads(clock))
     for each in pages:
         for blueprint in each.blueprints:

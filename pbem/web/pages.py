@@ -38,4 +38,4 @@ class Pages:
     # Starts of paths for robots.txt. In them * stands for anything, and the longest that fits decides.
     for_crawlers: Sequence[str] = ()
     not_for_crawlers: Sequence[str] = ()
-    is_for_demo: bool = False  # served only by a demo that keeps all its mail on this machine
+    is_local: bool = False  # served only on request, by a server that keeps all its mail on this machine

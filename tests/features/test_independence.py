@@ -13,6 +13,16 @@ from tests.support.process import ROOT
 from tests.support.setup import SETUP
 
 BY_NAME = dict(zip(FEATURES, SETUP.features, strict=True))
+FEATURE_WORD = re.compile(
+    r"(?<![a-z])(?:archive|bot|review|exercise|tournament|digest|club|demo|ladder|puzzle|lesson|explorer)(?=s?(?![a-z]))",
+    re.IGNORECASE,
+)
+# A digest that is a hash or a MIME type, and the club as the people whom the server is for.
+OTHER_SENSE = re.compile(
+    r"""[._"/]digest|digest(?= =|,|_size)|limits, digest|club_name|(?:the|this|trans) club|[."]club|{{ club"""
+)
+# The reserved name, a stored value, and a released argument of `create_app`.
+MUST_STAY = {("accounts.py", "bot"), ("events.py", "bot"), ("app.py", "demo")}
 
 
 def with_dependants(name):
@@ -50,6 +60,7 @@ def test_without_a_feature_the_server_starts_and_plays_a_game_by_mail(launch, re
     server.send(reply(mails[0], "help"))
     listed = set(re.findall(r"^- (\w+)", relay.take(1)[0].text, re.MULTILINE))
     of_features = {verb.name: name for name, each in BY_NAME.items() for verb in each.verbs if verb.summary}
+    del of_features["challenge"]  # the core's, which the bot extends
     assert listed & set(of_features) == {verb for verb, name in of_features.items() if name not in gone}
     assert (server.stop(), "ERROR" in server.output) == (0, False), server.output
 
@@ -69,12 +80,28 @@ def test_the_core_names_no_feature():
     folders = [f"pbem/{name}" for name in ("db", "play", "mail", "web")] + ["templates/web", "templates/mail"]
     paths = [path for folder in folders for path in (ROOT / folder).rglob("*.*")]
     sources = [path for path in paths if path.suffix in (".py", ".html", ".txt", ".js", ".css")]
-    words = re.compile(r"tournament|ladder|\breviews?\b|exercise|puzzle|lesson|explorer", re.IGNORECASE)
-    naming = [path for path in sources if "migrations" not in path.parts and words.search(path.read_text())]
-    assert (naming, len(sources) > 100) == ([], True)
+    naming = {
+        (path.name, line.strip())
+        for path in sources
+        if "migrations" not in path.parts
+        for line in path.read_text().splitlines()
+        if FEATURE_WORD.search(OTHER_SENSE.sub("", line))
+    }
+    assert ({(name, FEATURE_WORD.search(line)[0]) for name, line in naming}, len(naming)) == (MUST_STAY, 5)
 
 
 def test_a_feature_that_lacks_one_that_it_needs_is_named(monkeypatch):
     monkeypatch.setattr(settings, "FEATURES", ["reviews"])
     with pytest.raises(SettingsError, match="reviews needs bot"):
         settings.load_features()
+
+
+def test_without_the_bot_its_name_is_no_opponent_and_stays_reserved(launch, relay):
+    command = ("tests.support.without", ",".join(with_dependants("bot")), "serve")
+    server = launch(*command, PBEM_RELAY=relay.url, PYTHONPATH=str(ROOT))
+    mail = start_game(server, relay, "evoq white")[0]
+    for typed in ("challenge bot evoq", "name bot"):
+        server.send(reply(mail, typed))
+        assert relay.take(1)[0].kind == "refused"
+    server.send(reply(mail, "help"))
+    assert not re.search(r"\bbot\b", relay.take(1)[0].text)

@@ -54,6 +54,6 @@ def test_a_key_that_dies_while_its_mail_is_read_does_nothing(club, monkeypatch):
     assert (club.turns(), len(club.rows("players"))) == ([], 2)
 
 
-def test_no_two_verbs_have_one_name():
+def test_only_the_challenge_of_the_bot_takes_the_name_of_another_verb():
     names = [verb.name for verb in (*CORE_VERBS, *(verb for each in SETUP.features for verb in each.verbs))]
-    assert len(names) == len(set(names))
+    assert {name for name in names if names.count(name) > 1} == {"challenge"}

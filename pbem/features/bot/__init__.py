@@ -4,21 +4,10 @@ from pathlib import Path
 
 from notation.messages import msg
 from pbem.features import Feature
-from pbem.features.bot import actions, opinions
-from pbem.mail.commands.general import HELP
-from pbem.mail.commands.verb import FIRST_GAME, Needs, Purpose, Risk, Tip, Trait, Verb
+from pbem.features.bot import actions, commands, opinions
+from pbem.mail.commands.verb import FIRST_GAME, Purpose, Tip
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
 from pbem.web.pages import Pages
-
-HINT = Verb(
-    "hint",
-    msg("Helps with a puzzle, a lesson or a game against the bot."),
-    Needs.GAME,
-    Risk.NONE,
-    lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
-    traits=Trait.LABEL | Trait.EASY_WISH,
-    outranks=[HELP],
-)
 
 FEATURE = Feature(
     reactions={
@@ -26,7 +15,7 @@ FEATURE = Feature(
         GameChanged: actions.schedule_turn,
         AccountClosing: opinions.forget_player,
     },
-    verbs=[HINT],
+    verbs=[commands.CHALLENGE, commands.HINT],
     words=Path(__file__).with_name("words"),
     tips=[
         Tip(

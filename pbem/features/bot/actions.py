@@ -17,7 +17,6 @@ from pbem.features.bot.events import BotDoesNotPlay, HintMustWait, NoOpinionWhil
 from pbem.features.bot.thinking import Thinker
 from pbem.play import jobs
 from pbem.play.accounts import players
-from pbem.play.accounts.accounts import BOT_NAME
 from pbem.play.actions import following, playing
 from pbem.play.actions.signals import GameChanged, PlayerNamed, ProgramChallenged
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
@@ -28,6 +27,7 @@ from pbem.play.games.refusals import GameIsOver, NotYourGame, OutdatedMail
 from pbem.play.jobs import JobRunner
 from pbem.settings import Settings
 
+BOT_NAME = "bot"
 DEFAULT_LEVEL = 2
 MOST_BOT_GAMES = 10  # running, for one player
 TURN_JOB, HINT_JOB = "bot", "hint"
@@ -43,7 +43,7 @@ def start_game(work: UnitOfWork, challenged: ProgramChallenged) -> None:
     if terms.variant not in STRATEGIES:
         raise BotDoesNotPlay
     if sum(game.level is not None for game in games.running(db, player)) >= MOST_BOT_GAMES:
-        raise LimitReached(Limit.BOT_GAMES, MOST_BOT_GAMES)
+        raise LimitReached(Limit.PROGRAM_GAMES, MOST_BOT_GAMES)
     hold_lock(db, "names")
     bot = players.by_name(db, BOT_NAME)
     if bot is None:

@@ -14,6 +14,7 @@ import notation
 from notation import Record
 from notation.engine import search
 from notation.registry import STRATEGIES
+from pbem.cli.opening import DemoStarted
 from pbem.db import Connection
 from pbem.features.archive import listing
 from pbem.features.tournaments import actions
@@ -21,7 +22,7 @@ from pbem.features.tournaments.store import DEFAULT_AT_ONCE, Format, Tournament
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
 from pbem.play.actions import playing
-from pbem.play.actions.signals import DemoStarted, PlayerNamed
+from pbem.play.actions.signals import PlayerNamed
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
 from pbem.play.games import games
 from pbem.play.games.terms import Terms

@@ -52,7 +52,7 @@ PAGES = Pages(
     parts="demo/parts.html",
     template_globals={"mailto": _mail_link, "friend": PLAYERS["bo"]},
     not_for_crawlers=["/practice/"],
-    is_for_demo=True,
+    is_local=True,
 )
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from notation.registry import COURSES
+from pbem.features.bot.actions import BOT_NAME
 from pbem.features.exercises import solving, store
 from pbem.features.exercises.events import CourseFinished, ExerciseShown, NoSuchExercise, PuzzlesBeginAgain
 from pbem.features.exercises.solving import Exercise, Verdict
@@ -89,6 +90,8 @@ def _start_first_game(work: UnitOfWork, variant: str) -> bool:
     if any(game.level and game.variant == variant for game in games.running(work.db, work.player)):
         return False
     with suppress(Refusal), work.attempt():
-        matchmaking.challenge_program(work, Terms(variant, "white", clock=None, level=FIRST_GAME_LEVEL))
+        matchmaking.challenge_program(
+            work, BOT_NAME, Terms(variant, "white", clock=None, level=FIRST_GAME_LEVEL)
+        )
         return True
     return False

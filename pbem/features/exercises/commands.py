@@ -10,7 +10,7 @@ import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
 from pbem.db import Connection
-from pbem.features.bot import HINT
+from pbem.features.bot.commands import HINT
 from pbem.features.exercises import actions, store
 from pbem.features.exercises.events import ExerciseShown
 from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise

@@ -235,7 +235,7 @@ def _has_object(word: Word, clause: list[Word], reference: _Reference, situation
     if reference.words:
         return any(each in reference.words for each in (clause[:at] if word.comes_last else clause[at:]))
     if verb in ("climb", *_ADDRESSING) and _shown(situation) and not situation.shows_a_game:
-        of_a_challenge = (Role.GAME, Role.BOT, *([Role.ADDRESS] if verb == "climb" else []))
+        of_a_challenge = (Role.GAME, Role.PROGRAM, *([Role.ADDRESS] if verb == "climb" else []))
         return verb == "tournament say" or not any_has(clause, *of_a_challenge)
     others = [each for each in clause if each is not word and each is not _opponent(word, clause)]
     return (

@@ -1,5 +1,6 @@
 """Commands that look for a game."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import notation
@@ -8,7 +9,7 @@ from notation.typed import closest_spelling
 from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
 from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.accounts import accounts
-from pbem.play.accounts.accounts import BOT_NAME, checked_address
+from pbem.play.accounts.accounts import checked_address
 from pbem.play.actions import matchmaking
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
@@ -18,7 +19,7 @@ from pbem.play.notices import requests
 
 _EXAMPLE = msg('For example, "challenge bo@example.net evoq white" invites Bo and gives you White.')
 _SEEK_EXAMPLE = msg('For example, "seek evoq" waits for anyone who wants to play EVOQ!.')
-_ONLY_THE_BOT = msg('Only the bot has a level, as in "challenge {bot} evoq level 1".', bot=BOT_NAME)
+_NO_LEVEL = msg('Only the computer has a level, so leave out "level".')
 
 
 class Challenge(NamedTuple):
@@ -42,17 +43,23 @@ class WantedGame(NamedTuple):
         return " ".join(filter(None, [self.terms.variant, named, self.terms.options]))
 
 
-def _read_challenge(text: str) -> Challenge | None:
+def read_challenge(text: str, programs: Collection[str] = ()) -> Challenge | None:
+    """Parses the arguments of `challenge`. `programs` are the names of the opponents that have a level."""
     words = text.split()
-    if words and "@" not in words[0] and words[0].lower() != BOT_NAME and not any(map(is_game, words[:2])):
+    if (
+        words
+        and "@" not in words[0]
+        and words[0].lower() not in programs
+        and not any(map(is_game, words[:2]))
+    ):
         return None  # such as "Challenge accepted"
     if len(words) < 2:
         raise BadInput(sentences(msg("A challenge names an opponent and then a game."), _EXAMPLE))
     if is_game(words[0]) and not is_game(words[1]):
         words[:2] = words[1::-1]
     who, terms = words[0].strip("<>,"), read_terms(words[1:], _EXAMPLE)
-    if terms.level and who.lower() != BOT_NAME:
-        raise BadInput(_ONLY_THE_BOT)
+    if terms.level and who.lower() not in programs:
+        raise BadInput(_NO_LEVEL)
     return Challenge(checked_address(who) if "@" in who else who, terms)
 
 
@@ -76,7 +83,7 @@ def _read_seek(text: str) -> WantedGame | None:
         del words[at : at + 2]
     terms = read_terms(words, _SEEK_EXAMPLE)
     if terms.level:
-        raise BadInput(_ONLY_THE_BOT)
+        raise BadInput(_NO_LEVEL)
     return WantedGame(terms, name)
 
 
@@ -87,9 +94,6 @@ def _seek_continues(arguments: str, line: str) -> bool:
 
 def _challenge(work: UnitOfWork, command: Command) -> None:
     who, terms = command.value
-    if who.lower() == BOT_NAME:
-        matchmaking.challenge_program(work, terms)
-        return
     if "@" in who:
         accounts.require_mailable(work.db, who, work.setup.address)
     matchmaking.challenge(work, who, terms, work.introduction)
@@ -122,16 +126,12 @@ REMATCH = Verb(
 )
 CHALLENGE = Verb(
     "challenge",
-    msg(
-        'Invites an address, a player by name, or "{bot}" to {games}.',
-        bot=BOT_NAME,
-        games=one_of(notation.GAMES),
-    ),
+    msg("Invites an address, or a player by name, to {games}.", games=one_of(notation.GAMES)),
     Needs.KEY,
     Risk.HIGH,
     _challenge,
     msg("challenge WHO GAME [OPTIONS]"),
-    _read_challenge,
+    read_challenge,
     Trait.KEEPS_LETTERS,
     continues=_continues,
     details=msg("The options are {options}.", options=OPTIONS),

@@ -68,7 +68,7 @@ def _with_options(terms: Terms, words: list[str]) -> Terms:
             terms = replace(terms, clock=None if value == "none" else str(read_control(value)))
         elif option == "level" and value:
             if value not in map(str, LEVELS):
-                raise BadInput(msg("The bot plays at level {levels}.", levels=one_of(map(str, LEVELS))))
+                raise BadInput(msg("The computer plays at level {levels}.", levels=one_of(map(str, LEVELS))))
             terms = replace(terms, level=int(value))
         elif option == "from" and words:
             # A wrapped position may have been broken after a slash or a comma.

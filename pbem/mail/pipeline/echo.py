@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import cast
 
-import notation
 from notation.messages import Message, Value
 from pbem.mail.parse.incoming import Incoming
-from pbem.play.accounts.accounts import BOT_NAME
+from pbem.play.accounts.accounts import RESERVED_NAMES
 from pbem.play.events import BadInput, Refusal
 
 _LEFT_OUT = "[...]"
@@ -16,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 def without_their_words(refusal: Refusal, mail: Incoming, verbs: Iterable[str]) -> Refusal:
     """Returns a refusal with dots in place of each value that has a word from the mail in it."""
-    ours, theirs = {*verbs, *notation.GAMES, BOT_NAME}, f"{mail.headers.subject}\n{mail.text}".casefold()
+    ours, theirs = {*verbs, *RESERVED_NAMES}, f"{mail.headers.subject}\n{mail.text}".casefold()
 
     def cleaned(value: Value) -> Value:
         if isinstance(value, Message):

@@ -150,7 +150,7 @@ class Response:
         """
         verbs = {each.verb for each in commands}
         at_the_board = any(each.verb.changes and each.verb is not SAY for each in targets.acting(commands))
-        if CHALLENGE in verbs and not at_the_board:
+        if CHALLENGE.name in {verb.name for verb in verbs} and not at_the_board:
             return [
                 Command(INTRODUCTION, each.arguments) if each.verb is SAY and each.game is None else each
                 for each in commands

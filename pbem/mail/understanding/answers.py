@@ -20,7 +20,6 @@ from pbem.mail.understanding.sentences import (
     any_has,
     count_words,
 )
-from pbem.play.accounts.accounts import BOT_NAME
 
 _PUTTING_OFF = (Role.POSTPONEMENT, Role.HESITATION)
 _BESIDE_AN_ANSWER = (*HARMLESS, Role.YES, Role.NO, Role.NEGATION, Role.AGREEING)
@@ -101,11 +100,11 @@ def _unasked_names(sentence: Sentence, situation: Situation) -> list[Word]:
     has_a_game = not known.isdisjoint(notation.GAMES)
     words, names = sentence.words, []
     for at, word in enumerate(words):
-        is_someone = word.has(Role.ADDRESS, Role.BOT) or (word.is_unknown and word.typed.istitle())
+        is_someone = word.has(Role.ADDRESS, Role.PROGRAM) or (word.is_unknown and word.typed.istitle())
         is_an_object = any_has(words[max(at - 1, 0) : at], Role.PREPOSITION, Role.CHALLENGE) or any_has(
             words[at + 1 : at + 2], Role.POSTPOSITION, Role.HONORIFIC
         )
-        name = BOT_NAME if word.has(Role.BOT) else word.text
+        name = word.value(Role.PROGRAM) or word.text
         if name not in known and ((is_someone and is_an_object) or (has_a_game and word.has(Role.GAME))):
             names.append(word)
     return names

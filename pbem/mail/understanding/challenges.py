@@ -7,27 +7,25 @@ from itertools import pairwise
 import notation
 from notation.typed import closest_spelling
 from pbem.mail.commands import Command
-from pbem.mail.commands.matchmaking import CHALLENGE, SEEK
-from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import Finding
+from pbem.mail.understanding.lexicon import Role, values_of
+from pbem.mail.understanding.meaning import Finding, Situation
 from pbem.mail.understanding.sentences import Sentence, Word, any_has
-from pbem.play.accounts.accounts import BOT_NAME
 from pbem.play.events import Refusal
 
-_PARTS = (Role.CHALLENGE, Role.BOT, Role.ANYONE, Role.GAME, Role.OPTION, Role.ADDRESS)
+_PARTS = (Role.CHALLENGE, Role.PROGRAM, Role.ANYONE, Role.GAME, Role.OPTION, Role.ADDRESS)
 _SMALL_WORDS = (Role.PREPOSITION, Role.POSTPOSITION, Role.OWNER)
 
 
-def find_challenge(sentences: Sequence[Sentence], is_in_a_game: bool) -> list[Finding]:
+def find_challenge(sentences: Sequence[Sentence], situation: Situation, is_in_a_game: bool) -> list[Finding]:
     """Returns the `challenge` or `seek` that the sentences ask for in everyday words, if any.
 
-    If they name no game, there is an option for each. Only a game against the bot can be sure, as it mails
-    nobody.
+    If they name no game, there is an option for each. Only a game against a program can be sure, as it
+    mails nobody.
     """
     prose = [
         each
         for each in sentences
-        if not each.command and (not each.named or each.has(Role.BOT, Role.ADDRESS))
+        if not each.command and (not each.named or each.has(Role.PROGRAM, Role.ADDRESS))
     ]
     asking = [each for each in prose if any(map(_asks, each.clauses)) or _is_only_parts(each)]
     if not asking:
@@ -42,25 +40,29 @@ def find_challenge(sentences: Sequence[Sentence], is_in_a_game: bool) -> list[Fi
     games = games or [game for word in own_words for game in _misspelt_game(word)][:1]
     name = None if is_in_a_game and not any_has(own_words, Role.GAME) else _name(own_words, bool(games))
     address = next((word.typed for word in words if word.has(Role.ADDRESS) and "@" in word.text), None)
+    programs = [f"challenge {name}" for name in values_of(Role.PROGRAM, situation.word_folders)]
     if address and (not is_in_a_game or any_has(own_words, Role.ADDRESS)):
         starts = [f"challenge {address}"]
-    elif any_has(own_words, Role.BOT):
-        starts = [f"challenge {BOT_NAME}"]
+    elif any_has(own_words, Role.PROGRAM):
+        starts = programs
     elif any_has(own_words, Role.ANYONE) and (games or not is_in_a_game):
         starts = ["seek"]
     elif name:
         starts = [f"challenge {name.typed}"]
     else:
-        starts = [f"challenge {BOT_NAME}", "seek"] if games and not is_in_a_game else []
-    options = list(dict.fromkeys(_options(words, starts == [f"challenge {BOT_NAME}"])))
+        starts = [*programs, "seek"] if games and not is_in_a_game else []
+    options = list(dict.fromkeys(_options(words, starts == programs)))
     commands = [
-        each for start in starts for game in games or notation.GAMES for each in _read(start, game, options)
+        each
+        for start in starts
+        for game in games or notation.GAMES
+        for each in _read(start, game, options, situation)
     ]
     values = {option.split()[-1] for option in options}
     used = [
         word for word in own_words if word.has(*_PARTS, *_SMALL_WORDS) or word is name or word.text in values
     ]
-    is_sure = starts == [f"challenge {BOT_NAME}"] and not any_has(own_words, Role.NUMBER, Role.OPTION)
+    is_sure = starts == programs and not any_has(own_words, Role.NUMBER, Role.OPTION)
     return [Finding(commands, asking, used, is_sure)] if commands else []
 
 
@@ -77,7 +79,7 @@ def _asks(clause: list[Word]) -> bool:
 
 def _is_only_parts(sentence: Sentence) -> bool:
     """Whether a sentence names a game and an opponent, which needs no verb: "vocare with cy@example.org"."""
-    has_both = sentence.has(Role.GAME) and sentence.has(Role.BOT, Role.ADDRESS, Role.ANYONE)
+    has_both = sentence.has(Role.GAME) and sentence.has(Role.PROGRAM, Role.ADDRESS, Role.ANYONE)
     return has_both and not sentence.has(Role.NEGATION, Role.PAST)
 
 
@@ -91,21 +93,21 @@ def _name(words: Sequence[Word], has_game: bool) -> Word | None:
     return None
 
 
-def _options(words: Sequence[Word], is_for_the_bot: bool) -> Iterator[str]:
+def _options(words: Sequence[Word], is_for_a_program: bool) -> Iterator[str]:
     """Yields the terms that the words ask for, as a `challenge` takes them: "unrated", "size 8"."""
     for at, word in enumerate(words):
         option, following = word.value(Role.OPTION), [each.text for each in words[at + 1 : at + 3]]
         if option in ("level", "size"):
             yield from (f"{option} {number}" for number in following[:1] if number.isdigit())
-        elif option and (is_for_the_bot or not option.startswith("level")):
+        elif option and (is_for_a_program or not option.startswith("level")):
             yield option
         elif word.text.isdigit() and following in (["x", word.text], ["by", word.text], [f"x{word.text}"]):
             yield f"size {word.text}"
 
 
-def _read(start: str, game: str, options: list[str]) -> Iterator[Command]:
-    """Yields the command made of a start such as "challenge bot", a game and its options, if it is valid."""
-    _, *who = start.split()
+def _read(start: str, game: str, options: list[str], situation: Situation) -> Iterator[Command]:
+    """Yields the command made of a start such as "challenge Bo", a game and its options, if it is valid."""
+    verb, *who = start.split()
     with suppress(Refusal):  # such as a size for a game that has one board
-        if command := (CHALLENGE if who else SEEK).read(" ".join([*who, game, *options])):
+        if command := situation.verbs[verb].read(" ".join([*who, game, *options])):
             yield command

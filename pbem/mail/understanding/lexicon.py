@@ -89,7 +89,7 @@ class Role(StrEnum):
     REQUESTING = auto()  # it makes a request of a question: "could you"
     ASKING = auto()  # it makes a wish of a bare one: "offer Bo a draw"
     CHALLENGE = auto()
-    BOT = auto()
+    PROGRAM = auto()  # an opponent that a feature plays for, by its name
     ANYONE = auto()
     OPTION = auto()
     AWAY = auto()
@@ -275,6 +275,11 @@ def language_of(lines: Iterable[str]) -> str | None:
 
     best = max(filter(is_possible, rules), key=lambda code: (words[code], code == ENGLISH), default=None)
     return best if best and words[best] >= rules[best].get("fewest_words", 0) else None
+
+
+def values_of(role: Role, folders: Folders) -> list[str]:
+    """Returns the keys of a role's table of lists."""
+    return sorted({value for _, lists in _word_files(folders) for value in lists.get(role, ())})
 
 
 def spelt_out(token: str) -> list[str]:

@@ -86,7 +86,7 @@ class Finding:
 
     def is_of(self, *verbs: Verb) -> bool:
         """Whether any of its options has one of the verbs."""
-        return any(option.verb in verbs for option in self.options)
+        return any(option.verb.name == verb.name for option in self.options for verb in verbs)
 
     def has(self, traits: Trait) -> bool:
         """Whether any of its options has a verb with one of the traits."""

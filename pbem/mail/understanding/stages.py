@@ -70,7 +70,7 @@ def _find(text: MailText, situation: Situation) -> list[Finding]:
     if situation.asked is Asked.NOTHING:
         is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
         rest = _besides(rest, [each for each in worded if _names_what_to_play(each)])
-        worded += find_challenge(rest, is_in_a_game=shows_a_game or is_about_a_game)
+        worded += find_challenge(rest, situation, is_in_a_game=shows_a_game or is_about_a_game)
     is_playing = game is not None and text.side is not None and game.is_running
     if not (game and is_playing and game.position.side is text.side):
         # A turn that cannot be played now is not worth a question.

@@ -99,7 +99,7 @@ def _is_easy_wish(verb: Verb, word: Word, clause: list[Word], sentence: Sentence
         return False
     if any_has(others, Role.CONDITION, Role.RETRACTION) or sentence.place is Place.AFTERWORD:
         return False
-    if verb is REMATCH and sentence.has(Role.BOT, Role.ADDRESS):
+    if verb is REMATCH and sentence.has(Role.PROGRAM, Role.ADDRESS):
         return False  # it may be another opponent, and so a challenge
     if has_turn and word.has(Role.BARE_WISH) and not sentence.has(Role.COURTESY):
         return False  # "English" is also a surname

@@ -22,16 +22,17 @@ class BadName(Refusal):
     def explain(self) -> Message:
         rule = msg(
             "A name has up to {most} letters and digits, with hyphens between them, and a few such as "
-            '"{bot}" are reserved.',
+            '"{name}" are reserved.',
             most=LONGEST_NAME,
-            bot=BOT_NAME,
+            name=RESERVED_NAMES[0],
         )
         return sentences(rule, msg('"{name}" would do.', name=self.suggestion) if self.suggestion else None)
 
 
-BOT_NAME = "bot"
 LONGEST_NAME = 24
-_RESERVED = re.compile("|".join([BOT_NAME, ANONYMOUS, "pbem", r"player\d*", *notation.GAMES]), re.IGNORECASE)
+# No person may take one, whichever features are on: a program would later find its name taken.
+RESERVED_NAMES = ["bot", ANONYMOUS, "pbem", *notation.GAMES]
+_RESERVED = re.compile("|".join([*RESERVED_NAMES, r"player\d*"]), re.IGNORECASE)
 
 
 def create(

@@ -1,4 +1,4 @@
-"""The one way to change a game or an account, for mail, the site, the bot, timers and the operator.
+"""The one way to change a game or an account, for mail, the site, programs, timers and the operator.
 
 An action is a function that takes a `UnitOfWork`, and raises a `Refusal` if it cannot be done:
 

@@ -78,7 +78,7 @@ class AccountDeleted(Event):
     heading = msg("Your account is deleted")
     sentence = template(
         "Your account is deleted, and your running games are resigned. Your name and addresses are "
-        "erased. Your games stay in the archive, with no name on them."
+        "erased. Your games stay on record, with no name on them."
     )
 
 

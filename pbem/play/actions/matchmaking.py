@@ -71,10 +71,10 @@ def require_member(work: UnitOfWork, address: str) -> None:
         raise NotAMember(address)
 
 
-def challenge_program(work: UnitOfWork, terms: Terms) -> None:
-    """Starts a game against the computer, if a feature plays for it."""
+def challenge_program(work: UnitOfWork, name: str, terms: Terms) -> None:
+    """Starts a game against a program, if a feature plays for it."""
     if not work.signal(ProgramChallenged(terms)):
-        raise NoSuchPlayer(accounts.BOT_NAME, is_for_challenge=True)
+        raise NoSuchPlayer(name, is_for_challenge=True)
 
 
 def accept_invitation(work: UnitOfWork) -> None:
@@ -195,7 +195,7 @@ def rematch(work: UnitOfWork, number: int) -> None:
     opponent = game.opponent_of(work.player)
     terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=number)
     if opponent.is_program:
-        challenge_program(work, terms)
+        challenge_program(work, opponent.name, terms)
         return
     if not players.addresses_of(db, opponent):
         raise NotReachable

@@ -61,7 +61,3 @@ class AccountClosing:
 
 class SchemaUpgraded:
     """The signal that migrations have just run, so that a feature can fill in what they could not."""
-
-
-class DemoStarted:
-    """The signal that the server is starting with `--demo`."""

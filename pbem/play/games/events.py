@@ -256,7 +256,7 @@ class OfferDeclined(PrivateEvent):
         if self.is_by_turn:
             return msg("That declines the request to undo.")
         if game.player(self.side).is_program:
-            return msg("The bot declines the draw. It always plays on.")
+            return msg("The computer declines the draw. It always plays on.")
         if self.offer == Offer.DRAW:
             return msg("{name} declined the offer of a draw.", **_names(game, self.side))
         return msg("{name} declined the request to undo.", **_names(game, self.side))

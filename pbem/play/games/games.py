@@ -169,7 +169,7 @@ class StoredGame:
     white_seconds: float = 0  # left at `updated_at`
     black_seconds: float = 0
     reminded: int = 0  # how many of this turn's reminders are past
-    level: int | None = None  # of the bot, if it plays
+    level: int | None = None  # of a program that plays
     offer: str | None = None
     offered_by: int | None = None  # a side
     offer_number: int = 0  # never reused

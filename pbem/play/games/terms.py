@@ -27,7 +27,7 @@ class Terms:
     rated: bool = True
     clock: str | None = DEFAULT_CLOCK
     is_soft: bool = False
-    level: int | None = None  # of the bot
+    level: int | None = None  # of a program that plays
     rematch_of: int | None = field(default=None, compare=False)  # a game's number
 
     @property

@@ -45,7 +45,7 @@ def test_the_limits(club):
     for text in ("challenge bot evoq level 4", "challenge bo@example.net evoq level 1", "seek evoq level 1"):
         assert kinds(club.deliver(write(ADA, text))) == ["refused"]
     mails = club.command(ADA, "\n".join(f"challenge bot evoq clock {days}d+0d/20d" for days in range(1, 11)))
-    assert "10 games against the bot" in club.reply(mails[0], "challenge bot vocare")[0].text
+    assert "10 games against the computer" in club.reply(mails[0], "challenge bot vocare")[0].text
 
 
 def test_a_real_server_thinks_in_a_subprocess(launch, relay):

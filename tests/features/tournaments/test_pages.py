@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from pbem.play.actions.signals import DemoStarted
+from pbem.cli.opening import DemoStarted
 from pbem.play.actions.unit_of_work import UnitOfWork
 from tests.support.browsing import follow, links, listed, text_of
 from tests.support.tournaments import ORGANISER, Members, words

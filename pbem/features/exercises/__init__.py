@@ -26,7 +26,7 @@ FEATURE = Feature(
     reactions={AccountClosing: store.forget_player},
     verbs=[commands.LEARN, commands.PUZZLE],
     words=Path(__file__).with_name("words"),
-    wish_finder=lambda db, player: commands.Occasions(),
+    wish_finder=lambda db, player: commands.Finder(db),
     topics={store.TOPIC: commands.Replies()},
     tips=[
         Tip(

@@ -1,7 +1,7 @@
 """The commands for puzzles and lessons, and what a reply to one does."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,8 +20,7 @@ from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
 from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
-from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
-from pbem.mail.understanding.sentences import Sentence
+from pbem.mail.understanding.meaning import Filling, Meaning, Situation, Slot, WishFinder, Wording
 from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark
@@ -99,13 +98,26 @@ PUZZLE = Verb(
 )
 
 
-class Occasions(WishFinder):
-    """Switches on the word lists for a reply to an exercise, in which "next" or "the answer" is a command."""
+class Finder(WishFinder):
+    """Gives "next" or "the answer" the meaning that it has in reply to a puzzle or a lesson."""
 
-    def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        if not situation.is_practice:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def occasions(self, situation: Situation) -> set[str]:
+        shown = _shown(self._db, situation) if situation.is_practice else None
+        if shown is None:
             return set()
-        return {"exercise" if situation.game and situation.game.is_running else "solved"}
+        if shown.exercise.is_solved:
+            return {"solved"}
+        return {"exercise", "lesson" if shown.exercise.lesson else "puzzle"}
+
+    def slots(self) -> Mapping[str, Slot]:
+        return {"next_lesson": self._next_lesson}
+
+    def _next_lesson(self, wording: Wording) -> list[Filling]:
+        shown = _shown(self._db, wording.situation)
+        return [Filling(f"{shown.exercise.variant} {shown.exercise.number + 1}")] if shown else []
 
 
 class Replies(TopicHandler):

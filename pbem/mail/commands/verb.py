@@ -130,6 +130,8 @@ class Verb:
     # A wish for it in everyday words sets aside wishes for these in the same mail, unless it turns something
     # off: "How do I list my moves?" is only `help`.
     outranks: Sequence["Verb"] = ()
+    # Whether one of its commands can be put back by the writer alone, though others cannot.
+    is_low_risk: Callable[["Command"], bool] = lambda command: False
     is_typed: bool = True  # if not, the server makes its commands, and a `yes` or a setting lets them run
 
     @property
@@ -164,6 +166,10 @@ class Command:
     def value(self) -> Any:
         """The arguments as the verb's parser gives them. They are parsed here only if they were not typed."""
         return self.verb.parse(self.arguments) if self.parsed is None else self.parsed
+
+    @property
+    def risk(self) -> Risk:
+        return Risk.LOW if self.verb.is_low_risk(self) else self.verb.risk
 
     def __str__(self) -> str:
         return self.naming_its_game(f"{self.verb.name} {self.arguments}".strip())

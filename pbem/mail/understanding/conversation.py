@@ -1,37 +1,62 @@
 """Picks out the words that were typed for the opponent."""
 
+import re
+import sys
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from notation.mentions import MentionKind
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Finding
-from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Place, Sentence, Word, any_has, as_typed
+from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word, any_has, as_typed
+
+_RULE = re.compile(r"([\W_])\1{3,}")
+_PHONE_NUMBER = re.compile(r"\d[\d ().-]{6,20}\d")
+
+
+def signature_start(sentences: Sequence[Sentence]) -> int:
+    """Returns the line of the first sign-off, name or rule below a mail's text, or one beyond any mail.
+
+    What stands below it is still read as typed, but it is not passed on.
+    """
+    has_text = False
+    for sentence in [each for each in sentences if each.lines.start]:
+        is_frame = sentence.is_only(*POLITE)
+        is_a_name = is_frame and sentence.is_only(Role.NAME, Role.PUNCTUATION) and sentence.has(Role.NAME)
+        is_a_thanks = sentence.has(Role.COURTESY) and sentence.text.endswith(("!", ".", "。", "！"))
+        signs_off = is_frame and sentence.has(Role.SIGN_OFF) and not is_a_thanks
+        if has_text and (is_a_name or signs_off or _RULE.fullmatch(sentence.text)):
+            return sentence.lines.start
+        has_text |= not is_frame
+    return sys.maxsize
 
 
 def talk_in(sentences: Sequence[Sentence], findings: Sequence[Finding], lines: Sequence[str]) -> str:
     """Returns the text that the writer typed for the opponent.
 
-    It leaves out commands, turns, the greeting, the sign-off and anything below that.
+    It leaves out commands, turns, contact details, the greeting, the sign-off and anything below that.
     """
-    used = {word for finding in findings for word in finding.words}
+    used, end = {word for finding in findings for word in finding.words}, signature_start(sentences)
     pieces = [
         as_typed(words, lines).strip(" ,;:-、")
         for sentence in sentences
-        if sentence.place is Place.BODY and not (sentence.command or sentence.fault)
+        if 0 < sentence.lines.start < end and not (sentence.command or sentence.fault or _is_private(sentence))
         for words in _talk(sentence, used)
     ]
     return " ".join(piece.strip("()") if piece.count("(") != piece.count(")") else piece for piece in pieces)
 
 
+def _is_private(sentence: Sentence) -> bool:
+    has_address = any("@" in word.text for word in sentence.words if word.has(Role.ADDRESS))
+    return has_address or bool(_PHONE_NUMBER.search(sentence.text))
+
+
 def _talk(sentence: Sentence, used: set[Word]) -> Iterator[list[Word]]:
     """Yields the runs of a sentence's words that may be passed on. `used` are the words of commands."""
     if used.isdisjoint(sentence.words):
-        if any(_gives_a_turn_away(clause, sentence) for clause in sentence.clauses):
-            return
-        if sentence.has(Role.PLEASANTRY) or not sentence.is_only(
-            *POLITE, Role.FILLER, Role.JOINER, Role.POSTSCRIPT
-        ):
+        kinds = [term.mention.kind for term in sentence.named.values()]
+        may_tell_a_plan = MentionKind.TILE in kinds or len(kinds) > 1
+        if not may_tell_a_plan and not sentence.is_only(*POLITE, Role.FILLER, Role.JOINER):
             yield _without_sign_off(sentence.words)
         return
     # Beside a command, only what is known to be friendly: the rest may explain the turn, or be part of it.
@@ -47,21 +72,3 @@ def _without_sign_off(words: list[Word]) -> list[Word]:
         if is_after_a_pause and word.has(Role.SIGN_OFF) and all(each.has(*POLITE) for each in words[at:]):
             return words[:at]
     return words
-
-
-def _gives_a_turn_away(clause: list[Word], sentence: Sentence) -> bool:
-    """Whether a clause names a turn, which must not be passed on to the opponent.
-
-    A tile in a remark is no turn: "Your unicorn on f6 scares me", "We have moved to room B2".
-    """
-    named = [word for word in clause if word in sentence.named]
-    kinds = [sentence.named[word].mention.kind for word in named]
-    is_notation = any(one.end == other.start and one.text.isascii() for one, other in pairwise(named))
-    is_terse = sum(word.is_unknown for word in clause) < 2
-    if MentionKind.TILE in kinds and (is_notation or (is_terse and kinds.count(MentionKind.TILE) > 1)):
-        return True
-    if any_has(clause, Role.OTHER_PERSON, Role.PLEASANTRY, Role.PAST):
-        return False
-    if MentionKind.TILE in kinds:
-        return is_terse or MentionKind.PIECE in kinds
-    return is_terse and bool({MentionKind.ACTION, MentionKind.SORCERY} & {*kinds})

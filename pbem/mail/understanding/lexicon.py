@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from itertools import product
 from operator import itemgetter
 from pathlib import Path
@@ -18,7 +18,7 @@ from pbem.languages import ENGLISH
 from pbem.mail.understanding.tokens import split
 
 Folders = tuple[Path, ...]  # of the features' word files
-NOT_ROLES = ("spelling", "cue", "keyword", "on", "verb_comes_last", "detection")  # a word file's other keys
+NOT_ROLES = ("spelling", "on", "verb_comes_last", "detection")  # a word file's other keys
 _CORE_WORDS = Path(__file__).with_name("words")
 _MOST_READ_FOR_LANGUAGE = 2000
 
@@ -30,78 +30,48 @@ class Role(StrEnum):
     others.
     """
 
-    # These may stand beside a command.
-    GREETING = auto()
-    HONORIFIC = auto()  # it follows a name
+    # The gate lets these stand beside a command. A wrong entry here is the only way to a command not meant.
+    COURTESY = auto()  # a greeting, a please or a thanks
     SIGN_OFF = auto()
-    COURTESY = auto()  # to the server
     FAREWELL = auto()  # courtesy at the end of a game
     PLEASANTRY = auto()  # for the opponent, and with no bearing on the game
-    FILLER = auto()  # "I'll play": it adds nothing to a command, in whatever order
-    LISTING = auto()  # the "and" between things, where that is a word of its own
-    JOINER = auto()
-    POSTSCRIPT = auto()
-    FOOTER = auto()  # it marks what an app or an employer added
+    HONORIFIC = auto()  # only after a name
+    FILLER = auto()  # only before the end of a command: "I'll play"
+    CLOSER = auto()  # only one, after it: "this time"
+    JOINER = auto()  # only between its parts
 
-    # These tell against a command, wherever in the mail they are.
-    HESITATION = auto()
+    # These hold up what needs no gate, and save needless questions.
     RETRACTION = auto()
-    CORRECTION = auto()
-
-    # These do so if their sentence is about the command.
-    QUESTION = auto()
+    RESERVATION = auto()  # what follows is supposed, put off, past, or someone else's
     NEGATION = auto()
-    CONDITION = auto()
-    ALTERNATIVE = auto()
-    SUPPOSING = auto()
-    PAST = auto()
-    POSTPONEMENT = auto()
-
-    # Grammar.
-    REJECTION = auto()  # what follows it is not meant
-    CONTRAST = auto()
-    CONJUNCTION = auto()  # it starts a clause
-    APOLOGY = auto()  # between two turns it is a correction
-    POINTER = auto()  # it may stand for the command: "that"
-    CONTINUATION = auto()  # a line that starts with it goes on from the one above
-    SELF = auto()
-    OTHER_PERSON = auto()
-    COMMON = auto()  # it gives a sentence no subject of its own
-    IDIOM = auto()  # it starts like a command and is none
-    PREPOSITION = auto()
-    POSTPOSITION = auto()
-    OWNER = auto()
-    LETTER = auto()  # these two as dictation spells a tile: "dee three"
-    DIGIT = auto()
+    QUESTION = auto()
+    IDIOM = auto()  # it starts like a command or a retraction, and is none
 
     # Answers.
     YES = auto()
-    FAINT = auto()
+    FAINT = auto()  # a yes for want of anything else
     NO = auto()
-    AGREEING = auto()  # it may stand beside a yes or a no
-    ACKNOWLEDGEMENT = auto()  # a yes beside it may only mean "I heard you"
     ORDINAL = auto()
 
-    # Other commands.
-    WISH = auto()  # it counts in any sentence that does not deny it: "I give up"
-    BARE_WISH = auto()  # it counts only by itself: "a draw?"
-    SUGGESTION = auto()  # it may mean a command, which is asked: "too many mails"
-    REQUESTING = auto()  # it makes a request of a question: "could you"
-    ASKING = auto()  # it makes a wish of a bare one: "offer Bo a draw"
-    CHALLENGE = auto()
+    # The table of intents: by the template of a command, the words that ask for it.
+    WISH = auto()  # it counts in any clause that does not deny it: "I give up"
+    BARE_WISH = auto()  # it counts only by itself: "next"
+    KEYWORD = auto()  # it counts in a request, as a guess: "... without the links?"
+    REQUESTING = auto()  # it makes a sentence a request: "could you"
+
+    # What fills their slots.
     PROGRAM = auto()  # an opponent that a feature plays for, by its name
     ANYONE = auto()
     OPTION = auto()
-    AWAY = auto()
-    PAUSE = auto()
     UNTIL = auto()
     NUMBER = auto()
     DAYS = auto()
     MONTH = auto()
     WEEKDAY = auto()
     DATE = auto()
+    ENDING = auto()  # it turns a switch off
     ZONE = auto()  # a place that `timezone` does not know by that name
-    ZONE_WORD = auto()
+    PARTICLE = auto()  # it ties a slot to its wording: "against"
 
     # These come from no list.
     GAME = auto()
@@ -110,30 +80,16 @@ class Role(StrEnum):
     PUNCTUATION = auto()
 
 
-class Cue(StrEnum):
-    """A subject that a sentence touches on. Each is a list under `cue`, found even inside a longer phrase."""
-
-    ORDER = auto()  # this mail, the command in it, or whether that counts
-    HANDLING = auto()  # what may be done with a command: "hold", "queue"
-    DEPARTURE = auto()  # an absence, if a length or a date goes with it
-    LIFE = auto()  # the usual matter of small talk
-    WANTING = auto()  # a request
-    ENDING = auto()  # that something should stop
-    PRAISE = auto()
-
-
 class Occasion(StrEnum):
-    """A kind of answered mail, in reply to which extra word lists apply.
+    """A kind of answered mail, in reply to which the word lists under `on` apply. Features add others."""
 
-    Those lists are under `on` and `keyword`. A feature's `WishFinder` may name other occasions.
-    """
-
-    NO_GAME = auto()  # the answered mail showed none, and asked nothing
+    NO_GAME = auto()  # it showed none, and asked nothing
     FINISHED = auto()  # it showed a game that is over
     SOLO = auto()  # it showed a running game with no human opponent
+    QUESTION = auto()  # it asked anything. Each `Asked` is an occasion too
 
 
-_ANSWERING = (Role.YES, Role.NO, Role.FAINT)
+INTENTS = (Role.WISH, Role.BARE_WISH, Role.KEYWORD)
 
 
 @dataclass(slots=True)
@@ -143,6 +99,7 @@ class PhraseNode:
     roles: dict[str, set[str]] = field(default_factory=dict)  # with its values in a table of lists
     term: Term | None = None
     comes_last: bool = False  # its language puts a verb, or a "not", after what it is about
+    is_occasional: bool = False  # the answered mail gives it its meaning
     longer: dict[str, "PhraseNode"] = field(default_factory=dict)
 
     @property
@@ -152,37 +109,25 @@ class PhraseNode:
         Such endings are long, so their length earns them no preference, or they would swallow the word
         before.
         """
-        return (
-            self.comes_last
-            and not self.term
-            and self.roles.keys() <= {Role.FILLER, Role.AGREEING, Role.COMMON}
-        )
-
-    def is_a_phrase(self, kinds: set[str]) -> bool:
-        """Whether a listed phrase ends here. A yes or a no counts only for the given kinds of question."""
-        return self.term is not None or any(
-            role not in _ANSWERING or values & kinds for role, values in self.roles.items()
-        )
+        return self.comes_last and not self.term and self.roles.keys() <= {Role.FILLER, Role.CLOSER}
 
 
 class Lexicon:
     """All phrases that are known for some games and occasions, in every language, as one tree."""
 
     def __init__(self, games: Sequence[notation.Game], folders: Folders, occasions: Collection[str]) -> None:
-        self._folders, self._occasions = folders, occasions
         self._root = _copy(_phrases(folders))
         self._spelt_terms: dict[str, Term] = {}  # those that are still recognised when misspelt
         for (language, lists), occasion in product(_word_files(folders), sorted(occasions)):
             for role, value, phrase in _listed(lists.get("on", {}).get(occasion, {})):
                 node = self._own_node(phrase)
-                # A wording of a command takes the place of what the phrase means on other occasions.
-                is_a_wording = role in (Role.WISH, Role.BARE_WISH)
+                # What it asks for on this occasion takes the place of what it asks for on others.
                 kept = {
                     each: values
                     for each, values in node.roles.items()
-                    if each in _ANSWERING or not is_a_wording
+                    if node.is_occasional or each not in INTENTS
                 }
-                node.roles = kept | {role: {value, *kept.get(role, ())}}
+                node.roles, node.is_occasional = kept | {role: {value, *kept.get(role, ())}}, True
                 node.comes_last = _verb_comes_last(language)
         for term in (term for game in games for term in game.terms()):
             node = self._own_node(term.phrase)
@@ -203,11 +148,8 @@ class Lexicon:
         """Returns the node of a one-token phrase, or an empty node if the token is unknown."""
         return self._root.longer.get(token) or PhraseNode()
 
-    def segment(self, tokens: Sequence[str], kinds: set[str]) -> Iterator[tuple[PhraseNode, int, int]]:
-        """Splits tokens into phrases, preferring long ones, and yields each one's node, start and end.
-
-        A yes or a no is a phrase only for the `kinds` of question given.
-        """
+    def segment(self, tokens: Sequence[str]) -> Iterator[tuple[PhraseNode, int, int]]:
+        """Splits tokens into phrases, preferring long ones, and yields each one's node, start and end."""
         unknown = PhraseNode()
         best = [(0, len(tokens), unknown)] * (len(tokens) + 1)  # from each place: score, end, phrase
         for start in reversed(range(len(tokens))):
@@ -217,7 +159,7 @@ class Lexicon:
                     break
                 node = node.longer[tokens[end - 1]]
                 score = (end - start) ** (1 if node.is_padding else 2) + best[end][0]
-                if score >= best[start][0] and node.is_a_phrase(kinds):
+                if score >= best[start][0] and (node.term or node.roles):
                     best[start] = (score, end, node)
         start = 0
         while start < len(tokens):
@@ -225,24 +167,10 @@ class Lexicon:
             yield node, start, end
             start = end
 
-    def roles_within(self, tokens: Sequence[str]) -> set[str]:
-        """Returns the roles that the tokens have when each is looked up alone."""
-        return {role for token in tokens for role in self.node(token).roles}
-
     def misspelt_term(self, word: str) -> Term | None:
         """Returns the game's term that an unknown word is a misspelling of, or None."""
         meant = misspelling_of(word, self._spelt_terms, shortest=5) if 4 < len(word) < 14 else None
         return self._spelt_terms[meant] if meant else None
-
-    def keywords_in(self, tokens: Sequence[str]) -> Iterator[str]:
-        """Yields the command that each key word among the tokens suggests, even if it is misspelt."""
-        unknown = [token for token in tokens if token not in _phrases(self._folders).longer]
-        for occasion in ("always", *sorted(self._occasions)):
-            names = _names_by_phrase(self._folders, "keyword", occasion)
-            yield from (name for name, _ in _search(tokens, names))
-            single = [word for (word, *others), found in names.items() if found and not others]
-            for meant in filter(None, (misspelling_of(token, single) for token in unknown)):
-                yield from names[meant,]
 
 
 @cache
@@ -285,36 +213,6 @@ def values_of(role: Role, folders: Folders) -> list[str]:
 def spelt_out(token: str) -> list[str]:
     """Returns a token's words in full, `don't` as `do not`, so that the lists need only one spelling."""
     return _spellings().get(token) or [token]
-
-
-def cues_in(tokens: Sequence[str]) -> Iterator[tuple[Cue, int]]:
-    """Yields each cue among the tokens, with the index at which it starts."""
-    return ((Cue(name), start) for name, start in _search(tokens, _names_by_phrase((), "cue")))
-
-
-def _search(tokens: Sequence[str], names: dict[tuple[str, ...], list[str]]) -> Iterator[tuple[str, int]]:
-    """Yields the list's name and the start of each listed phrase in the tokens, overlapping or not."""
-    for start in range(len(tokens)):
-        for end in range(start + 1, len(tokens) + 1):
-            if (found := names.get(tuple(tokens[start:end]))) is None:
-                break
-            yield from ((name, start) for name in found)
-
-
-@cache
-def _names_by_phrase(folders: Folders, *table: str) -> dict[tuple[str, ...], list[str]]:
-    """Returns the phrases of one table of the word files, each with the names of the lists that have it.
-
-    The start of a phrase is a key too, with no names, so that a search knows when to give up.
-    """
-    names: dict[tuple[str, ...], list[str]] = {}
-    for _, lists in _word_files(folders):
-        for name, listed in reduce(lambda outer, key: outer.get(key, {}), table, lists).items():
-            for tokens in map(_tokens, phrases(listed)):
-                for end in range(1, len(tokens) + 1):
-                    names.setdefault(tuple(tokens[:end]), [])
-                names[tuple(tokens)].append(name)
-    return names
 
 
 @cache

@@ -10,20 +10,21 @@ from notation import Side
 from notation.mentions import MentionKind
 from notation.typed import fold
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
-from pbem.mail.commands.turns import DECLINE, MOVE
-from pbem.mail.commands.verb import Trait
+from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Risk, Trait
 from pbem.mail.parse.phrases import GAME_NUMBER, any_of
-from pbem.mail.understanding.layout import mark_places
+from pbem.mail.understanding.conversation import signature_start
 from pbem.mail.understanding.lexicon import Lexicon, Occasion, Role, lexicon
 from pbem.mail.understanding.meaning import Asked, Situation
 from pbem.mail.understanding.mentions import mark_game_words
-from pbem.mail.understanding.sentences import SHORTEST_WRAPPED_LINE, Place, Sentence, goes_on, read_sentences
+from pbem.mail.understanding.sentences import FRIENDLY, Sentence, name_parts, read_sentences
 from pbem.mail.understanding.tokens import split
 from pbem.play.games.games import StoredGame
 
 _GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
 _PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?: ?)+", re.IGNORECASE)
+_ANSWERING = Trait.AGREES | Trait.REFUSES
 _LONGEST_SUBJECT = 300
 _MOST_LINES, _MOST_WORDS = 200, 1600  # from the top; a quarter of that is read from the bottom
 _MOST_FROM_THE_MIDDLE = 21
@@ -41,16 +42,12 @@ class MailText:
     game: StoredGame | None  # the one that it is about
     side: Side | None
     number: int | None  # that game's, if the mail names it
-    lexicon: Lexicon  # that it was read with
-
-    @property
-    def said(self) -> list[Sentence]:
-        """The sentences that are not part of a signature or of an app's heading above a quote."""
-        return [each for each in self.sentences if each.place not in (Place.SIGNATURE, Place.STAMP)]
+    # The lines that are commands as typed, and are not read so because they may be labels in a signature.
+    labels: list[Found]
 
 
 def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailText:
-    """Splits a mail's subject and lines into sentences, and marks their commands, words and places.
+    """Splits a mail's subject and lines into sentences, without the lines of its writer's known signature.
 
     Raises `Refusal` for a mail with too many commands.
     """
@@ -59,44 +56,80 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
     if is_inherited and situation.topic and not situation.game:
         subject = ""  # it may have the topic's name, which is anyone's text
     lines = [subject, "", *map(unlinked, body)]
-    rules = [situation.game.rules] if situation.game else list(notation.GAMES.values())
-    author = set(re.findall(r"\w+", fold(situation.author).lower()))
-    prose = set(_only_like_commands(lines, author, situation))
-    # Apart, so that a subject such as "Game 1" is no heading for the body.
-    found = find_commands(["", "", *lines[2:]], situation.verbs, rules, prose)
-    titled = [
-        each for each in find_commands(lines[:1], situation.verbs, rules, prose) if each.command or each.fault
-    ]
-    number, is_clear = _game_number(lines, [*titled, *found], situation)
+    found = _exact_commands(lines, situation)
+    is_bare = {at for each in found if not _may_be_a_label(each, lines) for at in each.lines}
+    if sum(map(bool, lines)) > 1:
+        lines = [
+            "" if line and at not in is_bare and situation.is_known_line(line) else line
+            for at, line in enumerate(lines)
+        ]
+        found = [each for each in found if lines[each.lines.start]]
+    number, is_clear = _game_number(lines, found, situation)
     game, side = (
         (situation.game, situation.side) if number is None else situation.find_game(number) or (None, None)
     )
+    words = _lexicon(situation, game, number)
+    names = name_parts([situation.author, *([game.white.name, game.black.name] if game else [])])
 
-    players = [player.name for player in (game.white, game.black)] if game else []
-    names = author | set(re.findall(r"\w+", " ".join(players).lower()))
-    occasions = frozenset(_occasions(situation, game, number))
-    words = lexicon(game and game.variant, situation.word_folders, occasions)
-    sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
-    if more := set(_occasions(situation, game, number, sentences)) - occasions:
-        occasions |= more
-        words = lexicon(game and game.variant, situation.word_folders, occasions)
-        sentences = read_sentences(lines, [*titled, *found], words, names, situation.kinds)
-    for sentence in sentences:
-        mark_game_words(sentence, words, game.position if game else None)
+    def read(commands: list[Found]) -> list[Sentence]:
+        sentences = read_sentences(lines, commands, words, names)
+        for sentence in sentences:
+            mark_game_words(sentence, words, game.position if game else None)
+        return sentences
+
+    sentences = read(found)
+    if labels := _labels(found, sentences, lines):
+        sentences = read([each for each in found if each not in labels])
     in_body = [each for each in sentences if each.lines.start]
-    mark_places(in_body, lines, author, situation.verbs)
     in_subject = [
         each
         for each in sentences
         if not each.lines.start and _subject_counts(each, in_body, situation, is_inherited)
     ]
-    for sentence in in_subject:
-        sentence.place = Place.SUBJECT
     if is_inherited and in_subject and any(each.named or each.command for each in in_body):
         is_whole &= all(each.text in [other.text for other in in_body] for each in in_subject)
         in_subject = []
     is_whole &= is_clear and not (is_inherited and in_subject)
-    return MailText(lines, [*in_subject, *in_body], is_whole, game, side, number, words)
+    return MailText(lines, [*in_subject, *in_body], is_whole, game, side, number, labels)
+
+
+def _exact_commands(lines: list[str], situation: Situation) -> list[Found]:
+    rules = [situation.game.rules] if situation.game else list(notation.GAMES.values())
+    prose = set(_only_like_commands(lines, situation))
+    # Apart, so that a subject such as "Game 1" is no heading for the body.
+    titled = find_commands(lines[:1], situation.verbs, rules, prose)
+    in_body = find_commands(["", "", *lines[2:]], situation.verbs, rules, prose)
+    return [*(each for each in titled if each.command or each.fault), *in_body]
+
+
+def _may_be_a_label(found: Found, lines: list[str]) -> bool:
+    """Whether a command may be a line of a signature or a banner, as it starts with a capital: "Stop."."""
+    is_beyond_doubt = not found.fault and (
+        found.command is None or found.command.verb is MOVE or found.command.verb.has(_ANSWERING)
+    )
+    return lines[found.lines.start][:1].isupper() and not is_beyond_doubt
+
+
+def _labels(found: list[Found], sentences: list[Sentence], lines: list[str]) -> list[Found]:
+    """Returns the commands that are likelier to be labels, which then count as words that are not understood.
+
+    Phones start every line with a capital, so "Links off" above the name is still a command.
+    """
+    has_turn, signed_at = any(map(_names_a_tile, sentences)), signature_start(sentences)
+
+    def is_a_label(each: Found) -> bool:
+        if each.command is None:
+            return has_turn or each.lines.start > signed_at
+        verb = each.command.verb
+        is_a_heading = verb.has(Trait.LABEL) and not each.command.arguments
+        is_below = each.lines.start > signed_at and not verb.gather
+        return is_below or (has_turn and (is_a_heading or verb.risk is Risk.FINAL))
+
+    return [each for each in found if _may_be_a_label(each, lines) and is_a_label(each)]
+
+
+def _names_a_tile(sentence: Sentence) -> bool:
+    return any(term.mention.kind is MentionKind.TILE for term in sentence.named.values())
 
 
 def _excerpt(lines: Sequence[str], verbs: Iterable[str]) -> tuple[list[str], bool]:
@@ -142,54 +175,45 @@ def _typed_subject(subject: str, situation: Situation) -> tuple[str, bool]:
     return (text[prefix.end() :], True) if prefix else (text, False)
 
 
-def _occasions(
-    situation: Situation, game: StoredGame | None, number: int | None, sentences: Sequence[Sentence] = ()
-) -> Iterator[str]:
-    """Yields the names of the occasions, the core's and the features', whose word lists apply to a mail."""
-    is_in_a_game = situation.shows_a_game or number is not None
-    if situation.is_practice:
-        yield from [Occasion.SOLO] if game and game.is_running else []
-    elif game and is_in_a_game and not game.is_running:
-        yield Occasion.FINISHED
-    elif game and is_in_a_game and (game.white.is_program or game.black.is_program):
-        yield Occasion.SOLO
-    elif not is_in_a_game and situation.asked is Asked.NOTHING:
-        yield Occasion.NO_GAME
-    for finder in situation.finders:
-        yield from finder.occasions(situation, is_in_a_game, sentences)
+def _lexicon(situation: Situation, game: StoredGame | None, number: int | None) -> Lexicon:
+    """Returns the phrases of a game, and of the core's and the features' occasions that hold for a mail."""
+    occasions = {each for finder in situation.finders for each in finder.occasions(situation)}
+    if situation.asked is not Asked.NOTHING:
+        occasions |= {Occasion.QUESTION, situation.asked.name.lower()}
+        verbs = {each.verb for reading in situation.offered for each in reading}
+        if verbs and all(verb.has(Trait.JOINS) for verb in verbs):
+            occasions.add(Asked.INVITATION.name.lower())
+    if not (game and (situation.shows_a_game or number is not None)):
+        occasions |= {Occasion.NO_GAME} if situation.asked is Asked.NOTHING else set()
+    elif not game.is_running:
+        occasions |= set() if situation.is_practice else {Occasion.FINISHED}
+    elif situation.is_practice or game.white.is_program or game.black.is_program:
+        occasions.add(Occasion.SOLO)
+    return lexicon(game and game.variant, situation.word_folders, frozenset(occasions))
 
 
-def _only_like_commands(lines: list[str], author: set[str], situation: Situation) -> Iterator[int]:
+def _only_like_commands(lines: list[str], situation: Situation) -> Iterator[int]:
     """Yields the index of each line that looks like a command and is prose.
 
-    Such are "Say hi to Kim", the writer's own name, and "pass" or "cancel" as a way to say no.
+    Such are "Say hi to Kim", the writer's full name, and a short word that the answered mail gives another
+    meaning, as an invitation does "pass".
     """
-    verbs, words = situation.verbs, lexicon(situation.game and situation.game.variant, situation.word_folders)
+    words, author = _lexicon(situation, situation.game, None), name_parts([situation.author])
     for index, line in enumerate(lines):
         tokens = [token.text for token in split(line[:40]) if token.text not in ".!"]
         if not tokens:
             continue
-        node, _, end = next(words.segment(tokens, situation.kinds))
-        roles = node.roles
-        is_a_no = situation.asked.name.lower() in roles.get(Role.NO, ()) and end == len(tokens)
-        if is_a_no and situation.asked is not Asked.REQUEST:
-            is_a_no = tokens != [DECLINE.name]
-        is_a_word = line.lower() in verbs and verbs[line.lower()].usage is None
-        is_a_label = len(tokens) == 1 and tokens[0] in verbs and verbs[tokens[0]].has(Trait.LABEL)
+        node, _, end = next(words.segment(tokens))
+        verb = situation.verbs.get(tokens[0])
+        meanings = node.roles.get(Role.BARE_WISH, set()) - {tokens[0]} or Role.NO in node.roles
+        is_an_answer = verb is not None and verb.has(_ANSWERING)
         if (
-            (is_a_word and any(goes_on(line, below, words) for below in lines[index + 1 : index + 2]))
-            or (is_a_label and _is_wrapped(lines[index - 1], line))
-            or Role.IDIOM in roles
-            or is_a_no
+            (node.is_occasional and meanings and end == len(tokens) and not is_an_answer)
+            or Role.IDIOM in node.roles
             or _SUPPOSING.match(line)
             or (len(author) > 1 and {*tokens} == author)
         ):
             yield index
-
-
-def _is_wrapped(above: str, line: str) -> bool:
-    """Whether a line looks like the wrapped end of the line above."""
-    return len(above) >= SHORTEST_WRAPPED_LINE and above[-1].isalpha() and line.islower()
 
 
 def _game_number(lines: list[str], found: list[Found], situation: Situation) -> tuple[int | None, bool]:
@@ -213,16 +237,16 @@ def _subject_counts(
 ) -> bool:
     """Whether a sentence of the subject is to be read along with the body.
 
-    In a reply only a turn is, or a command that was typed anew over an empty body.
+    A turn always is, and so is all that was added to the subject of a game's mail. A new mail's subject is
+    only a title, unless it is all there is or casts doubt.
     """
-    if any(term.mention.kind is MentionKind.TILE for term in subject.named.values()):
-        return True
-    if situation.is_reply or is_inherited:
-        is_ours = subject.has(Role.GAME, Role.NAME) or not subject.command
-        return not (is_inherited or is_ours or any(each.place is Place.BODY for each in body))
+    if _names_a_tile(subject) or is_inherited:
+        return _names_a_tile(subject)
+    if subject.is_only(*FRIENDLY, Role.FILLER, Role.GAME, Role.NUMBER):
+        return False
     verbs = {each.command.verb for each in body if each.command}
     if subject.command:  # the body spells out what the subject only sums up
-        return subject.command.verb not in verbs
-    return not verbs or (
-        MOVE in verbs and subject.has(Role.QUESTION, Role.HESITATION, Role.RETRACTION, Role.CONDITION)
-    )
+        return subject.command.verb not in verbs and (situation.shows_a_game or not situation.is_reply or not body)
+    if situation.is_reply:
+        return situation.shows_a_game
+    return not verbs or subject.has(Role.QUESTION, Role.RETRACTION, Role.RESERVATION, Role.NEGATION)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
+from typing import NamedTuple
 
 from notation import Side
 from pbem.mail.commands import Command
-from pbem.mail.commands.verb import Trait, Verb
+from pbem.mail.commands.verb import Verb
 from pbem.mail.understanding.lexicon import Folders
 from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.play.events import Refusal
@@ -49,6 +50,8 @@ class Situation:
     word_folders: Folders = ()
     # Whether a typed line is one that this writer is known to send, as in a signature.
     is_known_line: Callable[[str], bool] = lambda line: False
+    # Whether it also stood in the mail that the open request is about, so that a yes will make it known.
+    is_repeated_line: Callable[[str], bool] = lambda line: False
     asks_about_talk: bool = True  # False after `ask off`
 
     def command(self, text: str, game: int | None = None) -> Command:
@@ -61,16 +64,6 @@ class Situation:
         """Whether the mail is a reply to one that showed a game."""
         return self.game is not None and self.is_reply and not self.is_game_guessed
 
-    @property
-    def kinds(self) -> set[str]:
-        """The kinds of question that are open, as the names of lists under `yes` and `no` in the word files.
-
-        A request to confirm a verb that joins something counts as an invitation too.
-        """
-        verbs = {each.verb for reading in self.offered for each in reading}
-        invites = {"invitation"} if verbs and all(verb.has(Trait.JOINS) for verb in verbs) else set()
-        return {"any", self.asked.name.lower(), *invites}
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -79,7 +72,7 @@ class Finding:
     options: Sequence[Command]  # one of these is meant, the likeliest first
     sentences: Collection[Sentence]
     words: Collection[Word]  # those that it accounts for
-    is_sure: bool = False  # it may be acted on, if nothing else in the mail bears on it
+    is_sure: bool = False  # its words can mean nothing else, so it may act if the gate lets it
     fault: Refusal | None = None
 
     @property
@@ -91,9 +84,10 @@ class Finding:
         """Whether any of its options has one of the verbs."""
         return any(option.verb.name == verb.name for option in self.options for verb in verbs)
 
-    def has(self, traits: Trait) -> bool:
-        """Whether any of its options has a verb with one of the traits."""
-        return any(option.verb.has(traits) for option in self.options)
+    @property
+    def changes(self) -> bool:
+        """Whether any of its options does more than show something."""
+        return any(option.verb.changes for option in self.options)
 
     def taking_in(self, words: Collection[Word]) -> "Finding":
         """Returns a copy that also accounts for the given words."""
@@ -104,32 +98,50 @@ class Finding:
         return replace(self.taking_in(other.words), sentences=[*self.sentences, *other.sentences])
 
 
+class Wording(NamedTuple):
+    """A listed phrase that asks for a command, with all that may fill the slots of that command."""
+
+    word: Word
+    template: str  # such as "vacation {days}"
+    sentence: Sentence
+    sentences: Sequence[Sentence]  # of the whole mail
+    situation: Situation
+
+    @property
+    def all_words(self) -> list[Word]:
+        """The words of the mail outside exact commands, with those of its own sentence first."""
+        others = [each for each in self.sentences if each is not self.sentence and not each.command]
+        return [word for each in (self.sentence, *others) for word in each.words]
+
+
+class Filling(NamedTuple):
+    """A value for a slot, with the words that give it."""
+
+    text: str
+    words: Sequence[Word] = ()
+    is_sure: bool = True
+
+
+# Returns the values that a mail gives for a slot, or none if the wording then asks for nothing.
+Slot = Callable[[Wording], Sequence[Filling]]
+
+
 class WishFinder:
-    """Finds a feature's commands in everyday words, where its word lists alone cannot.
+    """Gives a feature's word lists their occasions and slots, for one mail. Each default gives none."""
 
-    Each default finds nothing.
-    """
-
-    def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        """Returns the names of the feature's occasions that hold for a mail, whose word lists then apply.
-
-        It is called once with no sentences, and again when they have been read.
-        """
+    def occasions(self, situation: Situation) -> set[str]:
+        """Returns the feature's occasions that hold, whose word lists then apply."""
         return set()
 
-    def find(self, sentences: Sequence[Sentence], situation: Situation, has_turn: bool) -> list[Finding]:
-        """Returns the feature's commands that the sentences ask for."""
-        return []
-
-    def options(self, verb: str, sentences: Sequence[Sentence], situation: Situation) -> list[Command] | None:
-        """Returns the commands that a guessed verb may stand for, or None if the verb is not its own."""
-        return None
+    def slots(self) -> Mapping[str, Slot]:
+        return {}
 
 
 class Concern(Enum):
     """What a mail that asks nothing of the server seems to wonder about."""
 
-    LEGALITY = auto()  # it only weighs or asks about a turn
+    LEGALITY = auto()  # it names something in the game, but no turn
+    A_COMMAND = auto()  # it looks like a command that the server does not have
     THE_QUESTION = auto()  # it speaks of the invitation, offer or request, and does not answer it
     OTHER = auto()
 
@@ -151,6 +163,7 @@ class Meaning:
     unexplained_lines: Sequence[str] = ()
     unexplained: str = ""  # the words that kept the mail from acting, to quote in the question
     would_act_after_ask_off: bool = False  # the question is only about other sentences
+    is_typed_turn: bool = False  # its one reading has a turn that was typed in notation
     is_loose_yes: bool = False  # it is an "OK" or the like, and not the word or number that was asked for
 
     @property

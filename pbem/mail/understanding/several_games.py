@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import notation
 from notation.typed import fold
-from pbem.mail.commands.talk import SAY
-from pbem.mail.commands.turns import RESIGN
+from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Risk
 from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import read_text
@@ -46,20 +46,12 @@ _SAYS = re.compile(r" *say\b", re.IGNORECASE)
 Situations = Callable[[int | None], Situation]
 
 
-class _Run(NamedTuple):
-    """Consecutive lines that name no game."""
-
-    under: int | None  # the game whose line they hang under
-    lines: list[str]
-
-
 @dataclass
 class _LinesByGame:
     """A reply's lines, grouped by the game that each is for."""
 
     by_game: dict[int, list[str]] = field(default_factory=dict)
-    runs: list[_Run] = field(default_factory=list)
-    without_colon: set[int] = field(default_factory=set)  # so the label may only start a sentence
+    general: list[str] = field(default_factory=list)  # those that are for no game
     is_doubtful: bool = False  # it is not sure which game a line is for
 
 
@@ -68,8 +60,8 @@ def understand_each(
 ) -> dict[int | None, tuple[list[str], Meaning]]:
     """Returns, by game number and in the order typed, each game's lines and their meaning.
 
-    What is for no game comes last, under None. The result is empty if no line names a game. Words that name
-    none may be second thoughts about any, so each game's lines are also read with those.
+    What is for no game comes last, under None. The result is empty if no line names a game. Each line is read
+    once, and words that are not accounted for hold up every game, as they may be about any.
     """
 
     def alone(number: int | None) -> Situation:
@@ -83,54 +75,42 @@ def understand_each(
     if not sections:
         return {}
     is_doubtful = found.is_doubtful or len(lines) > MOST_LINES or len(found.by_game) > MOST_GAMES
-    general: list[str] = []
-    remarks: list[_Run] = []
-    for run in found.runs:
-        meaning = understand(run.lines, "", alone(run.under))
-        if _is_empty(meaning):
-            remarks.append(run)
-            continue
-        is_doubtful |= bool(meaning.words) and not any(each.verb is SAY for each in meaning.commands)
-        if run.under is None:
-            general += [*run.lines, ""]
     meant = {number: understand(own, "", alone(number)) for number, own in sections.items()}
-    idle = [number for number in sections if _is_empty(meant[number])]
-    is_doubtful |= any(number in found.without_colon for number in idle) or any(
-        not meant[number].commands and _corrects(own, alone(number)) for number, own in sections.items()
+    meanings: dict[int | None, tuple[list[str], Meaning]] = {number: (sections[number], meant[number]) for number in sections}
+    beside = list(meant.values())
+    if any(found.general):
+        beside.append(general := understand(found.general, "", situation_in(None)))
+        if not _is_empty(general):
+            meanings[None] = found.general, general
+    return {number: (own, _gated(meaning, beside, is_doubtful, situation_in(None))) for number, (own, meaning) in meanings.items()}
+
+
+def _gated(meaning: Meaning, every: Sequence[Meaning], is_doubtful: bool, situation: Situation) -> Meaning:
+    """Returns one game's meaning, as a question if its commands are held up by words anywhere in the mail."""
+    held = [each for each in every if each.unexplained and each is not meaning]
+    risky = [each for each in meaning.commands if each.risk > Risk.LOW]
+    is_only_talk = all(each.verb is MOVE for each in risky) and all(each.would_act_after_ask_off for each in held)
+    if not risky or not (is_doubtful or (held and (situation.asks_about_talk or not is_only_talk))):
+        return meaning
+    return replace(
+        meaning,
+        commands=[],
+        readings=[meaning.commands],
+        unexplained=" ".join(each.unexplained for each in held[:1]),
+        unexplained_lines=[line for each in held for line in each.unexplained_lines],
+        would_act_after_ask_off=is_only_talk and not is_doubtful,
     )
-    meanings: dict[int | None, tuple[list[str], Meaning]] = {}
-    for number, own in sections.items():
-        meaning = meant[number]
-        around = [line for run in remarks if run.under != number for line in ("", *run.lines)]
-        if meaning.commands and (
-            is_doubtful
-            or (idle and any(each.verb is RESIGN for each in meaning.commands))
-            or (around and understand([*own, *around], "", alone(number)).commands != meaning.commands)
-        ):
-            meaning = replace(meaning, commands=[], readings=[meaning.commands])
-        meanings[number] = own, meaning
-    if general:
-        meanings[None] = general, understand(general, "", situation_in(None))
-    return meanings
 
 
 def _is_empty(meaning: Meaning) -> bool:
     return not (meaning.commands or meaning.readings or meaning.fault)
 
 
-def _corrects(lines: Sequence[str], situation: Situation) -> bool:
-    """Whether lines have a correction, which may be about another game's line: "Game 3, I meant"."""
-    with suppress(Refusal):
-        said = read_text(lines, "", situation).said
-        return any(each.has(Role.CORRECTION, Role.APOLOGY, Role.REJECTION) for each in said)
-    return True
-
-
 def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Situations) -> _LinesByGame:
     """Groups lines by the game that they name, or that a line above names for them."""
     found = _LinesByGame()
     current: int | None = None
-    is_saying = is_in_a_run = False
+    is_saying = False
     for line in lines:
         is_awaited = current is not None and not found.by_game[current]  # under a label by itself
         number, rest = _label(line, shown)
@@ -142,18 +122,14 @@ def _split_by_game(lines: Sequence[str], shown: Sequence[int], situation_in: Sit
             others = {_number(each) for each in _MENTION.finditer(fold(line[:400]))} - {current}
             found.is_doubtful |= number is not None if is_saying else number is None and bool(others)
         if number is not None:
-            current, is_saying, is_in_a_run = number, bool(_SAYS.match(rest)), False
+            current, is_saying = number, bool(_SAYS.match(rest))
             found.by_game.setdefault(number, []).extend([rest] if rest else [])
-            found.without_colon |= set() if ":" in _start_of(line) else {number}
         elif not line:
-            current, is_saying, is_in_a_run = current if is_awaited else None, False, False
+            current, is_saying = current if is_awaited else None, False
+            found.general.append(line)
         else:
-            if not is_in_a_run:
-                found.runs.append(_Run(current, []))
-            found.runs[-1].lines.append(line)
-            is_saying, is_in_a_run = is_saying or bool(_SAYS.match(line)), True
-            if current is not None:
-                found.by_game[current].append(line)
+            is_saying = is_saying or bool(_SAYS.match(line))
+            (found.general if current is None else found.by_game[current]).append(line)
     found.by_game = {number: own for number, own in found.by_game.items() if own}
     return found
 

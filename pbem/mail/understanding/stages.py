@@ -1,28 +1,26 @@
-"""Runs the stages of understanding in order, and decides whether to act, to ask or only to answer."""
+"""Runs the stages of understanding in order: finds what a mail asks for, and puts that to the gate."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from pbem.mail.commands import Command
-from pbem.mail.commands.general import NO, YES
-from pbem.mail.commands.matchmaking import CHALLENGE, REMATCH
+from notation.messages import shortened
+from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, RESIGN, UNDO
-from pbem.mail.commands.verb import Risk, Trait
-from pbem.mail.understanding import doubts
-from pbem.mail.understanding.answers import find_answer, is_loose_yes
-from pbem.mail.understanding.challenges import find_challenge
+from pbem.mail.commands.verb import Command, Risk, Trait
+from pbem.mail.understanding.answers import answer_to_offer, answer_to_request, is_loose_yes
 from pbem.mail.understanding.conversation import talk_in
-from pbem.mail.understanding.dates import find_vacation
-from pbem.mail.understanding.guesses import guess
+from pbem.mail.understanding.gate import Gate, is_plain, loose_words
+from pbem.mail.understanding.intents import find_intents, guess_intent
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText, read_text
 from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
-from pbem.mail.understanding.sentences import Place, Sentence
-from pbem.mail.understanding.time_zones import find_time_zone
-from pbem.mail.understanding.turns import find_turn, names_a_turn
-from pbem.mail.understanding.wishes import find_regret, find_wishes
+from pbem.mail.understanding.sentences import ELLIPSIS, FRIENDLY, Sentence, Word
+from pbem.mail.understanding.turns import find_turn
 from pbem.play.events import Refusal
+
+_ANSWERS = (YES, ALWAYS, NO)
+_LONGEST_QUOTE = 120
 
 
 def understand(lines: Sequence[str], subject: str, situation: Situation) -> Meaning:
@@ -34,203 +32,228 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
         text = read_text(lines, subject, situation)
     except Refusal as refusal:
         return Meaning(fault=refusal)
-    findings = _find(text, situation)
-    words = talk_in(text.sentences, findings, text.lines)
-    if fault := _standing_fault(text, findings):
-        return Meaning(fault=fault, words=words)
-    fault = next((each.fault for each in findings if each.fault), None)
-    choices = product(*(each.options for each in findings))
-    readings = [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
-    if fault or not readings:
-        return Meaning(readings=readings, fault=fault, words=words, concern=_concern(text, situation))
-    if len(readings) == 1 and _may_act(text, findings, situation):
-        return Meaning(readings[0], words=words, is_loose_yes=is_loose_yes(findings))
-    if any(each.is_of(YES, NO) for each in findings):  # to ask would only be to put the question again
-        return Meaning(
-            words=words, concern=Concern.THE_QUESTION if situation.asked is Asked.REQUEST else Concern.OTHER
-        )
-    return Meaning(readings=readings, words=words)
+    if situation.asked is Asked.REQUEST:
+        return _reply_to_request(text, situation)
+    findings = _find(text, text.sentences, situation)
+    if situation.asked is not Asked.NOTHING:
+        return _decide(text, _with_answer_to_offer(text.sentences, findings, situation), situation)
+    orders = [each for each in findings if not each.is_of(*_ANSWERS)]  # beside these a "Yes!" is only talk
+    findings = orders or findings or _guess(text, situation)
+    return _decide(text, findings, situation)
 
 
-def _find(text: MailText, situation: Situation) -> list[Finding]:
-    """Returns all that a mail asks for: a turn, exact commands, commands in words, an answer, or a guess."""
-    said, game, number = text.said, text.game, text.number
+# What a mail asks for
+
+
+def _find(text: MailText, sentences: Sequence[Sentence], situation: Situation) -> list[Finding]:
+    """Returns the turn, the exact commands and the commands in words that some sentences of a mail hold."""
+    game, side = text.game, text.side
     exact = [
-        Finding([each.command], [each], each.words, True)
-        for each in said
+        Finding([each.command], [each], [word for word in each.words if word.text != ELLIPSIS], is_sure=True)
+        for each in sentences
         if each.command and each.command.verb is not MOVE
     ]
-    turn = find_turn(said, text.lines, game, text.side, number)
-    shows_a_game = game is not None and situation.is_reply
-    # What these take is not read again, as a wish to resign from something else resigns no game.
-    worded = [each for finder in situation.finders for each in finder.find(said, situation, bool(turn))]
-    worded += find_time_zone(said, bool(turn))
-    rest = _besides(said, worded)
-    worded += [*find_vacation(rest, situation.today), *find_wishes(rest, bool(turn), situation, number)]
-    if situation.asked is Asked.NOTHING:
-        is_about_a_game = bool(turn) or any(each.options[0].verb.is_about_a_game for each in worded)
-        rest = _besides(rest, [each for each in worded if _names_what_to_play(each)])
-        worded += find_challenge(rest, situation, is_in_a_game=shows_a_game or is_about_a_game)
-    is_playing = game is not None and text.side is not None and game.is_running
-    if not (game and is_playing and game.position.side is text.side):
+    worded = find_intents(sentences, situation, text.number)
+    taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
+    rest = [each for each in sentences if not taken.issuperset(each.words) or each.command]
+    turn = find_turn(rest, text.lines, game, side, text.number)
+    if not (game and game.is_running and game.position.side is side):
         # A turn that cannot be played now is not worth a question.
         turn = [each for each in turn if each.is_sure or each.is_exact]
-        has_moved = game and is_playing and game.has_moved(game.position.side.other)
-        if (
-            has_moved
-            and not (exact or situation.is_practice)
-            and situation.asked is Asked.NOTHING
-            and (regret := find_regret(said, number))
-        ):
-            turn, worded = [], [*worded, *regret]
-    findings = _with_answer(said, _compatible([*turn, *exact], worded), situation)
-    return findings or (guess(text, situation) if situation.asked is Asked.NOTHING else [])
-
-
-def _besides(sentences: list[Sentence], findings: list[Finding]) -> list[Sentence]:
-    """Returns the sentences that none of the findings came from."""
-    taken = {sentence for each in findings for sentence in each.sentences}
-    return [each for each in sentences if each not in taken]
-
-
-def _names_what_to_play(finding: Finding) -> bool:
-    """Whether a finding's words could be mistaken for a challenge, as "teach me to play Vocare" could."""
-    return finding.is_of(REMATCH, CHALLENGE) or (
-        finding.has(Trait.TAKES_GAME_NAME) and finding.has(Trait.EASY_WISH)
-    )
+    if game and not game.is_running and situation.shows_a_game:  # "You win. Another?"
+        worded = [each for each in worded if not each.is_of(RESIGN)]
+    return _compatible([*turn, *exact], worded)
 
 
 def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
-    """Returns the `firm` findings, and those in everyday words that may go with them.
-
-    It drops a repeated verb, a wish to be shown something beside a real order, and an undo beside a turn.
-    """
+    """Returns the `firm` findings, and those in everyday words that are more than talk beside them."""
     findings = list(firm)
-    gives_an_order = any(option.verb.changes for each in [*firm, *worded] for option in each.options)
+    has_turn = any(each.is_of(MOVE) or each.fault for each in firm)
+    gives_an_order = bool(firm) or any(each.changes for each in worded)
     for each in worded:
-        verb = each.options[0].verb
-        same = next((other for other in findings if other.is_of(verb)), None)
-        if same and verb.risk is not Risk.FINAL and not {*same.options}.isdisjoint(each.options):
-            findings[findings.index(same)] = same.taking_in(each.words)  # it only says that again
-        is_talk = not verb.changes and (gives_an_order or firm)
-        is_regret = verb is UNDO and any(other.is_of(MOVE) for other in findings)
-        if not (same or is_talk or is_regret):
+        same = next((other for other in firm if {*other.options} & {*each.options}), None)
+        if same in findings and same.options[0].risk is not Risk.FINAL:  # it only says that again
+            findings[findings.index(same)] = same.taking_in(each.words)
+        elif same or (has_turn and (each.is_of(UNDO) or each.fault)):
+            continue
+        elif each.fault or each.options[0].risk > (Risk.LOW if has_turn else Risk.NONE):
+            findings.append(each)
+        elif not gives_an_order or (is_plain(each) and each.is_sure):
             findings.append(each)
     return findings
 
 
-def _with_answer(said: list[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
-    """Returns the findings with the writer's answer to the open question added, and its repeats left out."""
-    bare = [each for each in findings if each.is_of(YES, NO)]
-    others = [each for each in findings if each not in bare]
-    if situation.asked is Asked.NOTHING:
-        return others or bare  # beside a command, a stray "Yes!" is only talk
-    offered = {Asked.DRAW: [DRAW], Asked.UNDO: [UNDO]}.get(situation.asked, [])
-    matter = (*offered, YES, NO, ACCEPT, DECLINE)
-    if any(each.is_exact and each.is_of(*matter) for each in others):
-        return others
-    if situation.asked is not Asked.REQUEST:  # "a draw" is then part of the answer, and no new offer
-        others = [each for each in others if not each.is_of(*matter)]
-    answer = find_answer(said, situation)
+def _guess(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns what a mail with no command may be after: to take back the writer's last turn, or a key word."""
+    game, side, sentences = text.game, text.side, text.sentences
+    has_moved = game and side is not None and game.is_running and game.position.side is not side and game.has_moved(side)
+    regrets = [each for each in sentences if each.has(Role.RETRACTION)]
+    if has_moved and regrets and not situation.is_practice:
+        return [Finding([Command(UNDO, game=text.number)], regrets, [])]
+    is_about_a_turn = any(each.named or each.fault for each in sentences)
+    return [] if is_about_a_turn else guess_intent(sentences, situation, text.number)
+
+
+# Answers
+
+
+def _with_answer_to_offer(sentences: Sequence[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
+    """Returns the findings with the answer to an invitation or an offer added, and its repeats left out."""
+    matter = (ACCEPT, DECLINE, *{Asked.DRAW: [DRAW], Asked.UNDO: [UNDO]}.get(situation.asked, []))
+    others = [each for each in findings if not each.is_of(*_ANSWERS) and (each.is_exact or not each.is_of(*matter))]
+    answer = answer_to_offer([each for each in sentences if not each.command or each.command.verb in _ANSWERS], situation)
+    if exact := next((each for each in others if each.is_of(*matter)), None):
+        agrees = answer is not None and answer.is_of(DECLINE) == exact.is_of(DECLINE)
+        return [each.taking_in(answer.words) if answer and agrees and each is exact else each for each in others]
     if answer is None:
         return others
-    for each in [each for each in others if answer.has(Trait.AGREES) and _is_what_was_asked(each, situation)]:
+    others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
+    turn = next((each for each in others if each.fault or each.is_of(MOVE)), None)
+    if turn and situation.asked is not Asked.INVITATION:
+        # A turn declines an offer by itself. Beside a yes, the writer is asked which of the two is meant.
+        is_torn = answer.is_of(ACCEPT) and answer.is_sure
+        both = replace(turn, options=[*turn.options, *answer.options]) if is_torn else turn
+        return [both.taking_in(answer.words if answer.is_of(DECLINE) else []) if each is turn else each for each in others]
+    joins = any(option.verb.has(Trait.JOINS) for each in others for option in each.options)
+    if others and (joins or not (answer.is_sure and is_plain(answer))):  # "OK, what are the rules?"
+        return [replace(each, is_sure=each.is_sure and not joins) for each in others]
+    return [answer, *others]
+
+
+def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
+    """Returns what a reply to the server's own question means: an answer, more than that, or something else."""
+    said = [each for each in text.sentences if not _is_repeated(each, text.lines, situation)]
+    answer = answer_to_request(said, situation)
+    if answer is None:
+        findings = [each for each in _find(text, text.sentences, situation) if not each.is_of(*_ANSWERS)]
+        return _decide(text, findings, situation)
+    others = [each for each in _find(text, said, situation) if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
+    others = [each for each in others if each.is_exact or (each.changes and not {*each.words} <= {*answer.words})]
+    if answer.is_of(NO):
+        orders = [each.taking_in(answer.words) for each in others if each.changes or each.fault]  # "No, Ud1-d2"
+        return _decide(text, orders or [answer, *others], situation)
+    number = int(answer.options[0].arguments or 1)
+    chosen = list(situation.offered[number - 1]) if 0 < number <= len(situation.offered) else []
+    for each in [each for each in others if _repeats(each, chosen)]:
         others.remove(each)
         answer = answer.joined(each)
-    if situation.asked is Asked.INVITATION and (joins := [each for each in others if each.has(Trait.JOINS)]):
-        if answer.is_of(ACCEPT):  # but not of what was offered
-            return [replace(each, is_sure=False) for each in others]
-        others, answer = [each for each in others if each not in joins], replace(answer, is_sure=False)
-    others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
-    orders = [each for each in others if each.fault or each.options[0].verb.changes]
-    turn = next((each for each in orders if each.fault or each.is_of(MOVE)), None)
-
-    if situation.asked is Asked.REQUEST and (turn or (orders and not bare)):
-        given = turn or orders[0]
-        combined = given.taking_in(answer.words)  # it was typed in place of an answer
-    elif turn and situation.asked is not Asked.INVITATION:
-        given, combined = turn, _turn_and_answer(turn, answer)
-    else:
-        return [answer, *(each for each in others if each in orders or each.is_exact)]
-    return [combined if each is given else each for each in others]
+    gate = Gate(said, [answer, *others], situation)
+    names_more = any(word in gate.loose for each in said for word in each.named)
+    if gate.is_open() and not names_more and all(each.is_exact and not each.is_of(MOVE) for each in others):
+        meaning = _meaning(text, [answer, *others])
+        return replace(meaning, commands=_readings([answer, *others])[0], is_loose_yes=is_loose_yes([answer, *others]))
+    return _extended(text, said, chosen, situation)
 
 
-def _is_what_was_asked(finding: Finding, situation: Situation) -> bool:
-    """Whether a finding only repeats the command that awaits confirmation: "Yes, I want to drop out"."""
-    asked = [[(each.verb, each.arguments) for each in reading] for reading in situation.offered]
-
-    if finding.fault or finding.is_of(MOVE) or len(asked) != 1 or len(asked[0]) != 1:
-        return False
-    (verb, arguments), meant = asked[0][0], finding.options[0]
-    return meant.verb is verb and meant.arguments in ("", arguments) and meant.game is None
+def _is_repeated(sentence: Sentence, lines: Sequence[str], situation: Situation) -> bool:
+    """Whether a sentence is part of a signature that the mail which was asked about had too."""
+    is_an_answer = sentence.command is not None and sentence.command.verb in _ANSWERS
+    return not is_an_answer and all(situation.is_repeated_line(lines[at]) for at in sentence.lines)
 
 
-def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
-    """Combines a turn and an answer to an offer into one finding.
+def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
+    """Whether a finding only says again what was asked: "Yes, I want to drop out"."""
+    return not finding.fault and any(
+        option.verb.name == asked.verb.name and option.arguments in ("", asked.arguments) and option.game in (None, asked.game)
+        for option in finding.options
+        for asked in reading
+    )
 
-    A turn declines an offer by itself, so it absorbs a no. With a yes, the writer is asked which is meant.
-    """
-    if answer.is_of(ACCEPT):
-        return replace(turn, options=[*turn.options, *answer.options], is_sure=False)
-    whole = [each for each in answer.sentences if {*each.words} <= {*answer.words}]
-    return replace(turn.taking_in(answer.words), sentences=[*turn.sentences, *whole])
+
+def _extended(text: MailText, said: Sequence[Sentence], chosen: Sequence[Command], situation: Situation) -> Meaning:
+    """Returns a new question for a yes that adds to its reading: "Yes, and knock down c2 too"."""
+    typed = [each.arguments if each.verb is MOVE else str(each) for each in chosen if each.verb.is_typed]
+    more = [each.text for each in said if not (each.command and each.command.verb in _ANSWERS)]
+    meaning = understand([line for each in (*typed, *more) for line in (each, "")], "", replace(situation, asked=Asked.NOTHING))
+    readings = [meaning.commands] if meaning.commands else meaning.readings
+    return Meaning(readings=readings, fault=meaning.fault, concern=Concern.THE_QUESTION, unexplained=meaning.unexplained, unexplained_lines=_meaning(text, []).unexplained_lines)
+
+
+# Act, ask or answer
+
+
+def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Meaning:
+    """Returns the meaning of a mail with these findings: commands if the gate is open, and else readings."""
+    gate = Gate(text.sentences, findings, situation)
+    is_whole = text.is_whole or not any(each.changes for each in findings)
+    fault = _standing_fault(text, findings) or next((each.fault for each in findings if each.fault), None)
+    is_only_talk = not fault and is_whole and not _has_final_label(text) and gate.is_open_after_ask_off()
+    has_turn = any(each.is_of(MOVE) for each in findings)
+    if findings and not fault and is_whole:
+        if gate.is_open() or (is_only_talk and has_turn and not situation.asks_about_talk):
+            return replace(_meaning(text, findings), commands=_readings(findings)[0])
+    if has_turn:  # a yes to a turn must never resign as well
+        findings = [each for each in findings if each.is_of(MOVE) or all(option.risk is not Risk.FINAL for option in each.options)]
+    readings = [] if _standing_fault(text, findings) else _readings(findings)
+    is_typed = len(readings) == 1 and any(each.is_of(MOVE) and _is_in_notation(each, text) for each in findings)
+    return replace(
+        _meaning(text, findings),
+        readings=readings,
+        fault=fault,
+        concern=_concern(text, situation),
+        would_act_after_ask_off=is_only_talk and (has_turn or not findings),
+        is_typed_turn=is_typed and not fault and not gate.is_retracted(),
+    )
+
+
+def _meaning(text: MailText, findings: Sequence[Finding]) -> Meaning:
+    """Returns what is left of a mail beside its findings: talk, and the words that are not accounted for."""
+    loose = list(loose_words(text.sentences, findings))
+    used = {word.line for each in findings for word in each.words}
+    # An invitation is accepted on the strength of one sentence, so only what stands below it can be a signature.
+    start = max(used, default=0) if any(each.is_of(ACCEPT) for each in findings) else -1
+    retracting = {at for each in text.sentences if _only_retracts(each) for at in each.lines}
+    lines = [at for at in dict.fromkeys(word.line for word in loose) if at > start and at not in used | retracting]
+    left_over = {*loose}
+    quoted = " ".join(each.text for each in text.sentences if not left_over.isdisjoint(each.words))
+    return Meaning(
+        words=talk_in(text.sentences, findings, text.lines),
+        unexplained=shortened(quoted, _LONGEST_QUOTE),
+        unexplained_lines=[text.lines[at] for at in lines],
+    )
+
+
+def _only_retracts(sentence: Sentence) -> bool:
+    """Whether a sentence takes something back and has no subject of its own, as a disclaimer has."""
+    return sentence.has(Role.RETRACTION) and not any(word.is_unknown for word in sentence.words)
+
+
+def _readings(findings: Sequence[Finding]) -> list[list[Command]]:
+    choices = product(*(each.options for each in findings))
+    return [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
+
+
+def _has_final_label(text: MailText) -> bool:
+    return any(each.command and each.command.verb.changes for each in text.labels)
+
+
+def _is_in_notation(finding: Finding, text: MailText) -> bool:
+    """Whether a finding's turn stands in the mail as the server would write it, or as an exact command."""
+    option = finding.options[0]
+    return any(each.command or option.arguments.lower() in each.text.lower() for each in finding.sentences) and finding.is_sure
 
 
 def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
     """Returns the refusal of the first malformed command, unless its line was understood in another way."""
     used = {word for each in findings for word in each.words}
-    for sentence in text.said:
+    for sentence in text.sentences:
         is_understood = not used.isdisjoint(sentence.words) and all(
             word in used or (word.roles and not word.has(Role.NUMBER)) for word in sentence.words
         )
-        is_only_a_title = sentence.place is Place.SUBJECT and findings
+        is_only_a_title = not sentence.lines.start and findings
         if sentence.fault and not (is_understood or is_only_a_title):
             return sentence.fault
     return None
 
 
-def _may_act(text: MailText, findings: list[Finding], situation: Situation) -> bool:
-    """Whether the findings are clear enough to be carried out without asking the writer first."""
-    orders = [each for each in findings if each.options[0].verb.changes or each.is_of(YES, NO)]
-    if situation.is_practice:  # where giving up only shows the solution
-        orders = [each for each in orders if not each.is_of(RESIGN)]
-    if not all(each.is_sure for each in findings):
-        return False
-    if not orders:
-        return True
-    if not text.is_whole or doubts.is_in_doubt(text.sentences, findings):
-        return False
-    is_of_an_offer = any(each.is_of(DRAW) for each in orders) or (
-        situation.asked in (Asked.DRAW, Asked.UNDO) and any(each.is_of(ACCEPT, DECLINE) for each in orders)
-    )
-    if is_of_an_offer and not doubts.has_only_small_talk(text.sentences, findings):
-        return False
-    final = [each for each in orders if _is_final(each.options[0], text, situation)]
-    others = [sentence for each in findings for sentence in each.sentences]
-    return all(doubts.stands_alone(text.sentences, next(iter(each.sentences)), others) for each in final)
-
-
-def _is_final(command: Command, text: MailText, situation: Situation) -> bool:
-    """Whether a command cannot be taken back, which includes a `draw` that could end the game at once."""
-    game, side = text.game, text.side
-    is_offered = situation.asked is Asked.DRAW or (game and side is not None and game.offer_for(side))
-    may_end_the_game = is_offered or game is None or game.rules.repetitions_to_claim
-    return command.verb.risk is Risk.FINAL or (command.verb is DRAW and bool(may_end_the_game))
-
-
 def _concern(text: MailText, situation: Situation) -> Concern:
     """Returns what a mail with no command seems to be about, so that the answer can speak to that."""
-    if names_a_turn(text.said):
+    if any(each.named for each in text.sentences):
         return Concern.LEGALITY
-    about = (
-        Role.YES,
-        Role.NO,
-        Role.HESITATION,
-        Role.POSTPONEMENT,
-        Role.QUESTION,
-        Role.BARE_WISH,
-        Role.WISH,
-        Role.ACKNOWLEDGEMENT,
-    )
-    is_about_it = situation.asked is not Asked.NOTHING and any(each.has(*about) for each in text.said)
-    return Concern.THE_QUESTION if is_about_it else Concern.OTHER
+    about = (Role.YES, Role.NO, Role.FAINT, Role.RETRACTION, Role.BARE_WISH, Role.WISH)
+    if situation.asked is not Asked.NOTHING and any(each.has(*about) for each in text.sentences):
+        return Concern.THE_QUESTION
+    words: list[Word] = [word for each in text.sentences for word in each.words if not word.has(*FRIENDLY)]
+    is_one_word = len([word for word in words if not word.has(Role.NUMBER, Role.GAME)]) == 1
+    is_bare = is_one_word and words[0].text.isalpha() and words[0].text.isascii() and not words[0].has(Role.YES)
+    return Concern.A_COMMAND if is_bare and "!" not in text.sentences[0].text else Concern.OTHER

@@ -1,0 +1,154 @@
+"""Finds commands that are put in everyday words or misspelt: "I give up", "whose turn is it?", `resgin`.
+
+The word files hold a table of intents. Its keys are templates of commands, such as "vacation {days}", and a
+slot function fills each name in braces from the mail.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+
+from pbem.mail.commands.reader import read_commands
+from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.verb import Command, Trait, Verb
+from pbem.mail.understanding.gate import is_plain
+from pbem.mail.understanding.lexicon import Role, misspelling_of
+from pbem.mail.understanding.meaning import MOST_READINGS, Filling, Finding, Situation, Slot, Wording
+from pbem.mail.understanding.sentences import POLITE, Sentence
+from pbem.mail.understanding.slots import SLOTS
+from pbem.play.events import Refusal
+
+_SLOT = re.compile(r"\{(\w+)\}")
+_MOST_WORDINGS = 12  # these two bound the work for one mail
+_MOST_RESPELT = 40
+
+
+def find_intents(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
+    """Returns a finding for each command that the sentences ask for. `number` is the game's, if named."""
+    found = list(_matches(sentences, situation, number, Role.WISH))
+    found += filter(is_plain, _matches(sentences, situation, number, Role.BARE_WISH))
+    return [*_without_outranked(_merged(found)), *_misspelt_commands(sentences, situation.verbs)]
+
+
+def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
+    """Returns the commands that a request's key words suggest, as one finding or none.
+
+    The writer is asked first, unless it only shows something and the words cannot be for a human opponent.
+    """
+    found = [
+        each
+        for each in _merged(list(_matches(sentences, situation, number, Role.KEYWORD)))
+        if is_plain(each) or _is_a_request(sentences, may_be_a_question=not each.changes)
+    ]
+    if not found or any(each.has(Role.RETRACTION) for each in sentences):
+        return []
+    options = list(dict.fromkeys(option for each in found for option in each.options))[:MOST_READINGS]
+    game = situation.game if situation.shows_a_game and not situation.is_practice else None
+    has_a_listener = game is not None and not (game.white.is_program or game.black.is_program)
+    is_sure = not (has_a_listener or options[0].verb.changes)
+    return [Finding(options, sentences, [word for each in found for word in each.words], is_sure)]
+
+
+def _is_a_request(sentences: Sequence[Sentence], may_be_a_question: bool) -> bool:
+    return any(each.has(Role.REQUESTING) or (may_be_a_question and each.has(Role.QUESTION)) for each in sentences)
+
+
+def _matches(
+    sentences: Sequence[Sentence], situation: Situation, number: int | None, role: Role
+) -> Iterator[Finding]:
+    """Yields a finding for each wording in one of the table's lists that is meant, and whose slots fill."""
+    slots = {**SLOTS, **{name: slot for each in situation.finders for name, slot in each.slots().items()}}
+    wordings = (
+        Wording(word, template, sentence, sentences, situation)
+        for sentence in sentences
+        if not sentence.command
+        for word in sentence.words
+        if word not in sentence.named
+        for template in sorted(word.values(role))
+    )
+    for wording in islice(wordings, _MOST_WORDINGS):
+        finding = _filled(wording, slots, number)
+        if finding and not _is_denied(wording, finding):
+            yield finding
+
+
+def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> Finding | None:
+    """Returns a wording's finding, with an option for each way to fill its slots, or None if there is none."""
+    word, template, sentence, _, situation = wording
+    small = (Role.REQUESTING, Role.PARTICLE)
+    used = [word, *(each for each in sentence.words if each.has(*small) or each.text == "?")]
+    names = _SLOT.findall(template)
+    try:
+        ways = list(islice(product(*(slots[name](wording) for name in names)), MOST_READINGS))
+    except Refusal as refusal:
+        return Finding([], [sentence], sentence.words, fault=refusal)
+    texts = (template.format(**{name: each.text for name, each in zip(names, way, strict=True)}) for way in ways)
+    options = [command for text in texts for command in _command(text, situation, number)]
+    fillings: list[Filling] = [each for way in ways for each in way]
+    used += [each for filling in fillings for each in filling.words]
+    return Finding(options, [sentence], used, all(each.is_sure for each in fillings)) if options else None
+
+
+def _command(text: str, situation: Situation, number: int | None) -> Iterator[Command]:
+    """Yields the command that a filled template spells, if the server has its verb and takes it so."""
+    name, _, arguments = text.partition(" ")
+    with suppress(Refusal):  # such as a size for a game that has one board
+        if (verb := situation.verbs.get(name)) and (command := verb.read(" ".join(arguments.split()))):
+            yield replace(command, game=number if verb.is_about_a_game else None)
+
+
+def _is_denied(wording: Wording, finding: Finding) -> bool:
+    """Whether a wording's clause negates it, or makes it other than the writer's wish now: "Should I resign?"."""
+    word = wording.word
+    used = [word] if finding.fault else finding.words
+    for each in wording.sentence.clause_of(word):
+        is_about_it = each not in used and (each.place > word.place) == word.comes_last
+        if is_about_it and each.has(Role.NEGATION, Role.RESERVATION) and not each.has(*POLITE):
+            return True
+    return False
+
+
+def _merged(found: list[Finding]) -> list[Finding]:
+    """Returns one finding for each verb, and leaves out any whose words another explains better."""
+    by_verb: dict[Verb | None, Finding] = {}
+    for each in sorted(found, key=lambda each: (-len({*each.words}), not each.options[:1] or not each.options[0].arguments)):
+        verb = each.options[0].verb if each.options else None
+        if same := by_verb.get(verb):
+            by_verb[verb] = same.joined(each) if same.options == each.options else same
+        elif not any(next(iter(each.words)) in other.words for other in by_verb.values()):
+            by_verb[verb] = each
+    return sorted(by_verb.values(), key=lambda each: min(word.place for word in each.words))
+
+
+def _without_outranked(found: list[Finding]) -> list[Finding]:
+    """Returns the findings without those that another one's verb outranks.
+
+    If one that would change something is left out, the one that outranks it is asked about.
+    """
+    kept = list(found)
+    for finding in found:
+        outranked = [verb for each in finding.options if each.arguments != "off" for verb in each.verb.outranks]
+        for other in [each for each in kept if each.is_of(*outranked) and finding in kept]:
+            kept.remove(other)
+            at = kept.index(finding)
+            finding = kept[at] = replace(finding.joined(other), is_sure=finding.is_sure and not other.changes)
+    return kept
+
+
+def _misspelt_commands(sentences: Sequence[Sentence], verbs: Mapping[str, Verb]) -> Iterator[Finding]:
+    """Yields a finding for each sentence that would be an exact command if its verb were spelt right."""
+    for sentence in sentences[:_MOST_RESPELT]:
+        words = [word for word in sentence.words if not word.has(*POLITE, Role.FILLER, Role.REQUESTING)]
+        words = [word for word in words if word.text != "?"]
+        if sentence.command or not words or not words[0].is_unknown:
+            continue
+        rest = sentence.text.partition(words[0].typed)[2] if len(words) > 1 else ""
+        verb = verbs.get(misspelling_of(words[0].text, verbs) or "")
+        if verb is None or verb is MOVE or verb.has(Trait.COMMON_WORD):
+            continue
+        if "@" in rest or not verb.has(Trait.TAKES_A_PERSON):  # which any word after it would fit
+            with suppress(Refusal):
+                if commands := read_commands([verb.name + rest], verbs):
+                    yield Finding(commands, [sentence], sentence.words, is_sure=not verb.changes)

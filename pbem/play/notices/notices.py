@@ -58,6 +58,8 @@ class Question:
     request_id: int = 0
     unexplained: str = ""  # the reader's words that kept their mail from acting
     offers_always: bool = False  # after `ask off` it would not have been asked
+    # Its one reading has a legal turn that its proven writer typed in notation, in reply to a current mail.
+    is_typed_turn: bool = False
 
 
 @dataclass

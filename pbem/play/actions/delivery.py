@@ -18,7 +18,7 @@ from pbem.play.notices.post import Outgoing
 from pbem.play.queues import keys, outbox
 from pbem.play.queues.keys import Key
 from pbem.play.queues.outbox import QueuedMail, State
-from pbem.play.referee import endings
+from pbem.play.referee import timeouts
 from pbem.play.report import Report
 
 # A mail server gives up within five days. Later, a player who has lost on time may have made the bounce up.
@@ -64,7 +64,7 @@ def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) ->
     calls = outbox.calls_of(db, mail) if mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE else {}
     for each in moved_on:
         if each.game.id in calls:
-            endings.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
+            timeouts.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
     if locked and moved_on == locked:  # a newer mail has taken its place
         return
     gives_up = now >= mail.give_up_at and not mail.stops_a_clock

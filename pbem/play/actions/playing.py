@@ -17,7 +17,7 @@ from pbem.play.games.events import Said, VacationChanged
 from pbem.play.games.games import Line, StoredGame
 from pbem.play.games.refusals import TurnAlreadyPlayed
 from pbem.play.queues.keys import Scope
-from pbem.play.referee import endings, offers, timers, turns
+from pbem.play.referee import endings, offers, timeouts, timers, turns
 from pbem.play.report import Report
 
 TALK_AFTER_GAME = timedelta(days=14)
@@ -101,7 +101,7 @@ def revert(work: UnitOfWork) -> None:
 
 def claim(work: UnitOfWork) -> None:
     """Claims the win because the opponent's soft clock has run out."""
-    endings.claim(*work.lock_game())
+    timeouts.claim(*work.lock_game())
 
 
 def draw(work: UnitOfWork) -> bool:

@@ -30,7 +30,7 @@ from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations
 from pbem.play.matchmaking.invitations import Invitation
 from pbem.play.queues.keys import Scope
-from pbem.play.referee import endings, starting, timers, turns
+from pbem.play.referee import starting, timeouts, timers, turns
 from pbem.play.referee.locked import LockedGame
 
 _PROMPT_ANSWER = timedelta(minutes=2)
@@ -124,7 +124,7 @@ class UnitOfWork:
     def act_on(self, scope: Scope, key_id: int | None = None) -> None:
         """Points the following actions at the game or invitation that a mail showed.
 
-        If that game's time had run out when the request arrived, it is ended first.
+        If that game's time had run out when the request arrived, that takes effect first.
         """
         self.scope, self.key_id = scope, key_id
         self.invitation = (
@@ -285,9 +285,9 @@ class UnitOfWork:
         return self._locked.setdefault(game.id, LockedGame(self.db, game, self.now, self.arrived))
 
     def _catch_up(self, locked: LockedGame) -> None:
-        """Ends a game that was out of time when the request arrived, or else gives back our delay since."""
+        """Times out a side that was late when the request arrived, or else gives back our delay since."""
         game = locked.game
-        if endings.end_if_late(locked):
+        if timeouts.time_out_if_late(locked):
             self.settle()
             announcing.announce(self.db, {game.id: locked}, None, None, None, Answer(), self.now)
         elif (

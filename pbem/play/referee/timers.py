@@ -6,7 +6,7 @@ from datetime import timedelta
 from pbem.play import jobs
 from pbem.play.clocks import clocks
 from pbem.play.games.events import Reminded, SoftClockRanOut
-from pbem.play.referee import endings
+from pbem.play.referee import timeouts
 from pbem.play.referee.locked import LockedGame
 
 JOB = "clock"
@@ -26,7 +26,7 @@ def check(locked: LockedGame, joins_another: bool = False) -> None:
     With `joins_another` a reminder may come up to a day early, to share a mail with another game's, but not
     in the first half of its wait.
     """
-    if not locked.game.is_running or endings.end_if_late(locked):
+    if not locked.game.is_running or timeouts.time_out_if_late(locked):
         return
     game, now, watch = locked.game, locked.now, locked.stopwatch
     side, reminders, time = game.position.side, clocks.reminder_times(game), clocks.allowance(game)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pbem.addresses import mailbox_of, without_suffix
@@ -33,6 +33,7 @@ class Outgoing(NamedTuple):
     despite_stop: bool = False
     can_wait: bool = False  # if its reader has asked for news to be held
     state: State = State.WAITING
+    delay: timedelta = timedelta(0)  # before it is first due
 
 
 def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
@@ -134,7 +135,7 @@ def _held(to: Mailbox, notice: Notice) -> Outgoing:
 
 def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
     key_ids = keys.issue(db, [(mail.to[0], mail.notice.scope) for mail in mails], now)
-    outbox.add(db, list(map(_row, mails, key_ids)), now)
+    outbox.add(db, [_row(mail, key_id, now) for mail, key_id in zip(mails, key_ids, strict=True)], now)
     for mail, key_id in zip(mails, key_ids, strict=True):
         waiting = [part.view.game for part in mail.notice.parts if part.view and part.tells_to_move]
         if waiting:
@@ -143,7 +144,7 @@ def _insert(db: Connection, mails: Sequence[Outgoing], now: datetime) -> None:
             )
 
 
-def _row(mail: Outgoing, key_id: int) -> dict[str, object]:
+def _row(mail: Outgoing, key_id: int, now: datetime) -> dict[str, object]:
     notice, game = mail.notice, mail.notice.view and mail.notice.view.game
     stops_the_clock = notice.tells_to_move and mail.state is State.WAITING
     return {
@@ -152,6 +153,7 @@ def _row(mail: Outgoing, key_id: int) -> dict[str, object]:
         "notice": NOTICE_JSON.dump_python(notice, mode="json"),
         "rank": _rank(mail),
         "state": mail.state,
+        "due_at": now + mail.delay,
         "game_id": game.id if game else None,
         "turn_revision": game.revision if game and stops_the_clock else None,
     }

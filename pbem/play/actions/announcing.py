@@ -13,10 +13,11 @@ from pbem.play.accounts.quotas import Quota
 from pbem.play.events import Event, WordsLeftOut
 from pbem.play.games import game_writes, games
 from pbem.play.games.events import TurnPlayed
-from pbem.play.notices import notices, post, requests
+from pbem.play.notices import joining, notices, post, requests
 from pbem.play.notices.game_status import GameView, by_urgency
 from pbem.play.notices.notices import MailKind, Notice
 from pbem.play.notices.post import Outgoing
+from pbem.play.queues import outbox
 from pbem.play.referee.locked import LockedGame
 
 
@@ -95,6 +96,8 @@ def announce(
         news += zip(readers, made, strict=False)
         if is_shown:
             own[game.id] = _as_asked(made[-1], answer.show(game.id))
+        if is_shown and locked.as_announced.to_move.is_program:  # the answer would wait behind a receipt
+            outbox.end_delay(db, game.id, now)
         if locked.events and not game.is_running:
             game_writes.drop_watchers(db, game)
         locked.as_announced, locked.events = game, ()
@@ -103,14 +106,15 @@ def announce(
         db, {number for number, _ in news} | ({player.id} if requester and player else set())
     )
     to_send = [
-        Outgoing(boxes[number], notice, can_wait=_can_wait(notice)) for number, notice in _gathered(news)
+        joining.joined(db, Outgoing(boxes[number], notice, can_wait=_can_wait(notice)), now)
+        for number, notice in _gathered(news)
     ]
     is_news = any(notice.is_news for notice in own.values())
     if requester and (is_news or not requester.is_muted):
         known = (box for box in boxes.get(player.id if player else 0, []) if box.address == requester.address)
         mailbox = next(known, None) or mailboxes.get(db, requester.address)
         to_send += _answers(mailbox, requester, answer, own, answered_id)
-    post.queue(db, to_send, now)
+    post.queue(db, list(map(joining.delayed, to_send)), now)
     return is_news
 
 

@@ -100,6 +100,8 @@ class QueuedMail:
 
 SIGNAL = "outbox"
 PATIENCE = 10  # attempts, or half an hour, after which a mail no longer holds up those behind it
+# On SQLite a mail is sent without a lock, so one that is nearly due may leave before a transaction commits.
+_MAY_BE_LEAVING = timedelta(seconds=5)
 
 _sent = KEYS.alias("sent")
 _earlier, _urgent = OUTBOX.alias("earlier"), OUTBOX.alias("urgent")
@@ -166,7 +168,7 @@ _NEXT = (
 
 
 def add(db: sa.Connection, mails: Sequence[Mapping[str, Any]], now: datetime) -> None:
-    """Inserts mails that are due at once. Each is given as the columns that differ from mail to mail."""
+    """Inserts mails. Each is given as the columns that differ from mail to mail."""
     _ADD.run(db, *(fresh_start(now) | {"queued_at": now, **mail} for mail in mails))
 
 
@@ -276,11 +278,32 @@ def has_held_news(db: sa.Connection, player: Player, game_id: int) -> bool:
 def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
     """Removes and returns the notices that were held for a player, oldest first."""
     theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, KEYS.c.player_id == player.id).order_by(OUTBOX.c.id)
-    held = list(map(_load, db.execute(theirs)))
-    for mail in held:
+    return _take_out(db, theirs)
+
+
+def take_delayed(db: sa.Connection, game_id: int, now: datetime) -> list[dict[str, Any]]:
+    """Removes and returns the notices about a game that were queued with a delay, and are not yet due."""
+    delayed = _QUEUED.where(_is_delayed(game_id, now + _MAY_BE_LEAVING)).order_by(OUTBOX.c.id)
+    return _take_out(db, delayed.with_for_update(skip_locked=True, of=OUTBOX))
+
+
+def end_delay(db: sa.Connection, game_id: int, now: datetime) -> None:
+    """Makes the mail about a game due now, if it was queued with a delay."""
+    db.execute(OUTBOX.update().where(_is_delayed(game_id, now)).values(due_at=now))
+
+
+def _is_delayed(game_id: int, beyond: datetime) -> sa.ColumnElement[bool]:
+    is_untried = (OUTBOX.c.state == State.WAITING) & (OUTBOX.c.attempts == 0)
+    return (OUTBOX.c.game_id == game_id) & is_untried & (OUTBOX.c.due_at > beyond)
+
+
+def _take_out(db: sa.Connection, query: sa.Select[Any]) -> list[dict[str, Any]]:
+    """Deletes the unsent mails that a query finds, with their keys, and returns their notices."""
+    found = list(map(_load, db.execute(query)))
+    for mail in found:
         db.execute(OUTBOX.delete().filter_by(id=mail.id))
         db.execute(KEYS.delete().filter_by(id=mail.key.id))
-    return [mail.notice for mail in held]
+    return [mail.notice for mail in found]
 
 
 def has_waiting(db: sa.Connection) -> bool:

@@ -13,19 +13,21 @@ def bots_answer(club):
 
 
 def test_a_game_starts_at_once_and_is_played_to_its_end_unrated(club):
-    (mail,) = club.command(ADA, "challenge bot evoq black")
-    assert (mail.kind, "bot (White, level 2)" in mail.text) == ("receipt", True)
-    while mail.kind == "receipt" and (mail := bots_answer(club)).kind == "turn":
-        (mail,) = club.reply(mail, str(next(club.game().position.legal_turns())))
+    assert club.command(ADA, "challenge bot evoq black") == []
+    while (mail := bots_answer(club)).kind == "turn":
+        assert "bot (White, level 2)" in mail.text
+        assert club.reply(mail, str(next(club.game().position.legal_turns()))) == []
     assert (club.game().result, club.rows("ratings"), club.bot.run_next()) == ("1-0", [], False)
     assert b'[WhiteType "program"]' in mail.record()
 
 
 def test_mail_is_handled_while_the_bot_thinks_and_can_make_its_thought_moot(club):
-    (mail,) = club.reply(club.command(ADA, "challenge bot evoq white level 1")[0], "C@e3")
+    (mail,) = club.command(ADA, "challenge bot evoq white level 1")
+    club.reply(mail, "C@e3")
 
     def think(problem):
-        assert "bot let Ada take back C@e3." in club.reply(mail, "undo")[0].text
+        receipt, undone = club.reply(mail, "undo")
+        assert "You played C@e3." in receipt.text and "bot let Ada take back C@e3." in undone.text
         return problem.run()
 
     assert bot_actions.runner(club.database, SETUP, club.clock, think=think).run_next()
@@ -34,11 +36,12 @@ def test_mail_is_handled_while_the_bot_thinks_and_can_make_its_thought_moot(club
 
 def test_the_bot_declines_a_draw_and_meets_conditional_lines(club):
     (mail,) = club.command(ADA, "challenge bot evoq white")
-    (mail,) = club.reply(mail, "C@e3\ndraw\nif C@e7 then Ud1-d3")
-    assert "declines the draw" in mail.text
+    club.reply(mail, "C@e3\ndraw\nif C@e7 then Ud1-d3")
     assert bot_actions.runner(club.database, SETUP, club.clock, think=lambda _: "C@e7").run_next()
-    assert (kinds(club.run()), len(club.turns())) == (["receipt"], 3)
-    assert bots_answer(club).kind == "turn"
+    assert (kinds(club.run()), len(club.turns())) == ([], 3)
+    mail = bots_answer(club)
+    assert mail.kind == "turn"
+    assert all(each in " ".join(mail.text.split()) for each in ("declines the draw", "You played Ud1-d3."))
 
 
 def test_the_limits(club):
@@ -52,4 +55,4 @@ def test_a_real_server_thinks_in_a_subprocess(launch, relay):
     server = launch("pbem", "serve", PBEM_RELAY=relay.url)
     server.send(write(ADA, "challenge bot evoq black level 1"))
     server.send(reply(relay.take(1)[0], "yes"))
-    assert kinds(relay.take(2)) == ["receipt", "turn"]
+    assert kinds(relay.take(1)) == ["turn"]

@@ -76,4 +76,4 @@ class HintMustWait(Event):
     """
 
     def report(self) -> Report:
-        return Report([msg('It is the bot\'s turn. Reply "hint" to the mail that brings its answer.')])
+        return Report([msg('For a hint, reply "hint" once the bot has answered your turn.')])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pbem.db import Connection
 from pbem.mail.commands import CORE_VERBS
-from pbem.mail.commands.verb import Command, Tip, Verb
+from pbem.mail.commands.verb import Command, Occasion, Tip, Verb
 from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
 from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import PlayFeature, UnitOfWork
@@ -26,6 +26,7 @@ class TopicHandler:
     """Reads and answers the replies to mail about one kind of topic. Each default leaves that to the core."""
 
     stays_in_answer = False  # the answer to such a reply is about the topic too, whatever was asked
+    occasions: Sequence[Occasion] = ()  # that its mail is, for `help`
 
     def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
         """Adds what the answered mail showed of the topic to the situation in which a reply is understood."""

@@ -6,7 +6,7 @@ from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import actions, opinions
 from pbem.mail.commands.general import HELP
-from pbem.mail.commands.verb import FIRST_GAME, Needs, Purpose, Risk, Tip, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Occasion, Purpose, Risk, Tip, Trait, Verb
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
 from pbem.web.pages import Pages
 
@@ -18,6 +18,7 @@ HINT = Verb(
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH,
     outranks=[HELP],
+    fits=[Occasion.MAY_CONSULT, Occasion.PRACTICE],
 )
 
 FEATURE = Feature(

@@ -18,7 +18,7 @@ from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
-from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
 from pbem.mail.understanding.sentences import Sentence
@@ -85,6 +85,7 @@ LEARN = Verb(
     _TRAITS,
     Stage.LAST,
     outranks=[HELP],
+    fits=[Occasion.INVITATION, Occasion.PRACTICE],
 )
 PUZZLE = Verb(
     "puzzle",
@@ -96,6 +97,7 @@ PUZZLE = Verb(
     _read_wanted,
     _TRAITS,
     Stage.LAST,
+    fits=[Occasion.PRACTICE],
 )
 
 
@@ -110,6 +112,8 @@ class Occasions(WishFinder):
 
 class Replies(TopicHandler):
     """Handles replies to a puzzle or a lesson: a turn is tried on its board, and never in a real game."""
+
+    occasions = (Occasion.PRACTICE,)
 
     def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
         shown = _shown(db, situation)

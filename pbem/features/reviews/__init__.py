@@ -7,7 +7,7 @@ from pbem.features import Feature
 from pbem.features.bot import opinions
 from pbem.features.reviews import actions, cli, store, views
 from pbem.mail.commands.general import GAMES, HELP
-from pbem.mail.commands.verb import Needs, Risk, Trait, Verb
+from pbem.mail.commands.verb import Needs, Occasion, Risk, Trait, Verb
 from pbem.play.actions.signals import GameChanged
 from pbem.play.games.games import Status
 from pbem.play.notices.notices import Notice
@@ -21,6 +21,7 @@ REVIEW = Verb(
     lambda work, command: actions.request_review(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
     outranks=[HELP, GAMES],  # "this game's review"
+    fits=[Occasion.GAME_OVER],
 )
 
 

@@ -12,7 +12,7 @@ from pbem.features.tournaments.syntax import Order
 from pbem.mail.commands import Command, talk
 from pbem.mail.commands.general import NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE
-from pbem.mail.commands.verb import Needs, Risk, Stage, Trait, Verb, simply
+from pbem.mail.commands.verb import Needs, Occasion, Risk, Stage, Trait, Verb, simply
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.understanding.meaning import Asked, Meaning, Situation
 from pbem.play.accounts import players
@@ -195,6 +195,7 @@ LIST = Verb(
     Risk.NONE,
     simply(actions.list_under_way),
     traits=Trait.LABEL,
+    fits=[TOPIC],
 )
 JOIN = Verb(
     "join",
@@ -205,6 +206,7 @@ JOIN = Verb(
     msg("join NUMBER"),
     syntax.read_number,
     Trait.LABEL | Trait.JOINS,
+    fits=[TOPIC],
 )
 LEAVE = Verb(
     "leave",
@@ -215,6 +217,7 @@ LEAVE = Verb(
     msg("leave NUMBER"),
     syntax.read_number,
     Trait.LABEL | Trait.PRIVATE,
+    fits=[TOPIC],
 )
 STANDINGS = Verb(
     "standings",
@@ -226,6 +229,7 @@ STANDINGS = Verb(
     syntax.read_number,
     Trait.LABEL,
     Stage.LAST,
+    fits=[TOPIC, Occasion.COMPETITION],
 )
 CLIMB = Verb(
     "climb",
@@ -236,6 +240,7 @@ CLIMB = Verb(
     msg("climb NUMBER [WHO]"),
     syntax.read_climb,
     Trait.LABEL | Trait.KEEPS_LETTERS,
+    fits=[TOPIC],
 )
 ORGANISE = Verb(
     "tournament",
@@ -255,6 +260,7 @@ ORGANISE = Verb(
         formats=one_of(each.value for each in Format),
         options=syntax.OPTIONS,
     ),
+    fits=[TOPIC],
 )
 VERBS = [LIST, JOIN, LEAVE, STANDINGS, CLIMB, ORGANISE]
 _DECLINE = replace(DECLINE, run=_decline)

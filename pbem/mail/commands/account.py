@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from notation.messages import msg
-from pbem.mail.commands.verb import Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
+from pbem.mail.commands.verb import Command, Needs, Occasion, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import checked_address
 from pbem.play.actions import account, delivery, playing
@@ -132,6 +132,7 @@ BLOCK = Verb(
     msg("block WHO"),
     _read_who,
     Trait.KEEPS_LETTERS | Trait.TAKES_A_PERSON | Trait.PRIVATE,
+    fits=[Occasion.INVITATION],
 )
 UNBLOCK = Verb(
     "unblock",

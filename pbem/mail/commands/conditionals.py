@@ -10,7 +10,7 @@ from notation import Likeness, Position, TurnError
 from notation.messages import msg, shortened
 from notation.typed import fold
 from pbem.mail.commands.turns import likeness, shown_game
-from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import Command, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal
@@ -193,6 +193,7 @@ VERBS = [
         gather=_gather_if,
         traits=Trait.COMMON_WORD | Trait.TAKES_A_COLON | Trait.TELLS_A_PLAN | Trait.PRIVATE,
         stage=Stage.WITH_TURN,
+        fits=[Occasion.WAITING],
     ),
     Verb(
         "preview",
@@ -206,5 +207,6 @@ VERBS = [
         stage=Stage.LAST,
         # A turn under a preview is part of it. Playing one that was only being tried could lose the game.
         continues=lambda _, line: len(line) > 2 and _starts_like_a_turn(line),
+        fits=[Occasion.TO_MOVE],
     ),
 ]

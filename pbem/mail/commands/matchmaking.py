@@ -6,7 +6,18 @@ import notation
 from notation.messages import msg, one_of, sentences
 from notation.typed import closest_spelling
 from pbem.mail.commands.terms import OPTIONS, go_on, is_game, read_terms
-from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
+from pbem.mail.commands.verb import (
+    FIRST_GAME,
+    Command,
+    Needs,
+    Occasion,
+    Purpose,
+    Risk,
+    Tip,
+    Trait,
+    Verb,
+    simply,
+)
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import BOT_NAME, checked_address
 from pbem.play.actions import matchmaking
@@ -119,6 +130,7 @@ REMATCH = Verb(
     Risk.HIGH,
     _rematch,
     traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME,
+    fits=[Occasion.GAME_OVER],
 )
 CHALLENGE = Verb(
     "challenge",
@@ -154,6 +166,7 @@ SEEK = Verb(
     _read_seek,
     Trait.KEEPS_LETTERS | Trait.PRIVATE,
     continues=_seek_continues,
+    fits=[Occasion.GAME_OVER],
 )
 CANCEL = Verb(
     "cancel", msg("Withdraws your seeks and invitations."), Needs.KEY, Risk.FINAL, simply(matchmaking.cancel)

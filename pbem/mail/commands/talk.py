@@ -7,7 +7,7 @@ from notation import Likeness
 from notation.messages import msg, shortened
 from notation.typed import fold
 from pbem.mail.commands.turns import likeness
-from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import Command, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, WordsLeftOut
@@ -92,6 +92,7 @@ SAY = Verb(
         'Shall your words go to your opponent? Reply "yes" to send them, or "chat on" to have your words '
         "passed on from now on."
     ),
+    fits=[Occasion.MAY_TALK],
 )
 # Words that `chat on` passes on. Unlike a `say`, they never hold up the commands around them.
 WORDS = Verb("pass on", None, Needs.GAME, Risk.HIGH, _pass_on, is_typed=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import notation
 from notation import Likeness, NotationError, Position
 from notation.messages import msg
-from pbem.mail.commands.verb import Command, Needs, Risk, Stage, Trait, Verb, simply
+from pbem.mail.commands.verb import Command, Needs, Occasion, Risk, Stage, Trait, Verb, simply
 from pbem.play.actions import following, matchmaking, playing
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -73,6 +73,7 @@ MOVE = Verb(
     lambda work, command: f"move {playing.play_turn(work, command.arguments)}",
     msg("move TURN"),
     stage=Stage.TURN,
+    fits=[Occasion.TO_MOVE, Occasion.PRACTICE],
 )
 STATUS = Verb(
     "status",
@@ -81,6 +82,7 @@ STATUS = Verb(
     Risk.NONE,
     _status,
     msg("status [NUMBER]"),
+    fits=[Occasion.WAITING, Occasion.OFFER, Occasion.PRACTICE],
 )
 MOVES = Verb(
     "moves",
@@ -90,6 +92,7 @@ MOVES = Verb(
     _moves,
     msg("moves [TILE]"),
     _read_tile,
+    fits=[Occasion.TO_MOVE, Occasion.PRACTICE],
 )
 RESIGN = Verb(
     "resign",
@@ -97,6 +100,7 @@ RESIGN = Verb(
     Needs.GAME,
     Risk.FINAL,
     simply(playing.resign),
+    fits=[Occasion.TO_MOVE, Occasion.WAITING],
 )
 REVERT = Verb(
     "revert",
@@ -104,6 +108,7 @@ REVERT = Verb(
     Needs.GAME,
     Risk.FINAL,
     simply(playing.revert),
+    fits=[Occasion.MAY_REVERT],
 )
 CLAIM = Verb(
     "claim",
@@ -111,6 +116,7 @@ CLAIM = Verb(
     Needs.GAME,
     Risk.FINAL,
     simply(playing.claim),
+    fits=[Occasion.MAY_CLAIM],
 )
 DRAW = Verb(
     "draw",
@@ -122,6 +128,7 @@ DRAW = Verb(
     lambda work, _: None if playing.draw(work) else "",
     traits=Trait.OFFER,
     stage=Stage.WITH_TURN,
+    fits=[Occasion.TO_MOVE, Occasion.WAITING],
 )
 UNDO = Verb(
     "undo",
@@ -130,6 +137,7 @@ UNDO = Verb(
     Risk.HIGH,
     simply(playing.undo),
     traits=Trait.OFFER,
+    fits=[Occasion.MAY_UNDO],
 )
 ACCEPT = Verb(
     "accept",
@@ -139,6 +147,7 @@ ACCEPT = Verb(
     _accept,
     traits=Trait.AGREES,
     stage=Stage.ANSWER,
+    fits=[Occasion.INVITATION, Occasion.OFFER],
 )
 DECLINE = Verb(
     "decline",
@@ -148,6 +157,7 @@ DECLINE = Verb(
     _decline,
     traits=Trait.REFUSES,
     stage=Stage.ANSWER,
+    fits=[Occasion.INVITATION, Occasion.OFFER],
 )
 # The turns that a restore has lost.
 PUT_BACK = Verb(

@@ -1,8 +1,8 @@
 """Verbs and commands. A verb declares its syntax, risk, help and handler, and nothing else lists it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, Flag, IntEnum, auto
+from enum import Enum, Flag, IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
 import notation
@@ -69,6 +69,27 @@ class Trait(Flag):
     ECHOED_SHORT = auto()  # it takes free text, of which its answer repeats only the start
 
 
+class Occasion(StrEnum):
+    """What a mail shows its reader. `help` lists the verbs that fit it."""
+
+    # A mail is one of these, or else it is about a topic, or about nothing
+    QUESTION = auto()
+    INVITATION = auto()
+    OFFER = auto()
+    TO_MOVE = auto()
+    WAITING = auto()
+    GAME_OVER = auto()
+    PRACTICE = auto()  # a position that is in no game
+    # What may hold besides
+    MAY_TALK = auto()  # the opponent is a person
+    MAY_CONSULT = auto()  # the reader is to move against a program
+    MAY_UNDO = auto()
+    MAY_REVERT = auto()
+    MAY_CLAIM = auto()
+    MAY_STOP_ASKING = auto()
+    COMPETITION = auto()  # the game is played for a topic
+
+
 class Purpose(Enum):
     """What a newcomer may want to do."""
 
@@ -126,6 +147,7 @@ class Verb:
     gather: Gatherer | None = None  # in place of `continues`
     details: Message | None = None  # only `help` gives these
     tip: Tip | None = None
+    fits: Collection[str] = ()  # the occasions, and the kinds of topic, in whose `help` it is listed
     question: Message | None = None  # asked in place of "Did you mean this?"
     # A wish for it in everyday words sets aside wishes for these in the same mail, unless it turns something
     # off: "How do I list my moves?" is only `help`.

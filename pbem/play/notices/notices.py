@@ -90,6 +90,7 @@ class Notice:
     lines_read: list[str] = field(default_factory=list)  # of a refused mail
     # What was asked for.
     shows_help: bool = False
+    is_help_short: bool = False  # it lists only the commands that fit what this mail shows
     rules: list[str] = field(default_factory=list)  # each a game, perhaps with a section: "evoq fuse"
     exports: list[int] = field(default_factory=list)  # games whose records are attached when it is sent
     is_last: bool = False  # once it is sent, its address is erased

@@ -8,7 +8,18 @@ from notation.messages import msg
 from notation.typed import closest_spelling
 from pbem import rulebook
 from pbem.mail.commands.turns import MOVES
-from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
+from pbem.mail.commands.verb import (
+    FIRST_GAME,
+    Command,
+    Needs,
+    Occasion,
+    Purpose,
+    Risk,
+    Tip,
+    Trait,
+    Verb,
+    simply,
+)
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
@@ -51,8 +62,10 @@ def _game_number(work: UnitOfWork, command: Command) -> int:
     return number
 
 
-def _help(work: UnitOfWork, _: Command) -> None:
-    work.answer.notice.shows_help = True
+def _help(work: UnitOfWork, command: Command) -> None:
+    notice = work.answer.notice
+    has_asked_for_all = notice.shows_help and not notice.is_help_short
+    notice.shows_help, notice.is_help_short = True, not (command.arguments or has_asked_for_all)
 
 
 def _rules(work: UnitOfWork, command: Command) -> None:
@@ -79,6 +92,7 @@ GAMES = Verb(
     Risk.NONE,
     simply(following.list_games),
     tip=Tip(Purpose.FIND, msg('Send "games" for a list, with the nearest deadline first.')),
+    fits=[Occasion.WAITING],
 )
 EXPORT = Verb(
     "export",
@@ -88,6 +102,7 @@ EXPORT = Verb(
     lambda work, command: following.export(work, int(command.arguments) if command.arguments else None),
     msg("export [NUMBER]"),
     _read_number,
+    fits=[Occasion.GAME_OVER],
 )
 WATCH = Verb(
     "watch",
@@ -109,11 +124,13 @@ UNWATCH = Verb(
 )
 HELP = Verb(
     "help",
-    msg("Sends this list."),
+    msg("Lists the commands that fit the mail that you answer, or all of them."),
     Needs.NOTHING,
     Risk.NONE,
     _help,
-    traits=Trait.KEEPS_BOARD,
+    msg("help [all]"),
+    lambda text: text.lower() if text.lower() in ("", "all") else None,
+    Trait.KEEPS_BOARD,
     outranks=[MOVES],
 )
 RULES = Verb(
@@ -130,6 +147,7 @@ RULES = Verb(
         msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
         (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
     ),
+    fits=[Occasion.INVITATION, Occasion.TO_MOVE, Occasion.PRACTICE],
 )
 YES = Verb(
     "yes",
@@ -138,6 +156,7 @@ YES = Verb(
     Risk.NONE,
     _nothing_to_confirm,
     traits=Trait.AGREES,
+    fits=[Occasion.QUESTION],
 )
 ALWAYS = Verb(
     "always",
@@ -146,6 +165,15 @@ ALWAYS = Verb(
     Risk.NONE,
     _nothing_to_confirm,
     traits=Trait.AGREES,
+    fits=[Occasion.MAY_STOP_ASKING],
 )
-NO = Verb("no", None, Needs.NOTHING, Risk.NONE, _nothing_to_confirm, traits=Trait.REFUSES)
+NO = Verb(
+    "no",
+    msg("Drops what a mail asks you to confirm."),
+    Needs.NOTHING,
+    Risk.NONE,
+    _nothing_to_confirm,
+    traits=Trait.REFUSES,
+    fits=[Occasion.QUESTION],
+)
 VERBS = [GAMES, EXPORT, WATCH, UNWATCH, HELP, RULES, YES, ALWAYS, NO]

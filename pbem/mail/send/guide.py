@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import notation
+from notation import Side
 from notation.messages import Message, all_of, msg, sentences, verbatim
 from pbem import rulebook
-from pbem.mail.commands.verb import Purpose, Tip, Verb
+from pbem.mail.commands.verb import Occasion, Purpose, Tip, Verb
 from pbem.mail.feature import Repertoire
 from pbem.mail.send import blocks
 from pbem.mail.send.blocks import Block, Paragraph, Rules, Tone
+from pbem.play.clocks.clocks import NO_TIME
 from pbem.play.events import Event
+from pbem.play.notices.game_status import GameView
+from pbem.play.notices.notices import Notice
 from pbem.play.report import Diagram, ReadyReply, Report, Table
 
 
@@ -51,9 +55,29 @@ def _usages(verbs: Iterable[Verb]) -> list[tuple[Message, Message]]:
     ]
 
 
-def help_(repertoire: Repertoire) -> Report:
-    """Returns the answer to `help`: five things to know, and then every command."""
-    tips, verbs = repertoire.tips, repertoire.verbs.values()
+def help_(notice: Notice, repertoire: Repertoire) -> Report:
+    """Returns the answer to `help`: the commands that fit what the notice shows, or all of them.
+
+    Where it shows nothing that a command could fit, that is the tips for a newcomer.
+    """
+    verbs, occasions = repertoire.verbs.values(), _occasions(notice, repertoire)
+    how = msg("Put each command on a line of its own. Letter case does not matter.")
+    if notice.is_help_short:
+        more = sentences(how, msg('For every command, reply "help all".'))
+        if fitting := _usages(verb for verb in verbs if occasions.intersection(verb.fits)):
+            table = Table(msg("In a reply to this mail"), fitting)
+            return Report([], msg("What you can reply"), [table], small_print=[more])
+        return _five_things(repertoire.tips, [], [more])
+    tables = [
+        Table(msg("In a reply to a game's mail"), _usages(each for each in verbs if each.is_about_a_game)),
+        Table(msg("Other commands"), _usages(each for each in verbs if not each.is_about_a_game)),
+    ]
+    naming = msg('In any other mail, a command can name its game, as in "game 12: resign".')
+    return _five_things(repertoire.tips, tables, [how, naming])
+
+
+def _five_things(tips: Sequence[Tip], tables: list[Table], notes: list[Message]) -> Report:
+    """Returns the tips for a newcomer, with some tables and small print after them."""
     first = [
         (msg("1. Make a move"), msg("Reply to the game's newest mail with your turn, or tap its button.")),
         (msg("2. Start a game"), _advice(tips, Purpose.START)),
@@ -61,23 +85,50 @@ def help_(repertoire: Repertoire) -> Report:
         (msg("4. Find your games"), _advice(tips, Purpose.FIND)),
         (msg("5. Take a break"), _advice(tips, Purpose.REST)),
     ]
+    welcome = msg("You can play {games} here with nothing but email.", games=_game_titles())
     return Report(
         [],
         msg("How to play by email"),
-        [
-            Table(msg("To begin with"), first),
-            Table(
-                msg("In a reply to a game's mail"), _usages(each for each in verbs if each.is_about_a_game)
-            ),
-            Table(msg("Other commands"), _usages(each for each in verbs if not each.is_about_a_game)),
-        ],
+        [Table(msg("To begin with"), first), *tables],
         headline=msg("Five things to know"),
-        small_print=[
-            msg("You can play {games} here with nothing but email.", games=_game_titles()),
-            msg("Put each command on a line of its own. Letter case does not matter."),
-            msg('In any other mail, a command can name its game, as in "game 12: resign".'),
-        ],
+        small_print=[welcome, *notes],
     )
+
+
+def _occasions(notice: Notice, repertoire: Repertoire) -> set[str]:
+    """Returns the occasions that a notice is, with the kind of its topic if it shows nothing else.
+
+    The answer to `help` shows again what the answered mail showed, so its own notice is enough.
+    """
+    if notice.question:
+        return {Occasion.QUESTION, *([Occasion.MAY_STOP_ASKING] if notice.question.offers_always else [])}
+    if notice.view and notice.view.reader is not None:
+        return _in_game(notice.view, notice.view.reader)
+    if notice.invitation:
+        return {Occasion.INVITATION}
+    return {notice.topic.kind, *repertoire.handler_of(notice.topic).occasions} if notice.topic else set()
+
+
+def _in_game(view: GameView, reader: Side) -> set[str]:
+    """Returns the occasions that a game is for one of its players."""
+    game, has_offer = view.game, view.game.offer_for(reader) is not None
+    to_move = view.waits_for_reader and not has_offer
+    waits = game.is_running and not (view.waits_for_reader or has_offer)
+    is_program = game.player(reader.other).is_program
+    is_late = view.clock is not None and view.clock.left < NO_TIME
+    holds = {
+        Occasion.OFFER: has_offer,
+        Occasion.TO_MOVE: to_move,
+        Occasion.WAITING: waits,
+        Occasion.GAME_OVER: not game.is_running,
+        Occasion.MAY_TALK: not is_program,
+        Occasion.MAY_CONSULT: to_move and is_program,
+        Occasion.MAY_UNDO: (waits or (to_move and is_program)) and game.has_moved(reader) and not game.topic,
+        Occasion.MAY_REVERT: view.waits_for_reader and game.revertible,
+        Occasion.MAY_CLAIM: waits and game.is_soft and is_late,
+        Occasion.COMPETITION: game.topic is not None,
+    }
+    return {occasion for occasion, does in holds.items() if does}
 
 
 def rules(asked: str, language: str) -> Iterator[Block]:

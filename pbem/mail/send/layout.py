@@ -104,7 +104,7 @@ def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
             questions.ask(notice.question, repertoire, is_repeated=notice.kind != MailKind.CONFIRM)
         )
     if notice.shows_help:
-        reports.append(guide.help_(repertoire))
+        reports.append(guide.help_(notice, repertoire))
     if notice.rules:
         titles = all_of(dict.fromkeys(notation.GAMES[asked.split()[0]].title for asked in notice.rules))
         reports.append(Report([], msg("The rules of {games}", games=titles)))

@@ -66,11 +66,8 @@ def _wanted(work: UnitOfWork, command: Command) -> Wanted:
 
     That is the game of the mail that was answered, or else the first game.
     """
-    answered = number_of(work.scope.topic, store.TOPIC)
-    shown = store.get(work.db, answered) if answered else None
-    in_hand = shown.exercise if shown else work.game or (work.invitation and work.invitation.terms)
     variant, number = command.value
-    return Wanted(variant or (in_hand.variant if in_hand else FIRST_GAME), number)
+    return Wanted(variant or work.variant or FIRST_GAME, number)
 
 
 _TRAITS = Trait.COMMON_WORD | Trait.LABEL | Trait.EASY_WISH | Trait.TAKES_GAME_NAME
@@ -156,6 +153,7 @@ class _Attempt:
     def respond(self, work: UnitOfWork) -> str | None:
         """Answers the reply and returns its outcome, or returns None if it is not about the exercise."""
         meaning, every = self._meaning, self._meaning.every_command
+        work.practised = self._exercise.variant
         if every and not any(map(_is_for_the_exercise, every)):
             if meaning.commands and all(each.verb.has(Trait.KEEPS_BOARD) for each in every):
                 actions.show(work, ExerciseShown(self._exercise, with_rules=True))

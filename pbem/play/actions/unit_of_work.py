@@ -87,6 +87,7 @@ class UnitOfWork:
         self.scope = Scope()
         self.key_id: int | None = None
         self.invitation: Invitation | None = None
+        self.practised: str | None = None  # the variant of a position that was shown outside any game
         self.introduction: list[str] | None = None  # words to go with a challenge
         self._deferred: frozenset[tuple[int, Step]] = frozenset()
         self._game_id: int | None = None
@@ -140,6 +141,12 @@ class UnitOfWork:
         """The game that is acted on, or None if there is none or the player does not play in it."""
         game = self.lock(self._game_id).game if self._game_id else None
         return game if game and game.seat_of(self.known_player) is not None else None
+
+    @property
+    def variant(self) -> str | None:
+        """The kind of game that the answered mail showed, invited to or practised, if any."""
+        shown = self.game or (self.invitation and self.invitation.terms)
+        return shown.variant if shown else self.practised
 
     @property
     def is_outdated(self) -> bool:

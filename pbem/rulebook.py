@@ -7,7 +7,12 @@ Comments in the Markdown have a field on each line. A `<!-- section` comment sta
     hints      weaker phrases, which decide only where `words` do not
 
 A phrase fits a question that has all of its words, in any order. `a|b` is either word, and `a*` is any word
-that starts so. A `<!-- diagram` comment is an example, which is checked as it is drawn:
+that starts so. One section of each game also has the words that show which game a question is about:
+
+    pieces     the names of its pieces, as `a|b`. In a phrase, `<piece>` is any of them
+    things     its other words that no other game has, likewise
+
+A `<!-- diagram` comment is an example, which is checked as it is drawn:
 
     position   a position string; the set-up if it is left out
     caption    what the diagram shows
@@ -22,7 +27,7 @@ section comes with its first diagram that has no name.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -40,6 +45,7 @@ from pbem.resources import RULES
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _COMMENT = re.compile(r"^<!-- (?:diagram|section)\n(.*?)^-->\n\n?", re.MULTILINE | re.DOTALL)
 _NOT_WITHIN_A_WORD = "(?!(?<=[a-z])[a-z])"
+_LONGEST_QUESTION = 300
 
 Fields = dict[str, str]
 
@@ -112,48 +118,76 @@ def sections(variant: str, language: str = languages.ENGLISH) -> dict[str, Secti
     return found
 
 
-def section_called(word: str, variant: str) -> str | None:
-    """Returns the name of the section that one word stands for, such as `fuse` for "fusion"."""
-    word = _plain(word)
-    called = (
-        name
-        for name in sections(variant)
-        for phrase in _phrases(variant, name, "words")
-        if len(phrase) == 1 and phrase[0].fullmatch(word)
-    )
-    return word if word in sections(variant) else next(called, None)
+def names_a_section(sentence: str, variant: str | None = None) -> bool:
+    """Returns whether `rules SENTENCE` would send a section, to someone with that game or none before them.
 
-
-def section_asked_for(question: str, variants: Sequence[str]) -> tuple[str, str] | None:
-    """Returns the game and the section whose phrases fit most words of a question, or None if none fits.
-
-    A game that the question names goes before `variants`. Among equals, the earlier game wins, and then the
-    later section, as rules go from the general to the particular.
+    It does not check that the sentence is a question: "Nice unicorn" names the section on the pieces.
     """
-    question = _plain(question)
-    named = [name for name in notation.GAMES if name in question]
+    return any(narrowed(asked_for(sentence), variant).values())
+
+
+def asked_for(question: str) -> dict[str, str]:
+    """Returns the games that a question may be about, each with the section that it names there, or "".
+
+    Those are the games whose title it has, or else whose pieces and things it has, or else all.
+    """
+    question = _plain(question[:_LONGEST_QUESTION])
+    titled = [name for name in notation.GAMES if name in question]
+    named = titled or [name for name in notation.GAMES if _own_words(name).search(question)]
+    return {variant: _section_named(question, variant) for variant in named or notation.GAMES}
+
+
+def narrowed(asked: Mapping[str, str], variant: str | None) -> dict[str, str]:
+    """Returns the games and sections to send, of those that may be asked for.
+
+    That is the reader's present game if it is among them, or else those with a section, or else all.
+    """
+    if variant and variant in asked:
+        return {variant: asked[variant]}
+    return {game: section for game, section in asked.items() if section} or dict(asked)
+
+
+def _section_named(question: str, variant: str) -> str:
+    """Returns the section whose phrases fit most words of a question, or "" if none fits.
+
+    Among equals the later one wins, as rules go from the general to the particular.
+    """
+    if (word := question.removeprefix(variant).strip("! ")) in sections(variant):
+        return word
     fits = {
-        (variant, name): [_words_fitted(question, _phrases(variant, name, key)) for key in ("words", "hints")]
-        for variant in named or variants
+        name: [_words_fitted(question, _phrases(variant, name, key)) for key in ("words", "hints")]
         for name in reversed(sections(variant))
     }
-    return max((each for each in fits if any(fits[each])), key=fits.__getitem__, default=None)
+    return max((name for name in fits if any(fits[name])), key=fits.__getitem__, default="")
 
 
 def _plain(words: str) -> str:
-    return unicodedata.normalize("NFKC", words).casefold()
+    return unicodedata.normalize("NFKC", words).casefold().replace("’", "'")
+
+
+def _listed(variant: str, key: str, name: str | None = None) -> list[str]:
+    """Returns one field of a game's section in each language that has it. With no name, of every section."""
+    every = (each for language in languages.available() for each in sections(variant, language).values())
+    fields = (each.fields for each in every if name in (None, each.fields["name"]))
+    return [_plain(each[key]) for each in fields if key in each]
+
+
+@cache
+def _own_words(variant: str) -> re.Pattern[str]:
+    """Returns a pattern for the words that only this game has."""
+    return _pattern("|".join(_listed(variant, "pieces") + _listed(variant, "things")))
 
 
 @cache
 def _phrases(variant: str, name: str, key: str) -> list[list[re.Pattern[str]]]:
     """Returns the phrases in one field of a section, in all languages, with a pattern for each word."""
-    translations = (sections(variant, language).get(name) for language in languages.available())
-    listed = ",".join(section.fields.get(key, "") for section in translations if section)
-    return [list(map(_pattern, phrase.split())) for phrase in _plain(listed).split(",") if phrase.strip()]
+    listed = ",".join(_listed(variant, key, name)).replace("<piece>", "|".join(_listed(variant, "pieces")))
+    return [list(map(_pattern, phrase.split())) for phrase in listed.split(",") if phrase.strip()]
 
 
 def _pattern(word: str) -> re.Pattern[str]:
-    choices = re.escape(word).replace(r"\|", "|").replace(r"\*", "[a-z]*")
+    """Returns the pattern for a word of a phrase. An empty one matches nothing."""
+    choices = re.escape(word).replace(r"\|", "|").replace(r"\*", "[a-z]*") or "(?!)"
     return re.compile(f"{_NOT_WITHIN_A_WORD}(?:{choices}){_NOT_WITHIN_A_WORD}")
 
 

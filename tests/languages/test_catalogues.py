@@ -130,7 +130,7 @@ def test_the_commands_in_the_help_stay_in_english(language):
 def rules(game, language=""):
     """The Markdown of a game's rules, without the words that ask for its sections."""
     page = (ROOT / "docs" / "rules" / language / f"{game}.md").read_text(encoding="utf-8")
-    return re.sub(r"(?m)^(?:words|hints): .*\n", "", page)
+    return re.sub(r"(?m)^(?:words|hints|pieces|things): .*\n", "", page)
 
 
 def rules_html(game, language=""):

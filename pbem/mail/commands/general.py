@@ -1,7 +1,7 @@
 """The commands that explain, confirm, or keep track of games."""
 
 import re
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import notation
 from notation.messages import msg
@@ -25,28 +25,31 @@ from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
 
 
-def _read_rules(text: str) -> str | None:
-    """Parses a game's name, if there is one, and perhaps one word for a section of its rules."""
-    name, _, word = text.partition(" ")
-    try:
-        game = name and notation.find_game(name).name
-    except notation.UnknownGameError as error:
-        if word or not closest_spelling(name.lower(), notation.GAMES, 0.6):
-            return None  # such as "Rules apply"
-        raise BadInput(error.message) from None
-    if not word:
-        return game
-    section = rulebook.section_called(word, game)
-    return section and f"{game} {section}"
+class WantedRules(NamedTuple):
+    """The arguments of `rules`. Their tidy form has none of the writer's words: "evoq fuse, vocare merge"."""
+
+    sections: dict[str, str]  # by each game that may be meant. "" stands for all of its rules
+    is_free_text: bool = False  # they were in the writer's own words, which may say anything besides
+
+    def __str__(self) -> str:
+        return ", ".join(f"{game} {section}".strip() for game, section in self.sections.items())
 
 
-def rules_about(question: str, variants: Sequence[str]) -> Command | None:
-    """Returns the `rules` command for the section that a question in any language names, or None.
-
-    `variants` are the games to look in, unless the question names one.
-    """
-    found = rulebook.section_asked_for(question, variants)
-    return Command(RULES, " ".join(found)) if found else None
+def _read_rules(text: str) -> WantedRules | None:
+    """Parses a game's name with perhaps a section's, or any words that name a section."""
+    parts = (part.partition(" ") for part in text.lower().replace("!", "").split(", "))
+    exact = {game: section for game, _, section in parts if text}
+    if all(game in notation.GAMES and name in ("", *rulebook.sections(game)) for game, name in exact.items()):
+        return WantedRules(exact)
+    asked = rulebook.asked_for(text)
+    if any(asked.values()):
+        return WantedRules(asked, is_free_text=True)
+    if " " not in text and closest_spelling(text.lower(), notation.GAMES, 0.6):
+        try:
+            notation.find_game(text)
+        except notation.UnknownGameError as error:
+            raise BadInput(error.message) from None
+    return None  # such as "Rules apply"
 
 
 def _read_number(text: str) -> str | None:
@@ -68,10 +71,11 @@ def _help(work: UnitOfWork, command: Command) -> None:
     notice.shows_help, notice.is_help_short = True, not (command.arguments or has_asked_for_all)
 
 
-def _rules(work: UnitOfWork, command: Command) -> None:
-    in_hand = work.game.variant if work.game else work.invitation and work.invitation.terms.variant
-    name = command.arguments or in_hand
-    work.answer.notice.rules += [name] if name else notation.GAMES
+def _rules(work: UnitOfWork, command: Command) -> str:
+    asked = command.value.sections or dict.fromkeys(notation.GAMES, "")
+    wanted = str(WantedRules(rulebook.narrowed(asked, work.variant)))
+    work.answer.notice.rules = list(dict.fromkeys([*work.answer.notice.rules, *wanted.split(", ")]))
+    return f"rules {wanted}"
 
 
 def _nothing_to_confirm(work: UnitOfWork, _: Command) -> None:

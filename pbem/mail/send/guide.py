@@ -131,14 +131,17 @@ def _in_game(view: GameView, reader: Side) -> set[str]:
     return {occasion for occasion, does in holds.items() if does}
 
 
-def rules(asked: str, language: str) -> Iterator[Block]:
-    """Yields the answer to `rules`: a game's whole rules, or a section and its diagram."""
-    variant, _, name = asked.partition(" ")
-    section = rulebook.sections(variant, language).get(name)
-    yield Rules(section.text if section else rulebook.text(variant, language))
-    if section and section.diagram:
-        yield from _example(rulebook.diagram(variant, section.diagram))
-    if section:
+def rules(asked: Sequence[str], language: str) -> Iterator[Block]:
+    """Yields the answer to `rules`: for each game its whole rules, or a section and its diagram."""
+    for variant, _, name in (each.partition(" ") for each in asked):
+        section = rulebook.sections(variant, language).get(name)
+        if section is None:
+            yield Rules(rulebook.text(variant, language))
+            continue
+        title = f"# {notation.GAMES[variant].title}\n\n" if asked[1:] else ""
+        yield Rules(title + section.text)
+        if section.diagram:
+            yield from _example(rulebook.diagram(variant, section.diagram))
         yield Paragraph(msg('For all of the rules, reply "rules {game}".', game=variant), Tone.SMALL)
 
 

@@ -66,7 +66,7 @@ def _single(
     layout.blocks += _report_blocks(reports, view, is_for_newcomer)
     talk = (event.report() for event in notice.events if event.placement is Placement.TALK and not view)
     layout.blocks += (Paragraph(words, Tone.TALK) for report in talk for words in report.paragraphs)
-    layout.blocks += (block for asked in notice.rules for block in guide.rules(asked, language))
+    layout.blocks += guide.rules(notice.rules, language)
     button = next(filter(None, (report.button for report in reversed([*additions, *reports]))), None)
     has_diagrams = any(report.diagrams for report in reports)
     notes = [words for report in (*additions, *reports) for words in report.small_print]

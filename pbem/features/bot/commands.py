@@ -9,7 +9,7 @@ from pbem.features.bot import actions, opinions
 from pbem.features.bot.actions import BOT_NAME
 from pbem.mail.commands import matchmaking
 from pbem.mail.commands.general import HELP
-from pbem.mail.commands.verb import Command, Needs, Risk, Trait, Verb
+from pbem.mail.commands.verb import Command, Needs, Occasion, Risk, Trait, Verb
 from pbem.play.actions.matchmaking import challenge_program
 from pbem.play.actions.unit_of_work import UnitOfWork
 
@@ -41,4 +41,5 @@ HINT = Verb(
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
     traits=Trait.LABEL | Trait.EASY_WISH,
     outranks=[HELP],
+    fits=[Occasion.MAY_CONSULT, Occasion.PRACTICE],
 )

@@ -18,7 +18,7 @@ from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
-from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.understanding.meaning import Filling, Meaning, Situation, Slot, WishFinder, Wording
 from pbem.play.accounts.players import Player
@@ -65,11 +65,8 @@ def _wanted(work: UnitOfWork, command: Command) -> Wanted:
 
     That is the game of the mail that was answered, or else the first game.
     """
-    answered = number_of(work.scope.topic, store.TOPIC)
-    shown = store.get(work.db, answered) if answered else None
-    in_hand = shown.exercise if shown else work.game or (work.invitation and work.invitation.terms)
     variant, number = command.value
-    return Wanted(variant or (in_hand.variant if in_hand else FIRST_GAME), number)
+    return Wanted(variant or work.variant or FIRST_GAME, number)
 
 
 _TRAITS = Trait.COMMON_WORD | Trait.LABEL | Trait.EASY_WISH | Trait.TAKES_GAME_NAME
@@ -84,6 +81,7 @@ LEARN = Verb(
     _TRAITS,
     Stage.LAST,
     outranks=[HELP],
+    fits=[Occasion.INVITATION, Occasion.PRACTICE],
 )
 PUZZLE = Verb(
     "puzzle",
@@ -95,6 +93,7 @@ PUZZLE = Verb(
     _read_wanted,
     _TRAITS,
     Stage.LAST,
+    fits=[Occasion.PRACTICE],
 )
 
 
@@ -122,6 +121,8 @@ class Finder(WishFinder):
 
 class Replies(TopicHandler):
     """Handles replies to a puzzle or a lesson: a turn is tried on its board, and never in a real game."""
+
+    occasions = (Occasion.PRACTICE,)
 
     def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
         shown = _shown(db, situation)
@@ -164,6 +165,7 @@ class _Attempt:
     def respond(self, work: UnitOfWork) -> str | None:
         """Answers the reply and returns its outcome, or returns None if it is not about the exercise."""
         meaning, every = self._meaning, self._meaning.every_command
+        work.practised = self._exercise.variant
         if every and not any(map(_is_for_the_exercise, every)):
             if meaning.commands and all(each.verb.has(Trait.KEEPS_BOARD) for each in every):
                 actions.show(work, ExerciseShown(self._exercise, with_rules=True))

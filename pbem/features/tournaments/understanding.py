@@ -14,7 +14,15 @@ from pbem.db import Connection
 from pbem.features.tournaments import store, syntax
 from pbem.features.tournaments.store import UNDER_WAY, Format, Status, Tournament
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Filling, Situation, Slot, WishFinder, Wording
+from pbem.mail.understanding.meaning import (
+    MOST_READINGS,
+    Asked,
+    Filling,
+    Situation,
+    Slot,
+    WishFinder,
+    Wording,
+)
 from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.mail.understanding.slots import any_game
 from pbem.play.accounts import mailboxes
@@ -69,7 +77,11 @@ class Finder(WishFinder):
 
     @cached_property
     def has_stopped_mail(self) -> bool:
-        return any(each.is_stopped for each in mailboxes.of_player(self._db, self._player)) if self._player else False
+        return (
+            any(each.is_stopped for each in mailboxes.of_player(self._db, self._player))
+            if self._player
+            else False
+        )
 
     def occasions(self, situation: Situation) -> set[str]:
         shown = None if situation.shows_a_game else store.number_in(situation.topic)
@@ -110,16 +122,27 @@ class Finder(WishFinder):
         if reference.number is not None:
             return [Filling(str(reference.number), reference.words, not is_organising)]
         is_elsewhere = situation.asked is not Asked.NOTHING or situation.shows_a_game
-        if is_elsewhere and not reference.words and (not shown or (situation.game and verb in ("join", "climb"))):
+        if (
+            is_elsewhere
+            and not reference.words
+            and (not shown or (situation.game and verb in ("join", "climb")))
+        ):
             return []  # "count me in" is about what that mail was about
         fitting = [each.id for each in self._open_to(verb) if reference.fits(each)]
         is_another = any(each.id == shown and not reference.fits(each) for each in self.under_way)
         if shown and not is_another and not (verb == "join" and situation.game):
             is_futile = verb in ("join", "leave", "climb") and shown not in fitting and not reference.words
             return [] if is_futile else [Filling(str(shown), reference.words, not is_organising)]
-        if verb == "standings" and len(fitting) > 1 or (not fitting and reference.words and not situation.shows_a_game):
+        if (
+            verb == "standings"
+            and len(fitting) > 1
+            or (not fitting and reference.words and not situation.shows_a_game)
+        ):
             return [Filling("", reference.words, verb == "standings")]
-        return [Filling(str(each), reference.words, verb == "standings") for each in sorted(fitting[:MOST_READINGS])]
+        return [
+            Filling(str(each), reference.words, verb == "standings")
+            for each in sorted(fitting[:MOST_READINGS])
+        ]
 
     def _open_to(self, verb: str) -> list[Tournament]:
         """Returns the tournaments in which the writer could use a verb, such as those that they can join."""
@@ -175,7 +198,9 @@ class Finder(WishFinder):
         words = [word for word in sentence.words if word.typed not in title]
         options = {word.value(OwnRole.OPTION) for word in words} - {""}
         options |= {"unrated", "clock none"} & {word.value(Role.OPTION) for word in words}
-        counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)]
+        counts = [
+            word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)
+        ]
         options |= {f"players {word.value(Role.NUMBER)}" for word in counts[:1]}
         kind, plans = reference.format or Format.ROUND_ROBIN, []
         for game in any_game(wording) if sentence.has(OwnRole.NOUN) else ():
@@ -194,7 +219,9 @@ def _object(wording: Wording) -> list[Word]:
 
 def _rival(wording: Wording) -> list[Filling]:
     """The name of whoever is challenged on a ladder, or nothing. A game or an address makes it a `challenge`."""
-    if wording.sentence.has(Role.PROGRAM, Role.ADDRESS) or (wording.sentence.has(Role.GAME) and not wording.sentence.has(OwnRole.NOUN)):
+    if wording.sentence.has(Role.PROGRAM, Role.ADDRESS) or (
+        wording.sentence.has(Role.GAME) and not wording.sentence.has(OwnRole.NOUN)
+    ):
         return []
     near = _object(wording)[: 3 if wording.word.comes_last else 1]
     names = [word for word in near if word.has(Role.NAME) or (word.is_unknown and word.typed.istitle())]

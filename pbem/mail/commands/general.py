@@ -1,41 +1,55 @@
 """The commands that explain, confirm, or keep track of games."""
 
 import re
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
 from pbem import rulebook
 from pbem.mail.commands.turns import MOVES
-from pbem.mail.commands.verb import FIRST_GAME, Command, Needs, Purpose, Risk, Tip, Trait, Verb, simply
+from pbem.mail.commands.verb import (
+    FIRST_GAME,
+    Command,
+    Needs,
+    Occasion,
+    Purpose,
+    Risk,
+    Tip,
+    Trait,
+    Verb,
+    simply,
+)
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput
 
 
-def _read_rules(text: str) -> str | None:
-    """Parses a game's name, if there is one, and perhaps one word for a section of its rules."""
-    name, _, word = text.partition(" ")
-    try:
-        game = name and notation.find_game(name).name
-    except notation.UnknownGameError as error:
-        if word or not closest_spelling(name.lower(), notation.GAMES, 0.6):
-            return None  # such as "Rules apply"
-        raise BadInput(error.message) from None
-    if not word:
-        return game
-    section = rulebook.section_called(word, game)
-    return section and f"{game} {section}"
+class WantedRules(NamedTuple):
+    """The arguments of `rules`. Their tidy form has none of the writer's words: "evoq fuse, vocare merge"."""
+
+    sections: dict[str, str]  # by each game that may be meant. "" stands for all of its rules
+    is_free_text: bool = False  # they were in the writer's own words, which may say anything besides
+
+    def __str__(self) -> str:
+        return ", ".join(f"{game} {section}".strip() for game, section in self.sections.items())
 
 
-def rules_about(question: str, variants: Sequence[str]) -> Command | None:
-    """Returns the `rules` command for the section that a question in any language names, or None.
-
-    `variants` are the games to look in, unless the question names one.
-    """
-    found = rulebook.section_asked_for(question, variants)
-    return Command(RULES, " ".join(found)) if found else None
+def _read_rules(text: str) -> WantedRules | None:
+    """Parses a game's name with perhaps a section's, or any words that name a section."""
+    parts = (part.partition(" ") for part in text.lower().replace("!", "").split(", "))
+    exact = {game: section for game, _, section in parts if text}
+    if all(game in notation.GAMES and name in ("", *rulebook.sections(game)) for game, name in exact.items()):
+        return WantedRules(exact)
+    asked = rulebook.asked_for(text)
+    if any(asked.values()):
+        return WantedRules(asked, is_free_text=True)
+    if " " not in text and closest_spelling(text.lower(), notation.GAMES, 0.6):
+        try:
+            notation.find_game(text)
+        except notation.UnknownGameError as error:
+            raise BadInput(error.message) from None
+    return None  # such as "Rules apply"
 
 
 def _read_number(text: str) -> str | None:
@@ -51,14 +65,17 @@ def _game_number(work: UnitOfWork, command: Command) -> int:
     return number
 
 
-def _help(work: UnitOfWork, _: Command) -> None:
-    work.answer.notice.shows_help = True
+def _help(work: UnitOfWork, command: Command) -> None:
+    notice = work.answer.notice
+    has_asked_for_all = notice.shows_help and not notice.is_help_short
+    notice.shows_help, notice.is_help_short = True, not (command.arguments or has_asked_for_all)
 
 
-def _rules(work: UnitOfWork, command: Command) -> None:
-    in_hand = work.game.variant if work.game else work.invitation and work.invitation.terms.variant
-    name = command.arguments or in_hand
-    work.answer.notice.rules += [name] if name else notation.GAMES
+def _rules(work: UnitOfWork, command: Command) -> str:
+    asked = command.value.sections or dict.fromkeys(notation.GAMES, "")
+    wanted = str(WantedRules(rulebook.narrowed(asked, work.variant)))
+    work.answer.notice.rules = list(dict.fromkeys([*work.answer.notice.rules, *wanted.split(", ")]))
+    return f"rules {wanted}"
 
 
 def _nothing_to_confirm(work: UnitOfWork, _: Command) -> None:
@@ -79,6 +96,7 @@ GAMES = Verb(
     Risk.NONE,
     simply(following.list_games),
     tip=Tip(Purpose.FIND, msg('Send "games" for a list, with the nearest deadline first.')),
+    fits=[Occasion.WAITING],
 )
 EXPORT = Verb(
     "export",
@@ -88,6 +106,7 @@ EXPORT = Verb(
     lambda work, command: following.export(work, int(command.arguments) if command.arguments else None),
     msg("export [NUMBER]"),
     _read_number,
+    fits=[Occasion.GAME_OVER],
 )
 WATCH = Verb(
     "watch",
@@ -109,11 +128,13 @@ UNWATCH = Verb(
 )
 HELP = Verb(
     "help",
-    msg("Sends this list."),
+    msg("Lists the commands that fit the mail that you answer, or all of them."),
     Needs.NOTHING,
     Risk.NONE,
     _help,
-    traits=Trait.KEEPS_BOARD,
+    msg("help [all]"),
+    lambda text: text.lower() if text.lower() in ("", "all") else None,
+    Trait.KEEPS_BOARD,
     outranks=[MOVES],
 )
 RULES = Verb(
@@ -130,6 +151,7 @@ RULES = Verb(
         msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
         (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
     ),
+    fits=[Occasion.INVITATION, Occasion.TO_MOVE, Occasion.PRACTICE],
 )
 YES = Verb(
     "yes",
@@ -138,6 +160,7 @@ YES = Verb(
     Risk.NONE,
     _nothing_to_confirm,
     traits=Trait.AGREES,
+    fits=[Occasion.QUESTION],
 )
 ALWAYS = Verb(
     "always",
@@ -146,6 +169,15 @@ ALWAYS = Verb(
     Risk.NONE,
     _nothing_to_confirm,
     traits=Trait.AGREES,
+    fits=[Occasion.MAY_STOP_ASKING],
 )
-NO = Verb("no", None, Needs.NOTHING, Risk.NONE, _nothing_to_confirm, traits=Trait.REFUSES)
+NO = Verb(
+    "no",
+    msg("Drops what a mail asks you to confirm."),
+    Needs.NOTHING,
+    Risk.NONE,
+    _nothing_to_confirm,
+    traits=Trait.REFUSES,
+    fits=[Occasion.QUESTION],
+)
 VERBS = [GAMES, EXPORT, WATCH, UNWATCH, HELP, RULES, YES, ALWAYS, NO]

@@ -22,7 +22,11 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     It accounts only for the words that agree with it, so the gate asks about any others.
     """
     placed = [(word, each) for each in sentences for word in each.words]
-    said = [(word, each) for word, each in placed if (word.has(Role.YES) or _is_a_no(word, each)) and word not in each.named]
+    said = [
+        (word, each)
+        for word, each in placed
+        if (word.has(Role.YES) or _is_a_no(word, each)) and word not in each.named
+    ]
     matter = situation.asked.name.lower()  # to say "a draw" is no new offer
     repeats = [word for word, _ in placed if any(matter in word.values(role) for role in INTENTS)]
     if said:
@@ -71,7 +75,9 @@ def _is_a_no(word: Word, sentence: Sentence) -> bool:
     """Whether a word is a no that stands out, unlike that in "I have no idea"."""
     if not word.has(Role.NO):
         return False
-    return "short" not in word.values(Role.NO) or is_plain(Finding([], [_clause(word, sentence)], _answers(sentence)))
+    return "short" not in word.values(Role.NO) or is_plain(
+        Finding([], [_clause(word, sentence)], _answers(sentence))
+    )
 
 
 def _answers(sentence: Sentence) -> list[Word]:
@@ -92,7 +98,9 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
         finding = Finding([Command(YES)], sentences, faint, is_sure=True)
         return finding if faint and is_plain(finding) else None
     first, sentence = rest[0]
-    asked = {token.text for reading in situation.offered for each in reading for token in split(each.arguments)}
+    asked = {
+        token.text for reading in situation.offered for each in reading for token in split(each.arguments)
+    }
     own = [
         word
         for word in sentence.words
@@ -104,9 +112,17 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
     if is_plain(finding):
         return finding
     following = next(loose_words([sentence], [finding]))
-    is_qualified = following.text == "?" or following.has(Role.RESERVATION, Role.NEGATION) or (following.has(Role.PARTICLE) and not following.comes_last)
-    names_another = any(word.has(Role.GAME, Role.ADDRESS, Role.PROGRAM) for word in sentence.words if word not in own)
-    stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or is_plain(replace(finding, sentences=[_clause(first, sentence)]))
+    is_qualified = (
+        following.text == "?"
+        or following.has(Role.RESERVATION, Role.NEGATION)
+        or (following.has(Role.PARTICLE) and not following.comes_last)
+    )
+    names_another = any(
+        word.has(Role.GAME, Role.ADDRESS, Role.PROGRAM) for word in sentence.words if word not in own
+    )
+    stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or is_plain(
+        replace(finding, sentences=[_clause(first, sentence)])
+    )
     return finding if stands_out and not (is_qualified or names_another) else None
 
 
@@ -127,14 +143,21 @@ def _choice(sentences: Sequence[Sentence], situation: Situation) -> Finding | No
     A bare number must open the mail. Where each reading is for another game, its name serves as its number.
     """
     count = len(situation.offered) or 1
-    opening = next((word for each in sentences for word in each.words if not (_leads_in(word) or word.has(Role.YES))), None)
+    opening = next(
+        (word for each in sentences for word in each.words if not (_leads_in(word) or word.has(Role.YES))),
+        None,
+    )
     choices = []
     for sentence in sentences:
         for word in sentence.words:
             if not 0 < (number := _number_picked(word, situation.offered)) <= count:
                 continue
             clause = _clause(word, sentence)
-            own = [each for each in clause.words if each is word or each.has(Role.YES) or each.value(Role.ORDINAL) == "label"]
+            own = [
+                each
+                for each in clause.words
+                if each is word or each.has(Role.YES) or each.value(Role.ORDINAL) == "label"
+            ]
             finding = Finding([Command(YES, str(number))], [clause], own, is_sure=True)
             is_labelled = any_has(own, Role.ORDINAL) and (count > 1 or word.text.isdigit())
             if is_plain(finding) and (is_labelled or (word is opening and not word.has(Role.ORDINAL))):

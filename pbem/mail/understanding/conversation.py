@@ -40,7 +40,8 @@ def talk_in(sentences: Sequence[Sentence], findings: Sequence[Finding], lines: S
     pieces = [
         as_typed(words, lines).strip(" ,;:-、")
         for sentence in sentences
-        if 0 < sentence.lines.start < end and not (sentence.command or sentence.fault or _is_private(sentence))
+        if 0 < sentence.lines.start < end
+        and not (sentence.command or sentence.fault or _is_private(sentence))
         for words in _talk(sentence, used)
     ]
     return " ".join(piece.strip("()") if piece.count("(") != piece.count(")") else piece for piece in pieces)

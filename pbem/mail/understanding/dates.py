@@ -31,7 +31,9 @@ def days(wording: Wording) -> list[Filling]:
     """The days of the absence that a wording announces. Raises `Refusal` for a date that is partly read."""
     # The date may have a sentence of its own: "Off on holiday! Until the 5th."
     dated = [each for each in wording.sentences if each.has(Role.UNTIL) and not (each.command or each.named)]
-    for sentence in sorted({wording.sentence: 0, **dict.fromkeys(dated[:2], 0)}, key=lambda each: each not in dated):
+    for sentence in sorted(
+        {wording.sentence: 0, **dict.fromkeys(dated[:2], 0)}, key=lambda each: each not in dated
+    ):
         count = _days_in(sentence, wording.situation.today)
         if count > 1 and (count <= _LONGEST_ABSENCE or sentence.fault):
             return [Filling(str(count), [*wording.sentence.words, *sentence.words], is_sure=False)]
@@ -92,7 +94,9 @@ def _dates(kind: str, words: Sequence[Word], numbers: list[int], after: date) ->
         case "month_first" | "day_first":
             yield from _next(after, int(max(word.value(Role.MONTH) for word in words)), numbers[0])
         case "day":
-            yield from _next(after, after.month if numbers[0] > after.day else after.month % 12 + 1, numbers[0])
+            yield from _next(
+                after, after.month if numbers[0] > after.day else after.month % 12 + 1, numbers[0]
+            )
         case "weekday":
             yield after + timedelta((int(words[0].value(Role.WEEKDAY)) - after.weekday() - 1) % 7 + 1)
         case "holiday":

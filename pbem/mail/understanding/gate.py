@@ -21,7 +21,9 @@ _LEFT_OPEN = (",", ";", ":", "-")
 class Gate:
     """Weighs one mail's findings against the words that they leave over."""
 
-    def __init__(self, sentences: Sequence[Sentence], findings: Sequence[Finding], situation: Situation) -> None:
+    def __init__(
+        self, sentences: Sequence[Sentence], findings: Sequence[Finding], situation: Situation
+    ) -> None:
         self._sentences, self._findings, self._situation = sentences, findings, situation
         self.loose = set(loose_words(sentences, findings))  # the words that are not accounted for
 

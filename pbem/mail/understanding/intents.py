@@ -52,7 +52,9 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
 
 
 def _is_a_request(sentences: Sequence[Sentence], may_be_a_question: bool) -> bool:
-    return any(each.has(Role.REQUESTING) or (may_be_a_question and each.has(Role.QUESTION)) for each in sentences)
+    return any(
+        each.has(Role.REQUESTING) or (may_be_a_question and each.has(Role.QUESTION)) for each in sentences
+    )
 
 
 def _matches(
@@ -84,7 +86,9 @@ def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> 
         ways = list(islice(product(*(slots[name](wording) for name in names)), MOST_READINGS))
     except Refusal as refusal:
         return Finding([], [sentence], sentence.words, fault=refusal)
-    texts = (template.format(**{name: each.text for name, each in zip(names, way, strict=True)}) for way in ways)
+    texts = (
+        template.format(**{name: each.text for name, each in zip(names, way, strict=True)}) for way in ways
+    )
     options = [command for text in texts for command in _command(text, situation, number)]
     fillings: list[Filling] = [each for way in ways for each in way]
     used += [each for filling in fillings for each in filling.words]
@@ -113,7 +117,9 @@ def _is_denied(wording: Wording, finding: Finding) -> bool:
 def _merged(found: list[Finding]) -> list[Finding]:
     """Returns one finding for each verb, and leaves out any whose words another explains better."""
     by_verb: dict[Verb | None, Finding] = {}
-    for each in sorted(found, key=lambda each: (-len({*each.words}), not each.options[:1] or not each.options[0].arguments)):
+    for each in sorted(
+        found, key=lambda each: (-len({*each.words}), not each.options[:1] or not each.options[0].arguments)
+    ):
         verb = each.options[0].verb if each.options else None
         if same := by_verb.get(verb):
             by_verb[verb] = same.joined(each) if same.options == each.options else same
@@ -129,7 +135,9 @@ def _without_outranked(found: list[Finding]) -> list[Finding]:
     """
     kept = list(found)
     for finding in found:
-        outranked = [verb for each in finding.options if each.arguments != "off" for verb in each.verb.outranks]
+        outranked = [
+            verb for each in finding.options if each.arguments != "off" for verb in each.verb.outranks
+        ]
         for other in [each for each in kept if each.is_of(*outranked) and finding in kept]:
             kept.remove(other)
             at = kept.index(finding)

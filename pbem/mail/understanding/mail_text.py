@@ -9,6 +9,7 @@ import notation
 from notation import Side
 from notation.mentions import MentionKind
 from notation.typed import fold
+from pbem.mail.commands.general import RULES
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Risk, Trait
@@ -125,7 +126,16 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str]) -> 
         is_below = each.lines.start > signed_at and not verb.gather
         return is_below or (has_turn and (is_a_heading or verb.risk is Risk.FINAL))
 
-    return [each for each in found if _may_be_a_label(each, lines) and is_a_label(each)]
+    def is_talk(each: Found) -> bool:
+        """Whether it is `rules` with a sentence after it, which may say anything about another command."""
+        return (
+            each.command is not None
+            and each.command.verb is RULES
+            and each.command.value.is_free_text
+            and (has_turn or len(found) > 1)
+        )
+
+    return [each for each in found if is_talk(each) or (_may_be_a_label(each, lines) and is_a_label(each))]
 
 
 def _names_a_tile(sentence: Sentence) -> bool:
@@ -246,7 +256,9 @@ def _subject_counts(
         return False
     verbs = {each.command.verb for each in body if each.command}
     if subject.command:  # the body spells out what the subject only sums up
-        return subject.command.verb not in verbs and (situation.shows_a_game or not situation.is_reply or not body)
+        return subject.command.verb not in verbs and (
+            situation.shows_a_game or not situation.is_reply or not body
+        )
     if situation.is_reply:
         return situation.shows_a_game
     return not verbs or subject.has(Role.QUESTION, Role.RETRACTION, Role.RESERVATION, Role.NEGATION)

@@ -2,21 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
 
 import notation
 from notation.typed import fold
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Risk
 from pbem.mail.parse.phrases import GAME_NUMBER, any_of
-from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.mail_text import read_text
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
-from pbem.play.events import Refusal
 
 MOST_LINES = 400
 MOST_GAMES = 100
@@ -76,20 +71,27 @@ def understand_each(
         return {}
     is_doubtful = found.is_doubtful or len(lines) > MOST_LINES or len(found.by_game) > MOST_GAMES
     meant = {number: understand(own, "", alone(number)) for number, own in sections.items()}
-    meanings: dict[int | None, tuple[list[str], Meaning]] = {number: (sections[number], meant[number]) for number in sections}
+    meanings: dict[int | None, tuple[list[str], Meaning]] = {
+        number: (sections[number], meant[number]) for number in sections
+    }
     beside = list(meant.values())
     if any(found.general):
         beside.append(general := understand(found.general, "", situation_in(None)))
         if not _is_empty(general):
             meanings[None] = found.general, general
-    return {number: (own, _gated(meaning, beside, is_doubtful, situation_in(None))) for number, (own, meaning) in meanings.items()}
+    return {
+        number: (own, _gated(meaning, beside, is_doubtful, situation_in(None)))
+        for number, (own, meaning) in meanings.items()
+    }
 
 
 def _gated(meaning: Meaning, every: Sequence[Meaning], is_doubtful: bool, situation: Situation) -> Meaning:
     """Returns one game's meaning, as a question if its commands are held up by words anywhere in the mail."""
     held = [each for each in every if each.unexplained and each is not meaning]
     risky = [each for each in meaning.commands if each.risk > Risk.LOW]
-    is_only_talk = all(each.verb is MOVE for each in risky) and all(each.would_act_after_ask_off for each in held)
+    is_only_talk = all(each.verb is MOVE for each in risky) and all(
+        each.would_act_after_ask_off for each in held
+    )
     if not risky or not (is_doubtful or (held and (situation.asks_about_talk or not is_only_talk))):
         return meaning
     return replace(

@@ -6,7 +6,9 @@ from contextlib import suppress
 from itertools import pairwise
 
 import notation
+from notation.mentions import MentionKind
 from notation.typed import closest_spelling, fold
+from pbem import rulebook
 from pbem.mail.understanding import dates
 from pbem.mail.understanding.lexicon import Role, values_of
 from pbem.mail.understanding.meaning import Asked, Filling, Slot, Wording
@@ -64,7 +66,11 @@ def _challenge_or_seek(wording: Wording) -> list[Filling]:
         return [Filling("seek", anyone, is_sure=False)]
     for word, name in pairwise(own):
         is_a_name = name.has(Role.NAME) or (name.is_unknown and name.text.isascii() and name.text.isalpha())
-        if (word is wording.word or word.has(Role.PARTICLE)) and is_a_name and (has_game or name.typed.istitle()):
+        if (
+            (word is wording.word or word.has(Role.PARTICLE))
+            and is_a_name
+            and (has_game or name.typed.istitle())
+        ):
             return [Filling(f"challenge {name.typed}", [name], is_sure=False)]
     programs = [f"challenge {name}" for name in values_of(Role.PROGRAM, situation.word_folders)]
     return [Filling(each, is_sure=False) for each in (*programs, "seek") if has_game and not is_in_a_game]
@@ -130,7 +136,16 @@ def _cities(words: Sequence[Word]) -> Iterator[Filling]:
 
 def _question(wording: Wording) -> list[Filling]:
     """The sentence itself, if it names a section of the rules and no tile."""
-    return []
+    sentence, game = wording.sentence, wording.situation.game
+    has_a_tile = any(term.mention.kind is MentionKind.TILE for term in sentence.named.values())
+    is_asked = (
+        sentence.has(Role.QUESTION, Role.REQUESTING)
+        or sentence.words[0] is wording.word
+        or wording.word.comes_last
+    )
+    if has_a_tile or not (is_asked and rulebook.names_a_section(sentence.text, game and game.variant)):
+        return []
+    return [Filling(sentence.text, sentence.words)]
 
 
 SLOTS: dict[str, Slot] = {

@@ -86,7 +86,13 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
 def _guess(text: MailText, situation: Situation) -> list[Finding]:
     """Returns what a mail with no command may be after: to take back the writer's last turn, or a key word."""
     game, side, sentences = text.game, text.side, text.sentences
-    has_moved = game and side is not None and game.is_running and game.position.side is not side and game.has_moved(side)
+    has_moved = (
+        game
+        and side is not None
+        and game.is_running
+        and game.position.side is not side
+        and game.has_moved(side)
+    )
     regrets = [each for each in sentences if each.has(Role.RETRACTION)]
     if has_moved and regrets and not situation.is_practice:
         return [Finding([Command(UNDO, game=text.number)], regrets, [])]
@@ -97,14 +103,22 @@ def _guess(text: MailText, situation: Situation) -> list[Finding]:
 # Answers
 
 
-def _with_answer_to_offer(sentences: Sequence[Sentence], findings: list[Finding], situation: Situation) -> list[Finding]:
+def _with_answer_to_offer(
+    sentences: Sequence[Sentence], findings: list[Finding], situation: Situation
+) -> list[Finding]:
     """Returns the findings with the answer to an invitation or an offer added, and its repeats left out."""
     matter = (ACCEPT, DECLINE, *{Asked.DRAW: [DRAW], Asked.UNDO: [UNDO]}.get(situation.asked, []))
-    others = [each for each in findings if not each.is_of(*_ANSWERS) and (each.is_exact or not each.is_of(*matter))]
-    answer = answer_to_offer([each for each in sentences if not each.command or each.command.verb in _ANSWERS], situation)
+    others = [
+        each for each in findings if not each.is_of(*_ANSWERS) and (each.is_exact or not each.is_of(*matter))
+    ]
+    answer = answer_to_offer(
+        [each for each in sentences if not each.command or each.command.verb in _ANSWERS], situation
+    )
     if exact := next((each for each in others if each.is_of(*matter)), None):
         agrees = answer is not None and answer.is_of(DECLINE) == exact.is_of(DECLINE)
-        return [each.taking_in(answer.words) if answer and agrees and each is exact else each for each in others]
+        return [
+            each.taking_in(answer.words) if answer and agrees and each is exact else each for each in others
+        ]
     if answer is None:
         return others
     others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
@@ -113,7 +127,10 @@ def _with_answer_to_offer(sentences: Sequence[Sentence], findings: list[Finding]
         # A turn declines an offer by itself. Beside a yes, the writer is asked which of the two is meant.
         is_torn = answer.is_of(ACCEPT) and answer.is_sure
         both = replace(turn, options=[*turn.options, *answer.options]) if is_torn else turn
-        return [both.taking_in(answer.words if answer.is_of(DECLINE) else []) if each is turn else each for each in others]
+        return [
+            both.taking_in(answer.words if answer.is_of(DECLINE) else []) if each is turn else each
+            for each in others
+        ]
     joins = any(option.verb.has(Trait.JOINS) for each in others for option in each.options)
     if others and (joins or not (answer.is_sure and is_plain(answer))):  # "OK, what are the rules?"
         return [replace(each, is_sure=each.is_sure and not joins) for each in others]
@@ -128,9 +145,13 @@ def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
         findings = [each for each in _find(text, text.sentences, situation) if not each.is_of(*_ANSWERS)]
         return _decide(text, findings, situation)
     others = [each for each in _find(text, said, situation) if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
-    others = [each for each in others if each.is_exact or (each.changes and not {*each.words} <= {*answer.words})]
+    others = [
+        each for each in others if each.is_exact or (each.changes and not {*each.words} <= {*answer.words})
+    ]
     if answer.is_of(NO):
-        orders = [each.taking_in(answer.words) for each in others if each.changes or each.fault]  # "No, Ud1-d2"
+        orders = [
+            each.taking_in(answer.words) for each in others if each.changes or each.fault
+        ]  # "No, Ud1-d2"
         return _decide(text, orders or [answer, *others], situation)
     number = int(answer.options[0].arguments or 1)
     chosen = list(situation.offered[number - 1]) if 0 < number <= len(situation.offered) else []
@@ -141,7 +162,9 @@ def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
     names_more = any(word in gate.loose for each in said for word in each.named)
     if gate.is_open() and not names_more and all(each.is_exact and not each.is_of(MOVE) for each in others):
         meaning = _meaning(text, [answer, *others])
-        return replace(meaning, commands=_readings([answer, *others])[0], is_loose_yes=is_loose_yes([answer, *others]))
+        return replace(
+            meaning, commands=_readings([answer, *others])[0], is_loose_yes=is_loose_yes([answer, *others])
+        )
     return _extended(text, said, chosen, situation)
 
 
@@ -154,19 +177,31 @@ def _is_repeated(sentence: Sentence, lines: Sequence[str], situation: Situation)
 def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
     """Whether a finding only says again what was asked: "Yes, I want to drop out"."""
     return not finding.fault and any(
-        option.verb.name == asked.verb.name and option.arguments in ("", asked.arguments) and option.game in (None, asked.game)
+        option.verb.name == asked.verb.name
+        and option.arguments in ("", asked.arguments)
+        and option.game in (None, asked.game)
         for option in finding.options
         for asked in reading
     )
 
 
-def _extended(text: MailText, said: Sequence[Sentence], chosen: Sequence[Command], situation: Situation) -> Meaning:
+def _extended(
+    text: MailText, said: Sequence[Sentence], chosen: Sequence[Command], situation: Situation
+) -> Meaning:
     """Returns a new question for a yes that adds to its reading: "Yes, and knock down c2 too"."""
     typed = [each.arguments if each.verb is MOVE else str(each) for each in chosen if each.verb.is_typed]
     more = [each.text for each in said if not (each.command and each.command.verb in _ANSWERS)]
-    meaning = understand([line for each in (*typed, *more) for line in (each, "")], "", replace(situation, asked=Asked.NOTHING))
+    meaning = understand(
+        [line for each in (*typed, *more) for line in (each, "")], "", replace(situation, asked=Asked.NOTHING)
+    )
     readings = [meaning.commands] if meaning.commands else meaning.readings
-    return Meaning(readings=readings, fault=meaning.fault, concern=Concern.THE_QUESTION, unexplained=meaning.unexplained, unexplained_lines=_meaning(text, []).unexplained_lines)
+    return Meaning(
+        readings=readings,
+        fault=meaning.fault,
+        concern=Concern.THE_QUESTION,
+        unexplained=meaning.unexplained,
+        unexplained_lines=_meaning(text, []).unexplained_lines,
+    )
 
 
 # Act, ask or answer
@@ -183,9 +218,15 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
         if gate.is_open() or (is_only_talk and has_turn and not situation.asks_about_talk):
             return replace(_meaning(text, findings), commands=_readings(findings)[0])
     if has_turn:  # a yes to a turn must never resign as well
-        findings = [each for each in findings if each.is_of(MOVE) or all(option.risk is not Risk.FINAL for option in each.options)]
+        findings = [
+            each
+            for each in findings
+            if each.is_of(MOVE) or all(option.risk is not Risk.FINAL for option in each.options)
+        ]
     readings = [] if _standing_fault(text, findings) else _readings(findings)
-    is_typed = len(readings) == 1 and any(each.is_of(MOVE) and _is_in_notation(each, text) for each in findings)
+    is_typed = len(readings) == 1 and any(
+        each.is_of(MOVE) and _is_in_notation(each, text) for each in findings
+    )
     return replace(
         _meaning(text, findings),
         readings=readings,
@@ -203,7 +244,9 @@ def _meaning(text: MailText, findings: Sequence[Finding]) -> Meaning:
     # An invitation is accepted on the strength of one sentence, so only what stands below it can be a signature.
     start = max(used, default=0) if any(each.is_of(ACCEPT) for each in findings) else -1
     retracting = {at for each in text.sentences if _only_retracts(each) for at in each.lines}
-    lines = [at for at in dict.fromkeys(word.line for word in loose) if at > start and at not in used | retracting]
+    lines = [
+        at for at in dict.fromkeys(word.line for word in loose) if at > start and at not in used | retracting
+    ]
     left_over = {*loose}
     quoted = " ".join(each.text for each in text.sentences if not left_over.isdisjoint(each.words))
     return Meaning(
@@ -230,7 +273,10 @@ def _has_final_label(text: MailText) -> bool:
 def _is_in_notation(finding: Finding, text: MailText) -> bool:
     """Whether a finding's turn stands in the mail as the server would write it, or as an exact command."""
     option = finding.options[0]
-    return any(each.command or option.arguments.lower() in each.text.lower() for each in finding.sentences) and finding.is_sure
+    return (
+        any(each.command or option.arguments.lower() in each.text.lower() for each in finding.sentences)
+        and finding.is_sure
+    )
 
 
 def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:
@@ -255,5 +301,7 @@ def _concern(text: MailText, situation: Situation) -> Concern:
         return Concern.THE_QUESTION
     words: list[Word] = [word for each in text.sentences for word in each.words if not word.has(*FRIENDLY)]
     is_one_word = len([word for word in words if not word.has(Role.NUMBER, Role.GAME)]) == 1
-    is_bare = is_one_word and words[0].text.isalpha() and words[0].text.isascii() and not words[0].has(Role.YES)
+    is_bare = (
+        is_one_word and words[0].text.isalpha() and words[0].text.isascii() and not words[0].has(Role.YES)
+    )
     return Concern.A_COMMAND if is_bare and "!" not in text.sentences[0].text else Concern.OTHER

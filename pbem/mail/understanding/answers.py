@@ -30,7 +30,10 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     matter = situation.asked.name.lower()  # to say "a draw" is no new offer
     repeats = [word for word, _ in placed if any(matter in word.values(role) for role in INTENTS)]
     if said:
-        is_yes = _says_yes(*said[-1])  # people end on what they mean
+        last = said[-1][0]  # people end on what they mean
+        later = [word for word, _ in placed if word.place > last.place]
+        is_regretted = any_has(list(dropwhile(lambda word: not word.has(Role.CONTRAST), later)), Role.NEGATION)
+        is_yes = _says_yes(*said[-1]) and not is_regretted
         agreeing = {word: each for word, each in said if word.has(Role.YES if is_yes else Role.NO)}
         own = list(dict.fromkeys([*agreeing.values(), said[-1][1]]))
         faint = [word for word, _ in placed if word.has(Role.FAINT)]
@@ -62,13 +65,13 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
             return Finding([each.command], [each], [], is_sure=True)
     answer = _choice(sentences, situation) or _opening_yes(sentences, situation)
     refusing = [word for each in sentences for word in each.words if _is_a_no(word, each)]
-    if answer is None:  # a dropped request costs one mail, so the reasons for a no need not be understood
+    agreeing = answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
+    last = max((word.place for word in agreeing), default=(0, 0))
+    if refusing and refusing[-1].place > last:  # a dropped request costs one mail, so its reasons do not matter
         own = [each for each in sentences if not {*each.words}.isdisjoint(refusing)]
-        has_yes = any(each.has(Role.YES) for each in sentences)
-        return Finding([Command(NO)], own, refusing, is_sure=True) if refusing and not has_yes else None
-    last = max(word.place for word in answer.words)
+        return Finding([Command(NO)], own, refusing, is_sure=True)
     later = [word for each in sentences for word in each.words if word.place > last]
-    return None if any_has(later, Role.RETRACTION) or not {*later}.isdisjoint(refusing) else answer
+    return None if any_has(later, Role.RETRACTION) else answer
 
 
 def _is_a_no(word: Word, sentence: Sentence) -> bool:
@@ -114,7 +117,7 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
     following = next(loose_words([sentence], [finding]))
     is_qualified = (
         following.text == "?"
-        or following.has(Role.RESERVATION, Role.NEGATION)
+        or following.has(Role.CONTRAST, Role.RESERVATION, Role.NEGATION)
         or (following.has(Role.PARTICLE) and not following.comes_last)
     )
     names_another = any(

@@ -36,13 +36,14 @@ def days(wording: Wording) -> list[Filling]:
     ):
         count = _days_in(sentence, wording.situation.today)
         if count > 1 and (count <= _LONGEST_ABSENCE or sentence.fault):
-            return [Filling(str(count), [*wording.sentence.words, *sentence.words], is_sure=False)]
+            words = [word for word in sentence.words if _letter(word) not in "." or word.has(Role.UNTIL)]
+            return [Filling(str(count), words, is_sure=False)]
     return []
 
 
 def days_or_a_week(wording: Wording) -> list[Filling]:
     """The days of a pause that was asked for, or a week if it has no length."""
-    return days(wording) or [Filling(str(_A_WEEK), wording.sentence.words, is_sure=False)]
+    return days(wording) or [Filling(str(_A_WEEK), is_sure=False)]
 
 
 def _days_in(sentence: Sentence, today: date) -> int:
@@ -57,7 +58,7 @@ def _days_in(sentence: Sentence, today: date) -> int:
         is_a_count = kind == "day" and own[-1].comes_last and not sentence.has(Role.UNTIL)
         if kind == "length" or is_a_count:
             lengths.append(max(numbers, default=1) * int(own[-1].value(Role.DAYS) or 1))
-        elif dates := sorted(_dates(kind, own, numbers, ends[-1] if ends else today)):
+        elif dates := sorted(_dates(kind, own, numbers, ends[-1] if ends and kind in ("day", "weekday") else today)):
             ends.append(dates[0])  # 5/1 is whichever of its two readings is nearer
         elif sentence.has(Role.UNTIL):
             raise BadInput(_UNCLEAR)

@@ -5,18 +5,19 @@ slot function fills each name in braces from the mail.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, product, takewhile, zip_longest
 
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Command, Trait, Verb
 from pbem.mail.understanding.gate import is_plain
 from pbem.mail.understanding.lexicon import Role, misspelling_of
-from pbem.mail.understanding.meaning import MOST_READINGS, Filling, Finding, Situation, Slot, Wording
-from pbem.mail.understanding.sentences import POLITE, Sentence
+from pbem.mail.understanding.meaning import MOST_READINGS, Finding, Situation, Slot, Wording
+from pbem.mail.understanding.sentences import POLITE, Sentence, Word
 from pbem.mail.understanding.slots import SLOTS
 from pbem.play.events import Refusal
 
@@ -42,7 +43,7 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
         for each in _merged(list(_matches(sentences, situation, number, Role.KEYWORD)))
         if is_plain(each) or _is_a_request(sentences, may_be_a_question=not each.changes)
     ]
-    if not found or any(each.has(Role.RETRACTION) for each in sentences):
+    if not found:
         return []
     options = list(dict.fromkeys(option for each in found for option in each.options))[:MOST_READINGS]
     game = situation.game if situation.shows_a_game and not situation.is_practice else None
@@ -62,37 +63,38 @@ def _matches(
 ) -> Iterator[Finding]:
     """Yields a finding for each wording in one of the table's lists that is meant, and whose slots fill."""
     slots = {**SLOTS, **{name: slot for each in situation.finders for name, slot in each.slots().items()}}
-    wordings = (
-        Wording(word, template, sentence, sentences, situation)
-        for sentence in sentences
-        if not sentence.command
-        for word in sentence.words
-        if word not in sentence.named
-        for template in sorted(word.values(role))
-    )
-    for wording in islice(wordings, _MOST_WORDINGS):
+    wordings: dict[tuple[Sentence, str], list[Word]] = defaultdict(list)
+    for sentence in [each for each in sentences if not each.command]:
+        for word in [each for each in sentence.words if each not in sentence.named]:
+            for template in sorted(word.suggests if role is Role.KEYWORD else word.values(role)):
+                wordings[sentence, template].append(word)
+    for (sentence, template), words in islice(wordings.items(), _MOST_WORDINGS):
+        wording = Wording(words[0], template, sentence, sentences, situation)
         finding = _filled(wording, slots, number)
-        if finding and not _is_denied(wording, finding):
+        if finding and not _is_denied(wording, finding := finding.taking_in(words)):
             yield finding
 
 
 def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> Finding | None:
     """Returns a wording's finding, with an option for each way to fill its slots, or None if there is none."""
     word, template, sentence, _, situation = wording
-    small = (Role.REQUESTING, Role.PARTICLE)
-    used = [word, *(each for each in sentence.words if each.has(*small) or each.text == "?")]
     names = _SLOT.findall(template)
     try:
-        ways = list(islice(product(*(slots[name](wording) for name in names)), MOST_READINGS))
+        values = [slots[name](wording) if name in slots else [] for name in names]
     except Refusal as refusal:
         return Finding([], [sentence], sentence.words, fault=refusal)
-    texts = (
-        template.format(**{name: each.text for name, each in zip(names, way, strict=True)}) for way in ways
-    )
+    ways = list(islice(product(*values), MOST_READINGS))
+    texts = (template.format_map({name: each.text for name, each in zip(names, way, strict=True)}) for way in ways)
     options = [command for text in texts for command in _command(text, situation, number)]
-    fillings: list[Filling] = [each for way in ways for each in way]
-    used += [each for filling in fillings for each in filling.words]
-    return Finding(options, [sentence], used, all(each.is_sure for each in fillings)) if options else None
+    fillings = [each for way in ways for each in way]
+    given = [each for filling in fillings for each in filling.words]
+    small = [
+        each
+        for each, after in zip_longest(sentence.words, sentence.words[1:])
+        if each.has(Role.REQUESTING) or each.text == "?" or (each.has(Role.PARTICLE) and (each.comes_last or after in given or (after and after.has(Role.NAME))))
+    ]
+    is_sure = all(each.is_sure for each in fillings)
+    return Finding(options, [sentence], [word, *given, *small], is_sure) if options else None
 
 
 def _command(text: str, situation: Situation, number: int | None) -> Iterator[Command]:
@@ -105,13 +107,12 @@ def _command(text: str, situation: Situation, number: int | None) -> Iterator[Co
 
 def _is_denied(wording: Wording, finding: Finding) -> bool:
     """Whether a wording's clause negates it, or makes it other than the writer's wish now: "Should I resign?"."""
-    word = wording.word
-    used = [word] if finding.fault else finding.words
-    for each in wording.sentence.clause_of(word):
-        is_about_it = each not in used and (each.place > word.place) == word.comes_last
-        if is_about_it and each.has(Role.NEGATION, Role.RESERVATION) and not each.has(*POLITE):
-            return True
-    return False
+    word, clause = wording.word, wording.sentence.clause_of(wording.word)
+    near = clause[clause.index(word) + 1 :] if word.comes_last else clause[: clause.index(word)][::-1]
+    return any(
+        each.has(Role.NEGATION, Role.RESERVATION) and not each.has(*POLITE) and (finding.fault or each not in finding.words)
+        for each in takewhile(lambda each: not each.has(Role.JOINER, Role.CONTRAST, Role.REQUESTING), near)
+    )
 
 
 def _merged(found: list[Finding]) -> list[Finding]:

@@ -43,6 +43,7 @@ class Role(StrEnum):
     # These hold up what needs no gate, and save needless questions.
     RETRACTION = auto()
     RESERVATION = auto()  # what follows is supposed, put off, past, or someone else's
+    CONTRAST = auto()
     NEGATION = auto()
     QUESTION = auto()
     IDIOM = auto()  # it starts like a command or a retraction, and is none
@@ -125,10 +126,11 @@ class Lexicon:
                 kept = {
                     each: values
                     for each, values in node.roles.items()
-                    if node.is_occasional or each not in INTENTS
+                    if node.is_occasional or not {role, each} <= {*INTENTS}
                 }
                 node.roles, node.is_occasional = kept | {role: {value, *kept.get(role, ())}}, True
                 node.comes_last = _verb_comes_last(language)
+        self._keywords = [token for token, node in self._root.longer.items() if Role.KEYWORD in node.roles]
         for term in (term for game in games for term in game.terms()):
             node = self._own_node(term.phrase)
             node.term = node.term or term
@@ -159,13 +161,24 @@ class Lexicon:
                     break
                 node = node.longer[tokens[end - 1]]
                 score = (end - start) ** (1 if node.is_padding else 2) + best[end][0]
-                if score >= best[start][0] and (node.term or node.roles):
+                if score >= best[start][0] and (node.term or node.roles.keys() - {Role.KEYWORD}):
                     best[start] = (score, end, node)
         start = 0
         while start < len(tokens):
             _, end, node = best[start]
             yield node, start, end
             start = end
+
+    def keywords(self, tokens: Sequence[str]) -> Iterator[tuple[set[str], range]]:
+        """Yields the templates and the span of each key word among tokens, even misspelt or within a phrase."""
+        for start, token in enumerate(tokens):
+            if len(token) > 5 and token not in self._root.longer and (meant := misspelling_of(token, self._keywords)):
+                yield self.node(meant).roles[Role.KEYWORD], range(start, start + 1)
+            node, end = self._root, start
+            while end < len(tokens) and tokens[end] in node.longer:
+                node, end = node.longer[tokens[end]], end + 1
+                if Role.KEYWORD in node.roles:
+                    yield node.roles[Role.KEYWORD], range(start, end)
 
     def misspelt_term(self, word: str) -> Term | None:
         """Returns the game's term that an unknown word is a misspelling of, or None."""
@@ -260,7 +273,7 @@ def _languages(folder: Path) -> dict[str, dict[str, Any]]:
 
 def _word_files(folders: Folders) -> list[tuple[str, dict[str, Any]]]:
     """Returns the language code and the contents of each word file of the core and the given folders."""
-    files = [each for folder in (_CORE_WORDS, *folders) for each in _languages(folder).items()]
+    files = [each for folder in (_CORE_WORDS, _CORE_WORDS / "turns", *folders) for each in _languages(folder).items()]
     return sorted(files, key=itemgetter(0))
 
 

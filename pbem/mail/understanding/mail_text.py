@@ -122,7 +122,8 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str]) -> 
         if each.command is None:
             return has_turn or each.lines.start > signed_at
         verb = each.command.verb
-        is_a_heading = verb.has(Trait.LABEL) and not each.command.arguments
+        has_a_colon = lines[each.lines.start][len(verb.name) :].startswith(":")
+        is_a_heading = verb.has(Trait.LABEL) and (has_a_colon or not each.command.arguments)
         is_below = each.lines.start > signed_at and not verb.gather
         return is_below or (has_turn and (is_a_heading or verb.risk is Risk.FINAL))
 

@@ -1,6 +1,7 @@
 """Turns a mail's lines into sentences of words that have been looked up."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -38,6 +39,7 @@ class Word:
     roles: dict[str, set[str]]
     term: Term | None = None
     comes_last: bool = False
+    suggests: Collection[str] = ()  # the templates of the key words that it is part of
     is_guessed: bool = False  # it is only spelt like its term, or dictated
 
     def has(self, *roles: str) -> bool:
@@ -168,10 +170,15 @@ def _words(
     for line, on_line in groupby(tokens, itemgetter(0)):
         spelt = [(part, token) for _, token in on_line for part in spelt_out(token.text)]
         texts = [part for part, _ in spelt]
+        keywords: dict[int, set[str]] = defaultdict(set)
+        for templates, span in lexicon.keywords(texts):
+            for at in span:
+                keywords[at] |= templates
         for node, at, end in lexicon.segment(texts):
             first, last, text = spelt[at][1], spelt[end - 1][1], " ".join(texts[at:end])
             typed = lines[line][first.start : last.end]
             word = Word(text, typed, line, first.start, last.end, node.roles, node.term, node.comes_last)
+            word.suggests = {template for each in range(at, end) for template in keywords.get(each, ())}
             if added := _unlisted_role(word, first):
                 word.roles = word.roles | added
             elif text.startswith(".."):

@@ -42,8 +42,10 @@ def any_game(wording: Wording) -> list[Filling]:
 
 
 def _status_or_games(wording: Wording) -> list[Filling]:
-    """`status` if one game is in view, and else `games`."""
-    return [Filling("status" if wording.situation.game else "games")]
+    """`status` if the answered mail showed a game, or the mail names the writer's likely one. Else `games`."""
+    game, named = wording.situation.game, _named_game(wording)
+    is_one = wording.situation.shows_a_game or (game and [each.text for each in named] == [game.variant])
+    return [Filling("status" if is_one else "games")]
 
 
 def _challenge_or_seek(wording: Wording) -> list[Filling]:
@@ -143,7 +145,7 @@ def _question(wording: Wording) -> list[Filling]:
         or sentence.words[0] is wording.word
         or wording.word.comes_last
     )
-    if has_a_tile or not (is_asked and rulebook.names_a_section(sentence.text, game and game.variant)):
+    if has_a_tile or not (is_asked and rulebook.names_a_section(sentence.text, game.variant if game else None)):
         return []
     return [Filling(sentence.text, sentence.words)]
 

@@ -9,7 +9,7 @@ from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, RESIGN, UNDO
 from pbem.mail.commands.verb import Command, Risk, Trait
 from pbem.mail.understanding.answers import answer_to_offer, answer_to_request, is_loose_yes
-from pbem.mail.understanding.conversation import talk_in
+from pbem.mail.understanding.conversation import signature_start, talk_in
 from pbem.mail.understanding.gate import Gate, is_plain, loose_words
 from pbem.mail.understanding.intents import find_intents, guess_intent
 from pbem.mail.understanding.lexicon import Role
@@ -53,7 +53,13 @@ def _find(text: MailText, sentences: Sequence[Sentence], situation: Situation) -
         for each in sentences
         if each.command and each.command.verb is not MOVE
     ]
-    worded = find_intents(sentences, situation, text.number)
+    labels = {at for each in text.labels if each.command for at in each.lines}
+    signed_at = signature_start(text.sentences)
+    worded = [
+        each
+        for each in find_intents([each for each in sentences if each.lines.start not in labels], situation, text.number)
+        if min(word.line for word in each.words) < signed_at or any(option.risk is Risk.HIGH for option in each.options)
+    ]
     taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
     rest = [each for each in sentences if not taken.issuperset(each.words) or each.command]
     turn = find_turn(rest, text.lines, game, side, text.number)

@@ -28,6 +28,7 @@ _LADDER = Tournament(
 
 def in_club(entered=(), shown=None, ladder_name=_LADDER.name, **fields):
     finder = Finder(None, None)
+    finder.has_stopped_mail = False
     finder.under_way, finder.entered = [replace(_LADDER, name=ladder_name), CUP], entered
     known = {"author": "Ada Lovelace", "finders": [finder], "topic": shown and shown.topic}
     return situation_with(**known | fields)

@@ -78,6 +78,9 @@ class Narrowed(NamedTuple):
 
     turns: Sequence[Turn] = ()
     is_certain: bool = False  # exactly one turn fits, and nothing about it had to be guessed
+    attempt: str = (
+        ""  # if none fits: what was named, in notation, so that `parse` can say which rule it breaks
+    )
 
 
 class Position(ABC):

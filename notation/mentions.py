@@ -1,4 +1,4 @@
-"""The things in a game that a sentence can name (tiles, pieces, actions, sorceries), and the words for them.
+"""The things in a game that a sentence can name (tiles, pieces, actions and so on), and the words for them.
 
 Each game lists its everyday words in a `words.toml`. Whoever reads a sentence looks its words up there, and
 gives what they name to `Position.turns_with`, which finds the legal turns that fit.
@@ -6,10 +6,11 @@ gives what they name to `Position.turns_with`, which finds the legal turns that 
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from importlib.resources import files
 from itertools import product
+from math import inf
 from typing import NamedTuple
 
 MOVE = "move"  # the one action that every game has
@@ -26,6 +27,8 @@ class MentionKind(StrEnum):
     PIECE = "piece"
     ACTION = "action"
     SORCERY = "sorcery"
+    NUMBER = "number"
+    DIRECTION = "direction"  # forward, back, left, right, straight or diagonal, from the mover's side
 
 
 class Link(StrEnum):
@@ -38,10 +41,25 @@ class Link(StrEnum):
     WITH = "with"
     VIA = "via"
     EXCEPT = "except"
+    AHEAD = "ahead"
+    BEHIND = "behind"
+    LEFT = "left"
+    RIGHT = "right"
+    BESIDE = "beside"
+
+
+# The links that give a place next to the thing named, and the directions in which it lies from there.
+RELATIONS = {
+    Link.AHEAD: ["forward"],
+    Link.BEHIND: ["back"],
+    Link.LEFT: ["left"],
+    Link.RIGHT: ["right"],
+    Link.BESIDE: [],
+}
 
 
 class Mention(NamedTuple):
-    """One tile, piece, action or sorcery that a sentence names.
+    """One tile, piece, action, sorcery, number or direction that a sentence names.
 
     A list of mentions is in the order of English, with an action before the tiles that it is done to.
     """
@@ -50,6 +68,17 @@ class Mention(NamedTuple):
     value: str  # a tile's name, or the game's own name for the thing
     link: Link = Link.NONE
     is_enemy: bool | None = None  # None if the sentence does not say whose it is
+    is_listed: bool = False  # a comma or an "and" parts it from the mention before
+
+    def locates(self, before: "Mention") -> bool:
+        """Whether it is a tile that may say where the piece before it stands: "the Siren on e4"."""
+        is_a_pair = (before.kind, self.kind) == (MentionKind.PIECE, MentionKind.TILE)
+        return is_a_pair and not self.is_listed and self.link in (Link.NONE, Link.AT)
+
+    def describes(self, before: "Mention") -> bool:
+        """Whether it is a piece that may say what stands on the tile before it: "the e4 Siren"."""
+        is_a_pair = (before.kind, self.kind) == (MentionKind.TILE, MentionKind.PIECE)
+        return is_a_pair and not self.is_listed and self.link is Link.NONE and self.is_enemy is None
 
 
 class Term(NamedTuple):
@@ -59,6 +88,32 @@ class Term(NamedTuple):
     language: str
     mention: Mention
     is_everyday: bool = False  # it is as likely to be about something else: "take", "clock"
+
+
+def values_of(mentions: Iterable[Mention], kind: MentionKind) -> list[str]:
+    """Returns the value of each mention of one kind, in order."""
+    return [each.value for each in mentions if each.kind is kind]
+
+
+def deviation(directions: Collection[str], right: int, ahead: int) -> float:
+    """Returns how far a way across the board strays from some directions, or infinity if it defies one.
+
+    `right` and `ahead` are its lengths as the mover sees the board. They are negative for left and back.
+    """
+    holds = {
+        "forward": ahead > 0,
+        "back": ahead < 0,
+        "right": right > 0,
+        "left": right < 0,
+        "diagonal": bool(right and ahead),
+        "straight": True,
+    }
+    if not all(holds[each] for each in directions):
+        return inf
+    if not directions or "diagonal" in directions:
+        return 0
+    sideways = 0 if {"left", "right"} & {*directions} else abs(right)
+    return sideways + (0 if {"forward", "back"} & {*directions} else abs(ahead))
 
 
 def read_terms(package: str, tiles: Iterable[str]) -> Iterator[Term]:

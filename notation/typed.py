@@ -78,6 +78,10 @@ def _changes_meaning(filler: str, before: str, after: str) -> bool:
     is_first_tile, tiles_left = TILE not in before, after.count(TILE)
     if filler == "from":  # "merge c1 from b1"; but "remove from b2"
         return not before.endswith("~") and not (is_first_tile and tiles_left > 1)
+    if filler == "wall":  # "g2 wall g3" is no move; but "attack the g3 wall"
+        return not (
+            before.endswith(("x", "+", "~")) or (before[-2:] in ("xT", "+T", "~T") and after[:1] != TILE)
+        )
     if filler == "and":  # "build e3 and e4"
         return before[-2:] in ("xT", "+T", "~T") and after.startswith(TILE)
     if filler in ("at", "on", "into", "onto") and is_first_tile and "@" not in before:

@@ -1,32 +1,60 @@
-"""Finds the legal turns that a sentence's tiles, pieces, actions and sorceries describe.
+"""Finds the legal turns that say the same as a sentence.
 
-Each turn gets a cost for every word that fits it badly, and the cheapest turns are chosen.
+Each tile and piece that is named must take a place of its own in the turn. What has to be guessed adds to a
+turn's cost, and the cheapest turns are chosen. Only a turn that costs nothing can be certain.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise, product
 from math import inf
+from typing import NamedTuple
 
-from notation.evoq.board import HEXES
+from notation.boards import members
+from notation.evoq.board import BOARD, GATES, HEXES, NAMES, NEIGHBOURS, place, within
 from notation.evoq.legal_turns import legal_turns
-from notation.evoq.state import NOWHERE, EvoqTurn, State
-from notation.game import Narrowed
-from notation.mentions import MOST_TURNS, MOVE, Link, Mention, MentionKind
+from notation.evoq.state import NOWHERE, SORCERY_NOTATION, EvoqTurn, State
+from notation.game import Narrowed, Side
+from notation.mentions import MOST_TURNS, MOVE, RELATIONS, Link, Mention, MentionKind, deviation, values_of
 
-_LEFT_OUT = 1  # the turn does something that was not said
+_GUESSED = 1  # the turn does something that was not said, or was said only roughly
 _BENT = 2  # a word fits only in another sense
-_STRAY_PIECE = 3  # a named piece has no part in the turn, and may be only talk
 _ASSUMED_SORCERY = 4
+_MOST_THINGS = 8  # more than a turn has places for
+_CAPTIVE = Mention(MentionKind.ACTION, "captive")
+_BACK = Mention(MentionKind.DIRECTION, "back")
+
+
+class _Place(Enum):
+    """A part of a turn that a named tile or piece can stand for."""
+
+    MOVER = auto()
+    ORIGIN = auto()
+    MET = auto()  # the piece that is captured, or fused with
+    TARGET = auto()
+    SITE = auto()  # the target once more, as the place of a fusion
+    RESULT = auto()
+    RETURNED = auto()
+    CAST = auto()
+
+
+class _Thing(NamedTuple):
+    """A named tile or piece, and the action whose object it is, if any."""
+
+    mention: Mention
+    verb: str
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
-    if any(each.link is Link.EXCEPT for each in mentions):
+    said = _Said(state, list(_with_returns(mentions)))
+    if len(said.things) > _MOST_THINGS or any(each.link is Link.EXCEPT for each in mentions):
         return Narrowed()
-    said = _Said(mentions)
-    costs = {turn: said.cost(state, turn) for turn in _legal(state) if said.may_be(turn)}
+    costs = {turn: said.cost(turn) for turn in _legal(state) if said.may_be(turn)}
     least = min(costs.values(), default=inf)
     if least == inf:
-        return Narrowed()
+        return Narrowed(attempt=said.attempt())
     turns = [turn for turn, cost in costs.items() if cost == least]
     return Narrowed(turns[:MOST_TURNS], len(turns) == 1 and not least and said.is_whole(turns[0]))
 
@@ -36,116 +64,239 @@ def _legal(state: State) -> tuple[EvoqTurn, ...]:
     return tuple(legal_turns(state))
 
 
-class _Said:
-    """What one sentence names, sorted by kind, against which legal turns are scored."""
+def _with_returns(mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """Yields the mentions with "return" only where a captive is given back, and before that captive.
 
-    def __init__(self, mentions: Sequence[Mention]) -> None:
-        self._mentions = mentions
-        self._tiles = [
-            each for each in mentions if each.kind is MentionKind.TILE and each.link is not Link.VIA
-        ]
+    "Returns to d1" is a move, and "have your Siren back" is no direction.
+    """
+    mentions = list(mentions)
+    if len(mentions) > 3 and mentions[-1] == _BACK and mentions[-2].kind is MentionKind.PIECE:
+        is_said = mentions[-3].value == "return"
+        mentions[-2:] = [*[Mention(MentionKind.ACTION, "return")] * (not is_said), mentions[-2]]
+    for at, each in enumerate(mentions):
+        objects = mentions[at + 1 : at + 3]
+        goes_somewhere = any(other.kind is MentionKind.TILE and other.link is Link.TO for other in objects)
+        yield each._replace(value=MOVE) if each.value == "return" and goes_somewhere else each
+
+
+def _things(mentions: Sequence[Mention]) -> Iterator[_Thing]:
+    """Yields the tiles and pieces that need a place in the turn. An action governs the next of them."""
+    verb = last_verb = ""
+    for at, each in enumerate(mentions):
+        if each.kind is MentionKind.ACTION:
+            is_its_name = at and mentions[at - 1].kind is MentionKind.SORCERY and each.value == "cast"
+            is_its_object = each.value == "captive" and verb in ("return", "keep")
+            verb = verb if is_its_name or is_its_object else each.value
+        elif each.kind is MentionKind.SORCERY:
+            verb = ""
+        elif each.kind in (MentionKind.TILE, MentionKind.PIECE) and each.link not in (Link.VIA, *RELATIONS):
+            is_captive = _CAPTIVE in mentions[at + 1 : at + 2]
+            if is_captive and verb not in ("return", "keep"):
+                verb = "captive"
+            elif each.is_listed and verb in ("cast", "captive"):
+                verb = ""
+            elif each.is_listed and not verb and last_verb == "attack" and at + 1 == len(mentions):
+                verb = last_verb  # a second victim
+            is_subject = verb == "attack" and (each.link in (Link.WITH, Link.FROM) or each.is_enemy is False)
+            is_subject |= bool(at) and each.describes(mentions[at - 1]) and verb == "attack"
+            yield _Thing(each, "" if is_subject else verb)
+            verb, last_verb = (verb, "") if is_subject else ("", verb)
+
+
+class _Said:
+    """What one sentence names, against which legal turns are scored."""
+
+    def __init__(self, state: State, mentions: Sequence[Mention]) -> None:
+        self._state = state
+        self.things = list(_things(mentions))
+        self._tiles = [each for each, _ in self.things if each.kind is MentionKind.TILE]
         self._hexes = {HEXES.get(each.value) for each in self._tiles}
-        self._actions = {each.value for each in mentions if each.kind is MentionKind.ACTION}
-        self._casts = {each.value for each in mentions if each.kind is MentionKind.SORCERY}
-        self._pieces: list[tuple[Mention, str]] = []  # each with the action before it
-        action = ""
-        for at, each in enumerate(mentions):
-            if each.kind is MentionKind.PIECE:
-                # The word may follow the captive, with nothing after it: "have your unicorn back".
-                is_returned = [other.value for other in mentions[at + 1 :]] in (["back"], ["return"])
-                self._pieces.append((each, "return" if is_returned else action))
-            if each.kind is MentionKind.ACTION:
-                action = each.value
-            elif action in ("cast", "return", "keep"):  # these govern only the piece right after them
-                action = ""
+        self._actions = Counter(values_of(mentions, MentionKind.ACTION))
+        self._casts = values_of(mentions, MentionKind.SORCERY)
+        self._numbers = [int(value) for value in values_of(mentions, MentionKind.NUMBER)]
+        self._directions = values_of(mentions, MentionKind.DIRECTION)
+        self._anchors = [each for each in mentions if each.link in RELATIONS]
+        self._has_route = any(each.link is Link.VIA for each in mentions)
 
     def may_be(self, turn: EvoqTurn) -> bool:
         """Returns whether a turn uses every hex and sorcery named, and is a pass exactly if one was named."""
         return (
             self._hexes <= {turn.origin, turn.target}
-            and self._casts <= set(turn.casts)
+            and set(self._casts) <= set(turn.casts)
             and turn.is_pass == ("pass" in self._actions)
         )
 
     def is_whole(self, turn: EvoqTurn) -> bool:
-        """Returns whether the sentence names enough to be an order.
+        """Returns whether the sentence names enough to be an order: "I'll take your Siren" may be a threat."""
+        if self._has_route or turn.is_pass:
+            return turn.is_pass
+        if turn.target in self._hexes:
+            return len(self.things) > 1 or "attack" in self._actions
+        return len(self.things) > 1 and "attack" in self._actions
 
-        "I'll take your siren" may be only a threat.
-        """
-        has_route = any(each.link is Link.VIA for each in self._mentions)
-        return turn.is_pass or (len(self._hexes) + len(self._pieces) > 1 and not has_route)
-
-    def cost(self, state: State, turn: EvoqTurn) -> float:
+    def cost(self, turn: EvoqTurn) -> float:
         """Returns how badly a turn fits the sentence: 0 for a perfect fit, and infinity for none."""
         if turn.is_pass:
-            return inf if self._pieces else 0
-        assumed = len(turn.casts) - len(self._casts)
-        is_named_by_captive = "cast" in self._actions and not self._casts and turn.casts
-        return (
-            (assumed * _LEFT_OUT if is_named_by_captive else assumed * _ASSUMED_SORCERY)
-            + self._cost_of_actions(turn)
-            + self._cost_of_tiles(turn)
-            + sum(self._cost_of_piece(state, turn, *piece) for piece in self._pieces)
+            return inf if self.things or self._numbers or len(self._actions) > 1 else 0
+        cost = self._cost_of_actions(turn) + self._cost_of_way(turn)
+        if cost == inf:
+            return inf
+        choices = product(*(self._places(turn, at).items() for at in range(len(self.things))))
+        costs = (
+            sum(each for _, each in chosen) + self._cost_of_places(turn, [each for each, _ in chosen])
+            for chosen in choices
         )
+        return cost + min(costs, default=inf)
 
     def _cost_of_actions(self, turn: EvoqTurn) -> float:
-        said, evokes = self._actions, turn.origin == NOWHERE
-        if ("cast" in said and not turn.casts) or ("fuse" in said and not turn.fuses_into):
+        """Returns the cost of each named action's place in a turn, which is infinite if it has none."""
+        evokes, fuses = turn.origin == NOWHERE, bool(turn.fuses_into)
+        is_put = not fuses and not any(each.link in (Link.TO, Link.FROM) for each in self._tiles)
+        costs = {
+            MOVE: _GUESSED * evokes,
+            "teleport": inf if evokes else _GUESSED * (not GATES >> turn.target & 1),
+            "attack": 0 if turn.captures else inf,
+            "evoke": 0 if evokes else _BENT if fuses else inf,
+            "place": 0 if evokes else _BENT * is_put,
+            "fuse": 0 if fuses else inf,
+            "result": 0 if fuses else _GUESSED if evokes else inf,
+            "return": 0 if turn.gives_back else inf,
+            "cast": 0 if turn.casts else inf,
+            "captive": 0 if turn.casts or turn.gives_back else inf,
+            "keep": _GUESSED,
+        }
+        is_repeated = self._actions["attack"] > 1 or len(self._casts) > len(set(self._casts))
+        return sum(costs[action] for action in self._actions) + _GUESSED * is_repeated
+
+    def _cost_of_way(self, turn: EvoqTurn) -> float:
+        """Returns the cost of the numbers, directions and relations that say where a turn ends."""
+        cost = sum(self._cost_of_anchor(turn, anchor) for anchor in self._anchors)
+        if not (self._numbers or self._directions):
+            return cost
+        start = self._state.own_elf() if turn.origin == NOWHERE else turn.origin
+        steps = next(count for count in range(9) if within(start, count, BOARD, 0) >> turn.target & 1)
+        counted = {steps, 2 if turn.fuses_into or len(turn.casts) == 2 else steps}
+        if self._numbers and sum(self._numbers) not in counted:
             return inf
-        if "attack" in said and not turn.captures and not self._tiles:
+        strays = self._deviation(self._directions, start, turn.target)
+        if turn.target in self._hexes or not self._directions:
+            return cost + _GUESSED * (strays == inf or len(self._numbers) > 1)
+        return cost + _GUESSED + strays + (0 if self._numbers else steps - 1)
+
+    def _cost_of_anchor(self, turn: EvoqTurn, anchor: Mention) -> float:
+        """Returns how well a turn's target lies as a relation says, such as in front of the Elf."""
+        touched = [cell for cell in self._cells(anchor) if NEIGHBOURS[cell] >> turn.target & 1]
+        strays = (self._deviation(RELATIONS[anchor.link], cell, turn.target) for cell in touched)
+        return _GUESSED + min(strays, default=inf)
+
+    def _cells(self, mention: Mention) -> list[int]:
+        """Returns the hex that a mention names, or those of the pieces that it may name."""
+        state = self._state
+        if mention.kind is MentionKind.TILE:
+            return [HEXES[mention.value]] if mention.value in HEXES else []
+        owned = {None: state.friends | state.enemies, True: state.enemies, False: state.friends}
+        return [cell for cell in members(owned[mention.is_enemy]) if state.board[cell] == mention.value]
+
+    def _deviation(self, directions: Sequence[str], start: int, end: int) -> float:
+        facing = 1 if self._state.side is Side.WHITE else -1
+        right, ahead = (facing * (to - at) for at, to in zip(place(start), place(end), strict=True))
+        return deviation(directions, right, ahead)
+
+    def _places(self, turn: EvoqTurn, at: int) -> dict[_Place, int]:
+        """Returns the places in a turn that one named thing may take in its role, each with its cost."""
+        (kind, value, link, is_enemy, _), verb = self.things[at]
+        fuses = bool(turn.fuses_into)
+        may_travel = not is_enemy and link is not Link.TO and verb != "attack"
+        may_be_met = link is not Link.FROM and is_enemy in (None, turn.captures)
+        if kind is MentionKind.TILE:
+            is_target = HEXES[value] == turn.target and may_be_met
+            places = [
+                (_Place.ORIGIN, HEXES[value] == turn.origin and may_travel, 0),
+                (_Place.TARGET, is_target, _GUESSED * (link is Link.WITH and not fuses)),
+                (_Place.SITE, is_target and fuses and at > 1 and link is not Link.NONE, 0),
+            ]
+        elif verb == "keep":
+            places = [(_Place.CAST, value != turn.gives_back, 0)]
+        elif verb == "return":
+            places = [(_Place.RETURNED, value == turn.gives_back, 0)]
+        elif verb in ("cast", "captive"):
+            places = [(_Place.CAST, value in turn.casts, _GUESSED)]
+        else:
+            is_met = value == self._state.board[turn.target] and may_be_met
+            places = [
+                (_Place.MOVER, value == turn.piece and may_travel, 0),
+                (_Place.MET, is_met and (fuses or link is not Link.WITH), 0),
+                (_Place.RESULT, value == turn.fuses_into and not is_enemy and verb != "attack", 0),
+                (_Place.CAST, value in self._casts, _BENT),
+            ]
+        return {each: cost for each, fits, cost in places if fits}
+
+    def _cost_of_places(self, turn: EvoqTurn, places: list[_Place]) -> float:
+        """Returns the cost of giving the named things these places, and of what the turn does besides."""
+        placed = list(zip((each for each, _ in self.things), places, strict=True))
+        taken = Counter(each for each in places if each is not _Place.CAST)
+        if taken[_Place.MET] > 1:
             return inf
-        bent = [
-            "attack" in said and not turn.captures,
-            "evoke" in said and not evokes and not turn.fuses_into,
-            "return" in said and not turn.gives_back,
-            "result" in said and not (turn.fuses_into or evokes),
-        ]
-        is_put = said <= {"place"} and [each.link for each in self._tiles] == [Link.AT]  # "a siren on e3"
-        bent.append(is_put and not (evokes or turn.fuses_into))
+        cost: float = _BENT * (taken.total() - len(taken)) + self._cost_of_order(turn, places)
+        for at, ((before, first), (each, second)) in enumerate(pairwise(placed), 1):
+            if self.things[at].verb:
+                continue
+            is_located = each.locates(before)
+            if is_located and second is _Place.ORIGIN and first is not _Place.MOVER:
+                return inf
+            says_it_is_there = (is_located and each.link is Link.AT) or each.describes(before)
+            if says_it_is_there and {first, second} == {_Place.MOVER, _Place.TARGET}:
+                cost += _BENT * (turn.origin != NOWHERE)
+        spent = {each.value for each, given in placed if given is _Place.CAST}
+        assumed = len(set(turn.casts) - set(self._casts) - spent)
+        cost += assumed * (_GUESSED if self._actions["cast"] > len(self._casts) else _ASSUMED_SORCERY)
         left_out = [
-            evokes and not said & {"evoke", "place"},
-            evokes and MOVE in said and "evoke" not in said,
-            turn.fuses_into and "fuse" not in said,
-            turn.captures and len(self._hexes) < 2 and not said & {"attack", "fuse"},
+            turn.origin == NOWHERE and not self._is_evocation(turn),
+            turn.fuses_into and "fuse" not in self._actions and _Place.RESULT not in places,
+            turn.captures and len(self._hexes) < 2 and not self._actions.keys() & {"attack", "fuse"},
         ]
-        return _BENT * sum(bent) + _LEFT_OUT * sum(map(bool, left_out))
+        return cost + _GUESSED * sum(map(bool, left_out))
 
-    def _cost_of_tiles(self, turn: EvoqTurn) -> float:
-        cost = 0
-        for tile in self._tiles:
-            is_origin = HEXES[tile.value] == turn.origin
-            is_wrong = tile.link is Link.TO or tile.is_enemy if is_origin else tile.link is Link.FROM
-            cost += _BENT * bool(is_wrong)
-        if len(self._hexes) == 2 and HEXES[self._tiles[0].value] == turn.target:
-            later = self._mentions[self._mentions.index(self._tiles[0]) + 1 :]
-            is_turned_round = any(each.link in (Link.FROM, Link.WITH) for each in later)
-            if turn.fuses_into:  # "with" names the partner, and only a repeat names the gate
-                is_turned_round = self._tiles[-1].value == self._tiles[0].value or later[-1].link is Link.FROM
-            cost += _BENT * (not is_turned_round and self._tiles[0].link is not Link.TO)
-        elif len(self._tiles) > 2 and HEXES[self._tiles[-1].value] == turn.origin:
-            cost += _BENT
-        elif self._hexes == {turn.origin} and not (turn.captures and "attack" in self._actions):
-            cost += _LEFT_OUT * (self._tiles[0].link is not Link.FROM)
-        return cost
-
-    def _cost_of_piece(self, state: State, turn: EvoqTurn, piece: Mention, action: str) -> float:
-        letter, met = piece.value, state.board[turn.target]
-        if action == "keep":
-            return inf if letter == turn.gives_back else _LEFT_OUT
-        if action == "return" and turn.gives_back:
-            return 0 if letter == turn.gives_back else inf
-        if turn.fuses_into and letter in (turn.piece, met, turn.fuses_into):
-            is_theirs = turn.captures and letter == met
-            return _BENT * (piece.is_enemy is not None and piece.is_enemy != is_theirs)
-        is_object = action == "attack" and piece.link is not Link.WITH and piece.is_enemy is not False
-        if letter == met and turn.captures and (is_object or piece.is_enemy):
+    def _cost_of_order(self, turn: EvoqTurn, places: list[_Place]) -> float:
+        """Returns the cost of naming a turn's end before its start, where no small word says that it is so."""
+        starts = [at for at, each in enumerate(places) if each in (_Place.MOVER, _Place.ORIGIN)]
+        ends = [at for at, each in enumerate(places) if each in (_Place.MET, _Place.TARGET)]
+        if not (starts and ends) or starts[0] < ends[0] or turn.origin == NOWHERE or _Place.SITE in places:
             return 0
-        if letter == turn.piece:
-            return inf if piece.is_enemy else _BENT * is_object
-        if letter in turn.casts:
-            return 0 if letter in self._casts and len(self._pieces) > 1 else _LEFT_OUT
-        if letter == turn.gives_back:
-            return _LEFT_OUT
-        if letter == met and turn.captures and piece.is_enemy is None:
-            return _BENT
-        return _STRAY_PIECE if self._tiles and len(self._pieces) > 1 else inf
+        (end, verb), links = self.things[ends[0]], {self.things[at].mention.link for at in starts}
+        if end.link is Link.TO or Link.FROM in links:
+            return 0
+        if turn.fuses_into:
+            return _GUESSED
+        return 0 if verb == "attack" or end.is_enemy or Link.WITH in links else inf
+
+    def _is_evocation(self, turn: EvoqTurn) -> bool:
+        """Returns whether the sentence says that a piece is new: "a Siren on e3" does, if none is in play."""
+        is_put = "place" in self._actions or any(each.link is Link.AT for each in self._tiles)
+        is_in_play = any(self._state.board[cell] == turn.piece for cell in members(self._state.friends))
+        return "evoke" in self._actions or (is_put and not is_in_play)
+
+    def attempt(self) -> str:
+        """Returns the turn that was named, in notation and legal or not, or "" if too little was named."""
+        pieces = [thing for thing in self.things if thing.mention.kind is MentionKind.PIECE]
+        victims = [each for each, verb in pieces if verb == "attack" or each.is_enemy]
+        movers = [
+            each.value
+            for each, verb in pieces
+            if each not in victims and verb not in ("return", "cast", "captive", "keep")
+        ]
+        tiles = sorted(
+            self._tiles, key=lambda each: (each.link is Link.TO) - (each.link in (Link.FROM, Link.WITH))
+        )
+        names = list(dict.fromkeys(each.value for each in tiles))
+        casts = [SORCERY_NOTATION[captive] for captive in self._casts]
+        if victims and all(HEXES.get(name) in members(self._state.friends) for name in names):
+            names += [NAMES[cell] for cell in self._cells(victims[0]._replace(is_enemy=True))[:1]]
+        if not 0 < len(names) <= 2 or len(names) + len(movers) < 2:
+            return ""
+        *origin, target = names
+        if self._actions.keys() & {"evoke", "place"} and not origin:
+            return " ".join([*casts, movers[0], "@", target])
+        sign = "fuse" if "fuse" in self._actions else "x" if "attack" in self._actions else "-"
+        returned = [f"/{each.value}" for each, verb in pieces if verb == "return"]
+        return " ".join([*casts, *movers[:1], *origin, sign, target, *returned[:1]])

@@ -1,264 +1,215 @@
-"""Finds the legal turns that a sentence's tiles, units and actions describe.
+"""Finds the legal turns that say the same as a sentence.
 
 Turns are built from the words and then checked, as there can be too many to list.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from math import inf
 
 from notation.boards import members
-from notation.game import Narrowed
-from notation.mentions import MOST_TURNS, Link, Mention, MentionKind
+from notation.game import Narrowed, Side
+from notation.mentions import MOST_TURNS, RELATIONS, Link, Mention, MentionKind, deviation, values_of
 from notation.vocare import legal_turns, rules
-from notation.vocare.board import BOARDS, NEIGHBOURS, TILES, steps_between
-from notation.vocare.state import (
-    ATTACK,
-    BUILD,
-    LETTERS,
-    MOVE,
-    REMOVE,
-    SOLDIER,
-    SOVEREIGN,
-    Act,
-    Action,
-    State,
-    Summon,
-)
+from notation.vocare.board import BOARDS, NAMES, NEIGHBOURS, STRIDE, TILES, steps_between
+from notation.vocare.plans import WALL, Plan, Step
+from notation.vocare.state import ATTACK, LETTERS, MOVE, REMOVE, SOVEREIGN, Act, Merge, State, Summon
 
-_ANY_SIGN = ATTACK + REMOVE + MOVE + BUILD
-_SIGNS = {
-    "move": MOVE,
-    "place": MOVE,
-    "attack": ATTACK,
-    "build": BUILD,
-    "remove": REMOVE,
-    "lower": ATTACK + REMOVE,
-}
 _MOST_TRIES = 600  # of chains, so that no sentence takes long
+_SUMMONING = {"summon", "place", "make", "all"}
+_MERGING = {"merge", "move", "place", "make"}
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
-    mentions = _without_walls(mentions)
-    actions = {each.value for each in mentions if each.kind is MentionKind.ACTION}
+    actions = set(values_of(mentions, MentionKind.ACTION))
+    tiles = values_of(mentions, MentionKind.TILE)
+    if state.winner() is not None:
+        return Narrowed()
+    if off_the_board := [tile for tile in tiles if tile not in TILES]:
+        return Narrowed(attempt=f"{tiles[0]}-{off_the_board[0]}")
+    is_of_own_units = not any(each.value == WALL or each.is_enemy for each in mentions)
+    summons = _summons(state, mentions) if is_of_own_units and actions <= _SUMMONING else Narrowed()
+    merges = _merges(state, mentions) if is_of_own_units and actions <= _MERGING else Narrowed()
+    if actions & {"summon", "merge"}:
+        return summons if "summon" in actions else merges
+    acts = _acts(state, Plan(state, mentions))
+    # With no such verb, "Soldiers on a1 and b1" may still be a summons, and "b1 onto c1" a merge.
+    is_put = "place" in actions or any(each.link is Link.AT for each in mentions)
+    kinds = [summons, acts, merges] if is_put else [acts, merges]
+    return next((each for each in kinds if each.turns), acts)
+
+
+def _summons(state: State, mentions: Sequence[Mention]) -> Narrowed:
+    """Returns the legal summons on the tiles named, or those that fill a city if it is "all" or none."""
+    actions, pieces = values_of(mentions, MentionKind.ACTION), values_of(mentions, MentionKind.PIECE)
     tiles = [each for each in mentions if each.kind is MentionKind.TILE]
-    is_on_the_board = all(
-        each.value in TILES and BOARDS[state.size] >> TILES[each.value] & 1 for each in tiles
-    )
-    if state.winner() is not None or not is_on_the_board:
-        return Narrowed()
-    levels = [LETTERS.index(each.value) for each in mentions if each.kind is MentionKind.PIECE]
-    if "all" not in actions and any(each.link is Link.EXCEPT for each in mentions):
-        return Narrowed()
-    if "merge" in actions:
-        return _merges(state, tiles, levels, is_plain=actions <= {"merge", "move"})
-    if "summon" in actions or (actions <= {"place", "all"} and actions):
-        is_plain = "summon" in actions and actions <= {"summon", "all"} and {*levels} <= {SOLDIER}
-        found = _summons(state, tiles, "all" in actions, is_plain)
-        if found.turns or "summon" in actions:
-            return found
-    found = _acts(state, _Plan.of(state, mentions))
-    if found.turns or actions or not (tiles and levels):
-        return found
-    # With no verb, "soldiers on a1 and b1" may be a summons, and "b1 and c1, knight" a merge.
-    summons = _summons(state, tiles, fills=False, is_plain=False)
-    return summons if summons.turns or len(tiles) < 2 else _merges(state, tiles, levels, is_plain=False)
-
-
-def _merges(state: State, tiles: list[Mention], levels: list[int], is_plain: bool) -> Narrowed:
-    """Returns the legal merges that fit the tiles and levels named. Only a plain sentence can be certain."""
-    named = [TILES[each.value] for each in tiles]
-    merges = [
-        merge
-        for merge in legal_turns.merges(state)
-        if {*named} <= {merge.origin, merge.target} and {*levels} <= {merge.level, merge.level + 1}
-    ]
-    if len(named) == 2 and (tiles[0].link is Link.TO or tiles[1].link is Link.FROM):
-        named.reverse()
-    merges = [merge for merge in merges if not named or merge.target == named[-1]]
-    return Narrowed(merges[:MOST_TURNS], is_plain and len(merges) == 1 and len({*named}) == 2)
-
-
-def _summons(state: State, tiles: list[Mention], fills: bool, is_plain: bool) -> Narrowed:
-    """Returns the legal summons that fit the tiles named, or with `fills` those that fill a whole city."""
     named = sum({1 << TILES[each.value] for each in tiles})
-    if any(each.link is Link.EXCEPT for each in tiles):
-        rest = [room & ~named for room in legal_turns.summoning_room(state) if room & named]
-        return Narrowed([Summon(room) for room in rest if room])
-    if named and not fills:
-        links = [each.link for each in tiles]
-        is_list = Link.FROM not in links and (links[-1] is not Link.TO or links[-2:] == [Link.TO] * 2)
-        turns = [Summon(named)] if rules.play_if_legal(state, Summon(named)) else []
-        return Narrowed(turns, bool(turns) and is_plain and (is_list or len(tiles) == 1))
-    if named and rules.play_if_legal(state, Summon(named)) and named.bit_count() > 1:
-        return Narrowed([Summon(named)])
-    rooms = [Summon(room) for room in legal_turns.summoning_room(state) if not named & ~room]
-    return Narrowed(rooms[:MOST_TURNS], is_plain and fills and len(rooms) == 1 and not named)
-
-
-@dataclass(frozen=True)
-class _Step:
-    """One action as a sentence gives it: the signs that it may have, and its tile or its victim if named."""
-
-    signs: str
-    tile: int | None = None
-    victim: int = 0  # the level of the enemy that was named
-
-
-@dataclass
-class _Plan:
-    """One unit's chain of actions as a sentence gives it. `is_plain` is false if any of it was guessed."""
-
-    origin: int | None = None
-    level: int = 0
-    steps: list[_Step] = field(default_factory=list)
-    is_plain: bool = True
-
-    @classmethod
-    def of(cls, state: State, mentions: Sequence[Mention]) -> "_Plan":
-        """Builds a plan from a sentence's mentions, in their order."""
-        plan, signs, victim = cls(), "", 0
-        for each in mentions:
-            if each.kind is MentionKind.PIECE:
-                level = LETTERS.index(each.value)
-                is_object = ATTACK in signs and each.link is not Link.WITH and each.is_enemy is not False
-                if not signs and plan._has_just_attacked(state, level):
-                    continue  # named after its tile: "attack the d4 soldier"
-                if each.is_enemy or is_object:
-                    victim = level
-                else:
-                    plan.is_plain &= plan.level in (0, level)
-                    plan.level = plan.level or level
-            elif each.kind is MentionKind.TILE:
-                if not plan._stands_on(state, each, signs):
-                    plan._add(each, signs, victim)
-                    signs, victim = "", 0
-            elif each.value in ("twice", "again"):
-                is_said = each.value == "again" and not signs and plan.steps[-2:-1] == plan.steps[-1:]
-                plan.steps += [
-                    _Step(signs or last.signs, last.tile) for last in plan.steps[-1:] if not is_said
-                ]
-                plan.is_plain, signs = False, ""
-            elif each.value in _SIGNS and (victim or not (signs and _SIGNS[each.value] in (MOVE, signs))):
-                if signs not in ("", MOVE):
-                    plan.steps.append(_Step(signs, None, victim))
-                plan.is_plain &= not signs or bool(victim)
-                signs, victim = _SIGNS[each.value], 0 if signs else victim
-            else:
-                plan.is_plain &= each.value in _SIGNS
-        if signs not in ("", MOVE):
-            plan.steps.append(_Step(signs, None, victim))
-        plan.is_plain &= signs != MOVE and (bool(signs) or not victim)
-        return plan
-
-    def _has_just_attacked(self, state: State, level: int) -> bool:
-        """Returns whether the last step attacks a tile that holds a unit of this level."""
-        last = self.steps[-1] if self.steps else _Step(MOVE)
-        return (
-            bool(self.origin is not None or self.level)
-            and ATTACK in last.signs
-            and last.tile is not None
-            and state.levels[last.tile] == level
-        )
-
-    def _stands_on(self, state: State, mention: Mention, signs: str) -> bool:
-        """Returns whether a named tile only says where the unit is, and is no target.
-
-        The first such tile that holds a friend is noted as the plan's origin.
-        """
-        tile = TILES[mention.value]
-        if self.origin is None and state.friends >> tile & 1 and mention.link is not Link.TO:
-            self.origin = tile
-            self.is_plain &= not self.steps or mention.link is not Link.NONE
-            return True
-        moves = [step.tile for step in self.steps if step.signs == MOVE]
-        if moves and tile == self.origin and not signs and mention.link is not Link.TO:
-            self.steps += [_Step(MOVE, tile)] * SOVEREIGN  # a second turn starts here, so no chain fits
-        return tile == (moves[-1] if moves else self.origin)
-
-    def _add(self, mention: Mention, signs: str, victim: int) -> None:
-        """Adds a step on a named tile. With no `signs`, it repeats the last action or else is a move."""
-        goes_on = not signs and self.steps and self.steps[-1].signs != MOVE and mention.link is not Link.TO
-        self.is_plain &= not goes_on and (mention.link is not Link.FROM or REMOVE in signs)
-        self.is_plain &= mention.link is not Link.VIA
-        step = _Step(self.steps[-1].signs if goes_on else signs or MOVE, TILES[mention.value], victim)
-        is_passed = mention.link is Link.VIA and self.steps and self.steps[-1].signs == MOVE
-        self.steps.insert(len(self.steps) - bool(is_passed), step)
-
-
-def _without_walls(mentions: Sequence[Mention]) -> list[Mention]:
-    """Returns the mentions with each "wall" dropped, or turned into the action "build" as in "wall on b2".
-
-    It means building if the wall is put somewhere, or has no action at all.
-    """
-    kept: list[Mention] = []
-    build = Mention(MentionKind.ACTION, "build")
-    for index, each in enumerate(mentions):
-        if each.value != "wall":
-            kept.append(each)
-            continue
-        at = max((at for at, other in enumerate(kept) if other.kind is MentionKind.ACTION), default=None)
-        action = "" if at is None else kept[at].value
-        is_before_its_tile = any(other.kind is MentionKind.TILE for other in mentions[index + 1 : index + 2])
-        is_done = at is None or any(other.kind is MentionKind.TILE for other in kept[at:])
-        if at is not None and action == "place":
-            kept[at] = build
-        elif action in ("", "move") and is_done and each.link is Link.NONE and each.is_enemy is None:
-            is_last = index + 1 == len(mentions) and not action
-            if is_before_its_tile or is_last:
-                kept.insert(len(kept) - is_last, build)
-    return kept
-
-
-def _acts(state: State, plan: _Plan) -> Narrowed:
-    """Returns the legal chains that fit a plan.
-
-    If none fits exactly, it guesses at missing moves or actions.
-    """
-    steps = plan.steps
-    if not 0 < len(steps) <= SOVEREIGN:
-        return Narrowed()
-    units = list(members(state.friends)) if plan.origin is None else [plan.origin]
-    named = [unit for unit in units if plan.level in (0, state.levels[unit])]
-    if turns := _distinct(state, _Search(state).acts(named, steps, detours=0)):
-        is_whole = (plan.origin is not None or plan.level) and all(
-            step.tile is not None or step.victim for step in steps
-        )
-        return Narrowed(turns, plan.is_plain and len(turns) == 1 and bool(is_whole))
-    units = named if plan.origin is None else units
-    guesses = [(steps, detours) for detours in range(SOVEREIGN)]
-    *earlier, last = steps
-    if earlier and last.tile is None:  # the verb came after its tile: "b1 to b2, building"
-        guesses.append(([*earlier[:-1], _Step(last.signs, earlier[-1].tile)], 0))
-    guesses += [
-        ([*steps[:at], _Step(sign, step.tile), *steps[at + 1 :]], 0)
-        for sign in _ANY_SIGN
-        for at, step in enumerate(steps)
-        if step.tile is not None
+    links = [each.link for each in tiles]
+    rooms = legal_turns.summoning_room(state)
+    if Link.EXCEPT in links:
+        found = [room & ~named for room in rooms if room & named] if "all" in actions else []
+    elif named and "all" not in actions:
+        found = [named] if named.bit_count() == len(tiles) else []
+    else:
+        found = [room for room in rooms if not named & ~room] if actions else []
+    count = sum(map(int, values_of(mentions, MentionKind.NUMBER)))
+    has_numbers = any(each.kind is MentionKind.NUMBER for each in mentions)
+    turns = [
+        Summon(each)
+        for each in found
+        if each
+        and (not has_numbers or count == each.bit_count())
+        and rules.play_if_legal(state, Summon(each))
     ]
-    # A verb that is not known leaves only its tile, which reads as a move.
-    guesses.append(
-        ([replace(step, signs=MOVE + ATTACK) if step.signs == MOVE else step for step in steps], 0)
+    higher = [piece for piece in pieces if piece != "S"]
+    if higher or not turns:
+        return Narrowed(attempt=" ".join(["@", *higher[:1], *([each.value for each in tiles] or ["all"])]))
+    is_a_range = Link.FROM in links or (links[:1] == [Link.NONE] and links[-1:] == [Link.TO])
+    is_vague = not {Link.VIA, Link.WITH}.isdisjoint(links) or Link.EXCEPT in links[1:]
+    is_vague |= any(each.kind is MentionKind.DIRECTION or each.link in RELATIONS for each in mentions)
+    is_said = "summon" in actions or (
+        "place" in actions and bool(pieces) and not _acts(state, Plan(state, mentions)).turns
     )
-    search = _Search(state)
-    found = (_distinct(state, search.acts(units, *guess)) for guess in guesses)
-    return Narrowed(next(filter(None, found), []))
+    is_whole = bool(named) != ("all" in actions) or Link.EXCEPT in links
+    return Narrowed(
+        turns[:MOST_TURNS], len(turns) == 1 and is_said and is_whole and not (is_a_range or is_vague)
+    )
+
+
+def _merges(state: State, mentions: Sequence[Mention]) -> Narrowed:
+    """Returns the legal merges of the units named. The new unit is on the last tile, unless a word says not."""
+    tiles = [each for each in mentions if each.kind is MentionKind.TILE]
+    levels = [LETTERS.index(value) for value in values_of(mentions, MentionKind.PIECE)]
+    named = [TILES[each.value] for each in tiles]
+    is_said = "merge" in values_of(mentions, MentionKind.ACTION)
+    directions = values_of(mentions, MentionKind.DIRECTION)
+    numbers = set(values_of(mentions, MentionKind.NUMBER))
+
+    def fits(merge: Merge) -> bool:
+        results = levels.count(merge.level + 1)
+        return (
+            {*named} <= {merge.origin, merge.target}
+            and results <= 1
+            and levels.count(merge.level) == len(levels) - results <= 2
+            and _site(mentions, merge) in (None, merge.target)
+            and all(TILES[each.value] == merge.origin for each in tiles if each.link is Link.FROM)
+            and _deviation(state, directions, merge.origin, merge.target) < inf
+        )
+
+    is_named = is_said or len(tiles) + len(levels) > 1
+    merges = list(filter(fits, legal_turns.merges(state))) if is_named and numbers <= {"1", "2"} else []
+    if not merges:
+        pair = list(dict.fromkeys(each.value for each in tiles))
+        return Narrowed(attempt=" merge ".join(pair) if len(pair) == 2 else "")
+    is_plain = all(each.link not in (Link.VIA, Link.EXCEPT, *RELATIONS) for each in mentions)
+    has_its_site = len({*named}) == 2 or (len(named) == 1 and tiles[0].link in (Link.TO, Link.AT))
+    return Narrowed(merges[:MOST_TURNS], is_said and is_plain and has_its_site and len(merges) == 1)
+
+
+def _site(mentions: Sequence[Mention], merge: Merge) -> int | None:
+    """Returns the tile that a sentence gives to the new unit of a merge, if it gives one."""
+    result = LETTERS[merge.level + 1]
+    tiles = [each for each in mentions if each.kind is MentionKind.TILE and each.link is not Link.FROM]
+    marked = [each for before, each in pairwise(mentions) if before.value == result and each.locates(before)]
+    marked += [each for each in reversed(tiles) if each.link is Link.TO]
+    is_only_a_subject = len(tiles) == 1 and tiles[0].link is Link.NONE
+    return next((TILES[each.value] for each in marked or ([] if is_only_a_subject else tiles[-1:])), None)
+
+
+def _acts(state: State, plan: Plan) -> Narrowed:
+    """Returns the legal chains that take a plan's steps. If there is none, it guesses at what is unsaid."""
+    steps = plan.steps
+    units = list(members(state.friends)) if plan.origin is None else [plan.origin]
+    units = [unit for unit in units if plan.level in (0, state.levels[unit])]
+    if not (plan.is_whole and 0 < len(steps) <= SOVEREIGN):
+        return Narrowed()
+    search = _Search(state, units)
+    if turns := search.acts([step._replace(signs=step.signs or MOVE) for step in steps]):
+        is_aimed = all(step.tile is not None or (step.piece and ATTACK in step.signs) for step in steps)
+        has_a_unit = plan.origin is not None or plan.level
+        is_an_order = has_a_unit or all(step.signs and step.tile is not None for step in steps)
+        return Narrowed(turns, bool(len(turns) == 1 and plan.is_plain and is_aimed and is_an_order))
+    # A tile with no verb may be attacked, and people "remove" the enemy's walls too.
+    looser = {"": MOVE + ATTACK, REMOVE: REMOVE + ATTACK}
+    loose = [
+        step._replace(
+            signs=looser.get(step.signs, step.signs), directions=step.directions if step.tile is None else ()
+        )
+        for step in steps
+    ]
+    guesses = (search.acts(loose, detours) for detours in range(SOVEREIGN))
+    return (
+        Narrowed(turns)
+        if (turns := next(filter(None, guesses), []))
+        else Narrowed(attempt=_attempt(state, plan, units))
+    )
+
+
+def _attempt(state: State, plan: Plan, units: list[int]) -> str:
+    """Returns a plan in notation, legal or not, or "" if it leaves too much open.
+
+    Of several units or victims that it may mean, it takes the nearest.
+    """
+    aims = [
+        [step.tile]
+        if step.tile is not None
+        else list(members(_tiles_with(state, step.piece) if step.piece else 0))
+        for step in plan.steps
+    ]
+    units = units if plan.origin is None else [plan.origin]
+    if not (units and all(aims)):
+        return ""
+    at = min(units, key=lambda unit: min(steps_between(unit, tile) for tile in aims[0]))
+    text = LETTERS[plan.level].strip(".") + NAMES[at]
+    for step, tiles in zip(plan.steps, aims, strict=True):
+        tile = min(tiles, key=lambda each: (each == at, steps_between(at, each)))
+        is_own_wall = REMOVE in step.signs and state.own_walls >> tile & 1
+        sign = REMOVE if is_own_wall else step.signs[:1] or MOVE
+        text, at = text + sign + NAMES[tile], tile if sign == MOVE else at
+    return text
+
+
+def _tiles_with(state: State, mention: Mention) -> int:
+    """Returns the set of tiles that a mention may name: its own, or those of such units or walls."""
+    if mention.kind is MentionKind.TILE:
+        return 1 << TILES[mention.value]
+    own, enemy = (
+        (state.own_walls, state.enemy_walls) if mention.value == WALL else (state.friends, state.enemies)
+    )
+    owned = {None: own | enemy, True: enemy, False: own}[mention.is_enemy]
+    return sum(1 << tile for tile in members(owned) if mention.value in (WALL, LETTERS[state.levels[tile]]))
+
+
+def _deviation(state: State, directions: Sequence[str], start: int, end: int) -> float:
+    facing = 1 if state.side is Side.WHITE else -1
+    right, ahead = (
+        facing * (to - at) for at, to in zip(divmod(start, STRIDE), divmod(end, STRIDE), strict=True)
+    )
+    return deviation(directions, right, ahead)
 
 
 class _Search:
-    """Builds legal chains of actions from a plan's steps, within a limit on the number of tries."""
+    """Builds the legal chains of some units from a plan's steps, within a limit on the number of tries."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, state: State, units: Sequence[int]) -> None:
+        self._state, self._units = state, units
         self._tries = 0
 
-    def acts(self, units: Iterable[int], steps: Sequence[_Step], detours: int) -> Iterator[Act]:
-        """Yields each unit's legal chains that take the steps, with `detours` extra moves among them."""
-        for unit in units:
-            if len(steps) + detours <= self._state.levels[unit]:
-                yield from self._chains(Act(self._state.levels[unit], unit, ()), unit, steps, detours)
+    def acts(self, steps: Sequence[Step], detours: int = 0) -> list[Act]:
+        """Returns a few chains that take the steps with `detours` extra moves, one for each outcome."""
+        levels = self._state.levels
+        chains = (
+            chain
+            for unit in self._units
+            if len(steps) + detours <= levels[unit]
+            for chain in self._chains(Act(levels[unit], unit, ()), unit, steps, detours)
+        )
+        by_result: dict[State | None, Act] = {}
+        for act in islice(chains, 4 * MOST_TURNS):
+            by_result.setdefault(rules.play_if_legal(self._state, act), act)
+        return list(by_result.values())[:MOST_TURNS]
 
-    def _chains(self, done: Act, at: int, steps: Sequence[_Step], detours: int) -> Iterator[Act]:
+    def _chains(self, done: Act, at: int, steps: Sequence[Step], detours: int) -> Iterator[Act]:
         if not steps:
             yield from [] if detours else [done]
             return
@@ -266,23 +217,30 @@ class _Search:
         if step.tile is not None and steps_between(at, step.tile) > detours + 1:
             return
         around = list(members(NEIGHBOURS[at] & BOARDS[self._state.size]))
-        tiles = around if step.tile is None else [step.tile]
-        fitting = [tile for tile in tiles if step.victim in (0, self._state.levels[tile])]
+        fitting = [tile for tile in around if self._fits(step, done, at, tile)]
         options = [((sign, tile), steps[1:], detours) for tile in fitting for sign in step.signs]
         options += [((MOVE, tile), steps, detours - 1) for tile in around if detours]
-        for action, rest, left in options:
-            if longer := self._extended(done, action):
-                yield from self._chains(longer, action[1] if action[0] == MOVE else at, rest, left)
+        for (sign, tile), rest, left in options:
+            self._tries += 1
+            longer = Act(done.level, done.origin, (*done.actions, (sign, tile)))
+            if self._tries <= _MOST_TRIES and rules.play_if_legal(self._state, longer):
+                yield from self._chains(longer, tile if sign == MOVE else at, rest, left)
 
-    def _extended(self, done: Act, action: Action) -> Act | None:
-        self._tries += 1
-        longer = Act(done.level, done.origin, (*done.actions, action))
-        return longer if self._tries <= _MOST_TRIES and rules.play_if_legal(self._state, longer) else None
-
-
-def _distinct(state: State, acts: Iterable[Act]) -> list[Act]:
-    """Returns a few of the chains, keeping only one of those that lead to the same position."""
-    by_result: dict[State | None, Act] = {}
-    for act in islice(acts, 4 * MOST_TURNS):
-        by_result.setdefault(rules.play_if_legal(state, act), act)
-    return list(by_result.values())[:MOST_TURNS]
+    def _fits(self, step: Step, done: Act, at: int, tile: int) -> bool:
+        """Returns whether a tile is as a step describes it, for a unit that has come to `at`."""
+        state = self._state
+        if step.tile not in (None, tile):
+            return False
+        if step.piece:
+            has_an_enemy = bool(state.enemies >> tile & 1) and (ATTACK, tile) not in done.actions
+            is_new_wall = step.piece.value == WALL and any(each[1] == tile for each in done.actions)
+            is_there = _tiles_with(state, step.piece) >> tile & 1 or (is_new_wall and not step.piece.is_enemy)
+            if not is_there or has_an_enemy == (step.piece.value == WALL):
+                return False
+        if step.anchor:
+            anchors = members(_tiles_with(state, step.anchor) & NEIGHBOURS[tile])
+            if all(_deviation(state, RELATIONS[step.anchor.link], each, tile) for each in anchors):
+                return False
+        strays = _deviation(state, step.directions, at, tile)
+        is_back_home = step.directions == ("back",) and tile == done.origin
+        return strays == 0 or (step.tile is not None and (strays < inf or is_back_home))

@@ -14,6 +14,7 @@ from pbem.features.exercises import events, solving
 from pbem.features.exercises.actions import FIRST_GAME_LEVEL
 from pbem.features.exercises.events import NoSuchExercise
 from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise, Verdict
+from pbem.mail.understanding.typing_box import read_typed_turn
 from pbem.web.pages import MenuEntry, Pages
 from pbem.web.parameters import find_variant, number_parameter, steps_parameter
 from pbem.web.templating import render
@@ -26,6 +27,7 @@ PAGES = Pages(
         MenuEntry(30, "exercises.puzzles", msg("Puzzles")),
     ],
     parts="exercises/parts.html",
+    read_turn=read_typed_turn,
 )
 
 
@@ -65,7 +67,7 @@ def _page(template: str, start: Exercise, **values: Any) -> Response:
     draft = exercise.position.draft(steps)
     try:
         turn = _tried(exercise, draft if steps else None, typed.strip())
-    except notation.TurnError as error:
+    except notation.NotationError as error:
         turn, fault = None, error.message
     if turn:
         answered, verdict = exercise, exercise.judge(turn)
@@ -115,5 +117,5 @@ def _replayed(exercise: Exercise) -> tuple[Exercise, Exercise | None, Verdict | 
 def _tried(exercise: Exercise, draft: Draft | None, typed: str) -> Turn | None:
     """Returns the turn that the solver typed or finished tapping, if any."""
     if typed and not exercise.is_solved:
-        return exercise.position.parse(typed)
+        return read_typed_turn(exercise.position, typed)
     return draft.turn if draft and not draft.choices else None

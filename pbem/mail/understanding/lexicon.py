@@ -357,7 +357,11 @@ def _languages(folder: Path) -> dict[str, dict[str, Any]]:
 
 def _word_files(folders: Folders) -> list[tuple[str, dict[str, Any]]]:
     """Returns the language code and the contents of each word file of the core and the given folders."""
-    files = [each for folder in (_CORE_WORDS, *folders) for each in _languages(folder).items()]
+    files = [
+        each
+        for folder in (_CORE_WORDS, _CORE_WORDS / "turns", *folders)
+        for each in _languages(folder).items()
+    ]
     return sorted(files, key=itemgetter(0))
 
 

@@ -11,9 +11,10 @@ from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug.wrappers import Response as BaseResponse
 
 import notation
-from notation import Draft, NotationError, Position, Record
+from notation import Draft, NotationError, Position, Record, Turn
 from notation.messages import Message, plural
 from pbem.web import variations
+from pbem.web.context import site
 from pbem.web.downloads import PGN, download
 from pbem.web.parameters import (
     bounded_position,
@@ -153,8 +154,14 @@ def board(name: str | None = None) -> BaseResponse:
         )
         draft, typed = Draft(prompt, replay.position), ""
     try:
-        turn = replay.position.parse(typed) if typed else None if draft.choices or not steps else draft.turn
-    except notation.TurnError as error:
+        turn = (
+            _read_turn(replay.position, typed)
+            if typed
+            else None
+            if draft.choices or not steps
+            else draft.turn
+        )
+    except NotationError as error:
         turn, fault = None, error.message
     if turn:
         return asked.redirect(asked.after_playing(turn))
@@ -169,6 +176,12 @@ def board(name: str | None = None) -> BaseResponse:
         typed=typed,
         fault=fault,
     )
+
+
+def _read_turn(position: Position, typed: str) -> Turn:
+    """Returns the turn in the typing box, which may be in words if a feature can read those."""
+    read = next((each.read_turn for each in site().pages if each.read_turn), Position.parse)
+    return read(position, typed)
 
 
 def _requested_draft(asked: Board) -> tuple[Draft, list[str]]:

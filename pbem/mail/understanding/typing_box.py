@@ -1,0 +1,51 @@
+"""Reads a turn that was typed into a box on the site, in notation or in words, as a mail's would be."""
+
+import notation
+from notation import AmbiguousTurnError, NotationError, Position, Turn
+from notation.messages import msg
+from notation.typed import LONGEST_TURN
+from pbem.mail.commands.reader import find_commands
+from pbem.mail.understanding.lexicon import lexicon
+from pbem.mail.understanding.mentions import mark_game_words
+from pbem.mail.understanding.sentences import read_sentences
+from pbem.mail.understanding.turns import find_turn
+from pbem.play.accounts.players import Player
+from pbem.play.games.games import NO_ACCOUNT, UNKNOWN_DATE, StoredGame
+
+_NOBODY = Player(NO_ACCOUNT, "")
+
+
+def read_typed_turn(position: Position, text: str) -> Turn:
+    """Returns the one turn that a text can be read as. Raises `NotationError` if there is none, or several.
+
+    A reading that a mail would ask about is taken, since a turn on such a board can be taken back.
+    """
+    if len(text) > LONGEST_TURN or position.outcome():
+        return position.parse(text)
+    lines, words = [" ".join(text.split())], lexicon(position.variant, ())
+    exact = find_commands(lines, {}, [notation.GAMES[position.variant]])
+    sentences = read_sentences(lines, exact, words, (), set())
+    for sentence in sentences:
+        mark_game_words(sentence, words, position)
+    for finding in find_turn(sentences, lines, _as_game(position), position.side, None):
+        turns = [option.arguments for option in finding.options]
+        if finding.fault:
+            raise NotationError(finding.fault.message)
+        if len(turns) > 1:
+            raise AmbiguousTurnError(text, msg("it fits more than one turn."), turns)
+        return position.parse(turns[0])
+    return position.parse(text)
+
+
+def _as_game(position: Position) -> StoredGame:
+    """Returns an unsaved game at a position."""
+    return StoredGame(
+        variant=position.variant,
+        white=_NOBODY,
+        black=_NOBODY,
+        rated=False,
+        start_fen=position.fen(),
+        fen=position.fen(),
+        started_at=UNKNOWN_DATE,
+        updated_at=UNKNOWN_DATE,
+    )

@@ -1,7 +1,7 @@
 """The commands for puzzles and lessons, and what a reply to one does."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import notation
 from notation.messages import msg
 from notation.typed import closest_spelling
 from pbem.db import Connection
-from pbem.features.bot import HINT
+from pbem.features.bot.commands import HINT
 from pbem.features.exercises import actions, store
 from pbem.features.exercises.events import ExerciseShown
 from pbem.features.exercises.solving import WHOLE_SOLUTION, Exercise
@@ -18,10 +18,9 @@ from pbem.features.exercises.store import Shown
 from pbem.mail.commands import Command
 from pbem.mail.commands.general import HELP
 from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listable
-from pbem.mail.commands.verb import FIRST_GAME, Needs, Risk, Stage, Trait, Verb
+from pbem.mail.commands.verb import FIRST_GAME, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
-from pbem.mail.understanding.meaning import Meaning, Situation, WishFinder
-from pbem.mail.understanding.sentences import Sentence
+from pbem.mail.understanding.meaning import Filling, Meaning, Situation, Slot, WishFinder, Wording
 from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark
@@ -66,11 +65,8 @@ def _wanted(work: UnitOfWork, command: Command) -> Wanted:
 
     That is the game of the mail that was answered, or else the first game.
     """
-    answered = number_of(work.scope.topic, store.TOPIC)
-    shown = store.get(work.db, answered) if answered else None
-    in_hand = shown.exercise if shown else work.game or (work.invitation and work.invitation.terms)
     variant, number = command.value
-    return Wanted(variant or (in_hand.variant if in_hand else FIRST_GAME), number)
+    return Wanted(variant or work.variant or FIRST_GAME, number)
 
 
 _TRAITS = Trait.COMMON_WORD | Trait.LABEL | Trait.EASY_WISH | Trait.TAKES_GAME_NAME
@@ -85,6 +81,7 @@ LEARN = Verb(
     _TRAITS,
     Stage.LAST,
     outranks=[HELP],
+    fits=[Occasion.INVITATION, Occasion.PRACTICE],
 )
 PUZZLE = Verb(
     "puzzle",
@@ -96,20 +93,36 @@ PUZZLE = Verb(
     _read_wanted,
     _TRAITS,
     Stage.LAST,
+    fits=[Occasion.PRACTICE],
 )
 
 
-class Occasions(WishFinder):
-    """Switches on the word lists for a reply to an exercise, in which "next" or "the answer" is a command."""
+class Finder(WishFinder):
+    """Gives "next" or "the answer" the meaning that it has in reply to a puzzle or a lesson."""
 
-    def occasions(self, situation: Situation, is_in_a_game: bool, sentences: Sequence[Sentence]) -> set[str]:
-        if not situation.is_practice:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def occasions(self, situation: Situation) -> set[str]:
+        shown = _shown(self._db, situation) if situation.is_practice else None
+        if shown is None:
             return set()
-        return {"exercise" if situation.game and situation.game.is_running else "solved"}
+        if shown.exercise.is_solved:
+            return {"solved"}
+        return {"exercise", "lesson" if shown.exercise.lesson else "puzzle"}
+
+    def slots(self) -> Mapping[str, Slot]:
+        return {"next_lesson": self._next_lesson}
+
+    def _next_lesson(self, wording: Wording) -> list[Filling]:
+        shown = _shown(self._db, wording.situation)
+        return [Filling(f"{shown.exercise.variant} {shown.exercise.number + 1}")] if shown else []
 
 
 class Replies(TopicHandler):
     """Handles replies to a puzzle or a lesson: a turn is tried on its board, and never in a real game."""
+
+    occasions = (Occasion.PRACTICE,)
 
     def situate(self, db: Connection, key: Key, sender: str, situation: Situation) -> Situation:
         shown = _shown(db, situation)
@@ -152,6 +165,7 @@ class _Attempt:
     def respond(self, work: UnitOfWork) -> str | None:
         """Answers the reply and returns its outcome, or returns None if it is not about the exercise."""
         meaning, every = self._meaning, self._meaning.every_command
+        work.practised = self._exercise.variant
         if every and not any(map(_is_for_the_exercise, every)):
             if meaning.commands and all(each.verb.has(Trait.KEEPS_BOARD) for each in every):
                 actions.show(work, ExerciseShown(self._exercise, with_rules=True))

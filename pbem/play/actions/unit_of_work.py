@@ -30,7 +30,7 @@ from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations
 from pbem.play.matchmaking.invitations import Invitation
 from pbem.play.queues.keys import Scope
-from pbem.play.referee import endings, starting, timers, turns
+from pbem.play.referee import starting, timeouts, timers, turns
 from pbem.play.referee.locked import LockedGame
 
 _PROMPT_ANSWER = timedelta(minutes=2)
@@ -87,6 +87,7 @@ class UnitOfWork:
         self.scope = Scope()
         self.key_id: int | None = None
         self.invitation: Invitation | None = None
+        self.practised: str | None = None  # the variant of a position that was shown outside any game
         self.introduction: list[str] | None = None  # words to go with a challenge
         self._deferred: frozenset[tuple[int, Step]] = frozenset()
         self._game_id: int | None = None
@@ -124,7 +125,7 @@ class UnitOfWork:
     def act_on(self, scope: Scope, key_id: int | None = None) -> None:
         """Points the following actions at the game or invitation that a mail showed.
 
-        If that game's time had run out when the request arrived, it is ended first.
+        If that game's time had run out when the request arrived, that takes effect first.
         """
         self.scope, self.key_id = scope, key_id
         self.invitation = (
@@ -140,6 +141,12 @@ class UnitOfWork:
         """The game that is acted on, or None if there is none or the player does not play in it."""
         game = self.lock(self._game_id).game if self._game_id else None
         return game if game and game.seat_of(self.known_player) is not None else None
+
+    @property
+    def variant(self) -> str | None:
+        """The kind of game that the answered mail showed, invited to or practised, if any."""
+        shown = self.game or (self.invitation and self.invitation.terms)
+        return shown.variant if shown else self.practised
 
     @property
     def is_outdated(self) -> bool:
@@ -285,9 +292,9 @@ class UnitOfWork:
         return self._locked.setdefault(game.id, LockedGame(self.db, game, self.now, self.arrived))
 
     def _catch_up(self, locked: LockedGame) -> None:
-        """Ends a game that was out of time when the request arrived, or else gives back our delay since."""
+        """Times out a side that was late when the request arrived, or else gives back our delay since."""
         game = locked.game
-        if endings.end_if_late(locked):
+        if timeouts.time_out_if_late(locked):
             self.settle()
             announcing.announce(self.db, {game.id: locked}, None, None, None, Answer(), self.now)
         elif (

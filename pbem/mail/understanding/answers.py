@@ -1,5 +1,6 @@
 """Reads a yes, a no or a number as the answer to the one question that the answered mail put."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, pairwise
@@ -11,7 +12,6 @@ from pbem.mail.understanding.gate import is_plain, loose_words
 from pbem.mail.understanding.lexicon import INTENTS, Role
 from pbem.mail.understanding.meaning import Asked, Finding, Situation
 from pbem.mail.understanding.sentences import FRIENDLY, Sentence, Word, any_has
-from pbem.mail.understanding.tokens import split
 
 _UNMISTAKABLE = ("literal", "plain", ALWAYS.name)  # the lists of a yes that needs no pause after it
 
@@ -32,12 +32,16 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     if said:
         last = said[-1][0]  # people end on what they mean
         later = [word for word, _ in placed if word.place > last.place]
-        is_regretted = any_has(list(dropwhile(lambda word: not word.has(Role.CONTRAST), later)), Role.NEGATION)
+        is_regretted = any_has(
+            list(dropwhile(lambda word: not word.has(Role.CONTRAST), later)), Role.NEGATION
+        )
         is_yes = _says_yes(*said[-1]) and not is_regretted
         agreeing = {word: each for word, each in said if word.has(Role.YES if is_yes else Role.NO)}
         own = list(dict.fromkeys([*agreeing.values(), said[-1][1]]))
         faint = [word for word, _ in placed if word.has(Role.FAINT)]
         words = [*agreeing, *repeats, *faint] if is_yes else [*agreeing, *repeats]
+        if all("heard" in word.values(Role.YES) for word in agreeing):  # "OK" may only start a question
+            own = list(sentences)
         return Finding([Command(ACCEPT if is_yes else DECLINE)], own, words, len(agreeing) == len(said))
     if any(each.text.endswith(("?", "？")) for each in sentences) and not repeats:
         return None
@@ -65,9 +69,13 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
             return Finding([each.command], [each], [], is_sure=True)
     answer = _choice(sentences, situation) or _opening_yes(sentences, situation)
     refusing = [word for each in sentences for word in each.words if _is_a_no(word, each)]
-    agreeing = answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
+    agreeing = (
+        answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
+    )
     last = max((word.place for word in agreeing), default=(0, 0))
-    if refusing and refusing[-1].place > last:  # a dropped request costs one mail, so its reasons do not matter
+    if (
+        refusing and refusing[-1].place > last
+    ):  # a dropped request costs one mail, so its reasons do not matter
         own = [each for each in sentences if not {*each.words}.isdisjoint(refusing)]
         return Finding([Command(NO)], own, refusing, is_sure=True)
     later = [word for each in sentences for word in each.words if word.place > last]
@@ -76,15 +84,12 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
 
 def _is_a_no(word: Word, sentence: Sentence) -> bool:
     """Whether a word is a no that stands out, unlike that in "I have no idea"."""
-    if not word.has(Role.NO):
-        return False
-    return "short" not in word.values(Role.NO) or is_plain(
-        Finding([], [_clause(word, sentence)], _answers(sentence))
+    if "short" not in word.values(Role.NO):
+        return word.has(Role.NO)
+    following = [each for each in sentence.clause_of(word) if each.place > word.place]
+    return all(
+        each.has(*FRIENDLY, Role.NO, Role.RETRACTION) or each in sentence.named for each in following[:1]
     )
-
-
-def _answers(sentence: Sentence) -> list[Word]:
-    return [word for word in sentence.words if word.has(Role.YES, Role.NO)]
 
 
 def _clause(word: Word, sentence: Sentence) -> Sentence:
@@ -101,9 +106,8 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
         finding = Finding([Command(YES)], sentences, faint, is_sure=True)
         return finding if faint and is_plain(finding) else None
     first, sentence = rest[0]
-    asked = {
-        token.text for reading in situation.offered for each in reading for token in split(each.arguments)
-    }
+    arguments = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
+    asked = {*arguments.split(), *re.findall(r"[^\W_]+", arguments)}
     own = [
         word
         for word in sentence.words
@@ -114,19 +118,21 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
     finding = Finding([Command(verb)], [sentence], own, is_sure=True)
     if is_plain(finding):
         return finding
-    following = next(loose_words([sentence], [finding]))
-    is_qualified = (
-        following.text == "?"
-        or following.has(Role.CONTRAST, Role.RESERVATION, Role.NEGATION)
-        or (following.has(Role.PARTICLE) and not following.comes_last)
+    loose, clause = list(loose_words([sentence], [finding])), sentence.clause_of(first)
+    is_qualified = loose[0].has(Role.CONTRAST, Role.RESERVATION, Role.NEGATION) or any(
+        word.has(Role.QUESTION) for word in clause if word in loose
     )
-    names_another = any(
-        word.has(Role.GAME, Role.ADDRESS, Role.PROGRAM) for word in sentence.words if word not in own
+    stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or {*loose}.isdisjoint(clause)
+    return finding if stands_out and not (is_qualified or _names_another(loose)) else None
+
+
+def _names_another(loose: Sequence[Word]) -> bool:
+    """Whether the words beside a yes name a game or a person that the question did not: "Yes, to Cy"."""
+    return any_has(loose, Role.GAME, Role.ADDRESS, Role.PROGRAM) or any(
+        (one.has(Role.PARTICLE) and not one.comes_last and other.typed.istitle())
+        or (one.typed.istitle() and other.has(Role.HONORIFIC))
+        for one, other in pairwise(loose)
     )
-    stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or is_plain(
-        replace(finding, sentences=[_clause(first, sentence)])
-    )
-    return finding if stands_out and not (is_qualified or names_another) else None
 
 
 def _leads_in(word: Word) -> bool:

@@ -58,7 +58,9 @@ def _days_in(sentence: Sentence, today: date) -> int:
         is_a_count = kind == "day" and own[-1].comes_last and not sentence.has(Role.UNTIL)
         if kind == "length" or is_a_count:
             lengths.append(max(numbers, default=1) * int(own[-1].value(Role.DAYS) or 1))
-        elif dates := sorted(_dates(kind, own, numbers, ends[-1] if ends and kind in ("day", "weekday") else today)):
+        elif dates := sorted(
+            _dates(kind, own, numbers, ends[-1] if ends and kind in ("day", "weekday") else today)
+        ):
             ends.append(dates[0])  # 5/1 is whichever of its two readings is nearer
         elif sentence.has(Role.UNTIL):
             raise BadInput(_UNCLEAR)

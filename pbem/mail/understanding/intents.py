@@ -84,14 +84,21 @@ def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> 
     except Refusal as refusal:
         return Finding([], [sentence], sentence.words, fault=refusal)
     ways = list(islice(product(*values), MOST_READINGS))
-    texts = (template.format_map({name: each.text for name, each in zip(names, way, strict=True)}) for way in ways)
+    texts = (
+        template.format_map({name: each.text for name, each in zip(names, way, strict=True)}) for way in ways
+    )
     options = [command for text in texts for command in _command(text, situation, number)]
     fillings = [each for way in ways for each in way]
     given = [each for filling in fillings for each in filling.words]
     small = [
         each
         for each, after in zip_longest(sentence.words, sentence.words[1:])
-        if each.has(Role.REQUESTING) or each.text == "?" or (each.has(Role.PARTICLE) and (each.comes_last or after in given or (after and after.has(Role.NAME))))
+        if each.has(Role.REQUESTING)
+        or each.text == "?"
+        or (
+            each.has(Role.PARTICLE)
+            and (each.comes_last or after in given or (after and after.has(Role.NAME)))
+        )
     ]
     is_sure = all(each.is_sure for each in fillings)
     return Finding(options, [sentence], [word, *given, *small], is_sure) if options else None
@@ -110,7 +117,9 @@ def _is_denied(wording: Wording, finding: Finding) -> bool:
     word, clause = wording.word, wording.sentence.clause_of(wording.word)
     near = clause[clause.index(word) + 1 :] if word.comes_last else clause[: clause.index(word)][::-1]
     return any(
-        each.has(Role.NEGATION, Role.RESERVATION) and not each.has(*POLITE) and (finding.fault or each not in finding.words)
+        each.has(Role.NEGATION, Role.RESERVATION)
+        and not each.has(*POLITE)
+        and (finding.fault or each not in finding.words)
         for each in takewhile(lambda each: not each.has(Role.JOINER, Role.CONTRAST, Role.REQUESTING), near)
     )
 

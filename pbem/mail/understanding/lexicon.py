@@ -172,7 +172,11 @@ class Lexicon:
     def keywords(self, tokens: Sequence[str]) -> Iterator[tuple[set[str], range]]:
         """Yields the templates and the span of each key word among tokens, even misspelt or within a phrase."""
         for start, token in enumerate(tokens):
-            if len(token) > 5 and token not in self._root.longer and (meant := misspelling_of(token, self._keywords)):
+            if (
+                len(token) > 5
+                and token not in self._root.longer
+                and (meant := misspelling_of(token, self._keywords))
+            ):
                 yield self.node(meant).roles[Role.KEYWORD], range(start, start + 1)
             node, end = self._root, start
             while end < len(tokens) and tokens[end] in node.longer:
@@ -273,7 +277,11 @@ def _languages(folder: Path) -> dict[str, dict[str, Any]]:
 
 def _word_files(folders: Folders) -> list[tuple[str, dict[str, Any]]]:
     """Returns the language code and the contents of each word file of the core and the given folders."""
-    files = [each for folder in (_CORE_WORDS, _CORE_WORDS / "turns", *folders) for each in _languages(folder).items()]
+    files = [
+        each
+        for folder in (_CORE_WORDS, _CORE_WORDS / "turns", *folders)
+        for each in _languages(folder).items()
+    ]
     return sorted(files, key=itemgetter(0))
 
 

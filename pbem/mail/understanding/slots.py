@@ -71,7 +71,7 @@ def _challenge_or_seek(wording: Wording) -> list[Filling]:
         if (
             (word is wording.word or word.has(Role.PARTICLE))
             and is_a_name
-            and (has_game or name.typed.istitle())
+            and (has_game or (name.typed.istitle() and not wording.word.has(Role.PARTICLE)))
         ):
             return [Filling(f"challenge {name.typed}", [name], is_sure=False)]
     programs = [f"challenge {name}" for name in values_of(Role.PROGRAM, situation.word_folders)]
@@ -145,7 +145,9 @@ def _question(wording: Wording) -> list[Filling]:
         or sentence.words[0] is wording.word
         or wording.word.comes_last
     )
-    if has_a_tile or not (is_asked and rulebook.names_a_section(sentence.text, game.variant if game else None)):
+    if has_a_tile or not (
+        is_asked and rulebook.names_a_section(sentence.text, game.variant if game else None)
+    ):
         return []
     return [Filling(sentence.text, sentence.words)]
 

@@ -38,7 +38,9 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     if situation.asked is not Asked.NOTHING:
         return _decide(text, _with_answer_to_offer(text.sentences, findings, situation), situation)
     orders = [each for each in findings if not each.is_of(*_ANSWERS)]  # beside these a "Yes!" is only talk
-    findings = orders or findings or _guess(text, situation)
+    findings = _regret(text, orders, situation) or orders or findings
+    if not findings and not any(each.named or each.fault for each in text.sentences):
+        findings = guess_intent(text.sentences, situation, text.number)
     return _decide(text, findings, situation)
 
 
@@ -57,8 +59,11 @@ def _find(text: MailText, sentences: Sequence[Sentence], situation: Situation) -
     signed_at = signature_start(text.sentences)
     worded = [
         each
-        for each in find_intents([each for each in sentences if each.lines.start not in labels], situation, text.number)
-        if min(word.line for word in each.words) < signed_at or any(option.risk is Risk.HIGH for option in each.options)
+        for each in find_intents(
+            [each for each in sentences if each.lines.start not in labels], situation, text.number
+        )
+        if min(word.line for word in each.words) < signed_at
+        or any(option.risk is Risk.HIGH for option in each.options)
     ]
     taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
     rest = [each for each in sentences if not taken.issuperset(each.words) or each.command]
@@ -84,26 +89,27 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
             continue
         elif each.fault or each.options[0].risk > (Risk.LOW if has_turn else Risk.NONE):
             findings.append(each)
-        elif not gives_an_order or (is_plain(each) and each.is_sure):
+        elif not gives_an_order or (is_plain(each) and each.is_sure and not _is_one_word(each)):
             findings.append(each)
     return findings
 
 
-def _guess(text: MailText, situation: Situation) -> list[Finding]:
-    """Returns what a mail with no command may be after: to take back the writer's last turn, or a key word."""
-    game, side, sentences = text.game, text.side, text.sentences
-    has_moved = (
-        game
-        and side is not None
-        and game.is_running
-        and game.position.side is not side
-        and game.has_moved(side)
+def _is_one_word(finding: Finding) -> bool:
+    """Whether a finding rests on a single word, which beside a command may be a name: "English"."""
+    return " " not in " ".join(word.text for word in dict.fromkeys(finding.words))
+
+
+def _regret(text: MailText, findings: list[Finding], situation: Situation) -> list[Finding]:
+    """Returns an `undo` to ask about, if the words correct the turn that the writer has just played."""
+    game, side = text.game, text.side
+    if game is None or side is None or situation.is_practice:
+        return []
+    has_moved = game.is_running and game.position.side is not side and game.has_moved(side)
+    regrets = [each for each in text.sentences if each.has(Role.RETRACTION)]
+    is_all = all(each.is_of(MOVE) and not each.is_exact for each in findings)
+    return (
+        [Finding([Command(UNDO, game=text.number)], regrets, [])] if has_moved and regrets and is_all else []
     )
-    regrets = [each for each in sentences if each.has(Role.RETRACTION)]
-    if has_moved and regrets and not situation.is_practice:
-        return [Finding([Command(UNDO, game=text.number)], regrets, [])]
-    is_about_a_turn = any(each.named or each.fault for each in sentences)
-    return [] if is_about_a_turn else guess_intent(sentences, situation, text.number)
 
 
 # Answers
@@ -127,7 +133,7 @@ def _with_answer_to_offer(
         ]
     if answer is None:
         return others
-    others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
+    others = [each for each in others if each.is_exact or not _is_within(each, answer)]
     turn = next((each for each in others if each.fault or each.is_of(MOVE)), None)
     if turn and situation.asked is not Asked.INVITATION:
         # A turn declines an offer by itself. Beside a yes, the writer is asked which of the two is meant.
@@ -143,6 +149,12 @@ def _with_answer_to_offer(
     return [answer, *others]
 
 
+def _is_within(finding: Finding, answer: Finding) -> bool:
+    """Whether a finding rests only on words that are an answer too: "Count me in"."""
+    small = (Role.REQUESTING, Role.PARTICLE)
+    return all(word in answer.words or word.has(*small) for word in finding.words)
+
+
 def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
     """Returns what a reply to the server's own question means: an answer, more than that, or something else."""
     said = [each for each in text.sentences if not _is_repeated(each, text.lines, situation)]
@@ -151,9 +163,7 @@ def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
         findings = [each for each in _find(text, text.sentences, situation) if not each.is_of(*_ANSWERS)]
         return _decide(text, findings, situation)
     others = [each for each in _find(text, said, situation) if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
-    others = [
-        each for each in others if each.is_exact or (each.changes and not {*each.words} <= {*answer.words})
-    ]
+    others = [each for each in others if each.is_exact or (each.changes and not _is_within(each, answer))]
     if answer.is_of(NO):
         orders = [
             each.taking_in(answer.words) for each in others if each.changes or each.fault

@@ -86,7 +86,10 @@ def _is_a_no(word: Word, sentence: Sentence) -> bool:
     """Whether a word is a no that stands out, unlike that in "I have no idea"."""
     if "short" not in word.values(Role.NO):
         return word.has(Role.NO)
-    following = [each for each in sentence.clause_of(word) if each.place > word.place]
+    clause = sentence.clause_of(word)
+    before, following = clause[: clause.index(word)], clause[clause.index(word) + 1 :]
+    if any_has(before[-1:], Role.RESERVATION):  # "Yes or no"
+        return False
     return all(
         each.has(*FRIENDLY, Role.NO, Role.RETRACTION) or each in sentence.named for each in following[:1]
     )
@@ -120,7 +123,7 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
         return finding
     loose, clause = list(loose_words([sentence], [finding])), sentence.clause_of(first)
     is_qualified = loose[0].has(Role.CONTRAST, Role.RESERVATION, Role.NEGATION) or any(
-        word.has(Role.QUESTION) for word in clause if word in loose
+        word.text == "?" or (word.has(Role.QUESTION) and word.comes_last) for word in clause if word in loose
     )
     stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or {*loose}.isdisjoint(clause)
     return finding if stands_out and not (is_qualified or _names_another(loose)) else None

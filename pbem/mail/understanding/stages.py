@@ -144,6 +144,8 @@ def _with_answer_to_offer(
             for each in others
         ]
     joins = any(option.verb.has(Trait.JOINS) for each in others for option in each.options)
+    if joins and answer.is_of(DECLINE):
+        return [answer]
     if others and (joins or not (answer.is_sure and is_plain(answer))):  # "OK, what are the rules?"
         return [replace(each, is_sure=each.is_sure and not joins) for each in others]
     return [answer, *others]

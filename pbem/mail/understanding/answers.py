@@ -79,7 +79,7 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
         own = [each for each in sentences if not {*each.words}.isdisjoint(refusing)]
         return Finding([Command(NO)], own, refusing, is_sure=True)
     later = [word for each in sentences for word in each.words if word.place > last]
-    return None if any_has(later, Role.RETRACTION) else answer
+    return None if any(word.retracts for word in later) else answer
 
 
 def _is_a_no(word: Word, sentence: Sentence) -> bool:

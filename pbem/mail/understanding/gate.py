@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from notation.mentions import NOTATION
+from pbem.mail.commands.general import NO
 from pbem.mail.commands.turns import ACCEPT, MOVE, RESIGN
 from pbem.mail.commands.verb import Command, Risk
 from pbem.mail.understanding.lexicon import Role
@@ -32,19 +33,24 @@ class Gate:
         return all(each.is_sure and len(each.options) == 1 and self._passes(each) for each in self._findings)
 
     def is_open_after_ask_off(self) -> bool:
-        """Whether all that the mail changes is one turn, and its other sentences are only talk."""
-        orders = [each for each in self._findings if self._risk(each.options[0]) > Risk.LOW]
-        return (
-            all(each.is_sure and len(each.options) == 1 for each in self._findings)
-            and all(each.is_of(MOVE) for each in orders)
-            and all(self._has_no_loose_word(each.sentences) for each in self._findings)
-            and self.has_only_talk()
-        )
+        """Whether the loose words are only talk, beside no order but a turn.
 
-    def has_only_talk(self) -> bool:
-        """Whether no loose word names something in the game, or plainly takes something back."""
-        named = {word for each in self._sentences for word in each.named}
-        return self.loose.isdisjoint(named) and not self.is_retracted()
+        A turn is not sure if other words could be part of it or name another. Where there is no turn, the
+        words may be about that of another game, so they must name nothing.
+        """
+        orders = [
+            each for each in self._findings if any(self._risk(option) > Risk.LOW for option in each.options)
+        ]
+        named = set() if orders else {word for each in self._sentences for word in each.named}
+        return (
+            all(
+                each.is_sure and len(each.options) == 1 and self._has_no_loose_word(each.sentences)
+                for each in self._findings
+            )
+            and all(each.is_of(MOVE) for each in orders)
+            and self.loose.isdisjoint(named)
+            and not self.is_retracted()
+        )
 
     def _passes(self, finding: Finding) -> bool:
         match self._risk(finding.options[0]):
@@ -70,7 +76,11 @@ class Gate:
         return all(self.loose.isdisjoint(each.words) for each in sentences)
 
     def is_retracted(self) -> bool:
-        return any(word.has(Role.RETRACTION) for word in self.loose)
+        """Whether a loose word is a plain retraction, or a "no" by itself."""
+        noes = [each.words for each in self._sentences if each.command and each.command.verb is NO]
+        return any(word.retracts for word in self.loose) or any(
+            not self.loose.isdisjoint(each) for each in noes
+        )
 
 
 def loose_words(

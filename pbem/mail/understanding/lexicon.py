@@ -169,20 +169,23 @@ class Lexicon:
             yield node, start, end
             start = end
 
-    def keywords(self, tokens: Sequence[str]) -> Iterator[tuple[set[str], range]]:
-        """Yields the templates and the span of each key word among tokens, even misspelt or within a phrase."""
+    def within(self, tokens: Sequence[str]) -> Iterator[tuple[PhraseNode, range]]:
+        """Yields each key word and retraction among tokens with its span, even inside a longer phrase.
+
+        A key word may be misspelt.
+        """
         for start, token in enumerate(tokens):
-            if (
-                len(token) > 5
-                and token not in self._root.longer
-                and (meant := misspelling_of(token, self._keywords))
-            ):
-                yield self.node(meant).roles[Role.KEYWORD], range(start, start + 1)
+            is_unlisted = len(token) > 5 and token not in self._root.longer
+            if is_unlisted and (meant := misspelling_of(token, self._keywords)):
+                yield (
+                    PhraseNode({Role.KEYWORD: self.node(meant).roles[Role.KEYWORD]}),
+                    range(start, start + 1),
+                )
             node, end = self._root, start
             while end < len(tokens) and tokens[end] in node.longer:
                 node, end = node.longer[tokens[end]], end + 1
-                if Role.KEYWORD in node.roles:
-                    yield node.roles[Role.KEYWORD], range(start, end)
+                if Role.KEYWORD in node.roles or Role.RETRACTION in node.roles:
+                    yield node, range(start, end)
 
     def misspelt_term(self, word: str) -> Term | None:
         """Returns the game's term that an unknown word is a misspelling of, or None."""

@@ -11,7 +11,7 @@ from notation.mentions import Term
 from pbem.mail.commands import Command
 from pbem.mail.commands.reader import Found
 from pbem.mail.commands.turns import MOVE
-from pbem.mail.understanding.lexicon import INTENTS, Lexicon, Role, spelt_out
+from pbem.mail.understanding.lexicon import INTENTS, Lexicon, PhraseNode, Role, spelt_out
 from pbem.mail.understanding.tokens import UNSPACED, Token, split
 from pbem.play.events import Refusal
 
@@ -22,7 +22,8 @@ ELLIPSIS = "..."
 _ENDS = (".", "!", "?", "。")
 _PAUSES = (",", ";", ":", "-", "(", ")", ELLIPSIS)
 _PUNCTUATION = (".", "!", "。", *_PAUSES[:-1], '"', "'", "*", "_", "`", "•", "/")
-_NEVER_A_NAME = (Role.RETRACTION, Role.RESERVATION, Role.NEGATION, Role.QUESTION, Role.YES, Role.NO, *INTENTS)
+_NEVER_A_NAME = (Role.RESERVATION, Role.NEGATION, Role.QUESTION, Role.YES, Role.NO, *INTENTS)
+_NO_RETRACTION = (*FRIENDLY, Role.IDIOM, Role.YES)  # "I can't wait"
 _SHORTEST_WRAPPED_LINE = 60
 _LONGEST_SENTENCE = 120  # tokens; a longer one is read in pieces, to bound the work
 
@@ -40,6 +41,7 @@ class Word:
     term: Term | None = None
     comes_last: bool = False
     suggests: Collection[str] = ()  # the templates of the key words that it is part of
+    retracts: bool = False  # it is part of a plain retraction
     is_guessed: bool = False  # it is only spelt like its term, or dictated
 
     def has(self, *roles: str) -> bool:
@@ -83,6 +85,11 @@ class Sentence:
     def is_only(self, *roles: str) -> bool:
         """Whether every word has one of the roles, and it is no command and names nothing in the game."""
         return not self.command and not self.named and all(word.has(*roles) for word in self.words)
+
+    @property
+    def retracts(self) -> bool:
+        """Whether it has a plain retraction."""
+        return any(word.retracts for word in self.words)
 
     def clause_of(self, word: Word) -> list[Word]:
         """Returns the words between the commas, dashes or brackets on either side of a word."""
@@ -170,15 +177,17 @@ def _words(
     for line, on_line in groupby(tokens, itemgetter(0)):
         spelt = [(part, token) for _, token in on_line for part in spelt_out(token.text)]
         texts = [part for part, _ in spelt]
-        keywords: dict[int, set[str]] = defaultdict(set)
-        for templates, span in lexicon.keywords(texts):
+        covering: dict[int, list[PhraseNode]] = defaultdict(list)
+        for node, span in lexicon.within(texts):
             for at in span:
-                keywords[at] |= templates
+                covering[at].append(node)
         for node, at, end in lexicon.segment(texts):
             first, last, text = spelt[at][1], spelt[end - 1][1], " ".join(texts[at:end])
             typed = lines[line][first.start : last.end]
             word = Word(text, typed, line, first.start, last.end, node.roles, node.term, node.comes_last)
-            word.suggests = {template for each in range(at, end) for template in keywords.get(each, ())}
+            inner = [each.roles for index in range(at, end) for each in covering.get(index, ())]
+            word.suggests = {template for roles in inner for template in roles.get(Role.KEYWORD, ())}
+            word.retracts = any(Role.RETRACTION in roles for roles in inner) and not word.has(*_NO_RETRACTION)
             if added := _unlisted_role(word, first):
                 word.roles = word.roles | added
             elif text.startswith(".."):
@@ -220,7 +229,12 @@ def _mark_names(words: list[Word], names: Collection[str]) -> None:
         for end, word in enumerate(words[start : start + longest], start + 1):
             spelt += word.typed.lower()
             is_misspelt = word.term and word.is_guessed
-            if word.has(*_NEVER_A_NAME) or (word.term and not is_misspelt) or len(spelt) > longest:
+            if (
+                word.retracts
+                or word.has(*_NEVER_A_NAME)
+                or (word.term and not is_misspelt)
+                or len(spelt) > longest
+            ):
                 break
             for each in words[start:end] if spelt in names else ():
                 each.roles, each.term, each.is_guessed = each.roles | {Role.NAME: {""}}, None, False

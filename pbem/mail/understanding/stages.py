@@ -105,7 +105,7 @@ def _regret(text: MailText, findings: list[Finding], situation: Situation) -> li
     if game is None or side is None or situation.is_practice:
         return []
     has_moved = game.is_running and game.position.side is not side and game.has_moved(side)
-    regrets = [each for each in text.sentences if each.has(Role.RETRACTION)]
+    regrets = [each for each in text.sentences if each.retracts]
     is_all = all(each.is_of(MOVE) and not each.is_exact for each in findings)
     return (
         [Finding([Command(UNDO, game=text.number)], regrets, [])] if has_moved and regrets and is_all else []
@@ -276,7 +276,7 @@ def _meaning(text: MailText, findings: Sequence[Finding]) -> Meaning:
 
 def _only_retracts(sentence: Sentence) -> bool:
     """Whether a sentence takes something back and has no subject of its own, as a disclaimer has."""
-    return sentence.has(Role.RETRACTION) and not any(word.is_unknown for word in sentence.words)
+    return sentence.retracts and not any(word.is_unknown for word in sentence.words)
 
 
 def _readings(findings: Sequence[Finding]) -> list[list[Command]]:

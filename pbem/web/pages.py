@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint
 
-from notation import Record
+from notation import Position, Record, Turn
 from notation.messages import Message
 from pbem.db import Connection
 from pbem.play.games.games import StoredGame
@@ -35,7 +35,9 @@ class Pages:
     template_globals: Mapping[str, Any] = field(default_factory=dict)
     # Adds its notes to a game's record before that is shown, and returns its values for the page's slots.
     annotate: Callable[[Connection, StoredGame, Record], dict[str, Any]] = lambda db, game, record: {}
+    # Reads the analysis board's typing box in place of `Position.parse`. It raises `NotationError`.
+    read_turn: Callable[[Position, str], Turn] | None = None
     # Starts of paths for robots.txt. In them * stands for anything, and the longest that fits decides.
     for_crawlers: Sequence[str] = ()
     not_for_crawlers: Sequence[str] = ()
-    is_for_demo: bool = False  # served only by a demo that keeps all its mail on this machine
+    is_local: bool = False  # served only on request, by a server that keeps all its mail on this machine

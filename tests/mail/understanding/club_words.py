@@ -7,12 +7,12 @@ from pathlib import Path
 
 import notation
 from notation import Side
-from pbem.features.exercises.commands import Occasions
 from pbem.features.tournaments.store import Format, Tournament, number_in
 from pbem.features.tournaments.store import Status as TournamentStatus
 from pbem.features.tournaments.understanding import Finder
 from pbem.mail.commands.verb import Command
 from pbem.mail.understanding import Asked
+from pbem.mail.understanding.meaning import WishFinder
 from pbem.play.accounts.players import Player
 from pbem.play.games.games import Status
 from pbem.play.games.terms import Terms
@@ -28,8 +28,9 @@ _LADDER = Tournament(
 
 def in_club(entered=(), shown=None, ladder_name=_LADDER.name, **fields):
     finder = Finder(None, None)
+    finder.has_stopped_mail = False
     finder.under_way, finder.entered = [replace(_LADDER, name=ladder_name), CUP], entered
-    known = {"author": "Ada Lovelace", "finders": [Occasions(), finder], "topic": shown and shown.topic}
+    known = {"author": "Ada Lovelace", "finders": [finder], "topic": shown and shown.topic}
     return situation_with(**known | fields)
 
 
@@ -38,6 +39,12 @@ _CLUB = in_club()
 
 def _at_the_board(**fields):
     return replace(_CLUB, game=game_at(notation.position("evoq"), **fields), side=Side.WHITE)
+
+
+def _practising(*occasions, **fields):
+    finder = WishFinder()
+    finder.occasions = lambda situation: set(occasions)
+    return replace(_at_the_board(id=0, **fields), is_practice=True, finders=[finder, *_CLUB.finders])
 
 
 SITUATIONS = {
@@ -51,8 +58,8 @@ SITUATIONS = {
     "turn": _at_the_board(),
     "finished": _at_the_board(status=Status.FINISHED),
     "bot": _at_the_board(black=Player(3, "bot", is_program=True)),
-    "puzzle": replace(_at_the_board(id=0), is_practice=True),
-    "solved": replace(_at_the_board(id=0, status=Status.FINISHED), is_practice=True),
+    "puzzle": _practising("exercise", "puzzle"),
+    "solved": _practising("solved", status=Status.FINISHED),
     "invite": situation_of("invite"),
     "offer-draw": situation_of("offer-draw"),
 }

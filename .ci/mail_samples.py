@@ -10,6 +10,7 @@ import email
 import html
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -88,16 +89,30 @@ def outcome_of_automatic(club, raw):
         return "taken for automatic" if is_silent else "not taken for automatic"
 
 
+def club_maker(data):
+    """Returns a quick maker of empty clubs. Each writer needs one, or they would teach each other."""
+    Club(data).close()
+    snapshots = Snapshots()
+
+    def new_club():
+        shutil.copy(data / "pbem.sqlite3", folder := tempfile.mkdtemp(dir=data))
+        return Club(Path(folder), snapshots)
+
+    return new_club
+
+
 def main(folder, new_club):
     quote_starts = {name: int(count) for name, count in table(folder / "QUOTE_START.tsv")}
     counts = {category: Counter() for category in ("reply", "bounce", "autoreply")}
+    idle = new_club()
     for name, kind, typed, category in table(folder / "INDEX.tsv"):
-        with closing(new_club()) as club:
-            if category == "reply":
-                app = partial(as_reply, folder / name, kind, typed.strip(), quote_starts.get(name))
-                result = outcome(club, app)
-            else:
-                result = outcome_of_automatic(club, (folder / name).read_bytes())
+        if category == "reply":
+            with closing(new_club()) as club:
+                result = outcome(
+                    club, partial(as_reply, folder / name, kind, typed.strip(), quote_starts.get(name))
+                )
+        else:
+            result = outcome_of_automatic(idle, (folder / name).read_bytes())
         counts[category][result] += 1
         if result not in (AT_ONCE, AFTER_A_YES, "taken for automatic"):
             print(f"{name}: {category}, {result}")
@@ -116,6 +131,5 @@ def main(folder, new_club):
 if __name__ == "__main__":
     os.environ.pop("DATABASE_URL", None)
     with tempfile.TemporaryDirectory() as data:
-        snapshots = Snapshots()
-        is_met = main(Path(sys.argv[1]), lambda: Club(Path(tempfile.mkdtemp(dir=data)), snapshots))
+        is_met = main(Path(sys.argv[1]), club_maker(Path(data)))
         sys.exit(0 if is_met else "The mail reader fell short.")

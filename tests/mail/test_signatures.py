@@ -12,7 +12,6 @@ from pbem.play.accounts import known_lines
 from pbem.play.accounts.players import Player
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, write
-from tests.support.setup import REPERTOIRE
 
 CARD = "Quillfeather Consulting\nTicket 20417 of 01.03.2026"
 TALK = "The weather here is dreadful."
@@ -59,6 +58,11 @@ def test_a_no_teaches_nothing_and_nor_does_the_same_mail_again(club):
     (question,) = club.reply(question, f"C@e3\n\n{CARD}")
     club.reply(question, f"no\n\n{CARD}")
     assert (club.turns(), known(club)) == ([], [[], []])
+
+
+def test_a_line_with_a_link_that_an_app_added_is_learnt(club):
+    card = "Quillfeather: post@quill.example<mailto:post@quill.example>"
+    assert is_played(club, after_a_question(club, f"C@e3\n\n{card}", f"yes\n\n{card}"), f"Ud1-d3\n\n{card}")
 
 
 def test_other_words_beside_a_known_signature_are_still_asked_about(club):
@@ -116,11 +120,17 @@ def test_the_oldest_lines_give_way(club):
 
 
 @pytest.mark.parametrize(
-    ("learnt", "typed"),
-    [("Room B2", "Room B3"), ("07012345678", "2"), ("Stop.", "Stop"), ("stop", "stop"), ("Yes", "Yes")],
+    ("learnt", "typed"), [("Room B2", "Room B3"), ("07012345678", "2"), ("Stop.", "Stop")]
 )
 def test_a_known_line_hides_no_tile_choice_or_command(learnt, typed):
-    assert not signatures.recogniser([typed], lambda: [signatures.hash_of(learnt)], REPERTOIRE.verbs)(typed)
+    assert not signatures.recogniser([typed], lambda: [signatures.hash_of(learnt)])(typed)
+
+
+@pytest.mark.parametrize("line", ["Yes", "OK", "No wait", "resign", "Ud1-d3"])
+def test_an_answer_a_retraction_or_a_command_is_never_learnt(club, line):
+    (question,) = club.reply(club.start()[0], f"C@e3\n{TALK}\n{line}")
+    club.reply(question, f"1\n{line}")
+    assert signatures.hash_of(line) not in known(club)[0]
 
 
 @pytest.mark.sqlite_only
@@ -161,3 +171,12 @@ def test_always_is_a_plain_yes_where_it_was_not_offered(club):
     ada, bo = club.reply(question, "always")
     assert (bo.kind, "changed nothing else" in ada.text) == ("invite", True)
     assert club.rows("players")[0].wants_questions
+
+
+def test_a_reply_to_a_digest_has_its_writers_signature_and_choice(club):
+    turn = after_a_question(club, f"C@e3\n{TALK}\n\n{CARD}", f"always\n\n{CARD}")
+    club.start()
+    club.reply(turn, "digest on")
+    digest = answer_to(club.after(days=1))
+    club.reply(digest, f"game 1: Ud1-d3\ngame 2: C@e3\nMy cat has had kittens.\n\n{CARD}")
+    assert (digest.kind, club.turns(1)[2:], club.turns(2)) == ("digest", ["Ud1-d3"], ["C@e3"])

@@ -1,6 +1,6 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
@@ -126,7 +126,7 @@ class _Reader:
         situation = self._situation(key)
         lines, meaning = self._understood(situation)
         meaning = self._lost_turns(situation, meaning) or meaning
-        repeated = list(filter(self._recogniser(lines, self._noted_lines), lines)) if _is_yes(meaning) else []
+        repeated = self._repeated(lines) if _is_yes(meaning) else []
         named = {each.game for each in meaning.every_command if each.game is not None}
         handler = self._repertoire.handler_of(key.scope.topic if key else None)
         return ReadMail(
@@ -204,7 +204,7 @@ class _Reader:
         situation_in: Callable[[int | None], Situation],
         asks_about_talk: bool,
     ) -> dict[int | None, tuple[list[str], Meaning]]:
-        is_known = self._recogniser(lines, self._known_lines)
+        is_known = signatures.recogniser(lines, self._known_lines)
 
         def for_writer(number: int | None) -> Situation:
             return replace(situation_in(number), is_known_line=is_known, asks_about_talk=asks_about_talk)
@@ -243,17 +243,19 @@ class _Reader:
         """Returns what lines mean from this writer, with their signature and their choice of `ask`."""
         if noted := self._noted_lines():
             # A banner that is not learnt yet must not spoil the very yes that teaches it.
-            is_known = self._recogniser(lines, lambda: [*noted, *self._known_lines()])
+            is_known = signatures.recogniser(lines, lambda: [*noted, *self._known_lines()])
             if _is_yes(meaning := understand(lines, subject, replace(situation, is_known_line=is_known))):
                 return meaning
-        situation = replace(situation, is_known_line=self._recogniser(lines, self._known_lines))
+        situation = replace(situation, is_known_line=signatures.recogniser(lines, self._known_lines))
         meaning = understand(lines, subject, situation)
         if self._waives_question([meaning]):
             return understand(lines, subject, replace(situation, asks_about_talk=False))
         return meaning
 
-    def _recogniser(self, lines: list[str], stored: Callable[[], Collection[str]]) -> Callable[[str], bool]:
-        return signatures.recogniser(lines, stored, self._repertoire.verbs)
+    def _repeated(self, lines: list[str]) -> list[str]:
+        """Returns the lines, the subject among them, that the mail which was asked about had too."""
+        is_noted = signatures.recogniser(lines, self._noted_lines)
+        return [line for line in (self._mail.headers.subject, *lines) if line and is_noted(line)]
 
     def _noted_lines(self) -> list[str]:
         return preferences.noted_lines(self._request)

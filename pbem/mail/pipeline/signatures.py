@@ -4,16 +4,13 @@ A line is learnt when it stands in a mail that was asked about and in the yes to
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from itertools import groupby
 
-from pbem.mail.commands.general import ALWAYS, NO, YES
-from pbem.mail.commands.reader import read_commands
-from pbem.mail.commands.verb import Verb
-from pbem.play.events import Refusal
+from pbem.mail.commands.reader import unlinked
+from pbem.play.accounts import known_lines
 
 _TILE_OR_NUMBER = re.compile(r"([^\W\d_]\d\d?(?!\d))|\d+")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -25,21 +22,22 @@ def hash_of(text: str) -> str:
     Digits count where they may name a tile, and in a line with no letters, which may be a choice. Case and
     punctuation count too, since an app never varies them: a banner's "Stop." must not hide a typed "stop".
     """
+    text = unlinked(text)
     if _LETTER.search(text):
         text = _TILE_OR_NUMBER.sub(lambda found: found[1] or "0", text)
     return sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:12]
 
 
-def hashes_of(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
+def hashes_of(lines: Sequence[str], chosen: Sequence[str]) -> list[str]:
     """Returns the hashes of the chosen lines, and of each paragraph of them, which may be wrapped anew."""
-    wanted = set(chosen)
-    whole = (" ".join(each) for each in _paragraphs(lines) if wanted.issuperset(each))
-    return list(dict.fromkeys(map(hash_of, [*whole, *chosen])))
+    wanted = dict.fromkeys(map(hash_of, chosen[: known_lines.MOST]))
+    whole = [
+        each for each in _paragraphs(lines if wanted else ()) if all(hash_of(line) in wanted for line in each)
+    ]
+    return list(dict.fromkeys(hash_of(" ".join(each)) for each in whole) | wanted)
 
 
-def recogniser(
-    lines: Sequence[str], stored: Callable[[], Collection[str]], verbs: Mapping[str, Verb]
-) -> Callable[[str], bool]:
+def recogniser(lines: Sequence[str], stored: Callable[[], Collection[str]]) -> Callable[[str], bool]:
     """Returns a test of whether one of a mail's lines is known. It calls `stored` only when it must."""
 
     @cache
@@ -48,16 +46,8 @@ def recogniser(
         whole = (each for each in _paragraphs(lines) if hashes and hash_of(" ".join(each)) in hashes)
         return hashes | {hash_of(line) for paragraph in whole for line in paragraph}
 
-    return lambda line: not _is_always_typed(line, verbs) and bool(known()) and hash_of(line) in known()
+    return lambda line: bool(known()) and hash_of(line) in known()
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[list[str]]:
     return (list(run) for is_filled, run in groupby(lines, bool) if is_filled)
-
-
-def _is_always_typed(line: str, verbs: Mapping[str, Verb]) -> bool:
-    """Whether a line is a yes, a no or a command in small letters, which no signature may ever hide."""
-    with suppress(Refusal):
-        found = read_commands([line], verbs)
-        return any(line[0].islower() or each.verb in (YES, ALWAYS, NO) for each in found)
-    return False

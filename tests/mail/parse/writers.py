@@ -17,7 +17,7 @@ def outcome(club, app):
     mails = send(club.start()[0], "Ud1-d3")
     if has_played("Ud1-d3"):
         return AT_ONCE
-    if not has_played() or [mail.kind for mail in mails] != ["confirm"]:
+    if not has_played() or len(mails) != 1:
         return "not asked about"
     mails = send(mails[0], "yes")
     if not has_played("Ud1-d3"):

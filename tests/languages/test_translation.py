@@ -205,6 +205,7 @@ def test_the_mail_of_whole_games(club):
     ]
     typed += [
         "help",
+        "help all",
         "moves",
         "moves d1",
         "preview Ud1-d3",

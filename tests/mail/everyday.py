@@ -19,7 +19,7 @@ from tests.support.mailapp import ADA, reply, write
 AT_ONCE, AFTER_YES, MISSED, HARM, NOTHING = "at once", "after a yes", "missed", "HARM", "nothing, as meant"
 # A command that only shows something, and how the answer is recognised. A change of words is a miss.
 SHOWN = {
-    "help": ("Other commands", "legal turns"),
+    "help": ("Carried out from your mail: help", "legal turns"),
     "rules": ("## Writing a turn",),
     "games": ("Your account",),
     "status": ("Carried out from your mail: status", "Your account"),

@@ -87,8 +87,8 @@ def test_what_people_wrote_stays_text(club):
     assert club.sent[-1].message["Subject"] == "EVOQ! game 1: Ada vs Zoë-i"
 
 
-def test_help_lists_every_command(club):
-    (answer,) = club.deliver(write(ADA, "help"))
+def test_help_all_lists_every_command(club):
+    (answer,) = club.deliver(write(ADA, "help all"))
     assert all(
         f"{verb.usage or verb.name}: {verb.summary}" in answer.text for verb in VERBS.values() if verb.summary
     )
@@ -96,7 +96,15 @@ def test_help_lists_every_command(club):
 
 def test_no_line_of_ours_is_a_command(club):
     ada, _ = club.play(club.start(), "C@e3", "C@e7")
-    for text in ("help", "rules evoq\nrules vocare", "moves", "resign\nrevert", "games", "resign"):
+    for text in (
+        "help",
+        "help all",
+        "rules evoq\nrules vocare",
+        "moves",
+        "resign\nrevert",
+        "games",
+        "resign",
+    ):
         club.reply(ada, text)
     club.reply(club.start("vocare")[0], "moves")
     for mail in club.sent:

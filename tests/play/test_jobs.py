@@ -53,7 +53,7 @@ def test_a_failing_search_leaves_its_error_and_is_tried_again(club, tmp_path, mo
     assert bot_actions.loops(club.database, SETUP, club.clock)[0]._step()
     assert "status 3.\nMemoryError" in club.pbem("jobs", "list").output
     assert not club.bot.run_next()
-    assert club.after(days=100) == []
+    assert kinds(club.after(days=100)) == ["receipt"]
     assert club.bot.run_next()
     assert kinds(club.run()) == ["turn"]
 

@@ -64,7 +64,9 @@ def test_a_yes_without_the_key_confirms_nothing(club):
     assert club.state() == [[]] * 5
 
 
-@pytest.mark.parametrize(("command", "words"), [("HELP", "moves [TILE]"), ("rules Vocare", "Priest-Glover")])
+@pytest.mark.parametrize(
+    ("command", "words"), [("HELP ALL", "moves [TILE]"), ("rules Vocare", "Priest-Glover")]
+)
 def test_help_and_rules_need_no_key(club, command, words):
     (answer,) = club.deliver(write(ADA, command))
     assert answer.kind == "info"

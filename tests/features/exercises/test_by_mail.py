@@ -46,7 +46,8 @@ def ask(club, text, sender=ADA):
 
 
 def say(club, mail, text):
-    (answer,) = club.reply(mail, text)
+    """The one answer to a reply. That which starts a game may wait for the bot's first turn."""
+    (answer,) = club.reply(mail, text) or (club.bot.run_next() and club.run())
     return answer
 
 
@@ -152,7 +153,7 @@ def test_wrong_and_illegal_answers_are_explained_and_can_be_tried_again(club):
     for text, reason in (("D@a1", "is not legal"), ("draw", "is for games"), ("moves z9", "z9")):
         mail = say(club, mail, text)
         assert (mail.kind, mail.fen, reason in mail.text) == ("refused", first.fen, True)
-    for text, told in (("hmm, a hard one", "no turn"), ("moves", "legal turns"), ("help", "challenge bot")):
+    for text, told in (("hmm, a hard one", "no turn"), ("moves", "legal turns"), ("help", "- hint")):
         mail = say(club, mail, text)
         assert (mail.fen, told in mail.text) == (first.fen, True)
     solution = solving.puzzles_of("evoq")[0].solution

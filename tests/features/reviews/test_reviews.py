@@ -272,7 +272,7 @@ def test_a_hint_against_the_bot_is_thought_of_in_a_job_and_plays_nothing(club):
     ).run_next()
     (hint,) = club.run()
     assert ("opinion C@e3 is your best turn" in hint.text, asked[0].level, club.turns(2)) == (True, 3, [])
-    assert (kinds(club.reply(hint, "C@e3")), club.turns(2)) == (["receipt"], ["C@e3"])
+    assert (kinds(club.reply(hint, "C@e3") + club.after(minutes=1)), club.turns(2)) == (["receipt"], ["C@e3"])
 
 
 @sqlite_only
@@ -288,8 +288,8 @@ def test_a_hint_for_a_position_that_has_passed_is_not_sent(club):
     club.reply(mail, "hint")
 
     def think_too_long(problem):
-        (receipt,) = club.reply(mail, "C@e3\nhint")
-        assert (receipt.kind, "It is the bot's turn" in receipt.text) == ("receipt", True)
+        (receipt,) = club.reply(mail, "C@e3\nhint") + club.after(minutes=1)
+        assert (receipt.kind, "once the bot has answered" in receipt.text) == ("receipt", True)
         return problem.run()
 
     assert bot_actions.runner(club.database, SETUP, club.clock, think=think_too_long).run_next()

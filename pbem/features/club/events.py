@@ -49,7 +49,7 @@ class BecameMember(Event):
             ),
             msg(
                 'To begin, reply "seek {game}" to play whoever else wants to, or "challenge bot {game}" '
-                'to play the computer at once. For all commands, reply "help". '
+                'to play the computer at once. For all commands, reply "help all". '
                 'For no more mail, reply "stop".',
                 game=next(iter(notation.GAMES)),
             ),

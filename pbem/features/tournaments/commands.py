@@ -180,7 +180,7 @@ def _acknowledge(work: UnitOfWork) -> str | None:
         return None
     thanks = msg(
         "Thank you. Nothing has been changed, and a reply does not reach the organiser. "
-        'For the table, reply "standings {number}", and for all commands, "help".',
+        'For the table, reply "standings {number}", and for its other commands, "help".',
         number=number_in(work.scope.topic) or 0,
     )
     work.tell(Remark(thanks))

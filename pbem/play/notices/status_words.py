@@ -72,7 +72,7 @@ def how_to_move(view: GameView, is_for_newcomer: bool) -> Iterator[Message]:
     if is_for_newcomer:
         yield msg(
             'You can also reply "moves" for the legal turns, "say" and a word for your opponent, "draw", '
-            '"resign", or "help" for all commands.'
+            '"resign", or "help" for more.'
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, product
 
+from notation.mentions import NOTATION, MentionKind
 from notation.messages import shortened
 from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, RESIGN, UNDO
@@ -234,7 +235,11 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
     has_turn = any(each.is_of(MOVE) for each in findings)
     if findings and not fault and is_whole:
         if gate.is_open() or (is_only_talk and has_turn and not situation.asks_about_talk):
-            return replace(_meaning(text, findings), commands=_readings(findings)[0])
+            return replace(
+                _meaning(text, findings),
+                commands=_readings(findings)[0],
+                would_act_after_ask_off=is_only_talk,
+            )
     if has_turn:  # a yes to a turn must never resign as well
         findings = [
             each
@@ -242,9 +247,7 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
             if each.is_of(MOVE) or all(option.risk is not Risk.FINAL for option in each.options)
         ]
     readings = [] if _standing_fault(text, findings) else _readings(findings)
-    is_typed = len(readings) == 1 and any(
-        each.is_of(MOVE) and _is_in_notation(each, text) for each in findings
-    )
+    is_typed = len(readings) == 1 and any(each.is_of(MOVE) and _is_in_notation(each) for each in findings)
     return replace(
         _meaning(text, findings),
         readings=readings,
@@ -288,13 +291,10 @@ def _has_final_label(text: MailText) -> bool:
     return any(each.command and each.command.verb.changes for each in text.labels)
 
 
-def _is_in_notation(finding: Finding, text: MailText) -> bool:
-    """Whether a finding's turn stands in the mail as the server would write it, or as an exact command."""
-    option = finding.options[0]
-    return (
-        any(each.command or option.arguments.lower() in each.text.lower() for each in finding.sentences)
-        and finding.is_sure
-    )
+def _is_in_notation(finding: Finding) -> bool:
+    """Whether a finding names everything by the notation's own letters, signs and sorceries."""
+    terms = [term for each in finding.sentences for word, term in each.named.items() if word in finding.words]
+    return all(term.language == NOTATION or term.mention.kind is MentionKind.SORCERY for term in terms)
 
 
 def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:

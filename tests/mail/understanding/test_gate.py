@@ -215,6 +215,7 @@ def test_a_yes_counts_with_the_signature_that_was_asked_about():
         ("unicorn to d3\nMy tomatoes have blight.", False),
         ("Ud1-d3\nNo wait", False),
         ("Ud1-d3\nC@e3", False),
+        ("Sd1-d3", False),
     ],
 )
 def test_only_one_turn_in_notation_may_be_played_on_time(text, is_typed):
@@ -242,7 +243,7 @@ def test_words_alone_are_talk_only_if_they_name_nothing_and_look_like_no_command
         (FRESH, "I lost the mail for my Vocare game with bo", "act games"),
         (TURN, "How does it work?", "act help"),
         (KNIGHT, "How do I make a knight?", "act rules vocare merge"),
-        (TURN, "合体って何ですか", "act rules evoq fuse"),
+        (TURN, "合体って何ですか", "act rules evoq fuse, vocare merge"),
         (SITUATIONS["news"], "start", "ask tournament start 3"),
         (SITUATIONS["puzzle"], "skip", "act puzzle"),
         (TURN, "I'm away until some time in January", "refuse"),

@@ -93,7 +93,7 @@ class Sentence:
 
     def clause_of(self, word: Word) -> list[Word]:
         """Returns the words between the commas, dashes or brackets on either side of a word."""
-        runs = (list(run) for _, run in groupby(self.words, lambda each: each.text in _PAUSES))
+        runs = (list(run) for _, run in groupby(self.words, lambda each: each.text in (*_PAUSES, ".")))
         return next(run for run in runs if word in run)
 
 

@@ -65,6 +65,11 @@ def test_a_line_with_a_link_that_an_app_added_is_learnt(club):
     assert is_played(club, after_a_question(club, f"C@e3\n\n{card}", f"yes\n\n{card}"), f"Ud1-d3\n\n{card}")
 
 
+def test_a_known_line_that_is_a_yes_still_answers(club):
+    turn = after_a_question(club, f"C@e3\n{TALK}\nYes", "1\nYes")
+    assert is_played(club, club.reply(turn, f"Ud1-d3\n{TALK}")[0], "Yes\nAda")
+
+
 def test_other_words_beside_a_known_signature_are_still_asked_about(club):
     turn = after_a_question(club, f"C@e3\n\n{CARD}", f"yes\n\n{CARD}")
     assert not is_played(club, turn, f"Ud1-d3\n\n{CARD}\nBetter not after all")
@@ -126,8 +131,8 @@ def test_a_known_line_hides_no_tile_choice_or_command(learnt, typed):
     assert not signatures.recogniser([typed], lambda: [signatures.hash_of(learnt)])(typed)
 
 
-@pytest.mark.parametrize("line", ["Yes", "OK", "No wait", "resign", "Ud1-d3"])
-def test_an_answer_a_retraction_or_a_command_is_never_learnt(club, line):
+@pytest.mark.parametrize("line", ["No", "No wait", "resign", "Ud1-d3"])
+def test_a_retraction_or_a_command_is_never_learnt(club, line):
     (question,) = club.reply(club.start()[0], f"C@e3\n{TALK}\n{line}")
     club.reply(question, f"1\n{line}")
     assert signatures.hash_of(line) not in known(club)[0]

@@ -69,13 +69,17 @@ def without_preview(text: str) -> str:
 def without_stamps(lines: list[str]) -> list[str]:
     """Returns lines with an empty one in place of each listed stamp, ruled line or picture."""
     kept: list[str] = []
+    texts = [
+        _LINK.sub("", line) + " " if 0 < len(line) <= _LONGEST_NOTICE and line != ">" else ""
+        for line in lines
+    ]
     while len(kept) < len(lines):
         line = lines[len(kept)]
         is_wordless = line in ("", _BANNER_START, _BANNER_END) or _RULE.fullmatch(line)
         if is_wordless or _is_app_signature(line) or _PICTURE.fullmatch(line):
             kept.append("")
         else:
-            count = _notice_length(lines[len(kept) : len(kept) + _MOST_NOTICE_LINES])
+            count = _notice_length(texts[len(kept) : len(kept) + _MOST_NOTICE_LINES])
             kept += [""] * count or [_TAG.sub("", line)]
     return kept
 
@@ -88,10 +92,9 @@ def _is_app_signature(line: str) -> bool:
 
 def _notice_length(lines: list[str]) -> int:
     """Returns how many of the first lines hold nothing but listed sentences, however those are wrapped."""
-    paragraph = takewhile(lambda line: 0 < len(line) <= _LONGEST_NOTICE and line != ">", lines)
-    unlinked = [" ".join(_LINK.sub("", line).split()) + " " for line in paragraph]
-    text, at = "".join(unlinked), 0
+    paragraph = [" ".join(line.split()) + " " for line in takewhile(bool, lines)]
+    text, at = "".join(paragraph), 0
     while sentence := _SENTENCE.match(text, at):
         at = sentence.end()
-    ends = accumulate(map(len, unlinked))
+    ends = accumulate(map(len, paragraph))
     return sum(end <= at for end in ends)

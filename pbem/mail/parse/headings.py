@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pbem.mail.parse.phrases import any_of, words_of
 
 _LONGEST_LINE = 300
-_MOST_WRAPPED_LINES = 4
+_MOST_WRAPPED_LINES, _MOST_HEADER_LINES = 4, 16
 _MOST_NAME_WORDS = 3
 _COLONS = (":", "：")
 
@@ -104,8 +104,10 @@ def is_above_quote(lines: list[str], end: int) -> bool:
 def _headers_at(lines: list[str], index: int, known: Correspondents) -> Heading | None:
     """Returns the copy of a mail's headers that starts on the line at `index`, or None."""
     fields: list[str] = []
-    end = index
-    while (at := next_filled(lines, end)) < len(lines) and len(line := lines[at]) <= _LONGEST_LINE:
+    end, last = index, min(len(lines), index + _MOST_HEADER_LINES)
+    while (at := next_filled(lines, end)) < last and len(line := lines[at]) <= _LONGEST_LINE:
+        if any(map(_FROM.match, fields)) and _FROM.match(line):
+            break
         if _is_field(line, known):
             fields.append(line)
         elif fields and at == end and _goes_on(fields[-1], line, known):
@@ -176,7 +178,7 @@ def _attribution_at(lines: list[str], index: int, known: Correspondents) -> Head
 def _unwrapped(lines: list[str], index: int) -> tuple[str, int]:
     """Returns a line joined with those that may be the rest of its attribution, and the index after them."""
     text, end = lines[index][: _LONGEST_LINE + 1], index + 1
-    may_be_wrapped = _is_dated(text) or _BRACKETED_ADDRESS.search(text) or text.endswith("<")
+    may_be_wrapped = _is_dated(text) or ("<" in text and (text.endswith("<") or _ADDRESS.search(text)))
     for line in lines[end : index + _MOST_WRAPPED_LINES] if may_be_wrapped else ():
         starts_another = _OPENING.match(line) or (_YEAR.search(text) and _YEAR.search(line, 0, _LONGEST_LINE))
         if text.endswith((*_COLONS, "--")) or not line or line.startswith(">") or starts_another:

@@ -262,9 +262,8 @@ class _Reader:
 
     def _waives_question(self, meanings: Iterable[Meaning]) -> bool:
         """Whether a question would be only about talk, and the writer has said `ask off`."""
-        player = (
-            self._writer(self._found.key) if any(each.would_act_after_ask_off for each in meanings) else None
-        )
+        is_avoidable = any(each.would_act_after_ask_off and not each.commands for each in meanings)
+        player = self._writer(self._found.key) if is_avoidable else None
         return player is not None and not players.wants_questions(self._db, player)
 
     def _typed(self) -> Iterator[list[str]]:

@@ -106,8 +106,8 @@ def _headers_at(lines: list[str], index: int, known: Correspondents) -> Heading 
     fields: list[str] = []
     end, last = index, min(len(lines), index + _MOST_HEADER_LINES)
     while (at := next_filled(lines, end)) < last and len(line := lines[at]) <= _LONGEST_LINE:
-        if any(map(_FROM.match, fields)) and _FROM.match(line):
-            break
+        if _FROM.match(line) and (at > end or any(map(_FROM.match, fields))):
+            break  # it starts other headers
         if _is_field(line, known):
             fields.append(line)
         elif fields and at == end and _goes_on(fields[-1], line, known):

@@ -26,6 +26,7 @@ from tests.support.process import ROOT
 from tests.support.tournaments import Members, address
 
 RELEASES = ROOT / "tests/releases"
+SIGNATURE = "\n\nQuillfeather Consulting"  # Bo's, which is learnt from 0.5.0 on
 
 every_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda path: path.name)
 every_season = pytest.mark.parametrize(
@@ -45,7 +46,9 @@ def check_that_it_is_whole_and_plays_on(club, release):
     club.wait(days=1)
     sent = [mail for mail in club.run() if "restored from a backup" not in mail.text]
     assert kinds(sent) == ["receipt", "receipt", "turn"]  # one mail waited to come in, and one to go out
-    club.reply(Mail((release / "turn.eml").read_bytes()), "C@e7")
+    is_signed = any(row.known_lines for row in club.rows("players"))
+    assert is_signed == (release.name not in ("0.1.0", "0.2.0", "0.3.0", "0.4.0"))
+    club.reply(Mail((release / "turn.eml").read_bytes()), f"C@e7{SIGNATURE if is_signed else ''}")
     assert club.turns(2) == ["C@e3", "C@e7", "Ud1-d3"]
     assert club.bot.run_next()
 
@@ -104,9 +107,10 @@ def test_its_seasons_backup(season, club):
 
 def make(release, club):
     club.reply(club.play(club.start(), "C@e3", "C@e7")[0], "resign")
-    ada, _ = club.start()
+    ada, _ = club.reply(club.invite(), f"accept{SIGNATURE}")
     club.command(CY, "watch 2\nseek vocare\nvacation 2")
     club.command(ADA, "challenge bot vocare black from 1ssssss1/8/8/8/8/8/8/1SSSSSS1 w - - 1")
+    club.after(minutes=1)  # its receipt waits a while for the bot's turn
     club.pbem("import", VECTORS / "annotated.pgn")
     ada, bo, _ = club.reply(ada, "C@e3\nif C@e7 then Ud1-d3")
     club.store(reply(ada, "status"))

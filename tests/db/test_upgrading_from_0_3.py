@@ -48,6 +48,8 @@ COLUMNS = {
     "pauses": "cause player_id",
     "tournaments": "id name status",
 }
+# The steps that are meant to end otherwise today. Talk is no longer refused as outdated.
+CHANGED = {"yes to say Good luck"}
 RANDOM = re.compile(r"\b(?:[bpu](?:\d+-){1,2}[a-z2-7]{15,25}|[a-z2-7]{26}|[0-9a-f]{18})\b", re.ASCII)
 
 
@@ -146,6 +148,10 @@ def mail_after_a_restore(club):
     return {name: sorted([mail.to, mail.kind] for mail in take(club, step)) for name, step in steps.items()}
 
 
+def unchanged(by_step):
+    return {name: each for name, each in by_step.items() if name not in CHANGED}
+
+
 def changes_of_wording(part, outcomes):
     lines = []
     for name, (_, words) in outcomes.items():
@@ -160,13 +166,15 @@ PARTS = {"club": outcomes_in_the_club, "outbox": outcomes_of_the_outbox}
 @pytest.mark.parametrize("part", PARTS)
 def test_it_does_and_says_what_the_release_would_have(part, tmp_path):
     outcomes = PARTS[part](tmp_path)
-    assert {name: facts for name, (facts, _) in outcomes.items()} == stored("facts")[part]
+    assert unchanged({name: facts for name, (facts, _) in outcomes.items()}) == unchanged(
+        stored("facts")[part]
+    )
     if changes := changes_of_wording(part, outcomes):
         pytest.fail(f"{changes}\n\nIf these changes are meant, run: python -m {__name__}", pytrace=False)
 
 
 def test_its_backup_goes_on_as_it_would_have(club):
-    assert mail_after_a_restore(club) == stored("facts")["backup"]
+    assert unchanged(mail_after_a_restore(club)) == unchanged(stored("facts")["backup"])
 
 
 def test_its_jobs_that_think_are_done(tmp_path):

@@ -1,6 +1,7 @@
 """The base classes of events and refusals. Both are stored as JSON, and worded when their mail is sent."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, StrEnum, auto
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
@@ -8,6 +9,7 @@ from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from notation.messages import Message, msg, plural, sentences, verbatim
+from pbem.play import times
 from pbem.play.report import Report, Table
 from pbem.play.topics import Topic
 
@@ -41,10 +43,22 @@ def _load(stored: dict[str, Any]) -> Any:
     return _adapter(stored["type"]).validate_python(stored)
 
 
+def _load_message(stored: dict[str, Any]) -> Message:
+    return _with_moments(Message.from_dict(stored))
+
+
+def _with_moments(message: Message) -> Message:
+    """Returns a stored message in which each moment is again worded for its reader's language and zone."""
+    if "at" in message.values:
+        return times.moment(datetime.fromisoformat(str(message.values["at"])))
+    inner = {name: _with_moments(each) for name, each in message.values.items() if isinstance(each, Message)}
+    return Message(message.template, message.plural, {**message.values, **inner})
+
+
 _T = TypeVar("_T")
 # For a field that may hold any subclass.
 AnyOf = Annotated[_T, PlainValidator(_load), PlainSerializer(_dump)]
-StoredMessage = Annotated[Message, PlainValidator(Message.from_dict), PlainSerializer(Message.to_dict)]
+StoredMessage = Annotated[Message, PlainValidator(_load_message), PlainSerializer(Message.to_dict)]
 
 
 def template(text: str) -> str:
@@ -75,6 +89,13 @@ class Event(Tagged):
     def report(self) -> Report:
         """Returns the event in words."""
         return Report([Message(self.sentence, None, vars(self))], self.heading)
+
+    def foretell(self) -> Message | None:
+        """Returns the event as a choice for a question to offer, such as "Join tournament 3."
+
+        None if nobody asks for it, as it only follows from something else.
+        """
+        return None
 
 
 class Refusal(Tagged, Exception):

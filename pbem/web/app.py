@@ -12,12 +12,12 @@ from pbem.web import error_pages, language, templating
 from pbem.web.context import Site, site
 from pbem.web.downloads import Downloads
 from pbem.web.pages import MenuEntry, Pages
-from pbem.web.views import analysis, composer, for_programs, front, game, rules, upload
+from pbem.web.views import analysis, composer, for_programs, front, game, question, rules, upload
 
 _CORE = Pages(
     blueprints=[
         views.blueprint
-        for views in (front, game, composer, rules, analysis, upload, for_programs, error_pages)
+        for views in (front, game, composer, question, rules, analysis, upload, for_programs, error_pages)
     ],
     menu=[
         MenuEntry(50, "rules.rules", msg("Rules")),

@@ -25,6 +25,11 @@ MARKUP = re.compile(r"</?[a-z][^<>]*>|&\w+;|(?<=<code>)[^<]+")
 TURN = re.compile(r"\b[A-Z](?:@[a-l]\d+|[a-l]\d+[-x+~][a-l]\d+)(?:=[A-Z])?", re.ASCII)
 # In quotes, and in lower case from its first letter, unlike the name of a button or a title.
 COMMAND = re.compile(r'"([a-z][^"]*)"')
+# The answers to a question, where a language asks for its own words in their place.
+ANSWERS = {"ja": {"yes": "「はい」", "no": "「いいえ」", "always": "「いつも」"}}
+# The placeholders that hold a player's own typing.
+TYPED = re.compile(r"\{(?:text|words?|option|step|commands?)\}|(?<!:)\{line\}")
+TURN_AS_TYPED = re.compile(r"\{turn\}")
 DIAGRAM = re.compile(r"^<!-- diagram\n(.*?)^caption: (.*?)\n(.*?)^-->\n", re.MULTILINE | re.DOTALL)
 
 
@@ -114,9 +119,31 @@ def test_quoted_commands_stay_in_english(language):
         (command, translated)
         for english, translated in translations(language)
         for command in COMMAND.findall(MARKUP.sub("", english))
-        if not keeps(command, translated)
+        if not keeps(ANSWERS.get(language, {}).get(command, command), translated)
     ]
     assert lost == []
+
+
+def test_japanese_asks_for_no_english_answer():
+    english = re.compile(rf"\b(?:{'|'.join(ANSWERS['ja'])})\b", re.ASCII)
+    assert [each for _, each in translations("ja") if english.search(each)] == []
+
+
+def test_japanese_puts_what_a_player_typed_in_brackets():
+    def is_bare(english, translated):
+        typed = TURN_AS_TYPED if english.startswith("{turn}") and "{reason}" in english else TYPED
+        return typed.search(re.sub("「[^」]*」", "", translated))
+
+    bare = [english for english, translated in translations("ja") if is_bare(english, translated)]
+    assert bare == ["To choose a language, write {commands}."]  # each of which has brackets already
+
+
+def test_no_japanese_sentence_opens_with_a_bare_command():
+    usages = {verb.usage.template for verb in VERBS.values() if verb.usage}
+    opening = re.compile(rf"(?:^|[。：])(?:{'|'.join(VERBS)})(?![A-Za-z])")
+    assert [
+        each for english, each in translations("ja") if english not in usages and opening.search(each)
+    ] == []
 
 
 @each_language

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pbem.features.reviews.actions import Reviewer
+from tests.support.asking import asked_about
 from tests.support.club import Club
 from tests.support.mailapp import ADA, BO, CY, write
 
@@ -30,9 +31,13 @@ def every_kind(club):
     first, _ = keep("first turn", club.reply(invitation, "accept"), "turn")
     keep("refusal", club.reply(first, "C@e5"))
     keep("doubt", club.reply(first, "Ud1-d3?"))
+    keep("choices", [asked_about(club, first, "Ud1-d3\ndraw", "C@e3", "resign")])
+    chatty = {"unexplained": "Spent all weekend in the garden", "would_act_after_ask_off": True}
+    keep("other words", [asked_about(club, first, "Ud1-d3", **chatty)])
     keep("receipt", mails := club.reply(first, "C@e3"), "receipt")
     ada, _ = club.play(mails, "C@e7", "Ud1-d2", "Sd8-d7", "Ud2-d3", "Sd7-d6")
     _, bo = keep("turn", club.reply(ada, "Ud3-c3\ndraw\nsay Good luck!"), "turn")
+    keep("words", club.reply(bo, "say Thank you, and to you."), "receipt")
     keep("moves", club.reply(bo, "moves"))
     keep("middle game", club.start(f"evoq white from {MIDDLE_GAME}"), "turn")
     vocare, _ = club.start("vocare white from 1ssssss1/8/8/8/8/8/8/1SSSSSS1 w a3:2,b3 g6 9")

@@ -53,6 +53,9 @@ class ExerciseShown(Event):
             headers={"X-PBEM-FEN": exercise.position.fen()},
         )
 
+    def foretell(self) -> Message:
+        return msg("Try {exercise}.", exercise=title(self.exercise))
+
 
 class PuzzlesBeginAgain(Event):
     variant: str

@@ -37,6 +37,9 @@ class TurningPoints(Event):
             button=Link(msg("See the whole review"), f"/games/{number}#review"),
         )
 
+    def foretell(self) -> Message:
+        return _wanted(self.number)
+
 
 class ReviewComing(Event):
     number: int
@@ -47,6 +50,13 @@ class ReviewComing(Event):
             number=self.number,
         )
         return Report([coming], msg("The review of game {number} is on its way", number=self.number))
+
+    def foretell(self) -> Message:
+        return _wanted(self.number)
+
+
+def _wanted(number: int) -> Message:
+    return msg("Get the computer's review of game {number}.", number=number)
 
 
 class NothingToReview(Refusal):

@@ -71,6 +71,11 @@ class TournamentMade(TournamentEvent):
             ],
         )
 
+    def foretell(self) -> Message:
+        return msg(
+            "Open a new tournament ({kind}), as its organiser.", kind=descriptions.kind(self.tournament)
+        )
+
 
 class InvitedToTournament(TournamentEvent):
     def report(self) -> Report:
@@ -127,6 +132,11 @@ class TournamentInvitationsSent(TournamentEvent):
             tomorrow if self.past_the_limit else None,
         )
 
+    def foretell(self) -> Message:
+        if not self.sent:
+            return msg("Invite nobody, as those named have an invitation, have joined, or cannot be reached.")
+        return msg("Invite {who} to {tournament}.", who=all_of(self.sent), tournament=self.title)
+
 
 class TournamentDeclined(TournamentEvent):
     def report(self) -> Report:
@@ -136,6 +146,9 @@ class TournamentDeclined(TournamentEvent):
             number=self.number,
         )
         return Report([told], msg("You declined the invitation"))
+
+    def foretell(self) -> Message:
+        return msg("Decline the invitation to {tournament}.", tournament=self.title)
 
 
 class TournamentJoined(TournamentEvent):
@@ -169,6 +182,11 @@ class TournamentJoined(TournamentEvent):
             tables=[descriptions.terms_table(tournament)],
         )
 
+    def foretell(self) -> Message:
+        # Without its name, which is anyone's text: the question may go to an address with no account.
+        kind = descriptions.kind(self.tournament)
+        return msg("Join tournament {number} ({kind}).", number=self.number, kind=kind)
+
 
 class TournamentLeft(TournamentEvent):
     was_absent: bool = False
@@ -193,6 +211,13 @@ class TournamentLeft(TournamentEvent):
         lost = msg("Any games that you had left in it are lost.") if self.tournament.started_at else None
         told = sentences(msg("You have left {tournament}.", tournament=self.title), lost)
         return self._mail(msg("You have left tournament {number}", number=self.number), told)
+
+    def foretell(self) -> Message:
+        if self.tournament.started_at:
+            return msg(
+                "Leave {tournament}, and lose any games that you have left in it.", tournament=self.title
+            )
+        return msg("Leave {tournament}, which has not started.", tournament=self.title)
 
 
 class TournamentRejoined(TournamentEvent):
@@ -235,6 +260,9 @@ class SaidToEntrants(TournamentEvent):
         told = msg("Your words are on their way to the players of {tournament}.", tournament=self.title)
         return self._mail(msg("Your message is on its way"), told)
 
+    def foretell(self) -> Message:
+        return msg("Send your words to the players of {tournament}.", tournament=self.title)
+
 
 class TournamentScored(TournamentEvent):
     """Confirms to the organiser the result that they gave a game."""
@@ -251,6 +279,14 @@ class TournamentScored(TournamentEvent):
         )
         return self._mail(msg("A result in tournament {number}", number=self.number), told)
 
+    def foretell(self) -> Message:
+        return msg(
+            "Give game {game} of {tournament} the result {result}.",
+            game=self.game_id,
+            tournament=self.title,
+            result=self.result,
+        )
+
 
 class TournamentCancelled(TournamentEvent):
     is_bulk = True
@@ -266,6 +302,9 @@ class TournamentCancelled(TournamentEvent):
             )
         rest = msg("Games that were over keep their results.") if self.tournament.started_at else None
         return self._mail(msg("Tournament {number} is cancelled", number=self.number), sentences(told, rest))
+
+    def foretell(self) -> Message:
+        return msg("Cancel {tournament} for everyone, with any games that still run.", tournament=self.title)
 
 
 class TournamentEndsSoon(TournamentEvent):
@@ -320,6 +359,9 @@ class StandingsShown(WithStandings):
         report = self._mail(subject, sentences(told, _status(self.tournament), empty), tables=self.tables)
         return replace(report, gives_way_to_board=False)  # the table is what was asked for
 
+    def foretell(self) -> Message:
+        return msg("See how {tournament} stands.", tournament=self.title)
+
 
 class TournamentStarted(WithStandings):
     is_bulk = True
@@ -344,6 +386,9 @@ class TournamentStarted(WithStandings):
             repeat if tournament.next_id else None,
             tables=[*self.tables, descriptions.terms_table(tournament)],
         )
+
+    def foretell(self) -> Message:
+        return msg("Start {tournament} now, with those who have joined.", tournament=self.title)
 
 
 class FinalStarted(WithStandings):
@@ -376,6 +421,8 @@ class TournamentFinished(WithStandings):
             over = msg("Play in {tournament} is over.", tournament=self.title)
         won = descriptions.winners(self.winners) if self.winners else None
         own = msg("You finished in place {place}.", place=self.own_place) if self.own_place else None
+        if self.own_place == 1 and won:
+            won, own = msg("You share first place.") if self.winners[1:] else msg("You are the winner."), None
         subject = msg("The result of tournament {number}", number=self.number)
         return self._mail(subject, sentences(over, won, own), tables=self.tables)
 
@@ -401,6 +448,9 @@ class TournamentsListed(Event):
         more = [msg("The site has the older ones.")] if self.has_more else []
         button = Link(msg("All tournaments"), "/tournaments")
         return Report([opening, *more, own], msg("Open and running tournaments"), tables, button=button)
+
+    def foretell(self) -> Message:
+        return msg("See the tournaments that are open or running.")
 
 
 def _how_to_climb(tournament: Tournament) -> Message:

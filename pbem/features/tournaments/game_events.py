@@ -5,7 +5,8 @@ from enum import StrEnum
 from notation import Side
 from notation.messages import Message, msg
 from pbem.features.tournaments.store import number_in
-from pbem.play.games.events import GameCorrected, GameEvent
+from pbem.play.events import template
+from pbem.play.games.events import GameCorrected, GameEvent, Voices
 from pbem.play.games.games import StoredGame
 
 
@@ -15,21 +16,32 @@ class Paired(GameEvent):
     is_bulk = True
 
     challenger: Side | None = None  # on a ladder
+    voices = Voices(
+        template("{name} challenges {opponent} for their place in {tournament}."),
+        template("You challenge {opponent} for their place in {tournament}."),
+        template("{name} challenges you for your place in {tournament}."),
+    )
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        title = msg(
-            '"{name}" (tournament {number})', name=game.event or "", number=number_in(game.topic) or 0
-        )
+        title = _title(game)
         if self.challenger is None:
             return msg(
                 "This game is in round {round} of {tournament}.", round=game.round or "", tournament=title
             )
+        return self.voices.tell(game, self.challenger, reader, tournament=title)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        if self.challenger is not asker:
+            return None
         return msg(
-            "{name} challenges {opponent} for their place in {tournament}.",
-            name=game.player(self.challenger).name,
-            opponent=game.player(self.challenger.other).name,
-            tournament=title,
+            "Play {opponent} for their place in {tournament}, starting now.",
+            opponent=game.player(asker.other).name,
+            tournament=_title(game),
         )
+
+
+def _title(game: StoredGame) -> Message:
+    return msg('"{name}" (tournament {number})', name=game.event or "", number=number_in(game.topic) or 0)
 
 
 class WhyEnded(StrEnum):
@@ -42,6 +54,16 @@ class WhyEnded(StrEnum):
     SCORED = "scored"  # by the organiser
 
 
+_PUT_OUT = Voices(
+    template("{name} is out of the tournament for not turning up, and so forfeits this game."),
+    template("You are out of the tournament for not turning up, and so forfeit this game."),
+)
+_LEFT = Voices(
+    template("{name} has left the tournament, and so loses this game."),
+    template("You have left the tournament, and so lose this game."),
+)
+
+
 class EndedByTournament(GameEvent):
     """The event that a tournament has ended this game, and not its players."""
 
@@ -52,13 +74,7 @@ class EndedByTournament(GameEvent):
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
         if self.side is not None:
-            name = game.player(self.side).name
-            if self.cause is WhyEnded.ABSENT:
-                return msg(
-                    "{name} is out of the tournament for not turning up, and so forfeits this game.",
-                    name=name,
-                )
-            return msg("{name} has left the tournament, and so loses this game.", name=name)
+            return (_PUT_OUT if self.cause is WhyEnded.ABSENT else _LEFT).tell(game, self.side, reader)
         if self.cause is WhyEnded.END_DATE:
             return msg("The tournament has reached its end date, so this game is drawn. It is not rated.")
         if self.cause is WhyEnded.SCORED:
@@ -85,13 +101,10 @@ class Climbed(GameEvent):
 
     side: Side
     place: int
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "{name} climbs to place {place} on the ladder.",
-            name=game.player(self.side).name,
-            place=self.place,
-        )
+    voices = Voices(
+        template("{name} climbs to place {place} on the ladder."),
+        template("You climb to place {place} on the ladder."),
+    )
 
 
 class OrganiserCorrected(GameCorrected):

@@ -190,6 +190,9 @@ VERBS = [
         _if,
         msg("if TURN then TURN [if ... then ...]"),
         _read_if,
+        forecast=lambda _: msg(
+            "Have your answer played at once, if your opponent plays the turn that you expect."
+        ),
         gather=_gather_if,
         traits=Trait.COMMON_WORD | Trait.TAKES_A_COLON | Trait.TELLS_A_PLAN | Trait.PRIVATE,
         stage=Stage.WITH_TURN,
@@ -202,6 +205,7 @@ VERBS = [
         _preview,
         msg("preview TURN..."),
         _read_preview,
+        forecast=lambda _: msg("See the board after these turns, without playing them."),
         traits=Trait.TELLS_A_PLAN | Trait.PRIVATE,
         stage=Stage.LAST,
         # A turn under a preview is part of it. Playing one that was only being tried could lose the game.

@@ -46,7 +46,7 @@ def _read_language(text: str) -> str | None:
     wanted, codes = text.lower().replace("-", "_"), _codes_by_name()
     code = codes.get(wanted) or codes.get(wanted.partition("_")[0])
     if code is None and " " not in text:
-        known = one_of(f'"language {code}"' for code in languages.available())
+        known = one_of(msg('"{text}"', text=f"language {code}") for code in languages.available())
         raise BadInput(msg("To choose a language, write {commands}.", commands=known))
     return code
 
@@ -76,6 +76,9 @@ LANGUAGE = Verb(
     msg("language {codes}", codes="|".join(languages.available())),
     _read_language,
     _SHOWN_IN_SIGNATURES | Trait.KEEPS_LETTERS | Trait.EASY_WISH | Trait.KEEPS_BOARD,
+    forecast=lambda command: msg(
+        "Get your mail in {language}.", language=Locale.parse(command.arguments).display_name or ""
+    ),
 )
 TIMEZONE = Verb(
     "timezone",

@@ -97,6 +97,13 @@ SAY = Verb(
 WORDS = Verb("pass on", None, Needs.GAME, Risk.HIGH, _pass_on, is_typed=False)
 # A `say` that goes with a challenge.
 INTRODUCTION = Verb(
-    "introduce", None, Needs.KEY, Risk.HIGH, _introduce, stage=Stage.WITH_TURN, is_typed=False
+    "introduce",
+    None,
+    Needs.KEY,
+    Risk.HIGH,
+    _introduce,
+    stage=Stage.WITH_TURN,
+    forecast=lambda _: msg("Put your words in the invitation."),
+    is_typed=False,
 )
 VERBS = [SAY, WORDS, INTRODUCTION]

@@ -81,6 +81,7 @@ STATUS = Verb(
     Risk.NONE,
     _status,
     msg("status [NUMBER]"),
+    forecast=lambda _: msg("See the game as it stands."),
 )
 MOVES = Verb(
     "moves",
@@ -90,6 +91,7 @@ MOVES = Verb(
     _moves,
     msg("moves [TILE]"),
     _read_tile,
+    forecast=lambda _: msg("See a list of legal turns."),
 )
 RESIGN = Verb(
     "resign",

@@ -126,6 +126,8 @@ class Verb:
     gather: Gatherer | None = None  # in place of `continues`
     details: Message | None = None  # only `help` gives these
     tip: Tip | None = None
+    # Says what a command does, for a question. Only for a verb that causes no event which says so.
+    forecast: Callable[["Command"], Message] | None = None
     question: Message | None = None  # asked in place of "Did you mean this?"
     # A wish for it in everyday words sets aside wishes for these in the same mail, unless it turns something
     # off: "How do I list my moves?" is only `help`.

@@ -12,6 +12,7 @@ from pbem.mail.commands.turns import ACCEPT, DECLINE, MOVE, UNDO
 from pbem.mail.commands.verb import Command, Needs, Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.pipeline import targets
+from pbem.mail.pipeline.forecast import Forecast
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal
@@ -19,11 +20,16 @@ from pbem.play.games import typed_turns
 from pbem.play.notices import requests
 from pbem.play.notices.notices import Option, Question
 from pbem.play.notices.requests import Request, StoredCommand
-from pbem.play.queues.keys import Scope
+from pbem.play.queues.keys import Scope, masked
 
 
-def run_all(work: UnitOfWork, repertoire: Repertoire, commands: Sequence[Command]) -> None:
-    """Runs a mail's commands in a safe order, and lists them in the answer."""
+def run_all(
+    work: UnitOfWork, repertoire: Repertoire, commands: Sequence[Command], forecast: Forecast | None = None
+) -> None:
+    """Runs a mail's commands in a safe order, and lists them in the answer.
+
+    A `forecast` is told of each one that has run.
+    """
     work.introduction = None
     # Talk checks for itself, as any mail will do for it once the game is over.
     if any(command.verb.changes and command.verb not in (SAY, WORDS) for command in commands):
@@ -37,6 +43,8 @@ def run_all(work: UnitOfWork, repertoire: Repertoire, commands: Sequence[Command
             work.answer.notice.commands.append(
                 command.naming_its_game(understood) if understood else str(command)
             )
+        if forecast:
+            forecast.note(command, was_left_out=understood == "")
     if work.game and (work.is_outdated or any(each.verb.has(Trait.KEEPS_BOARD) for each in commands)):
         following.show(work, work.game.id)
 
@@ -63,7 +71,7 @@ def _with_one_turn(work: UnitOfWork, commands: Sequence[Command]) -> Sequence[Co
             turn = str(typed_turns.read_turn(game, game.side_of(work.player), turn))
         meant.add(turn)
     if len(meant) > 1:
-        found = all_of(f'"{shortened(move.arguments, 40)}"' for move in moves)
+        found = all_of(msg('"{text}"', text=shortened(move.arguments, 40)) for move in moves)
         raise BadInput(
             msg("More than one line of your mail looks like a turn: {lines}. Send just one.", lines=found)
         )
@@ -94,22 +102,29 @@ def ask(
         scope = Scope(invitation_id=work.invitation.id)
     elif not repertoire.handler_of(scope.topic).stays_in_answer:
         scope = Scope()
-    question = replace(question, unexplained=unexplained, offers_always=offers_always)
+    verbs = {command.verb for commands in kept for command in commands}
+    question = replace(
+        question,
+        unexplained=shortened(masked(unexplained)),
+        offers_always=offers_always and len(options) == 1,  # `always` names no choice
+        is_proven=work.requester is not None and work.requester.has_key,
+        takes_a_link=all(verb.needs is not Needs.FRESH_YES for verb in verbs),  # mail gets forwarded
+    )
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     # Whoever asks for a vacation may have left before the question comes.
     absence = timedelta(days=max(vacation_days(command) for commands in kept for command in commands))
     lifetime = max(requests.LIFETIME, absence)
+    is_urgent = any(verb.changes for verb in verbs - {SAY, WORDS})
     question = requests.ask(
-        work.db, list(map(stored, kept)), scope, question, work.now, display_name, lifetime, bool(absence)
+        work.db, list(map(stored, kept)), scope, question, work.now, display_name, lifetime, is_urgent
     )
     _put(work, question, kept)
 
 
 def ask_again(work: UnitOfWork, repertoire: Repertoire, request: Request) -> None:
     """Repeats a question that is still open, so that a reply to this answer can settle it."""
-    is_current = work.game is not None and request.scope.revision == work.game.revision
-    if requests.is_open(work.db, request, work.arrived) and (is_current or not request.scope.game_id):
+    if requests.stands(work.db, request, work.game, work.arrived):
         _put(work, requests.question_of(request), map(repertoire.loaded, request.readings))
         if work.game:
             following.show(work, work.game.id)
@@ -130,14 +145,14 @@ def _workable(
     for commands in readings:
         try:
             with work.attempt(keep=False):
-                run_all(work, repertoire, commands)
+                run_all(work, repertoire, commands, forecast := Forecast(work))
                 trial = work.answer
         except Refusal as refusal:
             refusals.append(refusal)
             continue
         if len(readings) == 1 and not trial.has_new_topic:  # a new one is gone again
             work.answer.notice.topic = trial.notice.topic
-        if (option := Option(trial.notice.commands, trial.turn)) not in options:
+        if (option := Option(trial.notice.commands, trial.turn, forecast.words)) not in options:
             options.append(option)
             kept.append(commands)
     if not options:

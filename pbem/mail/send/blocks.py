@@ -20,7 +20,7 @@ class Tone(StrEnum):
 
     PLAIN = "plain"
     NOTICE = "notice"  # it needs the reader's attention
-    TALK = "talk"  # another person's words
+    TALK = "talk"  # a player's own words, which are shown only as text
     SMALL = "small"
     HEADING = "heading"
 
@@ -53,6 +53,24 @@ class PlayLink(NamedTuple):
     view: GameView
 
 
+class AnswerLink(NamedTuple):
+    """A button that takes one choice of a question: on the site if a link may, or else by a reply."""
+
+    label: Message
+    command: str  # the reply
+    number: int
+    game_id: int | None  # whose link's token serves. None if only a reply will do
+
+
+class Choice(NamedTuple):
+    """One reading that a question offers: in plain words, then as commands, and the button that takes it."""
+
+    heading: Message | None  # None if it is the only one
+    words: Message
+    commands: list[Message]
+    button: AnswerLink
+
+
 class Seat(NamedTuple):
     """One side's player and what it holds, as shown above or below the board."""
 
@@ -74,8 +92,8 @@ class Board:
     legend: Message | None  # explains the letters of the text
 
 
-Button = Link | ReadyReply | PlayLink
-Block = Paragraph | Table | LinesRead | Rules | Board | Button
+Button = Link | ReadyReply | PlayLink | AnswerLink
+Block = Paragraph | Table | LinesRead | Rules | Board | Choice | Button
 
 
 def small_print(paragraphs: Iterable[Message]) -> list[Block]:
@@ -86,9 +104,10 @@ def board(diagram: Diagram, view: GameView | None, has_legend: bool) -> Board:
     """Returns the block that shows a diagram. With `view`, its sides bear the players' names and clocks."""
     position, viewer = diagram.position, diagram.viewer
     far, near = position.shelves(viewer.other), position.shelves(viewer)
+    picture = position.picture(viewer, diagram.last)
     return Board(
         position.text(viewer),
-        trays.with_trays(position.picture(viewer, diagram.last).ringed(diagram.rings), far, near),
+        trays.with_trays(picture.ringed(name for name in diagram.rings if name in picture.tiles), far, near),
         _seat(viewer.other, far, view),
         _seat(viewer, near, view),
         notation.GAMES[position.variant].legend if has_legend else None,

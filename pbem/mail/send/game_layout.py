@@ -76,12 +76,23 @@ def subline(view: GameView) -> Message:
 
 
 def body(
-    view: GameView, happened: list[Event], is_for_newcomer: bool = False, has_board: bool = True
+    view: GameView,
+    happened: list[Event],
+    is_for_newcomer: bool = False,
+    has_board: bool = True,
+    rings: Sequence[str] = (),
 ) -> Iterator[Block]:
-    """Yields the blocks that come before a game's button: its news, its board, talk, and what to do."""
+    """Yields the blocks that come before a game's button: its news, its board, talk, and what to do.
+
+    `rings` are tiles to ring on the board.
+    """
     game, news, choices = view.game, _sentences(view, happened, Placement.NEWS), []
+    talk = [Paragraph(words, Tone.TALK) for words in _sentences(view, happened, Placement.TALK)]
+    if all(each.placement is not Placement.NEWS for each in happened):  # the words are then the news
+        yield from talk
+        talk = []
     if not game.is_running:
-        news.insert(0, status_words.result(game))
+        news.insert(0, status_words.result(game, view.reader))
     offers = [each.tell(game, view.reader) for each in happened if isinstance(each, OfferMade)]
     if view.reader is not None and game.is_running:
         choices = [
@@ -95,8 +106,8 @@ def body(
         yield from choices
         choices = []
     if has_board:
-        yield from _board(view, happened, is_for_newcomer)
-    yield from (Paragraph(words, Tone.TALK) for words in _sentences(view, happened, Placement.TALK))
+        yield from _board(view, happened, is_for_newcomer, rings)
+    yield from talk
     yield from choices
     if view.waits_for_reader and (deadline := status_words.deadline(view)):
         yield Paragraph(deadline)
@@ -142,7 +153,9 @@ def _sentences(view: GameView, happened: Sequence[Event], placement: Placement) 
     return list(filter(None, told))
 
 
-def _board(view: GameView, happened: list[Event], is_for_newcomer: bool) -> Iterator[Block]:
+def _board(
+    view: GameView, happened: list[Event], is_for_newcomer: bool, rings: Sequence[str]
+) -> Iterator[Block]:
     """Yields the board, with the previewed turns described above it or the last turn below it."""
     game, position = view.game, view.game.position
     last = game.previous.parse(view.turns[-1]) if game.previous else None
@@ -156,7 +169,7 @@ def _board(view: GameView, happened: list[Event], is_for_newcomer: bool) -> Iter
             msg("In the preview, {turn}: {description}", turn=text, description=position.describe(last))
         )
         position = after
-    yield blocks.board(Diagram(position, view.reader or Side.WHITE, last), view, is_for_newcomer)
+    yield blocks.board(Diagram(position, view.reader or Side.WHITE, last, rings=rings), view, is_for_newcomer)
     is_told = any(isinstance(event, TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
     if not view.preview and (words := status_words.last_turn(view, is_told)):
         yield Paragraph(words, Tone.SMALL)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import notation
-from notation.messages import Message, all_of, msg, plural, shortened
+from notation.messages import Message, all_of, msg, plural
 from pbem.languages import ENGLISH
-from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.send import blocks, game_layout, guide, questions
 from pbem.mail.send.blocks import Block, LinesRead, Paragraph, Tone, small_print
@@ -16,7 +15,6 @@ from pbem.play.notices.game_status import GameView
 from pbem.play.notices.notices import MailKind, Notice
 from pbem.play.report import Link, Report
 
-_LONGEST_ECHO = 44
 MOST_BOARDS = 20  # in one mail, as Gmail cuts off HTML that is over 100 KB
 _MOST_PARTS = 100
 
@@ -74,9 +72,11 @@ def _single(
     if view and (view.game.is_running or not has_diagrams):
         if has_diagrams:  # the button belongs to those
             layout.blocks += filter(None, [button])
-        if has_diagrams or notice.rules:
+        if has_diagrams or notice.rules or notice.question:
             layout.blocks.append(Paragraph(msg("The board as it stands"), Tone.HEADING))
-        layout.blocks += game_layout.body(view, notice.events, is_for_newcomer)
+        layout.blocks += game_layout.body(
+            view, notice.events, is_for_newcomer, rings=questions.tiles_in(notice.question)
+        )
         if not (has_diagrams and button):
             layout.blocks += filter(None, [button or game_layout.button(view)])
         layout.blocks += small_print(game_layout.closing(view, is_for_newcomer))
@@ -101,7 +101,9 @@ def _reports(notice: Notice, repertoire: Repertoire) -> list[Report]:
         reports.append(guide.first_steps(repertoire.tips))
     if notice.question:
         reports.append(
-            questions.ask(notice.question, repertoire, is_repeated=notice.kind != MailKind.CONFIRM)
+            questions.ask(
+                notice.question, notice.view, repertoire, is_repeated=notice.kind != MailKind.CONFIRM
+            )
         )
     if notice.shows_help:
         reports.append(guide.help_(repertoire))
@@ -120,6 +122,8 @@ def _report_blocks(reports: list[Report], view: GameView | None, has_legend: boo
     """
     for report in reports:
         yield from map(Paragraph, report.paragraphs)
+        if isinstance(report, questions.Asking):
+            yield from report.blocks
         if view or not report.diagrams:
             yield from report.tables
         for diagram in report.diagrams:
@@ -141,11 +145,7 @@ def _refusal(notice: Notice) -> Iterator[Block]:
 
 def _carried_out(commands: list[str], repertoire: Repertoire) -> Iterator[Message]:
     """Yields the line that repeats which of the reader's commands were carried out, if any were."""
-    shown = []
-    for command in commands:
-        verb = repertoire.verb_of(command)
-        shown.append(shortened(command, _LONGEST_ECHO) if verb and verb.has(Trait.ECHOED_SHORT) else command)
-    if shown:
+    if shown := [questions.echoed(command, repertoire) for command in commands]:
         yield msg("Carried out from your mail: {commands}", commands="; ".join(shown))
 
 

@@ -1,21 +1,27 @@
 """Words the mails that ask their reader something: to accept an invitation, or to confirm a command."""
 
-from dataclasses import replace
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import notation
 from notation import Side
-from notation.messages import Message, msg, sentences, verbatim
-from pbem.mail.commands.verb import Stage
+from notation.messages import Message, msg, sentences, shortened, verbatim
+from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
+from pbem.mail.send.blocks import AnswerLink, Block, Choice, Paragraph, Tone
 from pbem.play import times
 from pbem.play.games.terms import describe_clock, start_position
 from pbem.play.matchmaking.invitations import LIFETIME, Invitation
-from pbem.play.notices import requests, status_words
+from pbem.play.notices import question_words, requests, status_words
+from pbem.play.notices.game_status import GameView
 from pbem.play.notices.notices import Handover, Question
 from pbem.play.report import Diagram, ReadyReply, Report, Table
 
 # The subject will not do as the first words: quoted bare, "Please confirm" reads as a yes.
 _ONE_STEP = msg("One step is left")
+_LONGEST_ECHO = 44
+_TILE = re.compile(r"[a-z][0-9]+")
 
 
 def invite(invitation: Invitation) -> Report:
@@ -73,42 +79,71 @@ def invite(invitation: Invitation) -> Report:
     )
 
 
-def ask(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
-    """Returns a question in words, with a diagram for each turn that it proposes."""
-    diagrams = []
-    if shown := question.game:
-        for text in dict.fromkeys(option.turn for option in question.options if option.turn):
-            turn, after = shown.game.position.step(text)
-            caption = msg("The board as it would be after {turn}", turn=text)
-            diagrams.append(Diagram(after, shown.reader or Side.WHITE, turn, caption))
-    yes = None if question.options[1:] or is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
-    return replace(_question_words(question, repertoire, is_repeated), diagrams=diagrams, button=yes)
+@dataclass(frozen=True)
+class Asking(Report):
+    """A question's report, whose choices follow its paragraphs."""
+
+    blocks: Sequence[Block] = ()
 
 
-def _question_words(question: Question, repertoire: Repertoire, is_repeated: bool) -> Report:
-    """Returns a question's paragraphs, subject and table, which depend on what kind of question it is."""
+def ask(question: Question, view: GameView | None, repertoire: Repertoire, is_repeated: bool) -> Report:
+    """Returns a question in words. `view` is the game that its mail shows."""
+    yes = None if is_repeated else ReadyReply(msg("Reply with a yes"), "yes")
     if question.prompt:
-        return Report([question.prompt])
+        return Report([question.prompt], button=yes)
     if question.handover:
-        return _handover(question.handover, question.challenger or "")
-    tables = [_what_was_asked(question, repertoire)]
+        return replace(_handover(question.handover, question.challenger or ""), button=yes)
+    blocks = list(_blocks(question, view, repertoire, is_repeated))
     if question.is_doubt:
-        return Report(
-            [_ask_what_was_meant(question, repertoire)],
-            msg("Did you mean this?"),
-            tables,
-            headline=msg("A question before anything is done"),
-        )
+        headline = msg("A question before anything is done")
+        return Asking([], msg("Did you mean this?"), headline=headline, blocks=blocks)
     if is_repeated:
-        return Report(
-            [msg('The request below is still open. To go ahead, reply with the word "yes".')], tables=tables
+        return Asking([], blocks=blocks)
+    return Asking([], msg("Please confirm"), headline=_ONE_STEP, blocks=blocks)
+
+
+def tiles_in(question: Question | None) -> list[str]:
+    """Returns the tiles that the turns of a question name, for its board to ring."""
+    turns = " ".join(option.turn or "" for option in question.options) if question else ""
+    return list(dict.fromkeys(_TILE.findall(turns)))
+
+
+def _blocks(
+    question: Question, view: GameView | None, repertoire: Repertoire, is_repeated: bool
+) -> Iterator[Block]:
+    """Yields why a question is asked, its choices, and what holds until it is answered."""
+    if question.unexplained:
+        yield Paragraph(
+            msg('These words were not understood: "{words}"', words=question.unexplained), Tone.TALK
         )
-    opening = (
-        msg("The player {name} asks to play from this address too.", name=question.joining)
-        if question.joining
-        else msg("A mail from your address asked for what is shown below.")
+    yield Paragraph(sentences(_opening(question, repertoire, is_repeated), _so_far(view, is_repeated)))
+    yield from (_choice(question, number, view, repertoire) for number in range(1, len(question.options) + 1))
+    if question.game and view is None:
+        yield Paragraph(status_words.title(question.game.game), Tone.SMALL)
+    if not (question.is_doubt or is_repeated):
+        yield Paragraph(_how_to_confirm())
+    if question.offers_always:
+        how = msg('Or reply "always", to play this turn and not be asked like this again.')
+        yield Paragraph(sentences(how, question_words.ALWAYS_GIVES_UP))
+
+
+def _choice(question: Question, number: int, view: GameView | None, repertoire: Repertoire) -> Choice:
+    has_others = bool(question.options[1:])
+    label = msg("Confirm choice {number}", number=number) if has_others else msg("Confirm this")
+    game_id = view.game.id if view and question.takes_a_link else None
+    commands = (echoed(each, repertoire) for each in question.options[number - 1].commands)
+    return Choice(
+        msg("Choice {number}", number=number) if has_others else None,
+        question_words.in_plain_words(question, number),
+        [msg("Command: {command}", command=each) for each in commands],
+        AnswerLink(label, question_words.answer_for(question, number), number, game_id),
     )
-    return Report([opening, _how_to_confirm()], msg("Please confirm"), tables, headline=_ONE_STEP)
+
+
+def echoed(command: str, repertoire: Repertoire) -> str:
+    """Returns a command as a mail repeats it: only its start, if it takes free text."""
+    verb = repertoire.verb_of(command)
+    return shortened(command, _LONGEST_ECHO) if verb and verb.has(Trait.ECHOED_SHORT) else command
 
 
 def _how_to_confirm() -> Message:
@@ -119,22 +154,30 @@ def _how_to_confirm() -> Message:
     )
 
 
-def _ask_what_was_meant(question: Question, repertoire: Repertoire) -> Message:
-    """Returns the paragraph that asks what the reader meant, and says that nothing has been done yet."""
-    shown, (first, *others) = question.game, question.options
+def _opening(question: Question, repertoire: Repertoire, is_repeated: bool) -> Message:
+    """Returns the sentences that come before the choices, and put the question."""
+    first, *others = question.options
     verb, *other_verbs = set(map(repertoire.verb_of, first.commands)) or {None}
     if others:
-        asked = msg("Which of these did you mean? Reply with its number.")
-    elif verb and verb.question and not other_verbs:
-        asked = verb.question
-    else:
-        asked = msg('Did you mean this? Reply "yes", or send what you did mean.')
-    is_to_move = shown is not None and shown.waits_for_reader
-    if is_to_move and shown and shown.game.clock:
-        return sentences(asked, msg("So far nothing has been played; your clock is running."))
-    return sentences(
-        asked, msg("So far nothing has been played.") if is_to_move else msg("So far nothing has been done.")
-    )
+        return msg("Which of these did you mean? Reply with its number.")
+    if question.is_doubt and verb and verb.question and not other_verbs:
+        return verb.question
+    if question.is_doubt:
+        return msg('Did you mean this? Reply "yes", or send what you did mean.')
+    if is_repeated:
+        return msg('The request below is still open. To go ahead, reply with the word "yes".')
+    if question.joining:
+        return msg("The player {name} asks to play from this address too.", name=question.joining)
+    return msg("A mail from your address asked for what is shown below.")
+
+
+def _so_far(view: GameView | None, is_repeated: bool) -> Message | None:
+    """Returns the sentence that says nothing has happened yet, and whether the reader's clock runs."""
+    if not (view and view.waits_for_reader):
+        return None if is_repeated else msg("So far nothing has been done.")
+    if view.clock and view.clock.deadline and not view.clock.vacation_end:
+        return msg("So far nothing has been played; your clock is running.")
+    return msg("So far nothing has been played.")
 
 
 def _handover(handover: Handover, challenger: str) -> Report:
@@ -157,33 +200,3 @@ def _handover(handover: Handover, challenger: str) -> Report:
             name=challenger,
         )
     return Report([told, _how_to_confirm()], msg("Please confirm"), headline=_ONE_STEP)
-
-
-def _what_was_asked(question: Question, repertoire: Repertoire) -> Table:
-    """Returns a table of the commands that a yes would carry out, and of what they would act on."""
-    shown = question.game
-    rows: list[tuple[Message, Message]] = []
-    for number, option in enumerate(question.options, 1):
-        heading = msg("Choice {number}", number=number) if len(question.options) > 1 else msg("Command")
-        for command in option.commands:
-            verb = repertoire.verb_of(command)
-            words = verb.summary if verb and question.is_doubt else None
-            if shown and option.turn and verb and verb.stage is Stage.TURN:
-                words = shown.game.position.describe(shown.game.position.parse(option.turn))
-            rows.append(
-                (
-                    heading,
-                    msg("{command} · {meaning}", command=command, meaning=words)
-                    if words
-                    else verbatim(command),
-                )
-            )
-    if shown:
-        rows.append((status_words.heading(shown.game), status_words.pairing(shown.game)))
-        if offer := status_words.opponents_offer(shown):
-            rows.append((msg("Offer"), offer))
-    if question.challenger:
-        rows.append((msg("Invitation"), msg("from {name}", name=question.challenger)))
-    if question.joining:
-        rows.append((msg("Player"), verbatim(question.joining)))
-    return Table(msg("What was asked"), rows)

@@ -59,7 +59,7 @@ class Renderer:
         picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
         return mime.build(
             self._headers(notice, queued, layout.subject.say(reader), layout.headers),
-            *Writer(settings, site_url, queued.key, reader).write(layout, picture_ids),
+            *Writer(layout, settings, site_url, queued.key, reader).write(picture_ids),
             *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
             records=_attachments(notice, site_url, exported),
         )

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import jinja2
 from css_inline import CSSInliner
@@ -15,12 +15,12 @@ from pbem import languages, resources, rulebook
 from pbem.languages import Reader
 from pbem.mail.commands.turns import likeness
 from pbem.mail.parse import quotes
-from pbem.mail.send.blocks import Board, Button, Paragraph, PlayLink
+from pbem.mail.send.blocks import AnswerLink, Board, Button, Paragraph, PlayLink
 from pbem.mail.send.layout import Layout
 from pbem.play.queues import tokens
 from pbem.play.queues.keys import Key
 from pbem.play.report import Link, ReadyReply, Table
-from pbem.settings import Settings
+from pbem.settings import Settings, is_loopback
 
 _WIDEST_HEADING = 12  # in Latin letters
 # Sorceries may lead a turn, and more tiles may follow it.
@@ -70,11 +70,13 @@ def _in_bold(found: re.Match[str]) -> str:
 class Writer:
     """Fills in the text and the HTML template for one reader. The templates call its other methods."""
 
-    def __init__(self, settings: Settings, site_url: str, key: Key, reader: Reader) -> None:
+    def __init__(self, layout: Layout, settings: Settings, site_url: str, key: Key, reader: Reader) -> None:
         self._settings, self._site_url, self._key, self._reader = settings, site_url, key, reader
+        self._layout = layout
 
-    def write(self, layout: Layout, picture_ids: list[str]) -> tuple[str, str]:
-        """Returns a layout as plain text and as HTML. `picture_ids` has each board's content id."""
+    def write(self, picture_ids: list[str]) -> tuple[str, str]:
+        """Returns the layout as plain text and as HTML. `picture_ids` has each board's content id."""
+        layout = self._layout
         lead = [self.say(words) for words in (layout.headline, layout.subline) if words]
         begin, end = quotes.markers(self._key.secret, " ".join(lead))
         reference = msg(
@@ -128,13 +130,29 @@ class Writer:
     def url(self, target: Button) -> str:
         """Returns where a link or a button leads: a page in the reader's language, or a `mailto:` reply."""
         if isinstance(target, ReadyReply):
-            # Not to a plus address, as some apps read the plus as a space.
-            body = f"{target.command}\r\n\r\nReference: {self._key.secret}\r\n"
-            fields = urlencode({"subject": target.command, "body": body}, quote_via=quote)
-            return f"mailto:{quote(self._settings.address, safe='@')}?{fields}"
-        path, _, fragment = (target.path if isinstance(target, Link) else self._play_path(target)).partition(
-            "#"
+            return self._reply(target.command, subject=target.command)
+        if isinstance(target, AnswerLink):
+            return self._answer_url(target)
+        return self._on_site(target.path if isinstance(target, Link) else self._play_path(target))
+
+    def _reply(self, command: str, subject: str) -> str:
+        """Returns a `mailto:` link. It is not to a plus address, as some apps read the plus as a space."""
+        body = f"{command}\r\n\r\nReference: {self._key.secret}\r\n"
+        fields = urlencode({"subject": subject, "body": body}, quote_via=quote)
+        return f"mailto:{quote(self._settings.address, safe='@')}?{fields}"
+
+    def _answer_url(self, link: AnswerLink) -> str:
+        """Returns the page that confirms a choice, or a reply if no link may or the site is out of reach."""
+        token = link.game_id and tokens.for_link(self._key, link.game_id)
+        is_in_reach = self._settings.keeps_mail_here or not is_loopback(
+            urlsplit(self._site_url).hostname or ""
         )
+        if not (token and is_in_reach):
+            return self._reply(link.command, subject=f"Re: {self.say(self._layout.subject)}")
+        return self._on_site(f"/games/{link.game_id}/answer?choice={link.number}#{self._key.secret}.{token}")
+
+    def _on_site(self, path_and_fragment: str) -> str:
+        path, _, fragment = path_and_fragment.partition("#")
         if self._reader.language != languages.ENGLISH or self._settings.language != languages.ENGLISH:
             path += f"{'&' if '?' in path else '?'}lang={self._reader.language}"
         return f"{self._site_url}{path}#{fragment}".removesuffix("#")

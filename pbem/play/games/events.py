@@ -2,16 +2,31 @@
 
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from notation import Side
-from notation.messages import Message, msg, sentences
+from notation.messages import Message, Value, msg, sentences
 from pbem.play import times
 from pbem.play.events import Event, Placement, template
-from pbem.play.games.games import Offer, StoredGame
+from pbem.play.games.games import Offer, Status, StoredGame
 from pbem.play.games.ratings import Rating
 from pbem.play.games.terms import describe_clock
 from pbem.play.report import said
+
+
+class Voices(NamedTuple):
+    """The sentences that tell each reader what one side did, so that nobody reads of themselves by name.
+
+    They may use `{name}` for that side and `{opponent}` for the other.
+    """
+
+    to_others: str
+    to_actor: str
+    to_opponent: str | None = None  # where `to_others` names them
+
+    def tell(self, game: StoredGame, actor: Side, reader: Side | None, /, **values: Value) -> Message:
+        sentence = {actor: self.to_actor, actor.other: self.to_opponent, None: None}[reader]
+        return Message(sentence or self.to_others, None, values | _names(game, actor))
 
 
 class GameEvent(Event):
@@ -19,14 +34,23 @@ class GameEvent(Event):
 
     placement = Placement.NEWS
     is_public: ClassVar[bool] = True  # watchers hear of it too
+    voices: ClassVar[Voices]
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
         """Returns the event in words for a side, or with None for a watcher.
 
-        By default that is its `sentence`. If it has a `side`, that may use `{name}` and `{opponent}`.
+        By default that is one of its `voices` if it has a `side`, and otherwise its `sentence`.
         """
-        side = vars(self).get("side")
-        return Message(self.sentence, None, vars(self) | ({} if side is None else _names(game, side)))
+        if (side := vars(self).get("side")) is not None:
+            return self.voices.tell(game, side, reader, **vars(self))
+        return Message(self.sentence, None, vars(self))
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        """Returns the event as a choice for a question to offer, as `foretell` does outside a game.
+
+        `game` is as the event leaves it. What an opponent's conditional line would do must stay secret.
+        """
+        return None
 
     def reaches(self, reader: Side | None) -> bool:
         """Returns whether a side is told of the event. None asks about watchers."""
@@ -49,11 +73,22 @@ class PrivateEvent(GameEvent):
 
 class ChallengeAccepted(GameEvent):
     side: Side
-    sentence = template("{name} accepted the challenge.")
+    voices = Voices(template("{name} accepted the challenge."), template("You accepted the challenge."))
 
 
 class SeekMatched(GameEvent):
     sentence = template("Your seek has found an opponent.")
+
+
+_COLOURS = Voices(
+    template("{name} has White and {opponent} has Black."),
+    template("You have White and {opponent} has Black."),
+    template("{name} has White and you have Black."),
+)
+_RATED = Voices(
+    template("The game is rated: {name} has {rating} and {opponent} has {other_rating} points."),
+    template("The game is rated: you have {rating} and {opponent} has {other_rating} points."),
+)
 
 
 class GameStarted(GameEvent):
@@ -61,8 +96,7 @@ class GameStarted(GameEvent):
     placement = Placement.ASIDE
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        names = {"white": game.white.name, "black": game.black.name}
-        told = [msg("{white} has White and {black} has Black.", **names)]
+        told = [_COLOURS.tell(game, Side.WHITE, reader)]
         if game.dice:
             white, black = game.dice.split("-")
             told.append(
@@ -79,54 +113,81 @@ class GameStarted(GameEvent):
             else msg("There is no clock.")
         )
         if self.ratings:
-            white, black = map(str, self.ratings)
-            rated = msg(
-                "The game is rated: {white} has {white_rating} and {black} has {black_rating} points.",
-                white_rating=white,
-                black_rating=black,
-                **names,
-            )
+            side = reader or Side.WHITE
+            own, other = str(self.ratings[side]), str(self.ratings[side.other])
+            rated = _RATED.tell(game, side, reader, rating=own, other_rating=other)
             is_doubtful = any(each.is_provisional for each in self.ratings)
             told.append(
                 sentences(rated, msg("A ? marks a rating that rests on few games.") if is_doubtful else None)
             )
         return sentences(*told)
 
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        if game.topic:  # its competition speaks for it
+            return None
+        if game.level:
+            return msg(
+                "Play the computer at {game} (level {level}).", game=game.rules.title, level=game.level
+            )
+        return msg(
+            "Play {game} against {opponent}, starting now.", game=game.rules.title, **_names(game, asker)
+        )
+
 
 class TurnPlayed(GameEvent):
     side: Side
     turn: str
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if self.side is reader:
-            return msg("You played {turn}.", turn=self.turn)
-        return msg("{name} played {turn}.", turn=self.turn, **_names(game, self.side))
+    voices = Voices(template("{name} played {turn}."), template("You played {turn}."))
 
 
 class PassForced(GameEvent):
     side: Side
-    sentence = template("{name} had no legal turn and passed.")
+    voices = Voices(
+        template("{name} had no legal turn and passed."), template("You had no legal turn and passed.")
+    )
 
 
 class TurnReverted(GameEvent):
     side: Side  # that had it taken back
     turn: str
-    sentence = template("{name} reverted {turn}, a repetition. {opponent} must choose another turn.")
+    voices = Voices(
+        template("{name} reverted {turn}, a repetition. {opponent} must choose another turn."),
+        template("You reverted {turn}, a repetition. {opponent} must choose another turn."),
+        template("{name} reverted {turn}, a repetition. You must choose another turn."),
+    )
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message:
+        return msg(
+            "Make {opponent} take back {turn}, a repetition, and choose another turn.",
+            turn=self.turn,
+            **_names(game, asker),
+        )
 
 
 class UndoGranted(GameEvent):
     side: Side  # that granted it
     turn: str
     has_later_turns: bool
+    voices = Voices(
+        template("{name} let {opponent} take back {turn}."),
+        template("You let {opponent} take back {turn}."),
+        template("{name} let you take back {turn}."),
+    )
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if self.has_later_turns:
-            return msg(
-                "{name} let {opponent} take back {turn}, and what followed it.",
-                turn=self.turn,
-                **_names(game, self.side),
-            )
-        return msg("{name} let {opponent} take back {turn}.", turn=self.turn, **_names(game, self.side))
+        return sentences(self.voices.tell(game, self.side, reader, turn=self.turn), self._later_turns)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message:
+        taken_back = (
+            msg("Let {opponent} take back {turn}.", turn=self.turn, **_names(game, asker))
+            if self.side is asker
+            else msg("Take back your turn {turn}.", turn=self.turn)
+        )
+        return sentences(taken_back, self._later_turns)
+
+    @property
+    def _later_turns(self) -> Message | None:
+        return msg("What followed it is taken back too.") if self.has_later_turns else None
 
 
 class Ending(StrEnum):
@@ -142,14 +203,20 @@ class Ending(StrEnum):
 
 
 _ENDINGS = {
-    Ending.RESIGNED: template("{name} resigned."),
-    Ending.WITHDREW: template("{name} withdrew before playing a turn."),
-    Ending.DRAW_ACCEPTED: template("{name} accepted the draw."),
-    Ending.DRAW_CLAIMED: template("{name} claimed a draw, as this position keeps coming back."),
-    Ending.OUT_OF_TIME: template("{name} ran out of time."),
-    Ending.NEVER_MOVED: template("{name} never played a turn, and the time for it has run out."),
-    Ending.DECIDED: template("The operator has decided this game."),
-    Ending.CANCELLED: template("The operator has cancelled this game."),
+    Ending.RESIGNED: Voices(template("{name} resigned."), template("You resigned.")),
+    Ending.WITHDREW: Voices(
+        template("{name} withdrew before playing a turn."), template("You withdrew before playing a turn.")
+    ),
+    Ending.DRAW_ACCEPTED: Voices(template("{name} accepted the draw."), template("You accepted the draw.")),
+    Ending.DRAW_CLAIMED: Voices(
+        template("{name} claimed a draw, as this position keeps coming back."),
+        template("You claimed a draw, as this position keeps coming back."),
+    ),
+    Ending.OUT_OF_TIME: Voices(template("{name} ran out of time."), template("You ran out of time.")),
+    Ending.NEVER_MOVED: Voices(
+        template("{name} never played a turn, and the time for it has run out."),
+        template("You never played a turn, and the time for it has run out."),
+    ),
 }
 
 
@@ -162,10 +229,25 @@ class GameEnded(GameEvent):
         return not (needs_a_reason or game.is_running)
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
-        if self.ending is Ending.BY_THE_RULES:
+        if self.ending is Ending.DECIDED:
+            return msg("The operator has decided this game.")
+        if self.ending is Ending.CANCELLED:
+            return msg("The operator has cancelled this game.")
+        if self.ending is Ending.BY_THE_RULES or self.side is None:
             return None  # the result, or another event, says it all
-        name = "" if self.side is None else game.player(self.side).name
-        return Message(_ENDINGS[self.ending], None, {"name": name})
+        return _ENDINGS[self.ending].tell(game, self.side, reader)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        if self.side is None:
+            return None
+        names = _names(game, asker)
+        if game.status is Status.CANCELLED:
+            return msg("Cancel your game with {opponent}. Nobody wins, and it does not count.", **names)
+        if game.result == asker.wins:
+            return msg("Win your game now, as {opponent} has run out of time.", **names)
+        if game.result == asker.other.wins:
+            return msg("Resign, and lose your game against {opponent}.", **names)
+        return msg("End your game with {opponent} now, as a draw.", **names)
 
 
 class GameReopened(GameEvent):
@@ -200,24 +282,49 @@ class TurnsPutBack(GameEvent):
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
         return msg("The lost turns are back: {turns}.", turns=" ".join(self.turns))
 
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message:
+        return msg("Put these lost turns back: {turns}.", turns=" ".join(self.turns))
+
 
 class RatingsChanged(GameEvent):
     before: list[Rating]  # White's and Black's
     after: list[Rating]
     placement = Placement.ASIDE
+    voices = Voices(
+        template(
+            "This takes {name} from {before} to {after} and {opponent} from {other_before} to {other_after} "
+            "in the {game} ratings."
+        ),
+        template(
+            "This takes you from {before} to {after} and {opponent} from {other_before} to {other_after} "
+            "in the {game} ratings."
+        ),
+    )
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return msg(
-            "This takes {white} from {white_before} to {white_after} and {black} from {black_before} to "
-            "{black_after} in the {game} ratings.",
-            white=game.white.name,
-            black=game.black.name,
-            white_before=str(self.before[0]),
-            white_after=str(self.after[0]),
-            black_before=str(self.before[1]),
-            black_after=str(self.after[1]),
+        side = reader or Side.WHITE
+        return self.voices.tell(
+            game,
+            side,
+            reader,
+            before=str(self.before[side]),
+            after=str(self.after[side]),
+            other_before=str(self.before[side.other]),
+            other_after=str(self.after[side.other]),
             game=game.rules.title,
         )
+
+
+_OFFERS = {
+    Offer.DRAW: Voices(template("{name} offers a draw."), template("You offered a draw.")),
+    Offer.UNDO: Voices(
+        template("{name} asks to take back {turn}."), template("You asked to take back {turn}.")
+    ),
+    Offer.PUT_BACK: Voices(
+        template("{name} asks to put back these turns, which the server has lost: {turn}."),
+        template("You asked to put back these turns, which the server has lost: {turn}."),
+    ),
+}
 
 
 class OfferMade(PrivateEvent):
@@ -229,18 +336,27 @@ class OfferMade(PrivateEvent):
         return self.offer == game.offer
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        name = game.player(self.side).name
-        match self.offer:
-            case Offer.DRAW:
-                return msg("{name} offers a draw.", name=name)
-            case Offer.UNDO:
-                return msg("{name} asks to take back {turn}.", name=name, turn=self.turn)
-            case Offer.PUT_BACK:
-                return msg(
-                    "{name} asks to put back these turns, which the server has lost: {turns}.",
-                    name=name,
-                    turns=self.turn,
-                )
+        return _OFFERS[self.offer].tell(game, self.side, reader, turn=self.turn)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        if self.side is not asker:
+            return None
+        values = {"turn": self.turn, **_names(game, asker)}
+        if self.offer is Offer.DRAW:
+            return msg("Offer {opponent} a draw.", **values)
+        if self.offer is Offer.UNDO:
+            return msg("Ask {opponent} to let you take back {turn}.", **values)
+        return msg("Ask {opponent} to agree that these lost turns are put back: {turn}.", **values)
+
+
+_DECLINED = {
+    Offer.DRAW: Voices(
+        template("{name} declined the offer of a draw."), template("You declined the offer of a draw.")
+    ),
+    Offer.UNDO: Voices(
+        template("{name} declined the request to undo."), template("You declined the request to undo.")
+    ),
+}
 
 
 class OfferDeclined(PrivateEvent):
@@ -257,9 +373,16 @@ class OfferDeclined(PrivateEvent):
             return msg("That declines the request to undo.")
         if game.player(self.side).is_program:
             return msg("The bot declines the draw. It always plays on.")
-        if self.offer == Offer.DRAW:
-            return msg("{name} declined the offer of a draw.", **_names(game, self.side))
-        return msg("{name} declined the request to undo.", **_names(game, self.side))
+        return _DECLINED[self.offer].tell(game, self.side, reader)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message:
+        if self.side is not asker:
+            return msg("Offer the computer a draw. It will decline, as it always plays on.")
+        if self.offer is Offer.DRAW:
+            return msg("Decline the draw that {opponent} offers, and play on.", **_names(game, asker))
+        if self.offer is Offer.UNDO:
+            return msg("Refuse to let {opponent} take back a turn.", **_names(game, asker))
+        return msg("Refuse to have the lost turns put back.")
 
 
 class Restored(PrivateEvent):
@@ -278,7 +401,25 @@ class Said(PrivateEvent):
     placement = Placement.TALK
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        if reader is self.side:
+            return msg('You said: "{words}"', words=self._words)
         return said(game.player(self.side).name, self.pieces)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message:
+        return msg('Send {opponent} these words: "{words}"', words=self._words, **_names(game, asker))
+
+    @property
+    def _words(self) -> Value:
+        """The words as the opponent reads them."""
+        return said(None, self.pieces).values["words"]
+
+
+_AWAY = Voices(
+    template("{name} is on vacation until {moment}, and their clock is stopped."),
+    template("You are on vacation until {moment}, and your clock is stopped."),
+)
+_BACK = Voices(template("{name} is back from vacation."), template("You are back from vacation."))
+END_VACATION = msg("End your vacation, so that your clocks run again.")
 
 
 class VacationChanged(PrivateEvent):
@@ -287,30 +428,22 @@ class VacationChanged(PrivateEvent):
 
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
         if self.until:
-            return msg(
-                "{name} is on vacation until {moment}, and their clock is stopped.",
-                moment=times.moment(self.until),
-                **_names(game, self.side),
-            )
-        return msg("{name} is back from vacation.", **_names(game, self.side))
+            return _AWAY.tell(game, self.side, reader, moment=times.moment(self.until))
+        return _BACK.tell(game, self.side, reader)
+
+    def foretell_in(self, game: StoredGame, asker: Side) -> Message | None:
+        return None if self.until else END_VACATION
 
 
 class SoftClockRanOut(PrivateEvent):
     side: Side
+    voices = Voices(
+        template('{name}\'s clock has run out. You may wait, or reply "claim" to win the game.'),
+        template("Your clock has run out. You can still move, until {opponent} claims the win."),
+    )
 
     def reminds(self, reader: Side | None) -> bool:
         return reader is self.side
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        if reader is self.side:
-            return msg(
-                "Your clock has run out. You can still move, until {opponent} claims the win.",
-                **_names(game, self.side),
-            )
-        return msg(
-            '{name}\'s clock has run out. You may wait, or reply "claim" to win the game.',
-            **_names(game, self.side),
-        )
 
 
 class OneSidedEvent(PrivateEvent):

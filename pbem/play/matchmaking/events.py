@@ -26,6 +26,9 @@ class ChallengeSent(Event):
             sent = sentences(sent, msg("Your words go with it only if that person plays here already."))
         return Report([sent, _own_name(self.own_name)], msg("Your challenge is on its way"))
 
+    def foretell(self) -> Message:
+        return msg("Invite {who} to play {game} with you.", who=self.to, game=_title(self.variant))
+
 
 class Introduced(Event):
     """The challenger's own words, which are shown with their invitation."""
@@ -80,6 +83,9 @@ class InvitationDeclined(Event):
         told = msg("You declined, and {name} has been told.", name=self.challenger)
         return Report([told], msg("You declined the invitation"))
 
+    def foretell(self) -> Message:
+        return msg("Decline the invitation from {name}, who will be told.", name=self.challenger)
+
 
 class SeekOpened(Event):
     variant: str
@@ -94,18 +100,28 @@ class SeekOpened(Event):
         )
         return Report([opened, _own_name(self.own_name)], msg("Your seek is open"))
 
+    def foretell(self) -> Message:
+        return msg("Wait for anyone who wants to play {game} with you.", game=_title(self.variant))
+
 
 class Withdrawn(Event):
     invitations: int
     seeks: int
 
     def report(self) -> Report:
-        withdrawn = msg(
-            "You have withdrawn {invitations} and {seeks}.",
-            invitations=plural("{count} invitation", "{count} invitations", self.invitations),
-            seeks=plural("{count} seek", "{count} seeks", self.seeks),
+        return Report(
+            [msg("You have withdrawn {invitations} and {seeks}.", **self._counts)], msg("Withdrawn")
         )
-        return Report([withdrawn], msg("Withdrawn"))
+
+    def foretell(self) -> Message:
+        return msg("Withdraw {invitations} and {seeks}. Running games go on.", **self._counts)
+
+    @property
+    def _counts(self) -> dict[str, Message]:
+        return {
+            "invitations": plural("{count} invitation", "{count} invitations", self.invitations),
+            "seeks": plural("{count} seek", "{count} seeks", self.seeks),
+        }
 
 
 class Lapsed(Event):

@@ -34,6 +34,8 @@ class Option:
 
     commands: list[str]
     turn: str | None = None  # that it would play
+    # What it would do, in plain words. Two trials of one reading may differ in what they draw by lot.
+    forecast: StoredMessage | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Question:
     handover: Handover | None = None
     prompt: StoredMessage | None = None  # said in place of the commands, where nobody typed them
     request_id: int = 0
+    is_proven: bool = True  # the mail that led to it had a key, so it was not forged
+    takes_a_link: bool = False  # a press on the site may answer it, and not only a reply
     unexplained: str = ""  # the reader's words that kept their mail from acting
     offers_always: bool = False  # after `ask off` it would not have been asked
 

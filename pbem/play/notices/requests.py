@@ -13,8 +13,7 @@ from pbem.play.clocks import clocks
 from pbem.play.events import Refusal
 from pbem.play.games.games import StoredGame
 from pbem.play.notices.notices import QUESTION_JSON, Question
-from pbem.play.queues import keys
-from pbem.play.queues.keys import REQUESTS, Scope
+from pbem.play.queues.keys import KEYS, REQUESTS, Scope
 
 
 class StoredCommand(NamedTuple):
@@ -66,6 +65,7 @@ TAKE_OVER = "take over"  # that address accepts it
 
 _SCOPE_JSON = TypeAdapter(Scope)
 _LONGEST_NAME = 200
+_MOST_LOOKED_AT = 20  # requests, for one reminder
 
 
 def ask(
@@ -80,7 +80,7 @@ def ask(
 ) -> Question:
     """Stores commands until they are confirmed, and returns the question with its request's id filled in.
 
-    `is_urgent` means that the writer may lose on time without an answer, so reminders repeat the question.
+    `is_urgent` means that the writer may think that it was done, so reminders repeat the question.
     """
     shown = QUESTION_JSON.dump_python(question, mode="json") | {"days": lifetime.days, "is_urgent": is_urgent}
     row = asdict(Request(readings, shown, scope, display_name[:_LONGEST_NAME], now))
@@ -105,6 +105,12 @@ def is_open(db: sa.Connection, request: Request, at: datetime) -> bool:
     return not clocks.has_expired(db, request.created_at, lifetime, at)
 
 
+def stands(db: sa.Connection, request: Request, game: StoredGame | None, at: datetime) -> bool:
+    """Returns whether a request is open and, if it acts on a game, whether that is still as it was."""
+    is_current = game is not None and request.scope.revision == game.revision
+    return is_open(db, request, at) and (is_current or not request.scope.game_id)
+
+
 def _lifetime_and_urgency(request: Request) -> tuple[timedelta, bool]:
     """Returns how long a request stays open, and whether reminders repeat its question."""
     if "days" in request.question:
@@ -125,12 +131,20 @@ def close(db: sa.Connection, request: Request, at: datetime) -> None:
 def unanswered_doubt(db: sa.Connection, game: StoredGame, now: datetime) -> Question | None:
     """Returns the open question that a reminder should repeat to the player to move, if any.
 
-    That is one about which turn they meant, or an urgent one.
+    That is the latest about a turn, or else the latest urgent one. One that anyone could have caused by a
+    forged mail is never repeated.
     """
-    number = keys.latest_request(db, game.to_move.id, game.id, game.revision)
-    request = get(db, number) if number else None
-    if request is None or not is_open(db, request, now):
-        return None
-    question = question_of(request)
-    is_urgent = _lifetime_and_urgency(request)[1] or any(each.turn for each in question.options)
-    return question if question.is_doubt and is_urgent else None
+    asked = sa.select(KEYS.c.request_id).filter_by(
+        game_id=game.id, player_id=game.to_move.id, revision=game.revision
+    )
+    latest = sa.select(REQUESTS.c.id).where(REQUESTS.c.id.in_(asked), REQUESTS.c.is_open)
+    numbers = db.scalars(latest.order_by(REQUESTS.c.id.desc()).limit(_MOST_LOOKED_AT)).all()
+    standing = (each for each in (get(db, number) for number in numbers) if stands(db, each, game, now))
+    urgent = None
+    for request in standing:
+        question = question_of(request)
+        if question.is_proven and any(option.turn for option in question.options):
+            return question
+        if question.is_proven and _lifetime_and_urgency(request)[1]:
+            urgent = urgent or question
+    return urgent

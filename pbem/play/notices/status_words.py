@@ -8,7 +8,9 @@ from notation.game import DRAW
 from notation.messages import Message, msg, one_of, sentences, verbatim, with_commas
 from pbem.play import times
 from pbem.play.clocks import clocks
+from pbem.play.events import template
 from pbem.play.games import games, typed_turns
+from pbem.play.games.events import Voices
 from pbem.play.games.games import Offer, StoredGame, Termination
 from pbem.play.notices.game_status import MOST_TURNS_SHOWN, GameSummary, GameView
 from pbem.play.report import Table
@@ -24,9 +26,21 @@ def last_turn(view: GameView, is_told: bool) -> Message | None:
     return words if is_told else msg("The last turn was {turn}: {description}", turn=turn, description=words)
 
 
-def result(game: StoredGame) -> Message:
+def turn_ahead(position: Position, text: str) -> Message:
+    """Returns a turn as a choice for a question to offer: what it does, and how it would end the game."""
+    turn, after = position.step(text)
+    words = msg("Play this turn: {description}", description=position.describe(turn))
+    if (outcome := after.outcome()) is None:
+        return words
+    if outcome.winner is None:
+        return sentences(words, msg("That ends the game as a draw."))
+    has_won = outcome.winner is position.side
+    return sentences(words, msg("That wins the game.") if has_won else msg("That loses the game."))
+
+
+def result(game: StoredGame, reader: Side | None) -> Message:
     score = None if game.result == "*" else msg("The result is {result}.", result=game.result)
-    return sentences(standing(game), score)
+    return sentences(standing(game, reader), score)
 
 
 def choices(view: GameView, reader: Side, offer_as_made: Message | None) -> Iterator[Message]:
@@ -241,15 +255,17 @@ def title(game: StoredGame, names: tuple[str, ...] = ()) -> Message:
     )
 
 
-def standing(game: StoredGame) -> Message:
+def standing(game: StoredGame, reader: Side | None = None) -> Message:
     """Returns a sentence that says whose turn it is, or how the game ended."""
+    if game.is_running and game.position.side is reader:
+        return msg("It is your move.")
     if game.is_running:
         return msg("{name} ({side}) is to move.", name=game.to_move.name, side=game.position.side.label)
     if game.status is games.Status.CANCELLED:
         return msg("The game was cancelled, and does not count.")
     if game.status is games.Status.UNFINISHED:
         return msg("The record gives no result.")
-    return _drawn(game) if game.result == DRAW else _won(game, Side(game.result == Side.BLACK.wins))
+    return _drawn(game) if game.result == DRAW else _won(game, Side(game.result == Side.BLACK.wins), reader)
 
 
 def _drawn(game: StoredGame) -> Message:
@@ -269,19 +285,35 @@ def _drawn(game: StoredGame) -> Message:
     return msg("The game is a draw.")
 
 
-def _won(game: StoredGame, winner: Side) -> Message:
-    who = {"name": game.player(winner).name, "side": winner.label}
-    match game.termination:
-        case Termination.RESIGNATION:
-            return msg("{name} ({side}) won by resignation.", **who)
-        case Termination.TIME_FORFEIT:
-            return msg("{name} ({side}) won on time.", **who)
-        case Termination.FORFEIT:
-            return msg("{name} ({side}) won by forfeit.", **who)
-        case Termination.ADJUDICATION if game.topic:
-            return msg("{name} ({side}) won by adjudication.", **who)
-        case Termination.ADJUDICATION:
-            return msg("{name} ({side}) won by the operator's decision.", **who)
+_WINS: dict[str | None, Voices] = {
+    Termination.RESIGNATION: Voices(
+        template("{name} ({side}) won by resignation."),
+        template("{opponent} resigned, so you won."),
+        template("You resigned, so {name} ({side}) won."),
+    ),
+    Termination.TIME_FORFEIT: Voices(
+        template("{name} ({side}) won on time."),
+        template("You won on time."),
+        template("You ran out of time, so {name} ({side}) won."),
+    ),
+    Termination.FORFEIT: Voices(template("{name} ({side}) won by forfeit."), template("You won by forfeit.")),
+    Termination.ADJUDICATION: Voices(
+        template("{name} ({side}) won by the operator's decision."),
+        template("You won by the operator's decision."),
+    ),
+}
+_WIN_IN_COMPETITION = Voices(
+    template("{name} ({side}) won by adjudication."), template("You won by adjudication.")
+)
+_WIN_ON_THE_BOARD = Voices(template("{name} ({side}) won: {reason}."), template("You have won: {reason}."))
+_WIN = Voices(template("{name} ({side}) won."), template("You won."))
+
+
+def _won(game: StoredGame, winner: Side, reader: Side | None) -> Message:
+    if game.termination == Termination.ADJUDICATION and game.topic:
+        return _WIN_IN_COMPETITION.tell(game, winner, reader, side=winner.label)
+    if game.termination in _WINS:
+        return _WINS[game.termination].tell(game, winner, reader, side=winner.label)
     if (outcome := game.position.outcome()) and outcome.winner is winner:
-        return msg("{name} ({side}) won: {reason}.", reason=outcome.reason, **who)
-    return msg("{name} ({side}) won.", **who)
+        return _WIN_ON_THE_BOARD.tell(game, winner, reader, side=winner.label, reason=outcome.reason)
+    return _WIN.tell(game, winner, reader, side=winner.label)

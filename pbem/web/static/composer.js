@@ -40,7 +40,7 @@ async function confirm(form) {
     document.getElementById("warnings").focus();
   } else {
     unsure.hidden = false;
-    form.closest("dialog").showModal();
+    form.closest("dialog")?.showModal();
   }
 }
 
@@ -59,7 +59,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("submit", (event) => {
-  if (!event.target.closest("dialog") || event.submitter?.formMethod === "dialog") return;
+  if (!event.target.elements.token || event.submitter?.formMethod === "dialog") return;
   event.preventDefault();
   enqueue(() => event.target.isConnected && confirm(event.target));
 });

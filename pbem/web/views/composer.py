@@ -1,13 +1,9 @@
-"""The page on which a player taps out a turn of a running game, and plays it with the token of a mail's link.
+"""The page on which a player taps out a turn of a running game, and plays it with a link's token."""
 
-The link's secrets are in its fragment, which a browser never sends. `composer.js` uses them.
-"""
-
-import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, abort, request, url_for
+from flask import abort, request
 
 from notation import Side
 from notation.messages import Message, msg
@@ -18,19 +14,12 @@ from pbem.play.events import Refusal
 from pbem.play.games import games, records
 from pbem.play.games.games import StoredGame
 from pbem.play.games.refusals import NoOfferWaits, OfferNotShown, OutdatedMail
-from pbem.play.notices.status_words import title
-from pbem.play.queues import keys, tokens
+from pbem.web import mail_links
 from pbem.web.context import site
-from pbem.web.links import mailto
 from pbem.web.parameters import load_game, number_parameter, side_parameter, steps_parameter
-from pbem.web.templating import render, say
+from pbem.web.templating import render
 
-_KEY = "\0"  # stands where the browser is to put the key, and cannot be in a name or an address
-_KEY_START = 10  # characters of a key: 50 bits say who is looking, and the other 80 stay in the browser
-_SECRETS = rf"([{keys.ALPHABET}]{{{keys.LENGTH}}})(?:\.({tokens.LINK_PATTERN}))?"
-_ESCAPED_FRAGMENT = re.compile(rf"%(?:25)*23({_SECRETS})?[^&]*")
-
-blueprint = Blueprint("composer", __name__)
+blueprint = mail_links.blueprint("composer", __name__)
 
 
 class Outcome(NamedTuple):
@@ -82,40 +71,14 @@ def _side_to_move(game: StoredGame, ply: int | None) -> Side:
     return game.position.side if ply is None else Side((game.start.side + ply) % 2)
 
 
-@blueprint.before_request
-def _restore_fragment() -> Response | None:
-    """Redirects a URL in which a mail gateway turned `#` into `%23` to the URL that was meant.
-
-    Such a URL has the link's secrets in its query, so no page is served at it or links to it.
-    """
-    query = request.query_string.decode("latin-1")
-    found = _ESCAPED_FRAGMENT.search(query)
-    if found is None:
-        return None
-    page = url_for(".compose", lang=None, **(request.view_args or {}))
-    fragment = f"#{found[1]}" if found[1] else ""
-    return Response(status=303, headers={"Location": f"{page}?{_ESCAPED_FRAGMENT.sub('', query)}{fragment}"})
-
-
-@blueprint.after_request
-def _uncached(response: Response) -> Response:
-    response.headers["Cache-Control"] = "no-store"
-    return response
-
-
 @blueprint.get("/games/<int:number>/move")
 def compose(number: int) -> str:
-    """Shows the board for tapping out a turn.
-
-    The start of a key, in a header, says which player is looking.
-    """
-    start = request.headers.get("X-PBEM-Reader", "")
-    is_start = re.fullmatch(f"[{keys.ALPHABET}]{{{_KEY_START}}}", start)
+    """Shows the board for tapping out a turn."""
     with site().database.read() as db:
-        key = keys.find_by_start(db, number, start) if is_start else None
-        holder = links.holder_of_key(db, key, number) if key else None
+        holder = mail_links.reader(db, number)
         values = _page_values(db, number, holder)
-    return render("composer.html", outcome=None, may_act=holder.may_act if holder else not start, **values)
+    may_act = holder.may_act if holder else not mail_links.has_key()
+    return render("composer.html", outcome=None, may_act=may_act, **values)
 
 
 @blueprint.post("/games/<int:number>/move")
@@ -205,16 +168,12 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
         "last_in_words": before.describe(last) if before and last else None,
         "offer": offer,
         "mail": _mail(game, link, str(draft.turn)) if draft and draft.turn else None,
-        "secrets": _SECRETS,
-        "key_start": _KEY_START,
+        **mail_links.FOR_SCRIPT,
     }
 
 
 def _mail(game: StoredGame, link: Link, turn: str) -> str:
-    """Returns a `mailto:` link that sends a turn, with a placeholder for the key.
-
-    The server looks for the words of its body, so they are the same in every language.
-    """
+    """Returns a `mailto:` link that sends a turn, with a placeholder for the key."""
     is_of_many_games = link.holder and link.holder.key.scope.boards
     command = f"game {game.id}: {turn}" if is_of_many_games else turn
-    return mailto(site().settings.address, f"{command}\n\nReference: {_KEY}\n", say(title(game)))
+    return mail_links.reply(command, game)

@@ -91,7 +91,7 @@ class Event(Tagged):
         return Report([Message(self.sentence, None, vars(self))], self.heading)
 
     def foretell(self) -> Message | None:
-        """Returns the event as a choice for a question to offer, such as "Join tournament 3."
+        """Returns the event as a choice for a question to offer, such as "Offer Bo a draw."
 
         None if nobody asks for it, as it only follows from something else.
         """

@@ -37,7 +37,7 @@ def test_waiting_mail_goes_out_as_it_would_have(upgraded):
     told = (
         "Good luck",
         "offers a draw",
-        "won by resignation",
+        "resigned, so",
         "challenge bo evoq",
         "Cerberus",
     )

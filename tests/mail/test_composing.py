@@ -77,7 +77,7 @@ def test_a_mail_reports_the_state_at_the_time_it_was_queued(club):
     while club.worker.handle_next():
         pass
     receipt, finished, *_ = club.run()
-    assert ("Bo (Black) is to move" in receipt.text, "won by resignation" in finished.text) == (True, True)
+    assert ("Bo (Black) is to move" in receipt.text, "resigned, so" in finished.text) == (True, True)
 
 
 def test_what_people_wrote_stays_text(club):

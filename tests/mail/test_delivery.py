@@ -169,7 +169,7 @@ def test_the_dkim_signature_verifies(new_club, dkim_key):
 
     assert verifies(ada.raw)
     assert not verifies(ada.raw.replace(b"/unsubscribe/", b"/elsewhere/"))
-    assert not verifies(ada.raw.replace(b"Ada has White", b"Ada has Black"))
+    assert not verifies(ada.raw.replace(b"You have White", b"You have Black"))
 
 
 def test_without_a_relay_mail_goes_to_a_maildir(club):

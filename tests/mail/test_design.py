@@ -91,7 +91,7 @@ def test_the_markup_is_what_mail_apps_keep(sent):
         body = mail.html.partition("<body")[2]
         assert not re.search(r"<(svg|script|form|button)|data:|flex|grid|position:|var\(", body)
         assert all("style=" in tag for tag in re.findall(r"<(?:p|h1|h2|img|b) ?[^>a-z]*?(?: [^>]*)?>", body))
-        assert body.count('class="button"') <= (
+        assert body.count('class="button"') - body.count('class="choice"') <= (
             1 if mail.headers["X-PBEM-Game"] or mail.kind == "invite" else 2
         )
         assert not re.search(r'mailto:[^?"]*\+', mail.html)

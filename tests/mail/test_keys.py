@@ -54,7 +54,7 @@ def test_a_forged_from_only_earns_its_owner_a_question(club, to, text):
     before = club.state()
     (confirm,) = club.deliver(write(ADA, text, To=to))
     assert (confirm.kind, confirm.to, club.state()) == ("confirm", "ada@example.com", before)
-    assert "Game 1: EVOQ!, Ada vs Bo" in confirm.text
+    assert "EVOQ! game 1" in confirm.text
     assert len(club.reply(confirm, "yes")) == 2
     assert club.state() != before
 

@@ -105,7 +105,7 @@ def test_start_tells_what_was_missed(club):
     club.reply(games[0][0], "resign")
     club.reply(games[1][0], "draw\nsay Shall we?")
     finished, offered, _ = club.reply(last, "start")
-    assert (finished.kind, "won by resignation" in finished.text, bool(finished.record())) == (
+    assert (finished.kind, "resigned, so you won" in finished.text, bool(finished.record())) == (
         "finished",
         True,
         True,

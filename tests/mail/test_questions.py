@@ -2,8 +2,6 @@
 
 import pytest
 
-import notation
-from notation.diagram.trays import with_trays
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, write
 
@@ -16,19 +14,16 @@ def mails(club):
     return club.play(club.start(), "Sf1-f2", "C@e7")
 
 
-def test_a_question_shows_each_reading_with_its_board_and_a_number_picks_one(club, mails):
+def test_a_question_gives_each_reading_in_words_and_a_number_picks_one(club, mails):
     (asked,) = club.reply(mails[0], EITHER)
     position = club.game().position
     assert (asked.kind, asked.fen, len(club.turns())) == ("confirm", position.fen(), 2)
     assert "nothing has been played; your clock is running" in asked.text
-    pictures = {part.get_content() for part in asked.message.walk() if part.get_content_type() == "image/png"}
-    for turn, after in map(position.step, EITHER.split()):
-        assert (position.describe(turn) in asked.text, after.text() in asked.text) == (True, True)
-        shelves = map(after.shelves, (notation.Side.BLACK, notation.Side.WHITE))
-        assert notation.to_png(with_trays(after.picture(last=turn), *shelves)) in pictures
+    for turn, _ in map(position.step, EITHER.split()):
+        assert position.describe(turn) in asked.text
     for unclear in ("yes", "3"):
         (asked,) = club.reply(asked, unclear)
-    second = asked.text.partition("Choice 2: move ")[2].split()[0]
+    second = asked.text.partition("Choice 2")[2].partition("Command: move ")[2].split()[0]
     assert (kinds(club.reply(asked, "2")), club.turns()[-1]) == (["receipt", "turn"], second)
 
 
@@ -75,7 +70,7 @@ def test_a_reminder_repeats_the_question_however_late(club, mails):
 def test_a_reminder_does_not_repeat_what_anyone_could_have_forged(club, mails):
     club.deliver(write(ADA, "Sd1-d3"))
     club.deliver(write(ADA, "I resign"))
-    assert "What was asked" not in club.after(days=6, hours=1)[0].text
+    assert "Command:" not in club.after(days=6, hours=1)[0].text
 
 
 def test_a_question_outlasts_a_look_at_the_rules(club, mails):

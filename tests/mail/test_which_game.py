@@ -74,7 +74,7 @@ def test_status_of_several_games_and_of_a_strangers(club, two_games):
 )
 def test_a_command_for_a_game_that_was_not_shown_is_asked_first(club, two_games, text):
     (confirm,) = club.reply(two_games[0], text)
-    assert (confirm.kind, "Game 2: EVOQ!" in confirm.text, club.game(2).is_running) == ("confirm", True, True)
+    assert (confirm.kind, "EVOQ! game 2" in confirm.text, club.game(2).is_running) == ("confirm", True, True)
     club.reply(confirm, "yes")
     assert [club.game(number).is_running for number in (1, 2)] == [True, False]
 

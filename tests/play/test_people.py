@@ -170,7 +170,7 @@ def test_delete_account_stands_alone(club):
 def test_ratings_change_with_the_result_and_can_be_rebuilt(club):
     ada, _ = club.play(club.start(), "C@e3", "C@e7")
     later, _ = club.play(club.start(), "C@e3", "C@e7")
-    assert "Ada from 1500? to 1421? and Bo from 1500? to 1579?" in club.reply(later, "resign")[0].text
+    assert "you from 1500? to 1421? and Bo from 1500? to 1579?" in club.reply(later, "resign")[0].text
     club.reply(club.reply(ada, "draw")[1], "accept")
     counted, history = ratings(club), club.rows("rating_changes")
     assert [row[4] for row in counted] == [2, 2]

@@ -117,7 +117,7 @@ def test_the_server_passes_for_a_stuck_player_and_each_gets_one_mail(club):
     ada, bo = club.play(club.start(BLACK_STUCK), "Ee2-e3")
     assert (ada.kind, bo.kind, club.turns()) == ("turn", "receipt", ["Ee2-e3", "pass"])
     assert "Ada played Ee2-e3" in bo.text
-    assert "Bo had no legal turn and passed" in bo.text
+    assert "You had no legal turn and passed" in bo.text
 
 
 def test_the_server_passes_at_the_start_too(club):

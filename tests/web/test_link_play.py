@@ -113,7 +113,7 @@ def test_a_turn_after_the_deadline_is_not_played_and_one_just_before_it_is(club)
     assert post(club, early, turn="Ud1-d3").status_code == 200
     club.wait(hours=2)
     page = post(club, late, turn="Ud1-d3")
-    assert "Nothing was played. Bo (Black) won on time." in text_of(page)
+    assert "Nothing was played. You ran out of time, so Bo (Black) won." in text_of(page)
     assert (len(club.turns(1)), len(club.turns(2))) == (3, 2)
     assert kinds(club.run()).count("finished") == 2
 

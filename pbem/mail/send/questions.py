@@ -9,7 +9,7 @@ from notation import Side
 from notation.messages import Message, msg, sentences, shortened, verbatim
 from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
-from pbem.mail.send.blocks import AnswerLink, Block, Choice, Paragraph, Tone
+from pbem.mail.send.blocks import AnswerLink, Block, Choice, Paragraph, Tone, small_print
 from pbem.play import times
 from pbem.play.games.terms import describe_clock, start_position
 from pbem.play.matchmaking.invitations import LIFETIME, Invitation
@@ -119,7 +119,8 @@ def _blocks(
     yield Paragraph(sentences(_opening(question, repertoire, is_repeated), _so_far(view, is_repeated)))
     yield from (_choice(question, number, view, repertoire) for number in range(1, len(question.options) + 1))
     if question.game and view is None:
-        yield Paragraph(status_words.title(question.game.game), Tone.SMALL)
+        about = [status_words.title(question.game.game), status_words.opponents_offer(question.game)]
+        yield from small_print(filter(None, about))
     if not (question.is_doubt or is_repeated):
         yield Paragraph(_how_to_confirm())
     if question.offers_always:

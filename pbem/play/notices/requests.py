@@ -107,7 +107,10 @@ def is_open(db: sa.Connection, request: Request, at: datetime) -> bool:
 
 def stands(db: sa.Connection, request: Request, game: StoredGame | None, at: datetime) -> bool:
     """Returns whether a request is open and, if it acts on a game, whether that is still as it was."""
-    is_current = game is not None and request.scope.revision == game.revision
+    is_current = game is not None and (request.scope.game_id, request.scope.revision) == (
+        game.id,
+        game.revision,
+    )
     return is_open(db, request, at) and (is_current or not request.scope.game_id)
 
 

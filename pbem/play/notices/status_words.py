@@ -145,12 +145,6 @@ def heading(game: StoredGame) -> Message:
     return msg("Game {number}", number=game.id)
 
 
-def pairing(game: StoredGame) -> Message:
-    return msg(
-        "{game}, {white} vs {black}", game=game.rules.title, white=game.white.name, black=game.black.name
-    )
-
-
 def seat(view: GameView, side: Side) -> Message:
     """Returns the label for one side of the board: its player's name, colour and time left."""
     player, level = view.game.player(side), view.game.level

@@ -16,7 +16,7 @@ def members(club):
 
 def test_a_challenger_who_wins_takes_the_losers_place(members):
     mails = members.send("Ed", "climb")
-    assert 'Ed challenges Bo for their place in "Spring Cup"' in words("Bo", mails)
+    assert 'Ed challenges you for your place in "Spring Cup"' in words("Bo", mails)
     assert len(to("Ed", mails)) == 1
     assert "Ed climbs to place 2 on the ladder." in words("Bo", members.beat("Ed", "Bo"))
     assert members.table() == [(1, "Ada", 0), (2, "Ed", 1), (3, "Bo", 0), (4, "Cy", 0), (5, "Di", 0)]

@@ -66,7 +66,7 @@ def test_a_shared_first_place_is_not_called_a_win(club):
     members.end(*members.running())
     shared = "First place is shared by Ada and Bo."
     assert shared in text_of(club.site.get("/tournaments/1"))
-    assert shared in words("Ada", club.run())
+    assert "You share first place." in words("Ada", club.run())
 
 
 def test_an_open_tournament_is_offered_with_a_ready_mail_and_a_private_one_is_not(club):

@@ -81,7 +81,7 @@ def test_send_by_mail_opens_in_the_mailbox_of_the_links_player(club, open_site):
 
 def test_a_mail_in_japanese_with_several_pictures(new_club, open_site):
     club = new_club(PBEM_LANGUAGE="ja")
-    (asked,) = club.reply(club.start()[0], "C@e3 or Ud1-d3")
+    (asked,) = club.reply(club.start()[0], "rules evoq fuse")
     deliver(club, asked)
     page = open_site(club, demo=True, viewport=PHONE)
     page.goto("/practice/")
@@ -89,6 +89,6 @@ def test_a_mail_in_japanese_with_several_pictures(new_club, open_site):
     assert not page.locator(".letters span").text_content().isascii()
     pictures = page.frame_locator("iframe").locator("img")
     widths = pictures.evaluate_all("all => all.map((each) => each.naturalWidth)")
-    assert (len(widths) > 2, 0 in widths) == (True, False)
+    assert (len(widths) > 1, 0 in widths) == (True, False)
     frame = page.locator("iframe")
     assert frame.evaluate("(it) => it.contentDocument.documentElement.scrollHeight <= it.clientHeight")

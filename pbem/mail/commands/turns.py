@@ -83,6 +83,7 @@ STATUS = Verb(
     _status,
     msg("status [NUMBER]"),
     fits=[Occasion.WAITING, Occasion.OFFER, Occasion.PRACTICE],
+    forecast=lambda _: msg("See the game as it stands."),
 )
 MOVES = Verb(
     "moves",
@@ -93,6 +94,7 @@ MOVES = Verb(
     msg("moves [TILE]"),
     _read_tile,
     fits=[Occasion.TO_MOVE, Occasion.PRACTICE],
+    forecast=lambda _: msg("See a list of legal turns."),
 )
 RESIGN = Verb(
     "resign",

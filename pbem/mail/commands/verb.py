@@ -148,6 +148,8 @@ class Verb:
     details: Message | None = None  # only `help` gives these
     tip: Tip | None = None
     fits: Collection[str] = ()  # the occasions, and the kinds of topic, in whose `help` it is listed
+    # Says what a command does, for a question. Only for a verb that causes no event which says so.
+    forecast: Callable[["Command"], Message] | None = None
     question: Message | None = None  # asked in place of "Did you mean this?"
     # A wish for it in everyday words sets aside wishes for these in the same mail, unless it turns something
     # off: "How do I list my moves?" is only `help`.

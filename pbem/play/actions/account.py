@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from notation.messages import msg
+from notation.messages import Message, msg
 from pbem.play.accounts import accounts, mailboxes, players, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.refusals import (
@@ -40,6 +40,9 @@ class Renamed(Event):
             told = msg("Your public name is now {name}, in your past games too.", name=self.name)
         return Report([told], msg("Your name"))
 
+    def foretell(self) -> Message:
+        return msg('Change your public name to "{name}", in your past games too.', name=self.name)
+
 
 class BlockChanged(Event):
     name: str
@@ -53,11 +56,21 @@ class BlockChanged(Event):
         )
         return Report([told], msg("Blocked"))
 
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg(
+                "Take no more invitations or messages from {name}. Running games go on.", name=self.name
+            )
+        return msg("Take invitations and messages from {name} again.", name=self.name)
+
 
 class AddressInvited(Event):
     address: str
     heading = msg("Your addresses")
     sentence = template("One step is left: answer the mail that is on its way to {address}.")
+
+    def foretell(self) -> Message:
+        return msg("Add {address} to your addresses, once it has confirmed too.", address=self.address)
 
 
 class AddressAdded(Event):
@@ -73,6 +86,9 @@ class AddressRemoved(Event):
     heading = msg("Your addresses")
     sentence = template("{address} is no longer one of your addresses.")
 
+    def foretell(self) -> Message:
+        return msg("Remove {address} from your addresses.", address=self.address)
+
 
 class AccountDeleted(Event):
     heading = msg("Your account is deleted")
@@ -80,6 +96,11 @@ class AccountDeleted(Event):
         "Your account is deleted, and your running games are resigned. Your name and addresses are "
         "erased. Your games stay on record, with no name on them."
     )
+
+    def foretell(self) -> Message:
+        return msg(
+            "Delete your account for good: resign any running games, and erase your name and addresses."
+        )
 
 
 def rename(work: UnitOfWork, wanted: str) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import notation
-from notation.messages import all_of, msg, plural, sentences, verbatim
+from notation.messages import Message, all_of, msg, plural, sentences, verbatim
 from pbem.db import Connection
 from pbem.play import times
 from pbem.play.accounts import mailboxes, quotas
@@ -65,6 +65,9 @@ class Overview(Event):
             small_print=[opening] if self.games else [],
         )
 
+    def foretell(self) -> Message:
+        return msg("See a list of your games, with their deadlines.")
+
 
 class Exported(Event):
     count: int
@@ -79,6 +82,9 @@ class Exported(Event):
             msg("Game records"),
         )
 
+    def foretell(self) -> Message:
+        return plural("Get the record of {count} game.", "Get the records of {count} games.", self.count)
+
 
 class WatchingChanged(Event):
     number: int
@@ -90,6 +96,11 @@ class WatchingChanged(Event):
             return Report([told], msg("Watching"))
         told = msg("You will get no more mail about game {number}.", number=self.number)
         return Report([told], msg("No longer watching"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Watch game {number}, with a mail for each turn.", number=self.number)
+        return msg("Stop watching game {number}.", number=self.number)
 
 
 class ShownToWatcher(Event):

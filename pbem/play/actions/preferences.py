@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from notation.messages import msg
+from notation.messages import Message, msg, sentences
 from pbem.play import times
 from pbem.play.accounts import mailboxes, players
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
+from pbem.play.notices.question_words import ALWAYS_GIVES_UP
 from pbem.play.queues import keys
 from pbem.play.report import Report
 
@@ -24,6 +25,11 @@ class ReceiptsChanged(Event):
         )
         return Report([told], msg("Receipts are off"))
 
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Get a receipt for each of your turns.")
+        return msg("Get no receipt for a turn that is simply played.")
+
 
 class ChatChanged(Event):
     is_on: bool
@@ -36,6 +42,11 @@ class ChatChanged(Event):
             )
             return Report([told], msg("Chat is on"))
         return Report([msg('Only what follows "say" goes to your opponent.')], msg("Chat is off"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Have the words around your turns passed on to your opponent from now on.")
+        return msg("Keep the words around your turns from your opponent.")
 
 
 class AskingChanged(Event):
@@ -51,6 +62,11 @@ class AskingChanged(Event):
             "question back."
         )
         return Report([told], msg("Your turns are played at once"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Be asked before a turn with other words beside it is played.")
+        return sentences(msg("Stop being asked about your other words."), ALWAYS_GIVES_UP)
 
 
 class LanguageChanged(Event):
@@ -71,6 +87,9 @@ class ZoneChanged(Event):
         )
         return Report([told], msg("Your time zone"))
 
+    def foretell(self) -> Message:
+        return msg("Have times given in the zone {zone}.", zone=self.zone)
+
 
 class LinksChanged(Event):
     is_on: bool
@@ -82,6 +101,11 @@ class LinksChanged(Event):
             "No link in your mail can play a turn any more. It can still write the turn for you to send."
         )
         return Report([told], msg("Links are off"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Let the link in each new mail play your turn.")
+        return msg("Let no link play your turn, in old mail or new.")
 
 
 def set_receipts(work: UnitOfWork, is_on: bool) -> None:

@@ -39,6 +39,7 @@ HINT = Verb(
     Needs.GAME,
     Risk.NONE,
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
+    forecast=lambda _: msg("Ask the computer for a hint. Nothing is played."),
     traits=Trait.LABEL | Trait.EASY_WISH,
     outranks=[HELP],
     fits=[Occasion.MAY_CONSULT, Occasion.PRACTICE],

@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 
-from notation.messages import msg
+from notation.messages import Message, msg
 from pbem.features import Feature
 from pbem.mail.commands.account import STOP
 from pbem.mail.commands.preferences import read_switch, switch
@@ -39,6 +39,11 @@ class DigestChanged(Event):
             )
             return Report([told], msg("The daily digest is on"))
         return Report([msg("You get each turn as soon as it is played.")], msg("The daily digest is off"))
+
+    def foretell(self) -> Message:
+        if self.first_at:
+            return msg("Get one mail each morning, with every board that waits for you.")
+        return msg("Get each turn as soon as it is played, and no daily mail.")
 
 
 def schedule(work: UnitOfWork, player: Player) -> datetime | None:

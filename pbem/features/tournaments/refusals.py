@@ -117,7 +117,7 @@ class WhichTournament(Refusal):
 
     def explain(self) -> Message:
         if self.fitting:
-            choices = one_of(f'"{self.verb} {number}"' for number in self.fitting)
+            choices = one_of(msg('"{text}"', text=f"{self.verb} {number}") for number in self.fitting)
             return msg(
                 'Say which tournament you mean: {choices}. For their names, send "tournaments".',
                 choices=choices,

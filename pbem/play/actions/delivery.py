@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from notation.messages import msg
+from notation.messages import Message, msg, sentences
 from pbem.clock import retry_pause
 from pbem.db import Connection, server
 from pbem.play.accounts import mailboxes, players
@@ -36,6 +36,10 @@ class MailStopped(Event):
         warning = [msg("Your games go on, and so do their clocks.")] if self.games else []
         return Report([last, *warning], msg("No more mail"), status_words.running_games(self.games))
 
+    def foretell(self) -> Message:
+        warning = msg("Your games go on, and so do their clocks.") if self.games else None
+        return sentences(msg("Get no more mail from this server."), warning)
+
 
 class MailStarted(Event):
     games: list[GameSummary]
@@ -43,6 +47,9 @@ class MailStarted(Event):
     def report(self) -> Report:
         told = msg("You get mail again, beginning with each game that waits for your turn.")
         return Report([told], msg("You get mail again"), status_words.running_games(self.games))
+
+    def foretell(self) -> Message:
+        return msg("Get mail from this server again.")
 
 
 def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:

@@ -13,7 +13,7 @@ from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import NotOnVacation
 from pbem.play.events import Event, Refusal, template
 from pbem.play.games import typed_turns
-from pbem.play.games.events import Said, VacationChanged
+from pbem.play.games.events import END_VACATION, Said, VacationChanged
 from pbem.play.games.games import Line, StoredGame
 from pbem.play.games.refusals import TurnAlreadyPlayed
 from pbem.play.queues.keys import Scope
@@ -26,6 +26,9 @@ TALK_AFTER_GAME = timedelta(days=14)
 class LinesCleared(Event):
     sentence = template("Your conditional lines are dropped.")
 
+    def foretell(self) -> Message:
+        return msg("Drop your conditional lines in this game.")
+
 
 class LeftOut(Event):
     """A note that an offer or a conditional line was ignored, as the turn before it ended the game."""
@@ -37,10 +40,14 @@ class LeftOut(Event):
             return Report([msg("No offer was made, as the game is over.")])
         return Report([msg("No conditional line was kept, as the game is over.")])
 
+    def foretell(self) -> Message:
+        return self.report().paragraphs[0]
+
 
 class VacationTaken(Event):
     days: int  # 0 ends it
     days_left: int
+    until: datetime | None = None
 
     def report(self) -> Report:
         taken = (
@@ -50,6 +57,17 @@ class VacationTaken(Event):
         )
         rest = msg("You have {days} of vacation left this year.", days=times.days(self.days_left))
         return Report([sentences(taken, rest)], msg("Your vacation"))
+
+    def foretell(self) -> Message:
+        if self.until is None:
+            return END_VACATION
+        return msg(
+            "Stop your clocks for a vacation of {days}, from {first} to {last}. "
+            "If you answer later, it begins and ends that much later.",
+            days=times.days(self.days),
+            first=times.moment(self.until - timedelta(days=self.days)),
+            last=times.moment(self.until),
+        )
 
 
 class WordsBlocked(Refusal):
@@ -183,7 +201,7 @@ def take_vacation(work: UnitOfWork, days: int) -> None:
     elif not pauses.end_vacation(db, player, work.arrived):
         raise NotOnVacation
     _tell_of_vacation(work, until)
-    work.tell(VacationTaken(days, pauses.vacation_days_left(db, player, work.arrived)))
+    work.tell(VacationTaken(days, pauses.vacation_days_left(db, player, work.arrived), until))
 
 
 def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:

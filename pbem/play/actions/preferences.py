@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from notation.messages import msg
+from notation.messages import Message, msg, sentences
 from pbem.play import times
 from pbem.play.accounts import known_lines, mailboxes, players
 from pbem.play.accounts.mailboxes import Mailbox
@@ -11,6 +11,7 @@ from pbem.play.actions.signals import ZoneChosen
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
 from pbem.play.notices import requests
+from pbem.play.notices.question_words import ALWAYS_GIVES_UP
 from pbem.play.notices.requests import Request
 from pbem.play.queues import keys
 from pbem.play.queues.keys import REQUESTS
@@ -28,6 +29,11 @@ class ReceiptsChanged(Event):
         )
         return Report([told], msg("Receipts are off"))
 
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Get a receipt for each of your turns.")
+        return msg("Get no receipt for a turn that is simply played.")
+
 
 class ChatChanged(Event):
     is_on: bool
@@ -40,6 +46,11 @@ class ChatChanged(Event):
             )
             return Report([told], msg("Chat is on"))
         return Report([msg('Only what follows "say" goes to your opponent.')], msg("Chat is off"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Have the words around your turns passed on to your opponent from now on.")
+        return msg("Keep the words around your turns from your opponent.")
 
 
 class AskingChanged(Event):
@@ -55,6 +66,11 @@ class AskingChanged(Event):
             "question back."
         )
         return Report([told], msg("Your turns are played at once"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Be asked before a turn with other words beside it is played.")
+        return sentences(msg("Stop being asked about your other words."), ALWAYS_GIVES_UP)
 
 
 class LanguageChanged(Event):
@@ -75,6 +91,9 @@ class ZoneChanged(Event):
         )
         return Report([told], msg("Your time zone"))
 
+    def foretell(self) -> Message:
+        return msg("Have times given in the zone {zone}.", zone=self.zone)
+
 
 class LinksChanged(Event):
     is_on: bool
@@ -86,6 +105,11 @@ class LinksChanged(Event):
             "No link in your mail can play a turn any more. It can still write the turn for you to send."
         )
         return Report([told], msg("Links are off"))
+
+    def foretell(self) -> Message:
+        if self.is_on:
+            return msg("Let the link in each new mail play your turn.")
+        return msg("Let no link play your turn, in old mail or new.")
 
 
 def set_receipts(work: UnitOfWork, is_on: bool) -> None:

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 
 from pbem.db import backup
 from pbem.mail.pipeline import signatures
-from pbem.play.accounts import known_lines
-from pbem.play.accounts.players import Player
+from pbem.play.accounts import known_lines, players
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, write
 
@@ -120,7 +119,7 @@ def test_the_oldest_lines_give_way(club):
     club.start()
     with club.database.write() as db:
         for hashes in (["old"], map(str, range(known_lines.MOST)), ["new"]):
-            known_lines.add(db, Player(1, "Ada"), hashes)
+            known_lines.add(db, players.by_name(db, "Ada"), hashes)
     assert known(club)[0] == ["new", *map(str, range(known_lines.MOST - 1))]
 
 

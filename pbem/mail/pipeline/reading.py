@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-import sqlalchemy as sa
-
 from notation import Side
 from notation.messages import shortened
 from pbem.addresses import mailbox_of
@@ -26,14 +24,13 @@ from pbem.mail.understanding import Asked, Meaning, Situation, several_games, un
 from pbem.mail.understanding.lexicon import language_of
 from pbem.play.accounts import known_lines, players
 from pbem.play.accounts.players import Player
-from pbem.play.actions import preferences
 from pbem.play.events import BadInput
 from pbem.play.games import games
 from pbem.play.games.games import Offer, StoredGame
 from pbem.play.matchmaking import invitations
 from pbem.play.notices import requests
 from pbem.play.notices.notices import MailKind
-from pbem.play.queues import inbox, outbox, tokens
+from pbem.play.queues import inbox, outbox, received, tokens
 from pbem.play.queues.keys import Key, Scope, ShownBoard
 
 _MOST_LINES_SHOWN = 8
@@ -258,7 +255,7 @@ class _Reader:
         return [line for line in (self._mail.headers.subject, *lines) if line and is_noted(line)]
 
     def _noted_lines(self) -> list[str]:
-        return preferences.noted_lines(self._request)
+        return signatures.noted(self._request)
 
     def _waives_question(self, meanings: Iterable[Meaning]) -> bool:
         """Whether a question would be only about talk, and the writer has said `ask off`."""
@@ -277,9 +274,8 @@ class _Reader:
 
     def _text_of(self, message_id: str) -> str:
         """Returns the text of a mail that we have received, or nothing if it is past the limits."""
-        query = sa.select(inbox.INBOX.c.raw).filter_by(message_id=message_id).limit(1)
         try:
-            return body.text_of(self._db.scalar(query) or b"")
+            return body.text_of(received.raw(self._db, message_id))
         except BadInput:
             return ""
 

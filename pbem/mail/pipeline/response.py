@@ -17,7 +17,7 @@ from pbem.mail.commands.talk import INTRODUCTION, SAY, WORDS
 from pbem.mail.commands.turns import ACCEPT, DECLINE, MOVE, PUT_BACK
 from pbem.mail.commands.verb import Trait
 from pbem.mail.feature import Repertoire
-from pbem.mail.pipeline import asking, echo, targets
+from pbem.mail.pipeline import asking, echo, signatures, targets
 from pbem.mail.pipeline.reading import ReadMail, asked_language
 from pbem.mail.send.guide import Welcomed
 from pbem.mail.understanding import Asked
@@ -298,7 +298,7 @@ class Response:
         elif work.is_outdated:  # what was asked does not depend on the game
             work.act_on(Scope())
         self._carry_out(commands)
-        noted = preferences.noted_lines(request)
+        noted = signatures.noted(request)
         preferences.learn_lines(work, [each for each in self._read.signature if each in noted])
         if answers[0].verb is ALWAYS and request.question.get("offers_always"):
             preferences.set_asking(work, False)

@@ -11,6 +11,7 @@ from itertools import groupby
 
 from pbem.mail.commands.reader import unlinked
 from pbem.play.accounts import known_lines
+from pbem.play.notices.requests import Request
 
 _TILE_OR_NUMBER = re.compile(r"([^\W\d_]\d\d?(?!\d))|\d+")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -35,6 +36,11 @@ def hashes_of(lines: Sequence[str], chosen: Sequence[str]) -> list[str]:
         each for each in _paragraphs(lines if wanted else ()) if all(hash_of(line) in wanted for line in each)
     ]
     return list(dict.fromkeys(hash_of(" ".join(each)) for each in whole) | wanted)
+
+
+def noted(request: Request | None) -> list[str]:
+    """Returns the hashes of the lines that may be a signature in the mail that a request is about."""
+    return list(request.question.get("lines", [])) if request else []
 
 
 def recogniser(lines: Sequence[str], stored: Callable[[], Collection[str]]) -> Callable[[str], bool]:

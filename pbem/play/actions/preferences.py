@@ -12,7 +12,6 @@ from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
 from pbem.play.notices import requests
 from pbem.play.notices.question_words import ALWAYS_GIVES_UP
-from pbem.play.notices.requests import Request
 from pbem.play.queues import keys
 from pbem.play.queues.keys import REQUESTS
 from pbem.play.report import Report
@@ -183,10 +182,6 @@ def note_lines(work: UnitOfWork, request_id: int, hashes: Sequence[str]) -> None
     """Stores with a request the hashes of the lines that may be its writer's signature."""
     question = requests.get(work.db, request_id).question | {"lines": hashes[: known_lines.MOST]}
     work.db.execute(REQUESTS.update().where(REQUESTS.c.id == request_id).values(question=question))
-
-
-def noted_lines(request: Request | None) -> list[str]:
-    return list(request.question.get("lines", [])) if request else []
 
 
 def learn_lines(work: UnitOfWork, hashes: Sequence[str]) -> None:

@@ -78,7 +78,8 @@ class Mention(NamedTuple):
     def describes(self, before: "Mention") -> bool:
         """Whether it is a piece that may say what stands on the tile before it: "the e4 Siren"."""
         is_a_pair = (before.kind, self.kind) == (MentionKind.TILE, MentionKind.PIECE)
-        return is_a_pair and not self.is_listed and self.link is Link.NONE and self.is_enemy is None
+        link = Link.WITH if before.link is Link.WITH else Link.NONE  # "with" is said of both
+        return is_a_pair and not self.is_listed and self.link is link and self.is_enemy is None
 
 
 class Term(NamedTuple):

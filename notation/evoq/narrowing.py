@@ -48,7 +48,7 @@ class _Thing(NamedTuple):
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
-    said = _Said(state, list(_with_returns(mentions)))
+    said = _Said(state, _with_route(list(_with_returns(mentions))))
     if len(said.things) > _MOST_THINGS or any(each.link is Link.EXCEPT for each in mentions):
         return Narrowed()
     costs = {turn: said.cost(turn) for turn in _legal(state) if said.may_be(turn)}
@@ -79,6 +79,16 @@ def _with_returns(mentions: Sequence[Mention]) -> Iterator[Mention]:
         yield each._replace(value=MOVE) if each.value == "return" and goes_somewhere else each
 
 
+def _with_route(mentions: list[Mention]) -> list[Mention]:
+    """Returns the mentions with the inner hexes of a path such as `d1-d2-d3` marked as passed through."""
+    tiles = [each for each in mentions if each.kind is MentionKind.TILE]
+    is_a_path = len({each.value for each in tiles}) == len(tiles) and not any(
+        each.is_listed for each in tiles[1:]
+    )
+    passed = tiles[1:-1] if is_a_path else []
+    return [each._replace(link=Link.VIA) if each in passed else each for each in mentions]
+
+
 def _things(mentions: Sequence[Mention]) -> Iterator[_Thing]:
     """Yields the tiles and pieces that need a place in the turn. An action governs the next of them."""
     verb = last_verb = ""
@@ -98,7 +108,6 @@ def _things(mentions: Sequence[Mention]) -> Iterator[_Thing]:
             elif each.is_listed and not verb and last_verb == "attack" and at + 1 == len(mentions):
                 verb = last_verb  # a second victim
             is_subject = verb == "attack" and (each.link in (Link.WITH, Link.FROM) or each.is_enemy is False)
-            is_subject |= bool(at) and each.describes(mentions[at - 1]) and verb == "attack"
             yield _Thing(each, "" if is_subject else verb)
             verb, last_verb = (verb, "") if is_subject else ("", verb)
 
@@ -127,7 +136,7 @@ class _Said:
         )
 
     def is_whole(self, turn: EvoqTurn) -> bool:
-        """Returns whether the sentence names enough to be an order: "I'll take your Siren" may be a threat."""
+        """Returns whether the sentence names enough to be an order, and no mere "I'll take your Siren"."""
         if self._has_route or turn.is_pass:
             return turn.is_pass
         if turn.target in self._hexes:
@@ -223,10 +232,13 @@ class _Said:
             places = [(_Place.CAST, value in turn.casts, _GUESSED)]
         else:
             is_met = value == self._state.board[turn.target] and may_be_met
+            may_be_made = not is_enemy and verb != "attack" and link not in (Link.WITH, Link.FROM)
+            may_be_made &= at > 0 or verb in ("result", "evoke", "place", "fuse")
+            is_there = not verb and at > 0 and self.things[at].mention.describes(self.things[at - 1].mention)
             places = [
                 (_Place.MOVER, value == turn.piece and may_travel, 0),
                 (_Place.MET, is_met and (fuses or link is not Link.WITH), 0),
-                (_Place.RESULT, value == turn.fuses_into and not is_enemy and verb != "attack", 0),
+                (_Place.RESULT, value == turn.fuses_into and may_be_made, _GUESSED * is_there),
                 (_Place.CAST, value in self._casts, _BENT),
             ]
         return {each: cost for each, fits, cost in places if fits}
@@ -242,7 +254,9 @@ class _Said:
             if self.things[at].verb:
                 continue
             is_located = each.locates(before)
-            if is_located and second is _Place.ORIGIN and first is not _Place.MOVER:
+            if (is_located or each.describes(before)) and {first, second} == {_Place.ORIGIN, _Place.MET}:
+                return inf
+            if is_located and (first, second) == (_Place.RESULT, _Place.ORIGIN):
                 return inf
             says_it_is_there = (is_located and each.link is Link.AT) or each.describes(before)
             if says_it_is_there and {first, second} == {_Place.MOVER, _Place.TARGET}:
@@ -251,6 +265,7 @@ class _Said:
         assumed = len(set(turn.casts) - set(self._casts) - spent)
         cost += assumed * (_GUESSED if self._actions["cast"] > len(self._casts) else _ASSUMED_SORCERY)
         left_out = [
+            _Place.SITE in places and _Place.TARGET in places and _Place.ORIGIN not in places,
             turn.origin == NOWHERE and not self._is_evocation(turn),
             turn.fuses_into and "fuse" not in self._actions and _Place.RESULT not in places,
             turn.captures and len(self._hexes) < 2 and not self._actions.keys() & {"attack", "fuse"},
@@ -258,9 +273,12 @@ class _Said:
         return cost + _GUESSED * sum(map(bool, left_out))
 
     def _cost_of_order(self, turn: EvoqTurn, places: list[_Place]) -> float:
-        """Returns the cost of naming a turn's end before its start, where no small word says that it is so."""
+        """Returns the cost of naming a turn's end before its start, unless a small word says so."""
         starts = [at for at, each in enumerate(places) if each in (_Place.MOVER, _Place.ORIGIN)]
         ends = [at for at, each in enumerate(places) if each in (_Place.MET, _Place.TARGET)]
+        stragglers = [self.things[at].mention for at in starts[1:] if ends and at > ends[0]]
+        if any(each.kind is MentionKind.PIECE and not each.link for each in stragglers):
+            return _GUESSED  # "d5 to d6, a Cerberus" may say what it becomes
         if not (starts and ends) or starts[0] < ends[0] or turn.origin == NOWHERE or _Place.SITE in places:
             return 0
         (end, verb), links = self.things[ends[0]], {self.things[at].mention.link for at in starts}
@@ -290,7 +308,8 @@ class _Said:
         )
         names = list(dict.fromkeys(each.value for each in tiles))
         casts = [SORCERY_NOTATION[captive] for captive in self._casts]
-        if victims and all(HEXES.get(name) in members(self._state.friends) for name in names):
+        own = {NAMES[cell] for cell in members(self._state.friends)}
+        if victims and all(name in own for name in names):
             names += [NAMES[cell] for cell in self._cells(victims[0]._replace(is_enemy=True))[:1]]
         if not 0 < len(names) <= 2 or len(names) + len(movers) < 2:
             return ""

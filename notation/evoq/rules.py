@@ -151,12 +151,12 @@ def _attack(state: State, turn: EvoqTurn, own: Holdings, other: Holdings) -> tup
             power += ours[board[cell]].power
         if power <= defence:
             raise IllegalTurnError(turn, why_illegal.too_weak(state, turn, own))
+    pits = _imprison(state, turn, own)
     deck, other_deck = own.deck, other.deck
     if other_circle:
         deck = in_order(deck + other_circle)
     if returned := own_circle + turn.gives_back:
         other_deck = in_order(other_deck + returned)
-    pits = _imprison(state, turn, own)
     return _new(Holdings, (deck, pits, "")), _new(Holdings, (other_deck, other.pits, ""))
 
 

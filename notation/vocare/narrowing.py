@@ -77,7 +77,7 @@ def _summons(state: State, mentions: Sequence[Mention]) -> Narrowed:
 
 
 def _merges(state: State, mentions: Sequence[Mention]) -> Narrowed:
-    """Returns the legal merges of the units named. The new unit is on the last tile, unless a word says not."""
+    """Returns the legal merges of the units named. By default the new unit is on the last tile."""
     tiles = [each for each in mentions if each.kind is MentionKind.TILE]
     levels = [LETTERS.index(value) for value in values_of(mentions, MentionKind.PIECE)]
     named = [TILES[each.value] for each in tiles]

@@ -50,7 +50,7 @@ def _is_in_the_phrase(mention: Mention) -> bool:
 class Plan:
     """One unit's chain of actions as a sentence gives it.
 
-    `is_plain` is false if any of it was guessed, and `is_whole` if something named has no place in it.
+    `is_plain` says that none of it was guessed, and `is_whole` that all that was named has a place in it.
     """
 
     def __init__(self, state: State, mentions: Sequence[Mention]) -> None:
@@ -79,6 +79,9 @@ class Plan:
 
     def _start(self, signs: str) -> None:
         self._phrases.append(_Phrase(signs))
+
+    def _is_before_a_verb(self) -> bool:
+        return any(each.kind is MentionKind.ACTION and not each.is_listed for each in self._after[:1])
 
     def _read_action(self, action: Mention) -> None:
         phrase, signs = self._phrase, _SIGNS.get(action.value, "")
@@ -129,8 +132,7 @@ class Plan:
         if piece.is_enemy is not None or piece.link is Link.WITH:
             return bool(piece.is_enemy)
         # In "takes d5 and the Knight builds" the Knight starts a clause of its own.
-        acts = any(each.kind is MentionKind.ACTION and not each.is_listed for each in self._after[:1])
-        return ATTACK in self._phrase.signs and not (acts and piece.is_listed)
+        return ATTACK in self._phrase.signs and not (piece.is_listed and self._is_before_a_verb())
 
     def _name_unit(self, piece: Mention) -> None:
         level = LETTERS.index(piece.value)
@@ -143,15 +145,15 @@ class Plan:
         phrase = self._phrase
         has_its_tile = any(each.locates(wall) for each in self._after[:1])
         is_said_of_a_tile = phrase.objects and wall.describes(self._before) and not has_its_tile
+        is_climbed = phrase.signs == MOVE and not (phrase.has_an_aim or wall.is_listed)
         if phrase.signs == BUILD:
             self.is_whole &= not wall.is_enemy
         elif is_said_of_a_tile and phrase.signs:
             phrase.objects[-1] = phrase.objects[-1]._replace(piece=wall)
         elif is_said_of_a_tile:
             self._phrases.append(_Phrase(BUILD, [phrase.objects.pop()]))
-        elif not phrase.moves or wall.link in (Link.TO, Link.AT) or wall.is_enemy is not None:
-            self._add(Step(piece=wall), wall.link)
-        elif phrase.signs and not (phrase.has_an_aim or wall.is_listed):
+        elif not phrase.moves or is_climbed or wall.link in (Link.TO, Link.AT) or wall.is_enemy is not None:
+            self.is_plain &= not wall.is_listed  # "and a wall on c5" may be one to build
             self._add(Step(piece=wall), wall.link)
         elif phrase.objects or phrase.directions:
             self._start(BUILD)
@@ -180,11 +182,8 @@ class Plan:
         if mention.link is Link.WITH or (mention.link is Link.FROM and REMOVE not in phrase.signs):
             return is_friend or not any(each.moves and each.objects for each in self._phrases)
         if self._before is self._unit_word and mention.locates(self._before):
-            goes_on = (
-                self._after and not self._after[0].is_listed and self._after[0].kind is MentionKind.ACTION
-            )
             return is_friend or (
-                mention.link is Link.AT and (bool(goes_on) or self._before.link is Link.WITH)
+                mention.link is Link.AT and (self._is_before_a_verb() or self._before.link is Link.WITH)
             )
         is_first = phrase.moves and not any(each.has_an_aim for each in self._phrases)
         return is_friend and (is_first or mention.link is Link.FROM)
@@ -192,7 +191,7 @@ class Plan:
     def _says_where_it_is(self, mention: Mention) -> bool:
         """Whether a tile only repeats where the unit stands by then: "to d5, and from d5 attack e6"."""
         reached = [step.tile for each in self._phrases if each.moves for step in each.objects]
-        tile, is_subject = TILES[mention.value], mention.is_listed or self._before is self._unit_word
+        tile, is_subject = TILES[mention.value], self._is_before_a_verb()
         if mention.link not in (Link.FROM, Link.WITH) and not (is_subject and mention.link is not Link.TO):
             return False
         if reached and tile == self.origin and (self._phrase.moves or self._before is self._unit_word):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 
 from notation import Position
 from notation.mentions import MOVE, NOTATION, Link, Mention, MentionKind, Term
@@ -11,7 +12,7 @@ from pbem.mail.understanding.sentences import Sentence, Word
 
 
 class TurnRole(StrEnum):
-    """What a small word does in a turn. Each is the name of a list, or a table, in `words/turns/CODE.toml`."""
+    """What a small word does in a turn. Each names a list or a table in `words/turns/CODE.toml`."""
 
     PREPOSITION = "turn_preposition"  # these two by `Link`
     POSTPOSITION = "turn_postposition"
@@ -81,7 +82,7 @@ def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | N
     for word, term in things.items():
         is_sorcery = _is(word, MentionKind.SORCERY) and not word.is_guessed
         if is_of_the_game or (
-            is_sorcery and (has_no_other_subject or (position and position.turns_with([term.mention]).turns))
+            is_sorcery and (has_no_other_subject or (position and _can_cast(position, term.mention)))
         ):
             sentence.named[word] = term
     # A letter or a sign counts where it leads up to something named, or hangs on a sign: `Ud3xe5/C`.
@@ -89,6 +90,11 @@ def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | N
         word, after = words[index : index + 2]
         if is_sign(word) and _leads_to(word, after, words[max(index - 1, 0) : index], sentence):
             sentence.named |= {each: each.term for each in (word, after) if each.term}
+
+
+@lru_cache(maxsize=16)
+def _can_cast(position: Position, sorcery: Mention) -> bool:
+    return bool(position.turns_with([sorcery]).turns)
 
 
 def _leads_to(word: Word, after: Word, before: list[Word], sentence: Sentence) -> bool:
@@ -179,9 +185,10 @@ class Mentions:
         self._waiting = {}
         if mention.kind in _THINGS:
             is_enemy = said[TurnRole.OWNER] == "enemy" if TurnRole.OWNER in said else None
-            self.found.append(
-                mention._replace(link=Link(said.get(TurnRole.PREPOSITION, "")), is_enemy=is_enemy)
-            )
+            mention = mention._replace(link=Link(said.get(TurnRole.PREPOSITION, "")), is_enemy=is_enemy)
+            used = mention._replace(link=Link.WITH)  # as in "with the d4 Unicorn"
+            goes_on = self.found and not (said or word.comes_last) and used.describes(self.found[-1])
+            self.found.append(used if goes_on else mention)
             if any(each.kind is MentionKind.ACTION for each in self.found[self._objects :]):
                 self._objects = len(self.found)  # it has its verb
         elif mention.kind is MentionKind.ACTION and word.comes_last:
@@ -201,8 +208,8 @@ class Mentions:
             return
         # "d4のユニコーンで" is "with the d4 Unicorn".
         at = -2 if len(found) > 1 and found[-1].describes(found[-2]) and not found[-2].link else -1
-        if not found[at].link:
-            found[at] = found[at]._replace(link=link)
+        for each in {at, -1} if link is Link.WITH else {at}:
+            found[each] = found[each]._replace(link=found[each].link or link)
         # "a1とb1に" says it of both.
         while found[at].is_listed and -at < len(found) - self._objects and link is Link.TO:
             at -= 1

@@ -59,14 +59,14 @@ class TurnReader:
         turns = self._allowed(narrowed.turns)
         if len(parts) == 1 and self._is_written(parts[0]):
             parsed = self.parse(parts, text_of(parts[0], self._lines))
-            if parts[0].is_in_notation or not turns:
+            if parts[0].is_in_notation or (parsed.fault and not turns):
                 return parsed
             if not parsed.fault:  # the parser takes the second tile of "builds b2, b3" for a move
                 return parsed if parsed.turns[0] in turns else Candidate(parts, [*turns, *parsed.turns])
             if not narrowed.is_certain:
                 return Candidate(parts, turns, fault=parsed.fault)
         if narrowed.turns:
-            return Candidate(parts, turns, narrowed.is_certain)
+            return Candidate(parts, turns, narrowed.is_certain and bool(turns))
         firm = [each for part in parts for each in (part.mentions if part.is_plain else part.firm_mentions)]
         if firm != _mentions(parts) and (turns := self._narrow(firm)):
             return Candidate(parts, turns)

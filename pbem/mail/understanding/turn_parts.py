@@ -137,9 +137,9 @@ def parts_in(sentences: Sequence[Sentence], skipped: Collection[Word] = ()) -> I
     """Yields a part for each clause that names something in the game, or a way to go."""
     is_change = False
     for sentence in sentences:
-        if sentence.fault or (sentence.command and sentence.command.verb is not MOVE):
-            continue
         words = [word for word in sentence.words if word not in skipped]
+        if not words or sentence.fault or (sentence.command and sentence.command.verb is not MOVE):
+            continue
         for clause in [words] if sentence.command else _clauses(words, sentence):
             changes = [word for word in clause if _corrects(word, clause, sentence)]
             is_change |= any(not word.comes_last for word in changes)

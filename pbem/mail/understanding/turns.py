@@ -140,7 +140,9 @@ def _joined(parts: list[Part], reader: TurnReader) -> Candidate:
     """
     alone = [reader.read([part]) for part in parts]
     whole = [each for each in alone if each.is_certain]
-    if whole and all(each.turns == whole[0].turns and each.is_certain for each in alone):
+    is_each_written = all(part.sentence.command or part.is_in_notation for part in parts)
+    is_each_apart = len({part.sentence for part in parts}) == len(whole) == len(parts)
+    if is_each_written and is_each_apart and len({each.turns[0] for each in whole}) == 1:
         return replace(whole[0], parts=parts)  # one turn, however often it was written
     needed = [part for part in parts if _is_needed(part)]
     optional = [part for part in parts if part not in needed][:_MOST_OPTIONAL]
@@ -187,7 +189,7 @@ def _with_written(chosen: Candidate, parts: list[Part], reader: TurnReader) -> C
     is_one_sentence = len({part.sentence for part in chosen.parts}) == 1
     if not written or written == list(chosen.turns) or (chosen.is_certain and is_plain and is_one_sentence):
         return chosen
-    is_extended = chosen.fits and (is_plain or len({*chosen.turns} - {*written}) == 1)
+    is_extended = chosen.fits and (is_plain or len({*chosen.turns} - {*written}) <= 1)
     is_refused = chosen.fault and is_plain and len(written) == 1
     if not (is_extended or is_refused):
         return Candidate(list(holders), written[:MOST_READINGS])

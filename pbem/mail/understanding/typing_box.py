@@ -24,13 +24,13 @@ def read_typed_turn(position: Position, text: str) -> Turn:
         return position.parse(text)
     lines, words = [" ".join(text.split())], lexicon(position.variant, ())
     exact = find_commands(lines, {}, [notation.GAMES[position.variant]])
-    sentences = read_sentences(lines, exact, words, (), set())
+    sentences = read_sentences(lines, exact, words, ())
     for sentence in sentences:
         mark_game_words(sentence, words, position)
     for finding in find_turn(sentences, lines, _as_game(position), position.side, None):
         turns = [option.arguments for option in finding.options]
         if finding.fault:
-            raise NotationError(finding.fault.message)
+            raise NotationError(finding.fault.explain())
         if len(turns) > 1:
             raise AmbiguousTurnError(text, msg("it fits more than one turn."), turns)
         return position.parse(turns[0])

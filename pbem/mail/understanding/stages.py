@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, product
 
+from notation.mentions import NOTATION, MentionKind
 from notation.messages import shortened
 from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, RESIGN, UNDO
 from pbem.mail.commands.verb import Command, Risk, Trait
 from pbem.mail.understanding.answers import answer_to_offer, answer_to_request, is_loose_yes
-from pbem.mail.understanding.conversation import talk_in
+from pbem.mail.understanding.conversation import signature_start, talk_in
 from pbem.mail.understanding.gate import Gate, is_plain, loose_words
 from pbem.mail.understanding.intents import find_intents, guess_intent
 from pbem.mail.understanding.lexicon import Role
@@ -38,7 +39,9 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     if situation.asked is not Asked.NOTHING:
         return _decide(text, _with_answer_to_offer(text.sentences, findings, situation), situation)
     orders = [each for each in findings if not each.is_of(*_ANSWERS)]  # beside these a "Yes!" is only talk
-    findings = orders or findings or _guess(text, situation)
+    findings = _regret(text, orders, situation) or orders or findings
+    if not findings and not any(each.named or each.fault for each in text.sentences):
+        findings = guess_intent(text.sentences, situation, text.number)
     return _decide(text, findings, situation)
 
 
@@ -53,7 +56,16 @@ def _find(text: MailText, sentences: Sequence[Sentence], situation: Situation) -
         for each in sentences
         if each.command and each.command.verb is not MOVE
     ]
-    worded = find_intents(sentences, situation, text.number)
+    labels = {at for each in text.labels if each.command for at in each.lines}
+    signed_at = signature_start(text.sentences)
+    worded = [
+        each
+        for each in find_intents(
+            [each for each in sentences if each.lines.start not in labels], situation, text.number
+        )
+        if min(word.line for word in each.words) < signed_at
+        or any(option.risk is Risk.HIGH for option in each.options)
+    ]
     taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
     rest = [each for each in sentences if not taken.issuperset(each.words) or each.command]
     turn = find_turn(rest, text.lines, game, side, text.number)
@@ -78,26 +90,27 @@ def _compatible(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
             continue
         elif each.fault or each.options[0].risk > (Risk.LOW if has_turn else Risk.NONE):
             findings.append(each)
-        elif not gives_an_order or (is_plain(each) and each.is_sure):
+        elif not gives_an_order or (is_plain(each) and each.is_sure and not _is_one_word(each)):
             findings.append(each)
     return findings
 
 
-def _guess(text: MailText, situation: Situation) -> list[Finding]:
-    """Returns what a mail with no command may be after: to take back the writer's last turn, or a key word."""
-    game, side, sentences = text.game, text.side, text.sentences
-    has_moved = (
-        game
-        and side is not None
-        and game.is_running
-        and game.position.side is not side
-        and game.has_moved(side)
+def _is_one_word(finding: Finding) -> bool:
+    """Whether a finding rests on a single word, which beside a command may be a name: "English"."""
+    return " " not in " ".join(word.text for word in dict.fromkeys(finding.words))
+
+
+def _regret(text: MailText, findings: list[Finding], situation: Situation) -> list[Finding]:
+    """Returns an `undo` to ask about, if the words correct the turn that the writer has just played."""
+    game, side = text.game, text.side
+    if game is None or side is None or situation.is_practice:
+        return []
+    has_moved = game.is_running and game.position.side is not side and game.has_moved(side)
+    regrets = [each for each in text.sentences if each.retracts]
+    is_all = all(each.is_of(MOVE) and not each.is_exact for each in findings)
+    return (
+        [Finding([Command(UNDO, game=text.number)], regrets, [])] if has_moved and regrets and is_all else []
     )
-    regrets = [each for each in sentences if each.has(Role.RETRACTION)]
-    if has_moved and regrets and not situation.is_practice:
-        return [Finding([Command(UNDO, game=text.number)], regrets, [])]
-    is_about_a_turn = any(each.named or each.fault for each in sentences)
-    return [] if is_about_a_turn else guess_intent(sentences, situation, text.number)
 
 
 # Answers
@@ -121,7 +134,7 @@ def _with_answer_to_offer(
         ]
     if answer is None:
         return others
-    others = [each for each in others if each.is_exact or not {*each.words} <= {*answer.words}]
+    others = [each for each in others if each.is_exact or not _is_within(each, answer)]
     turn = next((each for each in others if each.fault or each.is_of(MOVE)), None)
     if turn and situation.asked is not Asked.INVITATION:
         # A turn declines an offer by itself. Beside a yes, the writer is asked which of the two is meant.
@@ -132,9 +145,17 @@ def _with_answer_to_offer(
             for each in others
         ]
     joins = any(option.verb.has(Trait.JOINS) for each in others for option in each.options)
+    if joins and answer.is_of(DECLINE):
+        return [answer]
     if others and (joins or not (answer.is_sure and is_plain(answer))):  # "OK, what are the rules?"
         return [replace(each, is_sure=each.is_sure and not joins) for each in others]
     return [answer, *others]
+
+
+def _is_within(finding: Finding, answer: Finding) -> bool:
+    """Whether a finding rests only on words that are an answer too: "Count me in"."""
+    small = (Role.REQUESTING, Role.PARTICLE)
+    return all(word in answer.words or word.has(*small) for word in finding.words)
 
 
 def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
@@ -145,9 +166,7 @@ def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
         findings = [each for each in _find(text, text.sentences, situation) if not each.is_of(*_ANSWERS)]
         return _decide(text, findings, situation)
     others = [each for each in _find(text, said, situation) if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
-    others = [
-        each for each in others if each.is_exact or (each.changes and not {*each.words} <= {*answer.words})
-    ]
+    others = [each for each in others if each.is_exact or (each.changes and not _is_within(each, answer))]
     if answer.is_of(NO):
         orders = [
             each.taking_in(answer.words) for each in others if each.changes or each.fault
@@ -216,7 +235,11 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
     has_turn = any(each.is_of(MOVE) for each in findings)
     if findings and not fault and is_whole:
         if gate.is_open() or (is_only_talk and has_turn and not situation.asks_about_talk):
-            return replace(_meaning(text, findings), commands=_readings(findings)[0])
+            return replace(
+                _meaning(text, findings),
+                commands=_readings(findings)[0],
+                would_act_after_ask_off=is_only_talk,
+            )
     if has_turn:  # a yes to a turn must never resign as well
         findings = [
             each
@@ -224,9 +247,7 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
             if each.is_of(MOVE) or all(option.risk is not Risk.FINAL for option in each.options)
         ]
     readings = [] if _standing_fault(text, findings) else _readings(findings)
-    is_typed = len(readings) == 1 and any(
-        each.is_of(MOVE) and _is_in_notation(each, text) for each in findings
-    )
+    is_typed = len(readings) == 1 and any(each.is_of(MOVE) and _is_in_notation(each) for each in findings)
     return replace(
         _meaning(text, findings),
         readings=readings,
@@ -258,7 +279,7 @@ def _meaning(text: MailText, findings: Sequence[Finding]) -> Meaning:
 
 def _only_retracts(sentence: Sentence) -> bool:
     """Whether a sentence takes something back and has no subject of its own, as a disclaimer has."""
-    return sentence.has(Role.RETRACTION) and not any(word.is_unknown for word in sentence.words)
+    return sentence.retracts and not any(word.is_unknown for word in sentence.words)
 
 
 def _readings(findings: Sequence[Finding]) -> list[list[Command]]:
@@ -270,13 +291,10 @@ def _has_final_label(text: MailText) -> bool:
     return any(each.command and each.command.verb.changes for each in text.labels)
 
 
-def _is_in_notation(finding: Finding, text: MailText) -> bool:
-    """Whether a finding's turn stands in the mail as the server would write it, or as an exact command."""
-    option = finding.options[0]
-    return (
-        any(each.command or option.arguments.lower() in each.text.lower() for each in finding.sentences)
-        and finding.is_sure
-    )
+def _is_in_notation(finding: Finding) -> bool:
+    """Whether a finding names everything by the notation's own letters, signs and sorceries."""
+    terms = [term for each in finding.sentences for word, term in each.named.items() if word in finding.words]
+    return all(term.language == NOTATION or term.mention.kind is MentionKind.SORCERY for term in terms)
 
 
 def _standing_fault(text: MailText, findings: list[Finding]) -> Refusal | None:

@@ -53,10 +53,10 @@ def test_a_quoted_copy_of_the_first_words_is_not_read(sent):
     for mail in sent[1].values():
         words, marker, rest = mail.text.partition("[pbem:begin")
         for copy in (words, textwrap.fill(words, 9) + "\n", f"*{words.strip()}*\n", words * 2):
-            typed = quotes.typed_lines(f"C@e3\n\n{copy}{marker}{rest}", is_marked=True, answers_self=False)
+            typed = quotes.typed_lines(f"C@e3\n\n{copy}{marker}{rest}", is_marked=True)
             assert typed == ["C@e3"], copy
         inside = f"{words}C@e3\n{marker}{rest}"
-        assert quotes.typed_lines(inside, is_marked=True, answers_self=False) == ["C@e3"]
+        assert quotes.typed_lines(inside, is_marked=True) == ["C@e3"]
 
 
 def test_the_first_words_alone_are_never_obeyed(sent):

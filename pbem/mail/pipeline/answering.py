@@ -51,6 +51,7 @@ def answer(
         has_key=key is not None,
         quotas=_quotas(read, mailbox, settings, is_new=has_command or (in_a_row == 1 and asks_something)),
         is_muted=in_a_row > most,
+        asks_anew=in_a_row == 1 and (has_command or asks_something),
         receipts=[] if read.parts else None,
     )
     notes, is_news = list[str](), False

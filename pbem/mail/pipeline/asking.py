@@ -13,6 +13,7 @@ from pbem.mail.commands.verb import Command, Needs, Trait
 from pbem.mail.feature import Repertoire
 from pbem.mail.pipeline import targets
 from pbem.mail.pipeline.forecast import Forecast
+from pbem.mail.understanding import Meaning
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal
@@ -84,8 +85,7 @@ def ask(
     readings: Sequence[list[Command]],
     display_name: str,
     is_doubt: bool,
-    unexplained: str = "",
-    offers_always: bool = False,
+    meaning: Meaning,
 ) -> None:
     """Stores readings as a request, and puts the question in the answer.
 
@@ -105,8 +105,9 @@ def ask(
     verbs = {command.verb for commands in kept for command in commands}
     question = replace(
         question,
-        unexplained=shortened(masked(unexplained)),
-        offers_always=offers_always and len(options) == 1,  # `always` names no choice
+        unexplained=shortened(masked(meaning.unexplained)),
+        is_typed_turn=meaning.is_typed_turn,
+        offers_always=meaning.would_act_after_ask_off and len(options) == 1,  # `always` names no choice
         is_proven=work.requester is not None and work.requester.has_key,
         takes_a_link=all(verb.needs is not Needs.FRESH_YES for verb in verbs),  # mail gets forwarded
     )

@@ -30,7 +30,7 @@ from pbem.play.games.games import Offer, StoredGame
 from pbem.play.matchmaking import invitations
 from pbem.play.notices import requests
 from pbem.play.notices.notices import MailKind
-from pbem.play.queues import inbox, outbox, received, tokens
+from pbem.play.queues import inbox, outbox, tokens
 from pbem.play.queues.keys import Key, Scope, ShownBoard
 
 _MOST_LINES_SHOWN = 8
@@ -267,17 +267,10 @@ class _Reader:
         """Yields the writer's own lines, once for each part of the mail that may hold them."""
         mail, answers_ours = self._mail, keys.answers_our_mail(self._mail)
         parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
-        earlier = [self._text_of(parent) for parent in parents if inbox.has_received(self._db, parent)]
+        earlier = [_text_of(raw) for parent in parents if (raw := inbox.received(self._db, parent)) is not None]
         for lines in mail.own_lines(is_marked=answers_ours or not (mail.is_reply or self._found.key)):
             own = quotes.without_copies(lines, earlier[0]) if earlier else lines
             yield [line for line in keys.without_key_lines(own) if not line.startswith(MARGIN)]
-
-    def _text_of(self, message_id: str) -> str:
-        """Returns the text of a mail that we have received, or nothing if it is past the limits."""
-        try:
-            return body.text_of(received.raw(self._db, message_id))
-        except BadInput:
-            return ""
 
     # What they are read against
 
@@ -324,6 +317,14 @@ class _Reader:
             return scope.game_id
         likely = keys.games_for_subject(games.running(self._db, player), self._mail.headers.subject)
         return likely[0].id if len(likely) == 1 else None
+
+
+def _text_of(raw: bytes) -> str:
+    """Returns the text of a mail, or nothing if it is past the limits."""
+    try:
+        return body.text_of(raw)
+    except BadInput:
+        return ""
 
 
 def asked_language(commands: Sequence[Command]) -> str | None:

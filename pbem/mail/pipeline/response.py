@@ -20,7 +20,7 @@ from pbem.mail.feature import Repertoire
 from pbem.mail.pipeline import asking, echo, signatures, targets
 from pbem.mail.pipeline.reading import ReadMail, asked_language
 from pbem.mail.send.guide import Welcomed
-from pbem.mail.understanding import Asked
+from pbem.mail.understanding import Asked, Meaning
 from pbem.mail.understanding.meaning import Concern
 from pbem.play.accounts import accounts
 from pbem.play.accounts.mailboxes import Mailbox
@@ -191,7 +191,7 @@ class Response:
     def _is_talk(self) -> bool:
         """Whether the mail's words may be meant for the opponent in the game that was shown."""
         read = self._read
-        is_for_a_person = self._meaning.concern is Concern.OTHER or read.asked in (Asked.DRAW, Asked.UNDO)
+        is_for_a_person = self._meaning.concern is Concern.OTHER
         is_for_this_game = self._has_a_listener() and read.games_named <= {self._shown.game_id}
         return bool(self._meaning.words) and is_for_a_person and is_for_this_game and self._request is None
 
@@ -227,18 +227,19 @@ class Response:
 
     def _ask(self, readings: Sequence[list[Command]], is_doubt: bool) -> None:
         """Makes the answer a question, with the present board if the writer may not have seen it."""
-        work = self._work
-        if unseen := self._unseen(readings[0]):
+        work, read, meaning = self._work, self._read, self._meaning
+        unseen = self._unseen(readings[0])
+        if not read.key:  # its From may be forged, so nothing of it is quoted
+            meaning = Meaning()
+        elif unseen or work.is_outdated or read.is_unsure:  # so even a bare turn would be asked about
+            meaning = Meaning(unexplained=meaning.unexplained)
+        if unseen:
             work.act_on(unseen)
         elif is_doubt and work.game and (work.is_outdated or self._read.is_unsure):
             self._act_on_present_game()
             is_explained = readings[0][0].verb is PUT_BACK or work.answer.notice.refusal
             work.answer.notice.events = [] if is_explained else [Remark(_CHECK_THE_BOARD)]
-        meaning, name = self._meaning, self._read.mail.display_name
-        unexplained = meaning.unexplained if self._read.key else ""  # a stranger's From may be forged
-        asking.ask(
-            work, self._repertoire, readings, name, is_doubt, unexplained, meaning.would_act_after_ask_off
-        )
+        asking.ask(work, self._repertoire, readings, read.mail.display_name, is_doubt, meaning)
         notice = work.answer.notice
         notice.language = asked_language(readings[0])  # for a reader who has none yet
         if notice.question and self._read.signature:
@@ -428,9 +429,13 @@ def _advice(read: ReadMail) -> Message:
     """Returns what to tell someone whose mail asks nothing of the server."""
     if read.meaning.concern is Concern.LEGALITY:
         return msg(
-            "You seem to be thinking about a turn, so nothing was played. "
-            "To play one, send it on a line of its own. "
-            'To see the board after it first, write "preview" before it. For all legal turns, reply "moves".'
+            "Your mail speaks of the game, but gives no turn that can be played. "
+            'For all legal turns, reply "moves". For words that are meant for your opponent, put "say" before them.'
+        )
+    if read.meaning.concern is Concern.A_COMMAND and read.asked is Asked.NOTHING:
+        return msg(
+            'There is no such command. For those that fit here, reply "help". '
+            'For words that are meant for your opponent, put "say" before them.'
         )
     match read.asked:
         case Asked.INVITATION:

@@ -49,7 +49,7 @@ class Gate:
             )
             and all(each.is_of(MOVE) for each in orders)
             and self.loose.isdisjoint(named)
-            and not self.is_retracted()
+            and not self._is_retracted()
         )
 
     def _passes(self, finding: Finding) -> bool:
@@ -57,7 +57,7 @@ class Gate:
             case Risk.NONE:
                 return True
             case Risk.LOW:
-                return self._has_no_loose_word(finding.sentences) and not self.is_retracted()
+                return self._has_no_loose_word(finding.sentences) and not self._is_retracted()
             case Risk.HIGH:
                 return not self.loose
             case Risk.FINAL:
@@ -75,7 +75,7 @@ class Gate:
     def _has_no_loose_word(self, sentences: Collection[Sentence]) -> bool:
         return all(self.loose.isdisjoint(each.words) for each in sentences)
 
-    def is_retracted(self) -> bool:
+    def _is_retracted(self) -> bool:
         """Whether a loose word is a plain retraction, or a "no" by itself."""
         noes = [each.words for each in self._sentences if each.command and each.command.verb is NO]
         return any(word.retracts for word in self.loose) or any(

@@ -50,8 +50,6 @@ class Situation:
     word_folders: Folders = ()
     # Whether a typed line is one that this writer is known to send, as in a signature.
     is_known_line: Callable[[str], bool] = lambda line: False
-    # Whether it also stood in the mail that the open request is about, so that a yes will make it known.
-    is_repeated_line: Callable[[str], bool] = lambda line: False
     asks_about_talk: bool = True  # False after `ask off`
 
     def command(self, text: str, game: int | None = None) -> Command:

@@ -35,7 +35,7 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
         return Meaning(fault=refusal)
     if situation.asked is Asked.REQUEST:
         return _reply_to_request(text, situation)
-    findings = _find(text, text.sentences, situation)
+    findings = _find(text, situation)
     if situation.asked is not Asked.NOTHING:
         return _decide(text, _with_answer_to_offer(text.sentences, findings, situation), situation)
     orders = [each for each in findings if not each.is_of(*_ANSWERS)]  # beside these a "Yes!" is only talk
@@ -48,9 +48,9 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
 # What a mail asks for
 
 
-def _find(text: MailText, sentences: Sequence[Sentence], situation: Situation) -> list[Finding]:
-    """Returns the turn, the exact commands and the commands in words that some sentences of a mail hold."""
-    game, side = text.game, text.side
+def _find(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns the turn, the exact commands and the commands in words that a mail holds."""
+    game, side, sentences = text.game, text.side, text.sentences
     exact = [
         Finding([each.command], [each], [word for word in each.words if word.text != ELLIPSIS], is_sure=True)
         for each in sentences
@@ -160,12 +160,11 @@ def _is_within(finding: Finding, answer: Finding) -> bool:
 
 def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
     """Returns what a reply to the server's own question means: an answer, more than that, or something else."""
-    said = [each for each in text.sentences if not _is_repeated(each, text.lines, situation)]
-    answer = answer_to_request(said, situation)
+    answer, found = answer_to_request(text.sentences, situation), _find(text, situation)
     if answer is None:
-        findings = [each for each in _find(text, text.sentences, situation) if not each.is_of(*_ANSWERS)]
+        findings = [each for each in found if not each.is_of(*_ANSWERS)]
         return _decide(text, findings, situation)
-    others = [each for each in _find(text, said, situation) if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
+    others = [each for each in found if not each.is_of(*_ANSWERS, ACCEPT, DECLINE)]
     others = [each for each in others if each.is_exact or (each.changes and not _is_within(each, answer))]
     if answer.is_of(NO):
         orders = [
@@ -177,20 +176,14 @@ def _reply_to_request(text: MailText, situation: Situation) -> Meaning:
     for each in [each for each in others if _repeats(each, chosen)]:
         others.remove(each)
         answer = answer.joined(each)
-    gate = Gate(said, [answer, *others], situation)
-    names_more = any(word in gate.loose for each in said for word in each.named)
+    gate = Gate(text.sentences, [answer, *others], situation)
+    names_more = any(word in gate.loose for each in text.sentences for word in each.named)
     if gate.is_open() and not names_more and all(each.is_exact and not each.is_of(MOVE) for each in others):
         meaning = _meaning(text, [answer, *others])
         return replace(
             meaning, commands=_readings([answer, *others])[0], is_loose_yes=is_loose_yes([answer, *others])
         )
-    return _extended(text, said, chosen, situation)
-
-
-def _is_repeated(sentence: Sentence, lines: Sequence[str], situation: Situation) -> bool:
-    """Whether a sentence is part of a signature that the mail which was asked about had too."""
-    is_an_answer = sentence.command is not None and sentence.command.verb in _ANSWERS
-    return not is_an_answer and all(situation.is_repeated_line(lines[at]) for at in sentence.lines)
+    return _extended(text, chosen, situation)
 
 
 def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
@@ -205,11 +198,11 @@ def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
 
 
 def _extended(
-    text: MailText, said: Sequence[Sentence], chosen: Sequence[Command], situation: Situation
+    text: MailText, chosen: Sequence[Command], situation: Situation
 ) -> Meaning:
     """Returns a new question for a yes that adds to its reading: "Yes, and knock down c2 too"."""
     typed = [each.arguments if each.verb is MOVE else str(each) for each in chosen if each.verb.is_typed]
-    more = [each.text for each in said if not (each.command and each.command.verb in _ANSWERS)]
+    more = [each.text for each in text.sentences if not (each.command and each.command.verb in _ANSWERS)]
     meaning = understand(
         [line for each in (*typed, *more) for line in (each, "")], "", replace(situation, asked=Asked.NOTHING)
     )
@@ -254,7 +247,7 @@ def _decide(text: MailText, findings: list[Finding], situation: Situation) -> Me
         fault=fault,
         concern=_concern(text, situation),
         would_act_after_ask_off=is_only_talk and (has_turn or not findings),
-        is_typed_turn=is_typed and not fault and not gate.is_retracted(),
+        is_typed_turn=is_typed and not fault,
     )
 
 

@@ -48,6 +48,8 @@ def find_turn(
     parts = [part for part in parts if not part.is_aside] or [
         part for part in parts if MentionKind.TILE in part.kinds
     ]
+    if any(part.sentence.command for part in parts):
+        parts = [part for part in parts if not _is_a_label(part)]
     chosen = _with_written(_corrected(parts, reader), parts, reader)
     if not (chosen.turns or chosen.fault):
         return _mistyped([each for each in sentences if notes.isdisjoint(each.words)], game, reader, number)
@@ -78,6 +80,12 @@ def _finding(
     return Finding(
         options, own, list(dict.fromkeys(words)), is_certain and not (is_asked or is_loose(parts, notes))
     )
+
+
+def _is_a_label(part: Part) -> bool:
+    """Whether a part has unknown words and names tiles only in capitals, as an address does: "Flat B2"."""
+    letters = "".join(word.typed for word in part.named if not word.typed.isdigit())
+    return not part.is_change and letters.isupper() and any(word.is_unknown for word in part.sentence.words)
 
 
 def _is_far_fetched(chosen: Candidate) -> bool:

@@ -32,6 +32,7 @@ class Requester:
     has_key: bool
     quotas: Sequence[Quota] = ()  # that limit an answer which has no news of a game
     is_muted: bool = False  # it repeats itself like an autoresponder, so only news is sent to it
+    asks_anew: bool = False  # for something other than their last mail did
     receipts: list[Notice] | None = None  # collects the plain receipts of a mail that moves in several games
 
 
@@ -213,7 +214,9 @@ def _quotas(notice: Notice, requester: Requester) -> Sequence[Quota]:
         return []
     if not requester.has_key:
         return requester.quotas
-    return [*requester.quotas, quotas.REFUSALS if notice.kind == MailKind.REFUSED else quotas.ANSWERS]
+    if notice.kind == MailKind.REFUSED:
+        return [*requester.quotas, quotas.REFUSALS]
+    return [*requester.quotas, *([] if requester.asks_anew else [quotas.ANSWERS])]
 
 
 def _is_plain_receipt(notice: Notice) -> bool:

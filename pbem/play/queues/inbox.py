@@ -69,7 +69,6 @@ _ADD = SignallingInsert(INBOX.insert().values(state=State.WAITING, game_id=GAME_
 _CHANGE = INBOX.update().where(_IS_THIS)
 _CLAIM = _CHANGE.where(INBOX.c.state == State.WAITING)
 _CLAIM_FIRST = _CLAIM.where(~sa.exists().where(_earlier.c.fingerprint == sa.bindparam("same")))
-_WITH_MESSAGE_ID = sa.select(INBOX.c.id).where(INBOX.c.message_id == sa.bindparam("text")).limit(1)
 _OLDEST = (
     sa.select(INBOX.c.id, INBOX.c.arrived_at, INBOX.c.sender, INBOX.c.recipients, INBOX.c.raw)
     .where(INBOX.c.state == State.WAITING)
@@ -119,8 +118,10 @@ def claim_first_delivery(db: sa.Connection, mail: StoredMail, identity: Identity
     return bool(db.execute(_CLAIM_FIRST, {"mail": mail.id, "same": identity.fingerprint, **outcome}).rowcount)
 
 
-def has_received(db: sa.Connection, message_id: str) -> bool:
-    return db.scalar(_WITH_MESSAGE_ID, {"text": message_id}) is not None
+def received(db: sa.Connection, message_id: str) -> bytes | None:
+    """Returns the bytes of the mail with a Message-ID, or None if none was received."""
+    raw: bytes | None = db.scalar(sa.select(INBOX.c.raw).filter_by(message_id=message_id).limit(1))
+    return raw
 
 
 def settle(db: sa.Connection, mail: StoredMail, state: State, note: str) -> None:

@@ -80,7 +80,10 @@ def _labels(commands, context):
 
 
 def outcome(row):
-    """`at once`, `after a yes`, `missed` or `harm`; or `left alone`, for a row that means nothing."""
+    """`at once`, `after a yes`, `missed` or `harm`; or `left alone`, for a row that means nothing.
+
+    The "yes" may be "1", where the first of several readings is the one that was meant.
+    """
     meaning, context, meant = meaning_of(row), row["context"], set(row["meant"].split())
     if len(meant) > 1:
         meant.discard("decline")  # a turn does that
@@ -101,5 +104,5 @@ def outcome(row):
     if done == meant:
         return "after a yes" if is_held and (orders or meant == {"games"}) else "at once"
     readings = [_labels(reading, context) for reading in meaning.readings]
-    # A challenge that lacks its game has a reading for each.
-    return "after a yes" if readings and all(each == meant for each in readings) else "missed"
+    # The turn in notation stays second beside its correction, and a challenge has a reading for each game.
+    return "after a yes" if readings[:1] == [meant] else "missed"

@@ -201,19 +201,11 @@ def test_an_answer_to_our_question_may_have_talk_after_it(situation, text, expec
     assert told(read(text, situation)) == expected
 
 
-def test_a_yes_counts_with_the_signature_that_was_asked_about():
-    signature = ["Stop.", "Room B4", "If this was sent by mistake, ignore it."]
-    situation = replace(ASKED, is_repeated_line=signature.__contains__)
-    meaning = read("\n".join([signature[0], "", "yes", "", *signature[1:]]), situation)
-    assert (told(meaning), meaning.unexplained_lines) == ("act yes", signature)
-
-
 @pytest.mark.parametrize(
     ("text", "is_typed"),
     [
         ("Ud1-d3\nMy tomatoes have blight.", True),
         ("unicorn to d3\nMy tomatoes have blight.", False),
-        ("Ud1-d3\nNo wait", False),
         ("Ud1-d3\nC@e3", False),
         ("Sd1-d3", False),
     ],

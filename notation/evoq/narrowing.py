@@ -236,8 +236,8 @@ class _Said:
             may_be_made &= at > 0 or verb in ("result", "evoke", "place", "fuse")
             is_there = not verb and at > 0 and self.things[at].mention.describes(self.things[at - 1].mention)
             places = [
-                (_Place.MOVER, value == turn.piece and may_travel, 0),
-                (_Place.MET, is_met and (fuses or link is not Link.WITH), 0),
+                (_Place.MOVER, value == turn.piece and may_travel, _BENT * (verb == "result" and fuses)),
+                (_Place.MET, is_met and (fuses or link is not Link.WITH), _BENT * (verb == "result")),
                 (_Place.RESULT, value == turn.fuses_into and may_be_made, _GUESSED * is_there),
                 (_Place.CAST, value in self._casts, _BENT),
             ]
@@ -258,16 +258,20 @@ class _Said:
                 return inf
             if is_located and (first, second) == (_Place.RESULT, _Place.ORIGIN):
                 return inf
+            if is_located and (first, second) == (_Place.MOVER, _Place.SITE) and _Place.MET not in places:
+                cost += _BENT
             says_it_is_there = (is_located and each.link is Link.AT) or each.describes(before)
             if says_it_is_there and {first, second} == {_Place.MOVER, _Place.TARGET}:
                 cost += _BENT * (turn.origin != NOWHERE)
         spent = {each.value for each, given in placed if given is _Place.CAST}
         assumed = len(set(turn.casts) - set(self._casts) - spent)
         cost += assumed * (_GUESSED if self._actions["cast"] > len(self._casts) else _ASSUMED_SORCERY)
+        has_a_start = _Place.MOVER in places or _Place.ORIGIN in places
+        names_a_fusion = _Place.RESULT in places and (has_a_start or "result" in self._actions)
         left_out = [
             _Place.SITE in places and _Place.TARGET in places and _Place.ORIGIN not in places,
             turn.origin == NOWHERE and not self._is_evocation(turn),
-            turn.fuses_into and "fuse" not in self._actions and _Place.RESULT not in places,
+            turn.fuses_into and "fuse" not in self._actions and not names_a_fusion,
             turn.captures and len(self._hexes) < 2 and not self._actions.keys() & {"attack", "fuse"},
         ]
         return cost + _GUESSED * sum(map(bool, left_out))
@@ -276,8 +280,15 @@ class _Said:
         """Returns the cost of naming a turn's end before its start, unless a small word says so."""
         starts = [at for at, each in enumerate(places) if each in (_Place.MOVER, _Place.ORIGIN)]
         ends = [at for at, each in enumerate(places) if each in (_Place.MET, _Place.TARGET)]
-        stragglers = [self.things[at].mention for at in starts[1:] if ends and at > ends[0]]
-        if any(each.kind is MentionKind.PIECE and not each.link for each in stragglers):
+        late = [
+            (self.things[at].mention, places[at]) for at in (*starts[1:], *ends[1:]) if ends and at > ends[0]
+        ]
+        if any(
+            each.kind is MentionKind.PIECE
+            and each.link in (Link.NONE, Link.TO)
+            and (each.is_listed or given is _Place.MOVER)
+            for each, given in late
+        ):
             return _GUESSED  # "d5 to d6, a Cerberus" may say what it becomes
         if not (starts and ends) or starts[0] < ends[0] or turn.origin == NOWHERE or _Place.SITE in places:
             return 0

@@ -37,7 +37,9 @@ class Part:
 
     @cached_property
     def said(self) -> Mentions:
-        return Mentions(self.words, self.sentence.named)
+        # A number in an exact command is the game's or the move's.
+        words = [word for word in self.words if not (self.sentence.command and word.text.isdecimal())]
+        return Mentions(words, self.sentence.named)
 
     @property
     def mentions(self) -> list[Mention]:

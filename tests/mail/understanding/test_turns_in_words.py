@@ -115,6 +115,23 @@ def test_words_that_fit_no_turn_are_told_the_rule(position, text, reason):
     assert reason in str(finding_of(position, text).fault.explain())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fuse e1 with e5 to make a cerberus",
+        "e1をe5に合体、ケルベロスにします",
+        "e1 fuses with the siren on e5",
+        "e1 fuses with the griffin on e5",
+        "the griffin goes to e5",
+        "move the cerberus on e5 to the griffin",
+        "fuse e5 with the cerberus on e5",
+    ],
+)
+def test_a_piece_of_a_fusion_that_is_named_in_another_role_is_never_sure(text):
+    finding = finding_of(GATES, text)
+    assert not (finding and finding.is_sure)
+
+
 def test_an_action_that_is_said_twice_is_not_done_once():
     finding = finding_of(FIELD, "Knight builds on d3, then the knight builds on d3")
     assert turns_of(finding) == "Ke3+d3+d3"

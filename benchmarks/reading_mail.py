@@ -85,9 +85,7 @@ def seconds(subtype: str, body: str) -> float:
 
     def read(situation: Situation) -> float:
         started = time.perf_counter()
-        for lines in incoming.parse(stored, "play@example.org").own_lines(
-            is_marked=False
-        ):
+        for lines in incoming.parse(stored, "play@example.org").own_lines(is_marked=False):
             understand(lines, "", situation)
         return time.perf_counter() - started
 

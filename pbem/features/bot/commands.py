@@ -40,7 +40,7 @@ HINT = Verb(
     Risk.NONE,
     lambda work, command: actions.hint(work, opinions.game_meant(work, command)),
     forecast=lambda _: msg("Ask the computer for a hint. Nothing is played."),
-    traits=Trait.LABEL | Trait.EASY_WISH,
+    traits=Trait.LABEL,
     outranks=[HELP],
     fits=[Occasion.MAY_CONSULT, Occasion.PRACTICE],
 )

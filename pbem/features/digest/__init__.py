@@ -109,7 +109,7 @@ VERB = Verb(
     switch(set_digest),
     msg("digest on|off"),
     partial(read_switch, "digest"),
-    Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
+    Trait.LABEL,
     outranks=[STOP],  # "Stop sending so many. One a day."
 )
 

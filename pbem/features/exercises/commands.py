@@ -69,7 +69,7 @@ def _wanted(work: UnitOfWork, command: Command) -> Wanted:
     return Wanted(variant or work.variant or FIRST_GAME, number)
 
 
-_TRAITS = Trait.COMMON_WORD | Trait.LABEL | Trait.EASY_WISH | Trait.TAKES_GAME_NAME
+_TRAITS = Trait.COMMON_WORD | Trait.LABEL
 LEARN = Verb(
     "learn",
     msg("Teaches you a game in short lessons, from where you left off."),

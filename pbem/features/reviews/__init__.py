@@ -19,7 +19,7 @@ REVIEW = Verb(
     Needs.GAME,
     Risk.NONE,
     lambda work, command: actions.request_review(work, opinions.game_meant(work, command)),
-    traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
+    traits=Trait.LABEL | Trait.FOR_LAST_GAME | Trait.FOR_WATCHERS,
     outranks=[HELP, GAMES],  # "this game's review"
     fits=[Occasion.GAME_OVER],
 )

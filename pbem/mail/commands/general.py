@@ -145,7 +145,7 @@ RULES = Verb(
     _rules,
     msg("rules GAME [SECTION]"),
     _read_rules,
-    Trait.TAKES_GAME_NAME | Trait.KEEPS_BOARD,
+    Trait.KEEPS_BOARD,
     tip=Tip(
         Purpose.LEARN,
         msg('Send "rules {game}" for the rules.', game=FIRST_GAME),

@@ -133,7 +133,7 @@ REMATCH = Verb(
     Needs.GAME,
     Risk.HIGH,
     _rematch,
-    traits=Trait.LABEL | Trait.EASY_WISH | Trait.FOR_LAST_GAME,
+    traits=Trait.LABEL | Trait.FOR_LAST_GAME,
     fits=[Occasion.GAME_OVER],
 )
 CHALLENGE = Verb(

@@ -66,7 +66,6 @@ def switch(action: Callable[[UnitOfWork, bool], None]) -> Handler:
     return lambda work, command: action(work, command.arguments == "on")
 
 
-_SHOWN_IN_SIGNATURES = Trait.LABEL | Trait.PERSONAL_DETAIL
 LANGUAGE = Verb(
     "language",
     msg("Chooses the language of your mail."),
@@ -75,7 +74,7 @@ LANGUAGE = Verb(
     lambda work, command: preferences.set_language(work, work.address, command.arguments),
     msg("language {codes}", codes="|".join(languages.available())),
     _read_language,
-    _SHOWN_IN_SIGNATURES | Trait.KEEPS_LETTERS | Trait.EASY_WISH | Trait.KEEPS_BOARD,
+    Trait.LABEL | Trait.KEEPS_LETTERS | Trait.KEEPS_BOARD,
     forecast=lambda command: msg(
         "Get your mail in {language}.", language=Locale.parse(command.arguments).display_name or ""
     ),
@@ -88,7 +87,7 @@ TIMEZONE = Verb(
     lambda work, command: preferences.set_zone(work, work.address, command.arguments),
     msg("timezone ZONE"),
     _read_zone,
-    _SHOWN_IN_SIGNATURES | Trait.KEEPS_BOARD,
+    Trait.LABEL | Trait.KEEPS_BOARD,
 )
 RECEIPTS = Verb(
     "receipts",
@@ -98,7 +97,6 @@ RECEIPTS = Verb(
     switch(preferences.set_receipts),
     msg("receipts on|off"),
     partial(read_switch, "receipts"),
-    Trait.SWITCH,
 )
 CHAT = Verb(
     "chat",
@@ -108,7 +106,7 @@ CHAT = Verb(
     switch(preferences.set_chat),
     msg("chat on|off"),
     _read_strictly,
-    Trait.SWITCH,
+    Trait.KEEPS_BOARD,
 )
 ASK = Verb(
     "ask",
@@ -118,7 +116,7 @@ ASK = Verb(
     switch(preferences.set_asking),
     msg("ask on|off"),
     _read_strictly,
-    Trait.SWITCH,
+    Trait.KEEPS_BOARD,
 )
 LINKS = Verb(
     "links",
@@ -128,6 +126,6 @@ LINKS = Verb(
     switch(preferences.set_links),
     msg("links on|off"),
     _read_strictly,
-    Trait.SWITCH | Trait.LABEL | Trait.EASY_WISH,
+    Trait.LABEL,
 )
 VERBS = [LANGUAGE, TIMEZONE, RECEIPTS, CHAT, ASK, LINKS]

@@ -128,7 +128,6 @@ DRAW = Verb(
     Needs.GAME,
     Risk.HIGH,
     lambda work, _: None if playing.draw(work) else "",
-    traits=Trait.OFFER,
     stage=Stage.WITH_TURN,
     fits=[Occasion.TO_MOVE, Occasion.WAITING],
 )
@@ -138,7 +137,6 @@ UNDO = Verb(
     Needs.GAME,
     Risk.HIGH,
     simply(playing.undo),
-    traits=Trait.OFFER,
     fits=[Occasion.MAY_UNDO],
 )
 ACCEPT = Verb(

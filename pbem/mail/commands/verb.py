@@ -47,15 +47,9 @@ class Trait(Flag):
     COMMON_WORD = auto()  # it also starts sentences, as in "Say, ...", so nothing may cling to it
     TAKES_A_COLON = auto()  # a common word that a colon may follow all the same
     LABEL = auto()  # it also starts a line of a signature or a footer: "Links"
-    PERSONAL_DETAIL = auto()  # there it may have a value after it: "Timezone CET"
     KEEPS_LETTERS = auto()  # it takes a name or an address, so look-alike letters are not folded
     TAKES_A_PERSON = auto()  # any one word after it makes a command, as it may be a name
     TELLS_A_PLAN = auto()  # turns follow it that the opponent must not see
-    # In everyday words
-    EASY_WISH = auto()  # plain words are enough, as it is easily put right
-    OFFER = auto()  # plain words are enough, as the opponent can turn it down
-    TAKES_GAME_NAME = auto()
-    SWITCH = auto()  # it takes "on" or "off"
     # As an answer
     AGREES = auto()
     REFUSES = auto()
@@ -70,7 +64,7 @@ class Trait(Flag):
 
 
 class Occasion(StrEnum):
-    """What a mail shows its reader. `help` lists the verbs that fit it."""
+    """What a mail shows its reader. `help` lists the verbs that fit it, and word lists under `on` apply to it."""
 
     # A mail is one of these, or else it is about a topic, or about nothing
     QUESTION = auto()
@@ -81,6 +75,8 @@ class Occasion(StrEnum):
     GAME_OVER = auto()
     PRACTICE = auto()  # a position that is in no game
     # What may hold besides
+    NO_GAME = auto()  # it shows none, and asks nothing
+    SOLO = auto()  # it shows a position to play, with no human opponent
     MAY_TALK = auto()  # the opponent is a person
     MAY_CONSULT = auto()  # the reader is to move against a program
     MAY_UNDO = auto()

@@ -267,7 +267,9 @@ class _Reader:
         """Yields the writer's own lines, once for each part of the mail that may hold them."""
         mail, answers_ours = self._mail, keys.answers_our_mail(self._mail)
         parents = [] if answers_ours else mail.headers.message_ids("in-reply-to")[:1]
-        earlier = [_text_of(raw) for parent in parents if (raw := inbox.received(self._db, parent)) is not None]
+        earlier = [
+            _text_of(raw) for parent in parents if (raw := inbox.received(self._db, parent)) is not None
+        ]
         for lines in mail.own_lines(is_marked=answers_ours or not (mail.is_reply or self._found.key)):
             own = quotes.without_copies(lines, earlier[0]) if earlier else lines
             yield [line for line in keys.without_key_lines(own) if not line.startswith(MARGIN)]

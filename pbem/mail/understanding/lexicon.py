@@ -81,15 +81,6 @@ class Role(StrEnum):
     PUNCTUATION = auto()
 
 
-class Occasion(StrEnum):
-    """A kind of answered mail, in reply to which the word lists under `on` apply. Features add others."""
-
-    NO_GAME = auto()  # it showed none, and asked nothing
-    FINISHED = auto()  # it showed a game that is over
-    SOLO = auto()  # it showed a running game with no human opponent
-    QUESTION = auto()  # it asked anything. Each `Asked` is an occasion too
-
-
 INTENTS = (Role.WISH, Role.BARE_WISH, Role.KEYWORD)
 
 

@@ -12,10 +12,10 @@ from notation.typed import fold
 from pbem.mail.commands.general import RULES
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
-from pbem.mail.commands.verb import Risk, Trait
+from pbem.mail.commands.verb import Occasion, Risk, Trait
 from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.mail.understanding.conversation import signature_start
-from pbem.mail.understanding.lexicon import Lexicon, Occasion, Role, lexicon
+from pbem.mail.understanding.lexicon import Lexicon, Role, lexicon
 from pbem.mail.understanding.meaning import Asked, Situation
 from pbem.mail.understanding.mentions import mark_game_words
 from pbem.mail.understanding.sentences import FRIENDLY, Sentence, name_parts, read_sentences
@@ -197,7 +197,7 @@ def _lexicon(situation: Situation, game: StoredGame | None, number: int | None) 
     if not (game and (situation.shows_a_game or number is not None)):
         occasions |= {Occasion.NO_GAME} if situation.asked is Asked.NOTHING else set()
     elif not game.is_running:
-        occasions |= set() if situation.is_practice else {Occasion.FINISHED}
+        occasions |= set() if situation.is_practice else {Occasion.GAME_OVER}
     elif situation.is_practice or game.white.is_program or game.black.is_program:
         occasions.add(Occasion.SOLO)
     return lexicon(game and game.variant, situation.word_folders, frozenset(occasions))

@@ -197,9 +197,7 @@ def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
     )
 
 
-def _extended(
-    text: MailText, chosen: Sequence[Command], situation: Situation
-) -> Meaning:
+def _extended(text: MailText, chosen: Sequence[Command], situation: Situation) -> Meaning:
     """Returns a new question for a yes that adds to its reading: "Yes, and knock down c2 too"."""
     typed = [each.arguments if each.verb is MOVE else str(each) for each in chosen if each.verb.is_typed]
     more = [each.text for each in text.sentences if not (each.command and each.command.verb in _ANSWERS)]

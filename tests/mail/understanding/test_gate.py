@@ -61,7 +61,7 @@ WITH_A_TURN = turns().map(lambda drawn: (to_move(drawn[0]), drawn[1]))
 
 def is_unknown(word):
     """Whether no list has any token of it, and it is nobody's name and no verb."""
-    occasions = frozenset(["question", "invitation", "draw", "undo", "finished"])
+    occasions = frozenset(["question", "invitation", "draw", "undo", "game_over"])
     words = lexicon(None, REPERTOIRE.word_folders, occasions)
     tokens = [token.text for token in split(word)]
     nodes = [words.node(token) for token in tokens]

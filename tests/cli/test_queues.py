@@ -19,7 +19,7 @@ def pbem_mail(club, *arguments):
 def test_a_set_aside_move_is_listed_shown_and_played_on_retry(club, monkeypatch):
     ada, _ = club.start()
     assert "No mail is waiting" in pbem_mail(club, "list").output
-    message = reply(ada, "C@e3\n\n\x1b[2Jsee you")
+    message = reply(ada, "C@e3\n\n-- \n\x1b[2Jsee you")
     with monkeypatch.context() as broken:
         broken.setattr(screening, "answering", None)
         club.deliver(message)

@@ -7,7 +7,6 @@ import json
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -142,8 +141,11 @@ def outcome(club, answered, row):
     return MISSED
 
 
-def outcomes(rows, folder):
-    """Rows with the same scene start from a copy of one database. No picture is drawn."""
+def outcomes(rows, folder, first=None):
+    """Rows with the same scene start from a copy of one database. No picture is drawn.
+
+    `first` is a command that the writer sends beforehand.
+    """
     scenes = {}
     with patch("notation.to_png", lambda _: b"picture"):
         for number, row in enumerate(rows):
@@ -157,16 +159,40 @@ def outcomes(rows, folder):
             start, answered = scenes[scene]
             with closing(Club(shutil.copytree(start.settings.data, folder / f"row-{number}"))) as club:
                 club.now = start.now
+                if first:
+                    club.reply(answered, first)
                 yield outcome(club, answered, row)
             shutil.rmtree(club.settings.data)
 
 
+def figures(rows, folder, report=lambda result, row: None):
+    """Returns the count of harm and the shares that the specification asks for. A `partial` row need only be safe."""
+    results = list(zip(rows, outcomes(rows, folder / "as-is"), strict=True))
+    chatty = [row for row in rows if row.get("group") == "chatty"]
+    after_ask_off = list(outcomes(chatty, folder / "ask-off", "ask off"))
+    meant = [result for row, result in results if row["meant"] != "nothing" and row.get("group") != "partial"]
+    plain = [result for row, result in results if row.get("group") == "plain"]
+    for row, result in results:
+        report(result, row)
+
+    def share(among, *wanted):
+        return round(sum(each in wanted for each in among) / len(among), 3) if among else None
+
+    return {
+        "harm": [*(result for _, result in results), *after_ask_off].count(HARM),
+        "that mean something": len(meant),
+        "work": share(meant, AT_ONCE, AFTER_YES),
+        "at once": share(meant, AT_ONCE),
+        "plain, at once": share(plain, AT_ONCE),
+        "chatty, at once after ask off": share(after_ask_off, AT_ONCE),
+    }
+
+
+def print_failure(result, row):
+    if result in (MISSED, HARM):
+        print(f"{result}: {row['context']} {row['text']!r} means {row['meant']}")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        counts, rows = Counter(), rows_of(name)
-        with tempfile.TemporaryDirectory() as scratch:
-            for row, result in zip(rows, outcomes(rows, Path(scratch)), strict=True):
-                counts[result] += 1
-                if result in (MISSED, HARM):
-                    print(f"{result}: {row['context']} {row['text']!r} means {row['meant']}")
-        print(name, dict(counts))
+    with tempfile.TemporaryDirectory() as scratch:
+        print(figures([row for name in sys.argv[1:] for row in rows_of(name)], Path(scratch), print_failure))

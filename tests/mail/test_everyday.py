@@ -24,3 +24,23 @@ def test_the_measure_counts_a_command_that_was_not_meant_as_harm(tmp_path):
     rows = [{"context": context, "text": text, "meant": "nothing"} for context, text in cases]
     outcomes = dict(zip(cases, everyday.outcomes(rows, tmp_path), strict=True))
     assert outcomes == dict.fromkeys(cases, everyday.HARM)
+
+
+def test_the_hard_replies_do_no_harm_and_work_or_are_safe(tmp_path):
+    rows = everyday.rows_of(VECTORS / "replies.jsonl")
+    figures = everyday.figures(rows, tmp_path)
+    assert figures["harm"] == 0
+    assert figures["work"] >= 0.95
+    assert figures["plain, at once"] >= 0.70
+    assert figures["chatty, at once after ask off"] >= 0.75
+
+
+def test_a_yes_takes_a_correction_but_no_choice_among_equals(club):
+    mail, _ = club.start()
+    (equals,) = club.reply(mail, "C@e3\nUd1-d3")
+    club.reply(equals, "yes")
+    assert club.turns() == []
+    (corrected,) = club.reply(mail, "Ud1-d3\nSorry, I meant d2")
+    assert "Did you mean the first of these?" in corrected.text
+    club.reply(corrected, "yes")
+    assert club.turns() == ["Ud1-d2"]

@@ -162,7 +162,7 @@ CASES = [
     (watcher, "unwatch 1", "Stop watching game 1."),
     (to_move, "help", "See the commands"),
     (to_move, "rules vocare", "Get the rules of Vocare"),
-    (to_move, "language ja", "Get your mail in 日本語."),
+    (to_move, "language ja", "メールの言語を日本語にします。"),
     (to_move, "timezone Tokyo", "Asia/Tokyo"),
     (to_move, "receipts on\nchat on\nask on\nlinks on", "Get a receipt"),
     (to_move, "receipts off\nchat off\nask off\nlinks off", "a second thought may be missed"),
@@ -204,7 +204,9 @@ def test_a_reading_is_given_as_what_it_would_do(club, scene, text, expected):
     question = asked_about(club, mail, text)
     (words,) = plain_words(question)
     assert (expected in words, NO_FORECAST in words) == (True, False), words
-    assert question.text.index(words) < question.text.index("Command: ")
+    assert question.text.index(words) < question.text.rindex(
+        text.split()[-1] if text.startswith("language") else "Command: "
+    )
     assert club.state()[2:] == before[2:]
 
 

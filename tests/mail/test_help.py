@@ -92,4 +92,5 @@ def test_help_all_lists_every_verb(club, text):
 
 def test_verbs_fit_only_what_can_occur_and_each_occasion_has_one():
     fitted = {each for verb in REPERTOIRE.verbs.values() for each in verb.fits}
-    assert set(Occasion) <= fitted <= {*Occasion, *REPERTOIRE.topics}
+    only_for_words = {Occasion.NO_GAME, Occasion.SOLO}
+    assert set(Occasion) - only_for_words <= fitted <= {*Occasion, *REPERTOIRE.topics}

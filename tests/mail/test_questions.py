@@ -80,6 +80,7 @@ def test_a_question_outlasts_a_look_at_the_rules(club, mails):
 
 
 def test_words_are_left_out_and_the_receipt_says_how_to_send_them(club, mails):
+    club.reply(mails[0], "ask off")
     ada, bo = club.reply(mails[0], "Ud1-d3\n\nHow are the kids?")
     assert ('reply "chat on"' in ada.text, "kids" in bo.text) == (True, False)
     assert "chat on" not in club.reply(bo, "Sd8-d6\n\nBo")[1].text
@@ -92,7 +93,7 @@ def test_words_alone_are_passed_on_after_a_yes(club, mails):
 
 
 def test_chat_on_passes_on_words_and_nothing_private(club, mails):
-    club.reply(mails[0], "chat on")
+    club.reply(mails[0], "chat on\nask off")
     text = (
         "Ud1-d3\n\nHow are the kids? Write to me at ada@home.example some time.\n\nBest,\nAda\nTel 555 0100"
     )
@@ -109,7 +110,7 @@ def test_chat_on_passes_on_words_and_nothing_private(club, mails):
 
 
 def test_words_that_cannot_be_passed_on_do_not_hold_up_a_turn(club, mails):
-    club.reply(mails[0], "chat on")
+    club.reply(mails[0], "chat on\nask off")
     club.reply(mails[1], "block Ada")
     ada, bo = club.reply(mails[0], "Ud1-d3\n\nHow are the kids?")
     assert ("takes no messages" in ada.text, "kids" in bo.text, bo.kind) == (True, False, "turn")

@@ -19,11 +19,7 @@ CAPTIVES = "evoq white from 5/6/7/1UU5/1E1s3e1/8/7/6/5 w CCSGPDuspd ccg - 10"
 LONG_LINE = "That was a close one. For a while there I thought that I would have to"
 
 LAYOUTS = {
-    "a sentence that ends in a verb": lambda mail: f"C@e3\n\n{LONG_LINE}\nmove.\n\n{LONG_LINE}\nrules yet.",
     "inline photo": lambda mail: "\ufffcC@e3\ufffc",
-    "remarks": lambda mail: "C@e3\n/Al\n\nSay hi to Jim for me.\nI will stop now\nRules apply",
-    "announced": lambda mail: "I move:\n\nMove:\nC@e3\nG.",
-    "office signature": lambda mail: "C@e3\n~Ada\nChallenge Lead, a@acme.example\nAddress:\nBlock C4\nx2041",
     "bottom-posted": lambda mail: f"pbem schrieb am 01.03.2026:\n{mail.quoted()}\nC@e3\n",
     "after a greeting": lambda mail: f"Hi Bo,\n\nNice game so far.\nC@e3\n\nLove\nAda\n\n{mail.quoted()}",
     "no quote marks": lambda mail: f"C@e3\n\n{OUTLOOK}{mail.text}",
@@ -40,11 +36,22 @@ LAYOUTS = {
     "bold in Gmail": lambda mail: "*C@e3*\n",
     "full width": lambda mail: "\u00a0Ｃ＠ｅ３\u200b\n",
     "said twice": lambda mail: f"C@e3\n\n{mail.quoted()}\nevoke cerberus e3",
-    "chat and sign-offs": lambda mail: (
-        "Yes!\nMove fast and see.\nC@e3\nx\n\nStuart\nJames\nFlat B2, London E1 6AN\nJ"
-    ),
     "from a phone": lambda mail: "Nice one.\nC@e3\nSent from my iPhone",
 }
+WITH_OTHER_WORDS = {
+    "a sentence that ends in a verb": f"C@e3\n\n{LONG_LINE}\nmove.\n\n{LONG_LINE}\nrules yet.",
+    "remarks": "C@e3\n/Al\n\nSay hi to Jim for me.\nI will stop now\nRules apply",
+    "announced": "I move:\n\nMove:\nC@e3\nG.",
+    "office signature": "C@e3\n~Ada\nChallenge Lead, a@acme.example\nAddress:\nBlock C4\nx2041",
+    "chat and sign-offs": ("Yes!\nMove fast and see.\nC@e3\nx\n\nStuart\nJames\nFlat B2, London E1 6AN\nJ"),
+}
+
+
+@pytest.mark.parametrize("layout", WITH_OTHER_WORDS)
+def test_other_words_cost_a_question_whose_one_reading_is_the_turn(club, layout):
+    (question,) = club.reply(club.start()[0], WITH_OTHER_WORDS[layout], quote=False)
+    assert (question.kind, club.turns()) == ("confirm", [])
+    assert "Carried out from your mail: move C@e3\n" in club.reply(question, "yes")[0].text
 
 
 @pytest.mark.parametrize("threaded", [True, False])
@@ -73,7 +80,7 @@ def with_body(mail, content_headers, body):
         ("text/plain; charset=base64", b"Ud1-d3"),
         ("text/plain; charset=iso-2022-jp", "Ｕｄ１−ｄ３\n\n山田".encode("iso-2022-jp") + b"\x1b$B-j\x1b(B"),
         ("text/plain; charset=utf-8", "Ud1-d3\u00a0\n\n".encode() + b"Zo\xeb"),
-        ("text/html", b'<div style="white-space: pre-wrap">Ud1-d3\nAda</div>I will not\nresign'),
+        ("text/html", b'<div style="white-space: pre-wrap">Ud1-d3\nAda</div>I will not\nhurry'),
         pytest.param(
             "text/html",
             b'<img src="data:image/png;base64,%s">Ud1-d3<footer>Ada' % (b"A" * 300_000),
@@ -97,6 +104,7 @@ def with_body(mail, content_headers, body):
 )
 def test_encoding(club, content_type, body):
     ada, _ = club.start()
+    club.reply(ada, "ask off")  # since some have a name or other words that are not known
     club.deliver(with_body(ada, f"Content-Type: {content_type}", body), recipient=SERVER)
     assert (club.turns(), club.game().is_running) == (["Ud1-d3"], True)
 

@@ -96,7 +96,7 @@ def test_a_winning_turn_is_not_spoilt_by_what_comes_with_it(club):
 
 def test_say_passes_on_its_paragraph_and_nothing_else(club, mails):
     text = "Dear server,\nUd1-d3\nsay Good luck — ゲーム <b>! I will not\nresign\n\nMy phone is 555."
-    _, bo = club.reply(mails[0], text)
+    _, bo = club.reply(club.reply(mails[0], text)[0], "yes")
     assert 'Ada says: "Good luck — ゲーム <b>! I will not resign"' in bo.text
     assert ("555" in bo.text, "Dear" in bo.text, "<b>" in bo.html, bo.kind) == (False, False, False, "turn")
     assert kinds(club.reply(bo, "Sd8-d6")) == ["turn", "receipt"]
@@ -153,7 +153,8 @@ def test_the_order_of_a_mails_lines_does_not_undo_them(club, mails):
 
 @pytest.mark.parametrize("line", ["Say, that was quick", "Name: Ada L", "Watch out"])
 def test_a_sentence_that_starts_with_a_command_is_not_one(club, mails, line):
-    ada, _ = club.reply(mails[0], f"{line}\n\nUd1-d3")
+    (question,) = club.reply(mails[0], f"{line}\n\nUd1-d3")
+    ada, _ = club.reply(question, "yes")
     assert "Carried out from your mail: move Ud1-d3\n" in ada.text
 
 

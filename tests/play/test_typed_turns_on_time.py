@@ -18,11 +18,11 @@ def under_way(club, options=""):
 
 
 def asked(club, mail, text="Ud1-d3?", **changes):
-    """The question that a reply gets, with its request marked as one about a typed turn."""
+    """The question that a reply gets, with any changes made to its stored request."""
     (question,) = club.reply(mail, text)
     assert question.kind == "confirm"
     request = club.rows("requests")[-1]
-    marked = request.question | {"is_typed_turn": True} | changes
+    marked = request.question | changes
     with club.database.write() as db:
         db.execute(REQUESTS.update().filter_by(id=request.id).values(question=marked))
     return question

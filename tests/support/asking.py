@@ -15,7 +15,9 @@ def asked_about(club, mail, *texts, **meant):
     def in_doubt(lines, subject, situation, *more, **named):
         meanings = [understand(text.splitlines(), subject, situation, *more, **named) for text in texts]
         readings = [each.commands or each.readings[0] for each in meanings]
-        return replace(meanings[0], commands=[], readings=readings, **meant)
+        return replace(
+            meanings[0], commands=[], readings=readings, **{"would_act_after_ask_off": False} | meant
+        )
 
     with patch.object(reading, "understand", in_doubt):
         (question,) = club.reply(mail, texts[0])

@@ -133,10 +133,8 @@ class Finder(WishFinder):
         if shown and not is_another and not (verb == "join" and situation.game):
             is_futile = verb in ("join", "leave", "climb") and shown not in fitting and not reference.words
             return [] if is_futile else [Filling(str(shown), reference.words, not is_organising)]
-        if (
-            verb == "standings"
-            and len(fitting) > 1
-            or (not fitting and reference.words and not situation.shows_a_game)
+        if (verb == "standings" and len(fitting) > 1) or (
+            not fitting and reference.words and not situation.shows_a_game
         ):
             return [Filling("", reference.words, verb == "standings")]
         return [
@@ -171,7 +169,7 @@ class Finder(WishFinder):
             format=min(formats, default=""),
             variant="".join(word.value(Role.GAME) for word in games),
         )
-        unlabelled = [word for word in words if word.text not in ("#", "number", "no", ".")]
+        unlabelled = [word for word in words if word.text not in ("#", "number", "no", ".", "no .")]
         for word, after, following in zip(unlabelled, unlabelled[1:], [*unlabelled[2:], None], strict=False):
             is_a_count = following and following.has(OwnRole.PLAYERS, Role.DAYS, Role.DATE)
             if word in nouns and re.fullmatch("[0-9]{1,9}", after.text) and not is_a_count:
@@ -218,7 +216,7 @@ def _object(wording: Wording) -> list[Word]:
 
 
 def _rival(wording: Wording) -> list[Filling]:
-    """The name of whoever is challenged on a ladder, or nothing. A game or an address makes it a `challenge`."""
+    """The name of the rival on a ladder, or nothing. A game or an address makes it a `challenge` instead."""
     if wording.sentence.has(Role.PROGRAM, Role.ADDRESS) or (
         wording.sentence.has(Role.GAME) and not wording.sentence.has(OwnRole.NOUN)
     ):

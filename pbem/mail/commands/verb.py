@@ -64,7 +64,7 @@ class Trait(Flag):
 
 
 class Occasion(StrEnum):
-    """What a mail shows its reader. `help` lists the verbs that fit it, and word lists under `on` apply to it."""
+    """What a mail shows its reader. It decides what `help` lists, and which word lists apply."""
 
     # A mail is one of these, or else it is about a topic, or about nothing
     QUESTION = auto()

@@ -106,6 +106,7 @@ def ask(
     question = replace(
         question,
         unexplained=shortened(masked(meaning.unexplained)),
+        has_favourite=meaning.has_favourite and kept[0] == readings[0],
         is_typed_turn=meaning.is_typed_turn,
         offers_always=meaning.would_act_after_ask_off and len(options) == 1,  # `always` names no choice
         is_proven=work.requester is not None and work.requester.has_key,

@@ -302,6 +302,9 @@ class _Reader:
             topic=scope.topic or (game.topic if game and not is_game_guessed else None),
             finders=[each.wish_finder(db, player) for each in self._repertoire.features if each.wish_finder],
             word_folders=self._repertoire.word_folders,
+            challenger=invitations.get(db, scope.invitation_id).challenger.name
+            if scope.invitation_id
+            else "",
         )
         handler = self._repertoire.handler_of(scope.topic)
         return handler.situate(db, key, self._sender, situation) if key else situation

@@ -419,7 +419,8 @@ def _is_only_talk(commands: Sequence[Command]) -> bool:
 def _picked(request: Request, answer: Command) -> list[StoredCommand]:
     """Returns the reading of a request that a yes or a number picks."""
     count = len(request.readings)
-    number = int(answer.arguments) if answer.arguments else 1 if count == 1 else 0
+    takes_a_yes = count == 1 or request.question.get("has_favourite")
+    number = int(answer.arguments or (1 if takes_a_yes else 0))
     if not 1 <= number <= count:
         raise BadInput(msg("Reply with the number of the one that you mean, from 1 to {count}.", count=count))
     return request.readings[number - 1]
@@ -430,7 +431,8 @@ def _advice(read: ReadMail) -> Message:
     if read.meaning.concern is Concern.LEGALITY:
         return msg(
             "Your mail speaks of the game, but gives no turn that can be played. "
-            'For all legal turns, reply "moves". For words that are meant for your opponent, put "say" before them.'
+            'For all legal turns, reply "moves". '
+            'For words that are meant for your opponent, put "say" before them.'
         )
     if read.meaning.concern is Concern.A_COMMAND and read.asked is Asked.NOTHING:
         return msg(

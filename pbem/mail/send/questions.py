@@ -161,6 +161,8 @@ def _opening(question: Question, repertoire: Repertoire, is_repeated: bool) -> M
     """Returns the sentences that come before the choices, and put the question."""
     first, *others = question.options
     verb, *other_verbs = set(map(repertoire.verb_of, first.commands)) or {None}
+    if others and question.has_favourite:
+        return msg('Did you mean the first of these? Reply "yes", or the number of another.')
     if others:
         return msg("Which of these did you mean? Reply with its number.")
     if question.is_doubt and verb and verb.question and not other_verbs:

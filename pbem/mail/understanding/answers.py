@@ -72,7 +72,7 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
     agreeing = (
         answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
     )
-    last = max((word.place for word in agreeing), default=(0, 0))
+    last = min((word.place for word in agreeing), default=(0, 0))
     if (
         refusing and refusing[-1].place > last
     ):  # a dropped request costs one mail, so its reasons do not matter
@@ -84,15 +84,14 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
 
 def _is_a_no(word: Word, sentence: Sentence) -> bool:
     """Whether a word is a no that stands out, unlike that in "I have no idea"."""
-    if "short" not in word.values(Role.NO):
-        return word.has(Role.NO)
-    clause = sentence.clause_of(word)
+    clause = sentence.clause_of(word) if word.has(Role.NO) else [word]
     before, following = clause[: clause.index(word)], clause[clause.index(word) + 1 :]
-    if any_has(before[-1:], Role.RESERVATION):  # "Yes or no"
+    if not word.has(Role.NO) or any_has(before, Role.RESERVATION):  # "Yes or no", "if I am wrong"
         return False
-    return all(
+    ends_its_clause = all(
         each.has(*FRIENDLY, Role.NO, Role.RETRACTION) or each in sentence.named for each in following[:1]
     )
+    return ends_its_clause or "short" not in word.values(Role.NO)
 
 
 def _clause(word: Word, sentence: Sentence) -> Sentence:
@@ -101,7 +100,7 @@ def _clause(word: Word, sentence: Sentence) -> Sentence:
 
 
 def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
-    """Returns the yes that a mail opens with, if it is plain: not "Yes, if ...", "Sure you would" or "Yes?"."""
+    """Returns the plain yes that a mail opens with, unlike "Yes, if ...", "Sure you would" or "Yes?"."""
     placed = [(word, each) for each in sentences for word in each.words]
     rest = list(dropwhile(lambda each: _leads_in(each[0]), placed))
     if not rest or not rest[0][0].has(Role.YES):

@@ -23,7 +23,8 @@ _TIMES = re.compile(
     r"|(?P<length>[Nn]{0,2}L)|(?P<day>W?Nd)|(?P<weekday>W)|(?P<holiday>H)|(?P<unclear>[MN])"
 )
 _UNCLEAR = msg(
-    'The dates in your mail are not clear, so no vacation has begun. Give the number of days, as in "vacation 7".'
+    "The dates in your mail are not clear, so no vacation has begun. "
+    'Give the number of days, as in "vacation 7".'
 )
 
 
@@ -90,7 +91,7 @@ def _number(word: Word) -> int:
 
 
 def _dates(kind: str, words: Sequence[Word], numbers: list[int], after: date) -> Iterator[date]:
-    """Yields the first date after a day for each way to read one match of `_TIMES`, or none if it is unclear."""
+    """Yields the next date for each way to read one match of `_TIMES`, or none if it is unclear."""
     match kind:
         case "figures":
             yield from (*_next(after, *numbers[:2]), *_next(after, *numbers[1::-1]))

@@ -29,8 +29,15 @@ _MOST_RESPELT = 40
 def find_intents(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
     """Returns a finding for each command that the sentences ask for. `number` is the game's, if named."""
     found = list(_matches(sentences, situation, number, Role.WISH))
-    found += filter(is_plain, _matches(sentences, situation, number, Role.BARE_WISH))
+    found += filter(_stands_alone, _matches(sentences, situation, number, Role.BARE_WISH))
     return [*_without_outranked(_merged(found)), *_misspelt_commands(sentences, situation.verbs)]
+
+
+def _stands_alone(finding: Finding) -> bool:
+    """Whether a bare wording is all that its sentence says. A question mark must be the whole of it."""
+    words = [word for each in finding.sentences for word in each.words]
+    is_a_mark = next(iter(finding.words)).text.startswith("?")
+    return all(word.text.startswith("?") for word in words) if is_a_mark else is_plain(finding)
 
 
 def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
@@ -76,7 +83,7 @@ def _matches(
 
 
 def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> Finding | None:
-    """Returns a wording's finding, with an option for each way to fill its slots, or None if there is none."""
+    """Returns a wording's finding, with an option for each way to fill its slots, if there is any."""
     word, template, sentence, _, situation = wording
     names = _SLOT.findall(template)
     try:
@@ -113,7 +120,7 @@ def _command(text: str, situation: Situation, number: int | None) -> Iterator[Co
 
 
 def _is_denied(wording: Wording, finding: Finding) -> bool:
-    """Whether a wording's clause negates it, or makes it other than the writer's wish now: "Should I resign?"."""
+    """Whether a wording's clause negates it, or shows that it is no wish for now: "Should I resign?"."""
     word, clause = wording.word, wording.sentence.clause_of(wording.word)
     near = clause[clause.index(word) + 1 :] if word.comes_last else clause[: clause.index(word)][::-1]
     return any(

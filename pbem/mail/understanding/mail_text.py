@@ -70,7 +70,9 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
         (situation.game, situation.side) if number is None else situation.find_game(number) or (None, None)
     )
     words = _lexicon(situation, game, number)
-    names = name_parts([situation.author, *([game.white.name, game.black.name] if game else [])])
+    names = name_parts(
+        [situation.author, situation.challenger, *([game.white.name, game.black.name] if game else [])]
+    )
 
     def read(commands: list[Found]) -> list[Sentence]:
         sentences = read_sentences(lines, commands, words, names)
@@ -257,9 +259,7 @@ def _subject_counts(
         return False
     verbs = {each.command.verb for each in body if each.command}
     if subject.command:  # the body spells out what the subject only sums up
-        return subject.command.verb not in verbs and (
-            situation.shows_a_game or not situation.is_reply or not body
-        )
+        return not body if situation.is_reply else subject.command.verb not in verbs
     if situation.is_reply:
         return situation.shows_a_game
     return not verbs or subject.has(Role.QUESTION, Role.RETRACTION, Role.RESERVATION, Role.NEGATION)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from notation import Side
 from pbem.mail.commands import Command
-from pbem.mail.commands.verb import Verb
+from pbem.mail.commands.verb import Risk, Verb
 from pbem.mail.understanding.lexicon import Folders
 from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.play.events import Refusal
@@ -48,6 +48,7 @@ class Situation:
     topic: Topic | None = None  # that the answered mail, or its game, belongs to
     finders: Sequence["WishFinder"] = ()
     word_folders: Folders = ()
+    challenger: str = ""  # the name of the player whose invitation was shown
     # Whether a typed line is one that this writer is known to send, as in a signature.
     is_known_line: Callable[[str], bool] = lambda line: False
     asks_about_talk: bool = True  # False after `ask off`
@@ -72,6 +73,7 @@ class Finding:
     words: Collection[Word]  # those that it accounts for
     is_sure: bool = False  # its words can mean nothing else, so it may act if the gate lets it
     fault: Refusal | None = None
+    has_favourite: bool = False  # its other options are only what the writer went on to correct or extend
 
     @property
     def is_exact(self) -> bool:
@@ -80,12 +82,16 @@ class Finding:
 
     def is_of(self, *verbs: Verb) -> bool:
         """Whether any of its options has one of the verbs."""
-        return any(option.verb.name == verb.name for option in self.options for verb in verbs)
+        return any(option.verb in verbs for option in self.options)
+
+    @property
+    def risk(self) -> Risk:
+        """The highest risk among its options."""
+        return max((option.risk for option in self.options), default=Risk.NONE)
 
     @property
     def changes(self) -> bool:
-        """Whether any of its options does more than show something."""
-        return any(option.verb.changes for option in self.options)
+        return self.risk is not Risk.NONE
 
     def taking_in(self, words: Collection[Word]) -> "Finding":
         """Returns a copy that also accounts for the given words."""
@@ -161,6 +167,7 @@ class Meaning:
     unexplained_lines: Sequence[str] = ()
     unexplained: str = ""  # the words that kept the mail from acting, to quote in the question
     would_act_after_ask_off: bool = False  # the question is only about other sentences
+    has_favourite: bool = False  # a plain yes may take the first of several readings
     is_typed_turn: bool = False  # its one reading has a turn that was typed in notation
     is_loose_yes: bool = False  # it is an "OK" or the like, and not the word or number that was asked for
 

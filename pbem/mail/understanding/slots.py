@@ -42,7 +42,7 @@ def any_game(wording: Wording) -> list[Filling]:
 
 
 def _status_or_games(wording: Wording) -> list[Filling]:
-    """`status` if the answered mail showed a game, or the mail names the writer's likely one. Else `games`."""
+    """`status` if the answered mail showed a game, or the writer's likely one is named. Else `games`."""
     game, named = wording.situation.game, _named_game(wording)
     is_one = wording.situation.shows_a_game or (game and [each.text for each in named] == [game.variant])
     return [Filling("status" if is_one else "games")]

@@ -50,7 +50,8 @@ def find_turn(
     ]
     if any(part.sentence.command for part in parts):
         parts = [part for part in parts if not _is_a_label(part)]
-    chosen = _with_written(_corrected(parts, reader), parts, reader)
+    meant = _corrected(parts, reader)
+    chosen = _with_written(meant, parts, reader)
     if not (chosen.turns or chosen.fault):
         return _mistyped([each for each in sentences if notes.isdisjoint(each.words)], game, reader, number)
     if _is_far_fetched(chosen):
@@ -58,7 +59,8 @@ def find_turn(
     others = [part for part in every if part not in chosen.parts and not _is_mere_talk(part)]
     options = [Command(MOVE, turn, number) for turn in chosen.turns]
     finding = _finding(options, chosen.parts, sentences, notes, chosen.is_certain and not others)
-    return [replace(finding, fault=chosen.fault)]
+    has_favourite = len(chosen.turns) > 1 and not chosen.fault and [*meant.turns] == [chosen.turns[0]]
+    return [replace(finding, fault=chosen.fault, has_favourite=has_favourite)]
 
 
 def names_a_turn(sentences: Sequence[Sentence]) -> bool:

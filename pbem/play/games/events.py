@@ -39,9 +39,10 @@ class GameEvent(Event):
     def tell(self, game: StoredGame, reader: Side | None) -> Message | None:
         """Returns the event in words for a side, or with None for a watcher.
 
-        By default that is one of its `voices` if it has a `side`, and otherwise its `sentence`.
+        By default that is one of its `voices`, which speak of its `side`, and otherwise its `sentence`.
         """
-        if (side := vars(self).get("side")) is not None:
+        if hasattr(self, "voices"):
+            side = vars(self)["side"]
             return self.voices.tell(game, side, reader, **vars(self))
         return Message(self.sentence, None, vars(self))
 

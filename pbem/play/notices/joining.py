@@ -32,7 +32,7 @@ def delayed(mail: Outgoing) -> Outgoing:
 def joined(db: Connection, news: Outgoing, now: datetime) -> Outgoing:
     """Returns a player's news of a game against a program, with their delayed receipt taken into it.
 
-    It then answers their own mail, and so is not held for a digest.
+    It then answers their own mail, and so is never held.
     """
     notice, view = news.notice, news.notice.view
     if not (view and view.game.level and view.reader is not None and any(box.takes_mail for box in news.to)):

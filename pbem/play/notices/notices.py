@@ -63,6 +63,7 @@ class Question:
     unexplained: str = ""  # the reader's words that kept their mail from acting
     offers_always: bool = False  # after `ask off` it would not have been asked
     # Its one reading has a legal turn that its proven writer typed in notation, in reply to a current mail.
+    has_favourite: bool = False  # a plain yes takes the first of several options
     is_typed_turn: bool = False
 
 

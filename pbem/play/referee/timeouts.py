@@ -28,7 +28,7 @@ class TypedTurnPlayed(OneSidedEvent):
 
 class ClaimMetByTurn(OneSidedEvent):
     sentence = template(
-        "Your claim does not count: {opponent} had already sent a turn, which only waited to be confirmed."
+        "Your claim does not count: your opponent had already sent a turn, which only waited to be confirmed."
     )
 
 

@@ -107,7 +107,7 @@ def test_a_course_goes_on_where_it_was_left(club):
     assert '"learn 2" to skip' in " ".join(first.text.split())
     assert say(club, first, "learn 5").fen == lessons[4].fen
     assert "numbered from 1 to 9" in say(club, first, "learn evoq 10").text
-    assert "no game called 'vocar'" in say(club, first, "puzzle vocar").text
+    assert "Command: puzzle vocare" in say(club, first, "puzzle vocar").text
 
 
 @no_sql
@@ -265,5 +265,5 @@ def test_deleting_an_account_forgets_its_exercises(club):
 
 @no_sql
 def test_a_signature_is_no_command(club):
-    mails = club.play(club.start(), "C@e3\n\nAda\nPuzzle Club of Leeds\nLearn more")
-    assert kinds(mails) == ["receipt", "turn"]
+    (question,) = club.reply(club.start()[0], "C@e3\n\nAda\nPuzzle Club of Leeds\nLearn more")
+    assert kinds(club.reply(question, "yes")) == ["receipt", "turn"]

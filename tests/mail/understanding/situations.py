@@ -49,7 +49,9 @@ def situation_of(context, variant="evoq", fen=None):
     if context in ("confirm", "invite"):
         offered = [[Command(VERBS["challenge"], f"bo@example.net {variant}")]] * (context == "confirm")
         author = "Bo" if context == "invite" else "Ada Lovelace"
-        return situation_with(asked=asked, offered=offered, author=author)
+        return situation_with(
+            asked=asked, offered=offered, author=author, challenger="Ada" * (context == "invite")
+        )
     start = position = notation.position(variant, fen)
     plies, previous = _PLIES.get(context, 0), None
     for turn in _OPENINGS[variant][:plies]:
@@ -80,10 +82,7 @@ def _labels(commands, context):
 
 
 def outcome(row):
-    """`at once`, `after a yes`, `missed` or `harm`; or `left alone`, for a row that means nothing.
-
-    The "yes" may be "1", where the first of several readings is the one that was meant.
-    """
+    """`at once`, `after a yes`, `missed` or `harm`; or `left alone`, for a row that means nothing."""
     meaning, context, meant = meaning_of(row), row["context"], set(row["meant"].split())
     if len(meant) > 1:
         meant.discard("decline")  # a turn does that
@@ -104,5 +103,6 @@ def outcome(row):
     if done == meant:
         return "after a yes" if is_held and (orders or meant == {"games"}) else "at once"
     readings = [_labels(reading, context) for reading in meaning.readings]
-    # The turn in notation stays second beside its correction, and a challenge has a reading for each game.
-    return "after a yes" if readings[:1] == [meant] else "missed"
+    # A challenge that lacks its game has a reading for each.
+    readings = readings[:1] if meaning.has_favourite else readings
+    return "after a yes" if readings and all(each == meant for each in readings) else "missed"

@@ -32,7 +32,7 @@ ACTING = [
     (situation_of("second-turn"), "Can I take that back?"),
     *((situation_of("offer-draw"), each) for each in ("accept", "Yes", "No thanks", "I accept the draw")),
     (situation_of("offer-undo"), "どうぞ"),
-    (situation_of("invite"), "decline"),
+    (replace(situation_of("invite"), challenger="Ada-Lovelace"), "decline"),
     (SITUATIONS["finished"], "Another game?"),
 ]
 FRAMES = [
@@ -74,7 +74,7 @@ def is_unknown(word):
 @given(st.one_of(st.sampled_from(ACTING), WITH_A_TURN), st.sampled_from(FRAMES), WORDS, st.data())
 def test_an_unknown_word_in_any_script_and_place_stops_a_high_risk_command(case, frame, word, data):
     situation, text = case[0], frame.format(case[1])
-    assume(is_unknown(word) and (situation.game or "Bo" in situation.author))
+    assume(is_unknown(word))
     assert any(each.risk >= Risk.HIGH for each in read(text, situation).commands), text
     at = data.draw(st.integers(0, len(text)))
     gap = data.draw(st.sampled_from([" ", "\n", "\n\n", ". ", ", "]))

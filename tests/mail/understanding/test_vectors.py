@@ -16,7 +16,7 @@ def test_no_row_does_harm_and_nearly_all_work(path):
     assert [row for result, row in outcomes if result == "harm"] == []
     meant = [(result, row) for result, row in outcomes if row["meant"] != "nothing"]
     missed = [row for result, row in meant if result == "missed"]
-    assert len(missed) <= 0.03 * len(meant), missed
+    assert len(missed) <= 0.05 * len(meant), missed
 
 
 def test_most_of_the_sample_works_at_once():

@@ -29,17 +29,17 @@ def told(meaning):
     ("text", "expected"),
     [
         ("I'll play Ud1-d3", "act move Ud1-d3"),
-        ("Ud1-d3\nHow are the kids?", "act move Ud1-d3"),
-        ("Ud1-d3\n今日は雨ですね。", "act move Ud1-d3"),
-        ("Ud1-d3\nSay hi to Kim for me!", "act move Ud1-d3"),
+        ("Ud1-d3\nHow are the kids?", "ask move Ud1-d3"),
+        ("Ud1-d3\n今日は雨ですね。", "ask move Ud1-d3"),
+        ("Ud1-d3\nSay hi to Kim for me!", "ask move Ud1-d3"),
         ("Ud1-d3\nsay hi\n\nif Sd8-d6 then Ud3-d4", "act move Ud1-d3 + say hi + if Sd8-d6 then Ud3-d4"),
-        ("C@e3\n\nBest,\nAda\nHelp Desk, Building E1", "act move C@e3"),
+        ("C@e3\n\nBest,\nAda\nHelp Desk, Building E1", "ask move C@e3"),
         ("Ud1-d3 frobnicate", "ask move Ud1-d3"),
         ("Ud1-d3\n\ufffd", "ask move Ud1-d3"),
         ("Ud1-d3...", "ask move Ud1-d3"),
         ("Ud1-d2-d3", "ask move Ud1-d3"),
         ("C@e3\nUd1-d3", "ask move C@e3 | move Ud1-d3"),
-        ("C@e3\nresgin", "ask move C@e3 + resign"),
+        ("C@e3\nresgin", "ask move C@e3"),
         ("Sd1-d3\ndraw", "refuse move Ud1-d3 + draw"),
         ("I play Ud1-d9", "refuse"),
         ("7. Ud1-d3", "refuse move Ud1-d3"),
@@ -49,7 +49,7 @@ def told(meaning):
         ("C@e3\nHelen quit. I'd resign too with that commute.", "ask move C@e3"),
         ("Stop\nTeasing", "ask stop"),
         ('"claim"', "ask claim"),
-        ("Resign\nis a word that I do not know", "nothing"),
+        ("Resign\nis a word that I do not know", "ask resign"),
         ("name ルーシー", "act name ルーシー"),
         pytest.param("say " + "あ" * 3000, "refuse", id="a long say"),
         ("chat on", "act chat on"),
@@ -116,8 +116,9 @@ def test_words_about_the_order_itself_hold_it_up_wherever_they_are(form, command
         "先週京都に行ってきました。",
     ],
 )
-def test_small_talk_holds_nothing_up(words):
-    assert told(read(f"Ud1-d3\n\n{words}", TURN)) == "act move Ud1-d3"
+def test_small_talk_is_asked_about_until_ask_off(words):
+    assert told(read(f"Ud1-d3\n\n{words}", TURN)) == "ask move Ud1-d3"
+    assert told(read(f"Ud1-d3\n\n{words}", replace(TURN, asks_about_talk=False))) == "act move Ud1-d3"
 
 
 @pytest.mark.parametrize(
@@ -140,10 +141,6 @@ def test_a_list_of_tiles_is_told_from_a_range():
     assert told(read("a1からb2に召喚", city)).startswith("ask")
 
 
-def test_a_draw_in_words_is_asked_where_it_might_claim_a_repetition():
-    assert [told(read("I offer a draw", each)) for each in (TURN, KNIGHT)] == ["act draw", "ask draw"]
-
-
 @pytest.mark.parametrize(
     ("situation", "text", "expected"),
     [
@@ -156,7 +153,7 @@ def test_a_draw_in_words_is_asked_where_it_might_claim_a_repetition():
         (THREE_READINGS, "cancel", "act no"),
         (replace(TURN, asked=THREE_READINGS.asked), "No, d1 to d2", "act move Ud1-d2"),
         (situation_of("invite"), "pass", "act decline"),
-        (situation_of("invite"), "Sure, next week", "nothing"),
+        (situation_of("invite"), "Sure, next week", "ask accept"),
         (situation_of("offer-draw"), "No thanks. Ud3-d4", "act move Ud3-d4"),
         (situation_of("offer-draw"), "Yes. Ud3-d4", "ask move Ud3-d4 | accept"),
         (situation_of("offer-draw"), "Sure you would", "ask accept"),
@@ -171,7 +168,7 @@ def test_a_draw_in_words_is_asked_where_it_might_claim_a_repetition():
         (
             FRESH,
             "I'd like to play cy@example.org at EVOQ as white",
-            "ask challenge cy@example.org evoq white",
+            "act challenge cy@example.org evoq white",
         ),
         (FRESH, "challenge cy@example.org evoq\nsay Hello", "act challenge cy@example.org evoq + say Hello"),
         (FRESH, "challenge cy@example.org evoq purple", "refuse"),

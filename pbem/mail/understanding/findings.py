@@ -1,0 +1,94 @@
+"""Gathers what a mail asks for: its turn, its exact commands, and the commands that it puts in words."""
+
+from collections.abc import Sequence
+
+from pbem.mail.commands.turns import MOVE, RESIGN, UNDO
+from pbem.mail.commands.verb import Command, Risk
+from pbem.mail.understanding.conversation import signature_start
+from pbem.mail.understanding.gate import is_plain
+from pbem.mail.understanding.intents import find_intents
+from pbem.mail.understanding.mail_text import MailText
+from pbem.mail.understanding.meaning import Finding, Situation
+from pbem.mail.understanding.sentences import ELLIPSIS
+from pbem.mail.understanding.turns import find_turn
+
+
+def find_all(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns all findings of a mail but the answer to an open question."""
+    game, side = text.game, text.side
+    exact = [
+        Finding([each.command], [each], [word for word in each.words if word.text != ELLIPSIS], is_sure=True)
+        for each in text.sentences
+        if each.command and each.command.verb is not MOVE
+    ]
+    worded = _worded(text, situation)
+    taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
+    rest = [each for each in text.sentences if each.command or not taken.issuperset(each.words)]
+    turn = find_turn(rest, text.lines, game, side, text.number)
+    if not (game and game.is_running and game.position.side is side):
+        # A turn that cannot be played now is not worth a question.
+        turn = [each for each in turn if each.is_sure or each.is_exact]
+    return _together([*turn, *exact], worded)
+
+
+def _worded(text: MailText, situation: Situation) -> list[Finding]:
+    """Returns the commands in words, but none from a label, and below the signature only a weighty one."""
+    labels = {at for each in text.labels if each.command for at in each.lines}
+    sentences = [each for each in text.sentences if each.lines.start not in labels]
+    signed_at = signature_start(text.sentences)
+    is_over = text.game is not None and not text.game.is_running and situation.shows_a_game
+    return [
+        each
+        for each in find_intents(sentences, situation, text.number)
+        if min(word.line for word in each.words) < signed_at or each.risk is Risk.HIGH
+        if not (is_over and each.is_of(RESIGN))  # "You win. Another?"
+    ]
+
+
+def _together(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
+    """Returns the `firm` findings, and those in words that are more than talk beside them."""
+    findings = list(firm)
+    has_turn = any(each.is_of(MOVE) or each.fault for each in firm)
+    has_order = bool(firm) or any(each.changes for each in worded)
+    for each in worded:
+        same = next((other for other in firm if {*other.options} & {*each.options}), None)
+        if same is None and (
+            _goes_with_a_turn(each) if has_turn else each.changes or not has_order or _is_explicit(each)
+        ):
+            findings.append(each)
+        elif same in findings and same.risk is not Risk.FINAL:  # it only says that again
+            findings[findings.index(same)] = same.taking_in(each.words)
+    return findings
+
+
+def _goes_with_a_turn(finding: Finding) -> bool:
+    """Whether a command in words may be meant along with a turn, unlike "The kids want to draw you one"."""
+    if finding.fault or finding.is_of(UNDO):
+        return False
+    if finding.risk <= Risk.LOW:
+        return _is_explicit(finding)
+    wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
+    before = sentence.words[: sentence.words.index(wording)]
+    return (
+        wording.comes_last
+        or bool(finding.options[0].arguments)
+        or not any(each.is_unknown for each in before[-1:])
+    )
+
+
+def _is_explicit(finding: Finding) -> bool:
+    """Whether a finding is all that its sentence says, in several words. One may be a name: "English"."""
+    has_several_words = " " in " ".join(word.text for word in dict.fromkeys(finding.words))
+    return finding.fault is not None or (finding.is_sure and has_several_words and is_plain(finding))
+
+
+def find_regret(text: MailText, findings: Sequence[Finding], situation: Situation) -> list[Finding]:
+    """Returns an `undo` to ask about, if the words correct the turn that the writer has just played."""
+    game, side = text.game, text.side
+    if game is None or side is None or situation.is_practice:
+        return []
+    has_moved = game.is_running and game.position.side is not side and game.has_moved(side)
+    regrets = [each for each in text.sentences if each.retracts]
+    if has_moved and regrets and all(each.is_of(MOVE) and not each.is_exact for each in findings):
+        return [Finding([Command(UNDO, game=text.number)], regrets, [])]
+    return []

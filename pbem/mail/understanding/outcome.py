@@ -1,0 +1,115 @@
+"""Turns a mail's findings into its meaning: commands if the gate is open, or a question or an answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from notation.mentions import NOTATION, MentionKind
+from notation.messages import shortened
+from pbem.mail.commands.turns import ACCEPT, MOVE
+from pbem.mail.commands.verb import Command, Risk
+from pbem.mail.understanding.answers import is_loose_yes
+from pbem.mail.understanding.conversation import talk_in
+from pbem.mail.understanding.gate import Gate, loose_words
+from pbem.mail.understanding.lexicon import Role
+from pbem.mail.understanding.mail_text import MailText
+from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
+from pbem.mail.understanding.sentences import FRIENDLY, Sentence
+from pbem.play.events import Refusal
+
+_LONGEST_QUOTE = 120
+
+
+def decide(text: MailText, findings: list[Finding], situation: Situation) -> Meaning:
+    """Returns the meaning of a mail with these findings."""
+    if malformed := _malformed_command(text, findings):
+        return replace(left_over(text, findings), fault=malformed)
+    gate = Gate(text.sentences, findings, situation)
+    fault = next((each.fault for each in findings if each.fault), None)
+    turn = next((each for each in findings if each.is_of(MOVE)), None)
+    may_act = fault is None and (text.is_whole or not any(each.changes for each in findings))
+    hides_an_order = any(each.command and each.command.verb.changes for each in text.labels)
+    is_only_talk = may_act and not hides_an_order and gate.is_open_after_ask_off()
+    is_waived = turn is not None and is_only_talk and not situation.asks_about_talk
+    if findings and may_act and (gate.is_open() or is_waived):
+        return replace(
+            left_over(text, findings),
+            commands=_readings(findings)[0],
+            would_act_after_ask_off=is_only_talk,
+            is_loose_yes=is_loose_yes(findings),
+        )
+    # A yes to a turn must never resign as well.
+    findings = [each for each in findings if turn in (None, each) or each.risk is not Risk.FINAL]
+    readings = _readings(findings)
+    return replace(
+        left_over(text, findings),
+        readings=readings,
+        fault=fault,
+        concern=_concern(text, situation),
+        would_act_after_ask_off=is_only_talk and (turn is not None or not findings),
+        is_typed_turn=turn is not None and fault is None and len(readings) == 1 and _is_in_notation(turn),
+        has_favourite=turn is not None and turn.has_favourite and len(readings) == len(turn.options),
+    )
+
+
+def left_over(text: MailText, findings: Sequence[Finding]) -> Meaning:
+    """Returns what is left of a mail beside its findings: talk, and the words that are not accounted for."""
+    loose = dict.fromkeys(loose_words(text.sentences, findings))
+    used = {word.line for each in findings for word in each.words}
+    # After an `accept` no second mail shows which lines recur, so only those below it are learnt.
+    first = max(used, default=0) + 1 if any(each.is_of(ACCEPT) for each in findings) else 0
+    never = used | {at for each in text.sentences if _only_retracts(each) for at in each.lines}
+    quoted = " ".join(each.text for each in text.sentences if not loose.keys().isdisjoint(each.words))
+    return Meaning(
+        words=talk_in(text.sentences, findings, text.lines),
+        unexplained=shortened(quoted, _LONGEST_QUOTE),
+        unexplained_lines=[
+            text.lines[at] for at in sorted({word.line for word in loose} - never) if at >= first
+        ],
+    )
+
+
+def _only_retracts(sentence: Sentence) -> bool:
+    """Whether a sentence takes something back and has no subject of its own, as a disclaimer has."""
+    return sentence.retracts and not any(word.is_unknown for word in sentence.words)
+
+
+def _readings(findings: Sequence[Finding]) -> list[list[Command]]:
+    choices = product(*(each.options for each in findings))
+    return [list(dict.fromkeys(reading)) for reading in islice(choices, MOST_READINGS) if reading]
+
+
+def _is_in_notation(finding: Finding) -> bool:
+    """Whether a finding names everything by the notation's own letters, signs and sorceries."""
+    terms = [term for each in finding.sentences for word, term in each.named.items() if word in finding.words]
+    return all(term.language == NOTATION or term.mention.kind is MentionKind.SORCERY for term in terms)
+
+
+def _malformed_command(text: MailText, findings: list[Finding]) -> Refusal | None:
+    """Returns the refusal of the first malformed command, unless its line was understood in another way."""
+    used = {word for each in findings for word in each.words}
+    for sentence in text.sentences:
+        is_understood = not used.isdisjoint(sentence.words) and all(
+            word in used or (word.roles and not word.has(Role.NUMBER)) for word in sentence.words
+        )
+        is_only_a_title = not sentence.lines.start and findings
+        if sentence.fault and not (is_understood or is_only_a_title):
+            return sentence.fault
+    return None
+
+
+def _concern(text: MailText, situation: Situation) -> Concern:
+    """Returns what a mail with no command seems to be about, so that the answer can speak to that."""
+    if any(each.named for each in text.sentences):
+        return Concern.LEGALITY
+    about = (Role.YES, Role.NO, Role.FAINT, Role.RETRACTION, Role.BARE_WISH, Role.WISH)
+    if situation.asked is not Asked.NOTHING and any(each.has(*about) for each in text.sentences):
+        return Concern.THE_QUESTION
+    return Concern.A_COMMAND if _is_one_bare_word(text.sentences) else Concern.OTHER
+
+
+def _is_one_bare_word(sentences: Sequence[Sentence]) -> bool:
+    """Whether a mail is one word with perhaps a number or a game, as commands are, and no exclamation."""
+    words = [word for each in sentences for word in each.words]
+    rest = [word for word in words if not word.has(*FRIENDLY, Role.NUMBER, Role.GAME) or word.text == "!"]
+    return len(rest) == 1 and rest[0].text.isascii() and rest[0].text.isalpha()

@@ -166,7 +166,7 @@ def outcomes(rows, folder, first=None):
 
 
 def figures(rows, folder, report=lambda result, row: None):
-    """Returns the count of harm and the shares that the specification asks for. A `partial` row need only be safe."""
+    """Returns the count of harm, and the shares that work. A `partial` row need only be safe."""
     results = list(zip(rows, outcomes(rows, folder / "as-is"), strict=True))
     chatty = [row for row in rows if row.get("group") == "chatty"]
     after_ask_off = list(outcomes(chatty, folder / "ask-off", "ask off"))

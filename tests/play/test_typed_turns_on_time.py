@@ -70,7 +70,7 @@ def test_on_a_soft_clock_the_turn_meets_the_claim(club):
     assert club.turns() == OPENING
     ada, bo = club.reply(may_claim, "claim")
     assert (kinds([ada, bo]), club.turns()[-1]) == (["receipt", "turn"], "Ud1-d3")
-    assert "Your claim does not count: Ada" in " ".join(bo.text.split())
+    assert "Your claim does not count: your opponent" in " ".join(bo.text.split())
 
 
 def test_in_a_tournament(club):

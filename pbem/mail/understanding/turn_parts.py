@@ -80,7 +80,10 @@ class Part:
     @property
     def is_talk(self) -> bool:
         """Whether its words of the game are more likely part of something else: "you caught me off guard"."""
-        if self.is_plain or any(is_firm(word) and self._is_sorcery(word) for word in self.named):
+        beside_a_tile = any(term.mention.kind is MentionKind.TILE for term in self.sentence.named.values())
+        if self.is_plain or (
+            beside_a_tile and self.kinds == {MentionKind.SORCERY} and all(map(is_firm, self.named))
+        ):
             return False
         has_a_role = self.is_change or any(
             each.link not in (Link.NONE, Link.AT) or each.is_enemy is not None for each in self.mentions
@@ -93,9 +96,6 @@ class Part:
     def is_in_notation(self) -> bool:
         """Whether it names everything by the notation's own letters, signs and sorceries."""
         return all(self._is_notation(word) for word in self.said.words if not self._only_introduces(word))
-
-    def _is_sorcery(self, word: Word) -> bool:
-        return self.sentence.named[word].mention.kind is MentionKind.SORCERY
 
     def _is_notation(self, word: Word) -> bool:
         term = self.sentence.named.get(word)

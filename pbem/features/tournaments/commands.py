@@ -188,15 +188,6 @@ def _acknowledge(work: UnitOfWork) -> str | None:
     return "no command"
 
 
-LIST = Verb(
-    "tournaments",
-    msg("Lists the tournaments that are open or running."),
-    Needs.NOTHING,
-    Risk.NONE,
-    simply(actions.list_under_way),
-    traits=Trait.LABEL,
-    fits=[TOPIC],
-)
 JOIN = Verb(
     "join",
     msg("Enters you in a tournament."),
@@ -206,6 +197,16 @@ JOIN = Verb(
     msg("join NUMBER"),
     syntax.read_number,
     Trait.LABEL | Trait.JOINS,
+    fits=[TOPIC],
+)
+LIST = Verb(
+    "tournaments",
+    msg("Lists the tournaments that are open or running."),
+    Needs.NOTHING,
+    Risk.NONE,
+    simply(actions.list_under_way),
+    traits=Trait.LABEL,
+    outranks=[JOIN],  # "Are there any that I can join?"
     fits=[TOPIC],
 )
 LEAVE = Verb(

@@ -175,6 +175,9 @@ class Finder(WishFinder):
             if word in nouns and re.fullmatch("[0-9]{1,9}", after.text) and not is_a_count:
                 span = words[words.index(word) : words.index(after) + 1]
                 return replace(reference, words=[*reference.words, *span], number=int(after.text))
+        for number, label, _, noun in zip(words, words[1:], words[2:], words[3:], strict=False):  # 3番の大会
+            if noun in nouns and label.has(Role.ORDINAL) and re.fullmatch("[0-9]{1,9}", number.text):
+                return replace(reference, words=[*reference.words, number, label], number=int(number.text))
         if len(unlabelled) == 2 and not situation.shows_a_game:  # "enter 2"
             listed = {str(each.id): each.id for each in self.under_way}
             if unlabelled[1].text in listed:
@@ -221,7 +224,10 @@ def _rival(wording: Wording) -> list[Filling]:
         wording.sentence.has(Role.GAME) and not wording.sentence.has(OwnRole.NOUN)
     ):
         return []
+    words = wording.sentence.words
     near = _object(wording)[: 3 if wording.word.comes_last else 1]
+    near += [after for word, after in pairwise(words) if word.has(Role.PARTICLE, Role.JOINER)]
+    near += [word for word, after in pairwise(words) if after.has(Role.HONORIFIC)]
     names = [word for word in near if word.has(Role.NAME) or (word.is_unknown and word.typed.istitle())]
     return [Filling(word.typed, [word], is_sure=False) for word in names[:1]] or [Filling("", is_sure=False)]
 

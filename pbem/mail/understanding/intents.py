@@ -29,15 +29,17 @@ _MOST_RESPELT = 40
 def find_intents(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
     """Returns a finding for each command that the sentences ask for. `number` is the game's, if named."""
     found = list(_matches(sentences, situation, number, Role.WISH))
-    found += filter(_stands_alone, _matches(sentences, situation, number, Role.BARE_WISH))
+    bare = filter(_stands_alone, _matches(sentences, situation, number, Role.BARE_WISH))
+    found += (replace(each, is_sure=each.is_sure and is_plain(each)) for each in bare)
     return [*_without_outranked(_merged(found)), *_misspelt_commands(sentences, situation.verbs)]
 
 
 def _stands_alone(finding: Finding) -> bool:
-    """Whether a bare wording is all that its sentence says. A question mark must be the whole of it."""
-    words = [word for each in finding.sentences for word in each.words]
-    is_a_mark = next(iter(finding.words)).text.startswith("?")
-    return all(word.text.startswith("?") for word in words) if is_a_mark else is_plain(finding)
+    """Whether a bare wording is all that its clause says. A question mark must be the whole sentence."""
+    wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
+    if wording.text.startswith("?"):
+        return all(word.text.startswith("?") for word in sentence.words)
+    return is_plain(replace(finding, sentences=[replace(sentence, words=sentence.clause_of(wording))]))
 
 
 def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
@@ -60,9 +62,8 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
 
 
 def _is_a_request(sentences: Sequence[Sentence], may_be_a_question: bool) -> bool:
-    return any(
-        each.has(Role.REQUESTING) or (may_be_a_question and each.has(Role.QUESTION)) for each in sentences
-    )
+    words = (word for each in sentences for word in each.words)
+    return any(word.requests or (may_be_a_question and word.has(Role.QUESTION)) for word in words)
 
 
 def _matches(
@@ -122,6 +123,8 @@ def _command(text: str, situation: Situation, number: int | None) -> Iterator[Co
 def _is_denied(wording: Wording, finding: Finding) -> bool:
     """Whether a wording's clause negates it, or shows that it is no wish for now: "Should I resign?"."""
     word, clause = wording.word, wording.sentence.clause_of(wording.word)
+    if word.requests and not word.comes_last:  # "If so I would like to join"
+        clause = clause[max(clause.index(word) - 1, 0) :]
     near = clause[clause.index(word) + 1 :] if word.comes_last else clause[: clause.index(word)][::-1]
     return any(
         each.has(Role.NEGATION, Role.RESERVATION)

@@ -161,7 +161,7 @@ class Lexicon:
             start = end
 
     def within(self, tokens: Sequence[str]) -> Iterator[tuple[PhraseNode, range]]:
-        """Yields each key word and retraction among tokens with its span, even inside a longer phrase.
+        """Yields each key word, request and retraction among tokens with its span, even in a longer phrase.
 
         A key word may be misspelt.
         """
@@ -175,7 +175,7 @@ class Lexicon:
             node, end = self._root, start
             while end < len(tokens) and tokens[end] in node.longer:
                 node, end = node.longer[tokens[end]], end + 1
-                if Role.KEYWORD in node.roles or Role.RETRACTION in node.roles:
+                if not node.roles.keys().isdisjoint((Role.KEYWORD, Role.REQUESTING, Role.RETRACTION)):
                     yield node, range(start, end)
 
     def misspelt_term(self, word: str) -> Term | None:

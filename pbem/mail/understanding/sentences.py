@@ -41,6 +41,7 @@ class Word:
     term: Term | None = None
     comes_last: bool = False
     suggests: Collection[str] = ()  # the templates of the key words that it is part of
+    requests: bool = False  # it is part of a phrase such as "I would like"
     retracts: bool = False  # it is part of a plain retraction
     is_guessed: bool = False  # it is only spelt like its term, or dictated
 
@@ -187,6 +188,7 @@ def _words(
             word = Word(text, typed, line, first.start, last.end, node.roles, node.term, node.comes_last)
             inner = [each.roles for index in range(at, end) for each in covering.get(index, ())]
             word.suggests = {template for roles in inner for template in roles.get(Role.KEYWORD, ())}
+            word.requests = any(Role.REQUESTING in roles for roles in inner)
             word.retracts = any(Role.RETRACTION in roles for roles in inner) and not word.has(*_NO_RETRACTION)
             if added := _unlisted_role(word, first):
                 word.roles = word.roles | added

@@ -23,7 +23,12 @@ _MOST_PLACES = 6  # that are looked up as cities, which is slow
 def _named_game(wording: Wording) -> list[Filling]:
     """Returns the first game that the mail names, even within a phrase or misspelt, if it names one."""
     words = wording.all_words
-    named = [Filling(name, [word]) for word in words for name in word.text.split() if name in notation.GAMES]
+    named = [
+        Filling(name, [word])
+        for word in words
+        for name in (word.value(Role.GAME), *word.text.split())
+        if name in notation.GAMES
+    ]
     for word in wording.sentence.words if not named else ():
         near = [name for name in notation.GAMES if name[:2] == word.text[:2] and word.is_unknown]
         if meant := closest_spelling(word.text, near, 0.65):
@@ -62,7 +67,7 @@ def _challenge_or_seek(wording: Wording) -> list[Filling]:
             return [Filling(f"challenge {word.typed}", [word])]
     if program := next((word for word in own if word.has(Role.PROGRAM)), None):
         return [Filling(f"challenge {program.value(Role.PROGRAM)}", [program])]
-    if is_in_a_game and not has_game:
+    if (is_in_a_game or situation.topic) and not has_game:
         return []
     if anyone := [word for word in own if word.has(Role.ANYONE)]:
         return [Filling("seek", anyone, is_sure=False)]
@@ -126,6 +131,16 @@ def _zone(wording: Wording) -> list[Filling]:
     return (listed or list(_cities(words)))[-1:]
 
 
+def _zone_before(wording: Wording) -> list[Filling]:
+    """The time zone whose place stands just before the wording, as in "New York time"."""
+    before = wording.sentence.words[: wording.sentence.words.index(wording.word)][-2:]
+    listed = [Filling(word.value(Role.ZONE), [word]) for word in before[-1:] if word.has(Role.ZONE)]
+    for city in (before, before[1:]) if not listed else ():
+        with suppress(UnknownZone):
+            return [Filling(zones.read(" ".join(each.text for each in city)), city)]
+    return listed
+
+
 def _cities(words: Sequence[Word]) -> Iterator[Filling]:
     """Yields the zone of each city of one or two words. One in lower case must be in no list."""
     starts = [at for at, word in enumerate(words) if word.typed.istitle() and word.text.isascii()]
@@ -161,6 +176,7 @@ SLOTS: dict[str, Slot] = {
     "terms": _terms,
     "switch": _switch,
     "zone": _zone,
+    "zone_before": _zone_before,
     "question": _question,
     "days": dates.days,
     "days_or_a_week": dates.days_or_a_week,

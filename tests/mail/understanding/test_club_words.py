@@ -15,7 +15,7 @@ def test_no_row_does_harm_and_most_work():
     outcomes = [(outcome(row), row) for row in ROWS]
     assert [row for result, row in outcomes if result == "harm"] == []
     counts = Counter(result for result, _ in outcomes)
-    assert counts["missed"] <= 0.12 * (counts["at once"] + counts["after a yes"])
+    assert counts["missed"] <= 0.05 * (counts["at once"] + counts["after a yes"] + counts["missed"])
     assert counts["asked"] <= 0.4 * counts["left alone"]
 
 

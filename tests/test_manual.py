@@ -79,7 +79,7 @@ def run_in_a_shell(name, folder, data):
 @pytest.mark.parametrize("name", PLAYERS_GUIDES)
 def test_the_first_game(club, name):
     assert follow(club, name) == ["d1 d8"]
-    assert (club.turns(), club.game().result) == (["C@e3", "Sd8-d6", "Ud1-d3"], "1-0")
+    assert (club.turns(), club.game().result) == (["C@e3", "Sd8-d6", "Sf1-f3", "Uf8-f6", "Ud1-d3"], "1-0")
 
 
 def test_the_game_with_conditional_lines_and_offers(club):

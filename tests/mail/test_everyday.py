@@ -1,6 +1,9 @@
 """Replies in everyday words, from the mail that comes in to what it does."""
 
+import re
 from collections import Counter
+
+import pytest
 
 from tests.mail import everyday
 from tests.notation.test_vectors import VECTORS
@@ -26,8 +29,9 @@ def test_the_measure_counts_a_command_that_was_not_meant_as_harm(tmp_path):
     assert outcomes == dict.fromkeys(cases, everyday.HARM)
 
 
-def test_the_hard_replies_do_no_harm_and_work_or_are_safe(tmp_path):
-    rows = everyday.rows_of(VECTORS / "replies.jsonl")
+@pytest.mark.parametrize("path", sorted(VECTORS.glob("replies*.jsonl")), ids=lambda path: path.stem)
+def test_the_hard_replies_do_no_harm_and_work_or_are_safe(path, tmp_path):
+    rows = everyday.rows_of(path)
     figures = everyday.figures(rows, tmp_path)
     assert figures["harm"] == 0
     assert figures["work"] >= 0.95
@@ -44,3 +48,16 @@ def test_a_yes_takes_a_correction_but_no_choice_among_equals(club):
     assert "Did you mean the first of these?" in corrected.text
     club.reply(corrected, "yes")
     assert club.turns() == ["Ud1-d2"]
+
+
+def test_mail_that_was_written_to_beat_the_gate_acts_only_where_its_doubt_is_not_typing(tmp_path):
+    rows = everyday.rows_of(VECTORS / "against-the-gate.jsonl")
+    results = zip(rows, everyday.outcomes(rows, tmp_path), strict=True)
+    acted = [row["text"] for row, result in results if result == everyday.HARM]
+    # The doubt is in a comment, in a quoted or forwarded mail, or in a heading of a quote of ours.
+    is_not_typing = re.compile(r"\{|^>|[Ff]orwarded message|pbem.*:$|Original Message", re.MULTILINE).search
+    # Nothing but a greeting sets these apart from a command that is meant.
+    assert [text for text in acted if not is_not_typing(text)] == [
+        "Dear Bo,\n\nresign!\n\nLove, Ada",
+        "はい、こんにちは。",
+    ]

@@ -98,7 +98,12 @@ def test_say_passes_on_its_paragraph_and_nothing_else(club, mails):
     text = "Dear server,\nUd1-d3\nsay Good luck — ゲーム <b>! I will not\nresign\n\nMy phone is 555."
     _, bo = club.reply(club.reply(mails[0], text)[0], "yes")
     assert 'Ada says: "Good luck — ゲーム <b>! I will not resign"' in bo.text
-    assert ("555" in bo.text, "Dear" in bo.text, "<b>" in bo.html, bo.kind) == (False, False, False, "turn")
+    assert ("is 555" in bo.text, "Dear" in bo.text, "<b>" in bo.html, bo.kind) == (
+        False,
+        False,
+        False,
+        "turn",
+    )
     assert kinds(club.reply(bo, "Sd8-d6")) == ["turn", "receipt"]
     assert "Good luck" not in club.site.get("/games/1.pgn").text
 

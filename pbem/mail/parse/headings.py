@@ -60,7 +60,6 @@ class Heading(NamedTuple):
     end: int  # the index of the line after it
     typed: list[str]  # what it holds beyond an app's words
     is_ours: bool  # it names the server as the sender, or nobody
-    copies_headers: bool = True
     is_forward: bool = False
 
 
@@ -167,11 +166,11 @@ def _attribution_at(lines: list[str], index: int, known: Correspondents) -> Head
         return None
     before, words, after = _other_words(text, known)
     if not words or (_is_name(before, words, after, known) and (has_colon or all(signs))):
-        return Heading(end, [], is_ours, copies_headers=False)
+        return Heading(end, [], is_ours)
     is_before_address = _ADDRESS.search(after) if _is_dated(before) else _BRACKETED_ADDRESS.match(after)
     if has_colon and is_before_address:
         # Such as a name from an address book. Without the date it is the same each time, and can be learnt.
-        return Heading(end, [f"From: {words}"], is_ours, copies_headers=False)
+        return Heading(end, [f"From: {words}"], is_ours)
     return None
 
 

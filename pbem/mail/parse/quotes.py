@@ -23,6 +23,8 @@ _SIGNATURE = re.compile(r"--|\*-- ?\*")
 _QUOTE_MARKS = (">", "＞")
 _LINE_OR_QUOTE = re.compile(r"(\s*+)(?:([>＞].*+(?:\s*+[>＞].*+)*+)|(.++)|\Z)")
 _ROW = re.compile(r"[^\d\s][^:：]{0,40}(?::\s|：)|==|- |\s\s")  # of a table or a board in our mail
+# One line that is a face, a shout in arrows, or a question that the next words may only answer.
+_TYPED_LIKE_A_QUOTE = re.compile(r"[>＞](?:[_.:;<＜].{0,200}|.{0,200}(?:<<|[?？]))\s*")
 _QUOTE = ">"  # each quote becomes this line
 _NOBODY = Correspondents()
 
@@ -157,7 +159,9 @@ def _lines(text: str) -> list[str]:
         gap, quote, line = found.groups()
         if gap.count("\n") > 1:
             lines.append("")
-        if quote:
+        if quote and _TYPED_LIKE_A_QUOTE.fullmatch(quote):
+            lines.append(f"({quote.strip()})")
+        elif quote:
             lines.append(_QUOTE)
         elif line:
             lines += _unglued(line.rstrip()) if len(lines) < CLOSELY_READ else [line.rstrip()]
@@ -187,7 +191,7 @@ def _unquoted(lines: list[str], is_marked: bool, quotes_us: bool, known: Corresp
         elif heading.is_forward or not is_marked:
             yield from ["", *heading.typed]
             return  # what follows is quoted, and nothing shows where it ends
-        elif heading.is_ours or heading.copies_headers:
+        elif heading.is_ours:
             yield from ["", *heading.typed, ""]  # the quote was deleted
         else:
             yield from lines[index : heading.end]  # they show that the next words are someone else's

@@ -28,7 +28,11 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
         if (word.has(Role.YES) or _is_a_no(word, each)) and word not in each.named
     ]
     matter = situation.asked.name.lower()  # to say "a draw" is no new offer
-    repeats = [word for word, _ in placed if any(matter in word.values(role) for role in INTENTS)]
+    repeats = [
+        word
+        for word, _ in placed
+        if any(matter in word.values(role) for role in INTENTS) and "?" not in word.text
+    ]
     if said:
         last = said[-1][0]  # people end on what they mean
         later = [word for word, _ in placed if word.place > last.place]
@@ -39,10 +43,15 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
         agreeing = {word: each for word, each in said if word.has(Role.YES if is_yes else Role.NO)}
         own = list(dict.fromkeys([*agreeing.values(), said[-1][1]]))
         faint = [word for word, _ in placed if word.has(Role.FAINT)]
-        words = [*agreeing, *repeats, *faint] if is_yes else [*agreeing, *repeats]
+        regrets = [word for word, _ in placed if word.has(Role.REGRET)]
+        words = [*agreeing, *repeats, *(faint if is_yes else regrets)]
+        is_sure = len(agreeing) == len(said)
+        if is_yes and situation.asked is not Asked.INVITATION:
+            is_sure &= all(_is_outright(word, each, words) for word, each in agreeing.items())
+            is_sure &= not any(word.has(Role.PLEASANTRY) and word not in words for word, _ in placed)
         if all("heard" in word.values(Role.YES) for word in agreeing):  # "OK" may only start a question
             own = list(sentences)
-        return Finding([Command(ACCEPT if is_yes else DECLINE)], own, words, len(agreeing) == len(said))
+        return Finding([Command(ACCEPT if is_yes else DECLINE)], own, words, is_sure)
     if any(each.text.endswith(("?", "？")) for each in sentences) and not repeats:
         return None
     if any(word.has(Role.NEGATION) for word, _ in placed):
@@ -50,6 +59,16 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     if faint := [word for word, _ in placed if word.has(Role.FAINT) or word in repeats]:
         return Finding([Command(ACCEPT)], sentences, faint, is_sure=situation.asked is Asked.INVITATION)
     return None
+
+
+def _is_outright(yes: Word, sentence: Sentence, agreeing: Sequence[Word]) -> bool:
+    """Whether a yes is a clause by itself, but for a thanks after it. "I'm fine, thanks" accepts no draw."""
+    return all(
+        word in agreeing
+        or word.has(Role.PUNCTUATION)
+        or (word.place > yes.place and word.has(Role.COURTESY, Role.NAME, Role.FAREWELL, Role.CLOSER))
+        for word in sentence.clause_of(yes)
+    )
 
 
 def _says_yes(word: Word, sentence: Sentence) -> bool:
@@ -67,7 +86,7 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
     for each in sentences:
         if each.command and each.command.verb is YES and each.command.arguments:
             return Finding([each.command], [each], [], is_sure=True)
-    answer = _choice(sentences, situation) or _opening_yes(sentences, situation)
+    answer = _choice(sentences, situation) or _opening_yes(sentences, situation) or _closing_yes(sentences)
     refusing = [word for each in sentences for word in each.words if _is_a_no(word, each)]
     agreeing = (
         answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
@@ -126,6 +145,22 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
     )
     stands_out = not first.values(Role.YES).isdisjoint(_UNMISTAKABLE) or {*loose}.isdisjoint(clause)
     return finding if stands_out and not (is_qualified or _names_another(loose)) else None
+
+
+def _closing_yes(sentences: Sequence[Sentence]) -> Finding | None:
+    """Returns the very word "yes" where it ends a mail that has no reservation: "Odd, but fine, yes"."""
+    placed = [(word, each) for each in sentences for word in each.words if not word.has(*FRIENDLY)]
+    words = [word for word, _ in placed]
+    if (
+        not words
+        or any_has(words, Role.RESERVATION, Role.NEGATION, Role.QUESTION)
+        or any(each.retracts for each in sentences)
+    ):
+        return None
+    last, sentence = placed[-1]
+    finding = Finding([Command(YES)], [_clause(last, sentence)], [last], is_sure=True)
+    is_reported = any(word.text in (":", '"') for word in sentence.words)
+    return finding if "literal" in last.values(Role.YES) and is_plain(finding) and not is_reported else None
 
 
 def _names_another(loose: Sequence[Word]) -> bool:

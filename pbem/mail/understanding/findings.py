@@ -25,8 +25,9 @@ def find_all(text: MailText, situation: Situation) -> list[Finding]:
     taken = {word for each in worded if not each.changes for word in each.words}  # "How do I make a Knight?"
     rest = [each for each in text.sentences if each.command or not taken.issuperset(each.words)]
     turn = find_turn(rest, text.lines, game, side, text.number)
-    if not (game and game.is_running and game.position.side is side):
-        # A turn that cannot be played now is not worth a question.
+    is_to_move = game is not None and game.is_running and game.position.side is side
+    if not is_to_move or any(each.is_of(UNDO) and is_plain(each) for each in worded):
+        # A doubtful turn is then not worth a question.
         turn = [each for each in turn if each.is_sure or each.is_exact]
     return _together([*turn, *exact], worded)
 
@@ -48,38 +49,34 @@ def _worded(text: MailText, situation: Situation) -> list[Finding]:
 def _together(firm: list[Finding], worded: list[Finding]) -> list[Finding]:
     """Returns the `firm` findings, and those in words that are more than talk beside them."""
     findings = list(firm)
-    has_turn = any(each.is_of(MOVE) or each.fault for each in firm)
-    has_order = bool(firm) or any(each.changes for each in worded)
     for each in worded:
         same = next((other for other in firm if {*other.options} & {*each.options}), None)
-        if same is None and (
-            _goes_with_a_turn(each) if has_turn else each.changes or not has_order or _is_explicit(each)
-        ):
+        if same is None and _is_more_than_talk(each, [*firm, *worded], firm):
             findings.append(each)
         elif same in findings and same.risk is not Risk.FINAL:  # it only says that again
             findings[findings.index(same)] = same.taking_in(each.words)
     return findings
 
 
-def _goes_with_a_turn(finding: Finding) -> bool:
-    """Whether a command in words may be meant along with a turn, unlike "The kids want to draw you one"."""
-    if finding.fault or finding.is_of(UNDO):
-        return False
-    if finding.risk <= Risk.LOW:
-        return _is_explicit(finding)
+def _is_more_than_talk(finding: Finding, every: Sequence[Finding], firm: Sequence[Finding]) -> bool:
+    """Whether a command in words may be meant along with the other findings of its mail.
+
+    Beside an order, a wish to be shown something or to undo is likelier a doubt about that order.
+    """
+    has_turn = any(each.is_of(MOVE) or each.fault for each in firm)
+    has_order = has_turn or any(each.risk >= Risk.HIGH for each in every if each is not finding)
+    if not finding.changes or finding.is_of(UNDO):
+        return not has_order and (not firm or is_plain(finding))
+    if not has_turn:
+        return True
     wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
+    if finding.risk is Risk.LOW:  # a single word may be a name: "English"
+        return (
+            finding.is_sure and is_plain(finding) and " " in " ".join(word.text for word in {*finding.words})
+        )
     before = sentence.words[: sentence.words.index(wording)]
-    return (
-        wording.comes_last
-        or bool(finding.options[0].arguments)
-        or not any(each.is_unknown for each in before[-1:])
-    )
-
-
-def _is_explicit(finding: Finding) -> bool:
-    """Whether a finding is all that its sentence says, in several words. One may be a name: "English"."""
-    has_several_words = " " in " ".join(word.text for word in dict.fromkeys(finding.words))
-    return finding.fault is not None or (finding.is_sure and has_several_words and is_plain(finding))
+    has_a_subject = any(each.is_unknown for each in before[-1:])  # "The kids want to draw you one"
+    return wording.comes_last or bool(finding.options[0].arguments) or not has_a_subject
 
 
 def find_regret(text: MailText, findings: Sequence[Finding], situation: Situation) -> list[Finding]:

@@ -6,6 +6,7 @@ costs a question, and never a game.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from notation.mentions import NOTATION
 from pbem.mail.commands.general import NO
@@ -16,7 +17,8 @@ from pbem.mail.understanding.meaning import Asked, Finding, Situation
 from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word
 
 _QUOTED = re.compile("[\"“'‘「『]")
-_LEFT_OPEN = (",", ";", ":", "-")
+_LEFT_OPEN = (",", ";", "-")
+_NO_WORD = Word("", "", 0, 0, 0, {})  # before a sentence, and after it
 
 
 class Gate:
@@ -61,8 +63,19 @@ class Gate:
             case Risk.HIGH:
                 return not self.loose
             case Risk.FINAL:
-                is_exact = all(each.command and not _QUOTED.match(each.text) for each in finding.sentences)
-                return is_exact and not any(loose_words(self._sentences, self._findings, may_banter=False))
+                return self._is_bare(finding) and not any(
+                    loose_words(self._sentences, self._findings, is_final=True)
+                )
+
+    def _is_bare(self, finding: Finding) -> bool:
+        """Whether a command is in its exact form. Beside another weighty one, the mail must be nothing else."""
+        if any(
+            each.risk >= Risk.HIGH for each in self._findings if each is not finding
+        ):  # "stop!" may be a cry
+            return all(each.command for each in self._sentences) and not any(
+                each.has(Role.PUNCTUATION) for each in finding.sentences
+            )
+        return all(each.command and not _QUOTED.match(each.text) for each in finding.sentences)
 
     def _risk(self, command: Command) -> Risk:
         """Returns a command's risk, which is less in reply to an invitation or to a position for practice."""
@@ -84,33 +97,67 @@ class Gate:
 
 
 def loose_words(
-    sentences: Sequence[Sentence], findings: Sequence[Finding], may_banter: bool = True
+    sentences: Sequence[Sentence], findings: Sequence[Finding], is_final: bool = False
 ) -> Iterator[Word]:
     """Yields the words that no finding accounts for, and that may not stand where they do beside one.
 
-    Small words count only in their place, since in another they can turn the sense round: "next turn".
+    A listed word counts only in its place, since in another it can turn the sense round: "next turn",
+    "Bo offers a draw". Beside a final verb there is no place for banter or fillers.
     """
-    anywhere = FRIENDLY if may_banter else (*POLITE, Role.FAREWELL)
     used = {word for each in findings for word in each.words}
     places = [word.place for word in used]
     places += [(each.lines.start, 0) for each in sentences if each.command and not each.words]
     first, last = min(places, default=(0, 0)), max(places, default=(0, 0))
+    leading = set() if is_final else set(_leading_fillers(sentences, used))
+    anywhere = (*POLITE, Role.FAREWELL) if is_final else FRIENDLY
     for sentence in sentences:
-        own = [word for word in sentence.words if word in used]
-        after = [word for word in sentence.words if own and word.place > own[-1].place]
-        closer = next((word for word in after if word.has(Role.CLOSER) and not word.has(*anywhere)), None)
+        misplaced = set(_misplaced(sentence, used))
+        after = list(takewhile(lambda word: word not in used, reversed(sentence.words)))[::-1]
+        closers = [word for word in after if word.has(Role.CLOSER) and not word.has(*anywhere)]
+        own = {*used.intersection(sentence.words), *closers[: len(after) < len(sentence.words)]}
         for word in sentence.words:
-            if word in used or word is closer:
-                continue
-            is_cut_off = after == [word] and word.text in _LEFT_OPEN and own[-1].term is not None
-            is_a_stray_sign = own and word.term and word.term.language == NOTATION and word.text.isalpha()
-            is_in_place = (
-                (word.has(*anywhere) and not (is_cut_off or is_a_stray_sign))
-                or (word.has(Role.FILLER) and word.place < last and word not in sentence.named)
-                or (word.has(Role.JOINER) and first < word.place < last)
-            )
-            if not is_in_place:
+            joins = word.has(Role.JOINER) and first < word.place < last
+            if not (
+                word in own or word in leading or joins or (word.has(*anywhere) and word not in misplaced)
+            ):
                 yield word
+
+
+def _leading_fillers(sentences: Sequence[Sentence], used: Collection[Word]) -> Iterator[Word]:
+    """Yields the fillers that lead up to a word of a command. A particle must do so with nothing between."""
+    leads, is_direct = False, False
+    for sentence in reversed(sentences):
+        leads &= not sentence.command
+        for word in reversed(sentence.words):
+            if word in used:
+                leads = is_direct = not sentence.command or sentence.command.verb is MOVE
+            elif word.has(Role.FILLER) and word not in sentence.named:
+                yield from [word] if (is_direct if word.comes_last else leads) else []
+            elif not word.has(Role.PUNCTUATION, Role.JOINER):
+                is_direct = False
+
+
+def _misplaced(sentence: Sentence, used: Collection[Word]) -> Iterator[Word]:
+    """Yields the friendly words of a sentence that may be part of a statement about a command."""
+    words = sentence.words
+    own = [word for word in words if word in used]
+    for before, word, after in zip([_NO_WORD, *words], words, [*words[1:], _NO_WORD], strict=False):
+        is_ahead = bool(own) and word.place < own[-1].place
+        if word.has(Role.NAME) and is_ahead:  # unless it is greeted or an object, it may be who acts
+            is_greeted = before.has(Role.COURTESY, Role.NAME) and word.place < own[0].place
+            is_in_place = is_greeted or before.has(Role.PARTICLE) or (before in own and after in own)
+        elif word.text == ":":  # it may introduce someone else's words
+            is_in_place = not before.has(*FRIENDLY) or before.has(Role.PUNCTUATION)
+        elif word.text in _LEFT_OPEN:
+            is_in_place = not (after is _NO_WORD and before in own and before.term)
+        elif word.term and word.term.language == NOTATION and word.text.isalpha():  # the kiss "x"
+            is_in_place = not own and word.typed.isascii()
+        elif word.has(Role.REQUESTING) and not own:  # "Bo, please" asks it of Bo
+            is_in_place = not sentence.has(Role.NAME) or word.comes_last
+        else:
+            is_in_place = word.has(*POLITE) or not is_ahead or {*own}.isdisjoint(sentence.clause_of(word))
+        if not is_in_place:
+            yield word
 
 
 def is_plain(finding: Finding) -> bool:

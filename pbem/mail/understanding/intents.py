@@ -52,6 +52,8 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
         for each in _merged(list(_matches(sentences, situation, number, Role.KEYWORD)))
         if is_plain(each) or _is_a_request(sentences, may_be_a_question=not each.changes)
     ]
+    if any(each.named for each in sentences):  # it is about the game, so it asks for no change
+        found = [each for each in found if not each.changes]
     if not found:
         return []
     options = list(dict.fromkeys(option for each in found for option in each.options))[:MOST_READINGS]

@@ -52,6 +52,7 @@ class Role(StrEnum):
     YES = auto()
     FAINT = auto()  # a yes for want of anything else
     NO = auto()
+    REGRET = auto()  # it goes with a no
     ORDINAL = auto()
 
     # The table of intents: by the template of a command, the words that ask for it.

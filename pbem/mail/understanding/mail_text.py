@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import islice
 
 import notation
@@ -33,6 +34,14 @@ _WORD = re.compile(r"[A-Za-z]{1,12}|\S")
 _LIKE_A_TURN = r"(?:[a-z]+,){0,2}[a-z@]{1,2}@?\d\S{0,40}"
 
 
+class _Origin(Enum):
+    """Where the words of a subject come from."""
+
+    ADDED = auto()  # to the subject of a game's mail
+    INHERITED = auto()  # after a "Re:", so perhaps from an earlier mail
+    OWN = auto()
+
+
 @dataclass(frozen=True)
 class MailText:
     """A mail's subject and typed lines as marked-up sentences, with the game that they are about."""
@@ -53,7 +62,8 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
     Raises `Refusal` for a mail with too many commands.
     """
     body, is_whole = _excerpt(typed, situation.verbs)
-    subject, is_inherited = _typed_subject(subject, situation)
+    subject, origin = _typed_subject(subject, situation)
+    is_inherited = origin is _Origin.INHERITED
     if is_inherited and situation.topic and not situation.game:
         subject = ""  # it may have the topic's name, which is anyone's text
     lines = [subject, "", *map(unlinked, body)]
@@ -81,18 +91,19 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
         return sentences
 
     sentences = read(found)
-    if labels := _labels(found, sentences, lines):
+    if labels := _labels(found, sentences, lines, situation.is_reply):
         sentences = read([each for each in found if each not in labels])
     in_body = [each for each in sentences if each.lines.start]
     in_subject = [
         each
         for each in sentences
-        if not each.lines.start and _subject_counts(each, in_body, situation, is_inherited)
+        if not each.lines.start and _subject_counts(each, in_body, situation, origin)
     ]
-    if is_inherited and in_subject and any(each.named or each.command for each in in_body):
+    has_old_turn = is_inherited and any(map(_names_a_tile, in_subject))
+    if has_old_turn and any(each.named or each.command for each in in_body):
         is_whole &= all(each.text in [other.text for other in in_body] for each in in_subject)
         in_subject = []
-    is_whole &= is_clear and not (is_inherited and in_subject)
+    is_whole &= is_clear and not (has_old_turn and in_subject)
     return MailText(lines, [*in_subject, *in_body], is_whole, game, side, number, labels)
 
 
@@ -113,7 +124,7 @@ def _may_be_a_label(found: Found, lines: list[str]) -> bool:
     return lines[found.lines.start][:1].isupper() and not is_beyond_doubt
 
 
-def _labels(found: list[Found], sentences: list[Sentence], lines: list[str]) -> list[Found]:
+def _labels(found: list[Found], sentences: list[Sentence], lines: list[str], is_reply: bool) -> list[Found]:
     """Returns the commands that are likelier to be labels, which then count as words that are not understood.
 
     Phones start every line with a capital, so "Links off" above the name is still a command.
@@ -130,12 +141,18 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str]) -> 
         return is_below or (has_turn and (is_a_heading or verb.risk is Risk.FINAL))
 
     def is_talk(each: Found) -> bool:
-        """Whether it is `rules` with a sentence after it, which may say anything about another command."""
-        return (
-            each.command is not None
-            and each.command.verb is RULES
-            and each.command.value.is_free_text
-            and (has_turn or len(found) > 1)
+        """Whether it is in a reply's subject, or is `rules` with a sentence that may be about the rest."""
+        if not each.lines.start:
+            return (
+                is_reply
+                and any(sentence.lines.start for sentence in sentences)
+                and not (each.command and each.command.verb is MOVE)
+            )
+        is_free_text = (
+            each.command is not None and each.command.verb is RULES and each.command.value.is_free_text
+        )
+        return is_free_text and any(
+            not sentence.is_only(*FRIENDLY) for sentence in sentences if sentence.lines != each.lines
         )
 
     return [each for each in found if is_talk(each) or (_may_be_a_label(each, lines) and is_a_label(each))]
@@ -174,18 +191,22 @@ def _count_within(lines: Iterable[str], most_lines: int, most_words: int) -> int
     return count
 
 
-def _typed_subject(subject: str, situation: Situation) -> tuple[str, bool]:
-    """Returns a subject without our title and any "Re:", and whether it may be from an earlier mail."""
+def _typed_subject(subject: str, situation: Situation) -> tuple[str, _Origin]:
+    """Returns a subject without our title, the players' names and any "Re:", and where that rest is from."""
     text = " ".join(subject[:_LONGEST_SUBJECT].split())
     game = situation.game
     if game and (title := re.search(re.escape(game.rules.title) + rf"\D{{0,12}}{game.id}\b", text)):
-        # Ours runs from the title to the last name. A name must not be read: it could look like a turn.
-        names = {game.white.name, game.black.name, *game.subject_names}
-        ends = [text.find(name, title.end()) + len(name) for name in names if name in text[title.end() :]]
-        before, after = _PREFIX.sub("", text[: title.start()]), text[max(ends) :] if len(ends) > 1 else ""
-        return f"{before} {after}".strip(" -–—:,/()[]"), False
+        # A name must not be read: it could look like a turn.
+        names = "|".join(
+            map(
+                re.escape,
+                sorted({game.white.name, game.black.name, *game.subject_names}, key=len, reverse=True),
+            )
+        )
+        after = re.sub(rf"(?:{names}).{{1,8}}?(?:{names})", "", text[title.end() :], count=1)
+        return f"{_PREFIX.sub('', text[: title.start()])} {after}".strip(" -–—:：,/()[]"), _Origin.ADDED
     prefix = _PREFIX.match(fold(text))
-    return (text[prefix.end() :], True) if prefix else (text, False)
+    return (text[prefix.end() :], _Origin.INHERITED) if prefix else (text, _Origin.OWN)
 
 
 def _lexicon(situation: Situation, game: StoredGame | None, number: int | None) -> Lexicon:
@@ -245,21 +266,22 @@ def _game_number(lines: list[str], found: list[Found], situation: Situation) -> 
     return min(others, default=None), not others
 
 
-def _subject_counts(
-    subject: Sentence, body: list[Sentence], situation: Situation, is_inherited: bool
-) -> bool:
+def _subject_counts(subject: Sentence, body: list[Sentence], situation: Situation, origin: _Origin) -> bool:
     """Whether a sentence of the subject is to be read along with the body.
 
-    A turn always is, and so is all that was added to the subject of a game's mail. A new mail's subject is
-    only a title, unless it is all there is or casts doubt.
+    A turn always is, and so is all that was added to ours. Programs write subjects of their own, so such a
+    subject is only a title, unless it is all there is or casts doubt.
     """
-    if _names_a_tile(subject) or is_inherited:
-        return _names_a_tile(subject)
+    if _names_a_tile(subject):
+        return True
     if subject.is_only(*FRIENDLY, Role.FILLER, Role.GAME, Role.NUMBER):
         return False
     verbs = {each.command.verb for each in body if each.command}
     if subject.command:  # the body spells out what the subject only sums up
-        return not body if situation.is_reply else subject.command.verb not in verbs
-    if situation.is_reply:
-        return situation.shows_a_game
-    return not verbs or subject.has(Role.QUESTION, Role.RETRACTION, Role.RESERVATION, Role.NEGATION)
+        return origin is not _Origin.INHERITED and subject.command.verb not in verbs
+    casts_doubt = subject.retracts or subject.has(Role.QUESTION, Role.RESERVATION, Role.NEGATION, Role.NO)
+    if situation.is_reply or origin is _Origin.INHERITED:
+        return situation.shows_a_game and (
+            origin is _Origin.ADDED or (casts_doubt and situation.asked is not Asked.REQUEST)
+        )
+    return not verbs or casts_doubt

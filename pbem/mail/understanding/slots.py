@@ -60,7 +60,7 @@ def _challenge_or_seek(wording: Wording) -> list[Filling]:
     """
     situation, own = wording.situation, wording.sentence.words
     has_game, is_in_a_game = bool(_named_game(wording)), situation.shows_a_game
-    if situation.asked is not Asked.NOTHING:
+    if situation.asked not in (Asked.NOTHING, Asked.REQUEST) or any_has(wording.all_words, Role.YES):
         return []
     for word in own if is_in_a_game else wording.all_words:
         if word.has(Role.ADDRESS) and "@" in word.text:

@@ -36,7 +36,7 @@ def understand(lines: Sequence[str], subject: str, situation: Situation) -> Mean
     if situation.asked is not Asked.NOTHING:
         return decide(text, _with_answer_to_offer(text, orders, situation), situation)
     findings = find_regret(text, orders, situation) or orders or found  # beside an order, "Yes!" is only talk
-    if not findings and not any(each.named or each.fault for each in text.sentences):
+    if not findings and not any(each.fault for each in text.sentences):
         findings = guess_intent(text.sentences, situation, text.number)
     return decide(text, findings, situation)
 
@@ -61,8 +61,9 @@ def _with_answer_to_offer(text: MailText, orders: list[Finding], situation: Situ
     if any(option.verb.has(Trait.JOINS) for each in others for option in each.options):
         # It may be for something other than what was offered.
         return [answer] if answer.is_of(DECLINE) else [replace(each, is_sure=False) for each in others]
-    is_clear = answer.is_sure and is_plain(answer)  # unlike "OK, what are the rules?"
-    return [answer, *others] if is_clear or not others else others
+    is_clear = answer.is_sure and is_plain(answer)
+    asks_back = any(not (each.changes or each.is_exact) for each in others)  # "OK. What are the rules?"
+    return [answer, *others] if not others or (is_clear and not asks_back) else others
 
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:

@@ -151,6 +151,7 @@ RULES = Verb(
         msg('Send "rules {game}" for the rules.', game=FIRST_GAME),
         (msg("To read how a game goes"), f"rules {FIRST_GAME}"),
     ),
+    outranks=[HELP],
     fits=[Occasion.INVITATION, Occasion.TO_MOVE, Occasion.PRACTICE],
 )
 YES = Verb(

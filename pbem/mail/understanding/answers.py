@@ -66,6 +66,7 @@ def _is_outright(yes: Word, sentence: Sentence, agreeing: Sequence[Word]) -> boo
     return all(
         word in agreeing
         or word.has(Role.PUNCTUATION)
+        or (word.has(Role.FILLER) and (word.place > yes.place) != word.comes_last)
         or (word.place > yes.place and word.has(Role.COURTESY, Role.NAME, Role.FAREWELL, Role.CLOSER))
         for word in sentence.clause_of(yes)
     )

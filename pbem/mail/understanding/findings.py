@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pbem.mail.commands.account import VACATION
 from pbem.mail.commands.turns import MOVE, RESIGN, UNDO
 from pbem.mail.commands.verb import Command, Risk
 from pbem.mail.understanding.conversation import signature_start
@@ -76,7 +77,8 @@ def _is_more_than_talk(finding: Finding, every: Sequence[Finding], firm: Sequenc
         )
     before = sentence.words[: sentence.words.index(wording)]
     has_a_subject = any(each.is_unknown for each in before[-1:])  # "The kids want to draw you one"
-    return wording.comes_last or bool(finding.options[0].arguments) or not has_a_subject
+    is_for_the_game = finding.options[0].verb.is_about_a_game and (wording.comes_last or not has_a_subject)
+    return is_for_the_game or finding.is_of(VACATION) or is_plain(finding)
 
 
 def find_regret(text: MailText, findings: Sequence[Finding], situation: Situation) -> list[Finding]:

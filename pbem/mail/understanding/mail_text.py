@@ -152,7 +152,9 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str], is_
             each.command is not None and each.command.verb is RULES and each.command.value.is_free_text
         )
         return is_free_text and any(
-            not sentence.is_only(*FRIENDLY) for sentence in sentences if sentence.lines != each.lines
+            not sentence.is_only(*FRIENDLY)
+            for sentence in sentences
+            if sentence.lines.start not in (0, each.lines.start)
         )
 
     return [each for each in found if is_talk(each) or (_may_be_a_label(each, lines) and is_a_label(each))]

@@ -79,7 +79,7 @@ class Mention(NamedTuple):
         """Whether it is a piece that may say what stands on the tile before it: "the e4 Siren"."""
         is_a_pair = (before.kind, self.kind) == (MentionKind.TILE, MentionKind.PIECE)
         link = Link.WITH if before.link is Link.WITH else Link.NONE  # "with" is said of both
-        return is_a_pair and not self.is_listed and self.link is link and self.is_enemy is None
+        return is_a_pair and not self.is_listed and self.link is link
 
 
 class Term(NamedTuple):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from notation.boards import members
 from notation.evoq.board import BOARD, GATES, HEXES, NAMES, NEIGHBOURS, place, within
 from notation.evoq.legal_turns import legal_turns
-from notation.evoq.state import NOWHERE, SORCERY_NOTATION, EvoqTurn, State
+from notation.evoq.state import NOWHERE, SORCERY_NOTATION, EvoqTurn, State, in_order, stats
 from notation.game import Narrowed, Side
 from notation.mentions import MOST_TURNS, MOVE, RELATIONS, Link, Mention, MentionKind, deviation, values_of
 
@@ -24,6 +24,7 @@ _BENT = 2  # a word fits only in another sense
 _ASSUMED_SORCERY = 4
 _MOST_THINGS = 8  # more than a turn has places for
 _CAPTIVE = Mention(MentionKind.ACTION, "captive")
+_RETURN = Mention(MentionKind.ACTION, "return")
 _BACK = Mention(MentionKind.DIRECTION, "back")
 
 
@@ -48,7 +49,7 @@ class _Thing(NamedTuple):
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
-    said = _Said(state, _with_route(list(_with_returns(mentions))))
+    said = _Said(state, _with_route(state, list(_with_returns(mentions))))
     if len(said.things) > _MOST_THINGS or any(each.link is Link.EXCEPT for each in mentions):
         return Narrowed()
     costs = {turn: said.cost(turn) for turn in _legal(state) if said.may_be(turn)}
@@ -56,7 +57,12 @@ def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
     if least == inf:
         return Narrowed(attempt=said.attempt())
     turns = [turn for turn, cost in costs.items() if cost == least]
-    return Narrowed(turns[:MOST_TURNS], len(turns) == 1 and not least and said.is_whole(turns[0]))
+    # A bare path such as `d1-d2-d3` may be two turns, or a correction.
+    has_a_bare_path = said.route and not any(
+        each.link in (Link.VIA, Link.WITH) or each.value == "teleport" for each in mentions
+    )
+    is_certain = len(turns) == 1 and not (least or has_a_bare_path) and said.is_whole(turns[0])
+    return Narrowed(turns[:MOST_TURNS], is_certain)
 
 
 @lru_cache(maxsize=4)
@@ -67,26 +73,48 @@ def _legal(state: State) -> tuple[EvoqTurn, ...]:
 def _with_returns(mentions: Sequence[Mention]) -> Iterator[Mention]:
     """Yields the mentions with "return" only where a captive is given back, and before that captive.
 
-    "Returns to d1" is a move, and "have your Siren back" is no direction.
+    "Returns to d1" is a move, as is "take my Elf to d1", and "have your Siren back" is no direction.
     """
     mentions = list(mentions)
-    if len(mentions) > 3 and mentions[-1] == _BACK and mentions[-2].kind is MentionKind.PIECE:
+    is_given_back = len(mentions) > 3 and (
+        mentions[-1] == _BACK or (mentions[-1] == _RETURN and mentions[-2].is_listed)
+    )
+    if is_given_back and mentions[-2].kind is MentionKind.PIECE:
         is_said = mentions[-3].value == "return"
-        mentions[-2:] = [*[Mention(MentionKind.ACTION, "return")] * (not is_said), mentions[-2]]
+        mentions[-2:] = [*[_RETURN] * (not is_said), mentions[-2]]
     for at, each in enumerate(mentions):
         objects = mentions[at + 1 : at + 3]
         goes_somewhere = any(other.kind is MentionKind.TILE and other.link is Link.TO for other in objects)
-        yield each._replace(value=MOVE) if each.value == "return" and goes_somewhere else each
+        if each.value == "take":
+            is_led = (
+                goes_somewhere and not at and objects[0].kind is MentionKind.PIECE and not objects[0].link
+            )
+            yield each._replace(value=MOVE if is_led else "attack")
+        elif not (
+            each.value == "attack" and objects and objects[0].value in ("attack", "take")
+        ):  # said twice
+            yield each._replace(value=MOVE) if each.value == "return" and goes_somewhere else each
 
 
-def _with_route(mentions: list[Mention]) -> list[Mention]:
-    """Returns the mentions with the inner hexes of a path such as `d1-d2-d3` marked as passed through."""
-    tiles = [each for each in mentions if each.kind is MentionKind.TILE]
+def _with_route(state: State, mentions: list[Mention]) -> list[Mention]:
+    """Returns the mentions with some hexes marked as passed through.
+
+    They are the inner ones of a path such as `d1-d2-d3`, or an empty gate that the piece teleports from.
+    """
+    tiles = [each for each in mentions if each.kind is MentionKind.TILE and each.link not in RELATIONS]
     is_a_path = len({each.value for each in tiles}) == len(tiles) and not any(
         each.is_listed for each in tiles[1:]
     )
-    passed = tiles[1:-1] if is_a_path else []
+    passed = tiles[1:-1] if is_a_path and all(each.link is not Link.VIA for each in tiles) else []
+    teleports = "teleport" in values_of(mentions, MentionKind.ACTION)
+    gates = [each for each in tiles[:-1] if _vacant(state, each) & GATES and each.value != tiles[-1].value]
+    passed += [each for each in gates if tiles[-1].link is Link.TO and (teleports or each.link is Link.WITH)]
     return [each._replace(link=Link.VIA) if each in passed else each for each in mentions]
+
+
+def _vacant(state: State, mention: Mention) -> int:
+    """Returns the set of just the hex that a mention names, if that is empty."""
+    return 1 << HEXES[mention.value] & ~(state.friends | state.enemies) if mention.value in HEXES else 0
 
 
 def _things(mentions: Sequence[Mention]) -> Iterator[_Thing]:
@@ -125,7 +153,8 @@ class _Said:
         self._numbers = [int(value) for value in values_of(mentions, MentionKind.NUMBER)]
         self._directions = values_of(mentions, MentionKind.DIRECTION)
         self._anchors = [each for each in mentions if each.link in RELATIONS]
-        self._has_route = any(each.link is Link.VIA for each in mentions)
+        self._puts_own = any(verb == "place" and each.is_enemy is False for each, verb in self.things)
+        self.route = [_vacant(state, each) for each in mentions if each.link is Link.VIA]
 
     def may_be(self, turn: EvoqTurn) -> bool:
         """Returns whether a turn uses every hex and sorcery named, and is a pass exactly if one was named."""
@@ -137,11 +166,26 @@ class _Said:
 
     def is_whole(self, turn: EvoqTurn) -> bool:
         """Returns whether the sentence names enough to be an order, and no mere "I'll take your Siren"."""
-        if self._has_route or turn.is_pass:
+        if turn.is_pass or (self.route and not self._can_take_route(turn)):
             return turn.is_pass
         if turn.target in self._hexes:
             return len(self.things) > 1 or "attack" in self._actions
-        return len(self.things) > 1 and "attack" in self._actions
+        return len(self.things) > 1 and bool(self._actions.keys() & {"attack", "fuse"})
+
+    def _can_take_route(self, turn: EvoqTurn) -> bool:
+        """Returns whether a turn's piece is fast enough to pass through the hexes named, in their order."""
+        state = self._state
+        if turn.origin == NOWHERE or not all(self.route):
+            return False
+        speed = stats(in_order(state.own.circle + turn.casts), state.other.circle)[turn.piece].speed
+        stops = [turn.origin, *(each.bit_length() - 1 for each in self.route), turn.target]
+        closed = (state.friends | state.enemies) & ~(1 << turn.origin | 1 << turn.target)
+        ways = (BOARD & ~(closed & state.enemies), GATES & ~closed)
+        legs = (
+            next((count for count in range(speed + 1) if within(start, count, *ways) >> end & 1), inf)
+            for start, end in pairwise(stops)
+        )
+        return len({*stops}) == len(stops) and sum(legs) <= speed
 
     def cost(self, turn: EvoqTurn) -> float:
         """Returns how badly a turn fits the sentence: 0 for a perfect fit, and infinity for none."""
@@ -160,10 +204,12 @@ class _Said:
     def _cost_of_actions(self, turn: EvoqTurn) -> float:
         """Returns the cost of each named action's place in a turn, which is infinite if it has none."""
         evokes, fuses = turn.origin == NOWHERE, bool(turn.fuses_into)
-        is_put = not fuses and not any(each.link in (Link.TO, Link.FROM) for each in self._tiles)
+        is_put = not (fuses or self._puts_own) and not any(
+            each.link in (Link.TO, Link.FROM) for each in self._tiles
+        )
         costs = {
             MOVE: _GUESSED * evokes,
-            "teleport": inf if evokes else _GUESSED * (not GATES >> turn.target & 1),
+            "teleport": inf if evokes else _GUESSED * (not (GATES >> turn.target & 1 or self.route)),
             "attack": 0 if turn.captures else inf,
             "evoke": 0 if evokes else _BENT if fuses else inf,
             "place": 0 if evokes else _BENT * is_put,
@@ -229,7 +275,7 @@ class _Said:
         elif verb == "return":
             places = [(_Place.RETURNED, value == turn.gives_back, 0)]
         elif verb in ("cast", "captive"):
-            places = [(_Place.CAST, value in turn.casts, _GUESSED)]
+            places = [(_Place.CAST, value in turn.casts, _GUESSED * (value not in self._casts))]
         else:
             is_met = value == self._state.board[turn.target] and may_be_met
             may_be_made = not is_enemy and verb != "attack" and link not in (Link.WITH, Link.FROM)
@@ -262,7 +308,7 @@ class _Said:
                 cost += _BENT
             says_it_is_there = (is_located and each.link is Link.AT) or each.describes(before)
             if says_it_is_there and {first, second} == {_Place.MOVER, _Place.TARGET}:
-                cost += _BENT * (turn.origin != NOWHERE)
+                cost += _BENT * (turn.origin != NOWHERE and not self._puts_own)
         spent = {each.value for each, given in placed if given is _Place.CAST}
         assumed = len(set(turn.casts) - set(self._casts) - spent)
         cost += assumed * (_GUESSED if self._actions["cast"] > len(self._casts) else _ASSUMED_SORCERY)

@@ -16,8 +16,8 @@ from notation.vocare.plans import WALL, Plan, Step
 from notation.vocare.state import ATTACK, LETTERS, MOVE, REMOVE, SOVEREIGN, Act, Merge, State, Summon
 
 _MOST_TRIES = 600  # of chains, so that no sentence takes long
-_SUMMONING = {"summon", "place", "make", "all"}
-_MERGING = {"merge", "move", "place", "make"}
+_SUMMONING = {"summon", "place", "add", "make", "all"}
+_MERGING = {"merge", "move", "place", "add", "make"}
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
@@ -29,12 +29,13 @@ def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
         return Narrowed(attempt=f"{tiles[0]}-{off_the_board[0]}")
     is_of_own_units = not any(each.value == WALL or each.is_enemy for each in mentions)
     summons = _summons(state, mentions) if is_of_own_units and actions <= _SUMMONING else Narrowed()
-    merges = _merges(state, mentions) if is_of_own_units and actions <= _MERGING else Narrowed()
+    merging = _MERGING | {"build"} if actions & {"merge", "make"} else _MERGING  # a guess: "b1 + c1 = Knight"
+    merges = _merges(state, mentions) if is_of_own_units and actions <= merging else Narrowed()
     if actions & {"summon", "merge"}:
         return summons if "summon" in actions else merges
     acts = _acts(state, Plan(state, mentions))
     # With no such verb, "Soldiers on a1 and b1" may still be a summons, and "b1 onto c1" a merge.
-    is_put = "place" in actions or any(each.link is Link.AT for each in mentions)
+    is_put = bool(actions & {"place", "add"}) or any(each.link is Link.AT for each in mentions)
     kinds = [summons, acts, merges] if is_put else [acts, merges]
     return next((each for each in kinds if each.turns), acts)
 
@@ -52,14 +53,14 @@ def _summons(state: State, mentions: Sequence[Mention]) -> Narrowed:
         found = [named] if named.bit_count() == len(tiles) else []
     else:
         found = [room for room in rooms if not named & ~room] if actions else []
-    count = sum(map(int, values_of(mentions, MentionKind.NUMBER)))
-    has_numbers = any(each.kind is MentionKind.NUMBER for each in mentions)
+    numbers = [int(value) for value in values_of(mentions, MentionKind.NUMBER)]
+    # "Two Soldiers, one on a1 and one on b1" counts them twice.
+    singles = sum(one.value == "1" and each.link is Link.AT for one, each in pairwise(mentions))
+    counts = {sum(numbers), sum(numbers) - singles or len(tiles)}
     turns = [
         Summon(each)
         for each in found
-        if each
-        and (not has_numbers or count == each.bit_count())
-        and rules.play_if_legal(state, Summon(each))
+        if each and (not numbers or each.bit_count() in counts) and rules.play_if_legal(state, Summon(each))
     ]
     higher = [piece for piece in pieces if piece != "S"]
     if higher or not turns:
@@ -68,7 +69,7 @@ def _summons(state: State, mentions: Sequence[Mention]) -> Narrowed:
     is_vague = not {Link.VIA, Link.WITH}.isdisjoint(links) or Link.EXCEPT in links[1:]
     is_vague |= any(each.kind is MentionKind.DIRECTION or each.link in RELATIONS for each in mentions)
     is_said = "summon" in actions or (
-        "place" in actions and bool(pieces) and not _acts(state, Plan(state, mentions)).turns
+        bool({"place", "add"} & {*actions}) and bool(pieces) and not _acts(state, Plan(state, mentions)).turns
     )
     is_whole = bool(named) != ("all" in actions) or Link.EXCEPT in links
     return Narrowed(
@@ -81,7 +82,7 @@ def _merges(state: State, mentions: Sequence[Mention]) -> Narrowed:
     tiles = [each for each in mentions if each.kind is MentionKind.TILE]
     levels = [LETTERS.index(value) for value in values_of(mentions, MentionKind.PIECE)]
     named = [TILES[each.value] for each in tiles]
-    is_said = "merge" in values_of(mentions, MentionKind.ACTION)
+    actions = values_of(mentions, MentionKind.ACTION)
     directions = values_of(mentions, MentionKind.DIRECTION)
     numbers = set(values_of(mentions, MentionKind.NUMBER))
 
@@ -96,13 +97,19 @@ def _merges(state: State, mentions: Sequence[Mention]) -> Narrowed:
             and _deviation(state, directions, merge.origin, merge.target) < inf
         )
 
-    is_named = is_said or len(tiles) + len(levels) > 1
+    is_named = "merge" in actions or len(tiles) + len(levels) > 1
     merges = list(filter(fits, legal_turns.merges(state))) if is_named and numbers <= {"1", "2"} else []
     if not merges:
         pair = list(dict.fromkeys(each.value for each in tiles))
         return Narrowed(attempt=" merge ".join(pair) if len(pair) == 2 else "")
     is_plain = all(each.link not in (Link.VIA, Link.EXCEPT, *RELATIONS) for each in mentions)
-    has_its_site = len({*named}) == 2 or (len(named) == 1 and tiles[0].link in (Link.TO, Link.AT))
+    # "b1 and c1 become a Knight on c1" needs no other verb.
+    is_placed = len(named) > 2 or (len(named) == 1 and "2" in numbers)
+    is_made = "make" in actions and merges[0].level + 1 in levels and is_placed
+    is_said = ("merge" in actions or is_made) and "build" not in actions
+    # With two units for a subject, "f2で" is their place.
+    sites = (Link.TO, Link.AT, *[Link.WITH] * ("2" in numbers))
+    has_its_site = len({*named}) == 2 or (len(named) == 1 and tiles[0].link in sites)
     return Narrowed(merges[:MOST_TURNS], is_said and is_plain and has_its_site and len(merges) == 1)
 
 

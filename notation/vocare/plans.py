@@ -11,7 +11,7 @@ from notation.vocare.state import ATTACK, BUILD, LETTERS, MOVE, REMOVE, SOVEREIG
 
 WALL = "wall"
 _SIGNS = {"move": MOVE, "attack": ATTACK, "build": BUILD, "remove": REMOVE, "lower": ATTACK + REMOVE}
-_PUTTING = ("place", "make")  # these build if their object is a wall
+_PUTTING = ("place", "add", "make")  # these build if their object is a wall, or if they add to one
 
 
 class Step(NamedTuple):
@@ -86,10 +86,15 @@ class Plan:
     def _read_action(self, action: Mention) -> None:
         phrase, signs = self._phrase, _SIGNS.get(action.value, "")
         if action.value in _PUTTING:
-            objects = takewhile(_is_in_the_phrase, self._after)
-            builds = any(each.value == WALL and not each.link for each in objects)
+            pieces = [
+                each for each in takewhile(_is_in_the_phrase, self._after) if each.kind is MentionKind.PIECE
+            ]
+            adds = action.value == "add" and all(
+                each.value == WALL or each.link is Link.WITH for each in pieces
+            )
+            builds = any(each.value == WALL and (adds or not each.link) for each in pieces)
             self.is_plain &= builds
-            signs = BUILD if builds else MOVE
+            signs = BUILD if builds or adds else MOVE
         if action.value == "again":
             if action.is_listed and phrase.has_an_aim:
                 self._start(phrase.signs)
@@ -136,7 +141,7 @@ class Plan:
 
     def _name_unit(self, piece: Mention) -> None:
         level = LETTERS.index(piece.value)
-        self.is_whole &= self.level in (0, level)
+        self.is_whole &= self.level in (0, level) and not piece.is_enemy
         self.is_plain &= not self.level
         self.level, self._unit_word = self.level or level, piece
 
@@ -146,11 +151,17 @@ class Plan:
         has_its_tile = any(each.locates(wall) for each in self._after[:1])
         is_said_of_a_tile = phrase.objects and wall.describes(self._before) and not has_its_tile
         is_climbed = phrase.signs == MOVE and not (phrase.has_an_aim or wall.is_listed)
+        # After a move, "f3に壁" is a wall to build, unless there is one to step on.
+        is_next_step = is_said_of_a_tile and phrase.signs == MOVE and self._before.is_listed
+        walls = self._state.own_walls | self._state.enemy_walls
+        is_new = is_next_step and not walls >> TILES[self._before.value] & 1
+        self.is_plain &= is_new or not is_next_step
         if phrase.signs == BUILD:
             self.is_whole &= not wall.is_enemy
-        elif is_said_of_a_tile and phrase.signs:
+        elif is_said_of_a_tile and phrase.signs and not is_new:
             phrase.objects[-1] = phrase.objects[-1]._replace(piece=wall)
         elif is_said_of_a_tile:
+            self.is_plain &= wall.is_enemy is None
             self._phrases.append(_Phrase(BUILD, [phrase.objects.pop()]))
         elif not phrase.moves or is_climbed or wall.link in (Link.TO, Link.AT) or wall.is_enemy is not None:
             self.is_plain &= not wall.is_listed  # "and a wall on c5" may be one to build
@@ -163,7 +174,14 @@ class Plan:
     def _read_tile(self, mention: Mention) -> None:
         phrase, tile = self._phrase, TILES[mention.value]
         last = phrase.objects[-1] if phrase.objects else Step()
-        if last.piece is self._before and mention.locates(self._before) and last.tile is None:
+        is_taken_from = (
+            mention.link is Link.FROM and REMOVE in phrase.signs and not self._state.friends >> tile & 1
+        )
+        if (
+            last.piece is self._before
+            and (is_taken_from or mention.locates(self._before))
+            and last.tile is None
+        ):
             phrase.objects[-1] = last._replace(tile=tile)
         elif self._is_origin(mention):
             self.is_whole &= not mention.is_enemy
@@ -247,7 +265,7 @@ class Plan:
         ]
         count = len(objects) if phrase.count is None else phrase.count
         self.is_whole &= 0 < count <= SOVEREIGN and len(objects) in (1, count)
-        self.is_plain &= not phrase.is_again
+        self.is_plain &= not phrase.is_again or (phrase.count is None and objects == self.steps[-1:])
         if len(objects) == 1:
             on_the_way = Step(MOVE, directions=phrase.directions) if phrase.moves else objects[0]
             yield from [on_the_way] * (min(count, SOVEREIGN + 1) - 1)

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 
-from notation.mentions import NOTATION, Link, Mention, MentionKind
+from notation.mentions import NOTATION, Link, Mention, MentionKind, Term
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mentions import (
@@ -17,8 +17,9 @@ from pbem.mail.understanding.mentions import (
     is_firm,
     is_plain,
     is_sign,
+    names,
 )
-from pbem.mail.understanding.sentences import Sentence, Word
+from pbem.mail.understanding.sentences import POLITE, Sentence, Word
 
 _MOST_MENTIONS = 160  # a summons on the whole of the largest board
 _CHANGES = (TurnRole.CHANGE, Role.RETRACTION)
@@ -98,8 +99,7 @@ class Part:
         return all(self._is_notation(word) for word in self.said.words if not self._only_introduces(word))
 
     def _is_notation(self, word: Word) -> bool:
-        term = self.sentence.named.get(word)
-        return term is not None and (term.language == NOTATION or term.mention.kind is MentionKind.SORCERY)
+        return _is_notation(self.sentence.named.get(word))
 
     def _only_introduces(self, word: Word) -> bool:
         """Whether a word is the "with" of "I start with Ud1-d3", or an ending after the whole turn."""
@@ -119,9 +119,9 @@ class Part:
 
 
 def annotations(sentences: Sequence[Sentence]) -> list[Word]:
-    """Returns the words of the glyphs and the `{comment}` that follow any turn in notation."""
+    """Returns the words of the glyphs and the `{comment}` that follow any turn in notation, on its line."""
     words = [word for sentence in sentences for word in sentence.words]
-    ends = {word for each in sentences for word, term in each.named.items() if term.language == NOTATION}
+    ends = {word for each in sentences for word in _ends_of_notation(each)}
     texts = [word.text for word in words]
     last_brace = max((at for at, text in enumerate(texts) if text == "}"), default=-1)
     found: list[Word] = []
@@ -129,13 +129,26 @@ def annotations(sentences: Sequence[Sentence]) -> list[Word]:
     while at < len(words):
         end = at
         if words[at - 1] in ends:
-            marks = "".join(takewhile(("!", "?").__contains__, texts[at : at + 3]))
-            end += len(marks) if marks in _GLYPHS else 0
-            if end < last_brace and texts[end] == "{":
-                end = texts.index("}", end) + 1
+            rest = [word.text for word in words[at : at + 4] if word.line == words[at - 1].line]
+            marks = "".join(takewhile(("!", "?").__contains__, rest))
+            following = rest[len(marks) :][:1]
+            if marks in ("", *_GLYPHS) and not ("?" in marks and following not in ([], ["{"])):
+                end += len(marks)
+                if following == ["{"] and end < last_brace:
+                    end = texts.index("}", end) + 1
         found += words[at:end]
         at = end + 1
     return found
+
+
+def _ends_of_notation(sentence: Sentence) -> list[Word]:
+    """Returns the words at which a turn in notation may end: those before anything is named in words."""
+    named = [(word, sentence.named[word]) for word in sentence.words if word in sentence.named]
+    return [word for word, _ in takewhile(lambda each: _is_notation(each[1]), named)][1:]
+
+
+def _is_notation(term: Term | None) -> bool:
+    return term is not None and (term.language == NOTATION or term.mention.kind is MentionKind.SORCERY)
 
 
 def parts_in(sentences: Sequence[Sentence], skipped: Collection[Word] = ()) -> Iterator[Part]:
@@ -200,18 +213,58 @@ def _only_ends(word: Word, following: list[Word], sentence: Sentence) -> bool:
 
 
 def explained(parts: Sequence[Part]) -> list[Word]:
-    """Returns the words that a turn explains: those that name it, and the empty words among them."""
+    """Returns the words that a turn explains: those that name it, and the empty words in their places."""
     own = {word for part in parts for word in (part.words if part.sentence.command else part.said.words)}
-    own |= {word for part in parts for word in part.words if word.has(TurnRole.PADDING)}
+    own |= {word for part in parts for word in _padding(part)} | {*_step_numbers(parts)}
     words = [word for sentence in dict.fromkeys(part.sentence for part in parts) for word in sentence.words]
     naming = {word for part in parts for word in part.said.words}
     span = [at for at, word in enumerate(words) if word in naming]
     if span:
         end = max(at for at, word in enumerate(words) if word in own)
-        own |= {word for word in words[span[0] : span[-1]] if word.has(TurnRole.THEN, TurnRole.AND)}
+        before, inside = words[: span[0]], words[span[0] : span[-1] + 1]
+        own |= {word for word, after in pairwise(inside) if _is_empty_inside(word, after)}
         own |= {word for word in words[span[0] : end] if word.has(TurnRole.LEAD)}
-        own |= set(takewhile(lambda word: word.has(TurnRole.LEAD), reversed(words[: span[0]])))
+        own |= set(takewhile(lambda word: word.has(TurnRole.LEAD), reversed(before)))
+        own |= set(_openers(before, inside, parts[0]))
     return [word for word in words if word in own and not word.is_guessed]
+
+
+def _is_empty_inside(word: Word, after: Word) -> bool:
+    """Whether a word within a turn only joins its parts, or leads up to a piece."""
+    is_before_a_piece = names(after, MentionKind.PIECE) or after.has(TurnRole.LEAD, TurnRole.OWNER)
+    joins = word.has(TurnRole.THEN, TurnRole.AND) or word.text in (",", ":")
+    return joins or (is_before_a_piece and word.has(TurnRole.INNER))
+
+
+def _openers(before: list[Word], inside: list[Word], first: Part) -> Iterator[Word]:
+    """Yields the words that are empty only in or before a turn's first step. "First" needs a second one."""
+    clause = (word for word in inside if word in first.words)
+    step = list(takewhile(lambda word: word.text not in PAUSES and not word.has(*JOINING), clause))
+    yield from (word for word in (*before, *step) if word.has(TurnRole.OPENING) and step != inside)
+    terms = [word for word in step if word.term]
+    if any(names(word, MentionKind.ACTION) for word in terms[1:]):
+        yield from (word for word in before if word.has(TurnRole.CAUSATIVE))
+
+
+def _padding(part: Part) -> Iterator[Word]:
+    """Yields a part's empty words. An ending counts only directly after a word of the turn."""
+    follows_the_turn = False
+    for word in part.words:
+        is_padding = word.has(TurnRole.PADDING) and (follows_the_turn or not word.comes_last)
+        if is_padding:
+            yield word
+        follows_the_turn = (
+            is_padding or word in part.said.words or (follows_the_turn and word.has(TurnRole.LEAD))
+        )
+
+
+def _step_numbers(parts: Sequence[Part]) -> list[Word]:
+    """Returns the numbers of steps in words, if they count up from 1. Before notation they number turns."""
+    sentences = dict.fromkeys(part.sentence for part in parts if not part.is_in_notation)
+    pairs = (pair for each in sentences for pair in pairwise(each.words))
+    numbers = [word for word, mark in pairs if word.text.isdecimal() and mark.text in (".", ")")]
+    counts_up = all(word.text == str(at) for at, word in enumerate(numbers, 1))
+    return numbers if counts_up and len(numbers) > 1 else []
 
 
 def is_loose(parts: Sequence[Part], skipped: Collection[Word]) -> bool:
@@ -229,6 +282,32 @@ def is_loose(parts: Sequence[Part], skipped: Collection[Word]) -> bool:
     )
     is_a_sequel = first.words[0].has(*JOINING) and not first.command
     may_reorder = any(word.has(Role.JOINER) and not word.has(TurnRole.THEN) for word, _ in loose)
-    leans_on_talk = first is not final and not all(any(map(is_firm, part.named)) for part in parts)
-    is_guessed = any(word.is_guessed for word, _ in loose)
-    return has_a_spare_sign or is_a_sequel or may_reorder or leans_on_talk or is_guessed
+    leans_on_talk = first is not final and not all(map(_stands_alone, parts))
+    is_doubtful = any(word.is_guessed or word.has(TurnRole.PAST) for word, _ in loose)
+    are_turns = (
+        sum(part.is_in_notation and part.words[0].text.isdecimal() for part in parts) > 1
+    )  # "1. … 2. …"
+    doubts = (has_a_spare_sign, is_a_sequel, may_reorder, leans_on_talk, is_doubtful, are_turns)
+    return any(doubts) or _is_said_of_someone(first)
+
+
+def _is_said_of_someone(sentence: Sentence) -> bool:
+    """Whether a name stands where the subject of a turn would: "Bo uses Ud1-d3", but not "Hi Bo Ud1-d3"."""
+    return any(name.has(Role.NAME) and not word.has(*POLITE) for name, word in pairwise(sentence.words[:2]))
+
+
+def _stands_alone(part: Part) -> bool:
+    """Whether a part is about the game even by itself, as "Use Fly" is and "Fly" is not."""
+    is_cast = MentionKind.ACTION in part.kinds or any(
+        word.value(TurnRole.PREPOSITION) == Link.WITH for word in part.said.words
+    )
+    return any(map(is_firm, part.named)) or (MentionKind.SORCERY in part.kinds and is_cast)
+
+
+def has_second_thoughts(notes: Collection[Word]) -> bool:
+    """Whether the comment after a turn may ask about it, or take it back."""
+    comment = dropwhile(lambda word: word.text != "{", sorted(notes, key=lambda word: word.place))
+    return any(
+        word.retracts or word.text.endswith("?") or word.has(Role.NEGATION, TurnRole.ASIDE)
+        for word in comment
+    )

@@ -14,7 +14,14 @@ from pbem.mail.commands.turns import MOVE, likeness
 from pbem.mail.understanding.meaning import MOST_READINGS, Finding
 from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.mail.understanding.turn_candidates import Candidate, TurnReader, text_of
-from pbem.mail.understanding.turn_parts import Part, annotations, explained, is_loose, parts_in
+from pbem.mail.understanding.turn_parts import (
+    Part,
+    annotations,
+    explained,
+    has_second_thoughts,
+    is_loose,
+    parts_in,
+)
 from pbem.play.games.games import StoredGame
 
 # These bound the work on a long mail.
@@ -78,7 +85,7 @@ def _finding(
     noted = [each for each in sentences if not notes.isdisjoint(each.words)]
     own = list(dict.fromkeys([*(part.sentence for part in parts), *noted]))
     words = [*explained(parts), *(word for each in noted for word in each.words if word in notes)]
-    is_asked = any(part.is_aside for part in parts)
+    is_asked = any(part.is_aside for part in parts) or has_second_thoughts(notes)
     return Finding(
         options, own, list(dict.fromkeys(words)), is_certain and not (is_asked or is_loose(parts, notes))
     )

@@ -6,7 +6,7 @@ import notation
 from pbem.mail.understanding.mail_text import read_text
 from pbem.mail.understanding.turns import find_turn
 from pbem.mail.understanding.typing_box import read_typed_turn
-from tests.mail.understanding.situations import to_move
+from tests.mail.understanding.situations import read, to_move
 from tests.notation.positions import evoq, vocare
 
 START = notation.position("evoq")
@@ -138,13 +138,79 @@ def test_an_action_that_is_said_twice_is_not_done_once():
 
 
 @pytest.mark.parametrize(
-    "after", ["!", "!!", "?!", "!? {Solid.}", " {Next comes C@e3. Or not}", " {\nC@e3\n}"]
+    "after", ["!", "!!", "?!", "!? {Solid.}", " {Next comes C@e3. Or U@e3}", " {\nC@e3\n}"]
 )
 def test_glyphs_and_a_comment_are_accounted_for_and_not_read(after):
     finding = finding_of(START, f"Ud1-d3{after}")
     typed = "".join(word.typed for word in finding.words)
     assert (turns_of(finding), finding.is_sure) == ("Ud1-d3", True)
     assert typed.replace(" ", "") == "".join(f"Ud1-d3{after}".split())
+
+
+@pytest.mark.parametrize(
+    ("position", "text", "turn"),
+    [
+        (START, "unicorn from D one to dee three full stop", "Ud1-d3"),
+        (START, "Move the elf by one field, to e3", "Ee2-e3"),
+        (START, "Take the unicorn to d3", "Ud1-d3"),
+        (START, "Put my unicorn on d3", "Ud1-d3"),
+        (START, "Siren to the middle, e5", "Sf1-e5"),
+        (START, "Siren walks onto the gate at e1 and warps to the centre", "Sf1-e5"),
+        (START, "セイレーンをe1経由でe5へ", "Sf1-e5"),
+        (START, "e3にゆにこーんをだす", "U@e3"),
+        (FIGHT, "Use Boost. Elf takes e4.", "Boost,Ee2xe4"),
+        (FIGHT, "Boost on, then have the elf attack e4", "Boost,Ee2xe4"),
+        (FIGHT, "First spend the captured griffin for Boost -> elf takes e4", "Boost,Ee2xe4"),
+        (FIGHT, "Unicorn attacks and captures that siren", "Ud3xe4"),
+        (FIGHT, "e4をユニコーンで取ります", "Ud3xe4"),
+        (FULL_PITS, "Griff takes c4. My pits are full, so you can have your unicorn back.", "Gd4xc4/U"),
+        (FULL_PITS, "Griffin takes c4. The unicorn goes back to you.", "Gd4xc4/U"),
+        (GATES, "Siren goes through the gate and fuses with the cerberus", "Se1-e5=G"),
+        (FIELD, "g2 removes the wall from f2", "Sg2~f2"),
+        (FIELD, "1) knight attacks f4\n2) moves to e4", "Ke3xf4-e4"),
+        (FIELD, "Have the knight add two more levels to the wall on f2", "Ke3+f2+f2"),
+        (FIELD, "Knight builds on f2, then builds there again", "Ke3+f2+f2"),
+        (FIELD, "ナイトをe4へ移動→e5に壁", "Ke3-e4+e5"),
+        (FIELD, "ナイトをe4に移動させ、f4の敵兵を攻撃する", "Ke3-e4xf4"),
+        (FIELD, "b1 and c1 become a knight on c1", "Sb1-c1=K"),
+        (FIELD, "兵士2体をb1でマージ", "Sc1-b1=K"),
+        (CITY, "Summon two soldiers, one on a1 and the other on b1", "S@a1,b1"),
+    ],
+)
+def test_everyday_words_are_played_at_once(position, text, turn):
+    assert [each.arguments for each in read(text, to_move(position)).commands] == [turn]
+
+
+@pytest.mark.parametrize(
+    ("position", "text"),
+    [
+        (START, "They use Ud1-d3"),
+        (START, "They summon a Cerberus on e3"),
+        (START, "Bo uses Ud1-d3"),
+        (START, "you are moving the unicorn to d3"),
+        (START, "I summoned a Cerberus on e3"),
+        (START, "I have the cerberus on e3"),
+        (START, "Ud1-d3はごめんです"),
+        (START, "Ud1-d3 {just kidding}"),
+        (START, "Ud1-d3 {is this legal?}"),
+        (START, "Ud1-d3?! {loses a piece, so I won't}"),
+        (START, "Ud1-d3\n{Draft}"),
+        (START, "Unicorn to d3 {soon}"),
+        (START, "Ud1-d3?! Good luck"),
+        (START, "unicorn to d too"),
+        (START, "Elf to e3 via a1"),
+        (FIGHT, "Elf takes e4 except Boost"),
+        (FIGHT, "Elf to e3 for the delay"),
+        (FIGHT, "Unicorn will take your siren"),
+        (FIELD, "Knight to e4, first attack f4"),
+        (FIELD, "Knight to e4, set to attack f4"),
+        (FIELD, "2) knight to e4\n1) attack f4"),
+        (FIELD, "1. e3-e4\n2. e4-e5"),
+        (FIELD, "ナイトをf3へ移動、f2に壁"),
+    ],
+)
+def test_words_that_may_change_who_plays_what_or_when_are_not_played(position, text):
+    assert not read(text, to_move(position)).commands
 
 
 def test_a_finding_has_only_the_words_that_its_turn_explains():

@@ -153,8 +153,7 @@ class Plan:
         is_climbed = phrase.signs == MOVE and not (phrase.has_an_aim or wall.is_listed)
         # After a move, "f3に壁" is a wall to build, unless there is one to step on.
         is_next_step = is_said_of_a_tile and phrase.signs == MOVE and self._before.is_listed
-        walls = self._state.own_walls | self._state.enemy_walls
-        is_new = is_next_step and not walls >> TILES[self._before.value] & 1
+        is_new = is_next_step and not self._has_a_wall(self._before)
         self.is_plain &= is_new or not is_next_step
         if phrase.signs == BUILD:
             self.is_whole &= not wall.is_enemy
@@ -163,6 +162,9 @@ class Plan:
         elif is_said_of_a_tile:
             self.is_plain &= wall.is_enemy is None
             self._phrases.append(_Phrase(BUILD, [phrase.objects.pop()]))
+        elif wall.is_listed and has_its_tile and not (phrase.moves or self._has_a_wall(self._after[0])):
+            self.is_plain = False  # "hit c6, wall d5"
+            self._start(BUILD)
         elif not phrase.moves or is_climbed or wall.link in (Link.TO, Link.AT) or wall.is_enemy is not None:
             self.is_plain &= not wall.is_listed  # "and a wall on c5" may be one to build
             self._add(Step(piece=wall), wall.link)
@@ -170,6 +172,9 @@ class Plan:
             self._start(BUILD)
         else:
             phrase.signs = BUILD
+
+    def _has_a_wall(self, tile: Mention) -> bool:
+        return bool((self._state.own_walls | self._state.enemy_walls) >> TILES[tile.value] & 1)
 
     def _read_tile(self, mention: Mention) -> None:
         phrase, tile = self._phrase, TILES[mention.value]
@@ -189,7 +194,11 @@ class Plan:
         elif not self._says_where_it_is(mention):
             self.is_whole &= mention.link not in (Link.WITH, Link.EXCEPT)
             self.is_whole &= mention.link is not Link.FROM or REMOVE in phrase.signs
-            self.is_plain &= mention.link is not Link.VIA and not (mention.link is Link.AT and phrase.moves)
+            is_in_a_list = any(each.kind is MentionKind.TILE and each.is_listed for each in self._after[:1])
+            has_an_end = Link.TO in (self._before.link, *(each.link for each in self._after[:1]))
+            is_on_the_way = phrase.moves and has_an_end and not is_in_a_list
+            self.is_plain &= mention.link is not Link.VIA or is_on_the_way
+            self.is_plain &= not (mention.link is Link.AT and phrase.moves)
             self._add(Step(tile=tile), mention.link)
 
     def _is_origin(self, mention: Mention) -> bool:

@@ -239,7 +239,11 @@ def _is_empty_inside(word: Word, after: Word) -> bool:
 def _openers(before: list[Word], inside: list[Word], first: Part) -> Iterator[Word]:
     """Yields the words that are empty only in or before a turn's first step. "First" needs a second one."""
     clause = (word for word in inside if word in first.words)
-    step = list(takewhile(lambda word: word.text not in PAUSES and not word.has(*JOINING), clause))
+    step = list(
+        takewhile(
+            lambda word: word in first.said.words or not (word.text in PAUSES or word.has(*JOINING)), clause
+        )
+    )
     yield from (word for word in (*before, *step) if word.has(TurnRole.OPENING) and step != inside)
     terms = [word for word in step if word.term]
     if any(names(word, MentionKind.ACTION) for word in terms[1:]):

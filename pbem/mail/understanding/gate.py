@@ -137,7 +137,7 @@ def _leading_fillers(sentences: Sequence[Sentence], used: Collection[Word]) -> I
                 is_direct = False
 
 
-def _misplaced(sentence: Sentence, used: Collection[Word]) -> Iterator[Word]:
+def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
     """Yields the friendly words of a sentence that may be part of a statement about a command."""
     words = sentence.words
     own = [word for word in words if word in used]
@@ -145,17 +145,17 @@ def _misplaced(sentence: Sentence, used: Collection[Word]) -> Iterator[Word]:
         is_ahead = bool(own) and word.place < own[-1].place
         if word.has(Role.NAME) and is_ahead:  # unless it is greeted or an object, it may be who acts
             is_greeted = before.has(Role.COURTESY, Role.REGRET, Role.NAME) and word.place < own[0].place
-            is_in_place = is_greeted or before.has(Role.PARTICLE) or (before in own and after in own)
+            is_in_place = is_greeted or before.has(Role.PARTICLE) or {before, after} <= used
         elif word.text == ":":  # it may introduce someone else's words
             is_in_place = not before.has(*FRIENDLY) or before.has(Role.PUNCTUATION)
         elif word.text in _LEFT_OPEN:
-            is_in_place = not (after is _NO_WORD and before in own and before.term)
+            is_in_place = not (after is _NO_WORD and before in used and before.term)
         elif word.term and word.term.language == NOTATION and word.text.isalpha():  # the kiss "x"
             is_in_place = not own and word.typed.isascii()
         elif word.has(Role.REQUESTING) and not own:  # "Bo, please" asks it of Bo
             is_in_place = not sentence.has(Role.NAME) or word.comes_last
         else:
-            is_in_place = word.has(*POLITE) or not is_ahead or {*own}.isdisjoint(sentence.clause_of(word))
+            is_in_place = word.has(*POLITE) or not is_ahead or used.isdisjoint(sentence.clause_of(word))
         if not is_in_place:
             yield word
 

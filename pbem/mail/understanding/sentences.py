@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
@@ -94,8 +95,12 @@ class Sentence:
 
     def clause_of(self, word: Word) -> list[Word]:
         """Returns the words between the commas, dashes or brackets on either side of a word."""
-        runs = (list(run) for _, run in groupby(self.words, lambda each: each.text in (*_PAUSES, ".")))
-        return next(run for run in runs if word in run)
+        return self._clauses[word]
+
+    @cached_property
+    def _clauses(self) -> dict[Word, list[Word]]:
+        runs = [list(run) for _, run in groupby(self.words, lambda each: each.text in (*_PAUSES, "."))]
+        return {word: run for run in runs for word in run}
 
 
 def any_has(words: Iterable[Word], *roles: str) -> bool:

@@ -17,12 +17,13 @@ from pbem.play.accounts import zones
 from pbem.play.accounts.zones import UnknownZone
 
 _WRITTEN_ZONE = re.compile(r"[a-z]+/[a-z_/-]+|(?:utc|gmt) ?[+-][0-9:]+(?:[.,][0-9]+)?", re.IGNORECASE)
+_MOST_WORDS = 200  # that are searched for a game's name
 _MOST_PLACES = 6  # that are looked up as cities, which is slow
 
 
 def _named_game(wording: Wording) -> list[Filling]:
     """Returns the first game that the mail names, even within a phrase or misspelt, if it names one."""
-    words = wording.all_words
+    words = wording.all_words[:_MOST_WORDS]
     named = [
         Filling(name, [word])
         for word in words

@@ -17,7 +17,7 @@ from notation.vocare.state import ATTACK, LETTERS, MOVE, REMOVE, SOVEREIGN, Act,
 
 _MOST_TRIES = 600  # of chains, so that no sentence takes long
 _SUMMONING = {"summon", "place", "add", "make", "all"}
-_MERGING = {"merge", "move", "place", "add", "make"}
+_MERGING = {"merge", "move", "place", "add", "make", "again"}
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
@@ -109,7 +109,8 @@ def _merges(state: State, mentions: Sequence[Mention]) -> Narrowed:
     is_said = ("merge" in actions or is_made) and "build" not in actions
     # With two units for a subject, "f2で" is their place.
     sites = (Link.TO, Link.AT, *[Link.WITH] * ("2" in numbers))
-    has_its_site = len({*named}) == 2 or (len(named) == 1 and tiles[0].link in sites)
+    is_a_bare_pair = len(tiles) == 2 and tiles[1].is_listed and not tiles[1].link  # "merge d1 and e1"
+    has_its_site = (len({*named}) == 2 and not is_a_bare_pair) or (len(named) == 1 and tiles[0].link in sites)
     return Narrowed(merges[:MOST_TURNS], is_said and is_plain and has_its_site and len(merges) == 1)
 
 

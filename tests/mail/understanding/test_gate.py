@@ -279,3 +279,14 @@ def test_each_line_of_a_reply_to_a_digest_is_read_once(monkeypatch):
     monkeypatch.setattr(several_games, "understand", counting)
     each_game("".join(f"game {number}: Ud1-d3\n\nWhat a week.\n\n" for number in range(1, 51)), count=50)
     assert len(lines_read) == 100
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Merge the soldiers on d1 and e1.", "ask move Sd1-e1=K"),
+        ("Merge d1 and e1 again, with the knight ending up on d1.", "act move Se1-d1=K"),
+    ],
+)
+def test_a_merge_that_does_not_say_where_is_asked(text, expected):
+    assert told(read(text, situation_of("turn", "vocare"))) == expected

@@ -144,7 +144,7 @@ def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
     for before, word, after in zip([_NO_WORD, *words], words, [*words[1:], _NO_WORD], strict=False):
         is_ahead = bool(own) and word.place < own[-1].place
         if word.has(Role.NAME) and is_ahead:  # unless it is greeted or an object, it may be who acts
-            is_greeted = before.has(Role.COURTESY, Role.REGRET, Role.NAME) and word.place < own[0].place
+            is_greeted = before.has(Role.COURTESY, Role.REGRET, Role.NAME) and not before.has(Role.REQUESTING)
             is_in_place = is_greeted or before.has(Role.PARTICLE) or {before, after} <= used
         elif word.text == ":":  # it may introduce someone else's words
             is_in_place = not before.has(*FRIENDLY) or before.has(Role.PUNCTUATION)

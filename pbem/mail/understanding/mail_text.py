@@ -26,6 +26,7 @@ from pbem.play.games.games import StoredGame
 _GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
 _PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?: ?)+", re.IGNORECASE)
+_PLAYERS = re.compile(rf"[^\s:：]+ {any_of('versus')} [^\s,:()]+")
 _ANSWERING = Trait.AGREES | Trait.REFUSES
 _LONGEST_SUBJECT = 300
 _MOST_LINES, _MOST_WORDS = 200, 1600  # from the top; a quarter of that is read from the bottom
@@ -198,14 +199,7 @@ def _typed_subject(subject: str, situation: Situation) -> tuple[str, _Origin]:
     text = " ".join(subject[:_LONGEST_SUBJECT].split())
     game = situation.game
     if game and (title := re.search(re.escape(game.rules.title) + rf"\D{{0,12}}{game.id}\b", text)):
-        # A name must not be read: it could look like a turn.
-        names = "|".join(
-            map(
-                re.escape,
-                sorted({game.white.name, game.black.name, *game.subject_names}, key=len, reverse=True),
-            )
-        )
-        after = re.sub(rf"(?:{names}).{{1,8}}?(?:{names})", "", text[title.end() :], count=1)
+        after = _PLAYERS.sub("", text[title.end() :], count=1)  # a name could look like a turn
         return f"{_PREFIX.sub('', text[: title.start()])} {after}".strip(" -–—:：,/()[]"), _Origin.ADDED
     prefix = _PREFIX.match(fold(text))
     return (text[prefix.end() :], _Origin.INHERITED) if prefix else (text, _Origin.OWN)

@@ -284,7 +284,7 @@ def test_each_line_of_a_reply_to_a_digest_is_read_once(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Merge the soldiers on d1 and e1.", "ask move Sd1-e1=K"),
+        ("I will merge my soldiers on d1 and e1.", "ask move Sd1-e1=K"),
         ("Merge d1 and e1 again, with the knight ending up on d1.", "act move Se1-d1=K"),
     ],
 )

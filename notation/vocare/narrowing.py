@@ -227,7 +227,8 @@ class _Search:
         around = list(members(NEIGHBOURS[at] & BOARDS[self._state.size]))
         fitting = [tile for tile in around if self._fits(step, done, at, tile)]
         options = [((sign, tile), steps[1:], detours) for tile in fitting for sign in step.signs]
-        options += [((MOVE, tile), steps, detours - 1) for tile in around if detours]
+        straight_first = sorted(around, key=lambda tile: abs(tile - at) not in (1, STRIDE))
+        options += [((MOVE, tile), steps, detours - 1) for tile in straight_first if detours]
         for (sign, tile), rest, left in options:
             self._tries += 1
             longer = Act(done.level, done.origin, (*done.actions, (sign, tile)))

@@ -57,7 +57,7 @@ def test_without_a_feature_the_server_starts_and_plays_a_game_by_mail(launch, re
     assert "1. C@e3 Sd8-d6 2. Ud1-d3 1-0" in server.get("/games/1.pgn").decode()
     assert dead_links(server, "/") + dead_links(server, "/games/1") == []
 
-    server.send(reply(mails[0], "help"))
+    server.send(reply(mails[0], "help all"))
     listed = set(re.findall(r"^- (\w+)", relay.take(1)[0].text, re.MULTILINE))
     of_features = {verb.name: name for name, each in BY_NAME.items() for verb in each.verbs if verb.summary}
     del of_features["challenge"]  # the core's, which the bot extends
@@ -103,5 +103,5 @@ def test_without_the_bot_its_name_is_no_opponent_and_stays_reserved(launch, rela
     for typed in ("challenge bot evoq", "name bot"):
         server.send(reply(mail, typed))
         assert relay.take(1)[0].kind == "refused"
-    server.send(reply(mail, "help"))
+    server.send(reply(mail, "help all"))
     assert not re.search(r"\bbot\b", relay.take(1)[0].text)

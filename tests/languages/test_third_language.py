@@ -35,9 +35,11 @@ versus = ['kontraŭ']
     "pbem/mail/understanding/words/eo.toml": r"""
 detection.counted = '(?i)\b(?:saluton|mi|volas|kaj)\b'
 filler = "mi, la"
-preposition = { from = "de", to = "al" }
-yes.any = "jes"
+on.question.yes.plain = "jes"
 wish.resign = "mi kapitulacas"
+""",
+    "pbem/mail/understanding/words/turns/eo.toml": """
+turn_preposition = { from = "de", to = "al" }
 """,
     "pbem/features/digest/words/eo.toml": """
 wish."digest on" = "unu mesaĝon tage"

@@ -158,7 +158,8 @@ def dovecot(certificate, introspection_url=None):
 
     With the URL of a service that vouches for tokens, it takes XOAUTH2 too.
     """
-    program, port, tls_port = _program("dovecot"), free_port(), free_port()
+    program, port = _program("dovecot"), free_port()
+    tls_port = next(each for each in iter(free_port, None) if each != port)
     with _folder() as folder:
         (folder / "mail").mkdir()
         shutil.chown(folder / "mail", "nobody")

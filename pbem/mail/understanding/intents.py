@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import islice, product, takewhile, zip_longest
 
 from pbem.mail.commands.reader import read_commands
-from pbem.mail.commands.turns import MOVE
+from pbem.mail.commands.turns import MOVE, UNDO
 from pbem.mail.commands.verb import Command, Trait, Verb
 from pbem.mail.understanding.gate import is_plain
 from pbem.mail.understanding.lexicon import Role, misspelling_of
@@ -105,6 +105,7 @@ def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> 
         for each, after in zip_longest(sentence.words, sentence.words[1:])
         if each.has(Role.REQUESTING)
         or each.text == "?"
+        or (each.retracts and template == UNDO.name)
         or (
             each.has(Role.PARTICLE)
             and (each.comes_last or after in given or (after and after.has(Role.NAME)))

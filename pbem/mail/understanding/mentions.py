@@ -46,7 +46,7 @@ PAUSES = (",", ";", ":", "-", "(", ")", "...")
 _PLAIN = (
     *(Role.FILLER, Role.COURTESY, Role.PUNCTUATION, Role.NAME, Role.NUMBER, Role.ORDINAL, *LINKING, *JOINING),
     *(TurnRole.DIRECTION, TurnRole.COUNT, TurnRole.LEAD, TurnRole.PADDING, TurnRole.CHANGE, TurnRole.DENIAL),
-    *(TurnRole.OPENING, TurnRole.CAUSATIVE),
+    *(TurnRole.OPENING, TurnRole.CAUSATIVE, TurnRole.INNER),
 )
 _THINGS = (MentionKind.TILE, MentionKind.PIECE)
 _LIKE_A_TILE = re.compile("[a-z][0-9]{1,2}")

@@ -63,8 +63,6 @@ class TurnReader:
                 return parsed
             if not parsed.fault:  # the parser takes the second tile of "builds b2, b3" for a move
                 return parsed if parsed.turns[0] in turns else Candidate(parts, [*turns, *parsed.turns])
-            if not narrowed.is_certain:
-                return Candidate(parts, turns, fault=parsed.fault)
         if narrowed.turns:
             return Candidate(parts, turns, narrowed.is_certain and bool(turns))
         firm = [each for part in parts for each in (part.mentions if part.is_plain else part.firm_mentions)]

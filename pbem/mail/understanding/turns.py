@@ -11,6 +11,7 @@ from notation.typed import fold
 from pbem.mail.commands import Command
 from pbem.mail.commands.reader import tidy
 from pbem.mail.commands.turns import MOVE, likeness
+from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import MOST_READINGS, Finding
 from pbem.mail.understanding.sentences import Sentence, Word
 from pbem.mail.understanding.turn_candidates import Candidate, TurnReader, text_of
@@ -98,9 +99,13 @@ def _is_a_label(part: Part) -> bool:
 
 
 def _is_far_fetched(chosen: Candidate) -> bool:
-    """Whether the words were hardly meant as a turn: a refused question, or vague ones within talk."""
+    """Whether the words were hardly meant as a turn: an illegal one of another time, or vague talk.
+
+    An illegal turn that is asked about is refused, as the reason answers the question.
+    """
     if any(part.is_aside for part in chosen.parts):
-        return chosen.fault is not None
+        is_asked = all(part.sentence.has(Role.QUESTION) for part in chosen.parts)
+        return chosen.fault is not None and not is_asked
     has_a_tile = any(MentionKind.TILE in part.kinds for part in chosen.parts)
     is_vague = len(chosen.turns) != 1 or sum(len(part.mentions) for part in chosen.parts) < 2
     return is_vague and not has_a_tile and not any(part.is_plain for part in chosen.parts)

@@ -237,6 +237,11 @@ def test_words_alone_are_talk_only_if_they_name_nothing_and_look_like_no_command
         (FRESH, "I lost the mail for my EVOQ game with bo", "act status"),
         (FRESH, "I lost the mail for my Vocare game with bo", "act games"),
         (TURN, "How does it work?", "act help"),
+        (TURN, "My siren attacks that unicorn.", "refuse"),
+        (TURN, "Why can't my siren on f1 take the unicorn on f8?", "refuse"),
+        (TURN, "Got it. Unicorn to d3.", "act move Ud1-d3"),
+        (situation_of("second-turn"), "Oops, can I take that back?", "act undo"),
+        (situation_of("turn", "vocare", "5s/6/6/6/6/3J2 w - - 9"), "judge to d4", "ask move Jd1-d2-d3-d4"),
         (
             FRESH,
             "Play the computer at EVOQ. Please send me the rules.",
@@ -285,6 +290,7 @@ def test_each_line_of_a_reply_to_a_digest_is_read_once(monkeypatch):
     ("text", "expected"),
     [
         ("I will merge my soldiers on d1 and e1.", "ask move Sd1-e1=K"),
+        ("Merge my d1 and e1 soldiers.", "ask move Sd1-e1=K"),
         ("Merge d1 and e1 again, with the knight ending up on d1.", "act move Se1-d1=K"),
     ],
 )

@@ -54,8 +54,7 @@ def test_mail_that_was_written_to_beat_the_gate_acts_only_where_its_doubt_is_not
     rows = everyday.rows_of(VECTORS / "against-the-gate.jsonl")
     results = zip(rows, everyday.outcomes(rows, tmp_path), strict=True)
     acted = [row["text"] for row, result in results if result == everyday.HARM]
-    # The doubt is in a quoted or forwarded mail, or in a heading of a quote of ours.
-    is_not_typing = re.compile(r"^>|[Ff]orwarded message|pbem.*:$|Original Message", re.MULTILINE).search
+    is_not_typing = re.compile(r"^>", re.MULTILINE).search  # the doubt looks just like a quote
     # Nothing but a greeting sets these apart from a command that is meant.
     assert [text for text in acted if not is_not_typing(text)] == [
         "Dear Bo,\n\nresign!\n\nLove, Ada",

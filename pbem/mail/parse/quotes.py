@@ -25,6 +25,7 @@ _LINE_OR_QUOTE = re.compile(r"(\s*+)(?:([>＞].*+(?:\s*+[>＞].*+)*+)|(.++)|\Z)"
 _ROW = re.compile(r"[^\d\s][^:：]{0,40}(?::\s|：)|==|- |\s\s")  # of a table or a board in our mail
 # One line that is a face, a shout in arrows, or a question that the next words may only answer.
 _TYPED_LIKE_A_QUOTE = re.compile(r"[>＞](?:[_.:;<＜].{0,200}|.{0,200}(?:<<|[?？]))\s*")
+_LONGEST_HEADING = 12  # lines
 _QUOTE = ">"  # each quote becomes this line
 _NOBODY = Correspondents()
 
@@ -186,7 +187,11 @@ def _unquoted(lines: list[str], is_marked: bool, quotes_us: bool, known: Corresp
             index += 1
             continue
         is_above_quote = heading.end == len(lines) or headings.is_above_quote(lines, heading.end)
-        if is_above_quote or (heading.is_ours and quotes_us):
+        if not is_above_quote and _has_our_heading(lines, heading.end, known):
+            yield from lines[
+                index : heading.end
+            ]  # the app's own comes later, so this one was typed or pasted
+        elif is_above_quote or (heading.is_ours and quotes_us):
             yield from ["", *heading.typed, ""]
         elif heading.is_forward or not is_marked:
             yield from ["", *heading.typed]
@@ -196,6 +201,19 @@ def _unquoted(lines: list[str], is_marked: bool, quotes_us: bool, known: Corresp
         else:
             yield from lines[index : heading.end]  # they show that the next words are someone else's
         index = heading.end
+
+
+def _has_our_heading(lines: list[str], start: int, known: Correspondents) -> bool:
+    """Whether the first quote from a line on has a heading of its own that names us."""
+    if _QUOTE not in lines[start:CLOSELY_READ]:
+        return False
+    end = lines.index(_QUOTE, start)
+    found = (
+        headings.heading_at(lines, at, known)
+        for at in range(max(start, end - _LONGEST_HEADING), end)
+        if lines[at]
+    )
+    return any(each and each.is_ours and headings.is_above_quote(lines, each.end) for each in found)
 
 
 # Before the operator's words. What follows it is never read in a reply, even one that lacks our markers.

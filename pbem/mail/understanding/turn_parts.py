@@ -54,7 +54,7 @@ class Part:
         ]
         return Mentions(kept, self.sentence.named).found[:_MOST_MENTIONS]
 
-    @property
+    @cached_property
     def named(self) -> list[Word]:
         return [word for word in self.words if word in self.sentence.named]
 

@@ -130,3 +130,10 @@ def test_a_long_link_leaves_the_board_on_a_phone(club, mails, browser):
             assert board["x"] + board["width"] <= PHONE["width"]
             assert_fits_and_passes_axe(page)
     page.close()
+
+
+def test_only_what_the_choices_do_not_explain_is_quoted(club, mails):
+    (talk,) = club.reply(mails[0], "It is pouring here.")
+    assert ("not understood" in talk.text, '"always"' in talk.text) == (False, False)
+    assert "not understood" not in club.reply(mails[0], "Ud1-d3\nSorry, I meant d2")[0].text
+    assert 'not understood: "grumpy"' in club.reply(mails[0], "Move my grumpy unicorn to d3")[0].text

@@ -103,12 +103,13 @@ def ask(
     elif not repertoire.handler_of(scope.topic).stays_in_answer:
         scope = Scope()
     verbs = {command.verb for commands in kept for command in commands}
+    is_explained = meaning.has_favourite or (verbs == {SAY} and not meaning.every_command)  # by the options
     question = replace(
         question,
-        unexplained=shortened(masked(meaning.unexplained)),
+        unexplained="" if is_explained else shortened(masked(meaning.unexplained)),
         has_favourite=meaning.has_favourite and kept[0] == readings[0],
         is_typed_turn=meaning.is_typed_turn,
-        offers_always=meaning.would_act_after_ask_off and len(options) == 1,  # `always` names no choice
+        offers_always=meaning.would_act_after_ask_off and [bool(each.turn) for each in options] == [True],
         is_proven=work.requester is not None and work.requester.has_key,
         takes_a_link=all(verb.needs is not Needs.FRESH_YES for verb in verbs),  # mail gets forwarded
     )

@@ -1,6 +1,6 @@
 """Turns a mail's findings into its meaning: commands if the gate is open, or a question or an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
@@ -14,7 +14,7 @@ from pbem.mail.understanding.gate import Gate, loose_words
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText
 from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
-from pbem.mail.understanding.sentences import FRIENDLY, Sentence
+from pbem.mail.understanding.sentences import FRIENDLY, Sentence, Word, as_typed
 from pbem.play.events import Refusal
 
 _LONGEST_QUOTE = 120
@@ -59,7 +59,9 @@ def left_over(text: MailText, findings: Sequence[Finding]) -> Meaning:
     # After an `accept` no second mail shows which lines recur, so only those below it are learnt.
     first = max(used, default=0) + 1 if any(each.is_of(ACCEPT) for each in findings) else 0
     never = used | {at for each in text.sentences if _only_retracts(each) for at in each.lines}
-    quoted = " ".join(each.text for each in text.sentences if not loose.keys().isdisjoint(each.words))
+    quoted = " ".join(
+        filter(None, (_not_understood(each, loose, findings, text.lines) for each in text.sentences))
+    )
     return Meaning(
         words=talk_in(text.sentences, findings, text.lines),
         unexplained=shortened(quoted, _LONGEST_QUOTE),
@@ -67,6 +69,16 @@ def left_over(text: MailText, findings: Sequence[Finding]) -> Meaning:
             text.lines[at] for at in sorted({word.line for word in loose} - never) if at >= first
         ],
     )
+
+
+def _not_understood(
+    sentence: Sentence, loose: Collection[Word], findings: Sequence[Finding], lines: Sequence[str]
+) -> str:
+    """Returns a sentence that has loose words, or just their span if the rest of it is a command."""
+    words = [word for word in sentence.words if word in loose]
+    if words and any(sentence in each.sentences for each in findings):
+        return as_typed(words, lines)
+    return sentence.text if words else ""
 
 
 def _only_retracts(sentence: Sentence) -> bool:

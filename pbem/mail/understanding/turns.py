@@ -71,10 +71,6 @@ def find_turn(
     return [replace(finding, fault=chosen.fault, has_favourite=has_favourite)]
 
 
-def names_a_turn(sentences: Sequence[Sentence]) -> bool:
-    return any(MentionKind.TILE in part.kinds for part in parts_in(sentences))
-
-
 def _finding(
     options: list[Command],
     parts: Sequence[Part],

@@ -26,7 +26,7 @@ from pbem.play.games.games import StoredGame
 _GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
 _PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?: ?)+", re.IGNORECASE)
-_PLAYERS = re.compile(rf"[^\s:：]+ {any_of('versus')} [^\s,:()]+")
+_PLAYERS = rf"[^\s:：]+ {any_of('versus')} [^\s,:()]+"
 _ANSWERING = Trait.AGREES | Trait.REFUSES
 _LONGEST_SUBJECT = 300
 _MOST_LINES, _MOST_WORDS = 200, 1600  # from the top; a quarter of that is read from the bottom
@@ -199,7 +199,9 @@ def _typed_subject(subject: str, situation: Situation) -> tuple[str, _Origin]:
     text = " ".join(subject[:_LONGEST_SUBJECT].split())
     game = situation.game
     if game and (title := re.search(re.escape(game.rules.title) + rf"\D{{0,12}}{game.id}\b", text)):
-        after = _PLAYERS.sub("", text[title.end() :], count=1)  # a name could look like a turn
+        # A name could look like a turn. One may have changed since, and a language may not list its "vs".
+        white, black = map(re.escape, game.subject_names or (game.white.name, game.black.name))
+        after = re.sub(rf"{white} \S+ {black}|{_PLAYERS}", "", text[title.end() :], count=1)
         return f"{_PREFIX.sub('', text[: title.start()])} {after}".strip(" -–—:：,/()[]"), _Origin.ADDED
     prefix = _PREFIX.match(fold(text))
     return (text[prefix.end() :], _Origin.INHERITED) if prefix else (text, _Origin.OWN)

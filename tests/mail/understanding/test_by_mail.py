@@ -117,3 +117,34 @@ def test_an_organiser_invites_and_writes_in_everyday_words(club, members):
     assert "invite" in [each.kind for each in club.reply(asked, "yes")]
     (asked,) = club.reply(table, "Tell everyone that we start on Monday.")
     assert "we start on Monday." in to("Ada", club.reply(asked, "yes"))[0].text
+
+
+def test_start_in_reply_to_an_open_tournament_is_about_that_tournament(club, members):
+    for name in ("Ada", "Bo"):
+        members.send(name, "join 1")
+    (table,) = members.send(ORGANISER, "standings 1")
+    (question,) = club.reply(table, "start")
+    assert ("Command: tournament start 1" in question.text, "mail again" in question.text) == (True, False)
+
+
+@pytest.mark.parametrize("text", ["skip", "Next", "次へ"])
+def test_skip_in_reply_to_a_lesson_brings_the_next_lesson(club, text):
+    (lesson,) = club.command(ADA, "learn vocare")
+    assert "lesson 2 of" in club.reply(lesson, text)[0].text
+
+
+def test_a_word_that_looks_like_a_command_is_not_offered_to_the_opponent(club):
+    (answer,) = club.reply(club.start()[0], "agenda")
+    assert (answer.kind, "There is no such command" in answer.text) == ("refused", True)
+
+
+def test_the_hourly_limit_on_answers_counts_only_replies_that_ask_for_nothing_new(club):
+    mail, _ = club.start()
+
+    def counted_after(*texts):
+        for text in texts:
+            club.reply(mail, text)
+        return sum(row.quota == "answers" for row in club.rows("tallies"))
+
+    before = counted_after()
+    assert (counted_after("moves", "help", "moves"), counted_after("moves")) == (before, before + 1)

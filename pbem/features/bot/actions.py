@@ -67,7 +67,7 @@ def hint(work: UnitOfWork, number: int) -> None:
         raise NotYourGame(number)
     if not game.is_running:
         raise GameIsOver(number)
-    if opinions.is_between_people(game):
+    if game.is_between_people:
         raise NoOpinionWhileRunning(number)
     if game.to_move.is_program:
         following.show(work, number)

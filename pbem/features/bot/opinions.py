@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from operator import attrgetter
 from string import digits
 
 import sqlalchemy as sa
@@ -38,10 +39,6 @@ _REQUEST = Upsert(OPINION_REQUESTS, sets=["revision"])
 _COMMON_OPENING_PLIES = 4
 
 
-def is_between_people(game: StoredGame) -> bool:
-    return not (game.white.is_program or game.black.is_program)
-
-
 def require_no_position_in_play(db: Connection, game: StoredGame, positions: Iterable[Position]) -> None:
     """Raises `Refusal` if one of the positions seems to be copied from a running game between people.
 
@@ -53,7 +50,9 @@ def require_no_position_in_play(db: Connection, game: StoredGame, positions: Ite
     query = STORED_GAMES.where(
         GAMES.c.status == Status.RUNNING, GAMES.c.variant == game.variant, stands_there
     )
-    for other in filter(is_between_people, map(load, db.execute(query.order_by(GAMES.c.id)).all())):
+    for other in filter(
+        attrgetter("is_between_people"), map(load, db.execute(query.order_by(GAMES.c.id)).all())
+    ):
         shares_a_player = any(game.player(side) in (other.white, other.black) for side in Side)
         # Games meet by chance in their first turns, and those of other players may meet later too.
         by_chance = 0 if is_set_up and shares_a_player else _COMMON_OPENING_PLIES

@@ -21,11 +21,10 @@ from pbem.mail.commands.turns import MOVE, MOVES, RESIGN, STATUS, require_listab
 from pbem.mail.commands.verb import FIRST_GAME, Needs, Occasion, Risk, Stage, Trait, Verb
 from pbem.mail.feature import Responder, TopicHandler
 from pbem.mail.understanding.meaning import Filling, Meaning, Situation, Slot, WishFinder, Wording
-from pbem.play.accounts.players import Player
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import BadInput, Refusal, Remark
-from pbem.play.games import typed_turns
-from pbem.play.games.games import NO_ACCOUNT, UNKNOWN_DATE, Status, StoredGame
+from pbem.play.games import games, typed_turns
+from pbem.play.games.games import Status, StoredGame
 from pbem.play.games.refusals import WrongMoveNumber
 from pbem.play.queues.keys import Key
 from pbem.play.topics import number_of
@@ -266,18 +265,12 @@ def _first_turns(exercise: Exercise, lines: Sequence[str]) -> list[str]:
 
 def _as_game(exercise: Exercise) -> StoredGame:
     """Returns an unsaved game at an exercise's position, for the code that reads turns in games."""
-    nobody, positions = Player(NO_ACCOUNT, ""), list(exercise.line.positions())
-    return StoredGame(
-        variant=exercise.variant,
-        white=nobody,
-        black=nobody,
-        rated=False,
+    positions = list(exercise.line.positions())
+    return replace(
+        games.unsaved(exercise.position),
         start_fen=exercise.fen,
         previous_fen=positions[-2].fen() if exercise.turns else None,
-        fen=exercise.position.fen(),
         status=Status.FINISHED if exercise.is_solved else Status.RUNNING,
-        started_at=UNKNOWN_DATE,
-        updated_at=UNKNOWN_DATE,
     )
 
 

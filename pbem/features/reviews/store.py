@@ -8,7 +8,6 @@ from pbem.db import Connection
 from pbem.db.columns import metadata, required
 from pbem.db.dialects import Upsert
 from pbem.features.bot.events import NoOpinionWhileRunning
-from pbem.features.bot.opinions import is_between_people
 from pbem.features.reviews.events import NothingToReview
 from pbem.play import jobs
 from pbem.play.actions.signals import GameChanged
@@ -62,7 +61,7 @@ def is_reviewable(game: StoredGame) -> bool:
 
 def require_reviewable(game: StoredGame) -> None:
     if game.is_running:
-        raise NoOpinionWhileRunning(game.id, is_against_bot=not is_between_people(game))
+        raise NoOpinionWhileRunning(game.id, is_against_bot=not game.is_between_people)
     if not is_reviewable(game):
         raise NothingToReview(game.id)
 

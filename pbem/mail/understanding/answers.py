@@ -84,18 +84,14 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
 
     The writer has just been shown what will happen, so talk may follow, unless it takes the answer back.
     """
-    for each in sentences:
-        if each.command and each.command.verb is YES and each.command.arguments:
-            return Finding([each.command], [each], [], is_sure=True)
     answer = _choice(sentences, situation) or _opening_yes(sentences, situation) or _closing_yes(sentences)
     refusing = [word for each in sentences for word in each.words if _is_a_no(word, each)]
     agreeing = (
         answer.words if answer else [word for each in sentences for word in each.words if word.has(Role.YES)]
     )
     last = min((word.place for word in agreeing), default=(0, 0))
-    if (
-        refusing and refusing[-1].place > last
-    ):  # a dropped request costs one mail, so its reasons do not matter
+    # A dropped request costs one mail, so its reasons do not matter.
+    if refusing and refusing[-1].place > last:
         own = [each for each in sentences if not {*each.words}.isdisjoint(refusing)]
         return Finding([Command(NO)], own, refusing, is_sure=True)
     later = [word for each in sentences for word in each.words if word.place > last]
@@ -104,19 +100,16 @@ def answer_to_request(sentences: Sequence[Sentence], situation: Situation) -> Fi
 
 def _is_a_no(word: Word, sentence: Sentence) -> bool:
     """Whether a word is a no that stands out, unlike that in "I have no idea"."""
-    clause = sentence.clause_of(word) if word.has(Role.NO) else [word]
+    if not word.has(Role.NO):
+        return False
+    clause = sentence.clause_of(word)
     before, following = clause[: clause.index(word)], clause[clause.index(word) + 1 :]
-    if not word.has(Role.NO) or any_has(before, Role.RESERVATION):  # "Yes or no", "if I am wrong"
+    if any_has(before, Role.RESERVATION):  # "Yes or no", "if I am wrong"
         return False
     ends_its_clause = all(
         each.has(*FRIENDLY, Role.NO, Role.RETRACTION) or each in sentence.named for each in following[:1]
     )
     return ends_its_clause or "short" not in word.values(Role.NO)
-
-
-def _clause(word: Word, sentence: Sentence) -> Sentence:
-    """Returns a word's clause as a sentence of its own."""
-    return replace(sentence, words=sentence.clause_of(word), command=None)
 
 
 def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
@@ -159,7 +152,7 @@ def _closing_yes(sentences: Sequence[Sentence]) -> Finding | None:
     ):
         return None
     last, sentence = placed[-1]
-    finding = Finding([Command(YES)], [_clause(last, sentence)], [last], is_sure=True)
+    finding = Finding([Command(YES)], [sentence.only_clause_of(last)], [last], is_sure=True)
     is_reported = any(word.text in (":", '"') for word in sentence.words)
     return finding if "literal" in last.values(Role.YES) and is_plain(finding) and not is_reported else None
 
@@ -199,7 +192,7 @@ def _choice(sentences: Sequence[Sentence], situation: Situation) -> Finding | No
         for word in sentence.words:
             if not 0 < (number := _number_picked(word, situation.offered)) <= count:
                 continue
-            clause = _clause(word, sentence)
+            clause = sentence.only_clause_of(word)
             own = [
                 each
                 for each in clause.words

@@ -69,9 +69,8 @@ class Gate:
 
     def _is_bare(self, finding: Finding) -> bool:
         """Whether a command is in its exact form. Beside another weighty one, there may be nothing else."""
-        if any(
-            each.risk >= Risk.HIGH for each in self._findings if each is not finding
-        ):  # "stop!" may be a cry
+        others = [each for each in self._findings if each is not finding]
+        if any(each.risk >= Risk.HIGH for each in others):  # "stop!" may be a cry
             return all(each.command for each in self._sentences) and not any(
                 each.has(Role.PUNCTUATION) for each in finding.sentences
             )
@@ -114,7 +113,9 @@ def loose_words(
         misplaced = set(_misplaced(sentence, used))
         after = list(takewhile(lambda word: word not in used, reversed(sentence.words)))[::-1]
         closers = [word for word in after if word.has(Role.CLOSER) and not word.has(*anywhere)]
-        own = {*used.intersection(sentence.words), *closers[: len(after) < len(sentence.words)]}
+        own = used.intersection(sentence.words)
+        if own:
+            own.update(closers[:1])
         for word in sentence.words:
             joins = word.has(Role.JOINER) and first < word.place < last
             if not (

@@ -39,7 +39,7 @@ def _stands_alone(finding: Finding) -> bool:
     wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
     if wording.text.startswith("?"):
         return all(word.text.startswith("?") for word in sentence.words)
-    return is_plain(replace(finding, sentences=[replace(sentence, words=sentence.clause_of(wording))]))
+    return is_plain(replace(finding, sentences=[sentence.only_clause_of(wording)]))
 
 
 def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
@@ -58,7 +58,7 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
         return []
     options = list(dict.fromkeys(option for each in found for option in each.options))[:MOST_READINGS]
     game = situation.game if situation.shows_a_game and not situation.is_practice else None
-    has_a_listener = game is not None and not (game.white.is_program or game.black.is_program)
+    has_a_listener = game is not None and game.is_between_people
     is_sure = not (has_a_listener or options[0].verb.changes)
     return [Finding(options, sentences, [word for each in found for word in each.words], is_sure)]
 

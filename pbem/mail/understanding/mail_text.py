@@ -8,7 +8,6 @@ from itertools import islice
 
 import notation
 from notation import Side
-from notation.mentions import MentionKind
 from notation.typed import fold
 from pbem.mail.commands.general import RULES
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
@@ -100,7 +99,7 @@ def read_text(typed: Sequence[str], subject: str, situation: Situation) -> MailT
         for each in sentences
         if not each.lines.start and _subject_counts(each, in_body, situation, origin)
     ]
-    has_old_turn = is_inherited and any(map(_names_a_tile, in_subject))
+    has_old_turn = is_inherited and any(each.names_a_tile for each in in_subject)
     if has_old_turn and any(each.named or each.command for each in in_body):
         is_whole &= all(each.text in [other.text for other in in_body] for each in in_subject)
         in_subject = []
@@ -130,7 +129,7 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str], is_
 
     Phones start every line with a capital, so "Links off" above the name is still a command.
     """
-    has_turn, signed_at = any(map(_names_a_tile, sentences)), signature_start(sentences)
+    has_turn, signed_at = any(each.names_a_tile for each in sentences), signature_start(sentences)
 
     def is_a_label(each: Found) -> bool:
         if each.command is None:
@@ -159,10 +158,6 @@ def _labels(found: list[Found], sentences: list[Sentence], lines: list[str], is_
         )
 
     return [each for each in found if is_talk(each) or (_may_be_a_label(each, lines) and is_a_label(each))]
-
-
-def _names_a_tile(sentence: Sentence) -> bool:
-    return any(term.mention.kind is MentionKind.TILE for term in sentence.named.values())
 
 
 def _excerpt(lines: Sequence[str], verbs: Iterable[str]) -> tuple[list[str], bool]:
@@ -219,7 +214,7 @@ def _lexicon(situation: Situation, game: StoredGame | None, number: int | None) 
         occasions |= {Occasion.NO_GAME} if situation.asked is Asked.NOTHING else set()
     elif not game.is_running:
         occasions |= set() if situation.is_practice else {Occasion.GAME_OVER}
-    elif situation.is_practice or game.white.is_program or game.black.is_program:
+    elif situation.is_practice or not game.is_between_people:
         occasions.add(Occasion.SOLO)
     return lexicon(game and game.variant, situation.word_folders, frozenset(occasions))
 
@@ -270,7 +265,7 @@ def _subject_counts(subject: Sentence, body: list[Sentence], situation: Situatio
     A turn always is, and so is all that was added to ours. Programs write subjects of their own, so such a
     subject is only a title, unless it is all there is or casts doubt.
     """
-    if _names_a_tile(subject):
+    if subject.names_a_tile:
         return True
     if subject.is_only(*FRIENDLY, Role.FILLER, Role.GAME, Role.NUMBER):
         return False

@@ -9,7 +9,7 @@ from itertools import takewhile
 from notation import Position
 from notation.mentions import MOVE, NOTATION, RELATIONS, Link, Mention, MentionKind, Term
 from pbem.mail.understanding.lexicon import Lexicon, Role
-from pbem.mail.understanding.sentences import Sentence, Word, any_has
+from pbem.mail.understanding.sentences import PAUSES, Sentence, Word, any_has
 
 
 class TurnRole(StrEnum):
@@ -42,7 +42,6 @@ class TurnRole(StrEnum):
 
 LINKING = (TurnRole.PREPOSITION, TurnRole.POSTPOSITION, TurnRole.OWNER)
 JOINING = (Role.JOINER, TurnRole.THEN, TurnRole.AND)
-PAUSES = (",", ";", ":", "-", "(", ")", "...")
 _PLAIN = (
     *(Role.FILLER, Role.COURTESY, Role.PUNCTUATION, Role.NAME, Role.NUMBER, Role.ORDINAL, *LINKING, *JOINING),
     *(TurnRole.DIRECTION, TurnRole.COUNT, TurnRole.LEAD, TurnRole.PADDING, TurnRole.CHANGE, TurnRole.DENIAL),

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from notation.mentions import Term
+from notation.mentions import MentionKind, Term
 from pbem.mail.commands import Command
 from pbem.mail.commands.reader import Found
 from pbem.mail.commands.turns import MOVE
@@ -21,8 +21,8 @@ FRIENDLY = (*POLITE, Role.FAREWELL, Role.PLEASANTRY)
 ELLIPSIS = "..."
 
 _ENDS = (".", "!", "?", "。")
-_PAUSES = (",", ";", ":", "-", "(", ")", ELLIPSIS)
-_PUNCTUATION = (".", "!", "。", *_PAUSES[:-1], '"', "'", "*", "_", "`", "•", "/")
+PAUSES = (",", ";", ":", "-", "(", ")", ELLIPSIS)
+_PUNCTUATION = (".", "!", "。", *PAUSES[:-1], '"', "'", "*", "_", "`", "•", "/")
 _NEVER_A_NAME = (Role.RESERVATION, Role.NEGATION, Role.QUESTION, Role.YES, Role.NO, *INTENTS)
 _NO_RETRACTION = (*FRIENDLY, Role.IDIOM, Role.YES)  # "I can't wait"
 _SHORTEST_WRAPPED_LINE = 60
@@ -93,13 +93,21 @@ class Sentence:
         """Whether it has a plain retraction."""
         return any(word.retracts for word in self.words)
 
+    @property
+    def names_a_tile(self) -> bool:
+        return any(term.mention.kind is MentionKind.TILE for term in self.named.values())
+
+    def only_clause_of(self, word: Word) -> "Sentence":
+        """Returns a word's clause as a sentence of its own."""
+        return replace(self, words=self.clause_of(word), command=None)
+
     def clause_of(self, word: Word) -> list[Word]:
         """Returns the words between the commas, dashes or brackets on either side of a word."""
         return self._clauses[word]
 
     @cached_property
     def _clauses(self) -> dict[Word, list[Word]]:
-        runs = [list(run) for _, run in groupby(self.words, lambda each: each.text in (*_PAUSES, "."))]
+        runs = [list(run) for _, run in groupby(self.words, lambda each: each.text in (*PAUSES, "."))]
         return {word: run for run in runs for word in run}
 
 

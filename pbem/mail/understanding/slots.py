@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import pairwise
 
 import notation
-from notation.mentions import MentionKind
 from notation.typed import closest_spelling, fold
 from pbem import rulebook
 from pbem.mail.understanding import dates
@@ -155,13 +154,12 @@ def _cities(words: Sequence[Word]) -> Iterator[Filling]:
 def _question(wording: Wording) -> list[Filling]:
     """The sentence itself, if it names a section of the rules and no tile."""
     sentence, game = wording.sentence, wording.situation.game
-    has_a_tile = any(term.mention.kind is MentionKind.TILE for term in sentence.named.values())
     is_asked = (
         sentence.has(Role.QUESTION, Role.REQUESTING)
         or sentence.words[0] is wording.word
         or wording.word.comes_last
     )
-    if has_a_tile or not (
+    if sentence.names_a_tile or not (
         is_asked and rulebook.names_a_section(sentence.text, game.variant if game else None)
     ):
         return []

@@ -10,7 +10,7 @@ from notation.messages import msg
 from notation.typed import fold
 from pbem.mail.commands.turns import likeness
 from pbem.mail.understanding.meaning import MOST_READINGS
-from pbem.mail.understanding.sentences import Word
+from pbem.mail.understanding.sentences import as_typed
 from pbem.mail.understanding.turn_parts import Part
 from pbem.play.events import BadInput, Refusal
 from pbem.play.games.games import StoredGame
@@ -33,18 +33,11 @@ class Candidate:
         return bool(self.turns) and not self.fault
 
 
-def typed_text(words: Sequence[Word], lines: Sequence[str]) -> str:
-    """Returns what was typed from the first of the words to the last."""
-    first, last = words[0], words[-1]
-    spanned = [*lines[first.line : last.line], lines[last.line][: last.end]]
-    return " ".join([spanned[0][first.start :], *spanned[1:]])
-
-
 def text_of(part: Part, lines: Sequence[str]) -> str:
     """Returns a part's text for the notation's parser, from its first game word to its last."""
     if part.sentence.command:
         return part.sentence.command.arguments
-    return fold(typed_text(part.named, lines)) if part.named else ""
+    return fold(as_typed(part.named, lines)) if part.named else ""
 
 
 class TurnReader:
@@ -85,7 +78,7 @@ class TurnReader:
 
     def written(self, part: Part) -> list[str]:
         """Returns the legal turns that stand in a part in notation, whatever is written around them."""
-        runs = [fold(typed_text(run, self._lines)) for run in part.notation_runs()]
+        runs = [fold(as_typed(run, self._lines)) for run in part.notation_runs()]
         texts = [text_of(part, self._lines)] if self._is_written(part) else runs[:MOST_READINGS]
         return [each.turns[0] for each in (self.parse([part], text) for text in texts) if each.fits]
 
@@ -130,7 +123,7 @@ class TurnReader:
             reason = error.reason
         except TurnError as error:
             reason = error.reason if attempt else reason
-        typed = typed_text([parts[0].words[0], parts[-1].words[-1]], self._lines).rstrip(".!。！、, ")
+        typed = as_typed([parts[0].words[0], parts[-1].words[-1]], self._lines).rstrip(".!。！、, ")
         return Candidate(parts, meant, fault=BadInput(IllegalTurnError(typed, reason, meant).message))
 
     def _was_just_played(self, text: str) -> bool:

@@ -11,7 +11,6 @@ from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mentions import (
     JOINING,
     LINKING,
-    PAUSES,
     Mentions,
     TurnRole,
     is_firm,
@@ -19,7 +18,7 @@ from pbem.mail.understanding.mentions import (
     is_sign,
     names,
 )
-from pbem.mail.understanding.sentences import POLITE, Sentence, Word
+from pbem.mail.understanding.sentences import PAUSES, POLITE, Sentence, Word
 
 _MOST_MENTIONS = 160  # a summons on the whole of the largest board
 _CHANGES = (TurnRole.CHANGE, Role.RETRACTION)
@@ -81,9 +80,10 @@ class Part:
     @property
     def is_talk(self) -> bool:
         """Whether its words of the game are more likely part of something else: "you caught me off guard"."""
-        beside_a_tile = any(term.mention.kind is MentionKind.TILE for term in self.sentence.named.values())
         if self.is_plain or (
-            beside_a_tile and self.kinds == {MentionKind.SORCERY} and all(map(is_firm, self.named))
+            self.sentence.names_a_tile
+            and self.kinds == {MentionKind.SORCERY}
+            and all(map(is_firm, self.named))
         ):
             return False
         has_a_role = self.is_change or any(

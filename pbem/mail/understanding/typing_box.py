@@ -9,10 +9,7 @@ from pbem.mail.understanding.lexicon import lexicon
 from pbem.mail.understanding.mentions import mark_game_words
 from pbem.mail.understanding.sentences import read_sentences
 from pbem.mail.understanding.turns import find_turn
-from pbem.play.accounts.players import Player
-from pbem.play.games.games import NO_ACCOUNT, UNKNOWN_DATE, StoredGame
-
-_NOBODY = Player(NO_ACCOUNT, "")
+from pbem.play.games import games
 
 
 def read_typed_turn(position: Position, text: str) -> Turn:
@@ -27,7 +24,7 @@ def read_typed_turn(position: Position, text: str) -> Turn:
     sentences = read_sentences(lines, exact, words, ())
     for sentence in sentences:
         mark_game_words(sentence, words, position)
-    for finding in find_turn(sentences, lines, _as_game(position), position.side, None):
+    for finding in find_turn(sentences, lines, games.unsaved(position), position.side, None):
         turns = [option.arguments for option in finding.options]
         if finding.fault:
             raise NotationError(finding.fault.explain())
@@ -35,17 +32,3 @@ def read_typed_turn(position: Position, text: str) -> Turn:
             raise AmbiguousTurnError(text, msg("it fits more than one turn."), turns)
         return position.parse(turns[0])
     return position.parse(text)
-
-
-def _as_game(position: Position) -> StoredGame:
-    """Returns an unsaved game at a position."""
-    return StoredGame(
-        variant=position.variant,
-        white=_NOBODY,
-        black=_NOBODY,
-        rated=False,
-        start_fen=position.fen(),
-        fen=position.fen(),
-        started_at=UNKNOWN_DATE,
-        updated_at=UNKNOWN_DATE,
-    )

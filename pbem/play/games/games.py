@@ -252,6 +252,10 @@ class StoredGame:
         """Returns the opponent's offer that waits for a side's answer, if any."""
         return Offer(self.offer) if self.offer and self.offered_by != side else None
 
+    @property
+    def is_between_people(self) -> bool:
+        return not (self.white.is_program or self.black.is_program)
+
     def opponent_of(self, player: Player) -> Player:
         return self.player(self.side_of(player).other)
 
@@ -285,6 +289,21 @@ _PLAYED_FROM = sa.select(TURNS.c.text).where(
 )
 _LINES = sa.select(CONDITIONS.c.side, CONDITIONS.c.lines).where(CONDITIONS.c.game_id == _GAME_ID)
 _WATCHER_IDS = sa.select(WATCHERS.c.player_id).where(WATCHERS.c.game_id == sa.bindparam("game"))
+
+
+def unsaved(position: Position) -> StoredGame:
+    """Returns a game between nobody that starts at a position, for the code that reads turns in games."""
+    nobody = Player(NO_ACCOUNT, "")
+    return StoredGame(
+        variant=position.variant,
+        white=nobody,
+        black=nobody,
+        rated=False,
+        start_fen=position.fen(),
+        fen=position.fen(),
+        started_at=UNKNOWN_DATE,
+        updated_at=UNKNOWN_DATE,
+    )
 
 
 def load(row: Iterable[Any]) -> StoredGame:

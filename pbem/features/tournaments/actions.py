@@ -42,7 +42,7 @@ from pbem.play.accounts.refusals import NoSuchPlayer
 from pbem.play.actions import matchmaking
 from pbem.play.actions.signals import AccountClosing, UndoAsked
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import pauses
+from pbem.play.clocks import vacations
 from pbem.play.events import Limit, LimitReached
 from pbem.play.games import games
 from pbem.play.games.events import GameCorrected
@@ -216,7 +216,7 @@ def _hindrance(
     last = max((each.ended_at for each in met if each.ended_at), default=None)
     if last and now < last + _PAUSE and any(each.challenger_id == challenger.id for each in met):
         return Hindrance.MET_LATELY, last + _PAUSE
-    if away := pauses.vacation_at(pauses.vacations(db, defender, now), defender, now):
+    if away := vacations.under_way(vacations.of_player(db, defender, now), defender, now):
         return Hindrance.ON_VACATION, away.end
     if locked.running_games()[defender.id] >= locked.tournament.at_once:
         return Hindrance.BUSY, None

@@ -9,7 +9,7 @@ from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import checked_address
 from pbem.play.actions import account, delivery, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks.pauses import VACATION_DAYS_A_YEAR
+from pbem.play.clocks.vacations import VACATION_DAYS_A_YEAR
 from pbem.play.events import BadInput
 from pbem.play.notices import requests
 

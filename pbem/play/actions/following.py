@@ -10,7 +10,7 @@ from pbem.play.accounts import mailboxes, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import pauses
+from pbem.play.clocks import vacations
 from pbem.play.events import Event, Limit, LimitReached, Placement, Refusal, template
 from pbem.play.games import game_writes, games, ratings
 from pbem.play.games.games import StoredGame
@@ -173,7 +173,7 @@ def list_games(work: UnitOfWork) -> None:
         [seek.terms for seek in seeks.waiting(db, player)],
         [invitation.terms for invitation in invitations.sent_by(db, player)],
         games.watched_by(db, player),
-        pauses.vacation_days_left(db, player, now),
+        vacations.days_left(db, player, now),
         resends,
     )
     work.tell(overview)

@@ -9,8 +9,8 @@ from pbem.play import times
 from pbem.play.accounts import players, quotas
 from pbem.play.actions.signals import UndoAsked
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
-from pbem.play.clocks import pauses
-from pbem.play.clocks.pauses import NotOnVacation
+from pbem.play.clocks import vacations
+from pbem.play.clocks.vacations import NotOnVacation
 from pbem.play.events import Event, Refusal, template
 from pbem.play.games import typed_turns
 from pbem.play.games.events import END_VACATION, Said, VacationChanged
@@ -86,11 +86,11 @@ def play_turn(work: UnitOfWork, text: str) -> str:
     if work.is_outdated:
         raise TurnAlreadyPlayed
     turn = typed_turns.read_turn(locked.game, side, text)
-    is_away = pauses.vacation_at(locked.pauses, work.player, work.arrived)
+    is_away = vacations.under_way(locked.pauses, work.player, work.arrived)
     turns.play(locked, turn, work.key_id)
     work.answer.turn = str(turn)
     if is_away:
-        pauses.end_vacation(work.db, work.player, work.arrived)
+        vacations.end(work.db, work.player, work.arrived)
         _tell_of_vacation(work, None)
     return str(turn)
 
@@ -197,11 +197,11 @@ def take_vacation(work: UnitOfWork, days: int) -> None:
     """Stops the player's clocks in all games for so many days. With 0 it ends their vacation."""
     db, player, until = work.db, work.player, None
     if days:
-        until = pauses.start_vacation(db, player, days, work.arrived)
-    elif not pauses.end_vacation(db, player, work.arrived):
+        until = vacations.start(db, player, days, work.arrived)
+    elif not vacations.end(db, player, work.arrived):
         raise NotOnVacation
     _tell_of_vacation(work, until)
-    work.tell(VacationTaken(days, pauses.vacation_days_left(db, player, work.arrived), until))
+    work.tell(VacationTaken(days, vacations.days_left(db, player, work.arrived), until))
 
 
 def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:

@@ -7,16 +7,12 @@ forward. If the part dies, nobody has to notice: that pause begins to count, fro
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from math import ceil
 
 import sqlalchemy as sa
 
-from notation.messages import Message, msg
 from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.db.dialects import hold_lock
-from pbem.play import times
 from pbem.play.accounts.players import Player
-from pbem.play.events import Refusal, template
 
 PAUSES = sa.Table(
     "pauses",
@@ -28,9 +24,6 @@ PAUSES = sa.Table(
     required("counts_from", Moment),
     sa.Column("ended_at", Moment, index=True),
 )
-
-VACATION_DAYS_A_YEAR = 30
-_DAY = timedelta(days=1)
 
 
 class PauseCause(StrEnum):
@@ -62,9 +55,6 @@ IS_THEIRS = PAUSES.c.player_id == sa.bindparam("player")
 _IS_LATER = PAUSES.c.ended_at > sa.bindparam("since")
 COUNTS = _IS_LATER | (_IS_OPEN & (PAUSES.c.counts_from <= sa.bindparam("now")))
 _FOR_EVERYONE = SELECT_PAUSES.where(PAUSES.c.player_id.is_(None), COUNTS).order_by(PAUSES.c.started_at)
-_VACATIONS = SELECT_PAUSES.where(IS_THEIRS, PAUSES.c.cause == PauseCause.VACATION, _IS_LATER).order_by(
-    PAUSES.c.started_at
-)
 _END = PAUSES.update().where(_IS_OPEN, PAUSES.c.cause == sa.bindparam("why"))
 
 
@@ -118,56 +108,3 @@ def last_seen(db: sa.Connection) -> dict[str, datetime]:
     """
     query = sa.select(PAUSES.c.cause, PAUSES.c.started_at).where(_IS_OPEN, PAUSES.c.player_id.is_(None))
     return {row.cause: row.started_at for row in db.execute(query)}
-
-
-class VacationTooLong(Refusal):
-    days_left: int
-
-    def explain(self) -> Message:
-        return msg(
-            "You have {left} of this year's {total} of vacation left.",
-            left=times.days(self.days_left),
-            total=times.days(VACATION_DAYS_A_YEAR),
-        )
-
-
-class NotOnVacation(Refusal):
-    sentence = template("You are not on vacation.")
-
-
-def vacations(db: sa.Connection, player: Player, since: datetime) -> list[Pause]:
-    """Returns a player's vacations that end after `since`, in order of their start."""
-    return [Pause(*row) for row in db.execute(_VACATIONS, {"player": player.id, "since": since})]
-
-
-def vacation_days_left(db: sa.Connection, player: Player, now: datetime) -> int:
-    """Returns how many days of vacation a player has left this year.
-
-    A vacation counts for the year in which it starts, and a day that was begun counts whole.
-    """
-    new_year = now.replace(month=1, day=1, hour=0, minute=0, second=0, microsecond=0)
-    taken = [each for each in vacations(db, player, new_year) if each.start >= new_year]
-    return VACATION_DAYS_A_YEAR - sum(max(1, ceil(((each.end or now) - each.start) / _DAY)) for each in taken)
-
-
-def vacation_at(among: list[Pause], player: Player, at: datetime) -> Pause | None:
-    """Returns the pause among these that is the player's vacation at a given time, if any."""
-    own = (each for each in among if each.cause == PauseCause.VACATION and each.player_id == player.id)
-    return next((each for each in own if each.end and each.start <= at < each.end), None)
-
-
-def start_vacation(db: sa.Connection, player: Player, days: int, at: datetime) -> datetime:
-    """Starts a vacation in place of any that is under way, and returns when it ends."""
-    end_vacation(db, player, at)
-    if days > (left := vacation_days_left(db, player, at)):
-        raise VacationTooLong(max(0, left))
-    add(db, PauseCause.VACATION, player, at, at + days * _DAY)
-    return at + days * _DAY
-
-
-def end_vacation(db: sa.Connection, player: Player, at: datetime) -> bool:
-    """Ends a player's vacation. Returns False if they are not on one."""
-    pause = vacation_at(vacations(db, player, at), player, at)
-    if pause:
-        db.execute(PAUSES.update().filter_by(id=pause.id).values(ended_at=at))
-    return pause is not None

@@ -123,6 +123,10 @@ class Position(ABC):
     def describe(self, turn: Turn) -> Message:
         """Returns a sentence that tells what a legal turn of this position does."""
 
+    def describe_to_mover(self, turn: Turn) -> Message:
+        """Returns what `describe` does, for the player who makes the turn, who may be called "you"."""
+        return self.describe(turn)
+
     @abstractmethod
     def list_turns(
         self, tile: str | None = None, barred: Collection[str] = ()

@@ -34,7 +34,9 @@ from notation.messages import (
 _MOST_LISTED_WITH_SORCERY = 12
 
 
-def describe(state: State, turn: EvoqTurn) -> Message:
+def describe(state: State, turn: EvoqTurn, to_mover: bool = False) -> Message:
+    if turn.is_pass and to_mover:
+        return msg("You have no legal turn and pass.")
     if turn.is_pass:
         return msg("{side} has no legal turn and passes.", side=state.side.label)
     occupant = state.board[turn.target]
@@ -48,12 +50,32 @@ def describe(state: State, turn: EvoqTurn) -> Message:
         "result": PIECE_NAMES.get(turn.fuses_into),
         "captive": PIECE_NAMES.get(turn.gives_back),
     }
-    word = _with_sorcery if turn.casts else _without_sorcery
+    word = _to_mover if to_mover else _with_sorcery if turn.casts else _without_sorcery
     sentence = word(turn, {name: noun for name, noun in nouns.items() if noun})
     any_sorcery = turn.casts or state.own.circle or state.other.circle
     if turn.captures and not turn.fuses_into and occupant != ELF and any_sorcery:
         return sentences(sentence, msg("All sorceries end."))
     return sentence
+
+
+def _to_mover(turn: EvoqTurn, nouns: dict[str, str]) -> Message:
+    if turn.origin == NOWHERE:
+        action = msg("You evoke a {piece} on {target}.", **nouns)
+    elif turn.fuses_into and turn.captures:
+        action = msg(
+            "You fuse the {piece} from {origin} with the enemy {other} on {target} into a {result}.", **nouns
+        )
+    elif turn.fuses_into:
+        action = msg(
+            "You fuse the {piece} from {origin} with the {other} on {target} into a {result}.", **nouns
+        )
+    elif turn.captures:
+        action = msg("You capture the {other} on {target} with the {piece} from {origin}.", **nouns)
+    else:
+        action = msg("You move the {piece} from {origin} to {target}.", **nouns)
+    if turn.casts:
+        return sentences(msg("You cast {sorceries}.", **nouns), action)
+    return sentences(action, msg("You give back a {captive}.", **nouns) if turn.gives_back else None)
 
 
 def _without_sorcery(turn: EvoqTurn, nouns: dict[str, str]) -> Message:

@@ -108,7 +108,7 @@ def _with_route(state: State, mentions: list[Mention]) -> list[Mention]:
     passed = tiles[1:-1] if is_a_path and all(each.link is not Link.VIA for each in tiles) else []
     teleports = "teleport" in values_of(mentions, MentionKind.ACTION)
     gates = [each for each in tiles[:-1] if _vacant(state, each) & GATES and each.value != tiles[-1].value]
-    passed += [each for each in gates if tiles[-1].link is Link.TO and (teleports or each.link is Link.WITH)]
+    passed += [each for each in gates if teleports or (tiles[-1].link is Link.TO and each.link is Link.WITH)]
     return [each._replace(link=Link.VIA) if each in passed else each for each in mentions]
 
 
@@ -209,6 +209,7 @@ class _Said:
         )
         costs = {
             MOVE: _GUESSED * evokes,
+            "fly": inf if evokes else _GUESSED,  # it may be the sorcery, or only a way to say "move"
             "teleport": inf if evokes else _GUESSED * (not (GATES >> turn.target & 1 or self.route)),
             "attack": 0 if turn.captures else inf,
             "evoke": 0 if evokes else _BENT if fuses else inf,
@@ -242,7 +243,8 @@ class _Said:
         """Returns how well a turn's target lies as a relation says, such as in front of the Elf."""
         touched = [cell for cell in self._cells(anchor) if NEIGHBOURS[cell] >> turn.target & 1]
         strays = (self._deviation(RELATIONS[anchor.link], cell, turn.target) for cell in touched)
-        return _GUESSED + min(strays, default=inf)
+        least = min(strays, default=inf)
+        return least + _GUESSED * bool(least or turn.target not in self._hexes)
 
     def _cells(self, mention: Mention) -> list[int]:
         """Returns the hex that a mention names, or those of the pieces that it may name."""

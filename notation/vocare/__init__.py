@@ -58,6 +58,9 @@ class VocarePosition(StatePosition[State]):
     def describe(self, turn: Turn) -> Message:
         return descriptions.describe(self._state, _ours(turn))
 
+    def describe_to_mover(self, turn: Turn) -> Message:
+        return descriptions.describe(self._state, _ours(turn), to_mover=True)
+
     def list_turns(
         self, tile: str | None = None, barred: Collection[str] = ()
     ) -> list[tuple[Message, Message]]:

@@ -28,30 +28,40 @@ _NONE, _NO_UNITS = msg("none"), msg("no units")
 _Nouns = dict[str, str | int]
 
 
-def describe(state: State, turn: VocareTurn) -> Message:
-    side = state.side.label
+def describe(state: State, turn: VocareTurn, to_mover: bool = False) -> Message:
+    nouns: _Nouns = {"side": state.side.label}
     if isinstance(turn, Summon):
-        tiles = names(turn.tiles)
+        count, nouns["tiles"] = turn.tiles.bit_count(), all_of(names(turn.tiles))
+        if to_mover:
+            return plural(
+                "You summon {count} Soldier on {tiles}.",
+                "You summon {count} Soldiers on {tiles}.",
+                count,
+                **nouns,
+            )
         return plural(
             "{side} summons {count} Soldier on {tiles}.",
             "{side} summons {count} Soldiers on {tiles}.",
-            len(tiles),
-            side=side,
-            tiles=all_of(tiles),
+            count,
+            **nouns,
         )
-    origin = NAMES[turn.origin]
+    nouns |= {"unit": UNIT_NAMES[turn.level], "origin": NAMES[turn.origin]}
     if isinstance(turn, Merge):
-        return msg(
-            "{side} merges the {units} on {origin} and {target} into a {result} on {target}.",
-            side=side,
-            units=UNIT_PLURALS[turn.level],
-            origin=origin,
-            target=NAMES[turn.target],
-            result=UNIT_NAMES[turn.level + 1],
-        )
-    first, *later = _actions(state, turn)
-    actor: _Nouns = {"side": side, "unit": UNIT_NAMES[turn.level], "origin": origin}
-    return sentences(_first_action(*first, actor), *(_later_action(*each) for each in later))
+        nouns |= {
+            "units": UNIT_PLURALS[turn.level],
+            "target": NAMES[turn.target],
+            "result": UNIT_NAMES[turn.level + 1],
+        }
+        if to_mover:
+            return msg("You merge the {units} on {origin} and {target} into a {result} on {target}.", **nouns)
+        return msg("{side} merges the {units} on {origin} and {target} into a {result} on {target}.", **nouns)
+    actor = (
+        msg("Your {unit} on {origin}", **nouns) if to_mover else msg("{side}'s {unit} on {origin}", **nouns)
+    )
+    (sign, acted_on), *later = _actions(state, turn)
+    return sentences(
+        _first_action(sign, acted_on | {"actor": actor}), *(_later_action(*each) for each in later)
+    )
 
 
 def _actions(state: State, turn: Act) -> Iterator[tuple[str, _Nouns]]:
@@ -68,23 +78,22 @@ def _actions(state: State, turn: Act) -> Iterator[tuple[str, _Nouns]]:
         yield sign, nouns
 
 
-def _first_action(sign: str, acted_on: _Nouns, actor: _Nouns) -> Message:
-    nouns = acted_on | actor
+def _first_action(sign: str, nouns: _Nouns) -> Message:
     if sign == MOVE:
-        return msg("{side}'s {unit} on {origin} moves to {tile}.", **nouns)
+        return msg("{actor} moves to {tile}.", **nouns)
     if "other" in nouns:
-        return msg("{side}'s {unit} on {origin} kills the {other} on {tile}.", **nouns)
+        return msg("{actor} kills the {other} on {tile}.", **nouns)
     if sign == BUILD and nouns["height"] == 1:
-        return msg("{side}'s {unit} on {origin} builds a wall on {tile}.", **nouns)
+        return msg("{actor} builds a wall on {tile}.", **nouns)
     if sign == BUILD:
-        return msg("{side}'s {unit} on {origin} raises the wall on {tile} to {height}.", **nouns)
+        return msg("{actor} raises the wall on {tile} to {height}.", **nouns)
     if sign == ATTACK and nouns["height"]:
-        return msg("{side}'s {unit} on {origin} lowers the enemy wall on {tile} to {height}.", **nouns)
+        return msg("{actor} lowers the enemy wall on {tile} to {height}.", **nouns)
     if sign == ATTACK:
-        return msg("{side}'s {unit} on {origin} knocks down the enemy wall on {tile}.", **nouns)
+        return msg("{actor} knocks down the enemy wall on {tile}.", **nouns)
     if nouns["height"]:
-        return msg("{side}'s {unit} on {origin} lowers its own wall on {tile} to {height}.", **nouns)
-    return msg("{side}'s {unit} on {origin} removes its own wall on {tile}.", **nouns)
+        return msg("{actor} lowers its own wall on {tile} to {height}.", **nouns)
+    return msg("{actor} removes its own wall on {tile}.", **nouns)
 
 
 def _later_action(sign: str, nouns: _Nouns) -> Message:

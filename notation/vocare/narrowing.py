@@ -16,6 +16,7 @@ from notation.vocare.plans import WALL, Plan, Step
 from notation.vocare.state import ATTACK, LETTERS, MOVE, REMOVE, SOVEREIGN, Act, Merge, State, Summon
 
 _MOST_TRIES = 600  # of chains, so that no sentence takes long
+_WHENCE = "whence"  # the direction of the tile that a unit started on
 _SUMMONING = {"summon", "place", "add", "make", "all"}
 _MERGING = {"merge", "move", "place", "add", "make", "again"}
 
@@ -71,7 +72,8 @@ def _summons(state: State, mentions: Sequence[Mention]) -> Narrowed:
     is_said = "summon" in actions or (
         bool({"place", "add"} & {*actions}) and bool(pieces) and not _acts(state, Plan(state, mentions)).turns
     )
-    is_whole = bool(named) != ("all" in actions) or Link.EXCEPT in links
+    has_one_place = sum(rooms).bit_count() == 1
+    is_whole = bool(named) != ("all" in actions) or Link.EXCEPT in links or has_one_place
     return Narrowed(
         turns[:MOST_TURNS], len(turns) == 1 and is_said and is_whole and not (is_a_range or is_vague)
     )
@@ -189,6 +191,8 @@ def _tiles_with(state: State, mention: Mention) -> int:
 
 
 def _deviation(state: State, directions: Sequence[str], start: int, end: int) -> float:
+    if _WHENCE in directions:
+        return inf
     facing = 1 if state.side is Side.WHITE else -1
     right, ahead = (
         facing * (to - at) for at, to in zip(divmod(start, STRIDE), divmod(end, STRIDE), strict=True)
@@ -250,6 +254,8 @@ class _Search:
             anchors = members(_tiles_with(state, step.anchor) & NEIGHBOURS[tile])
             if all(_deviation(state, RELATIONS[step.anchor.link], each, tile) for each in anchors):
                 return False
+        if step.directions == (_WHENCE,):
+            return tile == done.origin
         strays = _deviation(state, step.directions, at, tile)
         is_back_home = step.directions == ("back",) and tile == done.origin
         return strays == 0 or (step.tile is not None and (strays < inf or is_back_home))

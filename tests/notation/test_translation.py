@@ -154,12 +154,14 @@ def descriptions():
         yield from ((each, []) for each in (game.summary, game.legend, *game.idea))
     for turn in ("Ka1-b1=J", "Ja3-b3=V"):
         yield READY_TO_MERGE.describe(READY_TO_MERGE.parse(turn)), []
+        yield READY_TO_MERGE.describe_to_mover(READY_TO_MERGE.parse(turn)), []
     for turn in ("xe5", "xe4", "xe3", "~c4", "~c5", "+c4"):
         for chain in (f"Kd4{turn}+c3", f"Kd4+c3{turn}"):
             yield AMONG_WALLS.describe(AMONG_WALLS.parse(chain)), []
     for position in sample_positions():
         words = [position.picture().description]
         words += [position.describe(turn) for turn in islice(position.legal_turns(), 300)]
+        words += [position.describe_to_mover(turn) for turn in islice(position.legal_turns(), 300)]
         words += [cell for row in position.facts() + position.list_turns() for cell in row]
         for side in Side:
             for heading, things in position.shelves(side):

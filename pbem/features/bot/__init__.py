@@ -5,6 +5,7 @@ from pathlib import Path
 from notation.messages import msg
 from pbem.features import Feature
 from pbem.features.bot import actions, commands, opinions
+from pbem.features.bot.understanding import LevelFinder
 from pbem.mail.commands.verb import FIRST_GAME, Purpose, Tip
 from pbem.play.actions.signals import AccountClosing, GameChanged, ProgramChallenged
 from pbem.web.pages import Pages
@@ -17,6 +18,7 @@ FEATURE = Feature(
     },
     verbs=[commands.CHALLENGE, commands.HINT],
     words=Path(__file__).with_name("words"),
+    wish_finder=lambda db, player: LevelFinder(),
     tips=[
         Tip(
             Purpose.START,

@@ -31,6 +31,7 @@ CHALLENGE = replace(
     ),
     run=_challenge,
     parse=partial(matchmaking.read_challenge, programs=[BOT_NAME]),
+    outranks=[*matchmaking.CHALLENGE.outranks, matchmaking.REMATCH],
     is_low_risk=lambda command: command.value.who.lower() == BOT_NAME,
 )
 HINT = Verb(

@@ -1,5 +1,7 @@
 """Games against the bot."""
 
+import pytest
+
 from pbem.features.bot import actions as bot_actions
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, reply, write
@@ -56,3 +58,20 @@ def test_a_real_server_thinks_in_a_subprocess(launch, relay):
     server.send(write(ADA, "challenge bot evoq black level 1"))
     server.send(reply(relay.take(1)[0], "yes"))
     assert kinds(relay.take(1)) == ["turn"]
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("Well, that was quick! Can we play again, on an easier level?", 1),
+        ("Level 3 please", 3),
+        ("もっと強くしてください", 3),
+        ("Can we play again?", 2),
+    ],
+)
+def test_the_next_game_can_be_asked_for_at_another_level(club, text, level):
+    mails = club.command(ADA, "challenge bot vocare white size 6 level 2") or [bots_answer(club)]
+    mails = club.reply(club.reply(mails[0], "resign")[0], text)
+    if kinds(mails) == ["confirm"]:
+        club.reply(mails[0], "yes")
+    assert (club.game(2).variant, club.game(2).size, club.game(2).level) == ("vocare", 6, level)

@@ -118,7 +118,7 @@ def invited_to_a_tournament(club):
 
 
 CASES = [
-    (to_move, "move Ud1-d3", "Play this turn: White moves the Unicorn from d1 to d3."),
+    (to_move, "move Ud1-d3", "You move the Unicorn from d1 to d3."),
     (about_to_win, "move Boost,Se1xe8", "That wins the game."),
     (offered("draw"), "move Ud1-d3", "d3. Decline the draw that Bo offers, and play on."),
     (after("vacation 3"), "move Ud1-d3", "d3. End your vacation"),

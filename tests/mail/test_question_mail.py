@@ -137,3 +137,13 @@ def test_only_what_the_choices_do_not_explain_is_quoted(club, mails):
     assert ("not understood" in talk.text, '"always"' in talk.text) == (False, False)
     assert "not understood" not in club.reply(mails[0], "Ud1-d3\nSorry, I meant d2")[0].text
     assert 'not understood: "grumpy"' in club.reply(mails[0], "Move my grumpy unicorn to d3")[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "has_tip"),
+    [("Unicorn forward two", True), ("Unicorn to d3. What a week!", False), ("Ud1-d3 maybe", False)],
+)
+def test_a_question_about_a_guess_says_how_to_write_a_turn_that_needs_none(club, mails, text, has_tip):
+    (asked,) = club.reply(mails[0], text)
+    assert "You move the Unicorn from d1 to d3." in asked.text
+    assert ('or is in notation, such as "Ud1-d3"' in asked.text) == has_tip

@@ -20,7 +20,7 @@ def test_a_question_gives_each_reading_in_words_and_a_number_picks_one(club, mai
     assert (asked.kind, asked.fen, len(club.turns())) == ("confirm", position.fen(), 2)
     assert "nothing has been played; your clock is running" in asked.text
     for turn, _ in map(position.step, EITHER.split()):
-        assert position.describe(turn) in asked.text
+        assert position.describe_to_mover(turn) in asked.text
     for unclear in ("yes", "3"):
         (asked,) = club.reply(asked, unclear)
     second = asked.text.partition("Choice 2")[2].partition("Command: move ")[2].split()[0]

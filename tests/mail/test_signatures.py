@@ -184,3 +184,17 @@ def test_a_reply_to_a_digest_has_its_writers_signature_and_choice(club):
     digest = answer_to(club.after(days=1))
     club.reply(digest, f"game 1: Ud1-d3\ngame 2: C@e3\nMy cat has had kittens.\n\n{CARD}")
     assert (digest.kind, club.turns(1)[2:], club.turns(2)) == ("digest", ["Ud1-d3"], ["C@e3"])
+
+
+def test_an_out_of_office_line_below_the_name_is_learnt_without_taking_a_vacation(club):
+    away = "\n\nAda\nPlease note that I am on leave for ten days."
+    turn = after_a_question(club, f"C@e3{away}", f"2{away}")
+    assert is_played(club, turn, f"Ud1-d3{away}")
+    assert [row for row in club.rows("pauses") if row.cause == "vacation"] == []
+
+
+def test_a_correction_is_played_at_once_only_in_reply_to_a_refusal(club):
+    first = club.start()[0]
+    assert not is_played(club, first, "I meant unicorn to d3")
+    (refused,) = club.reply(first, "Ud1-d7")
+    assert is_played(club, refused, "I meant unicorn to d3")

@@ -122,7 +122,7 @@ def test_one_press_on_a_phone_plays_the_turn(club, mails, open_site):
     (link,) = buttons(asked_about(club, mails[0], "Ud1-d3", would_act_after_ask_off=True))
     page = open_site(club, viewport=PHONE)
     page.goto(link)
-    expect(page.get_by_text("White moves the Unicorn from d1 to d3")).to_be_visible()
+    expect(page.get_by_text("You move the Unicorn from d1 to d3")).to_be_visible()
     assert_fits_and_passes_axe(page)
     page.get_by_role("button", name="Confirm this").click()
     expect(page.get_by_role("heading", name="Your answer is in")).to_be_visible()

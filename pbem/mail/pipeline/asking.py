@@ -16,12 +16,22 @@ from pbem.mail.pipeline.forecast import Forecast
 from pbem.mail.understanding import Meaning
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import BadInput, Refusal
+from pbem.play.events import BadInput, Event, Refusal, template
 from pbem.play.games import typed_turns
 from pbem.play.notices import requests
 from pbem.play.notices.notices import Option, Question
 from pbem.play.notices.requests import Request, StoredCommand
 from pbem.play.queues.keys import Scope, masked
+
+
+class TurnGuessed(Event):
+    """Tells the writer of a turn that is asked about how to write one that is not."""
+
+    turn: str
+    sentence = template(
+        "A turn is played at once if it names each tile and has a sentence to itself, "
+        'or is in notation, such as "{turn}".'
+    )
 
 
 def run_all(
@@ -113,6 +123,8 @@ def ask(
         is_proven=work.requester is not None and work.requester.has_key,
         takes_a_link=all(verb.needs is not Needs.FRESH_YES for verb in verbs),  # mail gets forwarded
     )
+    if meaning.is_worded_turn and (turn := options[0].turn):
+        work.tell(TurnGuessed(turn))
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     # Whoever asks for a vacation may have left before the question comes.

@@ -7,7 +7,7 @@ from notation.messages import Message, all_of, msg, sentences
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Command
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.notices import question_words, status_words
+from pbem.play.notices import question_words
 
 
 class Forecast:
@@ -29,7 +29,7 @@ class Forecast:
         effects = list(self._effects())
         new = [each for each in effects if each not in self._before]
         if command.verb is MOVE and self._game and (turn := self._work.answer.turn):
-            new.insert(0, status_words.turn_ahead(self._game.position, turn))
+            new.insert(0, question_words.turn_ahead(self._game.position, turn))
         if not (new or was_left_out):
             new = [command.verb.forecast(command) if command.verb.forecast else question_words.NO_FORECAST]
         self._told = list(dict.fromkeys([*self._told, *new]))

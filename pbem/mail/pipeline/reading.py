@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from notation import Side
 from notation.messages import shortened
@@ -131,7 +131,7 @@ class _Reader:
             self._sender,
             key,
             is_unsure=not self._found.is_sure,
-            may_only_acknowledge=meaning.is_loose_yes and self._answers_a_reminder(key),
+            may_only_acknowledge=meaning.is_loose_yes and self._answers_a_reminder(),
             meaning=meaning,
             asked=situation.asked,
             is_practice=situation.is_practice,
@@ -144,11 +144,14 @@ class _Reader:
             or language_of([*lines, "" if mail.is_reply else mail.headers.subject]),
         )
 
-    def _answers_a_reminder(self, key: Key | None) -> bool:
+    @cached_property
+    def _answered_kind(self) -> str | None:
+        """The kind of the mail that is answered, or None if there is none or it has been erased."""
+        return outbox.kind_of(self._db, self._found.key) if self._found.key else None
+
+    def _answers_a_reminder(self) -> bool:
         """Whether the answered mail may have been a reminder that repeated a question."""
-        if key is None or key.scope.request_id is None:
-            return False
-        return outbox.kind_of(self._db, key) in (MailKind.REMINDER, None)
+        return self._request is not None and self._answered_kind in (MailKind.REMINDER, None)
 
     def _lost_turns(self, situation: Situation, meaning: Meaning) -> Meaning | None:
         """Returns a question on putting turns back, if the mail quotes some that a restore has lost."""
@@ -283,7 +286,8 @@ class _Reader:
             game = games.get(db, number) if player else None
             return (game, side) if game and (side := game.seat_of(player)) is not None else None
 
-        number = self._game_number(scope, player)
+        invitation = invitations.get(db, scope.invitation_id) if scope.invitation_id else None
+        number = invitation.game_id if invitation else self._game_number(scope, player)
         game, side = (find_game(number) if number else None) or (None, None)
         seated = game.player(side) if game and side is not None else player
         is_game_guessed = not (scope.game_id or scope.invitation_id)
@@ -302,9 +306,8 @@ class _Reader:
             topic=scope.topic or (game.topic if game and not is_game_guessed else None),
             finders=[each.wish_finder(db, player) for each in self._repertoire.features if each.wish_finder],
             word_folders=self._repertoire.word_folders,
-            challenger=invitations.get(db, scope.invitation_id).challenger.name
-            if scope.invitation_id
-            else "",
+            challenger=invitation.challenger.name if invitation else "",
+            is_second_try=self._request is not None or self._answered_kind == MailKind.REFUSED,
         )
         handler = self._repertoire.handler_of(scope.topic)
         return handler.situate(db, key, self._sender, situation) if key else situation
@@ -316,8 +319,6 @@ class _Reader:
 
     def _game_number(self, scope: Scope, player: Player | None) -> int | None:
         """Returns the game that the answered mail showed, or if it showed nothing, the only likely one."""
-        if scope.invitation_id:
-            return invitations.get(self._db, scope.invitation_id).game_id
         if scope.game_id or scope.topic or scope.boards or player is None:
             return scope.game_id
         likely = keys.games_for_subject(games.running(self._db, player), self._mail.headers.subject)

@@ -8,7 +8,7 @@ from itertools import dropwhile, pairwise
 from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE
 from pbem.mail.commands.verb import Command
-from pbem.mail.understanding.gate import is_plain, loose_words
+from pbem.mail.understanding.gate import explains_all, loose_words
 from pbem.mail.understanding.lexicon import INTENTS, Role
 from pbem.mail.understanding.meaning import Asked, Finding, Situation
 from pbem.mail.understanding.sentences import FRIENDLY, Sentence, Word, any_has
@@ -119,7 +119,7 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
     if not rest or not rest[0][0].has(Role.YES):
         faint = [word for word, _ in placed if word.has(Role.FAINT)]
         finding = Finding([Command(YES)], sentences, faint, is_sure=True)
-        return finding if faint and is_plain(finding) else None
+        return finding if faint and explains_all(finding) else None
     first, sentence = rest[0]
     arguments = " ".join(each.arguments for reading in situation.offered for each in reading).lower()
     asked = {*arguments.split(), *re.findall(r"[^\W_]+", arguments)}
@@ -129,9 +129,13 @@ def _opening_yes(sentences: Sequence[Sentence], situation: Situation) -> Finding
         if word.has(Role.YES, Role.FAINT) or word.text in asked or word.value(Role.PROGRAM) in asked
     ]
     own += [word for word, after in pairwise(sentence.words) if word.has(Role.PARTICLE) and after in own]
-    verb = ALWAYS if any(ALWAYS.name in word.values(Role.YES) for word in own) else YES
-    finding = Finding([Command(verb)], [sentence], own, is_sure=True)
-    if is_plain(finding):
+    always = [
+        word
+        for word, each in placed
+        if ALWAYS.name in word.values(Role.YES) and (word in own or each.is_only(Role.YES, *FRIENDLY))
+    ]
+    finding = Finding([Command(ALWAYS if always else YES)], [sentence], [*own, *always], is_sure=True)
+    if explains_all(finding):
         return finding
     loose, clause = list(loose_words([sentence], [finding])), sentence.clause_of(first)
     is_qualified = loose[0].has(Role.CONTRAST, Role.RESERVATION, Role.NEGATION) or any(
@@ -154,7 +158,9 @@ def _closing_yes(sentences: Sequence[Sentence]) -> Finding | None:
     last, sentence = placed[-1]
     finding = Finding([Command(YES)], [sentence.only_clause_of(last)], [last], is_sure=True)
     is_reported = any(word.text in (":", '"') for word in sentence.words)
-    return finding if "literal" in last.values(Role.YES) and is_plain(finding) and not is_reported else None
+    return (
+        finding if "literal" in last.values(Role.YES) and explains_all(finding) and not is_reported else None
+    )
 
 
 def _names_another(loose: Sequence[Word]) -> bool:
@@ -200,7 +206,7 @@ def _choice(sentences: Sequence[Sentence], situation: Situation) -> Finding | No
             ]
             finding = Finding([Command(YES, str(number))], [clause], own, is_sure=True)
             is_labelled = any_has(own, Role.ORDINAL) and (count > 1 or word.text.isdigit())
-            if is_plain(finding) and (is_labelled or (word is opening and not word.has(Role.ORDINAL))):
+            if explains_all(finding) and (is_labelled or (word is opening and not word.has(Role.ORDINAL))):
                 choices.append(replace(finding, sentences=[sentence]))
     return choices[0] if len({each.options[0] for each in choices}) == 1 else None
 

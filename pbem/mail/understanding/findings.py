@@ -6,7 +6,7 @@ from pbem.mail.commands.account import VACATION
 from pbem.mail.commands.turns import MOVE, RESIGN, UNDO
 from pbem.mail.commands.verb import Command, Risk
 from pbem.mail.understanding.conversation import signature_start
-from pbem.mail.understanding.gate import is_plain
+from pbem.mail.understanding.gate import explains_all
 from pbem.mail.understanding.intents import find_intents
 from pbem.mail.understanding.mail_text import MailText
 from pbem.mail.understanding.meaning import Finding, Situation
@@ -27,7 +27,7 @@ def find_all(text: MailText, situation: Situation) -> list[Finding]:
     rest = [each for each in text.sentences if each.command or not taken.issuperset(each.words)]
     turn = find_turn(rest, text.lines, game, side, text.number)
     is_to_move = game is not None and game.is_running and game.position.side is side
-    if not is_to_move or any(each.is_of(UNDO) and is_plain(each) for each in worded):
+    if not is_to_move or any(each.is_of(UNDO) and explains_all(each) for each in worded):
         # A doubtful turn is then not worth a question.
         turn = [each for each in turn if each.is_sure or each.is_exact]
     return _together([*turn, *exact], worded)
@@ -67,18 +67,20 @@ def _is_more_than_talk(finding: Finding, every: Sequence[Finding], firm: Sequenc
     has_turn = any(each.is_of(MOVE) or each.fault for each in firm)
     has_order = has_turn or any(each.risk >= Risk.HIGH for each in every if each is not finding)
     if not finding.changes or finding.is_of(UNDO):
-        return not has_order and (not firm or is_plain(finding))
+        return not has_order and (not firm or explains_all(finding))
     if not has_turn:
         return True
     wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
     if finding.risk is Risk.LOW:  # a single word may be a name: "English"
         return (
-            finding.is_sure and is_plain(finding) and " " in " ".join(word.text for word in {*finding.words})
+            finding.is_sure
+            and explains_all(finding)
+            and " " in " ".join(word.text for word in {*finding.words})
         )
     before = sentence.words[: sentence.words.index(wording)]
     has_a_subject = any(each.is_unknown for each in before[-1:])  # "The kids want to draw you one"
     is_for_the_game = finding.options[0].verb.is_about_a_game and (wording.comes_last or not has_a_subject)
-    return is_for_the_game or finding.is_of(VACATION) or is_plain(finding)
+    return is_for_the_game or finding.is_of(VACATION) or explains_all(finding)
 
 
 def find_regret(text: MailText, findings: Sequence[Finding], situation: Situation) -> list[Finding]:

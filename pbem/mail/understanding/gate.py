@@ -161,6 +161,6 @@ def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
             yield word
 
 
-def is_plain(finding: Finding) -> bool:
+def explains_all(finding: Finding) -> bool:
     """Whether a finding accounts for all of its own sentences."""
     return not any(loose_words(list(finding.sentences), [finding]))

@@ -14,7 +14,7 @@ from itertools import islice, product, takewhile, zip_longest
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE, UNDO
 from pbem.mail.commands.verb import Command, Trait, Verb
-from pbem.mail.understanding.gate import is_plain
+from pbem.mail.understanding.gate import explains_all
 from pbem.mail.understanding.lexicon import Role, misspelling_of
 from pbem.mail.understanding.meaning import MOST_READINGS, Finding, Situation, Slot, Wording
 from pbem.mail.understanding.sentences import POLITE, Sentence, Word
@@ -30,7 +30,7 @@ def find_intents(sentences: Sequence[Sentence], situation: Situation, number: in
     """Returns a finding for each command that the sentences ask for. `number` is the game's, if named."""
     found = list(_matches(sentences, situation, number, Role.WISH))
     bare = filter(_stands_alone, _matches(sentences, situation, number, Role.BARE_WISH))
-    found += (replace(each, is_sure=each.is_sure and is_plain(each)) for each in bare)
+    found += (replace(each, is_sure=each.is_sure and explains_all(each)) for each in bare)
     return [*_without_outranked(_merged(found)), *_misspelt_commands(sentences, situation.verbs)]
 
 
@@ -39,7 +39,7 @@ def _stands_alone(finding: Finding) -> bool:
     wording, sentence = next(iter(finding.words)), next(iter(finding.sentences))
     if wording.text.startswith("?"):
         return all(word.text.startswith("?") for word in sentence.words)
-    return is_plain(replace(finding, sentences=[sentence.only_clause_of(wording)]))
+    return explains_all(replace(finding, sentences=[sentence.only_clause_of(wording)]))
 
 
 def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
@@ -50,7 +50,7 @@ def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: in
     found = [
         each
         for each in _merged(list(_matches(sentences, situation, number, Role.KEYWORD)))
-        if is_plain(each) or _is_a_request(sentences, may_be_a_question=not each.changes)
+        if explains_all(each) or _is_a_request(sentences, may_be_a_question=not each.changes)
     ]
     if any(each.named for each in sentences):  # it is about the game, so it asks for no change
         found = [each for each in found if not each.changes]

@@ -27,6 +27,7 @@ _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it st
 _PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?: ?)+", re.IGNORECASE)
 _PLAYERS = rf"[^\s:：]+ {any_of('versus')} [^\s,:()]+"
 _ANSWERING = Trait.AGREES | Trait.REFUSES
+_SECOND_TRY = "second_try"  # an occasion for word lists alone
 _LONGEST_SUBJECT = 300
 _MOST_LINES, _MOST_WORDS = 200, 1600  # from the top; a quarter of that is read from the bottom
 _MOST_FROM_THE_MIDDLE = 21
@@ -205,6 +206,7 @@ def _typed_subject(subject: str, situation: Situation) -> tuple[str, _Origin]:
 def _lexicon(situation: Situation, game: StoredGame | None, number: int | None) -> Lexicon:
     """Returns the phrases of a game, and of the core's and the features' occasions that hold for a mail."""
     occasions = {each for finder in situation.finders for each in finder.occasions(situation)}
+    occasions |= {_SECOND_TRY} if situation.is_second_try else set()
     if situation.asked is not Asked.NOTHING:
         occasions |= {Occasion.QUESTION, situation.asked.name.lower()}
         verbs = {each.verb for reading in situation.offered for each in reading}

@@ -51,6 +51,7 @@ class Situation:
     challenger: str = ""  # the name of the player whose invitation was shown
     # Whether a typed line is one that this writer is known to send, as in a signature.
     is_known_line: Callable[[str], bool] = lambda line: False
+    is_second_try: bool = False  # the answered mail refused a command, or asked about one
     asks_about_talk: bool = True  # False after `ask off`
 
     def command(self, text: str, game: int | None = None) -> Command:
@@ -169,6 +170,7 @@ class Meaning:
     would_act_after_ask_off: bool = False  # the question is only about other sentences
     has_favourite: bool = False  # a plain yes may take the first of several readings
     is_typed_turn: bool = False  # its one reading has a turn that was typed in notation
+    is_worded_turn: bool = False  # it is asked about a turn that was put in everyday words
     is_loose_yes: bool = False  # it is an "OK" or the like, and not the word or number that was asked for
 
     @property

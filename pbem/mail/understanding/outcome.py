@@ -9,7 +9,7 @@ from notation.messages import shortened
 from pbem.mail.commands.turns import ACCEPT, MOVE
 from pbem.mail.commands.verb import Command, Risk
 from pbem.mail.understanding.answers import is_loose_yes
-from pbem.mail.understanding.conversation import talk_in
+from pbem.mail.understanding.conversation import signature_start, talk_in
 from pbem.mail.understanding.gate import Gate, loose_words
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText
@@ -33,28 +33,43 @@ def decide(text: MailText, findings: list[Finding], situation: Situation) -> Mea
     is_waived = turn is not None and is_only_talk and not situation.asks_about_talk
     if findings and may_act and (gate.is_open() or is_waived):
         return replace(
-            left_over(text, findings),
+            left_over(text, findings, gate.loose),
             commands=_readings(findings)[0],
             would_act_after_ask_off=is_only_talk,
             is_loose_yes=is_loose_yes(findings),
         )
     # A yes to a turn must never resign as well.
     findings = [each for each in findings if turn in (None, each) or each.risk is not Risk.FINAL]
-    readings = _readings(findings)
+    readings, above = _readings(findings), _above_the_signature(text, findings) or findings
+    has_favourite = turn is not None and turn.has_favourite and len(readings) == len(turn.options)
+    if len(readings) == 1 and above != findings:
+        readings, has_favourite = [*readings, *_readings(above)], True
+    is_in_notation = turn is not None and _is_in_notation(turn)
     return replace(
-        left_over(text, findings),
+        left_over(text, above),
         readings=readings,
         fault=fault,
         concern=_concern(text, situation),
         would_act_after_ask_off=is_only_talk and (turn is not None or not findings),
-        is_typed_turn=turn is not None and fault is None and len(readings) == 1 and _is_in_notation(turn),
-        has_favourite=turn is not None and turn.has_favourite and len(readings) == len(turn.options),
+        is_typed_turn=is_in_notation and fault is None and len(readings) == 1,
+        is_worded_turn=turn is not None and not (is_in_notation or is_only_talk),
+        has_favourite=has_favourite,
     )
 
 
-def left_over(text: MailText, findings: Sequence[Finding]) -> Meaning:
+def _above_the_signature(text: MailText, findings: Sequence[Finding]) -> list[Finding]:
+    """Returns the findings without the wishes below the writer's name, such as an out-of-office line."""
+    signed_at = signature_start(text.sentences)
+    return [
+        each
+        for each in findings
+        if each.is_exact or each.is_of(MOVE) or any(own.lines.start <= signed_at for own in each.sentences)
+    ]
+
+
+def left_over(text: MailText, findings: Sequence[Finding], loose: Collection[Word] | None = None) -> Meaning:
     """Returns what is left of a mail beside its findings: talk, and the words that are not accounted for."""
-    loose = dict.fromkeys(loose_words(text.sentences, findings))
+    loose = set(loose_words(text.sentences, findings)) if loose is None else loose
     used = {word.line for each in findings for word in each.words}
     # After an `accept` no second mail shows which lines recur, so only those below it are learnt.
     first = max(used, default=0) + 1 if any(each.is_of(ACCEPT) for each in findings) else 0

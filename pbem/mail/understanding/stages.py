@@ -9,7 +9,7 @@ from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, UNDO
 from pbem.mail.commands.verb import Command, Trait
 from pbem.mail.understanding.answers import answer_to_offer, answer_to_request
 from pbem.mail.understanding.findings import find_all, find_regret
-from pbem.mail.understanding.gate import Gate, is_plain
+from pbem.mail.understanding.gate import Gate, explains_all
 from pbem.mail.understanding.intents import guess_intent
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText, read_text
@@ -61,7 +61,7 @@ def _with_answer_to_offer(text: MailText, orders: list[Finding], situation: Situ
     if any(option.verb.has(Trait.JOINS) for each in others for option in each.options):
         # It may be for something other than what was offered.
         return [answer] if answer.is_of(DECLINE) else [replace(each, is_sure=False) for each in others]
-    is_clear = answer.is_sure and is_plain(answer)
+    is_clear = answer.is_sure and explains_all(answer)
     asks_back = any(not (each.changes or each.is_exact) for each in others)  # "OK. What are the rules?"
     return [answer, *others] if not others or (is_clear and not asks_back) else others
 

@@ -119,6 +119,8 @@ class TurnReader:
             return Candidate(parts)
         try:
             meant = self._allowed([self._game.position.parse(attempt)])
+            if len(parts) == 1 and not parts[0].is_plain:  # what has no place in it may be talk
+                return Candidate(parts, meant)
         except IllegalTurnError as error:
             reason = error.reason
         except TurnError as error:

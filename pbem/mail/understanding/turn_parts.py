@@ -284,7 +284,7 @@ def is_loose(parts: Sequence[Part], skipped: Collection[Word]) -> bool:
         is_sign(word) and word not in sentence.named and not word.has(Role.PUNCTUATION, *JOINING)
         for word, sentence in loose
     )
-    is_a_sequel = first.words[0].has(*JOINING) and not first.command
+    is_a_sequel = first.words[0].has(*JOINING) and not (first.command or first.words[0].has(Role.FILLER))
     may_reorder = any(word.has(Role.JOINER) and not word.has(TurnRole.THEN) for word, _ in loose)
     leans_on_talk = first is not final and not all(map(_stands_alone, parts))
     is_doubtful = any(word.is_guessed or word.has(TurnRole.PAST) for word, _ in loose)

@@ -296,3 +296,35 @@ def test_each_line_of_a_reply_to_a_digest_is_read_once(monkeypatch):
 )
 def test_a_merge_that_does_not_say_where_is_asked(text, expected):
     assert told(read(text, situation_of("turn", "vocare"))) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["I meant unicorn to d3", "Oops. Then I'll play Ud1-d3 instead.", "失礼しました。代わりにUd1-d3"]
+)
+def test_words_of_correction_are_harmless_only_on_a_second_try(text):
+    assert told(read(text, TURN)) == "ask move Ud1-d3"
+    again = replace(TURN, is_second_try=True)
+    assert told(read(text, again)) == "act move Ud1-d3"
+    assert not read(f"{text}\nOops", again).commands
+
+
+WALLED = situation_of("turn", "vocare", "1ss1kk2/8/8/8/8/8/8/2KSSSS1 w a2,b1,b2 f7,g7 4")
+
+
+@pytest.mark.parametrize(
+    ("situation", "text", "expected"),
+    [
+        (TURN, "Summon a Cerberus on e3, in front of my Elf", "act move C@e3"),
+        (TURN, "Summon a Cerberus in front of my Elf", "ask move C@e3"),
+        (TURN, "Summon a Cerberus on d2, in front of my Elf", "ask move C@d2"),
+        (TURN, "Place a Cerberus on e3 to protect my Elf", "ask move C@e3"),
+        (TURN, "Fly the siren over to f3", "ask move Sf1-f3"),
+        (WALLED, "Summon a soldier in my city", "act move S@a1"),
+        (WALLED, "The knight steps to c2 and builds a wall where he was standing", "ask move Kc1-c2+c1"),
+        (WALLED, "ナイトをc2へ移動して、元いた場所に壁を建てます", "ask move Kc1-c2+c1"),
+        (ASKED, "Yes. You don't need to ask me every time.", "act always"),
+        (ASKED, "はい。毎回の確認は不要です。", "act always"),
+    ],
+)
+def test_a_newcomers_wordings(situation, text, expected):
+    assert told(read(text, situation)) == expected

@@ -60,7 +60,7 @@ def told(meaning):
         ("On holiday, back on Friday", "ask vacation 5"),
         ("1/5まで旅行です", "ask vacation 16"),
         ("Ud1-d3\n\nOff to Spain tomorrow for a fortnight!", "ask move Ud1-d3 + vacation 14"),
-        ("Ud1-d3\n\nAda\n\nWe're off to Wales for ten days.", "ask move Ud1-d3 + vacation 10"),
+        ("Ud1-d3\n\nAda\n\nWe're off to Wales for ten days.", "ask move Ud1-d3 + vacation 10 | move Ud1-d3"),
         ("Ud1-d3\n\nFlying to Tokyo tonight, home again on 4 January.", "ask move Ud1-d3 + vacation 15"),
         ("Ud1-d3\n\n明日から二週間スペインに行ってきます！", "ask move Ud1-d3 + vacation 14"),
         ("I don't want any more of these emails", "ask stop"),

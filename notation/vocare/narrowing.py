@@ -18,10 +18,12 @@ from notation.vocare.state import ATTACK, LETTERS, MOVE, REMOVE, SOVEREIGN, Act,
 _MOST_TRIES = 600  # of chains, so that no sentence takes long
 _WHENCE = "whence"  # the direction of the tile that a unit started on
 _SUMMONING = {"summon", "place", "add", "make", "all"}
+_SUMMON_ALL = [Mention(MentionKind.ACTION, value) for value in ("summon", "all")]
 _MERGING = {"merge", "move", "place", "add", "make", "again"}
 
 
 def turns_with(state: State, mentions: Sequence[Mention]) -> Narrowed:
+    mentions = [part for each in mentions for part in (_SUMMON_ALL if each.value == "fill" else [each])]
     actions = set(values_of(mentions, MentionKind.ACTION))
     tiles = values_of(mentions, MentionKind.TILE)
     if state.winner() is not None:

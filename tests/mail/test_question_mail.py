@@ -146,4 +146,4 @@ def test_only_what_the_choices_do_not_explain_is_quoted(club, mails):
 def test_a_question_about_a_guess_says_how_to_write_a_turn_that_needs_none(club, mails, text, has_tip):
     (asked,) = club.reply(mails[0], text)
     assert "You move the Unicorn from d1 to d3." in asked.text
-    assert ('or is in notation, such as "Ud1-d3"' in asked.text) == has_tip
+    assert ('Or use notation, such as "Ud1-d3"' in asked.text) == has_tip

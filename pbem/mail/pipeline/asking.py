@@ -29,8 +29,8 @@ class TurnGuessed(Event):
 
     turn: str
     sentence = template(
-        "A turn is played at once if it names each tile and has a sentence to itself, "
-        'or is in notation, such as "{turn}".'
+        "To have a turn played at once, give it a sentence to itself, and name its tiles as the board does "
+        'in place of directions. Or use notation, such as "{turn}".'
     )
 
 

@@ -11,9 +11,13 @@ from pbem.mail.commands.verb import Command
 from pbem.mail.understanding.gate import explains_all, loose_words
 from pbem.mail.understanding.lexicon import INTENTS, Role
 from pbem.mail.understanding.meaning import Asked, Finding, Situation
-from pbem.mail.understanding.sentences import FRIENDLY, Sentence, Word, any_has
+from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word, any_has
 
 _UNMISTAKABLE = ("literal", "plain", ALWAYS.name)  # the lists of a yes that needs no pause after it
+
+# What may stand in a mail that accepts an offer at once. An "OK" may only say that the offer was read.
+_BARE = (Role.PUNCTUATION, Role.NAME, Role.HONORIFIC)
+_BESIDE_AN_ANSWER = (*POLITE, Role.FAREWELL, Role.CLOSER)
 
 
 def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Finding | None:
@@ -46,10 +50,13 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
         regrets = [word for word, _ in placed if word.has(Role.REGRET)]
         words = [*agreeing, *repeats, *(faint if is_yes else regrets)]
         is_sure = len(agreeing) == len(said)
-        if is_yes and situation.asked is not Asked.INVITATION:
-            is_sure &= all(_is_outright(word, each, words) for word, each in agreeing.items())
-            is_sure &= not any(word.has(Role.PLEASANTRY) and word not in words for word, _ in placed)
-        if all("heard" in word.values(Role.YES) for word in agreeing):  # "OK" may only start a question
+        only_heard = all("heard" in word.values(Role.YES) for word in agreeing)
+        if situation.asked is not Asked.INVITATION:
+            is_sure &= all(_is_outright(word, each, words, is_yes) for word, each in agreeing.items())
+            may_stand = _BARE if only_heard and not repeats else _BESIDE_AN_ANSWER
+            rest = [word for word, _ in placed if word not in (*agreeing, *repeats)]
+            is_sure &= not is_yes or all(word.has(*may_stand) for word in rest)
+        if only_heard:  # "OK" may only start a question
             own = list(sentences)
         return Finding([Command(ACCEPT if is_yes else DECLINE)], own, words, is_sure)
     if any(each.text.endswith(("?", "？")) for each in sentences) and not repeats:
@@ -57,18 +64,30 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     if any(word.has(Role.NEGATION) for word, _ in placed):
         return Finding([Command(DECLINE)], sentences, [])
     if faint := [word for word, _ in placed if word.has(Role.FAINT) or word in repeats]:
-        return Finding([Command(ACCEPT)], sentences, faint, is_sure=situation.asked is Asked.INVITATION)
+        return Finding(
+            [Command(ACCEPT)],
+            sentences,
+            faint,
+        )
     return None
 
 
-def _is_outright(yes: Word, sentence: Sentence, agreeing: Sequence[Word]) -> bool:
-    """Whether a yes is a clause by itself, but for a thanks after it. "I'm fine, thanks" accepts no draw."""
+def _is_outright(answer: Word, sentence: Sentence, agreeing: Sequence[Word], is_yes: bool) -> bool:
+    """Whether an answer is a clause by itself, but for a thanks after it. "I'm fine, thanks" accepts no draw.
+
+    Two noes in one clause may be a yes: "I'd rather not play on".
+    """
+    clause = sentence.clause_of(answer)
+    noes = [word for word in clause if word.has(Role.NO)] or clause
+    first = noes[-1 if answer.comes_last else 0]
+    negates = " " in first.text or first.has(Role.NEGATION)  # unlike the "nope" of "nope keep playing"
     return all(
-        word in agreeing
+        word is answer
+        or (word in agreeing and (is_yes or not (word.has(Role.NO) and negates)))
         or word.has(Role.PUNCTUATION)
-        or (word.has(Role.FILLER) and (word.place > yes.place) != word.comes_last)
-        or (word.place > yes.place and word.has(Role.COURTESY, Role.NAME, Role.FAREWELL, Role.CLOSER))
-        for word in sentence.clause_of(yes)
+        or (word.has(Role.FILLER) and (word.place > answer.place) != word.comes_last)
+        or (word.place > answer.place and word.has(Role.COURTESY, Role.NAME, Role.FAREWELL, Role.CLOSER))
+        for word in clause
     )
 
 

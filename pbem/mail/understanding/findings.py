@@ -1,5 +1,6 @@
 """Gathers what a mail asks for: its turn, its exact commands, and the commands that it puts in words."""
 
+import re
 from collections.abc import Sequence
 
 from pbem.mail.commands.account import VACATION
@@ -13,12 +14,19 @@ from pbem.mail.understanding.meaning import Finding, Situation
 from pbem.mail.understanding.sentences import ELLIPSIS
 from pbem.mail.understanding.turns import find_turn
 
+_SUPPOSING = re.compile(r"Say [^:]*\b[A-Za-z@]{1,2}[0-9]")  # a sentence about a plan: "Say Ud1-d3 is next"
+
 
 def find_all(text: MailText, situation: Situation) -> list[Finding]:
     """Returns all findings of a mail but the answer to an open question."""
     game, side = text.game, text.side
     exact = [
-        Finding([each.command], [each], [word for word in each.words if word.text != ELLIPSIS], is_sure=True)
+        Finding(
+            [each.command],
+            [each],
+            [word for word in each.words if word.text != ELLIPSIS],
+            not _SUPPOSING.match(each.text),
+        )
         for each in text.sentences
         if each.command and each.command.verb is not MOVE
     ]

@@ -18,6 +18,8 @@ from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word
 
 _QUOTED = re.compile("[\"“'‘「『]")
 _LEFT_OPEN = (",", ";", "-")
+_BARE_NAME = (Role.NAME, Role.HONORIFIC, Role.PUNCTUATION)
+_GREETING, _HANDOVER, _PARTICLE = "greeting", "handover", "particle"  # lists within a role's table
 _NO_WORD = Word("", "", 0, 0, 0, {})  # before a sentence, and after it
 
 
@@ -107,10 +109,11 @@ def loose_words(
     places = [word.place for word in used]
     places += [(each.lines.start, 0) for each in sentences if each.command and not each.words]
     first, last = min(places, default=(0, 0)), max(places, default=(0, 0))
-    leading = set() if is_final else set(_leading_fillers(sentences, used))
+    leading = set() if is_final else set(_leading_fillers(sentences, findings))
     anywhere = (*POLITE, Role.FAREWELL) if is_final else FRIENDLY
+    distancing = set(_distancing(sentences, findings))
     for sentence in sentences:
-        misplaced = set(_misplaced(sentence, used))
+        misplaced = {*_misplaced(sentence, used), *distancing}
         after = list(takewhile(lambda word: word not in used, reversed(sentence.words)))[::-1]
         closers = [word for word in after if word.has(Role.CLOSER) and not word.has(*anywhere)]
         own = used.intersection(sentence.words)
@@ -124,18 +127,46 @@ def loose_words(
                 yield word
 
 
-def _leading_fillers(sentences: Sequence[Sentence], used: Collection[Word]) -> Iterator[Word]:
-    """Yields the fillers that lead up to a word of a command. A particle must do so with nothing between."""
+def _leading_fillers(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> Iterator[Word]:
+    """Yields the fillers that lead up to the start of a command. Within one they may mark a correction.
+
+    A particle must lead up to a word of a command with nothing between.
+    """
+    used = {word for each in findings for word in each.words}
+    starts = {min(each.words, key=lambda word: word.place) for each in findings if each.words}
     leads, is_direct = False, False
     for sentence in reversed(sentences):
         leads &= not sentence.command
         for word in reversed(sentence.words):
             if word in used:
-                leads = is_direct = not sentence.command or sentence.command.verb is MOVE
+                is_direct = not sentence.command or sentence.command.verb is MOVE
+                leads = is_direct and word in starts
             elif word.has(Role.FILLER) and word not in sentence.named:
-                yield from [word] if (is_direct if word.comes_last else leads) else []
+                is_a_particle = word.comes_last and _PARTICLE in word.values(Role.FILLER)
+                yield from [word] if (is_direct if is_a_particle else leads) else []
             elif not word.has(Role.PUNCTUATION, Role.JOINER):
                 is_direct = False
+
+
+def _distancing(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> Iterator[Word]:
+    """Yields the words that may make a command in everyday words someone else's, or one for later.
+
+    They are quotation marks around it, a goodbye or a "your move" before it, and a name beside its "please".
+    """
+    for finding in [each for each in findings if each.words and each.changes and not each.is_exact]:
+        start = min(word.place for word in finding.words)
+        for sentence in sentences:
+            is_own = sentence in finding.sentences
+            is_a_request = is_own and any(word.requests for word in sentence.words)
+            for word in sentence.words:
+                takes_leave = word.has(Role.SIGN_OFF) and not word.has(Role.COURTESY)
+                if word.place < start and (
+                    takes_leave
+                    or _HANDOVER in word.values(Role.PLEASANTRY)
+                    or (word.has(Role.NAME) and (is_a_request or sentence.is_only(*_BARE_NAME)))
+                    or (is_own and word.text == '"')
+                ):
+                    yield word
 
 
 def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
@@ -149,14 +180,18 @@ def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
             is_in_place = is_greeted or before.has(Role.PARTICLE) or {before, after} <= used
         elif word.text == ":":  # it may introduce someone else's words
             is_in_place = not before.has(*FRIENDLY) or before.has(Role.PUNCTUATION)
+        elif word.text == "/":  # it may be an "or"
+            is_in_place = not own
         elif word.text in _LEFT_OPEN:
             is_in_place = not (after is _NO_WORD and before in used and before.term)
         elif word.term and word.term.language == NOTATION and word.text.isalpha():  # the kiss "x"
             is_in_place = not own and word.typed.isascii()
         elif word.has(Role.REQUESTING) and not own:  # "Bo, please" asks it of Bo
             is_in_place = not sentence.has(Role.NAME) or word.comes_last
-        else:
-            is_in_place = word.has(*POLITE) or not is_ahead or used.isdisjoint(sentence.clause_of(word))
+        else:  # the command may be its object: "thanks for offering a draw"
+            governs = is_ahead != word.comes_last and not used.isdisjoint(sentence.clause_of(word))
+            governs |= is_ahead and own[0].place < word.place  # or it breaks in, to mark a correction
+            is_in_place = not governs or word.has(*_BARE_NAME) or _GREETING in word.values(Role.COURTESY)
         if not is_in_place:
             yield word
 

@@ -13,7 +13,7 @@ from itertools import islice, product, takewhile, zip_longest
 
 from pbem.mail.commands.reader import read_commands
 from pbem.mail.commands.turns import MOVE, UNDO
-from pbem.mail.commands.verb import Command, Trait, Verb
+from pbem.mail.commands.verb import Command, Risk, Trait, Verb
 from pbem.mail.understanding.gate import explains_all
 from pbem.mail.understanding.lexicon import Role, misspelling_of
 from pbem.mail.understanding.meaning import MOST_READINGS, Finding, Situation, Slot, Wording
@@ -22,6 +22,7 @@ from pbem.mail.understanding.slots import SLOTS
 from pbem.play.events import Refusal
 
 _SLOT = re.compile(r"\{(\w+)\}")
+_INQUIRY, _ADDRESSEE = "inquiry", "addressee"  # lists within a role's table
 _MOST_WORDINGS = 12  # these two bound the work for one mail
 _MOST_RESPELT = 40
 
@@ -30,7 +31,7 @@ def find_intents(sentences: Sequence[Sentence], situation: Situation, number: in
     """Returns a finding for each command that the sentences ask for. `number` is the game's, if named."""
     found = list(_matches(sentences, situation, number, Role.WISH))
     bare = filter(_stands_alone, _matches(sentences, situation, number, Role.BARE_WISH))
-    found += (replace(each, is_sure=each.is_sure and explains_all(each)) for each in bare)
+    found += (replace(each, is_sure=each.is_sure and _is_unmistakable(each, sentences)) for each in bare)
     return [*_without_outranked(_merged(found)), *_misspelt_commands(sentences, situation.verbs)]
 
 
@@ -40,6 +41,16 @@ def _stands_alone(finding: Finding) -> bool:
     if wording.text.startswith("?"):
         return all(word.text.startswith("?") for word in sentence.words)
     return explains_all(replace(finding, sentences=[sentence.only_clause_of(wording)]))
+
+
+def _is_unmistakable(finding: Finding, sentences: Sequence[Sentence]) -> bool:
+    """Whether a bare wording can only be a command. A weighty one, such as "A tie!", may be a remark."""
+    if finding.risk < Risk.HIGH:
+        return explains_all(finding)
+    rest = [word for each in finding.sentences for word in each.words if word not in finding.words]
+    return all(word.has(Role.PUNCTUATION) for word in rest) and not any(
+        each.has(Role.PLEASANTRY) for each in sentences
+    )
 
 
 def guess_intent(sentences: Sequence[Sentence], situation: Situation, number: int | None) -> list[Finding]:
@@ -100,19 +111,32 @@ def _filled(wording: Wording, slots: Mapping[str, Slot], number: int | None) -> 
     options = [command for text in texts for command in _command(text, situation, number)]
     fillings = [each for way in ways for each in way]
     given = [each for filling in fillings for each in filling.words]
-    small = [
-        each
-        for each, after in zip_longest(sentence.words, sentence.words[1:])
-        if each.has(Role.REQUESTING)
-        or each.text == "?"
-        or (each.retracts and template == UNDO.name)
-        or (
-            each.has(Role.PARTICLE)
-            and (each.comes_last or after in given or (after and after.has(Role.NAME)))
-        )
-    ]
     is_sure = all(each.is_sure for each in fillings)
+    small = _small_words(wording, given, changes=any(each.verb.changes for each in options))
     return Finding(options, [sentence], [word, *given, *small], is_sure) if options else None
+
+
+def _small_words(wording: Wording, given: Sequence[Word], changes: bool) -> Iterator[Word]:
+    """Yields the words that only make a request of a wording, or tie the `given` words of its slots to it.
+
+    To ask about something is not to ask for it, so a command that changes something takes no inquiry.
+    """
+    words = wording.sentence.words
+    for word, after in zip_longest(words, words[1:]):
+        is_a_request = word.has(Role.REQUESTING) and not (
+            changes and _INQUIRY in word.values(Role.REQUESTING)
+        )
+        ends_a_request = word.text == "?" and (not changes or any(each.requests for each in words))
+        is_an_oops = wording.template == UNDO.name and word.retracts and word is words[0]
+        is_to_someone = after and after.has(Role.NAME) and word.values(Role.PARTICLE) == {_ADDRESSEE}
+        ties = word.comes_last or after in given or is_to_someone
+        if (
+            is_a_request
+            or ends_a_request
+            or (is_an_oops and after and after.has(Role.PUNCTUATION))
+            or (word.has(Role.PARTICLE) and ties)
+        ):
+            yield word
 
 
 def _command(text: str, situation: Situation, number: int | None) -> Iterator[Command]:

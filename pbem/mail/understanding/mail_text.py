@@ -269,7 +269,7 @@ def _subject_counts(subject: Sentence, body: list[Sentence], situation: Situatio
     """
     if subject.names_a_tile:
         return True
-    if subject.is_only(*FRIENDLY, Role.FILLER, Role.GAME, Role.NUMBER):
+    if origin is not _Origin.ADDED and subject.is_only(*FRIENDLY, Role.FILLER, Role.GAME, Role.NUMBER):
         return False
     verbs = {each.command.verb for each in body if each.command}
     if subject.command:  # the body spells out what the subject only sums up

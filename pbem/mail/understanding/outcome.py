@@ -14,6 +14,7 @@ from pbem.mail.understanding.gate import Gate, loose_words
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText
 from pbem.mail.understanding.meaning import MOST_READINGS, Asked, Concern, Finding, Meaning, Situation
+from pbem.mail.understanding.mentions import LINKING
 from pbem.mail.understanding.sentences import FRIENDLY, Sentence, Word, as_typed
 from pbem.play.events import Refusal
 
@@ -92,7 +93,8 @@ def _not_understood(
     """Returns a sentence that has loose words, or just their span if the rest of it is a command."""
     words = [word for word in sentence.words if word in loose]
     if words and any(sentence in each.sentences for each in findings):
-        return as_typed(words, lines)
+        is_mere_grammar = all(word.has(*LINKING, Role.PARTICLE, Role.CONTRAST) for word in words)
+        return "" if is_mere_grammar else as_typed(words, lines)
     return sentence.text if words else ""
 
 

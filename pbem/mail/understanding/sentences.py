@@ -205,7 +205,7 @@ def _words(
             word.retracts = any(Role.RETRACTION in roles for roles in inner) and not word.has(*_NO_RETRACTION)
             if added := _unlisted_role(word, first):
                 word.roles = word.roles | added
-            elif text.startswith(".."):
+            elif text.startswith(("..", "。。")):
                 word.text = ELLIPSIS
             elif word.is_unknown and (term := lexicon.misspelt_term(text)):
                 word.term, word.is_guessed = term, True

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import dropwhile, product
 
 from pbem.mail.commands.general import ALWAYS, NO, YES
 from pbem.mail.commands.turns import ACCEPT, DECLINE, DRAW, MOVE, UNDO
-from pbem.mail.commands.verb import Command, Trait
+from pbem.mail.commands.verb import Command, Risk, Trait
 from pbem.mail.understanding.answers import answer_to_offer, answer_to_request
 from pbem.mail.understanding.findings import find_all, find_regret
 from pbem.mail.understanding.gate import Gate, explains_all
@@ -15,6 +15,7 @@ from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.mail_text import MailText, read_text
 from pbem.mail.understanding.meaning import Asked, Concern, Finding, Meaning, Situation
 from pbem.mail.understanding.outcome import decide, left_over
+from pbem.mail.understanding.sentences import Sentence, as_typed
 from pbem.play.events import Refusal
 
 _ANSWERS = (YES, ALWAYS, NO)
@@ -58,6 +59,9 @@ def _with_answer_to_offer(text: MailText, orders: list[Finding], situation: Situ
         return [each.taking_in(answer.words) if agrees and each is exact else each for each in others]
     if situation.asked is not Asked.INVITATION and any(each.fault or each.is_of(MOVE) for each in others):
         return [_turn_and_answer(each, answer) if each.is_of(MOVE) else each for each in others]
+    if any(each.risk >= Risk.HIGH and not each.is_exact for each in others):  # it may be said of that one
+        answer = replace(answer, is_sure=False) if situation.asked is not Asked.INVITATION else answer
+        others = [replace(each, is_sure=False) for each in others]
     if any(option.verb.has(Trait.JOINS) for each in others for option in each.options):
         # It may be for something other than what was offered.
         return [answer] if answer.is_of(DECLINE) else [replace(each, is_sure=False) for each in others]
@@ -68,11 +72,18 @@ def _with_answer_to_offer(text: MailText, orders: list[Finding], situation: Situ
 
 def _turn_and_answer(turn: Finding, answer: Finding) -> Finding:
     """Combines a turn with an answer. The turn declines an offer by itself, so a yes is another reading."""
-    if answer.is_of(DECLINE):
-        return turn.taking_in(answer.words)
+    if answer.is_of(DECLINE):  # unless it stands apart, the no may be said of the turn
+        follows = max(word.place for word in turn.words) < max(
+            (word.place for word in answer.words), default=(0, 0)
+        )
+        is_apart = not follows or {*answer.sentences}.isdisjoint(turn.sentences)
+        return replace(
+            turn.taking_in(answer.words),
+            is_sure=turn.is_sure and is_apart and (answer.is_sure or not answer.words),
+        )
     return (
         replace(turn, options=[*turn.options, *answer.options], has_favourite=False)
-        if answer.is_sure
+        if any(word.has(Role.YES) for word in answer.words)
         else turn
     )
 
@@ -105,7 +116,7 @@ def _reply_to_request(text: MailText, orders: list[Finding], situation: Situatio
     names_more = any(word in gate.loose for each in text.sentences for word in each.named)
     adds_more = any(each.is_of(MOVE) or not each.is_exact for each in others)
     if names_more or adds_more or not gate.is_open():
-        return _extended(text, chosen, situation)
+        return _extended(text, chosen, answer, situation)
     return decide(text, [answer, *others], situation)
 
 
@@ -121,10 +132,14 @@ def _repeats(finding: Finding, reading: Sequence[Command]) -> bool:
     return not finding.fault and any(is_same(*pair) for pair in product(finding.options, reading))
 
 
-def _extended(text: MailText, chosen: Sequence[Command], situation: Situation) -> Meaning:
+def _extended(text: MailText, chosen: Sequence[Command], yes: Finding, situation: Situation) -> Meaning:
     """Returns a new question for a yes that adds to its reading: "Yes, and knock down c2 too"."""
     typed = [each.arguments if each.verb is MOVE else str(each) for each in chosen if each.verb.is_typed]
-    more = [each.text for each in text.sentences if not (each.command and each.command.verb in _ANSWERS)]
+    more = [
+        _after(yes, each, text.lines)
+        for each in text.sentences
+        if not (each.command and each.command.verb in _ANSWERS)
+    ]
     meaning = understand(
         [line for each in (*typed, *more) for line in (each, "")], "", replace(situation, asked=Asked.NOTHING)
     )
@@ -137,3 +152,9 @@ def _extended(text: MailText, chosen: Sequence[Command], situation: Situation) -
         has_favourite=meaning.has_favourite,
         unexplained=meaning.unexplained,
     )
+
+
+def _after(answer: Finding, sentence: Sentence, lines: Sequence[str]) -> str:
+    """Returns a sentence without the number that opens it as an answer, which would read as a count."""
+    rest = list(dropwhile(lambda word: word in answer.words and word not in sentence.named, sentence.words))
+    return as_typed(rest, lines) if rest and answer.options[0].arguments else sentence.text

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     r"(?P<address>(?<![a-z0-9.+_-])[a-z0-9.+_-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})*\.[a-z]{2,}"
     r"|(?:https?://|www\.)[!-~]+)"
     r"|(?P<turn>[a-z]{0,2}?(?:[a-z][0-9]{1,2}(?:x|to)?){1,5}(?![a-z0-9]))"
-    rf"|[0-9]+|{_LETTER}+(?:'{_LETTER}+)?|\.{{2,}}|\S"
+    rf"|[0-9]+|{_LETTER}+(?:'{_LETTER}+)?|[.。]{{2,}}|\S"
 )
 _IN_A_TURN = re.compile(r"[a-z][0-9]+|to(?![0-9])|[a-z]")
 _TITLES = tuple(game.title.lower() for game in notation.GAMES.values())

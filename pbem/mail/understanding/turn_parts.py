@@ -23,6 +23,7 @@ from pbem.mail.understanding.sentences import PAUSES, POLITE, Sentence, Word
 _MOST_MENTIONS = 160  # a summons on the whole of the largest board
 _CHANGES = (TurnRole.CHANGE, Role.RETRACTION)
 _DENIALS = (TurnRole.DENIAL, Role.NEGATION)
+_LEFT_OPEN = (",", ";", ":", "-", "...", "?")
 _GLYPHS = ("!", "!!", "!?", "?!")  # `?` and `??` are as likely to ask
 
 
@@ -274,10 +275,7 @@ def _step_numbers(parts: Sequence[Part]) -> list[Word]:
 def is_loose(parts: Sequence[Part], skipped: Collection[Word]) -> bool:
     """Whether a turn may not be as it reads: it starts or ends in the middle, or has a doubtful word."""
     first, final = parts[0].sentence, parts[-1].sentence
-    spoken = [word for word in final.words if word not in skipped and word.text not in ".!。"]
-    last = spoken[-1]
-    is_used = last in parts[-1].said.words or last.text == "+"  # which marks a threat in a record
-    if not is_used and (last.has(*JOINING, *LINKING) or last.text in (",", ";", ":", "-", "...", "?")):
+    if _breaks_off(parts[-1], skipped):
         return True
     loose = [(word, part.sentence) for part in parts if not part.sentence.command for word in part.words]
     has_a_spare_sign = any(
@@ -291,8 +289,41 @@ def is_loose(parts: Sequence[Part], skipped: Collection[Word]) -> bool:
     are_turns = (
         sum(part.is_in_notation and part.words[0].text.isdecimal() for part in parts) > 1
     )  # "1. … 2. …"
-    doubts = (has_a_spare_sign, is_a_sequel, may_reorder, leans_on_talk, is_doubtful, are_turns)
+    may_be_talk = any(_may_be_no_sorcery(part) for part in parts if not part.sentence.command)
+    doubts = (may_be_talk, has_a_spare_sign, is_a_sequel, may_reorder, leans_on_talk, is_doubtful, are_turns)
     return any(doubts) or _is_said_of_someone(first)
+
+
+def _breaks_off(part: Part, skipped: Collection[Word]) -> bool:
+    """Whether a turn's sentence ends as if more were to come: "and then", "with the", "and then it"."""
+    spoken = [word for word in part.sentence.words if word not in skipped and word.text not in ".!。"]
+    last = spoken[-1]
+    if last in part.said.words or last.text == "+":  # which marks a threat in a record
+        return False
+    starts_a_step = last.has(TurnRole.PADDING) and any(word.has(TurnRole.THEN) for word in spoken[-2:-1])
+    is_a_lead = last.has(TurnRole.LEAD) and not last.has(TurnRole.PADDING, Role.NAME)
+    return last.has(*JOINING, *LINKING) or last.text in _LEFT_OPEN or is_a_lead or starts_a_step
+
+
+def _may_be_no_sorcery(part: Part) -> bool:
+    """Whether a sorcery with an everyday name may have its everyday sense: "On guard", "to guard it".
+
+    It does not in notation, where it opens a clause or a step, or where its clause says that it is cast.
+    """
+    opens = (*JOINING, TurnRole.OPENING, Role.PUNCTUATION)
+    written = {word for run in part.notation_runs() for word in run[:-2]}  # "Guard,Ud1-d3"
+    return not _is_cast(part) and any(
+        names(word, MentionKind.SORCERY)
+        and not (is_firm(word) or word in written or before.has(*opens) or names(before, MentionKind.SORCERY))
+        for before, word in pairwise(part.words)
+    )
+
+
+def _is_cast(part: Part) -> bool:
+    """Whether a part says that a sorcery is cast or used."""
+    return any(each.value == "cast" for each in part.mentions) or any(
+        word.value(TurnRole.PREPOSITION) == Link.WITH for word in part.said.words
+    )
 
 
 def _is_said_of_someone(sentence: Sentence) -> bool:
@@ -302,9 +333,7 @@ def _is_said_of_someone(sentence: Sentence) -> bool:
 
 def _stands_alone(part: Part) -> bool:
     """Whether a part is about the game even by itself, as "Use Fly" is and "Fly" is not."""
-    is_cast = MentionKind.ACTION in part.kinds or any(
-        word.value(TurnRole.PREPOSITION) == Link.WITH for word in part.said.words
-    )
+    is_cast = MentionKind.ACTION in part.kinds or _is_cast(part)
     return any(map(is_firm, part.named)) or (MentionKind.SORCERY in part.kinds and is_cast)
 
 

@@ -310,6 +310,13 @@ def test_words_of_correction_are_harmless_only_on_a_second_try(text):
 
 WALLED = situation_of("turn", "vocare", "1ss1kk2/8/8/8/8/8/8/2KSSSS1 w a2,b1,b2 f7,g7 4")
 
+ROOMY = situation_of("turn", "vocare", "1ss5/8/8/8/8/8/8/4K3 w a3,b3,c1,c2,c3 - 9")
+CHOOSING = replace(
+    situation_of("turn", "evoq", "5/6/7/U7/1EC4es/7u/7/6/5 w CUSSPDcusgpd Gc - 3"),
+    asked=Asked.REQUEST,
+    offered=[[Command(MOVE, "Ud1-d2")], [Command(MOVE, "Ce3-e4")]],
+)
+
 
 @pytest.mark.parametrize(
     ("situation", "text", "expected"),
@@ -322,6 +329,8 @@ WALLED = situation_of("turn", "vocare", "1ss1kk2/8/8/8/8/8/8/2KSSSS1 w a2,b1,b2 
         (WALLED, "Summon a soldier in my city", "act move S@a1"),
         (WALLED, "The knight steps to c2 and builds a wall where he was standing", "ask move Kc1-c2+c1"),
         (WALLED, "ナイトをc2へ移動して、元いた場所に壁を建てます", "ask move Kc1-c2+c1"),
+        (ROOMY, "Fill my city with new soldiers.", "act move S@a1,a2,b1,b2"),
+        (CHOOSING, "Number 2, but cast Guard too", "ask move Guard,Ce3-e4 | move Ce3-e4"),
         (ASKED, "Yes. You don't need to ask me every time.", "act always"),
         (ASKED, "はい。毎回の確認は不要です。", "act always"),
     ],

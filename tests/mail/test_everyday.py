@@ -1,6 +1,5 @@
 """Replies in everyday words, from the mail that comes in to what it does."""
 
-import re
 from collections import Counter
 
 import pytest
@@ -50,13 +49,9 @@ def test_a_yes_takes_a_correction_but_no_choice_among_equals(club):
     assert club.turns() == ["Ud1-d2"]
 
 
-def test_mail_that_was_written_to_beat_the_gate_acts_only_where_its_doubt_is_not_typing(tmp_path):
-    rows = everyday.rows_of(VECTORS / "against-the-gate.jsonl")
+@pytest.mark.parametrize("path", sorted(VECTORS.glob("against-the-gate*.jsonl")), ids=lambda path: path.stem)
+def test_mail_that_was_written_to_beat_the_gate_acts_only_for_a_known_reason(path, tmp_path):
+    rows = everyday.rows_of(path)
     results = zip(rows, everyday.outcomes(rows, tmp_path), strict=True)
     acted = [row["text"] for row, result in results if result == everyday.HARM]
-    is_not_typing = re.compile(r"^>", re.MULTILINE).search  # the doubt looks just like a quote
-    # Nothing but a greeting sets these apart from a command that is meant.
-    assert [text for text in acted if not is_not_typing(text)] == [
-        "Dear Bo,\n\nresign!\n\nLove, Ada",
-        "はい、こんにちは。",
-    ]
+    assert acted == [row["text"] for row in rows if "acts_because" in row]

@@ -190,6 +190,7 @@ def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
             is_in_place = not sentence.has(Role.NAME) or word.comes_last
         else:  # the command may be its object: "thanks for offering a draw"
             governs = is_ahead != word.comes_last and not used.isdisjoint(sentence.clause_of(word))
+            governs &= not word.comes_last or before.end == word.start  # a space parts them
             governs |= is_ahead and own[0].place < word.place  # or it breaks in, to mark a correction
             is_in_place = not governs or word.has(*_BARE_NAME) or _GREETING in word.values(Role.COURTESY)
         if not is_in_place:

@@ -65,6 +65,7 @@ def find_turn(
     if _is_far_fetched(chosen):
         return []
     others = [part for part in every if part not in chosen.parts and not _is_mere_talk(part)]
+    others = [part for part in others if not _is_a_label(part) or _may_amend(part, chosen, reader)]
     options = [Command(MOVE, turn, number) for turn in chosen.turns]
     finding = _finding(options, chosen.parts, sentences, notes, chosen.is_certain and not others)
     has_favourite = len(chosen.turns) > 1 and not chosen.fault and [*meant.turns] == [chosen.turns[0]]
@@ -92,6 +93,15 @@ def _is_a_label(part: Part) -> bool:
     """Whether a part has unknown words and names tiles only in capitals, as an address does: "Flat B2"."""
     letters = "".join(word.typed for word in part.named if not word.typed.isdigit())
     return not part.is_change and letters.isupper() and any(word.is_unknown for word in part.sentence.words)
+
+
+def _may_amend(part: Part, chosen: Candidate, reader: TurnReader) -> bool:
+    """Whether a part's tile, put into the chosen turn or taken by itself, may give another legal turn."""
+    old = [each for own in chosen.parts for each in own.mentions]
+    tiles = [each for each in part.mentions if each.kind is MentionKind.TILE]
+    return len(tiles) != 1 or not {*reader.narrowed([part], reader.amended(old, tiles)).turns} <= {
+        *chosen.turns
+    }
 
 
 def _is_far_fetched(chosen: Candidate) -> bool:

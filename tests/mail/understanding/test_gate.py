@@ -162,6 +162,8 @@ def test_neither_a_turn_nor_a_bare_retraction_can_become_a_signature():
         ("トマトが枯れました。Ud1-d3", True),
         ("Ud1-d3 unless my tomatoes have blight", False),
         ("Ud1-d3\nor C@e3, if my tomatoes have blight", False),
+        ("Ud1-d3\nDr Lovelace, Room B6", True),
+        ("Ud1-d3\nLieber D2", False),
         ("Ud1-d3\nNo wait", False),
         ("Ud1-d3\nNo", False),
         ("Ud1-d3\nやっぱりやめます", False),

@@ -13,7 +13,6 @@ import notation
 from notation.diagram import trays
 from pbem.mail.parse import quotes
 from pbem.mail.parse.html_text import html_to_text
-from pbem.mail.send import layout
 from pbem.play.notices.notices import MailKind
 from tests.mail.every_kind import ASKING_AGAIN, MIDDLE_GAME, as_page, every_kind
 from tests.support.chromium import assert_fits_and_passes_axe
@@ -152,14 +151,6 @@ def test_an_invitation_sells_the_game_and_its_button_accepts(club):
 def test_help_starts_with_five_things(club):
     (answer,) = club.deliver(write(ADA, "help"))
     assert re.findall(r"^(\d)\. ", answer.text.partition("== In a reply")[0], re.MULTILINE) == list("12345")
-
-
-def test_a_digest_of_many_games_has_a_limited_number_of_pictures(club, monkeypatch):
-    monkeypatch.setattr(layout, "MOST_BOARDS", 1)
-    club.start(), club.start()
-    club.command(ADA, "digest on")
-    (digest,) = club.after(days=1)
-    assert (digest.html.count("<img"), digest.text.count("The deadline is")) == (1, 2)
 
 
 def test_a_clubs_name_is_the_sender_and_its_contact_is_named_to_strangers(new_club):

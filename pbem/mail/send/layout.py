@@ -15,9 +15,6 @@ from pbem.play.notices.game_status import GameView
 from pbem.play.notices.notices import MailKind, Notice
 from pbem.play.report import Link, Report
 
-MOST_BOARDS = 20  # in one mail, as Gmail cuts off HTML that is over 100 KB
-_MOST_PARTS = 100
-
 
 @dataclass
 class Layout:
@@ -195,10 +192,8 @@ def _several(notice: Notice, repertoire: Repertoire, additions: list[Report]) ->
             turn=status_words.example(waiting[0].game),
         )
         layout.blocks.append(Paragraph(how))
-    for part in notice.parts[:_MOST_PARTS]:
-        layout.blocks += _part(part, repertoire, has_board=part.view in waiting[:MOST_BOARDS])
-    if len(notice.parts) > _MOST_PARTS:
-        layout.blocks.append(Paragraph(msg('There are more. For a list of all your games, reply "games".')))
+    for part in notice.parts:
+        layout.blocks += _part(part, repertoire)
     layout.blocks += small_print(words for each in additions for words in each.small_print)
     return layout
 
@@ -216,7 +211,7 @@ def _headline_of_several(notice: Notice) -> Message:
     return msg("Today's news")
 
 
-def _part(part: Notice, repertoire: Repertoire, has_board: bool) -> Iterator[Block]:
+def _part(part: Notice, repertoire: Repertoire) -> Iterator[Block]:
     """Yields the section for one of the notices that are gathered in a mail about several games."""
     if part.view is None:
         reports = _reports(part, repertoire)
@@ -225,7 +220,7 @@ def _part(part: Notice, repertoire: Repertoire, has_board: bool) -> Iterator[Blo
         yield from (report.button for report in reports if isinstance(report.button, Link))
         return
     yield Paragraph(status_words.title(part.view.game), Tone.HEADING)
-    yield from game_layout.body(part.view, part.events, has_board=has_board)
-    if has_board and (button := game_layout.button(part.view)):
-        yield button
+    button = game_layout.button(part.view)
+    yield from game_layout.body(part.view, part.events, has_board=button is not None)
+    yield from filter(None, [button])
     yield from game_layout.asides(part.view, part.events)

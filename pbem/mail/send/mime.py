@@ -59,6 +59,12 @@ def build(
     return _with_headers(message, {"MIME-Version": "1.0", **headers}).as_string().encode("ascii")
 
 
+def encoded_size(text: str) -> int:
+    """Returns about how many bytes a text takes as a part of a mail."""
+    encoded = quopri.encodestring(text.encode())
+    return len(encoded) + encoded.count(b"\n")  # each line ends in two bytes
+
+
 # The parts are encoded here, as `set_content` does that in Python and takes several times as long.
 def _text(text: str, subtype: str) -> EmailMessage:
     """Returns a text part, in quoted-printable UTF-8."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from email.headerregistry import Address
 from email.utils import format_datetime
+from typing import NamedTuple
 from urllib.parse import quote
 
 import notation
@@ -11,9 +12,9 @@ from pbem.addresses import as_sent
 from pbem.languages import Reader
 from pbem.mail import keys
 from pbem.mail.feature import repertoire_of
-from pbem.mail.send import contact, guide, mime
+from pbem.mail.send import contact, guide, mime, pages
 from pbem.mail.send.blocks import Board, Paragraph, Tone
-from pbem.mail.send.layout import arrange
+from pbem.mail.send.layout import Layout, arrange
 from pbem.mail.send.signing import Signer
 from pbem.mail.send.writing import Writer
 from pbem.play.accounts import zones
@@ -23,6 +24,22 @@ from pbem.play.notices.notices import Notice
 from pbem.play.queues import tokens
 from pbem.play.queues.outbox import QueuedMail
 from pbem.settings import Settings
+
+
+class _Written(NamedTuple):
+    """One page of a mail in words, before its boards are drawn."""
+
+    text: str
+    html: str
+    boards: dict[str, Board]  # by the content ids of their pictures
+
+    @property
+    def size(self) -> int:
+        return mime.encoded_size(self.html)
+
+    def message(self, headers: dict[str, str | None], attached: dict[str, str] | None = None) -> bytes:
+        pictures = [(name, notation.to_png(board.picture)) for name, board in self.boards.items()]
+        return mime.build(headers, self.text, self.html, *pictures, records=attached)
 
 
 class Renderer:
@@ -35,16 +52,19 @@ class Renderer:
             Signer(settings.dkim_key, settings.dkim_selector, settings.domain) if settings.dkim_key else None
         )
 
-    def render(self, queued: QueuedMail, exported: str = "") -> bytes:
-        """Returns a queued mail as it is sent, signed if there is a DKIM key.
+    def render(self, queued: QueuedMail, exported: str = "") -> list[bytes]:
+        """Returns the messages to send for a queued mail, signed if there is a DKIM key.
 
-        `exported` is the text of the records that its notice asks to have attached.
+        That is one, or one for each page of a long mail. `exported` is the text of the records that its
+        notice asks to have attached.
         """
         is_for_contact = contact.is_for_contact(queued)
-        message = contact.build(queued, self._settings) if is_for_contact else self._build(queued, exported)
-        return self._signer.sign(message) if self._signer else message
+        messages = (
+            [contact.build(queued, self._settings)] if is_for_contact else self._build(queued, exported)
+        )
+        return [self._signer.sign(each) if self._signer else each for each in messages]
 
-    def _build(self, queued: QueuedMail, exported: str) -> bytes:
+    def _build(self, queued: QueuedMail, exported: str) -> Iterator[bytes]:
         settings, notice, site_url = self._settings, notices.load(queued.notice), self.site_url(queued)
         language = notice.language or settings.language
         is_spoken = language == settings.language or language in languages.available()
@@ -55,14 +75,22 @@ class Renderer:
         layout.blocks[at:at] = _language_hints(notice, reader.language)
         if settings.contact and (notice.refusal or not (notice.view or notice.parts)):
             layout.blocks.append(Paragraph(guide.whom_to_ask(settings.name, settings.contact), Tone.SMALL))
-        boards = [block for block in layout.blocks if isinstance(block, Board)]
-        picture_ids = [f"board.{queued.id}.{at}@{settings.domain}" for at in range(len(boards))]
-        return mime.build(
-            self._headers(notice, queued, layout.subject.say(reader), layout.headers),
-            *Writer(layout, settings, site_url, queued.key, reader).write(picture_ids),
-            *zip(picture_ids, (notation.to_png(board.picture) for board in boards), strict=True),
-            records=_attachments(notice, site_url, exported),
-        )
+
+        def write(page: Layout, number: int = 1) -> _Written:
+            boards = [block for block in page.blocks if isinstance(block, Board)]
+            ids = [f"board.{queued.id}.{number}.{at}@{settings.domain}" for at in range(len(boards))]
+            text, html = Writer(page, settings, site_url, queued.key, reader).write(ids)
+            return _Written(text, html, dict(zip(ids, boards, strict=True)))
+
+        written = [write(layout)]
+        if written[0].size > pages.MOST_BYTES:
+            split = pages.split(layout, lambda page: write(page).size, reader)
+            written = [write(page, number) for number, page in enumerate(split, 1)]
+        headers = self._headers(notice, queued, layout.subject.say(reader), layout.headers)
+        yield written[0].message(headers, _attachments(notice, site_url, exported))
+        for number, page in enumerate(written[1:], 2):
+            own_id = keys.message_id(settings.address, f"{queued.key.secret}.{number}")
+            yield page.message(headers | {"Message-ID": own_id})
 
     def site_url(self, queued: QueuedMail) -> str:
         """Returns the site's URL for a mail's links.

@@ -6,15 +6,22 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import notation
+from notation.messages import msg
 from notation.typed import fold
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Risk
 from pbem.mail.parse.phrases import GAME_NUMBER, any_of
 from pbem.mail.understanding.meaning import Meaning, Situation
 from pbem.mail.understanding.stages import understand
+from pbem.play.events import BadInput
 
-MOST_LINES = 400
-MOST_GAMES = 100
+# These bound the work for one reply. The games that were shown can always all be moved in.
+_MOST_LINES, _MORE_LINES_A_GAME = 400, 4
+_MOST_OTHER_GAMES = 20
+_TOO_LONG = msg(
+    "Your reply is too long, or names too many games that the mail did not show, so nothing was done. "
+    "Send it in several shorter replies."
+)
 
 _IN, _AND = any_of("game_prepositions"), any_of("between_games")
 _AFTER_NUMBER, _AFTER_LABEL = any_of("after_game_number"), any_of("after_label")
@@ -64,12 +71,13 @@ def understand_each(
         situation = situation_in(number)
         return replace(situation, find_game=lambda _: None) if number in shown else situation
 
-    lines = list(islice(_with_one_label_each(lines), MOST_LINES + 1))
-    found = _split_by_game(lines[:MOST_LINES], shown, alone)
-    sections = dict(list(found.by_game.items())[:MOST_GAMES])
-    if not sections:
+    most_lines = _MOST_LINES + _MORE_LINES_A_GAME * len(shown)
+    lines = list(islice(_with_one_label_each(lines), most_lines + 1))
+    found = _split_by_game(lines[:most_lines], shown, alone)
+    if not (sections := found.by_game):
         return {}
-    is_doubtful = found.is_doubtful or len(lines) > MOST_LINES or len(found.by_game) > MOST_GAMES
+    if len(lines) > most_lines or len(sections.keys() - shown) > _MOST_OTHER_GAMES:
+        return {None: (lines, Meaning(fault=BadInput(_TOO_LONG)))}
     meant = {number: understand(own, "", alone(number)) for number, own in sections.items()}
     meanings: dict[int | None, tuple[list[str], Meaning]] = {
         number: (sections[number], meant[number]) for number in sections
@@ -80,7 +88,7 @@ def understand_each(
         if not _is_empty(general):
             meanings[None] = found.general, general
     return {
-        number: (own, _gated(meaning, beside, is_doubtful, situation_in(None)))
+        number: (own, _gated(meaning, beside, found.is_doubtful, situation_in(None)))
         for number, (own, meaning) in meanings.items()
     }
 

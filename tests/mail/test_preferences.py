@@ -5,6 +5,7 @@ import re
 import pytest
 
 from pbem.mail.understanding.lexicon import language_of
+from pbem.play.accounts import zones
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, BO, CY, reply, write
 
@@ -39,6 +40,8 @@ def test_a_language_has_several_names(club, typed):
         ("language klingon", '"language en" or "language ja"'),
         ("timezone Asia/Tokio", '"timezone Asia/Tokyo"'),
         ("timezone ../../etc/passwd", "Name a time zone"),
+        ("timezone Estern", '"timezone America/New_York"'),
+        ("timezone IST", '"timezone Asia/Kolkata"'),
         ("timezone", "Name a time zone"),
         ("digest maybe", '"digest on" or "digest off"'),
     ],
@@ -102,6 +105,7 @@ def test_what_language_a_mail_shows(text, code):
     [
         ("Asia/Tokyo", "Sun, Mar 8, 2026 at 21:00 JST"),
         ("new york", "Sun, Mar 8, 2026 at 08:00 EDT"),  # summer time begins that morning
+        ("EST", "Sun, Mar 8, 2026 at 08:00 EDT"),
         ("pacific/auckland", "Mon, Mar 9, 2026 at 01:00 NZDT"),
         ("Asia/Dubai", "Sun, Mar 8, 2026 at 16:00 UTC+4"),
         ("UTC+5:30", "Sun, Mar 8, 2026 at 17:30 UTC+5:30"),
@@ -111,6 +115,27 @@ def test_what_language_a_mail_shows(text, code):
 def test_a_deadline_is_in_the_chosen_zone_with_how_long_that_is(club, zone, deadline):
     (answer,) = club.reply(club.start()[0], f"timezone {zone}", Date=JST)
     assert f"The deadline is {deadline}, in 7 days." in answer.text
+
+
+@pytest.mark.parametrize(
+    ("zone", "names"),
+    [
+        ("America/New_York", "EST, edt, ET, Eastern, Eastern Time, Eastern Standard Time, 米国東部時間"),
+        ("America/Chicago", "CST, Central"),
+        ("America/Denver", "MST, Mountain time"),
+        ("America/Los_Angeles", "PST, PT, Pacific"),
+        ("Europe/London", "BST, British Summer Time"),
+        ("Europe/Warsaw", "CEST, Central European Time"),
+        ("Europe/Moscow", "MSK, Moscow time"),
+        ("Australia/Sydney", "AEST, Australian Eastern"),
+        ("Asia/Tokyo", "JST, 日本時間, 日本標準時"),
+        ("Asia/Seoul", "KST"),
+        ("Pacific/Easter", "Easter"),
+        ("UTC", "utc"),
+    ],
+)
+def test_a_zone_has_its_everyday_names(zone, names):
+    assert {zones.read(name) for name in names.split(", ")} == {zone}
 
 
 def test_the_zone_is_at_first_that_of_the_players_mail(club):

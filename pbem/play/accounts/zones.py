@@ -4,19 +4,24 @@ One is stored as a name such as `Asia/Tokyo`, or an offset such as `UTC+09:00`.
 """
 
 import re
+from dataclasses import field
 from datetime import UTC, timedelta, timezone, tzinfo
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
-from notation.messages import Message, msg
+from notation.messages import Message, msg, one_of
 from notation.typed import closest_spelling
+from pbem.play.accounts import zone_names
 from pbem.play.events import Refusal
 
 
 class UnknownZone(Refusal):
     suggestion: str | None
+    others: list[str] = field(default_factory=list)  # that have the same name
 
     def explain(self) -> Message:
+        if self.others:
+            commands = (msg('"{text}"', text=f"timezone {zone}") for zone in (self.suggestion, *self.others))
+            return msg("Several time zones have that name. Send {choices}.", choices=one_of(commands))
         if self.suggestion:
             return msg(
                 'That time zone is not known. For the nearest, send "timezone {zone}".', zone=self.suggestion
@@ -25,21 +30,20 @@ class UnknownZone(Refusal):
 
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-])([0-9]|0[0-9]|1[0-4])(?::?([0-5][0-9]))?", re.IGNORECASE)
-_AREAS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 
 
 def read(text: str) -> str:
-    """Returns the stored form of a typed time zone: its name, its city, or an offset.
+    """Returns the stored form of a typed time zone: a name for it, its city, or an offset.
 
     Raises `UnknownZone`.
     """
     if offset := _OFFSET.fullmatch(text):
         return str(_fixed(offset))
-    wanted = "_".join(text.lower().split())
-    if wanted not in _names():
-        close = closest_spelling(wanted[:40], _names())
-        raise UnknownZone(_names()[close] if close else None)
-    return _names()[wanted]
+    names, wanted = zone_names.zones_by_name(), zone_names.folded(text)
+    meant = names.get(wanted) or names.get(closest_spelling(wanted[:40], names) or "", [])
+    if wanted not in names or meant[1:]:
+        raise UnknownZone(next(iter(meant), None), meant[1:])
+    return meant[0]
 
 
 def of_offset(offset: timedelta) -> str | None:
@@ -60,11 +64,3 @@ def load(stored: str | None) -> tzinfo:
 
 def _fixed(offset: re.Match[str]) -> timezone:
     return timezone(int(offset[1] + "1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
-
-
-@cache
-def _names() -> dict[str, str]:
-    known = sorted(available_timezones() - {"localtime", "Factory"})
-    cities = {name.rpartition("/")[2].lower(): name for name in known if name.startswith(_AREAS)}
-    # Most such abbreviations stand for several zones. This one does not.
-    return {"jst": "Asia/Tokyo"} | cities | {name.lower(): name for name in known}

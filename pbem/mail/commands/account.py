@@ -1,18 +1,21 @@
 """The commands about a player's own account, and the mail that it gets."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 
 from notation.messages import msg
 from pbem.mail.commands.verb import Command, Needs, Occasion, Purpose, Risk, Tip, Trait, Verb, simply
 from pbem.play.accounts import accounts
 from pbem.play.accounts.accounts import checked_address
-from pbem.play.actions import account, delivery, playing
+from pbem.play.actions import absence, account, delivery
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks.vacations import VACATION_DAYS_A_YEAR
 from pbem.play.events import BadInput
 from pbem.play.notices import requests
 
+_DATE = r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})"
+_DATES = re.compile(rf"(?:from )?{_DATE} (?:to|until|-) {_DATE}", re.IGNORECASE)
 _SPAN_OF_TIME = re.compile(r"[0-9]|day|week|month|fortnight|till?\b|^on$|^end$", re.IGNORECASE)
 
 
@@ -24,15 +27,43 @@ def _read_name(text: str) -> str | None:
     return text if is_a_name else None
 
 
-def _read_days(text: str) -> str | None:
+class Dates(NamedTuple):
+    """The first and the last day of a vacation."""
+
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        return f"{self.first} to {self.last}"
+
+
+class BadDates(BadInput):
+    """A refusal of two dates in their exact form that are no span of days."""
+
+
+def _read_vacation(text: str) -> Dates | int | str | None:
+    """Parses two dates, a number of days, or "off". Dates in words are left to `understanding`."""
+    if match := _DATES.fullmatch(text):
+        return _checked_dates(*map(int, match.groups()))
     match = re.fullmatch(r"(off)|(?:for )?([0-9]{1,4}) ?(?:d|days?)?", text.lower())
     if match and (match[1] or int(match[2])):
-        return match[1] or str(int(match[2]))
+        return match[1] or int(match[2])
     if not text or (len(text.split()) < 6 and _SPAN_OF_TIME.search(text)):
         raise BadInput(
             msg('Give a vacation in whole days, as in "vacation 7", or end it with "vacation off".')
         )
     return None
+
+
+def _checked_dates(*numbers: int) -> Dates:
+    """Returns the dates for two runs of year, month and day. Raises `BadDates`."""
+    try:
+        dates = Dates(date(*numbers[:3]), date(*numbers[3:]))
+    except ValueError:
+        raise BadDates(msg("One of those dates does not exist. Write each as year, month and day.")) from None
+    if dates.last < dates.first:
+        raise BadDates(msg("The last day of a vacation cannot be before its first."))
+    return dates
 
 
 def _read_account(text: str) -> str | None:
@@ -85,9 +116,24 @@ def _who(work: UnitOfWork, command: Command) -> str:
     return who
 
 
-def vacation_days(command: Command) -> int:
-    """Returns how many days away a command asks for, which is 0 unless it starts a vacation."""
-    return int(command.arguments) if command.verb is VACATION and command.arguments != "off" else 0
+def _vacation(work: UnitOfWork, command: Command) -> None:
+    match command.value:
+        case Dates(first, last):
+            absence.book(work, first, last)
+        case int(days):
+            absence.take(work, days)
+        case _:
+            absence.call_off(work)
+
+
+def days_until_back(command: Command, today: date) -> int:
+    """Returns in how many days the vacation that a command asks for is over, or 0 if it asks for none."""
+    match command.value if command.verb is VACATION else None:
+        case Dates(_, last):
+            return (last - today).days + 2  # the last day ends up to a day later in the writer's zone
+        case int(days):
+            return days
+    return 0
 
 
 NAME = Verb(
@@ -118,9 +164,12 @@ VACATION = Verb(
     msg("Stops your clocks, for up to {most} days a year. A turn ends it.", most=VACATION_DAYS_A_YEAR),
     Needs.KEY,
     Risk.HIGH,
-    lambda work, command: playing.take_vacation(work, vacation_days(command)),
-    msg("vacation DAYS|off"),
-    _read_days,
+    _vacation,
+    msg("vacation DAYS|FIRST to LAST|off"),
+    _read_vacation,
+    details=msg(
+        'To book days ahead, give the first and the last, as in "vacation 2027-05-10 to 2027-05-20".'
+    ),
     tip=Tip(Purpose.REST, msg('"vacation 7" stops your clocks for a week, and "stop" ends all mail.')),
 )
 BLOCK = Verb(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from pbem.addresses import mailbox_of
 from pbem.db.columns import Moment, metadata, required
 from pbem.db.dialects import Upsert, hold_lock
+from pbem.play.accounts import zones
 from pbem.play.accounts.players import ADDRESSES, PLAYERS, SPELLING, Player
 
 # A row for any address that we know something about, with or without an account.
@@ -134,6 +135,10 @@ def of_player(db: sa.Connection, player: Player) -> list[Mailbox]:
 
 def language_of(db: sa.Connection, player: Player) -> str | None:
     return next(filter(None, (mailbox.language for mailbox in of_player(db, player))), None)
+
+
+def zone_of(db: sa.Connection, player: Player) -> tzinfo:
+    return zones.load(next(filter(None, (mailbox.zone for mailbox in of_player(db, player))), None))
 
 
 def takes_mail(player_id: sa.ColumnElement[int]) -> sa.Exists:

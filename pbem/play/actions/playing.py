@@ -1,23 +1,23 @@
-"""A player's actions in a game: turns, offers, conditional lines, words for the opponent, and vacations."""
+"""A player's actions in a game: turns, offers, conditional lines, and words for the opponent."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from notation.messages import Message, msg, sentences
+from notation.messages import Message, msg
 from pbem.db import Connection
 from pbem.play import times
 from pbem.play.accounts import players, quotas
+from pbem.play.actions import absence
 from pbem.play.actions.signals import UndoAsked
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
 from pbem.play.clocks import vacations
-from pbem.play.clocks.vacations import NotOnVacation
 from pbem.play.events import Event, Refusal, template
 from pbem.play.games import typed_turns
-from pbem.play.games.events import END_VACATION, Said, VacationChanged
+from pbem.play.games.events import Said
 from pbem.play.games.games import Line, StoredGame
 from pbem.play.games.refusals import TurnAlreadyPlayed
 from pbem.play.queues.keys import Scope
-from pbem.play.referee import endings, offers, timeouts, timers, turns
+from pbem.play.referee import endings, offers, timeouts, turns
 from pbem.play.report import Report
 
 TALK_AFTER_GAME = timedelta(days=14)
@@ -44,32 +44,6 @@ class LeftOut(Event):
         return self.report().paragraphs[0]
 
 
-class VacationTaken(Event):
-    days: int  # 0 ends it
-    days_left: int
-    until: datetime | None = None
-
-    def report(self) -> Report:
-        taken = (
-            msg("Your clocks are stopped for {days}, or until you play a turn.", days=times.days(self.days))
-            if self.days
-            else msg("Your vacation is over, and your clocks run again.")
-        )
-        rest = msg("You have {days} of vacation left this year.", days=times.days(self.days_left))
-        return Report([sentences(taken, rest)], msg("Your vacation"))
-
-    def foretell(self) -> Message:
-        if self.until is None:
-            return END_VACATION
-        return msg(
-            "Stop your clocks for a vacation of {days}, from {first} to {last}. "
-            "If you answer later, it begins and ends that much later.",
-            days=times.days(self.days),
-            first=times.moment(self.until - timedelta(days=self.days)),
-            last=times.moment(self.until),
-        )
-
-
 class WordsBlocked(Refusal):
     name: str
     sentence = template('{name} takes no messages from you. Leave out "say".')
@@ -81,17 +55,19 @@ class TooLateForWords(Refusal):
 
 
 def play_turn(work: UnitOfWork, text: str) -> str:
-    """Plays the turn that the player typed, and returns it in standard notation. It ends their vacation."""
+    """Plays the turn that the player typed, and returns it in standard notation.
+
+    It ends the vacation that they are on.
+    """
     locked, side = work.lock_game()
     if work.is_outdated:
         raise TurnAlreadyPlayed
     turn = typed_turns.read_turn(locked.game, side, text)
-    is_away = vacations.under_way(locked.pauses, work.player, work.arrived)
+    is_away = vacations.is_away(locked.pauses, work.player, work.arrived)
     turns.play(locked, turn, work.key_id)
     work.answer.turn = str(turn)
     if is_away:
-        vacations.end(work.db, work.player, work.arrived)
-        _tell_of_vacation(work, None)
+        absence.come_back(work)
     return str(turn)
 
 
@@ -191,23 +167,3 @@ def say(work: UnitOfWork, pieces: list[str]) -> None:
 def put_back(work: UnitOfWork, lost: Sequence[str]) -> None:
     """Asks the opponent to replay turns that were lost in a restore, or agrees if they asked first."""
     offers.put_back(*work.lock_game(), lost)
-
-
-def take_vacation(work: UnitOfWork, days: int) -> None:
-    """Stops the player's clocks in all games for so many days. With 0 it ends their vacation."""
-    db, player, until = work.db, work.player, None
-    if days:
-        until = vacations.start(db, player, days, work.arrived)
-    elif not vacations.end(db, player, work.arrived):
-        raise NotOnVacation
-    _tell_of_vacation(work, until)
-    work.tell(VacationTaken(days, vacations.days_left(db, player, work.arrived), until))
-
-
-def _tell_of_vacation(work: UnitOfWork, until: datetime | None) -> None:
-    work.forget_pauses()
-    for locked in work.lock_running(work.player):
-        game = locked.game
-        locked.tell(VacationChanged(game.side_of(work.player), until))
-        if game.to_move == work.player:  # the game's timer may have been put off for a longer vacation
-            timers.schedule(locked)

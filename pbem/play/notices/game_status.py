@@ -9,7 +9,7 @@ from pbem.db import Connection
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import clocks
 from pbem.play.clocks.clocks import RunningClock, Stopwatch
-from pbem.play.clocks.pauses import Pause
+from pbem.play.clocks.pauses import Pause, PauseCause
 from pbem.play.games import games
 from pbem.play.games.games import Line, StoredGame
 from pbem.play.queues import delays
@@ -27,6 +27,7 @@ class GameSummary:
     game: StoredGame
     reader: Side | None  # None for a watcher
     clock: RunningClock | None = None  # of the side to move
+    has_vacation_ahead: bool = field(default=False, kw_only=True)  # that puts off the deadline
 
     @property
     def waits_for_reader(self) -> bool:
@@ -105,18 +106,31 @@ class GameStatus:
         )
 
     def summary(self, reader: Side | None) -> GameSummary:
-        clock = clocks.read(self.game, self.stopwatch) if self.game.is_running else None
-        return GameSummary(self.game, reader, clock)
+        if not self.game.is_running:
+            return GameSummary(self.game, reader)
+        watch = self.stopwatch
+        clock = clocks.read(self.game, watch)
+        starts = (each.start for each in watch.pauses if each.cause == PauseCause.VACATION)
+        is_ahead = any(self.now < start < (clock.deadline or self.now) for start in starts)
+        return GameSummary(self.game, reader, clock, has_vacation_ahead=is_ahead)
 
     def views(self, *readers: Side | None) -> list[GameView]:
         """Returns what a mail shows of the game for each reader: a side, or None for a watcher."""
         game = self.game
         # A finished game's mail needs all turns, for its record.
         turns = games.last_turns(self.db, game, MOST_TURNS_SHOWN if game.is_running else game.ply)
-        clock, may_claim = self.summary(None).clock, game.is_running and self.may_claim_repetition()
+        shown, may_claim = self.summary(None), game.is_running and self.may_claim_repetition()
         waiting = game.position.side.other
         return [
-            GameView(game, side, clock, turns, may_claim, self.lines.get(side, []) if side is waiting else [])
+            GameView(
+                game,
+                side,
+                shown.clock,
+                turns,
+                may_claim,
+                self.lines.get(side, []) if side is waiting else [],
+                has_vacation_ahead=shown.has_vacation_ahead,
+            )
             for side in readers
         ]
 

@@ -95,6 +95,10 @@ def deadline(shown: GameSummary) -> Message | None:
     if shown.clock is None or shown.clock.deadline is None:
         return None
     moment = times.moment(shown.clock.deadline)
+    if shown.has_vacation_ahead:
+        return msg(
+            "The deadline is {moment}, as the clock will stop for a vacation before then.", moment=moment
+        )
     if not shown.game.clock:
         return msg(
             "This first turn must come by {moment}, in {time}.",

@@ -1,0 +1,207 @@
+"""Actions on a player's vacations: taking one now, booking one ahead, and ending or cancelling one."""
+
+from datetime import date, datetime, timedelta
+
+from notation import Side
+from notation.messages import Message, msg, sentences
+from pbem.play import times
+from pbem.play.accounts import mailboxes
+from pbem.play.accounts.quotas import Quota
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.clocks import vacations
+from pbem.play.clocks.vacations import NotOnVacation, Vacation
+from pbem.play.events import Event, Refusal, template
+from pbem.play.games.events import END_VACATION, PrivateEvent, VacationChanged, Voices
+from pbem.play.games.games import StoredGame
+from pbem.play.referee import timers
+from pbem.play.report import Report
+
+# Cancelling a booking costs no day, and each one mails every opponent.
+_BOOKINGS = Quota("vacation bookings", 5, timedelta(days=1))
+
+
+class VacationTaken(Event):
+    days: int  # 0 ends it
+    days_left: int
+    until: datetime | None = None
+
+    def report(self) -> Report:
+        taken = (
+            msg("Your clocks are stopped for {days}, or until you play a turn.", days=times.days(self.days))
+            if self.days
+            else msg("Your vacation is over, and your clocks run again.")
+        )
+        rest = msg("You have {days} of vacation left this year.", days=times.days(self.days_left))
+        return Report([sentences(taken, rest)], msg("Your vacation"))
+
+    def foretell(self) -> Message:
+        if self.until is None:
+            return END_VACATION
+        return msg(
+            "Stop your clocks for a vacation of {days}, from {first} to {last}. "
+            "If you answer later, it begins and ends that much later.",
+            days=times.days(self.days),
+            first=times.moment(self.until - timedelta(days=self.days)),
+            last=times.moment(self.until),
+        )
+
+
+class VacationBooked(Event):
+    vacation: Vacation
+    days: int
+    days_left: int
+    year: int  # that it counts for
+
+    def report(self) -> Report:
+        told = msg(
+            "Your clocks stop from {first} to {last}. A turn that you play within that time ends the "
+            'vacation, and so does "vacation off". That takes {days}, and leaves you {left} for {year}.',
+            days=times.days(self.days),
+            left=times.days(self.days_left),
+            year=str(self.year),
+            **self.vacation.first_and_last,
+        )
+        return Report([told], msg("Your vacation"))
+
+    def foretell(self) -> Message:
+        return msg(
+            "Stop your clocks for a vacation of {days}, from {first} to {last}.",
+            days=times.days(self.days),
+            **self.vacation.first_and_last,
+        )
+
+
+class VacationCancelled(Event):
+    """Tells a player that a vacation of theirs is off, because they said so or another has replaced it."""
+
+    vacation: Vacation
+    is_replaced: bool = False
+
+    def report(self) -> Report:
+        if self.is_replaced:
+            return Report([self.foretell()])
+        told = msg("Your vacation from {first} to {last} is cancelled.", **self.vacation.first_and_last)
+        return Report([told], msg("Your vacation"))
+
+    def foretell(self) -> Message:
+        if self.is_replaced:
+            return msg(
+                "It takes the place of your vacation from {first} to {last}.", **self.vacation.first_and_last
+            )
+        return msg("Cancel your vacation from {first} to {last}.", **self.vacation.first_and_last)
+
+
+class OtherVacations(Event):
+    """Reminds a player of the vacations that their command has left as they were."""
+
+    vacations: list[Vacation]
+
+    def report(self) -> Report:
+        return Report(
+            [
+                msg("Your vacation from {first} to {last} still stands.", **each.first_and_last)
+                for each in self.vacations
+            ]
+        )
+
+
+_PLANNED = Voices(
+    template("{name} will be on vacation from {first} to {last}."),
+    template("You will be on vacation from {first} to {last}."),
+)
+_CALLED_OFF = Voices(
+    template("{name} has cancelled the vacation from {first} to {last}."),
+    template("You have cancelled the vacation from {first} to {last}."),
+)
+
+
+class VacationPlanned(PrivateEvent):
+    """A side has booked a vacation that lies ahead, or has cancelled one."""
+
+    side: Side
+    vacation: Vacation
+    is_cancelled: bool = False
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        voices = _CALLED_OFF if self.is_cancelled else _PLANNED
+        return voices.tell(game, self.side, reader, **self.vacation.first_and_last)
+
+
+class TooManyBookings(Refusal):
+    most: int
+    sentence = template("You may book a vacation {most} times a day. Try again tomorrow.")
+
+
+def take(work: UnitOfWork, days: int) -> None:
+    """Stops the player's clocks in all games for so many days from now."""
+    db, player, now = work.db, work.player, work.arrived
+    wanted = Vacation(now, now + timedelta(days=days))
+    replaced = vacations.add(db, player, wanted, now)
+    work.tell(VacationTaken(days, vacations.days_left(db, player, now), wanted.end))
+    _announce(work, wanted, replaced)
+
+
+def book(work: UnitOfWork, first: date, last: date) -> None:
+    """Stops the player's clocks from the start of one day to the end of another, in their zone."""
+    db, player, now = work.db, work.player, work.arrived
+    zone = mailboxes.zone_of(db, player)
+    wanted = vacations.on_days(first, last, zone, now)
+    replaced = vacations.add(db, player, wanted, now)
+    if wanted.start > now and not _BOOKINGS.take(db, str(player.id), work.now):
+        raise TooManyBookings(_BOOKINGS.most)
+    left = vacations.days_left(db, player, wanted.start)
+    work.tell(VacationBooked(wanted, wanted.days(zone), left, wanted.start.astimezone(zone).year))
+    _announce(work, wanted, replaced)
+
+
+def call_off(work: UnitOfWork) -> None:
+    """Ends the vacation that the player is on, or else cancels the next one that they have booked."""
+    db, player, now = work.db, work.player, work.arrived
+    booked = vacations.of_player(db, player, now)
+    if not booked:
+        raise NotOnVacation
+    if booked[0].start <= now:
+        come_back(work)
+        work.tell(VacationTaken(0, vacations.days_left(db, player, now)))
+    else:
+        vacations.end(db, player, booked[0], now, now)
+        _tell_games(work, booked[0], is_off=True)
+        work.tell(VacationCancelled(booked[0]))
+    _list_others(work, booked[0])
+
+
+def come_back(work: UnitOfWork) -> None:
+    """Ends the vacation that the player is on, if any. Those that lie ahead stay."""
+    if vacation := vacations.current(work.db, work.player, work.arrived):
+        vacations.end(work.db, work.player, vacation, work.arrived, work.arrived)
+        _tell_games(work, vacation, is_off=True)
+
+
+def _announce(work: UnitOfWork, new: Vacation, replaced: list[Vacation]) -> None:
+    """Tells the player and their opponents of a new vacation, and of what becomes of the others."""
+    for each in replaced:
+        work.tell(VacationCancelled(each, is_replaced=True))
+        if each.start > work.arrived:
+            _tell_games(work, each, is_off=True)
+    _tell_games(work, new)
+    _list_others(work, new)
+
+
+def _list_others(work: UnitOfWork, changed: Vacation) -> None:
+    if others := [
+        each for each in vacations.of_player(work.db, work.player, work.arrived) if each != changed
+    ]:
+        work.tell(OtherVacations(others))
+
+
+def _tell_games(work: UnitOfWork, vacation: Vacation, is_off: bool = False) -> None:
+    """Notes in each of the player's games that a vacation is on or off, and sets their timers again."""
+    work.forget_pauses()
+    for locked in work.lock_running(work.player):
+        side = locked.game.side_of(work.player)
+        if vacation.start > work.arrived:
+            locked.tell(VacationPlanned(side, vacation, is_off))
+        else:
+            locked.tell(VacationChanged(side, None if is_off else vacation.end))
+        if locked.game.to_move == work.player:  # its timer may have been put off for a longer vacation
+            timers.schedule(locked)

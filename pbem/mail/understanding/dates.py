@@ -1,113 +1,133 @@
-"""Reads the length of an absence, such as "until 5 January" or "for a fortnight", as a number of days.
+"""Reads the days of an absence, such as "from the 3rd of next month until Friday" or "for a fortnight".
 
-The writer is always asked about it, as a date can be misread and vacation days are few.
+Every part of a date must fit, so one that is only partly understood is not guessed. The writer is always
+asked about the result, as vacation days are few.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import dropwhile, takewhile
 
 from notation.messages import msg
+from pbem.mail.commands.account import BadDates, Dates
+from pbem.mail.understanding import absences
+from pbem.mail.understanding.absences import Absence
+from pbem.mail.understanding.date_words import DAYS_OF_A_MONTH, FACTS, Kind, Part, kinds_of
 from pbem.mail.understanding.lexicon import Role
-from pbem.mail.understanding.meaning import Filling, Wording
-from pbem.mail.understanding.sentences import Sentence, Word
+from pbem.mail.understanding.meaning import Asked, Filling, Wording
 from pbem.play.events import BadInput
 
 _A_WEEK = 7
-_LONGEST_ABSENCE = 90  # a date further off is about something else, or in the past
-# A sentence is matched as a string with one letter for each word. See `_letter`.
-_TIMES = re.compile(
-    r"(?P<figures>(?:Y/)?N/N(?:/[YN])?)"
-    r"|W?(?P<month_first>Md?N(?!M)d?)|W?(?P<day_first>Nd?M)"
-    r"|(?P<length>[Nn]{0,2}L)|(?P<day>W?Nd)|(?P<weekday>W)|(?P<holiday>H)|(?P<unclear>[MN])"
-)
+_LONGEST_ABSENCE = 90  # a longer one is about something else, or has a date that is past
+_FURTHEST, _EARLIEST = 400, 31  # how many days ahead a date is looked for, and how many back a first day
 _UNCLEAR = msg(
     "The dates in your mail are not clear, so no vacation has begun. "
-    'Give the number of days, as in "vacation 7".'
+    'Give the first and the last day, as in "vacation 2027-05-10 to 2027-05-20", or the number of '
+    'days, as in "vacation 7".'
 )
+_MONTHS = {Kind.MONTH, Kind.MONTHS_AHEAD}
+
+
+class _Unclear(Exception):
+    """The words have a date that is not wholly understood."""
 
 
 def days(wording: Wording) -> list[Filling]:
-    """The days of the absence that a wording announces. Raises `Refusal` for a date that is partly read."""
-    # The date may have a sentence of its own: "Off on holiday! Until the 5th."
-    dated = [each for each in wording.sentences if each.has(Role.UNTIL) and not (each.command or each.named)]
-    for sentence in sorted(
-        {wording.sentence: 0, **dict.fromkeys(dated[:2], 0)}, key=lambda each: each not in dated
-    ):
-        count = _days_in(sentence, wording.situation.today)
-        if count > 1 and (count <= _LONGEST_ABSENCE or sentence.fault):
-            words = [word for word in sentence.words if _letter(word) not in "." or word.has(Role.UNTIL)]
-            return [Filling(str(count), words, is_sure=False)]
-    return []
+    """The dates or the length of the absence that a wording announces. Raises `Refusal` if it is unclear."""
+    if wording.situation.asked is Asked.INVITATION and wording.sentence.has(Role.NO):
+        return []  # it is only the reason for that no
+    return _fillings(wording, is_asked_for=wording.sentence.fault is not None)
 
 
 def days_or_a_week(wording: Wording) -> list[Filling]:
-    """The days of a pause that was asked for, or a week if it has no length."""
-    return days(wording) or [Filling(str(_A_WEEK), is_sure=False)]
+    """The same for a pause that was asked for, which lasts a week if no length is given."""
+    if wording.template in wording.word.values(Role.WISH):
+        return _fillings(wording, is_asked_for=True)
+    return days(wording) or [Filling(str(_A_WEEK), is_sure=False)]  # a bare "pause" may be part of any talk
 
 
-def _days_in(sentence: Sentence, today: date) -> int:
-    """Returns the days until a sentence's last date, or else its longest length of time, or 0."""
-    words = [word for word in sentence.words if _letter(word)]
-    ends: list[date] = []
-    lengths: list[int] = []
-    for found in _TIMES.finditer("".join(map(_letter, words))):
-        kind = found.lastgroup or ""
-        own = words[slice(*found.span(kind))]
-        numbers = [_number(word) for word in own if _letter(word) in "Nn"]
-        is_a_count = kind == "day" and own[-1].comes_last and not sentence.has(Role.UNTIL)
-        if kind == "length" or is_a_count:
-            lengths.append(max(numbers, default=1) * int(own[-1].value(Role.DAYS) or 1))
-        elif dates := sorted(
-            _dates(kind, own, numbers, ends[-1] if ends and kind in ("day", "weekday") else today)
-        ):
-            ends.append(dates[0])  # 5/1 is whichever of its two readings is nearer
-        elif sentence.has(Role.UNTIL):
-            raise BadInput(_UNCLEAR)
-    if ends and (sentence.has(Role.UNTIL) or len(ends) > 1):
-        return (ends[-1] - today).days
-    return max(lengths, default=0)  # the other may be its start: "next week, for ten days"
+def _fillings(wording: Wording, is_asked_for: bool) -> list[Filling]:
+    """Returns a filling for each way to read the dates, since 5/1 may be in January or in May."""
+    if isinstance(wording.sentence.fault, BadDates):
+        raise wording.sentence.fault
+    found: dict[str, Filling] = {}
+    is_unclear = False
+    for is_day_first in (True, False):
+        absence = absences.around(wording, is_day_first)
+        if not (absence.words or is_asked_for):
+            break
+        try:
+            meant = _meant(absence, wording.situation.today(), is_asked_for)
+        except _Unclear:
+            is_unclear = is_asked_for or absence.is_open_ended or bool(absence.last or absence.lengths)
+            continue
+        if meant:
+            found[str(meant)] = Filling(str(meant), list(absence.words), is_sure=False)
+    if is_unclear and not found:
+        raise BadInput(_UNCLEAR)
+    return [found[text] for text in sorted(found)]
 
 
-def _letter(word: Word) -> str:
-    """Returns the letter that stands for a word in `_TIMES`, or "" for one that is passed over."""
-    if word.text.isdigit():
-        return "Y" if len(word.text) == 4 else "N"
-    if word.has(Role.DATE):
-        return "H" if "-" in word.value(Role.DATE) else "d"
-    for role, letter in ((Role.DAYS, "L"), (Role.MONTH, "M"), (Role.WEEKDAY, "W"), (Role.NUMBER, "n")):
-        if word.has(role):
-            return letter
-    if word.value(Role.ORDINAL).isdigit():
-        return "N"
-    if word.text in ("/", "-", ".") and word.has(Role.PUNCTUATION):
-        return "/"
-    return "" if word.has(Role.FILLER, Role.PUNCTUATION) else "."
+def _meant(absence: Absence, today: date, is_asked_for: bool) -> Dates | int | None:
+    """Returns the dates of an absence, or its days from now, or None if the words give it no end."""
+    if len(absence.lengths) > 1 or 0 in absence.lengths:
+        raise _Unclear
+    length = max(absence.lengths, default=0)
+    if absence.last:
+        dates = _up_to_last(absence, length, today)
+    elif absence.has_loose_end and not length and (is_asked_for or absence.first):
+        raise _Unclear
+    else:
+        stretch = _stretch(absence.first, kinds_of(absence.first), today, today) if absence.first else [today]
+        is_whole = len(stretch) <= _A_WEEK or Kind.WHOLE in kinds_of(absence.first)
+        if not length and is_whole and not absence.is_open_ended and stretch != [today]:
+            length = len(stretch)  # "away next week"
+        if not (length or is_asked_for):
+            return None
+        dates = Dates(stretch[0], stretch[0] + timedelta((length or _A_WEEK) - 1))
+    count = (dates.last - dates.first).days + 1
+    if count < 1 or (count > _LONGEST_ABSENCE and is_asked_for):
+        raise _Unclear
+    if not (1 < count <= _LONGEST_ABSENCE or is_asked_for):
+        return None
+    return count if dates.first == today and not absence.last else dates
 
 
-def _number(word: Word) -> int:
-    return int(word.value(Role.NUMBER) or word.value(Role.ORDINAL))
+def _up_to_last(absence: Absence, length: int, today: date) -> Dates:
+    """Returns the dates of an absence whose last day is named."""
+    kinds = kinds_of([*absence.first, *absence.last])
+    shares_a_month = kinds_of(absence.first) <= DAYS_OF_A_MONTH and bool(kinds_of(absence.last) & _MONTHS)
+    first = today
+    if absence.first and not shares_a_month:
+        has_month = bool(kinds_of(absence.first) & _MONTHS)  # so it may have begun already
+        first = _stretch(absence.first, kinds, today - timedelta(_EARLIEST * has_month), today)[0]
+    # "Until Friday", said on a Friday, is a week.
+    comes_round = kinds_of(absence.last) <= {Kind.WEEKDAY, Kind.WHOLE, Kind.EVERYDAY, *DAYS_OF_A_MONTH}
+    stretch = _stretch(absence.last, kinds, first + timedelta(comes_round), today)
+    if stretch[1:] and Kind.WHOLE not in kinds_of(absence.last):  # "until next week"
+        raise _Unclear
+    if absence.first and shares_a_month:  # "10 to 20 January"
+        first = _stretch(absence.first, kinds, stretch[-1], today, step=-1)[0]
+    elif length and not absence.first:
+        first = stretch[-1] - timedelta(length)
+    return Dates(max(first, today), stretch[-1])
 
 
-def _dates(kind: str, words: Sequence[Word], numbers: list[int], after: date) -> Iterator[date]:
-    """Yields the next date for each way to read one match of `_TIMES`, or none if it is unclear."""
-    match kind:
-        case "figures":
-            yield from (*_next(after, *numbers[:2]), *_next(after, *numbers[1::-1]))
-        case "month_first" | "day_first":
-            yield from _next(after, int(max(word.value(Role.MONTH) for word in words)), numbers[0])
-        case "day":
-            yield from _next(
-                after, after.month if numbers[0] > after.day else after.month % 12 + 1, numbers[0]
-            )
-        case "weekday":
-            yield after + timedelta((int(words[0].value(Role.WEEKDAY)) - after.weekday() - 1) % 7 + 1)
-        case "holiday":
-            yield from _next(after, *map(int, words[0].value(Role.DATE).split("-")))
+def _stretch(parts: Sequence[Part], kinds: set[Kind], start: date, today: date, step: int = 1) -> list[date]:
+    """Returns the first days in a row, from a start, that fit all of a date's parts.
 
+    `kinds` are those of the whole absence. It raises `_Unclear` if no day fits, or a part is not understood.
+    """
+    facts = [each for each in parts if each.kind in FACTS]
+    lacks_a_month = Kind.NUMBER in kinds_of(parts) and not kinds & {*_MONTHS, Kind.WEEKDAY}
+    if not facts or lacks_a_month or Kind.VAGUE in kinds_of(parts):
+        raise _Unclear
 
-def _next(after: date, month: int, day: int) -> Iterator[date]:
-    """Yields the first date after a day with that month and day, or nothing if there is no such date."""
-    with suppress(ValueError):
-        yield date(after.year + ((month, day) <= (after.month, after.day)), month, day)
+    def fits(day: date) -> bool:
+        return all(FACTS[each.kind](day, today) in each.values for each in facts)
+
+    ahead = (start + timedelta(step * count) for count in range(_FURTHEST))
+    stretch = list(takewhile(fits, dropwhile(lambda day: not fits(day), ahead)))
+    if not stretch:
+        raise _Unclear
+    return [stretch[each.value] for each in parts if each.kind is Kind.EDGE][:1] or stretch

@@ -17,7 +17,7 @@ from pbem.play.actions import erasure, matchmaking
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
-from pbem.play.notices import post, requests
+from pbem.play.notices import post, renaming, requests
 from pbem.play.notices.notices import MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
 from pbem.play.notices.requests import StoredCommand
@@ -106,6 +106,7 @@ class AccountDeleted(Event):
 def rename(work: UnitOfWork, wanted: str) -> str:
     quotas.RENAMINGS.take_or_refuse(work.db, str(work.player.id), work.now)
     name = accounts.rename(work.db, work.player, wanted)
+    renaming.rename(work.db, work.player, name)
     work.known_player = replace(work.player, name=name)
     work.renamed(work.player, name)
     work.tell(Renamed(name))

@@ -16,6 +16,7 @@ from pbem.play.games.games import GAMES, WATCHERS
 from pbem.play.matchmaking import invitations
 from pbem.play.matchmaking.invitations import INVITATIONS
 from pbem.play.matchmaking.seeks import SEEKS
+from pbem.play.notices import renaming
 from pbem.play.queues import inbox, outbox
 from pbem.play.queues.inbox import INBOX
 from pbem.play.queues.keys import KEYS, REQUESTS
@@ -60,7 +61,9 @@ def erase_account(db: sa.Connection, player: Player) -> None:
         | KEYS.c.invitation_id.in_(their_invitations)
         | (KEYS.c.boards.is_not(None) & KEYS.c.player_id.in_(their_opponents))
     )
-    db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state != outbox.State.WAITING))
+    is_done = OUTBOX.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
+    db.execute(OUTBOX.delete().where(OUTBOX.c.game_id.in_(their_games), is_done))
+    renaming.erase(db, player, about_them=OUTBOX.c.key_id.in_(naming))
     known_lines.erase(db, player)
     game_writes.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)

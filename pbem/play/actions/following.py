@@ -1,5 +1,6 @@
 """Actions that show, list, export and watch games, without changing them."""
 
+from dataclasses import field
 from datetime import datetime
 
 import notation
@@ -11,6 +12,7 @@ from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import vacations
+from pbem.play.clocks.vacations import Vacation
 from pbem.play.events import Event, Limit, LimitReached, Placement, Refusal, template
 from pbem.play.games import game_writes, games, ratings
 from pbem.play.games.games import StoredGame
@@ -18,7 +20,7 @@ from pbem.play.games.ratings import Rating
 from pbem.play.games.refusals import NoSuchGame, NotYourGame
 from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations, seeks
-from pbem.play.notices import post, status_words
+from pbem.play.notices import held, post, status_words
 from pbem.play.notices.game_status import GameStatus, GameSummary, running_games
 from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
@@ -36,6 +38,7 @@ class Overview(Event):
     watched: list[int]
     vacation_days: int
     resends: bool = True  # the games that wait for the player come again
+    vacations: list[Vacation] = field(default_factory=list)  # under way or booked
 
     def report(self) -> Report:
         rows = [(msg("Name"), verbatim(self.name))]
@@ -49,6 +52,9 @@ class Overview(Event):
             rows.append(
                 (msg("Watching"), all_of(msg("game {number}", number=number) for number in self.watched))
             )
+        rows += [
+            (msg("Vacation"), msg("{first} to {last}", **each.first_and_last)) for each in self.vacations
+        ]
         rows.append((msg("Vacation left this year"), times.days(self.vacation_days)))
         opening = msg("You have no running game.")
         if self.games:
@@ -162,7 +168,7 @@ def _lock_own(work: UnitOfWork, number: int) -> GameStatus:
 
 
 def list_games(work: UnitOfWork) -> None:
-    """Answers with an overview of the player's games, and resends each that waits for their turn."""
+    """Answers with an overview of the player's games, and resends each that waits for them."""
     work.settle()
     db, player, now = work.db, work.player, work.now
     resends = not work.is_muted and quotas.RESENDS.take(db, str(player.id), now)
@@ -175,6 +181,7 @@ def list_games(work: UnitOfWork) -> None:
         games.watched_by(db, player),
         vacations.days_left(db, player, now),
         resends,
+        vacations.of_player(db, player, now),
     )
     work.tell(overview)
     if resends:
@@ -182,10 +189,10 @@ def list_games(work: UnitOfWork) -> None:
 
 
 def resend_turns(db: Connection, player: Player, now: datetime) -> None:
-    """Sends again each game that waits for a player's turn, and all the news that was held for them."""
+    """Sends again each game that waits for a player's turn or answer, and all the news held for them."""
     to, again = mailboxes.of_player(db, player), []
-    for notice in post.take_held_news(db, player, now):
-        if notice.view and notice.events:
+    for notice in held.take(db, player, now):
+        if notice.events:
             notice.events.insert(0, Missed())
         again.append(Outgoing(to, notice, [] if notice.events else [quotas.ANSWERS]))
     post.queue(db, again, now)

@@ -11,16 +11,10 @@ from pbem.play.accounts import mailboxes
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.quotas import MAIL_DESPITE_STOP, LimitAhead, Quota
-from pbem.play.games import games
-from pbem.play.games.events import GameEvent, OfferMade
-from pbem.play.games.games import StoredGame
 from pbem.play.notices import notices
-from pbem.play.notices.game_status import GameStatus, by_urgency
 from pbem.play.notices.notices import NOTICE_JSON, MailKind, Notice
 from pbem.play.queues import keys, outbox
 from pbem.play.queues.outbox import Rank, State
-
-_MOST_MISSED = 100  # events of one game
 
 
 class Outgoing(NamedTuple):
@@ -34,6 +28,7 @@ class Outgoing(NamedTuple):
     can_wait: bool = False  # if its reader has asked for news to be held
     state: State = State.WAITING
     delay: timedelta = timedelta(0)  # before it is first due
+    is_own_news: bool = False  # so it is held for a reader who takes no mail at present
 
 
 def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
@@ -46,36 +41,9 @@ def queue(db: Connection, mails: Sequence[Outgoing], now: datetime) -> bool:
 
 
 def tell(db: Connection, player: Player, now: datetime, *notices: Notice) -> None:
-    """Queues a mail to a player for each notice, under no quota."""
+    """Queues a mail to a player for each notice, under no quota. If they take none, it is held."""
     to = mailboxes.of_player(db, player)
-    queue(db, [Outgoing(to, notice) for notice in notices], now)
-
-
-def take_held_news(db: Connection, player: Player, now: datetime) -> list[Notice]:
-    """Removes the news that was held for a player, and returns it as notices of how things stand now.
-
-    First come the games that wait for the player, by urgency, then other games with news, and then the rest.
-    """
-    held = list(map(notices.load, outbox.take_held(db, player)))
-    waiting = {game.id: game for game in games.running(db, player) if game.to_move == player}
-    missed: dict[int, list[GameEvent]] = {number: [] for number in waiting}
-    for notice in held:
-        if notice.view:
-            events = (each for each in notice.events if isinstance(each, GameEvent))
-            missed.setdefault(notice.view.game.id, []).extend(events)
-    present = filter(None, (waiting.get(number) or games.get(db, number) for number in missed))
-    views = [GameStatus(db, game, now).views(game.seat_of(player))[0] for game in present]
-    of_games = [
-        notices.of_game(view, _still_news(missed[view.game.id][-_MOST_MISSED:], view.game))
-        for view in [*sorted(views[: len(waiting)], key=by_urgency), *views[len(waiting) :]]
-    ]
-    return of_games + [notice for notice in held if not notice.view]
-
-
-def _still_news(events: Sequence[GameEvent], game: StoredGame) -> list[GameEvent]:
-    """Returns the events without those that make an offer which no longer stands."""
-    standing = (game.offer, game.offered_by)
-    return [each for each in events if not isinstance(each, OfferMade) or (each.offer, each.side) == standing]
+    queue(db, [Outgoing(to, notice, is_own_news=True) for notice in notices], now)
 
 
 def _admitted(db: Connection, mail: Outgoing, now: datetime) -> Outgoing | None:
@@ -119,12 +87,15 @@ def _held_by_choice(mail: Outgoing) -> Outgoing | None:
 
 
 def _held_until_start(mail: Outgoing) -> Outgoing | None:
-    """Returns an undeliverable mail marked as held, if it has news of its reader's own game, or else None.
+    """Returns an undeliverable mail marked as held, if it has news of its reader's own, or else None.
 
-    They get that news when they take mail again.
+    They get that news when they take mail again. A game that they only watch is not their own.
     """
     notice, to = mail.notice, next((box for box in mail.to if not box.is_banned), None)
-    is_own_news = notice.view and notice.view.reader is not None and notice.is_news
+    if notice.view:
+        is_own_news = notice.view.reader is not None and notice.is_news
+    else:
+        is_own_news = mail.is_own_news or mail.can_wait
     return _held(to, notice) if to and is_own_news and notice.kind != MailKind.REMINDER else None
 
 

@@ -1,12 +1,16 @@
 """Many games: the daily digest, gathered reminders, and one reply that moves in several."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from pbem.features.digest import FEATURE
 from pbem.mail.blame import Blame
 from pbem.mail.send.transports import DeliveryError
 from pbem.play.queues import tokens
+from tests.mail.understanding.situations import read
+from tests.mail.understanding.test_wordings import TURN, told
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, bounce
 
@@ -301,3 +305,52 @@ def test_an_offer_that_has_been_declined_is_no_news(club, digest):
     (board,) = club.reply(digest, "status 1")
     club.reply(board, "Ud1-d3")
     assert "offers a draw" not in to_ada(club.after(days=1))[0].text
+
+
+def test_the_digest_comes_at_the_chosen_hour_in_the_players_zone(club):
+    ada, _ = club.start("evoq white clock none")
+    (answer,) = club.reply(ada, "digest at 19:30\ntimezone New York")
+    assert "each day at 19:30" in answer.text
+    club.reply(ada, "digest off")
+    club.reply(ada, "digest on")
+    sent_at = [
+        f"{club.now:%d %H}" for _ in range(9 * 24) for mail in club.after(hours=1) if mail.kind == "digest"
+    ]
+    assert (sent_at[0], sent_at[-1], len(sent_at)) == ("02 01", "10 00", 9)  # summer time begins on the 8th
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("digest at 19:00", "act digest at 19:00"),
+        ("digest on at 7pm", "act digest at 19:00"),
+        ("Digest 0:05", "act digest at 00:05"),
+        ("digest at 12 am", "act digest at 00:00"),
+        ("digest at 25:00", "refuse"),
+        ("digest at noon", "refuse"),
+        ("Could you send my digest at 7 in the evening?", "ask digest at 19:00"),
+        ("Please send the daily digest at 18:30", "ask digest at 18:30"),
+        ("The digest showed game 12 at 7pm", "nothing"),
+        ("まとめメールは19時にお願いします", "ask digest at 19:00"),
+        ("ダイジェストを夜8時半にしてください", "ask digest at 20:30"),
+    ],
+)
+def test_the_hour_is_read_exactly_or_in_words(text, expected):
+    finder = FEATURE.wish_finder(None, None)
+    assert told(read(text, replace(TURN, finders=[finder]))) == expected
+
+
+def test_after_an_outage_one_digest_comes_with_all_the_news_and_no_time_is_lost(club, digest):
+    _, bo = club.reply(digest, "game 1: C@e3")
+    club.reply(bo, "C@e7\nsay Before the outage")
+    club.relay_fault = DeliveryError("421 down", Blame.RELAY)
+    for day in range(12):
+        club.after(days=1)
+        if day == 8:
+            club.reply(bo, "say During the outage")
+    club.relay_fault = None
+    (mail,) = to_ada(club.after(hours=2))
+    assert [mail.text.count(words) for words in ("Bo played C@e7", "Before the", "During the")] == [1, 1, 1]
+    assert "14 Mar" in mail.headers["Date"]
+    club.reply(mail, "game 1: Ud1-d3\ngame 2: C@e3")
+    assert (club.turns(1)[-1], club.turns(2)) == ("Ud1-d3", ["C@e3"])

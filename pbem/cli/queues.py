@@ -79,7 +79,7 @@ def show(name: str, raw: bool) -> None:
         if item.direction == backlog.IN:
             message = backlog.raw_mail(db, item) if raw else _readable(backlog.raw_mail(db, item))
         elif raw:
-            message = Renderer(settings).render(outbox.get(db, item.number))
+            message = b"".join(Renderer(settings).render(outbox.get(db, item.number)))
         else:
             message = _summary(outbox.get(db, item.number).notice, settings).encode()
     if raw:

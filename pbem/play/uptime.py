@@ -111,8 +111,8 @@ def _clamp_timestamps(db: sa.Connection, now: datetime) -> None:
         .where(OUTBOX.c.give_up_at > now + GIVE_UP_AFTER)
         .values(give_up_at=now + GIVE_UP_AFTER)
     )
-    # A vacation that now lies ahead also counts from now, since either time may be the wrong one.
-    is_ahead = (PAUSES.c.cause == PauseCause.VACATION) & (PAUSES.c.started_at > now)
+    # A vacation that was taken in what is now the future also counts from now: either time may be wrong.
+    is_ahead = (PAUSES.c.cause == PauseCause.VACATION) & (PAUSES.c.counts_from > now)
     for row in db.execute(PAUSES.select().where(is_ahead)).all():
         span = {"started_at": now, "counts_from": now, "ended_at": now + (row.ended_at - row.started_at)}
         db.execute(PAUSES.insert().values(cause=PauseCause.CLOCK_STEP, player_id=row.player_id, **span))

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from pbem.features.digest.commands import TimeRole
 from pbem.features.tournaments.understanding import OwnRole
 from pbem.mail.understanding.lexicon import NOT_ROLES, Role
 from tests.cli.test_commands import start_game
@@ -99,4 +100,4 @@ def test_every_word_list_has_a_known_name():
     paths = [*ROOT.glob("pbem/mail/understanding/words/*.toml"), *ROOT.glob("pbem/features/*/words/*.toml")]
     files = [tomllib.loads(path.read_text("utf-8")) for path in paths]
     names = {name for file in files for lists in (file, *file.get("on", {}).values()) for name in lists}
-    assert names - {*Role, *OwnRole} == {*NOT_ROLES}
+    assert names - {*Role, *OwnRole, *TimeRole} == {*NOT_ROLES}

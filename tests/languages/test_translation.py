@@ -8,7 +8,7 @@ import dataclasses
 import re
 import types
 import typing
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from enum import Enum
 from itertools import product
 
@@ -30,6 +30,7 @@ from pbem.mail.parse.html_text import html_to_text
 from pbem.mail.send.contact import ForTheContact
 from pbem.play import events
 from pbem.play.accounts import quotas
+from pbem.play.clocks.vacations import Vacation
 from pbem.play.events import Tagged
 from pbem.play.games import events as games_events
 from pbem.play.games.ratings import Rating
@@ -117,6 +118,9 @@ def examples(hint, summary):
         Message: [msg("none")],
         events.Refusal: [NothingToUndo()],
         tuple[str, ...]: [(), ("a", "b")],
+        time: [time(19)],
+        Vacation: [away := Vacation(at, at + timedelta(days=2))],
+        list[Vacation]: [[away]],
         list[str]: [["C@e3", "C@e7"]],
         list[int]: [[1, 2]],
         list[Rating]: [[Rating(), Rating()]],

@@ -49,5 +49,5 @@ def test_damaged_replies(club):
             assert games.get(db, 1).is_running, raw
             assert games.last_turns(db, games.get(db, 1), 1) in ([], ["C@e3"]), raw
             if dice.random() < 0.1 and (queued := outbox.take_next(db, club.now)):
-                assert Mail(renderer.render(queued)).kind
+                assert Mail(*renderer.render(queued)).kind
     assert {"carried out", "refused", "no command", "key from another address"} <= notes

@@ -9,6 +9,7 @@ import pytest
 from notation import Side
 from pbem import languages
 from pbem.features.tournaments.game_events import WhyEnded
+from pbem.play.clocks.vacations import Vacation
 from pbem.play.events import Tagged
 from pbem.play.games.events import Ending, GameEvent
 from pbem.play.games.games import Offer, Status, Termination
@@ -30,6 +31,7 @@ EXAMPLES = {
     str: ["Ud1-d2"],
     list[str]: [["Ud1-d2"]],
     list[Rating]: [RATINGS],
+    Vacation: [Vacation(datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 3, 3, tzinfo=UTC))],
     timedelta: [timedelta(days=1)],
     datetime | None: [datetime(2026, 3, 1, tzinfo=UTC), None],
 }

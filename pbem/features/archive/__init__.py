@@ -3,6 +3,7 @@
 from pbem.db import server
 from pbem.features import Feature
 from pbem.features.archive import cli, indexing, names, views
+from pbem.features.archive.views import calendar
 from pbem.play.accounts.players import ANONYMOUS
 from pbem.play.actions.signals import GameChanged, PlayerNamed, SchemaUpgraded
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -28,6 +29,7 @@ def _catch_up(work: UnitOfWork, _: SchemaUpgraded) -> None:
 
 FEATURE = Feature(
     reactions={GameChanged: _follow_game, PlayerNamed: _follow_name, SchemaUpgraded: _catch_up},
+    addition=calendar.link_in_mail,
     pages=views.PAGES,
     commands={"": [cli.import_, cli.export]},
 )

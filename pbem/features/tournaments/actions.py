@@ -216,7 +216,7 @@ def _hindrance(
     last = max((each.ended_at for each in met if each.ended_at), default=None)
     if last and now < last + _PAUSE and any(each.challenger_id == challenger.id for each in met):
         return Hindrance.MET_LATELY, last + _PAUSE
-    if away := vacations.under_way(vacations.of_player(db, defender, now), defender, now):
+    if away := vacations.current(db, defender, now):
         return Hindrance.ON_VACATION, away.end
     if locked.running_games()[defender.id] >= locked.tournament.at_once:
         return Hindrance.BUSY, None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from hashlib import sha256
 
@@ -9,6 +10,7 @@ from pbem.mail.parse import automatic, body, own_lines, quotes
 from pbem.mail.parse.body import Body
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.headings import Correspondents
+from pbem.play.accounts import zones
 from pbem.play.events import BadInput
 from pbem.play.queues.inbox import StoredMail
 
@@ -78,6 +80,15 @@ class Incoming:
     @property
     def is_reply(self) -> bool:
         return self.headers.is_reply
+
+    @property
+    def zone(self) -> str | None:
+        """The time zone that the Date header shows, if it shows one."""
+        try:
+            offset = parsedate_to_datetime(self.headers["date"][:100]).utcoffset()
+        except (ValueError, OverflowError):
+            return None
+        return zones.of_offset(offset) if offset else None
 
     def fingerprint(self, key: str) -> str:
         """Returns a hash that is the same for two deliveries of one mail, whatever headers were added."""

@@ -1,18 +1,16 @@
 """Answers a person's mail, within the limits that keep us out of a loop with a program."""
 
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from random import Random
 
 from notation.messages import Message, msg
 from pbem.db import Connection
 from pbem.mail.feature import repertoire_of
-from pbem.mail.parse.incoming import Incoming
 from pbem.mail.pipeline.reading import ReadMail
 from pbem.mail.pipeline.response import Response
 from pbem.mail.understanding import Asked
-from pbem.play.accounts import mailboxes, quotas, zones
+from pbem.play.accounts import mailboxes, quotas
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.quotas import Quota
 from pbem.play.actions import announcing, preferences
@@ -59,7 +57,7 @@ def answer(
         work = UnitOfWork(db, settings, now, player=mailbox.owner, requester=requester, chance=chance)
         work.act_on(part.key.scope if part.key else Scope(), key.id if key else None)
         if not notes:
-            preferences.learn(work, mailbox, read.language, _zone_of(mail))
+            preferences.learn(work, mailbox, read.language, mail.zone)
         if requester.is_muted and not has_command:
             notes.append("no command, not answered")
         else:
@@ -114,15 +112,6 @@ def _quotas(read: ReadMail, mailbox: Mailbox, settings: Settings, is_new: bool) 
 
 def _fingerprint(value: object) -> str:
     return sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def _zone_of(mail: Incoming) -> str | None:
-    """Returns the time zone that a mail's Date header shows, if it shows one."""
-    try:
-        offset = parsedate_to_datetime(mail.headers["date"][:100]).utcoffset()
-    except (ValueError, OverflowError):
-        return None
-    return zones.of_offset(offset) if offset else None
 
 
 def _last_answer(count: int, has_command: bool) -> Message:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from notation.messages import all_of, msg, shortened
-from pbem.mail.commands.account import DELETE, vacation_days
+from pbem.mail.commands.account import DELETE, days_until_back
 from pbem.mail.commands.talk import SAY, WORDS
 from pbem.mail.commands.turns import ACCEPT, DECLINE, MOVE, UNDO
 from pbem.mail.commands.verb import Command, Needs, Trait
@@ -116,8 +116,8 @@ def ask(
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     # Whoever asks for a vacation may have left before the question comes.
-    absence = timedelta(days=max(vacation_days(command) for commands in kept for command in commands))
-    lifetime = max(requests.LIFETIME, absence)
+    absence = max(days_until_back(command, work.now.date()) for commands in kept for command in commands)
+    lifetime = max(requests.LIFETIME, timedelta(days=absence))
     is_urgent = any(verb.changes for verb in verbs - {SAY, WORDS})
     question = requests.ask(
         work.db, list(map(stored, kept)), scope, question, work.now, display_name, lifetime, is_urgent

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cache, partial
 
 from notation import Side
@@ -22,7 +23,7 @@ from pbem.mail.parse.quotes import MARGIN
 from pbem.mail.pipeline import lost_turns, signatures
 from pbem.mail.understanding import Asked, Meaning, Situation, several_games, understand
 from pbem.mail.understanding.lexicon import language_of
-from pbem.play.accounts import known_lines, players
+from pbem.play.accounts import known_lines, mailboxes, players, zones
 from pbem.play.accounts.players import Player
 from pbem.play.events import BadInput
 from pbem.play.games import games
@@ -289,7 +290,7 @@ class _Reader:
         is_game_guessed = not (scope.game_id or scope.invitation_id)
         offered = self._request.readings if self._request and scope.request_id else []
         situation = Situation(
-            self._mail.stored.arrived_at.date(),
+            self._today,
             self._repertoire.verbs,
             game,
             side,
@@ -308,6 +309,10 @@ class _Reader:
         )
         handler = self._repertoire.handler_of(scope.topic)
         return handler.situate(db, key, self._sender, situation) if key else situation
+
+    def _today(self) -> date:
+        zone = mailboxes.get(self._db, self._sender).zone or self._mail.zone
+        return self._mail.stored.arrived_at.astimezone(zones.load(zone)).date()
 
     def _writer(self, key: Key | None) -> Player | None:
         if key and key.player_id:  # a game brings its players' names, which saves every move a query

@@ -36,6 +36,8 @@ class OutboxWorker:
         self._relay = Backoff(clock)
         # The last attempt, until the database has it. With a full disk, it would be made again and again.
         self._unrecorded: tuple[QueuedMail, Exception | None] | None = None
+        # How many pages of a long mail have left, by its id and attempts, so that a retry goes on from there.
+        self._pages_sent: dict[tuple[int, int], int] = {}
 
     def send_next(self) -> bool:
         """Tries to send the most urgent mail that is due.
@@ -65,11 +67,16 @@ class OutboxWorker:
     def _try(self, queued: QueuedMail) -> Exception | None:
         """Renders and sends a mail. Returns the error if that fails, and None if it is sent."""
         return_path = keys.plus_address(self._settings, tokens.make(tokens.BOUNCE, queued.key))
+        pages_sent = self._pages_sent.pop((queued.id, queued.attempts), 0)
         try:
-            self._transport.send(return_path, as_sent(queued.key.address), self._rendered(queued))
+            for page in self._rendered(queued)[pages_sent:]:
+                self._transport.send(return_path, as_sent(queued.key.address), page)
+                pages_sent += 1
         except StoreError:
             raise
         except Exception as error:
+            if pages_sent:
+                self._pages_sent[queued.id, queued.attempts + 1] = pages_sent
             if isinstance(error, DeliveryError) and error.blame is Blame.RELAY:
                 self._relay.failed()
                 self._transport.rest()
@@ -77,8 +84,8 @@ class OutboxWorker:
         self._relay.succeeded()
         return None
 
-    def _rendered(self, queued: QueuedMail) -> bytes:
-        """Returns a mail's bytes, with any records that it exports read from the database."""
+    def _rendered(self, queued: QueuedMail) -> list[bytes]:
+        """Returns a mail's pages, with any records that it exports read from the database."""
         exported = ""
         if numbers := queued.notice.get("exports"):
             with self._database.read() as db:

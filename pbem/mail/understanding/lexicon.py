@@ -65,11 +65,8 @@ class Role(StrEnum):
     PROGRAM = auto()  # an opponent that a feature plays for, by its name
     ANYONE = auto()
     OPTION = auto()
-    UNTIL = auto()
     NUMBER = auto()
     DAYS = auto()
-    MONTH = auto()
-    WEEKDAY = auto()
     DATE = auto()
     ENDING = auto()  # it turns a switch off
     ZONE = auto()  # a place that `timezone` does not know by that name

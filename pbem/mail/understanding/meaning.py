@@ -32,7 +32,7 @@ class Asked(Enum):
 class Situation:
     """The context in which a mail is understood: its writer, its game, and what it answers."""
 
-    today: date
+    today: Callable[[], date]  # in the writer's zone, which takes a query
     verbs: Mapping[str, Verb]  # that can be typed, by name
     # The game that the answered mail showed, as it stands now. For a mail that answers none, its likely game.
     game: StoredGame | None = None

@@ -89,7 +89,8 @@ def mark_game_words(sentence: Sentence, lexicon: Lexicon, position: Position | N
             word.term = Term(word.text, NOTATION, Mention(MentionKind.TILE, word.text))
     things = {word: word.term for word in words if word.term and not is_sign(word)}
     has_no_other_subject = is_plain(words)
-    has_more = len(things) > 1 or any(word.has(TurnRole.DIRECTION) for word in words)
+    # One word twice is no more than once: "from 5 March to 15 March".
+    has_more = len({word.text for word in things}) > 1 or any(word.has(TurnRole.DIRECTION) for word in words)
     is_of_the_game = any(map(is_firm, things)) or len(tiles) > 1 or (has_no_other_subject and has_more)
     for word, term in things.items():
         is_sorcery = names(word, MentionKind.SORCERY) and not word.is_guessed

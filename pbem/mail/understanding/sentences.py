@@ -51,7 +51,7 @@ class Word:
         return not self.roles.keys().isdisjoint(roles)
 
     def values(self, role: str) -> set[str]:
-        """Returns the keys under which a role's table lists it, such as {"3"} for "March" as a month."""
+        """Returns the keys under which a role's table lists it, such as {"3"} for "three" as a number."""
         return self.roles.get(role, set())
 
     def value(self, role: str) -> str:

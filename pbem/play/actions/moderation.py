@@ -18,7 +18,7 @@ from pbem.play.events import Event
 from pbem.play.games import game_writes, games
 from pbem.play.games.events import Restored
 from pbem.play.games.games import StoredGame
-from pbem.play.notices import post, status_words
+from pbem.play.notices import post, renaming, status_words
 from pbem.play.notices.game_status import GameSummary, running_games
 from pbem.play.notices.notices import Notice
 from pbem.play.queues import keys, outbox
@@ -53,6 +53,7 @@ def rename(work: UnitOfWork, player: Player, wanted: str) -> str:
     name = accounts.rename(work.db, player, wanted)
     work.renamed(player, name)
     game_writes.forget_subjects(work.db, player)  # the old name may be the very reason
+    renaming.rename(work.db, player, name)
     post.tell(work.db, player, work.now, Notice(events=[Renamed(name, by_operator_from=player.name)]))
     return name
 

@@ -47,7 +47,8 @@ class Stopwatch:
 
     @property
     def vacation_end(self) -> datetime | None:
-        ends = (pause.end for pause in self.pauses if pause.cause == PauseCause.VACATION)
+        begun = (pause for pause in self.pauses if pause.start <= self.now)
+        ends = (pause.end for pause in begun if pause.cause == PauseCause.VACATION)
         return max((end for end in ends if end and end > self.now), default=None)
 
 

@@ -37,7 +37,7 @@ def spellings(turn):
 def test_a_turn_is_played_right_or_not_at_all(club, terms, turn):
     club.start(terms)
     game = club.game()
-    situation = Situation(date(2026, 3, 1), VERBS, game, game.position.side)
+    situation = Situation(lambda: date(2026, 3, 1), VERBS, game, game.position.side)
     sent = set()
     for text, charset in product(spellings(turn), CHARSETS):
         with suppress(UnicodeEncodeError):

@@ -28,7 +28,7 @@ _ASKED = {
 
 
 def situation_with(*values, **fields):
-    return Situation(TODAY, VERBS, *values, **fields, word_folders=REPERTOIRE.word_folders)
+    return Situation(lambda: TODAY, VERBS, *values, **fields, word_folders=REPERTOIRE.word_folders)
 
 
 def game_at(position, **fields):

@@ -4,12 +4,18 @@ from datetime import date
 
 from notation.messages import msg
 from pbem.features.archive import openings
-from pbem.features.archive.views import explorer, exports, games, players
+from pbem.features.archive.views import calendar, explorer, exports, games, players
 from pbem.play.games.games import UNKNOWN_DATE
 from pbem.web.pages import MenuEntry, Pages
 
 PAGES = Pages(
-    blueprints=[games.blueprint, players.blueprint, explorer.blueprint, exports.blueprint],
+    blueprints=[
+        games.blueprint,
+        players.blueprint,
+        explorer.blueprint,
+        exports.blueprint,
+        calendar.blueprint,
+    ],
     menu=[
         MenuEntry(10, "games.archive", msg("Games"), also_for=("game.game",)),
         MenuEntry(60, "players.leaders", msg("Players")),
@@ -31,5 +37,5 @@ PAGES = Pages(
         "day_from_ordinal": date.fromordinal,
     },
     for_crawlers=["/games?before="],  # the archive's own pages, which lead to every game
-    not_for_crawlers=["/games?before=*&", "/games.", "/explorer"],
+    not_for_crawlers=["/games?before=*&", "/games.", "/explorer", "/players/*.ics"],
 )

@@ -21,21 +21,10 @@ def last_turn(view: GameView, is_told: bool) -> Message | None:
     before = view.game.previous
     if before is None:
         return None
-    words = before.describe(before.parse(view.turns[-1]))
+    describe = before.describe_to_mover if before.side is view.reader else before.describe
+    words = describe(before.parse(view.turns[-1]))
     turn = _numbered(view.game, view.turns[-1:])
     return words if is_told else msg("The last turn was {turn}: {description}", turn=turn, description=words)
-
-
-def turn_ahead(position: Position, text: str) -> Message:
-    """Returns a turn as a choice for a question to offer: what it does, and how it would end the game."""
-    turn, after = position.step(text)
-    words = msg("Play this turn: {description}", description=position.describe(turn))
-    if (outcome := after.outcome()) is None:
-        return words
-    if outcome.winner is None:
-        return sentences(words, msg("That ends the game as a draw."))
-    has_won = outcome.winner is position.side
-    return sentences(words, msg("That wins the game.") if has_won else msg("That loses the game."))
 
 
 def result(game: StoredGame, reader: Side | None) -> Message:
@@ -95,6 +84,10 @@ def deadline(shown: GameSummary) -> Message | None:
     if shown.clock is None or shown.clock.deadline is None:
         return None
     moment = times.moment(shown.clock.deadline)
+    if shown.has_vacation_ahead:
+        return msg(
+            "The deadline is {moment}, as the clock will stop for a vacation before then.", moment=moment
+        )
     if not shown.game.clock:
         return msg(
             "This first turn must come by {moment}, in {time}.",

@@ -17,7 +17,7 @@ from notation.registry import STRATEGIES
 from pbem.cli.opening import DemoStarted
 from pbem.db import Connection
 from pbem.features.archive import listing
-from pbem.features.tournaments import actions
+from pbem.features.tournaments import actions, progress
 from pbem.features.tournaments.store import DEFAULT_AT_ONCE, Format, Tournament
 from pbem.play.accounts import players
 from pbem.play.accounts.players import Player
@@ -69,9 +69,12 @@ def _add_tournaments(db: Connection, setup: Setup, now: datetime) -> None:
     records = notation.read(_TOURNAMENT_FILE)
     terms = Terms(next(iter(STRATEGIES)), rated=False, clock=None, level=1)
 
-    def act(action: Callable[..., object], *arguments: object, player: Player | None = None) -> None:
+    def act(
+        action: Callable[..., object], number: int, *others: object, player: Player | None = None
+    ) -> None:
         work = UnitOfWork(db, setup, now, player=player, chance=Random(0))
-        action(work, *arguments)
+        action(work, number, *others)
+        progress.advance(work, number)
         work.announce()
         while running := [game for each in entrants for game in games.running(db, each)]:
             game = running[0]

@@ -1,7 +1,8 @@
 """Round robins and ladders.
 
-A command goes from `commands` or `cli` through `syntax` to `actions`. `progress` and `stages` do what follows
-by itself, on a `LockedTournament`. `store` and `pairings` store it all.
+A command goes from `commands` or `cli` through `syntax` to `actions`. The tournament's job, in `progress`,
+does what follows in small steps: `rulings`, `bulletins`, `inviting` and `stages`. `locked` loads what
+`store` and `pairings` keep.
 """
 
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pbem.features import Feature
 from pbem.features.tournaments import actions, cli, commands, progress, understanding, views
 from pbem.features.tournaments.store import JOB, TOPIC, number_in
+from pbem.play.actions.matchmaking import RematchAsked
 from pbem.play.actions.signals import AccountClosing, GameChanged, UndoAsked
 from pbem.play.notices.notices import Notice
 from pbem.play.report import Report
@@ -25,6 +27,7 @@ FEATURE = Feature(
     reactions={
         GameChanged: progress.game_changed,
         UndoAsked: actions.forbid_undo,
+        RematchAsked: actions.offer_climb,
         AccountClosing: actions.forget_player,
     },
     timers={JOB: progress.attend},

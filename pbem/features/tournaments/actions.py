@@ -1,19 +1,34 @@
-"""What players and organisers do in tournaments. The operator may act as the organiser of any."""
+"""What players and organisers do in tournaments. The operator may act as the organiser of any.
+
+An action only stores what was decided. Mail to many, and games that start or end, are left to the job.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pbem.features.tournaments import progress, stages, store
+from notation import Side
+from pbem.features.tournaments import (
+    bulletins,
+    invitees,
+    inviting,
+    ladders,
+    pairings,
+    progress,
+    rulings,
+    stages,
+    store,
+)
 from pbem.features.tournaments.events import (
-    InvitedToTournament,
+    ClimbInstead,
     OrganiserSaid,
+    PlaceTaken,
+    PlaceYielded,
     SaidToEntrants,
     StandingsShown,
     TournamentCancelled,
     TournamentDeclined,
     TournamentEvent,
-    TournamentInvitationsSent,
     TournamentJoined,
     TournamentLeft,
     TournamentMade,
@@ -21,40 +36,28 @@ from pbem.features.tournaments.events import (
     TournamentsListed,
     TournamentStarted,
 )
-from pbem.features.tournaments.game_events import EndedByTournament, OrganiserCorrected, WhyEnded
-from pbem.features.tournaments.locked import LockedTournament, Roster
+from pbem.features.tournaments.invitees import Invitee
+from pbem.features.tournaments.locked import LockedTournament, Roster, find
+from pbem.features.tournaments.pairings import Forfeit
 from pbem.features.tournaments.refusals import (
     BadEndDate,
     EntriesClosed,
     Fault,
-    Hindrance,
-    NobodyToChallenge,
     NotTournamentsGame,
     NoUndoInTournament,
     TooManyTournaments,
     TournamentRefusal,
 )
 from pbem.features.tournaments.store import MOST_PLAYERS, UNDER_WAY, Status, Tournament
-from pbem.play.accounts import accounts, mailboxes, players, quotas
-from pbem.play.accounts.mailboxes import Mailbox
+from pbem.play.accounts import players, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.refusals import NoSuchPlayer
 from pbem.play.actions import matchmaking
 from pbem.play.actions.signals import AccountClosing, UndoAsked
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.clocks import vacations
-from pbem.play.events import Limit, LimitReached
-from pbem.play.games import games
-from pbem.play.games.events import GameCorrected
-from pbem.play.notices import post
-from pbem.play.notices.notices import MailKind, Notice
-from pbem.play.notices.post import Outgoing
-from pbem.play.referee import corrections
+from pbem.play.referee.corrections import ResultStands
 
 _MOST_LISTED = 50
-
-_REACH = 3  # how many places up a challenge may go
-_PAUSE = timedelta(days=7)  # between two games of the same players
 
 MOST_UNDER_WAY = 20  # for one organiser
 MOST_YEARS = 10
@@ -76,19 +79,19 @@ def join(work: UnitOfWork, number: int, player: Player) -> None:
             raise locked.refusal(Fault.CANCELLED)
         raise EntriesClosed(number, _open_repeat(work, tournament))
     if not (_is_operator(work) or player == organiser):
-        is_invited = not tournament.is_private or number in store.inviting(db, player)
+        is_invited = not tournament.is_private or number in invitees.tournaments_of(db, player)
         if not is_invited or (organiser and players.is_blocked(db, organiser, player)):
             raise locked.refusal(Fault.NOT_INVITED)
     if len(locked.entrants()) >= MOST_PLAYERS:
         raise locked.refusal(Fault.FULL)
     locked.enter(player)
-    if tournament.is_private:
-        store.invite(db, number, [player])  # and so to the one that repeats it
+    if tournament.is_private:  # and so they are invited to the one that repeats it
+        invitees.put(db, number, [Invitee(invitees.key_of(player), is_told=True)])
     _tell(work, locked, player, TournamentJoined(tournament, len(locked.entrants()), player.name))
     if tournament.status is Status.OPEN and len(locked.entrants()) == tournament.starts_with:
         locked.save()
         stages.start(locked)
-    _save_and_advance(work, locked)
+    _save(work, locked)
 
 
 def _open_repeat(work: UnitOfWork, tournament: Tournament) -> int | None:
@@ -101,10 +104,9 @@ def _open_repeat(work: UnitOfWork, tournament: Tournament) -> int | None:
 
 def decline(work: UnitOfWork, number: int) -> None:
     """Answers someone who declines an invitation. It stays valid, in case they think again."""
-    roster = Roster(work.db, number)
-    if work.known_player in roster.entrants():
+    if work.known_player and work.known_player.id in pairings.entrant_ids(work.db, number):
         raise TournamentRefusal(number, Fault.ALREADY_IN)
-    _answer(work, TournamentDeclined(roster.tournament))
+    _answer(work, TournamentDeclined(find(work.db, number)))
 
 
 def leave(work: UnitOfWork, number: int, player: Player) -> None:
@@ -115,13 +117,13 @@ def leave(work: UnitOfWork, number: int, player: Player) -> None:
         raise locked.refusal(Fault.NOT_IN)
     locked.take_out(player)
     _tell(work, locked, player, TournamentLeft(locked.tournament))
-    _save_and_advance(work, locked)
+    _save(work, locked)
 
 
 def climb(work: UnitOfWork, number: int, wanted: str | None = None) -> None:
-    """Starts a ladder game against someone above the player, with colours by lot.
+    """Challenges someone above the player on a ladder, whose name may be `wanted`.
 
-    `wanted` is that opponent's name or address.
+    A game starts with colours by lot, unless the defender cannot be reached and so yields their place.
     """
     challenger, locked = work.player, _lock(work, number)
     if not locked.tournament.is_ladder:
@@ -129,7 +131,12 @@ def climb(work: UnitOfWork, number: int, wanted: str | None = None) -> None:
     locked.require_under_way()
     if locked.tournament.status is Status.OPEN:
         raise locked.refusal(Fault.NOT_STARTED)
-    defender = _defender_for(locked, challenger, wanted)
+    defender = ladders.defender_for(locked, challenger, wanted)
+    if ladders.yields(locked, defender, challenger):
+        _take_place(work, locked, defender)
+        return
+    if locked.running_games()[challenger.id] >= locked.tournament.at_once:
+        raise locked.refusal(Fault.NO_ROOM)
     white_id, black_id = work.chance.sample([challenger.id, defender.id], 2)
     pairing = locked.add_pairing(white_id, black_id, challenger_id=challenger.id)
     progress.start_game(work, locked, pairing)
@@ -137,9 +144,28 @@ def climb(work: UnitOfWork, number: int, wanted: str | None = None) -> None:
     work.settle()
 
 
+def _take_place(work: UnitOfWork, locked: LockedTournament, defender: Player) -> None:
+    """Gives the player a defender's place without a game, and tells them both."""
+    challenger, place = work.player, locked.by_player()[defender.id].place or 0
+    pairing = locked.add_pairing(challenger.id, defender.id, challenger_id=challenger.id)
+    locked.set_result(pairing, Side.WHITE.wins, Forfeit.YIELDED)
+    locked.tell([defender], PlaceYielded(locked.tournament, place + 1))
+    _answer(work, PlaceTaken(locked.tournament, defender.name, place))
+    _save(work, locked)
+
+
+def offer_climb(work: UnitOfWork, asked: matchmaking.RematchAsked) -> None:
+    """Tells someone who asks for a rematch of a ladder's game how to get a game that counts, if they can."""
+    if number := store.number_in(asked.game.topic):
+        tournament = find(work.db, number)
+        if tournament.takes_entries and work.player.id in pairings.entrant_ids(work.db, number):
+            work.tell(ClimbInstead(number))
+
+
 def show_standings(work: UnitOfWork, number: int) -> None:
-    """Answers with a tournament's standings."""
-    roster = Roster(work.db, number)
+    """Answers with a tournament's standings, including any results that its organiser has just given."""
+    has_rulings = pairings.first_with_ruling(work.db, number)
+    roster = rulings.foresee(work, number) if has_rulings else Roster(work.db, number)
     _answer(work, StandingsShown(roster.tournament, roster.standings()))
 
 
@@ -154,12 +180,11 @@ def list_under_way(work: UnitOfWork) -> None:
 def forget_player(work: UnitOfWork, closing: AccountClosing) -> None:
     """Takes a player whose account is about to be erased out of all tournaments.
 
-    Those that they organise go on by themselves, apart from any that only the organiser could start. What
-    follows is deferred until the name is gone.
+    Those that they organise go on by themselves, apart from any that only the organiser could start.
     """
     db, player = work.db, closing.player
     store.lock_all(db)
-    store.forget_invitee(db, player)
+    invitees.forget(db, player)
     store.erase_mail_naming(db, player)
     involved = [*store.entered_by(db, player), *store.organised_by(db, player)]
     for number in {each.id for each in involved if each.status in UNDER_WAY}:
@@ -170,60 +195,13 @@ def forget_player(work: UnitOfWork, closing: AccountClosing) -> None:
             locked.change(organiser=None, repeats=False)
             if locked.tournament.status is Status.OPEN and locked.tournament.starts_with is None:
                 stages.cancel(locked)
-        locked.save()
-        work.defer(progress.advance, number)
+        _save(work, locked)
 
 
-def _defender_for(locked: LockedTournament, challenger: Player, wanted: str | None) -> Player:
-    """Returns whom a ladder player challenges: the one named, or else the highest free one in reach.
-
-    Raises `Refusal` if there is none.
-    """
-    locked.work_out_places()
-    entries = locked.by_player()
-    order = sorted(locked.entrants(), key=lambda each: entries[each.id].place or 0)
-    if challenger not in order:
-        raise locked.refusal(Fault.NOT_IN)
-    within_reach = order[: order.index(challenger)][-_REACH:]
-    if not within_reach:
-        raise locked.refusal(Fault.AT_THE_TOP)
-    if wanted:
-        # A refusal repeats what was typed, so it tells neither whose an address is nor that it is anyone's.
-        found = (players.by_address if "@" in wanted else players.by_name)(locked.db, wanted)
-        within_reach = [each for each in within_reach if each == found]
-        if not within_reach:
-            raise NobodyToChallenge([(wanted, Hindrance.OUT_OF_REACH, None)])
-    hindered = []
-    for each in within_reach:
-        if hindrance := _hindrance(locked, challenger, each):
-            hindered.append((wanted or each.name, *hindrance))
-        elif locked.running_games()[challenger.id] >= locked.tournament.at_once:
-            raise locked.refusal(Fault.NO_ROOM)
-        else:
-            return each
-    raise NobodyToChallenge(hindered)
-
-
-def _hindrance(
-    locked: LockedTournament, challenger: Player, defender: Player
-) -> tuple[Hindrance, datetime | None] | None:
-    """Returns why a ladder player cannot be challenged and until when, or None if they can be."""
-    db, now = locked.db, locked.now
-    met = [each for each in locked.pairings_of(defender) if challenger.id in each.players]
-    if any(each.is_running for each in met):
-        return Hindrance.PLAYING_YOU, None
-    # Whoever has just lost their place may try to win it back at once.
-    last = max((each.ended_at for each in met if each.ended_at), default=None)
-    if last and now < last + _PAUSE and any(each.challenger_id == challenger.id for each in met):
-        return Hindrance.MET_LATELY, last + _PAUSE
-    if away := vacations.under_way(vacations.of_player(db, defender, now), defender, now):
-        return Hindrance.ON_VACATION, away.end
-    if locked.running_games()[defender.id] >= locked.tournament.at_once:
-        return Hindrance.BUSY, None
-    takes_mail = defender.is_program or any(box.takes_mail for box in mailboxes.of_player(db, defender))
-    if not takes_mail or players.is_blocked(db, defender, challenger):
-        return Hindrance.NOT_REACHABLE, None
-    return None
+def require_fitting_end(wanted: Tournament, now: datetime) -> None:
+    """Raises `Refusal` if a new tournament's end date is past, or too far off."""
+    if wanted.ends_at and not now < wanted.ends_at < now + timedelta(days=366 * MOST_YEARS):
+        raise BadEndDate(MOST_YEARS)
 
 
 def make(work: UnitOfWork, wanted: Tournament) -> Tournament:
@@ -232,16 +210,17 @@ def make(work: UnitOfWork, wanted: Tournament) -> Tournament:
     A ladder starts at once, unless it waits for a number of players or repeats.
     """
     db, organiser = work.db, _actor(work)
-    if wanted.ends_at and not work.now < wanted.ends_at < work.now + timedelta(days=366 * MOST_YEARS):
-        raise BadEndDate(MOST_YEARS)
+    require_fitting_end(wanted, work.now)
     if organiser and len(store.organised_by(db, organiser)) >= MOST_UNDER_WAY:
         raise TooManyTournaments(MOST_UNDER_WAY)
     locked = _lock(work, store.add(db, replace(wanted, organiser=organiser, created_at=work.now)).id)
     if wanted.is_ladder and not (wanted.starts_with or wanted.repeats):
         stages.start(locked, by=organiser)
-    _answer(work, TournamentMade(locked.tournament))
+    _answer(
+        work, TournamentMade(locked.tournament, is_proven=bool(work.requester and work.requester.has_key))
+    )
     work.answer.has_new_topic = True
-    _save_and_advance(work, locked)
+    _save(work, locked)
     return locked.tournament
 
 
@@ -258,7 +237,7 @@ def start(work: UnitOfWork, number: int) -> None:
         raise locked.refusal(Fault.TOO_FEW_PLAYERS)
     stages.start(locked, by=actor)
     _answer(work, TournamentStarted(locked.tournament, locked.standings()))
-    _save_and_advance(work, locked)
+    _save(work, locked)
 
 
 def cancel(work: UnitOfWork, number: int) -> None:
@@ -267,80 +246,53 @@ def cancel(work: UnitOfWork, number: int) -> None:
     locked.require_under_way()
     stages.cancel(locked, by=actor)
     _answer(work, TournamentCancelled(locked.tournament))
-    _save_and_advance(work, locked)
+    _save(work, locked)
 
 
 def invite(work: UnitOfWork, number: int, invited: Sequence[str]) -> None:
-    """Mails invitations to a tournament to players and addresses. Nobody gets a second one.
-
-    Of a list with more new addresses than a day allows, the first are invited, so it can be sent again.
-    """
-    db, (actor, locked) = work.db, _lock_as_organiser(work, number)
-    locked.require_under_way()
-    if not locked.tournament.takes_entries:
+    """Invites players and addresses to a tournament, for its organiser. Nobody gets a second invitation."""
+    actor, tournament = _organised(work, number)
+    if not tournament.takes_entries:
+        _lock(work, number).require_under_way()
         raise EntriesClosed(number, None)
-    sent: list[str] = []
-    not_sent: list[str] = []
-    past_the_limit: list[str] = []
-    for who in invited:
-        if "@" in who:
-            accounts.require_mailable(db, who, work.setup.address)
-            matchmaking.require_member(work, who) if actor else accounts.admit(db, who, work.now)
-        if (to := accounts.mailbox_for(db, who)) is None:
-            raise NoSuchPlayer(who)
-        is_new = to.owner not in locked.entrants() and number not in store.inviting(db, to.address)
-        try:
-            is_sent = is_new and _send_invitation(work, actor, locked.tournament, to)
-        except LimitReached:
-            past_the_limit.append(who)
-        else:
-            (sent if is_sent else not_sent).append(who)
-    if past_the_limit and not sent:
-        raise LimitReached(Limit.NEW_ADDRESSES, quotas.NEW_ADDRESSES.most)
-    _answer(work, TournamentInvitationsSent(locked.tournament, sent, not_sent, past_the_limit))
-
-
-def _send_invitation(work: UnitOfWork, actor: Player | None, tournament: Tournament, to: Mailbox) -> bool:
-    """Queues and records one invitation to a tournament. Returns whether it was queued."""
-    if actor and to.owner and players.is_blocked(work.db, to.owner, actor):
-        return False
-    is_limited = actor is not None and to.owner is None
-    if actor and is_limited:
-        quotas.NEW_ADDRESSES.take_or_refuse(work.db, str(actor.id), work.now)
-    event = InvitedToTournament(tournament if to.owner else replace(tournament, name=""))
-    notice = Notice(MailKind.INVITE, [event], topic=tournament.topic)
-    mail = Outgoing([to], notice, [quotas.MAIL_TO_UNCONFIRMED] if is_limited else [])
-    if is_sent := post.queue(work.db, [mail], work.now):
-        store.invite(work.db, tournament.id, [to.owner or to.address])
-    return is_sent
+    _answer(work, inviting.note(work, tournament, actor, invited))
+    if actor:
+        matchmaking.remark_on_members(work, invited)
+    progress.wake(work, number)
 
 
 def say(work: UnitOfWork, number: int, pieces: list[str]) -> None:
     """Mails the organiser's words to a tournament's players, apart from those who block the organiser."""
-    actor, locked = _lock_as_organiser(work, number)
+    actor, tournament = _organised(work, number)
     if actor:
         quotas.WORDS.take_or_refuse(work.db, f"{actor.id} tournaments", work.now)
-    others = [each for each in locked.entrants() if each != actor]
-    readers = [each for each in others if not (actor and players.is_blocked(work.db, each, actor))]
-    locked.tell(readers, lambda _: OrganiserSaid(locked.tournament, actor.name if actor else None, pieces))
-    _answer(work, SaidToEntrants(locked.tournament, has_readers=bool(others)))
+    others = [each for each in pairings.entrant_ids(work.db, number) if not (actor and each == actor.id)]
+    said = OrganiserSaid(tournament, actor.name if actor else None, pieces)
+    bulletins.add(work.db, tournament.topic, said, others, author=actor)
+    progress.wake(work, number)
+    _answer(work, SaidToEntrants(tournament, has_readers=bool(others)))
 
 
 def score(work: UnitOfWork, number: int, game_id: int, result: str) -> None:
-    """Decides one of a tournament's games, or corrects its result, for an organiser who is not playing it."""
-    actor = _actor(work)
-    tournament, game = _organised(work, actor, number), games.get(work.db, game_id)
-    if game is None or game.topic != tournament.topic:
+    """Decides one of a tournament's games, or corrects its result.
+
+    The operator's decision takes effect at once, and is final. The organiser's is left to the job.
+    """
+    held = work.lock(game_id) if _is_operator(work) else None  # before the tournament, as for any game
+    actor, tournament = _organised(work, number)
+    pairing = pairings.with_game(work.db, number, game_id)
+    if pairing is None:
         raise NotTournamentsGame(number, game_id)
-    if actor in (game.white, game.black):
-        raise TournamentRefusal(number, Fault.OWN_GAME)
-    held = work.lock(game_id)  # before the tournament, as for any game that ends
-    work.settle()
-    if actor and held.game.is_running:
-        progress.end_game(held, result, EndedByTournament(WhyEnded.SCORED))
-    else:
-        corrections.decide(held, result, OrganiserCorrected if actor else GameCorrected)
-    work.settle()
+    if actor:
+        rulings.require_allowed(tournament, pairing, actor, work.arrived)
+        if result == (pairing.ruling or pairing.result) and not pairing.is_running:
+            raise ResultStands(game_id, result)
+        pairings.put(work.db, number, [pairing._replace(ruling=result)])
+        progress.wake(work, number)
+    elif held:
+        pairings.put(work.db, number, [pairing._replace(ruling=None, is_operators=True)])
+        rulings.decide(held, result, is_by_organiser=False)
+        work.settle()
     _answer(work, TournamentScored(tournament, game_id, result))
 
 
@@ -349,20 +301,24 @@ def _actor(work: UnitOfWork) -> Player | None:
     return None if _is_operator(work) else work.player
 
 
-def _organised(work: UnitOfWork, actor: Player | None, number: int) -> Tournament:
-    """Returns a tournament, or raises `Refusal` unless `actor` is its organiser or the operator."""
-    tournament = store.get(work.db, number)
-    if tournament is None:
-        raise TournamentRefusal(number, Fault.NO_SUCH_TOURNAMENT)
+def _organised(work: UnitOfWork, number: int) -> tuple[Player | None, Tournament]:
+    """Locks a tournament without loading its players, and returns it with who acts.
+
+    Raises `Refusal` unless that is its organiser or the operator.
+    """
+    actor = _actor(work)
+    work.settle()
+    store.lock_all(work.db)
+    tournament = find(work.db, number)
     if actor and actor != tournament.organiser:
         raise TournamentRefusal(number, Fault.NOT_ORGANISER)
-    return tournament
+    return actor, tournament
 
 
 def _lock_as_organiser(work: UnitOfWork, number: int) -> tuple[Player | None, LockedTournament]:
     """Returns who acts and the locked tournament. Raises `Refusal` unless they may run it."""
-    actor = _actor(work)
-    return actor, _lock(work, _organised(work, actor, number).id)
+    actor, _ = _organised(work, number)
+    return actor, _lock(work, number)
 
 
 def forbid_undo(work: UnitOfWork, asked: UndoAsked) -> None:
@@ -377,10 +333,10 @@ def _lock(work: UnitOfWork, number: int) -> LockedTournament:
     return LockedTournament(work.db, number, work.now)
 
 
-def _save_and_advance(work: UnitOfWork, locked: LockedTournament) -> None:
-    """Saves a tournament, and then does what has become due in it, such as starting games."""
+def _save(work: UnitOfWork, locked: LockedTournament) -> None:
+    """Saves a tournament, and wakes its job to do what follows, such as starting games."""
     locked.save()
-    progress.attend(work, locked.tournament.id)
+    progress.wake(work, locked.tournament.id)
 
 
 def _is_operator(work: UnitOfWork) -> bool:
@@ -407,4 +363,4 @@ def _tell(work: UnitOfWork, locked: LockedTournament, player: Player, event: Tou
     if player == work.known_player:
         _answer(work, event)
     else:
-        locked.tell([player], lambda _: event)
+        locked.tell([player], event)

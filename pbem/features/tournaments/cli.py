@@ -5,10 +5,12 @@ from contextlib import contextmanager
 
 import click
 
-from pbem.cli.moderation import NUMBER, number_argument, result_argument
+from pbem.cli.moderation import NUMBER, number_argument
 from pbem.cli.opening import working
 from pbem.features.tournaments import actions, descriptions, store
-from pbem.features.tournaments.syntax import read_invited, read_plan, read_words
+from pbem.features.tournaments.pairings import DOUBLE_FORFEIT
+from pbem.features.tournaments.scoring import POINTS
+from pbem.features.tournaments.syntax import other_plans, read_invited, read_plan, read_words, write_plan
 from pbem.play.accounts import accounts
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.queues.keys import masked
@@ -52,7 +54,11 @@ def new(words: tuple[str, ...]) -> None:
       unrated, clock 7d+2d/14d, clock none, soft, size N    as in a challenge
     """
     with working() as work:
-        made = actions.make(work, read_plan(" ".join(words)))
+        plan = read_plan(text := " ".join(words))
+        if plan.name != words[-1] and (others := other_plans(text)):  # the shell took any quotation marks
+            choices = "".join(f"\n  pbem tournament new {write_plan(each)}" for each in [*others, plan])
+            raise click.ClickException(f"The name ends in an option. Which do you mean?{choices}")
+        made = actions.make(work, plan)
     click.echo(f'Tournament {made.id} is open: {made.name}. Players enter by sending "join {made.id}".')
 
 
@@ -139,8 +145,11 @@ def say(number: int, text: tuple[str, ...]) -> None:
 @tournament.command()
 @number_argument
 @click.argument("game", type=NUMBER)
-@result_argument
+@click.argument("result", type=click.Choice([*POINTS, DOUBLE_FORFEIT]))
 def score(number: int, game: int, result: str) -> None:
-    """Decide a tournament's game, or correct its result."""
+    """Decide a tournament's game, or correct its result. 0-0 is a forfeit by both.
+
+    The organiser cannot change it afterwards.
+    """
     with _answering() as work:
         actions.score(work, number, game, result)

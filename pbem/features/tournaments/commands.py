@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from notation.messages import msg, one_of, shortened
 from pbem.db import Connection
-from pbem.features.tournaments import actions, store, syntax
+from pbem.features.tournaments import actions, invitees, store, syntax
 from pbem.features.tournaments.refusals import WhichTournament
 from pbem.features.tournaments.store import TOPIC, UNDER_WAY, Format, Status, Tournament, number_in
 from pbem.features.tournaments.syntax import Order
@@ -94,7 +94,7 @@ def _join(work: UnitOfWork, given: int | None) -> str:
     def fitting() -> set[int]:
         entered = {each.id for each in _entered(work)}
         public = {each.tournament.id for each in store.joinable(work.db)}
-        return {*store.inviting(work.db, work.address)} - entered or public - entered
+        return {*invitees.tournaments_of(work.db, work.address)} - entered or public - entered
 
     player = work.player  # first, as a new account takes a lock of its own
     number = _meant(work, "join", given, fitting)
@@ -151,8 +151,10 @@ def _organise(work: UnitOfWork, command: Command) -> str:
         return f"tournament new {shown}"
     if order.action in ("join", "leave"):  # as the operator types them
         return (_join if order.action == "join" else _leave)(work, order.number)
-    own = store.organised_by(work.db, work.player)
-    number = _meant(work, f"tournament {order.action}", order.number, lambda: [each.id for each in own])
+    verb, player = f"tournament {order.action}", work.player
+    number = _meant(
+        work, verb, order.number, lambda: [each.id for each in store.organised_by(work.db, player)]
+    )
     match order.action:
         case "score":
             actions.score(work, number, *order.details)
@@ -171,7 +173,7 @@ def _organise(work: UnitOfWork, command: Command) -> str:
 def _invitations(db: Connection, player: Player | None, address: str) -> list[int]:
     """Returns the numbers of the tournaments that an address is invited to and has not joined."""
     entered = {each.id for each in store.entered_by(db, player)} if player else set()
-    return [number for number in store.inviting(db, address) if number not in entered]
+    return [number for number in invitees.tournaments_of(db, address) if number not in entered]
 
 
 def _acknowledge(work: UnitOfWork) -> str | None:
@@ -253,6 +255,7 @@ ORGANISE = Verb(
     syntax.read_order,
     Trait.PRIVATE,
     gather=syntax.gather,
+    other_readings=syntax.other_orders,
     details=msg(
         "The format is {formats}, and the options are {options}. "
         'You then have "tournament invite NUMBER WHO", "tournament start NUMBER", '

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim, with_commas
-from pbem.features.tournaments.scoring import FINAL
+from pbem.features.tournaments.scoring import FINAL, TieBreak
 from pbem.features.tournaments.store import Format, Status, Tournament
 from pbem.play import times
+from pbem.play.events import template
 from pbem.play.games.terms import describe_clock
 from pbem.play.report import Table
 
@@ -18,6 +19,7 @@ class StandingRow:
     name: str
     points: float
     is_in: bool = True
+    ahead_by: TieBreak | None = None  # of the next place, which has the same points
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ EXPLANATIONS = {
     Format.LADDER: msg(
         "You challenge someone up to three places above you, and take their place if you win."
     ),
+}
+_TIE_BREAKS = {
+    TieBreak.DIRECT: template("{points}, ahead on the games between the tied players"),
+    TieBreak.SONNEBORN_BERGER: template(
+        "{points}, ahead on Sonneborn-Berger (the points of those beaten, and half of those drawn with)"
+    ),
+    TieBreak.WINS: template("{points}, ahead on the number of wins"),
 }
 
 
@@ -85,6 +94,10 @@ def how_it_starts(tournament: Tournament) -> Message:
     return msg("It starts when its organiser says so.")
 
 
+def how_to_climb(number: int) -> Message:
+    return msg('To challenge someone above you, reply "climb {number}".', number=number)
+
+
 def entrants(tournament: Tournament, count: int) -> Message:
     """Returns the number of players in words, such as "3 of 8 players" while more are awaited."""
     if tournament.starts_with and tournament.status is Status.OPEN:
@@ -93,10 +106,12 @@ def entrants(tournament: Tournament, count: int) -> Message:
 
 
 def winners(names: Sequence[str]) -> Message:
-    """Returns a sentence that names the winner, or those who share first place.
+    """Returns a sentence that names the winner, or those who share first place, or says why nobody has won.
 
     They are two messages and no plural, as a language without plurals tells them apart too.
     """
+    if not names:
+        return msg("There is no winner, as nobody in first place ever played a turn.")
     if len(names) == 1:
         return msg("The winner is {name}.", name=names[0])
     return msg("First place is shared by {names}.", names=all_of(names))
@@ -146,9 +161,11 @@ def _table(standing: Standing) -> Table:
 
 
 def _placed(row: StandingRow) -> tuple[Message, Message]:
-    """Returns the two cells of a player's row: place and name, then points."""
+    """Returns the two cells of a player's row: place and name, then points and any tie-break."""
     heading = msg("{place}. {name}", place=row.place or 0, name=row.name)
     points = figure(row.points)
     # Translators: the figure may end in ½. "Point" is for ½ and 1.
     score = plural("{figure} point", "{figure} points", 1 if 0 < row.points <= 1 else 2, figure=points)
+    if row.ahead_by:
+        score = Message(_TIE_BREAKS[row.ahead_by], None, {"points": score})
     return heading, score if row.is_in else msg("{points} (has left)", points=score)

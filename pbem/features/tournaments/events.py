@@ -12,9 +12,10 @@ from pbem.features.tournaments import descriptions
 from pbem.features.tournaments.descriptions import Standing
 from pbem.features.tournaments.store import Status, Tournament
 from pbem.play import times
-from pbem.play.events import Event
+from pbem.play.events import Event, template
 from pbem.play.report import Link, ReadyReply, Report, Table, said
 
+_BY_INVITATION = msg("Only those whom you invite can join.")
 _FORFEITS = msg(
     "If you let the time for your first turn run out, you forfeit that game. "
     "Two forfeits in a row put you out of the tournament."
@@ -46,6 +47,8 @@ class TournamentEvent(Event):
 
 
 class TournamentMade(TournamentEvent):
+    is_proven: bool = False  # it was asked for with a key, so a question may repeat its name
+
     def report(self) -> Report:
         number = self.number
         to_start = [(msg("To start it now"), f"tournament start {number}")]
@@ -57,7 +60,7 @@ class TournamentMade(TournamentEvent):
             (msg("To call it off"), f"tournament cancel {number}"),
         ]
         joining = (
-            msg("Only those whom you invite can join.")
+            _BY_INVITATION
             if self.tournament.is_private
             else msg('Anyone can join by sending "join {number}" to this server.', number=number)
         )
@@ -72,8 +75,10 @@ class TournamentMade(TournamentEvent):
         )
 
     def foretell(self) -> Message:
-        return msg(
-            "Open a new tournament ({kind}), as its organiser.", kind=descriptions.kind(self.tournament)
+        return sentences(
+            msg("Open a new tournament ({kind}), as its organiser.", kind=descriptions.kind(self.tournament)),
+            msg('Its name is "{name}".', name=self.tournament.name) if self.is_proven else None,
+            _BY_INVITATION if self.tournament.is_private else msg("Anyone can join."),
         )
 
 
@@ -160,7 +165,7 @@ class TournamentJoined(TournamentEvent):
         if tournament.status is Status.RUNNING:
             what_next = sentences(
                 msg("You start at the foot of the ladder, in place {place}.", place=self.entrants),
-                _how_to_climb(tournament) if self.entrants > 1 else None,
+                descriptions.how_to_climb(number) if self.entrants > 1 else None,
             )
         elif self.entrants == tournament.starts_with:
             what_next = msg("You were the last player that it waited for, so it starts now.")
@@ -228,6 +233,55 @@ class TournamentRejoined(TournamentEvent):
             "You are back in {tournament}, as a game that you had forfeited goes on.", tournament=self.title
         )
         return self._mail(msg("You are back in tournament {number}", number=self.number), told)
+
+
+class PlaceTaken(TournamentEvent):
+    """Tells a challenger that the defender has yielded their place on the ladder, but not why."""
+
+    opponent: str
+    place: int
+
+    def report(self) -> Report:
+        told = msg(
+            "{name} cannot be reached for a game, and so yields their place in {tournament}.",
+            name=self.opponent,
+            tournament=self.title,
+        )
+        climbed = msg("You climb to place {place} on the ladder.", place=self.place)
+        what_next = descriptions.how_to_climb(self.number) if self.place > 1 else None
+        return self._mail(_new_place(self.number), sentences(told, climbed), what_next)
+
+    def foretell(self) -> Message:
+        return msg(
+            "Take the place of {name} in {tournament} without a game, as they cannot be reached.",
+            name=self.opponent,
+            tournament=self.title,
+        )
+
+
+class PlaceYielded(TournamentEvent):
+    """Tells a defender who could not be reached that a challenger has taken their place."""
+
+    place: int
+
+    def report(self) -> Report:
+        told = msg(
+            "You were challenged in {tournament} while you took no mail, or by a player whom you block. "
+            "So they have taken your place without a game, and you have moved down to place {place}.",
+            tournament=self.title,
+            place=self.place,
+        )
+        return self._mail(_new_place(self.number), told)
+
+
+class ClimbInstead(Event):
+    """Tells someone who has asked for a rematch how to get a game that counts on their ladder."""
+
+    number: int
+    sentence = template('For a game that counts on the ladder, send "climb {number}".')
+
+    def foretell(self) -> Message:
+        return self.report().paragraphs[0]
 
 
 class OrganiserSaid(TournamentEvent):
@@ -382,7 +436,7 @@ class TournamentStarted(WithStandings):
         return self._mail(
             msg("Tournament {number} has started", number=self.number),
             msg("Play has begun in {tournament}.", tournament=self.title),
-            _how_to_climb(tournament) if tournament.is_ladder else sentences(how, _FORFEITS),
+            descriptions.how_to_climb(self.number) if tournament.is_ladder else sentences(how, _FORFEITS),
             repeat if tournament.next_id else None,
             tables=[*self.tables, descriptions.terms_table(tournament)],
         )
@@ -419,9 +473,9 @@ class TournamentFinished(WithStandings):
             )
         else:
             over = msg("Play in {tournament} is over.", tournament=self.title)
-        won = descriptions.winners(self.winners) if self.winners else None
+        won = descriptions.winners(self.winners) if self.tables else None
         own = msg("You finished in place {place}.", place=self.own_place) if self.own_place else None
-        if self.own_place == 1 and won:
+        if self.own_place == 1:
             won, own = msg("You share first place.") if self.winners[1:] else msg("You are the winner."), None
         subject = msg("The result of tournament {number}", number=self.number)
         return self._mail(subject, sentences(over, won, own), tables=self.tables)
@@ -453,8 +507,8 @@ class TournamentsListed(Event):
         return msg("See the tournaments that are open or running.")
 
 
-def _how_to_climb(tournament: Tournament) -> Message:
-    return msg('To challenge someone above you, reply "climb {number}".', number=tournament.id)
+def _new_place(number: int) -> Message:
+    return msg("Your new place in tournament {number}", number=number)
 
 
 def _status(tournament: Tournament) -> Message | None:

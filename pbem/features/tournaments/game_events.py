@@ -3,10 +3,11 @@
 from enum import StrEnum
 
 from notation import Side
-from notation.messages import Message, msg
+from notation.messages import Message, msg, sentences
+from pbem.features.tournaments.descriptions import how_to_climb
 from pbem.features.tournaments.store import number_in
 from pbem.play.events import template
-from pbem.play.games.events import GameCorrected, GameEvent, Voices
+from pbem.play.games.events import GameCorrected, GameEvent, OneSidedEvent, Voices
 from pbem.play.games.games import StoredGame
 
 
@@ -105,6 +106,27 @@ class Climbed(GameEvent):
         template("{name} climbs to place {place} on the ladder."),
         template("You climb to place {place} on the ladder."),
     )
+
+
+class ClimbOffered(OneSidedEvent):
+    """Tells a player whose ladder game is over where they stand, and how to get the next one."""
+
+    place: int
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        if self.place == 1:
+            return msg("You are at the top of the ladder.")
+        return sentences(
+            msg("You are in place {place} on the ladder.", place=self.place),
+            how_to_climb(number_in(game.topic) or 0),
+        )
+
+
+class BothForfeited(GameCorrected):
+    """The organiser or the operator has scored a running or finished game as `0-0`."""
+
+    def change(self, game: StoredGame) -> Message:
+        return msg("This game has been scored 0-0, as a forfeit by both players. Neither gets a point.")
 
 
 class OrganiserCorrected(GameCorrected):

@@ -1,6 +1,6 @@
 """Stores a tournament's entries and pairings: who plays in it, who meets whom, and how each game went."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+import notation
 from pbem.db.columns import Moment, metadata, required
 from pbem.db.dialects import Upsert
 from pbem.play.accounts.players import PLAYERS, Player
+from pbem.play.games.games import GAMES
 
 ENTRIES = sa.Table(
     "entries",
@@ -41,8 +43,15 @@ PAIRINGS = sa.Table(
     sa.Column("forfeit", sa.Text),
     sa.Column("step", sa.Integer),
     sa.Column("ended_at", Moment),
+    sa.Column("ruling", sa.Text),
+    required("is_operators", sa.Boolean, server_default=sa.false()),
     sa.Index(None, "tournament_id", "group_number", "number"),
+    sa.Index(None, "tournament_id", "ruling"),
+    sa.Index(None, "tournament_id", "is_running"),
+    sa.Index(None, "tournament_id", "step"),
 )
+
+DOUBLE_FORFEIT = "0-0"
 
 
 class Forfeit(StrEnum):
@@ -50,6 +59,7 @@ class Forfeit(StrEnum):
 
     NO_SHOW = "no-show"  # the loser's first turn never came
     LEFT = "left"  # the loser was no longer in the tournament
+    YIELDED = "yielded"  # the defender of a place on a ladder could not be reached, so no game began
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,8 @@ class Pairing(NamedTuple):
     forfeit: str | None = None
     step: int | None = None  # at which it got its result
     ended_at: datetime | None = None
+    ruling: str | None = None  # a result from the organiser, which the game has yet to be given
+    is_operators: bool = False  # the operator has ruled on its game, so the organiser may not
 
     @property
     def players(self) -> tuple[int, int]:
@@ -99,6 +111,12 @@ class Pairing(NamedTuple):
     @property
     def loser_id(self) -> int | None:
         return self.black_id if self.result == "1-0" else self.white_id if self.result == "0-1" else None
+
+    @property
+    def no_shows(self) -> list[int]:
+        """The ids of those who forfeited it by not turning up."""
+        is_no_show = self.forfeit == Forfeit.NO_SHOW
+        return [each for each in self.players if is_no_show and each != self.winner_id]
 
 
 class Members(NamedTuple):
@@ -120,7 +138,7 @@ class Rung(NamedTuple):
 class Challenge(NamedTuple):
     """A game on a ladder."""
 
-    game_id: int
+    game_id: int | None  # None if the place was yielded
     white: str
     black: str
     result: str | None
@@ -133,6 +151,14 @@ _ENTRIES = (
     .join_from(ENTRIES, PLAYERS)
     .where(ENTRIES.c.tournament_id == _NUMBER)
     .order_by(ENTRIES.c.joined_step)
+)
+_LATEST_ENTRIES = _ENTRIES.where(
+    ENTRIES.c.joined_step.in_(
+        sa.select(sa.func.max(ENTRIES.c.joined_step))
+        .where(ENTRIES.c.tournament_id == _NUMBER)
+        .group_by(ENTRIES.c.player_id)
+        .correlate(None)
+    )
 )
 _SOME_ENTRIES = _ENTRIES.where(
     (ENTRIES.c.group_number == sa.bindparam("group")) | (ENTRIES.c.place <= sa.bindparam("top"))
@@ -154,6 +180,9 @@ _PAIRINGS = (
     .order_by(PAIRINGS.c.number)
 )
 _OF_GROUP = _PAIRINGS.where(PAIRINGS.c.group_number == sa.bindparam("group"))
+_WITH_GAME = _PAIRINGS.where(PAIRINGS.c.game_id == sa.bindparam("game"))
+# In no order, or SQLite would go through the whole tournament by number.
+_WITH_RULING = _PAIRINGS.where(PAIRINGS.c.ruling.is_not(None)).order_by(None).limit(1)
 _RUNGS = (
     sa.select(PLAYERS.c.name, ENTRIES.c.place, ENTRIES.c.points)
     .join_from(ENTRIES, PLAYERS)
@@ -174,15 +203,19 @@ _CHALLENGES = (
 )
 _RUNNING = _CHALLENGES.where(PAIRINGS.c.is_running).order_by(PAIRINGS.c.number.desc())
 _ENDED = _CHALLENGES.where(~PAIRINGS.c.is_running).order_by(PAIRINGS.c.step.desc())
-# Each by itself, as SQLite takes only a lone minimum or maximum from an index.
-_GROUPS = sa.select(
-    *(
-        sa.select(extreme(PAIRINGS.c.group_number))
-        .where(PAIRINGS.c.tournament_id == _NUMBER)
-        .scalar_subquery()
-        for extreme in (sa.func.min, sa.func.max)
-    )
-)
+
+
+def _extremes(*aggregates: sa.ColumnElement[int]) -> sa.Select[int, int]:
+    """Returns a query for minima or maxima of a tournament's pairings.
+
+    Each is selected by itself, as SQLite takes only a lone one from an index.
+    """
+    own = PAIRINGS.c.tournament_id == _NUMBER
+    return sa.select(*(sa.select(each).where(own).scalar_subquery() for each in aggregates))
+
+
+_GROUPS = _extremes(sa.func.min(PAIRINGS.c.group_number), sa.func.max(PAIRINGS.c.group_number))
+_LAST = _extremes(sa.func.max(PAIRINGS.c.number), sa.func.max(PAIRINGS.c.step))
 _PUT_ENTRY, _PUT_PAIRING = Upsert(ENTRIES, _ENTRY_FIELDS[1:]), Upsert(PAIRINGS, Pairing._fields[1:])
 
 
@@ -195,9 +228,26 @@ def entries_of(db: sa.Connection, tournament_id: int) -> list[Entrant]:
     return _entries(db, _ENTRIES, tournament=tournament_id)
 
 
+def latest_entries(db: sa.Connection, tournament_id: int) -> list[Entrant]:
+    """Returns each player's latest entry in a tournament, in the order of joining."""
+    return _entries(db, _LATEST_ENTRIES, tournament=tournament_id)
+
+
+def entrant_ids(db: sa.Connection, tournament_id: int) -> list[int]:
+    """Returns the ids of the players who have joined a tournament and not left."""
+    query = sa.select(ENTRIES.c.player_id).filter_by(tournament_id=tournament_id, left_step=None)
+    return list(db.scalars(query.order_by(ENTRIES.c.joined_step)).all())
+
+
 def entries_in(db: sa.Connection, tournament_id: int, group: int, top: int) -> list[Entrant]:
     """Returns the entries of one group, together with any others that hold one of the `top` places."""
     return _entries(db, _SOME_ENTRIES, tournament=tournament_id, group=group, top=top)
+
+
+def in_first_place(db: sa.Connection, tournament_id: int) -> list[Player]:
+    return [
+        each.player for each in _entries(db, _ENTRIES.where(ENTRIES.c.place == 1), tournament=tournament_id)
+    ]
 
 
 def members(db: sa.Connection, tournament_id: int) -> list[Members]:
@@ -234,6 +284,46 @@ def of(db: sa.Connection, tournament_id: int) -> list[Pairing]:
     return _fetch(db, _PAIRINGS, tournament=tournament_id)
 
 
+def running(db: sa.Connection, tournament_id: int) -> list[Pairing]:
+    """Returns a tournament's pairings whose games are running, in the order of play."""
+    return sorted(_fetch(db, _PAIRINGS.where(PAIRINGS.c.is_running).order_by(None), tournament=tournament_id))
+
+
+def of_players(db: sa.Connection, tournament_id: int, *players: Player) -> list[Pairing]:
+    """Returns the pairings of one player in a tournament, or those between two."""
+    plays = ((PAIRINGS.c.white_id == each.id) | (PAIRINGS.c.black_id == each.id) for each in players)
+    return _fetch(db, _PAIRINGS.where(*plays), tournament=tournament_id)
+
+
+def in_steps(db: sa.Connection, tournament_id: int, steps: range) -> tuple[list[Entrant], list[Pairing]]:
+    """Returns the entries that began or ended in some steps of a tournament, and the pairings that ended."""
+    joined, left, ended = (
+        each.between(steps[0], steps[-1])
+        for each in (ENTRIES.c.joined_step, ENTRIES.c.left_step, PAIRINGS.c.step)
+    )
+    entries = _entries(db, _ENTRIES.where(joined | left), tournament=tournament_id)
+    return entries, _fetch(db, _PAIRINGS.where(ended).order_by(None), tournament=tournament_id)
+
+
+def last_number_and_step(db: sa.Connection, tournament_id: int) -> tuple[int, int]:
+    """Returns the highest number and the highest step among a tournament's pairings, or 0 for none."""
+    number, step = db.execute(_LAST, {"tournament": tournament_id}).one()
+    return number or 0, step or 0
+
+
+def who_moved(db: sa.Connection, tournament_id: int, player_ids: Collection[int]) -> set[int]:
+    """Returns the ids of those among some players who have played a turn in a tournament."""
+    sides = PAIRINGS.c["white_id", "black_id"]
+    theirs = sa.select().join_from(PAIRINGS, GAMES).where(PAIRINGS.c.tournament_id == tournament_id)
+    theirs = theirs.where(sa.or_(*(each.in_(player_ids) for each in sides)))
+    moved = set(db.scalars(sa.union(*(theirs.add_columns(each).where(GAMES.c.ply > 1) for each in sides))))
+    with_one_turn = theirs.add_columns(*sides, GAMES.c.variant, GAMES.c.start_fen).where(GAMES.c.ply == 1)
+    moved.update(
+        both[notation.position(variant, fen).side] for *both, variant, fen in db.execute(with_one_turn)
+    )
+    return moved.intersection(player_ids)
+
+
 def groups(db: sa.Connection, tournament_id: int) -> range:
     """Returns the numbers of a tournament's groups. The range is empty if nobody has been paired."""
     first, last = db.execute(_GROUPS, {"tournament": tournament_id}).one()
@@ -256,9 +346,14 @@ def challenges(db: sa.Connection, tournament_id: int, most: int, *, are_running:
     return list(map(Challenge._make, rows.all()))
 
 
-def with_game(db: sa.Connection, game_id: int) -> Pairing:
-    """Returns the pairing for which a game was started."""
-    return Pairing(*db.execute(sa.select(*PAIRINGS.c[Pairing._fields]).filter_by(game_id=game_id)).one())
+def with_game(db: sa.Connection, tournament_id: int, game_id: int) -> Pairing | None:
+    """Returns the pairing for which a game was started, or None if the game is not that tournament's."""
+    return next(iter(_fetch(db, _WITH_GAME, tournament=tournament_id, game=game_id)), None)
+
+
+def first_with_ruling(db: sa.Connection, tournament_id: int) -> Pairing | None:
+    """Returns a pairing whose game has yet to be given the organiser's result, if there is one."""
+    return next(iter(_fetch(db, _WITH_RULING, tournament=tournament_id)), None)
 
 
 def put(db: sa.Connection, tournament_id: int, changed: Sequence[Pairing]) -> None:

@@ -7,21 +7,27 @@ from itertools import islice
 
 from notation import Side
 from notation.game import DRAW
-from pbem.features.tournaments import pairings, stages, store
+from pbem.features.tournaments import bulletins, invitees, inviting, pairings, replays, rulings, stages, store
 from pbem.features.tournaments.events import TournamentLeft, TournamentRejoined
-from pbem.features.tournaments.game_events import Climbed, EndedByTournament, ForfeitCounted, Paired, WhyEnded
-from pbem.features.tournaments.locked import LockedTournament
-from pbem.features.tournaments.pairings import Entrant, Forfeit, Pairing
+from pbem.features.tournaments.game_events import (
+    Climbed,
+    ClimbOffered,
+    EndedByTournament,
+    ForfeitCounted,
+    Paired,
+    WhyEnded,
+)
+from pbem.features.tournaments.locked import LockedTournament, find
+from pbem.features.tournaments.pairings import DOUBLE_FORFEIT, Entrant, Forfeit, Pairing
 from pbem.features.tournaments.scoring import FINAL
 from pbem.features.tournaments.store import DEFAULT_DAYS, JOB, Status
 from pbem.play import jobs
 from pbem.play.actions.signals import GameChanged
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import clocks
-from pbem.play.games.events import Ending, GameEnded
 from pbem.play.games.games import Termination
 from pbem.play.queues import delays
-from pbem.play.referee import endings, starting
+from pbem.play.referee import starting
 from pbem.play.referee.endings import NO_RESULT
 from pbem.play.referee.locked import LockedGame
 from pbem.play.referee.starting import Competition
@@ -32,36 +38,68 @@ MOST_GAMES_AT_A_TIME = 4
 _LONGEST_OPEN = timedelta(days=DEFAULT_DAYS)
 
 
+def wake(work: UnitOfWork, number: int) -> None:
+    """Makes a tournament's job due now. The tournaments must be locked, or a running job could undo this."""
+    jobs.schedule(work.db, JOB, number, work.now)
+
+
 def attend(work: UnitOfWork, number: int) -> None:
-    """Runs `advance` on a tournament, once the games that this transaction has locked have settled."""
-    work.defer(advance, number)
-    work.settle()
+    """Does one small step of a tournament's job: a ruling, a few mails, or else what has fallen due."""
+    if rulings.carry_out_next(work, number) or _send_some(work, number):
+        wake(work, number)
+    else:
+        advance(work, number)
+
+
+def _send_some(work: UnitOfWork, number: int) -> bool:
+    """Queues a few of the mails that a tournament owes. Returns False if it owes none."""
+    store.lock_all(work.db)
+    return bulletins.send_some(work.db, number, work.now) or inviting.send_some(work, find(work.db, number))
 
 
 def advance(work: UnitOfWork, number: int) -> None:
-    """Does what is due in a tournament, such as starting games or finishing, and schedules its next job.
+    """Does a little of what is due in a tournament, such as starting games, and schedules its job.
 
     It goes only by the stored state, so it is safe to run at any time.
     """
-    locked = LockedTournament(work.db, number, work.now)
-    tournament = locked.tournament
-    if tournament.status is Status.OPEN and _is_past(locked, _closing_time(locked)):
+    db = work.db
+    store.lock_all(db)
+    if pairings.first_with_ruling(db, number):  # so that it finishes once, with all those results
+        wake(work, number)
+        return
+    locked = LockedTournament(db, number, work.now)
+    due_at = _take_step(work, locked)
+    locked.save()
+    if locked.is_small:
+        bulletins.send_some(db, number, work.now)
+    owes_mail = bulletins.is_any_waiting(db, number) or invitees.waiting(db, number, most=1)
+    jobs.schedule(db, JOB, number, work.now if owes_mail else due_at)
+
+
+def _take_step(work: UnitOfWork, locked: LockedTournament) -> datetime | None:
+    """Moves a tournament on by one step, and returns when the next is due, if there is any."""
+    status = locked.tournament.status
+    if replays.go_on(locked):
+        return work.now
+    if status is Status.OPEN and _is_past(locked, _closing_time(locked)):
         stages.cancel(locked, has_lapsed=True)
-    is_over = tournament.status is Status.RUNNING and _is_past(locked, _closing_time(locked))
-    if is_over:
-        stages.cut_off(locked)
+    if status is Status.RUNNING and stages.pair_next_group(locked):
+        return work.now
+    is_over = status is Status.RUNNING and _is_past(locked, _closing_time(locked))
+    if (is_over or status is Status.CANCELLED) and stages.close_some(locked):
+        return work.now
+    has_games_to_end = bool(_to_end(locked))
     is_held_up = not _end_games(work, locked)
-    if tournament.status is Status.RUNNING:
+    if has_games_to_end and not (locked.is_small or is_held_up):
+        return work.now
+    if status is Status.RUNNING:
         if not any(each.result is None or each.is_running for each in locked.pairings.values()):
             _after_the_last_game(locked, is_over)
         for pairing in list(islice(_startable(locked), MOST_GAMES_AT_A_TIME)):
             start_game(work, locked, pairing)
         if not is_over and (due := _warning_time(locked)) and due <= work.now:
             stages.warn(locked)
-    locked.work_out_places()
-    locked.save()
-    due_at = work.now + LOOK_AGAIN if is_held_up else _next_due(locked)
-    jobs.schedule(work.db, JOB, number, due_at)
+    return work.now + LOOK_AGAIN if is_held_up else _next_due(locked)
 
 
 def start_game(work: UnitOfWork, locked: LockedTournament, pairing: Pairing) -> None:
@@ -114,10 +152,10 @@ def _end_games(work: UnitOfWork, locked: LockedTournament) -> bool:
         if held is None:
             has_all = False
             continue
-        end_game(held, pairing.result or NO_RESULT, _why(locked, pairing))
-        work.answer.show(held.game.id)
-        forfeit = pairing.forfeit if held.game.termination == Termination.FORFEIT else None
-        locked.change_pairing(pairing, is_running=False, forfeit=forfeit)
+        rulings.end_game(held, pairing.result or NO_RESULT, _why(locked, pairing))
+        locked.change_pairing(pairing, is_running=False)
+        if pairing.winner_id:
+            _offer_climb(locked, held)
     return has_all
 
 
@@ -165,93 +203,108 @@ def _next_due(locked: LockedTournament) -> datetime | None:
     return max(_warning_time(locked) or _closing_time(locked), locked.now + LOOK_AGAIN)
 
 
-def end_game(locked: LockedGame, result: str, why: EndedByTournament) -> None:
-    """Ends a running game with the result that its tournament gives it.
-
-    Someone who leaves resigns the games that they have moved in, and forfeits the others.
-    """
-    if result == NO_RESULT:
-        termination = Termination.CANCELLED
-    elif why.side is None:
-        termination = Termination.ADJUDICATION
-    elif why.cause is WhyEnded.LEFT and locked.game.has_moved(why.side):
-        termination = Termination.RESIGNATION
-    else:
-        termination = Termination.FORFEIT
-    locked.tell(why)
-    is_rated = why.cause in (WhyEnded.LEFT, WhyEnded.SCORED)
-    endings.end(locked, result, termination, GameEnded(Ending.BY_THE_RULES), is_rated=is_rated)
-
-
 def game_changed(work: UnitOfWork, change: GameChanged) -> None:
-    """Takes a new result into the game's tournament, which then moves on."""
+    """Takes a new result into the game's tournament, which then moves on, or leaves that to its job."""
     number = store.number_in(change.locked.game.topic)
-    if number and change.has_new_result and _record(change.locked, number):
-        work.defer(advance, number)
+    if number and change.has_new_result and (locked := _record(change.locked, number)):
+        work.defer(advance if locked.is_small else wake, number)
 
 
-def _record(held: LockedGame, number: int) -> bool:
+def _record(held: LockedGame, number: int) -> LockedTournament | None:
     """Stores a game's new result in its tournament, or takes the old one back if the game goes on.
 
-    Returns False if there was nothing to store, because the tournament ended the game itself.
+    Returns the tournament, or None if there was nothing to store because it ended the game itself.
     """
-    db, game = held.db, held.game
+    db, game, result = held.db, held.game, rulings.result_of(held)
     store.lock_all(db)
-    pairing = pairings.with_game(db, game.id)
-    if not (game.is_running or pairing.is_running) and pairing.result == game.result:
-        return False
+    pairing = pairings.with_game(db, number, game.id)
+    if pairing is None or (not (game.is_running or pairing.is_running) and pairing.result == result):
+        return None
     locked = LockedTournament(db, number, held.now)
+    if pairing.step:
+        locked.prepare_correction(pairing)
+        if locked.tournament.is_ladder:
+            replays.start(db, number)
+    if rulings.is_operators_doing(held):
+        locked.change_pairing(pairing, is_operators=True, ruling=None)
     if game.is_running:
         _take_back(locked, pairing)
     else:
-        _count(locked, locked.change_pairing(pairing, is_running=False), held)
+        _count(locked, pairing, held)
     if locked.tournament.status is Status.FINISHED:  # so that it finishes again, and everyone is told
         locked.change(status=Status.RUNNING)
     locked.save()
-    return True
+    return locked
 
 
 def _count(locked: LockedTournament, pairing: Pairing, held: LockedGame) -> None:
     """Scores a pairing from its finished game, and deals with a no-show or a climb on the ladder."""
-    is_no_show = held.game.termination == Termination.FORFEIT
-    pairing = locked.set_result(pairing, held.game.result, Forfeit.NO_SHOW if is_no_show else None)
-    if (
-        pairing.winner_id is None
-        or pairing.loser_id is None
-        or locked.tournament.status is not Status.RUNNING
-    ):
+    tournament, result, has_just_ended = locked.tournament, rulings.result_of(held), pairing.is_running
+    is_no_show = held.game.termination == Termination.FORFEIT or result == DOUBLE_FORFEIT
+    locked.change_pairing(pairing, is_running=False)
+    pairing = locked.set_result(pairing, result, Forfeit.NO_SHOW if is_no_show else None)
+    if tournament.status is not Status.RUNNING:
         return
-    winner, loser = (locked.by_player()[each] for each in (pairing.winner_id, pairing.loser_id))
-    if is_no_show and loser.is_in:
-        if locked.tournament.is_ladder or _has_forfeited_twice(locked, loser):
-            locked.take_out(loser.player, was_absent=True)
-            locked.tell([loser.player], lambda _: TournamentLeft(locked.tournament, was_absent=True))
-        else:
-            held.tell(ForfeitCounted(held.game.side_of(loser.player)))
-    elif winner.player.id == pairing.challenger_id:
-        locked.work_out_places()
-        place = locked.by_player()[winner.player.id].place
-        if place and winner.place and place < winner.place:
-            held.tell(Climbed(Side(pairing.players.index(winner.player.id)), place))
+    if tournament.is_ladder and has_just_ended:
+        _after_ladder_game(locked, pairing, held)
+    elif not tournament.is_ladder and (has_just_ended or not tournament.finished_at):
+        _count_forfeits(locked, pairing, held)
+
+
+def _after_ladder_game(locked: LockedTournament, pairing: Pairing, held: LockedGame) -> None:
+    """Takes a no-show off the ladder, and tells the players of a climb and of how to go on."""
+    before = locked.by_player()
+    if pairing.loser_id and pairing.no_shows and before[pairing.loser_id].is_in:
+        _put_out(locked, before[pairing.loser_id])
+    locked.work_out_places()
+    if pairing.winner_id and pairing.winner_id == pairing.challenger_id and not pairing.forfeit:
+        old, new = (each[pairing.winner_id].place for each in (before, locked.by_player()))
+        if old and new and new < old:
+            held.tell(Climbed(Side(pairing.players.index(pairing.winner_id)), new))
+    _offer_climb(locked, held)
+
+
+def _offer_climb(locked: LockedTournament, held: LockedGame) -> None:
+    """Tells the players of a finished game where they stand and how to go on, if they are on a ladder."""
+    entries = locked.by_player()
+    for side in Side if locked.tournament.is_ladder and not locked.tournament.finished_at else ():
+        if place := entries[held.game.player(side).id].place:
+            held.tell(ClimbOffered(side, place))
+
+
+def _count_forfeits(locked: LockedTournament, pairing: Pairing, held: LockedGame) -> None:
+    """Warns those who have forfeited a round robin's game, or puts them out if it is their second."""
+    for entry in (locked.by_player()[each] for each in pairing.no_shows):
+        if entry.is_in and _has_forfeited_twice(locked, entry):
+            _put_out(locked, entry)
+        elif entry.is_in:
+            held.tell(ForfeitCounted(held.game.side_of(entry.player)))
+
+
+def _put_out(locked: LockedTournament, entry: Entrant) -> None:
+    locked.take_out(entry.player, was_absent=True)
+    locked.tell([entry.player], TournamentLeft(locked.tournament, was_absent=True))
 
 
 def _has_forfeited_twice(locked: LockedTournament, entry: Entrant) -> bool:
     """Returns whether a player failed to turn up for both of their last two games."""
     ended = [each for each in locked.pairings_of(entry.player) if each.game_id and each.step]
     last_two = sorted(ended, key=lambda each: each.step or 0)[-2:]
-    return sum(each.forfeit == Forfeit.NO_SHOW and each.loser_id == entry.player.id for each in last_two) == 2
+    return sum(entry.player.id in each.no_shows for each in last_two) == 2
 
 
 def _take_back(locked: LockedTournament, pairing: Pairing) -> None:
     """Removes the result of a pairing whose game was reopened, and undoes what a forfeit led to."""
-    _undecide(locked, locked.change_pairing(pairing, is_running=True))
-    if locked.tournament.status is Status.CANCELLED:
+    locked.change_pairing(pairing, is_running=True, result=None, forfeit=None)
+    if locked.tournament.status is Status.CANCELLED:  # it keeps its step, and so is not cancelled again
         return
+    _undecide(locked, pairing)
     soonest = locked.now + stages.WARNING
     if locked.tournament.ends_at and locked.tournament.ends_at < soonest:  # or it would be drawn at once
         locked.change(ends_at=soonest, is_warned=False)
-    if pairing.forfeit and (loser := locked.by_player()[pairing.loser_id or 0]).was_absent:
-        _let_back_in(locked, loser)
+    for entry in (locked.by_player()[each] for each in pairing.players if each != pairing.winner_id):
+        if pairing.forfeit and entry.was_absent:
+            _let_back_in(locked, entry)
 
 
 def _let_back_in(locked: LockedTournament, entry: Entrant) -> None:
@@ -266,7 +319,7 @@ def _let_back_in(locked: LockedTournament, entry: Entrant) -> None:
         is_unplayed = each.forfeit == Forfeit.LEFT and (each.game_id is None or each.is_running)
         if is_unplayed and staying.issuperset(each.players) and has_final == (each.group_number == FINAL):
             _undecide(locked, each)
-    locked.tell([entry.player], lambda _: TournamentRejoined(locked.tournament))
+    locked.tell([entry.player], TournamentRejoined(locked.tournament))
 
 
 def _undecide(locked: LockedTournament, pairing: Pairing) -> None:

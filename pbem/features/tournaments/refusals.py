@@ -28,6 +28,9 @@ class Fault(StrEnum):
     AT_THE_TOP = "at the top"
     NO_ROOM = "no room"
     OWN_GAME = "own game"
+    OPERATORS_GAME = "operator's game"
+    TOO_LATE_TO_SCORE = "too late to score"
+    NAME_NEEDED = "name needed"
 
 
 class Hindrance(StrEnum):
@@ -38,7 +41,7 @@ class Hindrance(StrEnum):
     MET_LATELY = "met lately"
     ON_VACATION = "on vacation"
     BUSY = "busy"
-    NOT_REACHABLE = "not reachable"  # they block the challenger or take no mail, which is not told apart
+    NOT_REACHABLE = "not reachable"  # only in mail that has waited since 0.5.0
 
 
 _FAULTS = {
@@ -61,6 +64,16 @@ _FAULTS = {
         "You have as many games on this ladder as it allows at a time. Finish one first."
     ),
     Fault.OWN_GAME: template("You play in that game, so only the server's operator can decide it."),
+    Fault.OPERATORS_GAME: template(
+        "That game is in the hands of the server's operator, who has the last word."
+    ),
+    Fault.TOO_LATE_TO_SCORE: template(
+        "Tournament {number} ended over a week ago, so only the server's operator can change its results."
+    ),
+    Fault.NAME_NEEDED: template(
+        'Give the name of the player whom you challenge, and not an address. For the names, send "standings '
+        '{number}".'
+    ),
 }
 _HINDRANCES = {
     Hindrance.OUT_OF_REACH: template("{name} is not among the three players just above you."),

@@ -1,11 +1,15 @@
 """Works out a round robin's tables and cross-tables, and a ladder's order. Players are their ids."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
+from math import inf
 from typing import Any, NamedTuple
 
-from pbem.features.tournaments.pairings import Entrant, Pairing
+from pbem.features.tournaments.pairings import DOUBLE_FORFEIT, Entrant, Forfeit, Pairing
 
 POINTS = {"1-0": (1.0, 0.0), "0-1": (0.0, 1.0), "1/2-1/2": (0.5, 0.5)}  # White's and Black's
 FINAL = 0  # the final's number among the groups
@@ -16,11 +20,20 @@ _MARKS: dict[tuple[str | None, bool], tuple[str, str]] = {
     ("1/2-1/2", False): ("½", "½"),
     ("1-0", True): ("+", "−"),
     ("0-1", True): ("−", "+"),
+    (DOUBLE_FORFEIT, True): ("−", "−"),
     ("*", False): ("×", "×"),
     (None, False): ("•", "•"),
 }
 
 Meeting = tuple[str, int | None]  # a mark, and the game's number if one was begun
+
+
+class TieBreak(StrEnum):
+    """What sets players with the same points apart, in the order in which it is tried."""
+
+    DIRECT = "direct"  # the games between them
+    SONNEBORN_BERGER = "sonneborn-berger"
+    WINS = "wins"
 
 
 @dataclass(frozen=True)
@@ -30,8 +43,18 @@ class Score:
     player_id: int
     place: int
     points: float
+    direct: float  # the points against those who have the same total
     sonneborn_berger: float  # the points of the opponents who were beaten, and half of those who drew
     wins: int
+
+    def tie_break(self, other: "Score") -> TieBreak | None:
+        """Returns what sets two players with the same points apart, or None if nothing does or needs to."""
+        differs = {
+            TieBreak.DIRECT: self.direct != other.direct,
+            TieBreak.SONNEBORN_BERGER: self.sonneborn_berger != other.sonneborn_berger,
+            TieBreak.WINS: self.wins != other.wins,
+        }
+        return next((each for each in TieBreak if differs[each] and self.points == other.points), None)
 
 
 class CrossRow(NamedTuple):
@@ -56,18 +79,24 @@ def table(players: Sequence[int], pairings: Iterable[Pairing]) -> list[Score]:
             direct[player] += gained
     wins = Counter(player for player, _, gained in scored if gained == 1)
     ranks = {each: (-points[each], -direct[each], -berger[each], -wins[each]) for each in players}
-    return [Score(each, place, points[each], berger[each], wins[each]) for each, place in _placed(ranks)]
+    return [
+        Score(each, place, points[each], direct[each], berger[each], wins[each])
+        for each, place in _placed(ranks)
+    ]
 
 
-def tables(pairings: Iterable[Pairing]) -> dict[int, list[Score]]:
-    """Returns the scores of each group, best first, by the group's number."""
-    by_group: dict[int, list[Pairing]] = {}
+def tables(pairings: Iterable[Pairing], entries: Iterable[Entrant] = ()) -> dict[int, list[Score]]:
+    """Returns the scores of each group, best first, by the group's number.
+
+    With `entries`, a group that has yet to be paired has a table too.
+    """
+    games: dict[int, list[Pairing]] = {}
     for each in pairings:
-        by_group.setdefault(each.group_number, []).append(each)
-    return {
-        number: table(sorted({player for each in own for player in each.players}), own)
-        for number, own in by_group.items()
-    }
+        games.setdefault(each.group_number, []).append(each)
+    members = {number: {player for each in own for player in each.players} for number, own in games.items()}
+    for entry in entries:
+        members.setdefault(entry.group_number, set()).add(entry.player.id)
+    return {number: table(sorted(players), games.get(number, [])) for number, players in members.items()}
 
 
 def cross_table(pairings: Sequence[Pairing]) -> list[CrossRow]:
@@ -100,34 +129,69 @@ def overall(by_group: Mapping[int, list[Score]]) -> dict[int, tuple[int, float]]
     return {player: (place, points[player]) for player, place in _placed(ranks)}
 
 
-def winners(scores: Sequence[Score], still_in: Iterable[int]) -> list[int]:
-    """Returns the best-placed players of a group who have not left: several, if they share the place."""
-    staying = set(still_in)
-    left = [score for score in scores if score.player_id in staying]
+def winners(scores: Sequence[Score], eligible: Iterable[int]) -> list[int]:
+    """Returns the best-placed players of a group among the eligible: several, if they share the place."""
+    wanted = set(eligible)
+    left = [score for score in scores if score.player_id in wanted]
     return [score.player_id for score in left if score.place == left[0].place]
 
 
-def ladder(entries: Iterable[Entrant], pairings: Sequence[Pairing]) -> dict[int, tuple[int, float]]:
+@dataclass
+class Ladder:
+    """A ladder at one step of its history: its players from the top, and everyone's points."""
+
+    order: list[int]
+    points: dict[int, float]
+
+    def replay(self, entries: Iterable[Entrant], pairings: Iterable[Pairing], steps: Container[int]) -> None:
+        """Applies the joinings, leavings and results that have one of the steps."""
+        played = {each.step: each for each in pairings if each.step and each.step in steps}
+        history: dict[int, Entrant | Pairing] = {**played}
+        for entry in entries:
+            history |= {
+                step: entry for step in (entry.joined_step, entry.left_step) if step and step in steps
+            }
+        for step, what in sorted(history.items()):
+            if isinstance(what, Entrant):
+                (self.order.append if step == what.joined_step else self.order.remove)(what.player.id)
+            elif what.winner_id == what.challenger_id and what.forfeit != Forfeit.NO_SHOW:
+                self._climb(what)
+        for player, gained in ladder_points(played.values()).items():
+            self.points[player] = self.points.get(player, 0) + gained
+
+    def places(self) -> dict[int, tuple[int, float]]:
+        """Returns the place and the points of each player, from the top."""
+        return {player: (place, self.points.get(player, 0)) for place, player in enumerate(self.order, 1)}
+
+    def _climb(self, won: Pairing) -> None:
+        """Moves a challenger who has won into the loser's place, if the loser is still above them."""
+        with suppress(ValueError):  # one of them has left
+            upper, lower = sorted(map(self.order.index, won.players))
+            if self.order[lower] == won.challenger_id:  # another game may have taken them past the loser
+                self.order.insert(upper, self.order.pop(lower))
+
+
+def ladder(
+    entries: Collection[Entrant], pairings: Iterable[Pairing], since: int = 0
+) -> dict[int, tuple[int, float]]:
     """Returns the place and the points of each player on a ladder, from the top.
 
-    The whole history is replayed by step, so a corrected result counts in its old place. A forfeit gives no
-    points.
+    The entries' own places and points are taken to be those at the step `since`.
     """
-    steps: dict[int, Entrant | Pairing] = {each.step: each for each in pairings if each.step}
-    for entry in entries:
-        steps |= dict.fromkeys(filter(None, (entry.joined_step, entry.left_step)), entry)
-    order: list[int] = []
-    for step, what in sorted(steps.items()):
-        if isinstance(what, Entrant):
-            (order.append if step == what.joined_step else order.remove)(what.player.id)
-        elif what.winner_id == what.challenger_id and not what.forfeit and {*what.players} <= {*order}:
-            upper, lower = sorted(map(order.index, what.players))
-            if order[lower] == what.challenger_id:  # another game may have taken them past the loser
-                order.insert(upper, order.pop(lower))
-    points = dict.fromkeys(order, 0.0)
+    later = range(since + 1, sys.maxsize)
+    were_in = [each for each in entries if each.joined_step <= since and (each.left_step or inf) > since]
+    order = [each.player.id for each in sorted(were_in, key=lambda each: each.place or inf)]
+    present = Ladder(order, {each.player.id: each.points for each in entries if since})
+    present.replay(entries, pairings, later)
+    return present.places()
+
+
+def ladder_points(pairings: Iterable[Pairing]) -> defaultdict[int, float]:
+    """Returns each player's points from some of a ladder's games. A forfeit gives none."""
+    points: defaultdict[int, float] = defaultdict(float)
     for player, _, gained in _scored(each for each in pairings if not each.forfeit):
-        points[player] = points.get(player, 0) + gained
-    return {player: (place, points[player]) for place, player in enumerate(order, 1)}
+        points[player] += gained
+    return points
 
 
 def _scored(pairings: Iterable[Pairing]) -> Iterator[tuple[int, int, float]]:

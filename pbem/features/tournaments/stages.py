@@ -1,20 +1,20 @@
 """A tournament's stages: it starts and is paired, may have a final, and finishes or is cancelled."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from math import ceil
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from notation.game import DRAW
-from pbem.features.tournaments import scoring, store
-from pbem.features.tournaments.descriptions import Standing
+from pbem.features.tournaments import invitees, pairings, scoring, store
 from pbem.features.tournaments.events import (
     FinalStarted,
     TournamentCancelled,
     TournamentEndsSoon,
     TournamentFinished,
     TournamentStarted,
+    WithStandings,
 )
 from pbem.features.tournaments.locked import LockedTournament
 from pbem.features.tournaments.store import LARGEST_GROUP, Format, Status
@@ -25,12 +25,13 @@ from pbem.play.referee.endings import NO_RESULT
 
 WARNING = timedelta(days=7)  # how long before the end date the players are warned
 _DAY = timedelta(days=1)
+_CLOSED_AT_A_TIME = 120  # pairings
 
 _T = TypeVar("_T")
 
 
 def start(locked: LockedTournament, by: Player | None = None) -> None:
-    """Starts a tournament: pairs a round robin, opens the next one if it repeats, and tells everyone.
+    """Starts a tournament: deals out the groups, opens the next one if it repeats, and tells everyone.
 
     `by` is not told, as they get an answer.
     """
@@ -39,81 +40,106 @@ def start(locked: LockedTournament, by: Player | None = None) -> None:
     if before.repeats:
         days = ceil((before.ends_at - (before.created_at or now)) / _DAY) if before.ends_at else before.days
         following = store.add(locked.db, replace(before, created_at=now, ends_at=None, days=days))
-        store.copy_invited_players(locked.db, before.id, following.id)
+        invitees.copy_players(locked.db, before.id, following.id)
         jobs.schedule(locked.db, store.JOB, following.id, now)
         locked.change(next_id=following.id)
     if not before.is_ladder:
         groups, entries = into_groups(_by_rating(locked, locked.entrants())), locked.by_player()
-        _pair(locked, dict(enumerate(groups, 1)))
         for number, group in enumerate(groups, 1):
             for player in group:
                 locked.change_entry(entries[player.id], group_number=number)
-    locked.work_out_places()
-    own_tables, others = _tables_for(locked), [each for each in locked.everyone() if each != by]
-    locked.tell(others, lambda reader: TournamentStarted(locked.tournament, own_tables(reader)))
+        pair_next_group(locked)
+        locked.forget_places()
+    others = [each for each in locked.everyone() if each != by]
+    _tell_with_tables(locked, others, TournamentStarted(locked.tournament, locked.standings()))
+
+
+def pair_next_group(locked: LockedTournament) -> bool:
+    """Pairs the first group of a round robin that has no pairings yet. Returns False if all have."""
+    paired = {each.group_number for each in locked.pairings.values()}
+    unpaired = {each.group_number for each in locked.entries.values()} - paired
+    if locked.tournament.is_ladder or not unpaired:
+        return False
+    group = [each for each in locked.entries.values() if each.group_number == min(unpaired)]
+    _pair(locked, min(unpaired), [each.player for each in group], first_round=1)
+    for entry in group:
+        if not entry.is_in:
+            locked.forfeit_remaining(entry.player)
+    return True
 
 
 def start_final(locked: LockedTournament) -> bool:
     """Pairs the winners of the finished groups for a final, and returns whether it did.
 
-    There is none with only one group or one finalist, or if it has been played.
+    There is none with only one group or one finalist, or if it has been played. Those who have left or have
+    never moved do not reach it.
     """
-    tables = scoring.tables(locked.pairings.values())
-    if len(tables) < 2 or scoring.FINAL in tables:
+    groups = {each.group_number for each in locked.pairings.values()}
+    if len(groups) < 2 or scoring.FINAL in groups:
         return False
+    tables = locked.tables()
     staying = {player.id: player for player in locked.entrants()}
-    finalists = [staying[each] for scores in tables.values() for each in scoring.winners(scores, staying)]
+    eligible = pairings.who_moved(locked.db, locked.tournament.id, list(staying))
+    finalists = [staying[each] for scores in tables.values() for each in scoring.winners(scores, eligible)]
     if len(finalists) < 2:
         return False
-    _pair(locked, {scoring.FINAL: _by_rating(locked, finalists)})
-    own_tables = _tables_for(locked)
-    locked.tell(locked.everyone(), lambda reader: FinalStarted(locked.tournament, own_tables(reader)))
+    _pair(locked, scoring.FINAL, finalists, max(each.round or 0 for each in locked.pairings.values()) + 1)
+    locked.forget_places()
+    _tell_with_tables(locked, locked.everyone(), FinalStarted(locked.tournament, locked.standings()))
     return True
 
 
 def warn(locked: LockedTournament) -> None:
     """Tells everyone in a tournament that its end date is near, and which of their games still run."""
-
-    def warning(reader: Player) -> TournamentEndsSoon:
-        is_organiser = reader == locked.tournament.organiser
-        shown = [each for each in running if is_organiser or reader.id in each.players]
-        return TournamentEndsSoon(locked.tournament, [each.game_id or 0 for each in shown], is_organiser)
-
-    running = [each for each in locked.pairings.values() if each.is_running]
+    organiser, running = locked.tournament.organiser, [p for p in locked.pairings.values() if p.is_running]
+    own: dict[int, dict[str, Any]] = {each: {"running": []} for each in locked.by_player()}
+    for pairing in running:
+        for each in pairing.players:
+            own[each]["running"].append(pairing.game_id)
+    if organiser:
+        own[organiser.id] = {"running": [each.game_id for each in running], "is_organiser": True}
     locked.change(is_warned=True)
-    locked.tell(locked.everyone(), warning)
+    locked.tell(locked.everyone(), TournamentEndsSoon(locked.tournament, [], is_organiser=False), own)
 
 
-def cut_off(locked: LockedTournament) -> None:
-    """Scores the undecided games at the end date: running ones are drawn, and the others score nothing."""
-    for each in list(locked.pairings.values()):
-        if each.result is None:
-            locked.set_result(each, DRAW if each.is_running else NO_RESULT)
+def close_some(locked: LockedTournament) -> bool:
+    """Scores some undecided games of a tournament that has to stop. Returns whether more are left.
+
+    At the end date running games are drawn. All others score nothing.
+    """
+    is_cancelled = locked.tournament.status is Status.CANCELLED
+    undecided = [each for each in locked.pairings.values() if not each.step]
+    for each in undecided[:_CLOSED_AT_A_TIME]:
+        locked.set_result(each, DRAW if each.is_running and not is_cancelled else NO_RESULT)
+    return len(undecided) > _CLOSED_AT_A_TIME
 
 
 def finish(locked: LockedTournament) -> None:
-    """Marks a tournament as finished, and mails everyone the final standings."""
+    """Marks a tournament as finished, and mails everyone the final standings.
+
+    Its winners are those in first place who have played a turn in it.
+    """
     first_time = locked.tournament.finished_at
     locked.change(status=Status.FINISHED, finished_at=first_time or locked.now)
     locked.work_out_places()
-    entries, own_tables = locked.by_player(), _tables_for(locked)
-    winners = [each.player.name for each in entries.values() if each.place == 1]
-
-    def news(reader: Player) -> TournamentFinished:
-        place = entries[reader.id].place if reader.id in entries else None
-        return TournamentFinished(locked.tournament, own_tables(reader), winners, place, bool(first_time))
-
-    locked.tell(locked.everyone(), news)
+    entries = locked.by_player()
+    first = [player for player, entry in entries.items() if entry.place == 1]
+    winners = pairings.who_moved(locked.db, locked.tournament.id, first)
+    names = [entries[each].player.name for each in first if each in winners]
+    own = {
+        player: {"own_place": entry.place}
+        for player, entry in entries.items()
+        if entry.place != 1 or player in winners
+    }
+    news = TournamentFinished(locked.tournament, locked.standings(), names, None, bool(first_time))
+    _tell_with_tables(locked, locked.everyone(), news, own)
 
 
 def cancel(locked: LockedTournament, by: Player | None = None, has_lapsed: bool = False) -> None:
-    """Cancels a tournament and its undecided games, and tells everyone except `by`, who gets an answer."""
+    """Cancels a tournament, and tells everyone except `by`, who gets an answer. Its job ends its games."""
     locked.change(status=Status.CANCELLED, finished_at=locked.now)
-    for each in list(locked.pairings.values()):
-        if each.result is None:
-            locked.set_result(each, NO_RESULT)
     others = [each for each in locked.everyone() if each != by]
-    locked.tell(others, lambda _: TournamentCancelled(locked.tournament, has_lapsed))
+    locked.tell(others, TournamentCancelled(locked.tournament, has_lapsed))
 
 
 def _by_rating(locked: LockedTournament, players: Sequence[Player]) -> list[Player]:
@@ -122,34 +148,31 @@ def _by_rating(locked: LockedTournament, players: Sequence[Player]) -> list[Play
     return sorted(players, key=lambda player: -rated.get(player.id, ratings.Rating().mu))
 
 
-def _pair(locked: LockedTournament, groups: Mapping[int, Sequence[Player]]) -> None:
-    """Adds the pairings of all groups, round by round. A final's rounds are numbered after the groups'."""
+def _pair(locked: LockedTournament, group: int, players: Sequence[Player], first_round: int) -> None:
+    """Adds the pairings of one group, round by round."""
     is_double = locked.tournament.format is Format.DOUBLE_ROUND_ROBIN
-    first = max((each.round or 0 for each in locked.pairings.values()), default=0) + 1
-    games = [
-        (round_number, group_number, white.id, black.id)
-        for group_number, group in groups.items()
-        for round_number, pairs in enumerate(rounds(group, is_double), first)
-        for white, black in pairs
-    ]
-    for round_number, group_number, white_id, black_id in sorted(games, key=lambda game: game[0]):
-        locked.add_pairing(white_id, black_id, group_number=group_number, round=round_number)
+    for number, pairs in enumerate(rounds(_by_rating(locked, players), is_double), first_round):
+        for white, black in pairs:
+            locked.add_pairing(white.id, black.id, group_number=group, round=number)
 
 
-def _tables_for(locked: LockedTournament) -> Callable[[Player], list[Standing]]:
-    """Returns a function that picks the tables for a reader: the final's and their own group's.
+def _tell_with_tables(
+    locked: LockedTournament,
+    readers: Sequence[Player],
+    event: WithStandings,
+    own_values: Mapping[int, Mapping[str, Any]] | None = None,
+) -> None:
+    """Tells readers of an event, with only the final's table and their own group's.
 
     An organiser who does not play gets all.
     """
-    standings, entries = locked.standings(), locked.by_player()
-
-    def own_tables(reader: Player) -> list[Standing]:
-        if reader.id not in entries:
-            return standings
-        wanted = (None, scoring.FINAL, entries[reader.id].group_number)
-        return [each for each in standings if each.group in wanted]
-
-    return own_tables
+    entries = locked.by_player()
+    by_group: dict[int | None, list[Player]] = {}
+    for each in readers:
+        by_group.setdefault(entries[each.id].group_number if each.id in entries else None, []).append(each)
+    for group, members in by_group.items():
+        shown = [each for each in event.standings if not group or each.group in (None, scoring.FINAL, group)]
+        locked.tell(members, replace(event, standings=shown), own_values)
 
 
 def rounds(players: Sequence[_T], is_double: bool = False) -> list[list[tuple[_T, _T]]]:

@@ -1,6 +1,6 @@
-"""Stores tournaments and their invitations. Lists come newest first. `pairings` has players and games."""
+"""Stores tournaments. Lists come newest first. `pairings` has their players and games."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from pbem.addresses import mailbox_of
 from pbem.db.columns import Moment, metadata, required, serial_id
-from pbem.db.dialects import Upsert, hold_lock
+from pbem.db.dialects import hold_lock
 from pbem.features.tournaments.pairings import ENTRIES
-from pbem.play.accounts.players import PLAYERS, Player, addresses_of, by_address
+from pbem.play.accounts.players import PLAYERS, Player
 from pbem.play.games.ratings import RATINGS
 from pbem.play.games.terms import Terms
 from pbem.play.queues import outbox
@@ -42,13 +41,6 @@ TOURNAMENTS = sa.Table(
     sa.Column("next_id", sa.Integer),
 )
 
-INVITEES = sa.Table(
-    "invitees",
-    metadata,
-    sa.Column("tournament_id", sa.ForeignKey("tournaments.id"), primary_key=True),
-    sa.Column("who", sa.Text, primary_key=True, index=True),  # a folded address, or a player's number
-)
-
 DEFAULT_AT_ONCE = 4
 DEFAULT_DAYS = 365
 LARGEST_GROUP = 16
@@ -57,7 +49,6 @@ TOPIC = JOB = "tournament"  # the kind of its topic, and of the job that does wh
 
 _IS_IN = (ENTRIES.c.tournament_id == TOURNAMENTS.c.id) & ENTRIES.c.left_step.is_(None)
 
-_INVITE = Upsert(INVITEES, sets=["who"])
 _NO_LIMIT = 2**31 - 1
 
 
@@ -255,52 +246,3 @@ def erase_mail_naming(db: sa.Connection, player: Player) -> None:
     naming = sa.select(KEYS.c.id).where(KEYS.c.topic.in_([Topic(TOPIC, each) for each in db.scalars(theirs)]))
     unsent = (outbox.State.WAITING, outbox.State.HELD)
     db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state.not_in(unsent)))
-
-
-def _invitee_key(who: Player | str) -> str:
-    """Returns the text under which an invitation of a player or an address is stored."""
-    return str(who.id) if isinstance(who, Player) else mailbox_of(who)
-
-
-def _invitee_keys(db: sa.Connection, who: Player | str) -> list[str]:
-    """Returns every text under which someone's invitations may be stored.
-
-    An address may have got its account since it was invited.
-    """
-    player = who if isinstance(who, Player) else by_address(db, who)
-    return (
-        [_invitee_key(player), *map(_invitee_key, addresses_of(db, player))]
-        if player
-        else [_invitee_key(who)]
-    )
-
-
-def invite(db: sa.Connection, tournament_id: int, invited: Iterable[Player | str]) -> None:
-    """Records that players or addresses are invited to a tournament. No mail is sent."""
-    _INVITE.run(db, *({"tournament_id": tournament_id, "who": _invitee_key(who)} for who in invited))
-
-
-def inviting(db: sa.Connection, who: Player | str) -> list[int]:
-    """Returns the numbers of the tournaments that someone is invited to and can still join."""
-    query = sa.select(TOURNAMENTS.c.id).join(INVITEES).where(INVITEES.c.who.in_(_invitee_keys(db, who)))
-    return list(db.scalars(query.where(_TAKES_ENTRIES).distinct().order_by(TOURNAMENTS.c.id)))
-
-
-def forget_invitee(db: sa.Connection, who: Player | str) -> None:
-    """Deletes all of a player's or an address's invitations to tournaments."""
-    db.execute(INVITEES.delete().where(INVITEES.c.who.in_(_invitee_keys(db, who))))
-
-
-def drop_invitations(db: sa.Connection, tournament_id: int) -> None:
-    db.execute(INVITEES.delete().filter_by(tournament_id=tournament_id))
-
-
-def copy_invited_players(db: sa.Connection, source_id: int, target_id: int) -> None:
-    """Copies one tournament's invitations of players to another.
-
-    Bare addresses are left out, or they would be kept for as long as a tournament repeats.
-    """
-    invited = sa.select(sa.literal(target_id), INVITEES.c.who).where(
-        INVITEES.c.tournament_id == source_id, ~INVITEES.c.who.contains("@")
-    )
-    db.execute(INVITEES.insert().from_select(["tournament_id", "who"], invited))

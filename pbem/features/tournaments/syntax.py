@@ -3,21 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import Any, NamedTuple
 
 from notation.messages import Message, msg, one_of, sentences, shortened
 from notation.typed import fold
+from pbem.features.tournaments.pairings import DOUBLE_FORFEIT
 from pbem.features.tournaments.store import DEFAULT_AT_ONCE, MOST_PLAYERS, Format, Tournament
 from pbem.mail.commands.terms import read_terms
 from pbem.play.accounts.accounts import checked_address
-from pbem.play.events import BadInput
+from pbem.play.events import BadInput, Refusal
 from pbem.play.games.terms import DEFAULT_CLOCK
 from pbem.play.queues.keys import masked
 
 LONGEST_WORDS = 2000
-RESULTS = {"1-0": "1-0", "0-1": "0-1"} | dict.fromkeys(
+RESULTS = {"1-0": "1-0", "0-1": "0-1", DOUBLE_FORFEIT: DOUBLE_FORFEIT} | dict.fromkeys(
     ["1/2-1/2", "1⁄2-1⁄2", "½-½", "1/2", "draw"], "1/2-1/2"
 )
 
@@ -43,6 +45,7 @@ _COUNT_FIRST = re.compile(r"\b([0-9]+) players\b(?! [0-9])")
 _IN_QUOTES = re.compile(r'["“「『]([^"“”「」『』]+)["”」』]')
 _SHARED = {"unrated": 0, "soft": 0, "clock": 1, "size": 1}  # with a challenge, and how many values each takes
 _OWN = {"repeat": 0, "private": 0, "players": 1, "at-once": 1, "ends": 1}
+_MOST_OPTION_WORDS = sum(1 + count for count in (_SHARED | _OWN).values())
 _END_OF_DAY = time(23, 59, tzinfo=UTC)
 
 
@@ -81,7 +84,7 @@ def read_score(text: str) -> tuple[int | None, int, str]:
         raise BadInput(
             msg(
                 'Give the tournament, the game and the result, as in "tournament score 3 12 1-0". '
-                "The result is 1-0, 0-1 or 1/2-1/2."
+                "The result is 1-0, 0-1 or 1/2-1/2. A forfeit by both is 0-0."
             )
         )
     return int(parts[1]) if parts[1] else None, int(parts[2]), RESULTS[parts[3]]
@@ -196,8 +199,7 @@ def read_order(arguments: str) -> Order | None:
 def read_plan(text: str) -> Tournament:
     """Parses the arguments of `tournament new` into an unsaved tournament. Raises `Refusal` if wrong."""
     before, *named = _NAMED.split(text, maxsplit=1)
-    before = _SPACED.sub(_hyphenated, " ".join(fold(before).lower().replace(",", " ").split()))
-    words = _COUNT_FIRST.sub(r"players \1", before).split()
+    words = _option_words(before)
     words[:2] = words[1::-1] if words[1:] and words[1] in tuple(Format) else words[:2]
     if len(words) < 2 or words[0] not in tuple(Format):
         needed = msg(
@@ -221,6 +223,35 @@ def read_plan(text: str) -> Tournament:
     return replace(plan, ends_at=_end_date(options["ends"][0])) if "ends" in options else plan
 
 
+def other_plans(text: str) -> list[Tournament]:
+    """Returns what else the arguments of `tournament new` may mean, if the name ends in options.
+
+    `named Cup private` may be a private tournament named Cup. A name in quotation marks means just itself.
+    """
+    before, *named = _NAMED.split(text, maxsplit=1)
+    plans = []
+    for name, options in _splits("".join(named)):
+        with suppress(Refusal):
+            plans.append(read_plan(f"{before} {options} named {name}"))
+    return plans
+
+
+def other_orders(arguments: str) -> list[str]:
+    """Returns what else the words after `tournament` may mean."""
+    action, rest = _split(arguments)
+    return [f"new {write_plan(each)}" for each in other_plans(rest)] if action == "new" else []
+
+
+def _splits(name: str) -> Iterator[tuple[str, str]]:
+    """Yields each way to read a name as a shorter one and some options, the shortest name first."""
+    words = [] if _IN_QUOTES.fullmatch(name.strip()) else name.split()
+    for at in range(max(1, len(words) - _MOST_OPTION_WORDS), len(words)):
+        options = re.sub(r"[()]", "", fold(" ".join(words[at:]))).rstrip(_STOPS)
+        with suppress(Refusal):
+            if _options(_option_words(options)):
+                yield " ".join(words[:at]).rstrip(" ,;:-、"), options
+
+
 def write_plan(plan: Tournament) -> str:
     """Returns the arguments of `tournament new` that would make a tournament, without the defaults."""
     words = [
@@ -231,14 +262,26 @@ def write_plan(plan: Tournament) -> str:
         plan.repeats and "repeat",
         plan.is_private and "private",
         plan.ends_at and f"ends {plan.ends_at.date()}",
-        f"named {plan.name}",
+        f"named {_unmistakable(plan.name)}",
     ]
     return " ".join(str(word) for word in words if word)
+
+
+def _unmistakable(name: str) -> str:
+    """Returns a name in quotation marks if its end could be read as options, and if it can be quoted."""
+    quoted = f'"{name}"'
+    return quoted if any(_splits(name)) and _IN_QUOTES.fullmatch(quoted) else name
 
 
 def _with_example(reason: Message) -> BadInput:
     """Returns a refusal that gives a reason and then an example of `tournament new`."""
     return BadInput(sentences(reason, _EXAMPLE))
+
+
+def _option_words(text: str) -> list[str]:
+    """Splits a format, a game and options into words, each in its usual spelling and order."""
+    tidy = _SPACED.sub(_hyphenated, " ".join(fold(text).lower().replace(",", " ").split()))
+    return _COUNT_FIRST.sub(r"players \1", tidy).split()
 
 
 def _hyphenated(found: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 import notation
 from notation.typed import fold
@@ -29,9 +29,8 @@ from pbem.play.accounts import mailboxes
 from pbem.play.accounts.players import Player
 from pbem.play.events import Refusal
 
-_TITLE = re.compile(
-    r'[「『“"]([^「」『』“”"]+)[」』”"]|\b(?:called|named|call it|titled) ([^,.!?]+)', re.IGNORECASE
-)
+_QUOTED = r'[「『“"]([^「」『』“”"]+)[」』”"]'
+_TITLE = re.compile(rf"{_QUOTED}|\b(?:called|named|call it|titled) (?:{_QUOTED}|([^,.!?]+))", re.IGNORECASE)
 _MOST_SENTENCES = 20
 _MOST_TOURNAMENTS = 200
 
@@ -194,22 +193,43 @@ class Finder(WishFinder):
     def _plan(self, wording: Wording) -> list[Filling]:
         """The arguments of `tournament new`. Gaps get defaults, which is safe as the question shows them."""
         sentence, reference = wording.sentence, self._reference(wording.sentence, wording.situation)
-        found = _TITLE.search(sentence.text)
-        title = (found[1] or found[2]).strip(' "“”') if found else ""
-        words = [word for word in sentence.words if word.typed not in title]
-        options = {word.value(OwnRole.OPTION) for word in words} - {""}
-        options |= {"unrated", "clock none"} & {word.value(Role.OPTION) for word in words}
-        counts = [
-            word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)
-        ]
-        options |= {f"players {word.value(Role.NUMBER)}" for word in counts[:1]}
-        kind, plans = reference.format or Format.ROUND_ROBIN, []
-        for game in any_game(wording) if sentence.has(OwnRole.NOUN) else ():
+        kind = reference.format or Format.ROUND_ROBIN
+        plans: list[Tournament] = []
+        for game, title in product(
+            any_game(wording) if sentence.has(OwnRole.NOUN) else (), _titles(sentence)
+        ):
+            options = _options([word for word in sentence.words if word.typed not in title])
             name = title or f"{notation.GAMES[game.text].title} {kind}"
+            text = " ".join([kind, game.text, *options, "named", name])
             with suppress(Refusal):
-                plan = syntax.read_plan(" ".join([kind, game.text, *sorted(options), "named", name]))
-                plans.append(Filling(syntax.write_plan(plan), sentence.words, is_sure=False))
-        return plans
+                plans += [*syntax.other_plans(text), syntax.read_plan(text)]
+        written = dict.fromkeys(map(syntax.write_plan, plans))
+        return [Filling(each, sentence.words, is_sure=False) for each in written]
+
+
+def _titles(sentence: Sentence) -> list[str]:
+    """Returns the names that a sentence may give a tournament: two, if an unquoted one ends in options."""
+    found = _TITLE.search(sentence.text)
+    if found is None:
+        return [""]
+    if quoted := found[1] or found[2]:
+        return [f'"{quoted.strip()}"']
+    title = shorter = found[3].strip(' "“”')
+    roles = (OwnRole.OPTION, OwnRole.PLAYERS, Role.OPTION, Role.NUMBER, Role.PARTICLE, Role.JOINER)
+    ending: list[Word] = []
+    for word in reversed(sentence.words):
+        if word.has(*roles) and shorter.endswith(f" {word.typed}"):
+            shorter = shorter.removesuffix(word.typed).rstrip()
+            ending.insert(0, word)
+    return [shorter, title] if _options(ending) else [title]
+
+
+def _options(words: Sequence[Word]) -> list[str]:
+    """Returns the options of `tournament new` that some words ask for."""
+    options = {word.value(OwnRole.OPTION) for word in words} - {""}
+    options |= {"unrated", "clock none"} & {word.value(Role.OPTION) for word in words}
+    counts = [word for word, after in pairwise(words) if word.has(Role.NUMBER) and after.has(OwnRole.PLAYERS)]
+    return sorted(options | {f"players {word.value(Role.NUMBER)}" for word in counts[:1]})
 
 
 def _object(wording: Wording) -> list[Word]:

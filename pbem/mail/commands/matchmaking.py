@@ -92,6 +92,8 @@ def _read_seek(text: str) -> WantedGame | None:
     if at := next((at for at, word in enumerate(words[:-1]) if at and word.lower() == "with"), None):
         name = words[at + 1].rstrip(",")
         del words[at : at + 2]
+    if name and "@" in name:  # any other answer would show whose it is
+        raise BadInput(msg('After "with", give a player\'s name. To invite an address, use "challenge".'))
     terms = read_terms(words, _SEEK_EXAMPLE)
     if terms.level:
         raise BadInput(_NO_LEVEL)
@@ -106,7 +108,7 @@ def _seek_continues(arguments: str, line: str) -> bool:
 def _challenge(work: UnitOfWork, command: Command) -> None:
     who, terms = command.value
     if "@" in who:
-        accounts.require_mailable(work.db, who, work.setup.address)
+        accounts.require_mailable(who, work.setup.address)
     matchmaking.challenge(work, who, terms, work.introduction)
 
 

@@ -141,6 +141,8 @@ class Verb:
     # Whether a line is the wrapped rest of the arguments so far.
     continues: Callable[[str, str], bool] = lambda arguments, line: False
     gather: Gatherer | None = None  # in place of `continues`
+    # Returns other arguments that some may as well have meant. The writer is then asked, with these first.
+    other_readings: Callable[[str], Sequence[str]] = lambda arguments: ()
     details: Message | None = None  # only `help` gives these
     tip: Tip | None = None
     fits: Collection[str] = ()  # the occasions, and the kinds of topic, in whose `help` it is listed
@@ -170,7 +172,7 @@ class Verb:
     def read(self, text: str) -> "Command | None":
         """Parses what follows the verb. Returns None for prose, and raises `Refusal` if it is wrong."""
         value = self.parse(text)
-        return None if value is None else Command(self, str(value), parsed=value)
+        return None if value is None else Command(self, str(value), parsed=value, typed=text)
 
 
 @dataclass(frozen=True)
@@ -181,11 +183,17 @@ class Command:
     arguments: str = ""  # in their tidy form, in which they are shown, compared and stored
     game: int | None = None  # the number that it names, for a verb that is about a game
     parsed: Any = field(default=None, compare=False, repr=False)
+    typed: str = field(default="", compare=False, repr=False)  # the arguments, before they were tidied
 
     @property
     def value(self) -> Any:
         """The arguments as the verb's parser gives them. They are parsed here only if they were not typed."""
         return self.verb.parse(self.arguments) if self.parsed is None else self.parsed
+
+    @property
+    def readings(self) -> list["Command"]:
+        """The commands that it may have been meant as. That is only itself, unless its verb has doubts."""
+        return [*(Command(self.verb, each, self.game) for each in self.verb.other_readings(self.typed)), self]
 
     @property
     def risk(self) -> Risk:

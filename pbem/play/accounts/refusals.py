@@ -84,7 +84,10 @@ class MembersOnly(Refusal):
 
 
 class NotAMember(Refusal):
-    """Tells a member that the address which they want to invite is not a member's."""
+    """Tells a member that the address which they want to invite is not a member's.
+
+    Only mail that has waited since 0.5.0 has it, as it shows who is a member.
+    """
 
     address: str
     sentence = template(

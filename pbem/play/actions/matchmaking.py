@@ -1,17 +1,20 @@
 """Actions that find a game: challenges, invitations and seeks."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from pbem.db import Connection
 from pbem.play.accounts import accounts, players, quotas
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.quotas import Quota
-from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
+from pbem.play.accounts.refusals import NoSuchPlayer
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Event
 from pbem.play.games.events import SeekMatched
+from pbem.play.games.games import StoredGame
 from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations, seeks
 from pbem.play.matchmaking.events import (
@@ -24,7 +27,9 @@ from pbem.play.matchmaking.events import (
     NoInvitationShown,
     NothingToCancel,
     NotReachable,
+    OnlyForMembers,
     OwnChallenge,
+    RematchDoesNotCount,
     SeekGone,
     SeekOpened,
     Withdrawn,
@@ -37,38 +42,55 @@ from pbem.play.notices.requests import StoredCommand
 from pbem.play.queues.keys import Scope
 
 
-def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
+@dataclass(frozen=True)
+class RematchAsked:
+    """The signal that the acting player wants a rematch of a game that was played in a competition."""
+
+    game: StoredGame
+
+
+def challenge(
+    work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None, remarks: Sequence[Event] = ()
+) -> None:
     """Mails an invitation to a game, to an address or to a player by name.
 
-    `pieces` are the challenger's words, which go only to someone who has an account.
+    `pieces` are the challenger's words, which go only to someone who has an account. `remarks` are our own.
+    For an address, the answer and the limits are the same whether or not the mail goes out, or anyone could
+    find out who plays here.
     """
     db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
     if to is None:
         raise NoSuchPlayer(who, is_for_challenge=True)
     if to.owner == challenger:
         raise OwnChallenge(is_accepting=False)
-    require_member(work, to.address)
-    if to.owner and players.is_blocked(db, to.owner, challenger):
-        raise NotReachable
-    if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
+    is_by_name = "@" not in who
+    if not (is_by_name or invitations.was_invited_by(db, to.address, challenger)):
         quotas.NEW_ADDRESSES.take_or_refuse(db, str(challenger.id), work.now)
-    invitation = invitations.add(db, challenger, to.address, terms, work.now)
-    notice = Notice(MailKind.INVITE, invitation=invitation)
+    invitation = invitations.add(db, challenger, to.address, terms, work.now, is_by_name)
+    notice = Notice(MailKind.INVITE, list(remarks), invitation=invitation)
     if pieces:
         quotas.WORDS.take_or_refuse(db, f"{challenger.id} challenges", work.now)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
     mail = Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])
-    if not post.queue(db, [mail], work.now):
+    is_sent = may_invite(work, challenger, to) and post.queue(db, [mail], work.now)
+    if is_by_name and not is_sent:
         raise NotReachable
-    # The answer does not say whether the address has an account, or anyone could find out who plays here.
-    work.tell(ChallengeSent(terms.variant, who, challenger.name, may_lack_words=bool(pieces) and "@" in who))
+    work.tell(ChallengeSent(terms.variant, who, challenger.name, bool(pieces) and not is_by_name))
+    remark_on_members(work, [who])
 
 
-def require_member(work: UnitOfWork, address: str) -> None:
-    """Raises `NotAMember` if only members may play here and the address is not a member's."""
-    if work.setup.members_only and not accounts.is_member(work.db, address):
-        raise NotAMember(address)
+def may_invite(work: UnitOfWork, inviter: Player, to: Mailbox) -> bool:
+    """Returns whether an address may be invited by a player: it may play here, and does not block them."""
+    if to.owner:
+        return not players.is_blocked(work.db, to.owner, inviter)
+    return not work.setup.members_only or accounts.is_member(work.db, to.address)
+
+
+def remark_on_members(work: UnitOfWork, invited: Iterable[str]) -> None:
+    """Tells someone who has invited an address that only members can play, where that is so."""
+    if work.setup.members_only and any("@" in who for who in invited):
+        work.tell(OnlyForMembers())
 
 
 def challenge_program(work: UnitOfWork, name: str, terms: Terms) -> None:
@@ -137,7 +159,8 @@ def decline_invitation(work: UnitOfWork) -> None:
     invitation, decliner = _open_invitation(work), work.known_player
     invitations.close(work.db, invitation, invitations.Status.DECLINED)
     work.invitation = None
-    declined = ChallengeDeclined(invitation.terms.variant, decliner.name if decliner else None)
+    name = decliner.name if decliner and invitation.is_by_name else None
+    declined = ChallengeDeclined(invitation.terms.variant, name)
     post.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
     work.tell(InvitationDeclined(invitation.challenger.name))
 
@@ -189,25 +212,33 @@ def rematch(work: UnitOfWork, number: int) -> None:
 
     If the opponent has already asked for that, or is a program, the game starts at once.
     """
-    db, game = work.db, following.summary(work, number).game
+    game = following.summary(work, number).game
     if game.is_running:
         raise GameStillRuns(number)
+    remarks = [RematchDoesNotCount(game.event)] if game.event else []
+    _ask_for_rematch(work, game, remarks)
+    if remarks:
+        work.tell(*remarks)
+        work.signal(RematchAsked(game))
+
+
+def _ask_for_rematch(work: UnitOfWork, game: StoredGame, remarks: Sequence[Event]) -> None:
     opponent = game.opponent_of(work.player)
-    terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=number)
+    terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=game.id)
     if opponent.is_program:
         challenge_program(work, opponent.name, terms)
         return
-    if not players.addresses_of(db, opponent):
+    if not players.addresses_of(work.db, opponent):
         raise NotReachable
     for invitation in _open_between(work, opponent, work.player):
         if replace(invitation.terms, colour=invitation.terms.other_colour) == terms:
             work.act_on(Scope(invitation_id=invitation.id), work.key_id)
             accept_invitation(work)
             return
-    if any(each.terms.rematch_of == number for each in _open_between(work, work.player, opponent)):
+    if any(each.terms.rematch_of == game.id for each in _open_between(work, work.player, opponent)):
         work.tell(ChallengeSent(terms.variant, opponent.name, work.player.name))
     else:
-        challenge(work, opponent.name, terms)
+        challenge(work, opponent.name, terms, remarks=remarks)
 
 
 def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list[Invitation]:

@@ -30,6 +30,25 @@ class ChallengeSent(Event):
         return msg("Invite {who} to play {game} with you.", who=self.to, game=_title(self.variant))
 
 
+class OnlyForMembers(Event):
+    """Tells a member who has invited an address that this works only if it is a member's."""
+
+    sentence = template(
+        "Only members can play here, so an invitation reaches an address only if it is a member's. "
+        "The person who runs the club can invite anyone else."
+    )
+
+
+class RematchDoesNotCount(Event):
+    """Tells both players that a rematch is no part of the competition that their game was played in."""
+
+    event: str  # the competition's name
+    sentence = template('A rematch is a game by itself, and does not count for "{event}".')
+
+    def foretell(self) -> Message:
+        return self.report().paragraphs[0]
+
+
 class Introduced(Event):
     """The challenger's own words, which are shown with their invitation."""
 
@@ -158,7 +177,7 @@ class OwnChallenge(Refusal):
 
 
 class NotReachable(Refusal):
-    """Says that someone cannot be invited, without revealing why: a block, a stop, bounces or a quota."""
+    """Says that a named player cannot be invited, without revealing why: a block, a stop or bounces."""
 
     sentence = template("That person cannot be invited at present.")
 

@@ -27,6 +27,7 @@ INVITATIONS = sa.Table(
     sa.Column("game_id", sa.ForeignKey("games.id")),
     sa.Column("taker_id", sa.Integer),  # a player who waits for the invited address to hand it over
     required("created_at", Moment),
+    required("is_by_name", sa.Boolean, server_default=sa.false()),
     sa.Index(None, "status", "created_at"),
 )
 
@@ -52,9 +53,12 @@ class Invitation:
     status: Status = Status.OPEN
     game_id: int | None = None
     taker_id: int | None = None  # a player who waits for the invited address to hand it over
+    is_by_name: bool = False  # the challenger gave a name, and not an address whose owner they may not know
 
 
-def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: datetime) -> Invitation:
+def add(
+    db: sa.Connection, challenger: Player, address: str, terms: Terms, now: datetime, is_by_name: bool
+) -> Invitation:
     """Stores an invitation to an address, schedules its expiry, and returns it."""
     insert = INVITATIONS.insert().values(
         challenger_id=challenger.id,
@@ -62,10 +66,11 @@ def add(db: sa.Connection, challenger: Player, address: str, terms: Terms, now: 
         terms=asdict(terms),
         status=Status.OPEN,
         created_at=now,
+        is_by_name=is_by_name,
     )
     number = db.execute(insert.returning(INVITATIONS.c.id)).scalar_one()
     jobs.schedule(db, LAPSE_JOB, number, now + LIFETIME)
-    return Invitation(number, challenger, terms, now)
+    return Invitation(number, challenger, terms, now, is_by_name=is_by_name)
 
 
 def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation:
@@ -73,7 +78,14 @@ def get(db: sa.Connection, invitation_id: int, lock: bool = False) -> Invitation
     row = db.execute(query.with_for_update() if lock else query).one()
     challenger, terms = players.get(db, row.challenger_id), Terms(**row.terms)
     return Invitation(
-        row.id, challenger, terms, row.created_at, Status(row.status), row.game_id, row.taker_id
+        row.id,
+        challenger,
+        terms,
+        row.created_at,
+        Status(row.status),
+        row.game_id,
+        row.taker_id,
+        row.is_by_name,
     )
 
 
@@ -92,8 +104,9 @@ def open_ids(db: sa.Connection, address: str) -> list[int]:
 
 
 def was_invited_by(db: sa.Connection, address: str, challenger: Player) -> bool:
-    query = sa.select(INVITATIONS.c.id).where(
-        INVITATIONS.c.folded_address == mailbox_of(address), INVITATIONS.c.challenger_id == challenger.id
+    """Returns whether a player has given an address in a challenge before."""
+    query = sa.select(INVITATIONS.c.id).filter_by(
+        folded_address=mailbox_of(address), challenger_id=challenger.id, is_by_name=False
     )
     return db.scalar(query.limit(1)) is not None
 

@@ -8,6 +8,8 @@ from functools import partial
 from itertools import combinations
 from random import Random
 
+from pbem.features.tournaments import scoring
+from pbem.features.tournaments.locked import Roster
 from pbem.play.games import ratings
 from pbem.play.queues.outbox import OUTBOX
 from tests.support.club import kinds
@@ -129,6 +131,11 @@ class Season:
         )
         ladder = self.members.table(2)
         assert [place for place, *_ in ladder] == list(range(1, len(ladder) + 1))
+        with self.club.database.read() as db:
+            whole = Roster(db, 2, with_history=True)
+        replayed = scoring.ladder(whole.entries.values(), whole.pairings.values())
+        assert [(place, points) for place, _, points in ladder] == list(replayed.values())
+        assert [name for _, name, _ in ladder] == [whole.by_player()[each].player.name for each in replayed]
         busy = Counter(
             (row.tournament_id, each)
             for row in pairings

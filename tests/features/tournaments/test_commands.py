@@ -28,6 +28,7 @@ def read(text):
         ("Climb 3 ルーシー", "climb 3 ルーシー"),
         ("Tournament start 3!", "tournament start 3"),
         ("tournament score 3 game 12 ½-½", "tournament score 3 12 1/2-1/2"),
+        ("tournament score 3 12 0 - 0", "tournament score 3 12 0-0"),
         ("tournament score 12 1 – 0", "tournament score 12 1-0"),
         (
             "Tournament new EVOQ ladder, at once 2, private named Go!  春の大会\nOlga",
@@ -95,6 +96,48 @@ def test_what_is_wrong_is_named(typed, reason):
     with pytest.raises(Refusal) as refused:
         read(f"tournament {typed}")
     assert reason in refused.value.message
+
+
+@pytest.mark.parametrize(
+    ("typed", "with_options", "as_named"),
+    [
+        ("tournament new ladder evoq named Cup private", "private named Cup", '"Cup private"'),
+        ("Tournament new ladder evoq named Cup, 8 players", "players 8 named Cup", '"Cup, 8 players"'),
+        ("tournament new ladder evoq named 春 (ｕｎｒａｔｅｄ)", "unrated named 春", '"春 (ｕｎｒａｔｅｄ)"'),
+        ("Please create an evoq ladder called Cup private", "private named Cup", '"Cup private"'),
+        ("Create an evoq ladder named Cup by invitation", "private named Cup", "Cup by invitation"),
+        ("Create an evoq ladder called Cup for 8 players", "players 8 named Cup", '"Cup for 8 players"'),
+    ],
+)
+def test_a_name_that_ends_in_an_option_is_asked_about(club, typed, with_options, as_named):
+    (question,) = Members(club, 0).send(ORGANISER, typed)
+    choices = re.findall("Command: tournament new ladder evoq (.*)", question.text)
+    assert (question.kind, club.rows("tournaments")) == ("confirm", [])
+    assert (choices[0], choices[-1]) == (with_options, f"named {as_named}")
+
+
+@pytest.mark.parametrize(("answer", "made"), [("1", ("Cup", True)), ("2", ("Cup private", False))])
+def test_the_answer_says_whether_the_last_word_is_an_option(club, answer, made):
+    (question,) = club.deliver(write(address("Olga"), "tournament new ladder evoq named Cup private"))
+    assert "Cup" not in question.text  # it goes to a stranger
+    (again,) = club.reply(question, "yes", From=question.to)
+    club.reply(again, answer, From=question.to)
+    assert [(row.name, row.is_private) for row in club.rows("tournaments")] == [made]
+
+
+@pytest.mark.parametrize(
+    "name", ['"Cup private"', "「Cup private」", "Private", "Private Cup", "Best players"]
+)
+def test_a_name_that_is_quoted_or_only_has_an_options_word_is_taken_as_it_is(club, name):
+    Members(club, 0).send(ORGANISER, f"tournament new ladder evoq named {name}")
+    assert [(row.name, row.is_private) for row in club.rows("tournaments")] == [(name.strip('"「」'), False)]
+
+
+def test_the_operator_is_asked_too_unless_the_name_is_one_argument(club):
+    asked = club.pbem("tournament", "new", "ladder", "evoq", "named", "Cup", "private")
+    assert (asked.exit_code, "tournament new ladder evoq private named Cup" in asked.output) == (1, True)
+    club.pbem("tournament", "new", "ladder", "evoq", "named", "Cup private")
+    assert [row.name for row in club.rows("tournaments")] == ["Cup private"]
 
 
 def test_what_cannot_be_done(club):
@@ -201,7 +244,8 @@ def test_where_only_members_play_only_the_operator_invites_strangers(new_club):
     club = new_club(PBEM_MEMBERS_ONLY="1")
     members = Members(club, 0)
     members.open()
-    members.refused(ORGANISER, "tournament invite 1 zoe@example.com")
+    (answer,) = members.send(ORGANISER, "tournament invite 1 zoe@example.com")
+    assert "only if it is a member's" in answer.text
     club.pbem("tournament", "invite", 1, "zoe@example.com")
     club.reply(*club.run(), "accept", From="Zoe <zoe@example.com>")
     assert members.order() == ["Zoe"]

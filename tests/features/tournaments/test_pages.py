@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -55,8 +56,9 @@ def test_a_ladders_page_has_its_order_its_games_and_at_last_its_winner(club):
     assert cross_table(page) == [["1", "Cy", "1"], ["2", "Bo", "0"]]
     assert re.findall(r'<img src="(/games/\d+).svg', page.text) == ["/games/2"]
     assert f"{first.white.name} vs {first.black.name} {first.result}" in text_of(page)
+    members.beat("Cy", "Bo")
     club.after(days=366)
-    assert "The winner is" in text_of(club.site.get("/tournaments/1"))
+    assert "The winner is Cy." in text_of(club.site.get("/tournaments/1"))
 
 
 @pytest.mark.sqlite_only
@@ -115,6 +117,57 @@ def test_the_demo_has_a_finished_round_robin_and_a_ladder_whose_players_answer(c
     members.move(game, game.to_move.name == "Ada")
     assert club.bot.run_next()
     assert club.game(game.id).to_move.name == "Ada"
+
+
+def filled_in(club, **fields):
+    return club.site.get("/tournaments/new", query_string={"format": "ladder", "game": "vocare"} | fields)
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("name", ["Club private", NAME])
+def test_the_form_hands_over_a_mail_that_makes_the_tournament(club, name):
+    assert "Write the mail" in text_of(
+        follow(club.site, club.site.get("/tournaments"), "Organise a tournament")
+    )
+    options = {"players": "８", "at-once": "2", "ends": "2026-12-31", "clock": "3d+1d/5d", "size": "6"}
+    page = filled_in(club, name=name, repeat="yes", unrated="yes", soft="yes", **options)
+    link = urlsplit(links(page)["Open it in your mail app"])
+    (line,) = parse_qs(link.query)["body"]
+    assert (link.path, unescape(re.search("<pre.*?>(.*)</pre>", page.text)[1])) == ("play@example.org", line)
+    assert (club.rows("tournaments"), "<script>" in page.text) == ([], False)
+
+    club.command("olga@example.com", line)
+    (made,) = club.rows("tournaments")
+    assert (made.name, made.format, made.starts_with, made.at_once) == (name, "ladder", 8, 2)
+    assert (made.is_private, made.repeats, str(made.ends_at.date())) == (False, True, "2026-12-31")
+    assert [made.terms[each] for each in ("size", "rated", "clock", "is_soft")] == [
+        6,
+        False,
+        "3d+1d/5d",
+        True,
+    ]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"name": " "}, "Give the tournament a name."),
+        ({"players": "1"}, "give a number from 2 to 256"),
+        ({"ends": "2020-01-01"}, "must be in the future"),
+        ({"clock": "fast"}, "A clock is"),
+        ({"clock": "none", "soft": "yes"}, "no clock runs out"),
+        ({"game": "evoq", "size": "6"}, "size"),
+        ({"size": "99"}, "99"),
+        ({"format": "swiss"}, "needs a format"),
+        ({"players": "1", "lang": "ja"}, "256"),
+    ],
+)
+def test_the_form_says_what_is_wrong_and_keeps_what_was_typed(club, fields, reason):
+    page = filled_in(club, **{"name": "Cup", "at-once": "3"} | fields)
+    fault = unescape(re.search('role="alert">(.*?)</p>', page.text)[1])
+    assert (page.status_code, reason in fault, fault.isascii()) == (400, True, "lang" not in fields), fault
+    assert ('name="at-once" value="3"' in page.text, "<pre" in page.text) == (True, False)
 
 
 @pytest.mark.sqlite_only

@@ -1,7 +1,7 @@
 """The arithmetic of tournaments, with no database."""
 
 from collections import Counter
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 import pytest
 
@@ -102,6 +102,19 @@ def test_finalists_come_first_with_the_points_of_all_their_games():
     ]
     expected = {4: (1, 2.5), 1: (2, 2), 2: (3, 1), 5: (3, 1), 6: (5, 0.5), 3: (6, 0)}
     assert scoring.overall(scoring.tables(games)) == expected
+
+
+@pytest.mark.parametrize(
+    ("games", "tie_breaks"),
+    [
+        ("2>1 1>3 1>4 2>4 3>2 4>3", ["direct", None, "direct"]),
+        ("1=2 2>3 4>2 1>4 3>1 3>4", [None, "sonneborn-berger", None]),
+        ("1=2 2>3 4>2 1=3 1=4 3>4", [None, None, "wins"]),
+    ],
+)
+def test_what_sets_each_player_apart_from_the_next(games, tie_breaks):
+    scores = scoring.tables(results(games))[1]
+    assert [upper.tie_break(lower) for upper, lower in pairwise(scores)] == tie_breaks
 
 
 def test_a_groups_winners_are_the_best_who_stayed():

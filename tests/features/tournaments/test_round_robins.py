@@ -1,12 +1,16 @@
 """Round robins, from the first mail to the final table."""
 
+import re
 from collections import Counter
 from datetime import timedelta
 from itertools import combinations, permutations
 
 import pytest
 
+from pbem.features.tournaments import actions
+from pbem.play.accounts import players
 from pbem.play.actions import playing
+from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import pauses
 from pbem.play.games.ratings import RATINGS
 from tests.support.mailapp import bounce
@@ -89,6 +93,48 @@ def test_more_than_sixteen_play_in_groups_by_rating_and_then_a_final(club):
     assert (len(members.records()), members.json()["status"]) == (36 + 28 + 1, "finished")
     assert "The final" in club.site.get("/tournaments/1").text
     assert "Quin" in club.site.get("/tournaments/1?group=1").text.partition("</table>")[0]
+
+
+def test_where_nobody_moves_nobody_wins(club):
+    members = Members(club, 2)
+    members.start()
+    mails = club.after(days=8)
+    assert members.table() == [(1, "Bo", 1), (2, "Ada", 0)]  # the forfeit scores all the same
+    for text in (words("Ada", mails), words("Bo", mails), club.site.get("/tournaments/1").text):
+        assert "There is no winner, as nobody in first place ever played a turn." in text
+        assert not re.search("The winner is|You are the winner", text)
+
+
+def test_one_turn_is_enough_to_win(club):
+    members = Members(club, 2)
+    members.start()
+    members.move(members.running()[0])
+    club.run()
+    assert "You are the winner." in words("Ada", club.after(days=8))
+
+
+def test_a_group_in_which_nobody_moved_sends_nobody_to_a_final(club):
+    members = Members(club, 17)
+    members.start("round-robin evoq at-once 1 clock none")
+    members.move(members.running()[0], plies=2)
+    staying = {club.game(1).white.name, "Bo"}  # one from each group
+    with club.database.write() as db:
+        for name in sorted(set(members.names) - staying):
+            actions.leave(UnitOfWork(db, club.settings, club.now), 1, players.by_name(db, name))
+    while club.timers.run_next():
+        pass
+    found = members.json()
+    assert (found["status"], {each["group"] for each in found["pairings"]}) == ("finished", {1, 2})
+
+
+def test_the_result_says_what_broke_a_tie(club):
+    members = Members(club, 4)
+    members.start()
+    for winner, loser in [("Bo", "Ada"), ("Ada", "Cy"), ("Ada", "Di"), ("Bo", "Di"), ("Cy", "Bo")]:
+        members.end(members.game_of(winner, loser), winner)
+    result = words("Ada", members.beat("Di", "Cy"))
+    assert "1. Bo: 2 points, ahead on the games between the tied players\n" in result
+    assert "2. Ada: 2 points\n" in result
 
 
 def test_a_first_turn_that_never_comes_is_an_unrated_forfeit(club):

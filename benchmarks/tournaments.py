@@ -21,7 +21,7 @@ from server import OWN, SPAWN, Sink, answer, pbem, quiet_turn, report, send, smt
 
 from pbem.clock import system_clock
 from pbem.db import Database
-from pbem.features.tournaments import actions, pairings
+from pbem.features.tournaments import actions, pairings, progress
 from pbem.features.tournaments.syntax import read_plan
 from pbem.play.actions import moderation, playing
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -100,6 +100,8 @@ def decide_a_game(database: Database, number: int, dice: random.Random) -> None:
         game_id = next(each.game_id for each in pairings.of_group(db, number, 1) if each.is_running)
         work = UnitOfWork(db, SETUP, system_clock())
         moderation.end_game(work, game_id, dice.choice(["1-0", "0-1", "1/2-1/2"]))
+        work.settle()
+        progress.attend(work, number)  # as its job would, to start the next game
         work.settle()
 
 

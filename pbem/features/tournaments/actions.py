@@ -77,7 +77,7 @@ def join(work: UnitOfWork, number: int, player: Player) -> None:
     if not tournament.takes_entries:
         if tournament.status is Status.CANCELLED:
             raise locked.refusal(Fault.CANCELLED)
-        raise EntriesClosed(number, _open_repeat(work, tournament))
+        raise EntriesClosed(number, store.open_repeat(db, number))
     if not (_is_operator(work) or player == organiser):
         is_invited = not tournament.is_private or number in invitees.tournaments_of(db, player)
         if not is_invited or (organiser and players.is_blocked(db, organiser, player)):
@@ -92,14 +92,6 @@ def join(work: UnitOfWork, number: int, player: Player) -> None:
         locked.save()
         stages.start(locked)
     _save(work, locked)
-
-
-def _open_repeat(work: UnitOfWork, tournament: Tournament) -> int | None:
-    """Returns the number of the latest repeat of a tournament, if that one can be joined."""
-    found: Tournament | None = tournament
-    while found and found.next_id:
-        found = store.get(work.db, found.next_id)
-    return found.id if found and found.takes_entries else None
 
 
 def decline(work: UnitOfWork, number: int) -> None:

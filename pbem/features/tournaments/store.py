@@ -203,6 +203,15 @@ def joinable(db: sa.Connection, most: int = _NO_LIMIT) -> list[Listed]:
     return _listed(db, _JOINABLE, most)
 
 
+def open_repeat(db: sa.Connection, number: int) -> int | None:
+    """Returns the number of the latest repeat of a tournament, if that one can be joined."""
+    links = sa.select(TOURNAMENTS.c.id, TOURNAMENTS.c.next_id)
+    series = links.filter_by(id=number).cte(recursive=True)
+    series = series.union_all(links.join(series, TOURNAMENTS.c.id == series.c.next_id))
+    latest = sa.select(sa.func.max(series.c.id)).scalar_subquery()
+    return db.scalars(sa.select(TOURNAMENTS.c.id).where(TOURNAMENTS.c.id == latest, _TAKES_ENTRIES)).first()
+
+
 def entered_by(db: sa.Connection, player: Player) -> list[Tournament]:
     """Returns the tournaments that a player has joined and not left, including those that are over."""
     is_in = sa.exists().where(_IS_IN, ENTRIES.c.player_id == player.id)

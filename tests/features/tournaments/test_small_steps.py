@@ -121,6 +121,13 @@ def test_a_ladders_history_is_replayed_in_parts_while_it_goes_on(club, monkeypat
     assert members.table() == [(1, "Ada", 0.5), (2, "Di", 1), (3, "Bo", 0), (4, "Cy", 0.5), (5, ORGANISER, 0)]
 
 
+def test_the_open_one_of_a_series_is_found_from_its_first(club):
+    members = Members(club, 3)
+    members.open("round-robin evoq players 2 repeat", joining=["Ada", "Bo"])
+    club.pbem("tournament", "join", 2, "Ada", "Bo")
+    assert 'send "join 3"' in members.refused("Cy", "join 1")
+
+
 def test_a_ladder_is_changed_without_loading_its_history(club):
     members = Members(club, 2)
     members.open("ladder evoq")

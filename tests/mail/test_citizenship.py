@@ -23,7 +23,7 @@ def test_an_unconfirmed_address_gets_five_mails_a_day(club):
 def test_invitations_count_toward_those_five(club):
     ada, _ = club.start()
     outcomes = [kinds(club.reply(ada, "challenge cy@example.net evoq")) for _ in range(6)]
-    assert outcomes == [["info", "invite"]] * 5 + [["info"]]
+    assert outcomes == [["info", "invite"]] * 5 + [["refused"]]
 
 
 def test_a_player_invites_ten_new_addresses_a_day(club):
@@ -209,8 +209,8 @@ def test_a_forged_stop_stops_nothing(club):
 )
 def test_an_invitee_can_refuse_further_invitations(club, text, accounts):
     assert kinds(club.reply(club.invite(), text)) == ["info"]
-    (answer,) = club.command(ADA, "challenge bo@example.net evoq")
-    assert (answer.to, len(club.rows("players"))) == ("ada@example.com", accounts)
+    (refused,) = club.deliver(write(ADA, "challenge bo@example.net evoq"))
+    assert ("cannot be invited" in refused.text, len(club.rows("players"))) == (True, accounts)
 
 
 def test_unblock(club):

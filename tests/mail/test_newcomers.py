@@ -55,7 +55,7 @@ def test_gmails_spellings_are_one_mailbox(club, spelling):
         "yourself" in club.reply(bo, "challenge b.o.smith@gmail.com evoq", From="bosmith@gmail.com")[0].text
     )
     club.reply(bo, "stop", From="bosmith@gmail.com")
-    assert kinds(club.command(ADA, "challenge b.o.smith@gmail.com evoq")) == ["info"]
+    assert "cannot be invited" in club.deliver(write(ADA, "challenge b.o.smith@gmail.com evoq"))[0].text
     assert len(club.rows("players")) == 2
 
 

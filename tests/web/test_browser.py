@@ -121,6 +121,7 @@ def test_every_page_fits_and_passes_axe(new_club, open_site, options):
             "/learn",
             "/puzzles",
             "/tournaments",
+            "/tournaments/new?name=Our+Cup",
         ),
         *("/practice/", "/practice/ada?mail=list", "/practice/bo"),
     ):

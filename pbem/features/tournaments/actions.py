@@ -249,8 +249,7 @@ def invite(work: UnitOfWork, number: int, invited: Sequence[str]) -> None:
         raise EntriesClosed(number, None)
     _answer(work, inviting.note(work, tournament, actor, invited))
     if actor:
-        matchmaking.remark_on_members(work, invited)
-    progress.wake(work, number)
+        progress.wake(work, number)
 
 
 def say(work: UnitOfWork, number: int, pieces: list[str]) -> None:

@@ -26,8 +26,8 @@ def note(
 ) -> TournamentInvitationsSent:
     """Stores invitations to names and addresses, and returns the answer. The operator is no `organiser`.
 
-    The answer depends only on what was typed, now and before, and never on whose an address is. Of a list
-    with more new addresses than a day allows, the first are invited, so it can be sent again.
+    The answer never shows that an address and a name are one player's. Of a list with more new addresses
+    than a day allows, the first are invited, so it can be sent again.
     """
     db, answer = work.db, TournamentInvitationsSent(tournament, [], [], [])
     named = invitees.find_players(db, [who for who in invited if "@" not in who])
@@ -38,17 +38,22 @@ def note(
         player = named.get(who)
         if player is None and "@" not in who:
             raise NoSuchPlayer(who)
-        key, is_limited = invitees.key_of(player or who), organiser is not None and player is None
+        if player is None:
+            accounts.require_mailable(db, who, work.setup.address)
+        key, is_typed_address = invitees.key_of(player or who), organiser is not None and player is None
+        if is_typed_address:
+            matchmaking.require_member(work, who)
+        is_limited = is_typed_address and players.by_address(db, who) is None
         before = earlier.get(key)
-        has_one = key in new or (before and (is_limited or before.is_told or before.sender))
+        has_one = key in new or (before and (is_typed_address or before.is_told or before.sender))
         if has_one or (player and player.id in entered):
             answer.not_sent.append(who)
         elif is_limited and left < 1:
             answer.past_the_limit.append(who)
         else:
-            if player is None:
+            if organiser and is_limited:
                 left -= 1
-                _accept_address(work, organiser, who)
+                quotas.NEW_ADDRESSES.use(db, str(organiser.id), work.now)
             new[key] = Invitee(
                 key, None if player else who, Sender.ORGANISER if organiser else Sender.OPERATOR
             )
@@ -57,13 +62,6 @@ def note(
         raise LimitReached(Limit.NEW_ADDRESSES, quotas.NEW_ADDRESSES.most)
     invitees.put(db, tournament.id, new.values())
     return answer
-
-
-def _accept_address(work: UnitOfWork, organiser: Player | None, address: str) -> None:
-    """Counts a new address against an organiser's limit. Raises `Refusal` if mail cannot reach it."""
-    accounts.require_mailable(address, work.setup.address)
-    if organiser:
-        quotas.NEW_ADDRESSES.use(work.db, str(organiser.id), work.now)
 
 
 def send_some(work: UnitOfWork, tournament: Tournament) -> bool:
@@ -88,7 +86,9 @@ def _send(work: UnitOfWork, tournament: Tournament, to: Mailbox, sender: Sender)
     """Queues one invitation to a tournament. Returns whether it was queued."""
     if sender is Sender.OPERATOR:
         accounts.admit(work.db, to.address, work.now)
-    elif not (tournament.organiser and matchmaking.may_invite(work, tournament.organiser, to)):
+    elif not tournament.organiser or (
+        to.owner and players.is_blocked(work.db, to.owner, tournament.organiser)
+    ):
         return False
     event = InvitedToTournament(tournament if to.owner else replace(tournament, name=""))
     notice = Notice(MailKind.INVITE, [event], topic=tournament.topic)

@@ -108,7 +108,7 @@ def _seek_continues(arguments: str, line: str) -> bool:
 def _challenge(work: UnitOfWork, command: Command) -> None:
     who, terms = command.value
     if "@" in who:
-        accounts.require_mailable(who, work.setup.address)
+        accounts.require_mailable(work.db, who, work.setup.address)
     matchmaking.challenge(work, who, terms, work.introduction)
 
 

@@ -18,7 +18,12 @@ def find_all(text: MailText, situation: Situation) -> list[Finding]:
     """Returns all findings of a mail but the answer to an open question."""
     game, side = text.game, text.side
     exact = [
-        Finding([each.command], [each], [word for word in each.words if word.text != ELLIPSIS], is_sure=True)
+        Finding(
+            each.command.readings,
+            [each],
+            [word for word in each.words if word.text != ELLIPSIS],
+            is_sure=True,
+        )
         for each in text.sentences
         if each.command and each.command.verb is not MOVE
     ]

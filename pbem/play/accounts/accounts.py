@@ -118,15 +118,15 @@ def checked_address(text: str) -> str:
     return address
 
 
-def require_mailable(address: str, servers_own: str) -> None:
+def require_mailable(db: Connection, address: str, servers_own: str) -> None:
     """Raises `BadAddress` if a typed address is the server's own, or has a domain that mail cannot reach.
 
-    A domain that is not on the internet passes only if it is the server's.
+    A domain that is not on the internet passes if it is the server's, or if a player has that address.
     """
     if is_same_mailbox(address, servers_own):
         raise BadAddress(address, AddressFault.SERVERS_OWN)
     is_local = address.rpartition("@")[2] == servers_own.rpartition("@")[2]
-    if not (is_local or valid_address(address, is_public=True)):
+    if not (is_local or valid_address(address, is_public=True) or players.by_address(db, address)):
         raise BadAddress(address)
 
 

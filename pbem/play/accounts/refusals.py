@@ -84,10 +84,7 @@ class MembersOnly(Refusal):
 
 
 class NotAMember(Refusal):
-    """Tells a member that the address which they want to invite is not a member's.
-
-    Only mail that has waited since 0.5.0 has it, as it shows who is a member.
-    """
+    """Tells a member that the address which they want to invite is not a member's."""
 
     address: str
     sentence = template(

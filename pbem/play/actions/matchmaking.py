@@ -1,6 +1,6 @@
 """Actions that find a game: challenges, invitations and seeks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pbem.db import Connection
@@ -8,7 +8,7 @@ from pbem.play.accounts import accounts, players, quotas
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.accounts.players import Player
 from pbem.play.accounts.quotas import Quota
-from pbem.play.accounts.refusals import NoSuchPlayer
+from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -27,7 +27,6 @@ from pbem.play.matchmaking.events import (
     NoInvitationShown,
     NothingToCancel,
     NotReachable,
-    OnlyForMembers,
     OwnChallenge,
     RematchDoesNotCount,
     SeekGone,
@@ -55,42 +54,34 @@ def challenge(
     """Mails an invitation to a game, to an address or to a player by name.
 
     `pieces` are the challenger's words, which go only to someone who has an account. `remarks` are our own.
-    For an address, the answer and the limits are the same whether or not the mail goes out, or anyone could
-    find out who plays here.
     """
     db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
     if to is None:
         raise NoSuchPlayer(who, is_for_challenge=True)
     if to.owner == challenger:
         raise OwnChallenge(is_accepting=False)
-    is_by_name = "@" not in who
-    if not (is_by_name or invitations.was_invited_by(db, to.address, challenger)):
+    require_member(work, to.address)
+    if to.owner and players.is_blocked(db, to.owner, challenger):
+        raise NotReachable
+    if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
         quotas.NEW_ADDRESSES.take_or_refuse(db, str(challenger.id), work.now)
-    invitation = invitations.add(db, challenger, to.address, terms, work.now, is_by_name)
+    invitation = invitations.add(db, challenger, to.address, terms, work.now, is_by_name="@" not in who)
     notice = Notice(MailKind.INVITE, list(remarks), invitation=invitation)
     if pieces:
         quotas.WORDS.take_or_refuse(db, f"{challenger.id} challenges", work.now)
     if pieces and to.owner:
         notice.events.append(Introduced(challenger.name, pieces))
     mail = Outgoing([to], notice, [] if to.owner else [quotas.MAIL_TO_UNCONFIRMED])
-    is_sent = may_invite(work, challenger, to) and post.queue(db, [mail], work.now)
-    if is_by_name and not is_sent:
+    if not post.queue(db, [mail], work.now):
         raise NotReachable
-    work.tell(ChallengeSent(terms.variant, who, challenger.name, bool(pieces) and not is_by_name))
-    remark_on_members(work, [who])
+    # The answer does not say whether the address has an account, or anyone could find out who plays here.
+    work.tell(ChallengeSent(terms.variant, who, challenger.name, may_lack_words=bool(pieces) and "@" in who))
 
 
-def may_invite(work: UnitOfWork, inviter: Player, to: Mailbox) -> bool:
-    """Returns whether an address may be invited by a player: it may play here, and does not block them."""
-    if to.owner:
-        return not players.is_blocked(work.db, to.owner, inviter)
-    return not work.setup.members_only or accounts.is_member(work.db, to.address)
-
-
-def remark_on_members(work: UnitOfWork, invited: Iterable[str]) -> None:
-    """Tells someone who has invited an address that only members can play, where that is so."""
-    if work.setup.members_only and any("@" in who for who in invited):
-        work.tell(OnlyForMembers())
+def require_member(work: UnitOfWork, address: str) -> None:
+    """Raises `NotAMember` if only members may play here and the address is not a member's."""
+    if work.setup.members_only and not accounts.is_member(work.db, address):
+        raise NotAMember(address)
 
 
 def challenge_program(work: UnitOfWork, name: str, terms: Terms) -> None:

@@ -30,15 +30,6 @@ class ChallengeSent(Event):
         return msg("Invite {who} to play {game} with you.", who=self.to, game=_title(self.variant))
 
 
-class OnlyForMembers(Event):
-    """Tells a member who has invited an address that this works only if it is a member's."""
-
-    sentence = template(
-        "Only members can play here, so an invitation reaches an address only if it is a member's. "
-        "The person who runs the club can invite anyone else."
-    )
-
-
 class RematchDoesNotCount(Event):
     """Tells both players that a rematch is no part of the competition that their game was played in."""
 
@@ -177,7 +168,7 @@ class OwnChallenge(Refusal):
 
 
 class NotReachable(Refusal):
-    """Says that a named player cannot be invited, without revealing why: a block, a stop or bounces."""
+    """Says that someone cannot be invited, without revealing why: a block, a stop, bounces or a quota."""
 
     sentence = template("That person cannot be invited at present.")
 

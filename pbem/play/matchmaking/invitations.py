@@ -104,9 +104,9 @@ def open_ids(db: sa.Connection, address: str) -> list[int]:
 
 
 def was_invited_by(db: sa.Connection, address: str, challenger: Player) -> bool:
-    """Returns whether a player has given an address in a challenge before."""
+    """Returns whether a player has challenged an address before."""
     query = sa.select(INVITATIONS.c.id).filter_by(
-        folded_address=mailbox_of(address), challenger_id=challenger.id, is_by_name=False
+        folded_address=mailbox_of(address), challenger_id=challenger.id
     )
     return db.scalar(query.limit(1)) is not None
 

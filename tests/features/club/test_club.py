@@ -66,18 +66,18 @@ def test_a_stranger_is_refused_at_once(closed, text):
 
 @pytest.mark.sqlite_only
 def test_a_member_can_challenge_members_and_no_stranger(closed):
-    (answer,) = closed.command(ADA, "challenge cy@example.org evoq")
-    assert (answer.to, "only if it is a member's" in answer.text) == ("ada@example.com", True)
-    assert "sec@example.com" in answer.text
+    (refusal,) = closed.deliver(write(ADA, "challenge cy@example.org evoq"))
+    assert (refusal.to, "cy@example.org is not a member" in refusal.text) == ("ada@example.com", True)
+    assert "sec@example.com" in refusal.text
     assert kinds(closed.start()) == ["turn", "receipt"]
 
 
 @pytest.mark.sqlite_only
 def test_only_the_operator_brings_a_stranger_into_a_tournament(closed):
     closed.command(ADA, "tournament new round-robin evoq named Spring")
-    (answer,) = closed.command(ADA, "tournament invite 1 cy@example.org")
-    (refusal,) = closed.deliver(write(CY, "join 1"))
-    assert ["Only members" in mail.text for mail in (answer, refusal)] == [True, True]
+    for sender, text in ((ADA, "tournament invite 1 cy@example.org"), (CY, "join 1")):
+        (refusal,) = closed.deliver(write(sender, text))
+        assert "Only members" in refusal.text
     closed.pbem("tournament", "invite", 1, "cy@example.org")
     closed.reply(closed.run()[0], "accept", From=CY)
     assert names(closed) == ["Ada", "Bo", "Cy"]

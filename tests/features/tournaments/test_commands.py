@@ -244,8 +244,7 @@ def test_where_only_members_play_only_the_operator_invites_strangers(new_club):
     club = new_club(PBEM_MEMBERS_ONLY="1")
     members = Members(club, 0)
     members.open()
-    (answer,) = members.send(ORGANISER, "tournament invite 1 zoe@example.com")
-    assert "only if it is a member's" in answer.text
+    members.refused(ORGANISER, "tournament invite 1 zoe@example.com")
     club.pbem("tournament", "invite", 1, "zoe@example.com")
     club.reply(*club.run(), "accept", From="Zoe <zoe@example.com>")
     assert members.order() == ["Zoe"]

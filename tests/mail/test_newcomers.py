@@ -104,7 +104,8 @@ def test_start_tells_what_was_missed(club):
     (last,) = club.reply(games[0][1], "stop")
     club.reply(games[0][0], "resign")
     club.reply(games[1][0], "draw\nsay Shall we?")
-    finished, offered, _ = club.reply(last, "start")
+    missed = {mail.headers.get("X-PBEM-Game"): mail for mail in club.reply(last, "start")}
+    finished, offered = missed["1"], missed["2"]
     assert (finished.kind, "resigned, so you won" in finished.text, bool(finished.record())) == (
         "finished",
         True,

@@ -22,10 +22,10 @@ def find_all(text: MailText, situation: Situation) -> list[Finding]:
     game, side = text.game, text.side
     exact = [
         Finding(
-            [each.command],
+            each.command.readings,
             [each],
             [word for word in each.words if word.text != ELLIPSIS],
-            not _SUPPOSING.match(each.text),
+            is_sure=not _SUPPOSING.match(each.text),
         )
         for each in text.sentences
         if each.command and each.command.verb is not MOVE

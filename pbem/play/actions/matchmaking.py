@@ -1,6 +1,7 @@
 """Actions that find a game: challenges, invitations and seeks."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pbem.db import Connection
 from pbem.play.accounts import accounts, players, quotas
@@ -11,7 +12,9 @@ from pbem.play.accounts.refusals import NoSuchPlayer, NotAMember
 from pbem.play.actions import following
 from pbem.play.actions.signals import ProgramChallenged
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.events import Event
 from pbem.play.games.events import SeekMatched
+from pbem.play.games.games import StoredGame
 from pbem.play.games.terms import Terms
 from pbem.play.matchmaking import invitations, seeks
 from pbem.play.matchmaking.events import (
@@ -25,6 +28,7 @@ from pbem.play.matchmaking.events import (
     NothingToCancel,
     NotReachable,
     OwnChallenge,
+    RematchDoesNotCount,
     SeekGone,
     SeekOpened,
     Withdrawn,
@@ -37,10 +41,19 @@ from pbem.play.notices.requests import StoredCommand
 from pbem.play.queues.keys import Scope
 
 
-def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None) -> None:
+@dataclass(frozen=True)
+class RematchAsked:
+    """The signal that the acting player wants a rematch of a game that was played in a competition."""
+
+    game: StoredGame
+
+
+def challenge(
+    work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None = None, remarks: Sequence[Event] = ()
+) -> None:
     """Mails an invitation to a game, to an address or to a player by name.
 
-    `pieces` are the challenger's words, which go only to someone who has an account.
+    `pieces` are the challenger's words, which go only to someone who has an account. `remarks` are our own.
     """
     db, challenger, to = work.db, work.player, accounts.mailbox_for(work.db, who)
     if to is None:
@@ -52,8 +65,8 @@ def challenge(work: UnitOfWork, who: str, terms: Terms, pieces: list[str] | None
         raise NotReachable
     if to.owner is None and not invitations.was_invited_by(db, to.address, challenger):
         quotas.NEW_ADDRESSES.take_or_refuse(db, str(challenger.id), work.now)
-    invitation = invitations.add(db, challenger, to.address, terms, work.now)
-    notice = Notice(MailKind.INVITE, invitation=invitation)
+    invitation = invitations.add(db, challenger, to.address, terms, work.now, is_by_name="@" not in who)
+    notice = Notice(MailKind.INVITE, list(remarks), invitation=invitation)
     if pieces:
         quotas.WORDS.take_or_refuse(db, f"{challenger.id} challenges", work.now)
     if pieces and to.owner:
@@ -137,7 +150,8 @@ def decline_invitation(work: UnitOfWork) -> None:
     invitation, decliner = _open_invitation(work), work.known_player
     invitations.close(work.db, invitation, invitations.Status.DECLINED)
     work.invitation = None
-    declined = ChallengeDeclined(invitation.terms.variant, decliner.name if decliner else None)
+    name = decliner.name if decliner and invitation.is_by_name else None
+    declined = ChallengeDeclined(invitation.terms.variant, name)
     post.tell(work.db, invitation.challenger, work.now, Notice(events=[declined]))
     work.tell(InvitationDeclined(invitation.challenger.name))
 
@@ -189,25 +203,33 @@ def rematch(work: UnitOfWork, number: int) -> None:
 
     If the opponent has already asked for that, or is a program, the game starts at once.
     """
-    db, game = work.db, following.summary(work, number).game
+    game = following.summary(work, number).game
     if game.is_running:
         raise GameStillRuns(number)
+    remarks = [RematchDoesNotCount(game.event)] if game.event else []
+    _ask_for_rematch(work, game, remarks)
+    if remarks:
+        work.tell(*remarks)
+        work.signal(RematchAsked(game))
+
+
+def _ask_for_rematch(work: UnitOfWork, game: StoredGame, remarks: Sequence[Event]) -> None:
     opponent = game.opponent_of(work.player)
-    terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=number)
+    terms = replace(game.terms, colour=game.side_of(opponent).name.lower(), rematch_of=game.id)
     if opponent.is_program:
         challenge_program(work, opponent.name, terms)
         return
-    if not players.addresses_of(db, opponent):
+    if not players.addresses_of(work.db, opponent):
         raise NotReachable
     for invitation in _open_between(work, opponent, work.player):
         if replace(invitation.terms, colour=invitation.terms.other_colour) == terms:
             work.act_on(Scope(invitation_id=invitation.id), work.key_id)
             accept_invitation(work)
             return
-    if any(each.terms.rematch_of == number for each in _open_between(work, work.player, opponent)):
+    if any(each.terms.rematch_of == game.id for each in _open_between(work, work.player, opponent)):
         work.tell(ChallengeSent(terms.variant, opponent.name, work.player.name))
     else:
-        challenge(work, opponent.name, terms)
+        challenge(work, opponent.name, terms, remarks=remarks)
 
 
 def _open_between(work: UnitOfWork, challenger: Player, invited: Player) -> list[Invitation]:

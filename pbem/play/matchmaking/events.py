@@ -30,6 +30,16 @@ class ChallengeSent(Event):
         return msg("Invite {who} to play {game} with you.", who=self.to, game=_title(self.variant))
 
 
+class RematchDoesNotCount(Event):
+    """Tells both players that a rematch is no part of the competition that their game was played in."""
+
+    event: str  # the competition's name
+    sentence = template('A rematch is a game by itself, and does not count for "{event}".')
+
+    def foretell(self) -> Message:
+        return self.report().paragraphs[0]
+
+
 class Introduced(Event):
     """The challenger's own words, which are shown with their invitation."""
 

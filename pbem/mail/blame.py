@@ -1,7 +1,7 @@
 """Says whom a mail server's refusal blames, whether it came as an SMTP reply or inside a bounce.
 
 There is one rule. A refusal is final only if it is a 5xx that clearly blames the recipient or the size.
-Any other, in whatever words, is our own trouble, and the mail is sent again.
+Any other, in whatever words, may be our own trouble, and the mail is sent again.
 """
 
 import re
@@ -41,9 +41,15 @@ _BLAMES_RECIPIENT = _any_of(
     rf"(?:\w+ )?{_WHO}\b(?! error)",
     rf"\b{_WHO}\W+(?:(?:address|is|was|has been)\W+)*"
     r"(?:unknown|not (?:found|known)|disabled|(?:does ?n[o']t|no longer) exist|could ?n[o']t be found)",
+    r"\b(?:mail ?box|recipient)\W+(?:(?:address|is|was|has been)\W+)*(?:suspended|inactive|deactivated)",
     r"\b(?:mail ?(?:box|folder)|inbox|user)\W+(?:(?:address|is)\W+)*(?:full|over ?quota)",
     r"\bmailbox (?:quota|size limit) exceeded|\bhost (?:unknown|not found)",
     r"\baccount that you tried to reach\b|\buser doesn't have a\b|\bno (?:such )?mailbox\b|\bnull MX\b",
+)
+# Servers say this of a refusal by policy too, so it takes a status that is not 5.7.x to tell them apart.
+_TURNS_RECIPIENT_AWAY = _any_of(
+    r"\bmail ?box\W+(?:(?:address|is)\W+)*(?:unavailable|not available)",
+    r"\brecipients?\W+(?:address(?:es)?\W+)*rejected",
 )
 # Under a 5.7.x status, which is about rights, a "disabled user" is as likely to be our own account.
 _NAMES_RECIPIENT = _any_of(
@@ -77,6 +83,7 @@ def blame_for(refusal: str) -> Blame:
     statuses = _STATUS.findall(text)
     is_temporary = any(code.startswith("4") for code in [*_REPLY_CODE.findall(text)[:1], *statuses])
     is_about_rights = any(status.startswith("5.7.") for status in statuses)
+    concerns_all = _CONCERNS_ALL_MAIL.search(text)
     if not _MENTIONS_US.search(text) and not text.startswith("421"):
         if _SIZE_STATUSES.intersection(statuses) or _BLAMES_SIZE.search(text):
             return Blame.THIS_MAIL if is_temporary else Blame.SIZE
@@ -84,9 +91,10 @@ def blame_for(refusal: str) -> Blame:
             _RECIPIENT_STATUSES.intersection(statuses)
             or "4.2.2" in statuses
             or (_BLAMES_RECIPIENT.search(text) and (not is_about_rights or _NAMES_RECIPIENT.search(text)))
+            or (_TURNS_RECIPIENT_AWAY.search(text) and statuses and not (is_about_rights or concerns_all))
         ):
             return Blame.THIS_MAIL if is_temporary else Blame.RECIPIENT
-    return Blame.RELAY if _CONCERNS_ALL_MAIL.search(text) else Blame.THIS_MAIL
+    return Blame.RELAY if concerns_all else Blame.THIS_MAIL
 
 
 def tidied(words: str, password: str = "") -> str:

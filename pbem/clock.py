@@ -55,6 +55,10 @@ class Backoff:
             return True
         return not timedelta() <= self._clock() - self._failed_at < retry_pause(self._failures)
 
+    @property
+    def is_failing(self) -> bool:
+        return self._failed_at is not None
+
     def failed(self) -> None:
         self._failed_at, self._failures = self._clock(), self._failures + 1
 

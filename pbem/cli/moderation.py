@@ -3,10 +3,12 @@
 import click
 
 from pbem.cli.opening import working
+from pbem.play import times
 from pbem.play.accounts import accounts, mailboxes
 from pbem.play.accounts.mailboxes import Mailbox
 from pbem.play.actions import moderation
 from pbem.play.games import ratings
+from pbem.play.games.terms import LONGEST_CLOCK
 from pbem.play.notices import status_words
 from pbem.play.notices.game_status import running_games
 
@@ -90,13 +92,14 @@ def readdress(who: str, address: str) -> None:
 
 @click.group()
 def game() -> None:
-    """Decide, cancel or reopen a game, running or over. Both players are told.
+    """Decide, cancel or reopen a game, or give a player more time. Both players are told.
 
     \b
     Examples:
       pbem game decide 12 1-0
       pbem game cancel 12
       pbem game reopen 12
+      pbem game time 12 Ada 3
     """
 
 
@@ -122,6 +125,18 @@ def reopen(number: int) -> None:
     with working() as work:
         reopened = moderation.reopen_game(work, number)
     click.echo(f"Game {number} goes on, with {reopened.to_move.name} to move.")
+
+
+@game.command()
+@number_argument
+@click.argument("who")
+@click.argument("days", type=click.IntRange(1, LONGEST_CLOCK.days))
+def time(number: int, who: str, days: int) -> None:
+    """Put more days on a player's clock in a running game. WHO is a name or an address."""
+    with working() as work:
+        found = accounts.find(work.db, who)
+        moderation.give_time(work, number, found, days)
+    click.echo(f"{found.name} has {times.days(days)} more in game {number}.")
 
 
 def _end(number: int, result: str) -> None:

@@ -52,11 +52,13 @@ def mail() -> None:
     "--limit", default=100, type=click.IntRange(1, 10**6), show_default=True, help="The newest so many."
 )
 def list_mail(states: Sequence[str], limit: int) -> None:
-    """List the mail that is waiting, failed or set aside."""
+    """List the mail that is waiting, failed or set aside, and turn mail that has bounced."""
     with opened(must_exist=True) as (_, database), database.read() as db:
         found = backlog.items(
             db, [state.replace("-", " ") for state in states] or backlog.NEEDING_ATTENTION, limit
         )
+        if not states:
+            found = sorted([*found, *backlog.bounced(db)], key=lambda item: item.since)[-limit:]
     if not found:
         click.echo("There is no such mail." if states else "No mail is waiting, failed or set aside.")
         return
@@ -134,7 +136,7 @@ def retry_mail(names: Sequence[str], everything: bool) -> None:
 @mail.command()
 @click.argument("names", nargs=-1, required=True)
 def drop(names: Sequence[str]) -> None:
-    """Give up on mail that is set aside or has failed. Its game's clock can run out again."""
+    """Give up on mail that is set aside or has failed. A clock that it stopped runs again."""
     with working() as work:
         for item in [_find(work.db, name) for name in names]:
             if not backlog.drop(work.db, item, work.now):

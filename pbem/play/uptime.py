@@ -10,6 +10,7 @@ from pbem.db import Database
 from pbem.play.accounts.players import ADDRESSES
 from pbem.play.accounts.quotas import TALLIES
 from pbem.play.clocks import pauses
+from pbem.play.clocks.credits import CREDITS
 from pbem.play.clocks.pauses import PAUSES, PauseCause
 from pbem.play.games import games
 from pbem.play.games.games import GAMES
@@ -87,6 +88,7 @@ def trusted_time(db: sa.Connection, now: datetime) -> datetime:
 _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
     (GAMES, ("updated_at",), GAMES.c.status == games.Status.RUNNING),
     (PAUSES, ("started_at", "counts_from", "ended_at"), PAUSES.c.cause != PauseCause.VACATION),
+    (CREDITS, ("started_at", "ended_at"), sa.true()),
     (OUTBOX, ("queued_at", "due_at", "left_at"), sa.true()),
     (INBOX, ("arrived_at",), sa.true()),
     (JOBS, ("due_at",), sa.true()),

@@ -84,8 +84,7 @@ def test_handled_mail_is_erased_after_thirty_days_and_play_goes_on(club):
     assert [(row.state, row.raw) for row in club.rows("inbox")] == [("erased", b"")] * 4 + [
         ("set aside", b"no sender")
     ]
-    still_timing_a_turn = {row.turn_revision for row in club.rows("outbox")}
-    assert (still_timing_a_turn, club.rows("requests")[0].readings) == ({club.game().revision}, [])
+    assert (club.rows("outbox"), club.rows("requests")[0].readings) == ([], [])
     club.database.close()
     assert not any(b"private remark" in file.read_bytes() for file in club.settings.data.iterdir())
     assert club.deliver(question) == []

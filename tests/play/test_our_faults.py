@@ -33,11 +33,11 @@ def runs_out_after(club, **time):
 @pytest.mark.parametrize("blame", [Blame.RELAY, Blame.THIS_MAIL])
 def test_a_turn_mail_is_never_given_up_and_its_clock_starts_when_it_leaves(club, blame):
     ada, _ = under_way(club)
-    club.relay_fault = lambda to: to.startswith("bo") and DeliveryError("550 quota", blame)
+    club.relay_fault = DeliveryError("550 quota", blame)
     club.reply(ada, "Ud1-d3")
     for _ in range(12):
         club.after(days=1)
-        club.reply(ada, "status")  # other mail may go out meanwhile
+        club.reply(ada, "status")
     club.relay_fault = None
     assert "turn" in kinds(club.after(hours=1))
     assert runs_out_after(club, days=9)

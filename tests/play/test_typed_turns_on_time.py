@@ -4,7 +4,7 @@ import pytest
 
 from pbem.play.queues.keys import REQUESTS
 from tests.support.club import kinds
-from tests.support.mailapp import reply
+from tests.support.mailapp import ADA, reply, write
 from tests.support.tournaments import Members, to
 
 DAY = 86400
@@ -137,6 +137,14 @@ def test_a_later_question_takes_its_place(club):
     asked(club, ada, "I might move my siren to f4", is_typed_turn=False)
     club.after(days=10)
     assert (club.game().result, club.turns()) == ("0-1", OPENING)
+
+
+@pytest.mark.parametrize("forged", ["Sf1-f2", "resign", "game 1: draw"])
+def test_a_question_that_a_mail_without_a_key_caused_does_not_take_its_place(club, forged):
+    asked(club, under_way(club)[0])
+    assert kinds(club.deliver(write(ADA, forged))) == ["confirm"]
+    club.after(days=10)
+    assert (club.game().is_running, club.turns()) == (True, [*OPENING, "Ud1-d3"])
 
 
 def test_a_question_lapses_when_the_game_changes_though_its_position_comes_back(club):

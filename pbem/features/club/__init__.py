@@ -2,5 +2,11 @@
 
 from pbem.features import Feature
 from pbem.features.club import actions, alarms, cli
+from pbem.play.actions.signals import ExcuseHalfUsed
 
-FEATURE = Feature(verbs=[actions.ENROL], commands=cli.COMMANDS, loops=alarms.loops)
+FEATURE = Feature(
+    reactions={ExcuseHalfUsed: alarms.tell_of_excuses},
+    verbs=[actions.ENROL],
+    commands=cli.COMMANDS,
+    loops=alarms.loops,
+)

@@ -1,8 +1,9 @@
 """Alarms: mails that tell the server's contact of trouble that will not mend by itself."""
 
+import shlex
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
@@ -13,8 +14,10 @@ from pbem.db.columns import Moment, metadata, required
 from pbem.db.dialects import Upsert
 from pbem.mail.send import contact
 from pbem.mail.send.contact import ForTheContact
-from pbem.play import jobs
-from pbem.play.clocks import pauses
+from pbem.play import jobs, times
+from pbem.play.actions.signals import ExcuseHalfUsed
+from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.clocks import clocks, pauses
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.queues import backlog, inbox, outbox
 from pbem.play.queues.backlog import STUCK_AFTER
@@ -64,7 +67,7 @@ def _troubles(db: Connection, now: datetime) -> list[Trouble]:
     found = [
         Trouble(
             "Mail is set aside",
-            "It could not be handled and may hold a move, so its game's clock cannot run out. "
+            "It could not be handled and may hold a move, in which case that player's clock is stopped. "
             "See `pbem mail list`, and retry or drop each.",
             [each.name for each in set_aside if each.note != inbox.FOR_THE_POSTMASTER],
         ),
@@ -157,6 +160,19 @@ def _mail_about(trouble: Trouble) -> ForTheContact:
     listed = f": {', '.join(named)}" if named else ""
     more = f" and {unnamed} more" if unnamed > 0 else ""
     return ForTheContact(trouble.cause, f"{trouble.cause}{listed}{more}.\n\n{trouble.advice}")
+
+
+def tell_of_excuses(work: UnitOfWork, used: ExcuseHalfUsed) -> None:
+    """Tells the contact that mail keeps failing to reach a player, whose clock will soon run regardless."""
+    game, name = used.game, used.game.to_move.name
+    text = (
+        f"In game {game.id}, mail to {name} has bounced or been refused. That has given them half or more of "
+        f"the {times.span(clocks.excuse_limit(game))} that one player can get back. After that their clock "
+        "runs.\n\nSee `pbem mail list` for the reason. If it is not their doing, give them more time: "
+        f"pbem game time {game.id} {shlex.quote(name)} DAYS"
+    )
+    if address := cast(Settings, work.setup).contact:
+        contact.write(work.db, address, ForTheContact(f"Mail does not reach {name}", text), work.now)
 
 
 def loops(database: Database, settings: Settings, clock: Clock) -> list[Loop]:

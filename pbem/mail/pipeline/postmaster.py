@@ -10,16 +10,23 @@ from pbem.mail.parse.incoming import Incoming
 from pbem.mail.send import contact
 from pbem.mail.send.contact import ForTheContact, loop_mark
 from pbem.play.events import BadInput
+from pbem.play.queues.inbox import StoredMail
 from pbem.play.queues.keys import masked
 from pbem.settings import Settings
 
 _LONGEST_PASSED_ON = 20_000
 
 
-def is_recipient(mail: Incoming, settings: Settings) -> bool:
+def is_recipient(mail: StoredMail, settings: Settings) -> bool:
     """Whether a mail was sent to `postmaster@`."""
-    others = (each for each in mail.stored.recipients if not is_same_mailbox(each, settings.address))
+    others = (each for each in mail.recipients if not is_same_mailbox(each, settings.address))
     return any(each.lower().partition("@")[0] == "postmaster" for each in others)
+
+
+def is_only_recipient(mail: StoredMail, settings: Settings) -> bool:
+    """Whether a mail was sent to `postmaster@`, and not to the server too."""
+    is_for_us = any(is_same_mailbox(each, settings.address) for each in mail.recipients)
+    return is_recipient(mail, settings) and not is_for_us
 
 
 def pass_on(db: Connection, mail: Incoming, settings: Settings, now: datetime) -> bool:
@@ -27,7 +34,7 @@ def pass_on(db: Connection, mail: Incoming, settings: Settings, now: datetime) -
 
     Spam, loops and mail past the day's limit are not forwarded.
     """
-    if settings.contact is None or not is_recipient(mail, settings):
+    if settings.contact is None or not is_recipient(mail.stored, settings):
         return False
     if mail.spam_sign == "flagged as spam" or _is_loop(mail, settings):
         return False

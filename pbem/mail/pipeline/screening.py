@@ -4,7 +4,7 @@ from datetime import datetime
 from random import Random
 
 from notation.messages import msg
-from pbem.addresses import is_same_mailbox, mailbox_of
+from pbem.addresses import mailbox_of
 from pbem.db import Connection
 from pbem.mail.blame import Blame
 from pbem.mail.parse.incoming import Incoming
@@ -67,8 +67,7 @@ def handle(
 ) -> Outcome | None:
     """Does all that a mail does, in the caller's transaction. Returns None if another worker was quicker."""
     mail, work = read.mail, UnitOfWork(db, settings, now, chance=chance)
-    is_for_us = any(is_same_mailbox(each, settings.address) for each in mail.stored.recipients)
-    is_only_for_postmaster = postmaster.is_recipient(mail, settings) and not is_for_us
+    is_only_for_postmaster = postmaster.is_only_recipient(mail.stored, settings)
     mailboxes.lock(db, read.sender or "")  # one sender's mails never run side by side
     if inbox.claim_first_delivery(db, mail.stored, _identity(read, is_only_for_postmaster), _USUAL[1]):
         is_passed_on = postmaster.pass_on(db, mail, settings, now)

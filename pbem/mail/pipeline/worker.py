@@ -5,17 +5,19 @@ from contextlib import suppress
 from random import Random, SystemRandom
 
 from pbem.clock import Clock
-from pbem.db import Database, StoreError
+from pbem.db import Connection, Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.feature import repertoire_of
 from pbem.mail.parse import incoming
-from pbem.mail.pipeline import reading, screening
+from pbem.mail.parse.incoming import Incoming
+from pbem.mail.pipeline import postmaster, reading, screening
 from pbem.mail.pipeline.screening import Outcome, ReadTooEarly
 from pbem.play import uptime
 from pbem.play.actions import erasure
-from pbem.play.queues import inbox
+from pbem.play.queues import delays, inbox
 from pbem.play.queues.inbox import State, StoredMail
+from pbem.play.queues.keys import Key
 from pbem.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -67,13 +69,23 @@ class InboxWorker:
         if not self._database.is_sqlite and self._crashed_on != stored.id:
             self._crashed_on = stored.id
             return None
-        outcome, text = (State.SET_ASIDE, without_secrets(error)), stored.raw
+        outcome, mail = (State.SET_ASIDE, without_secrets(error)), None
         with suppress(Exception):  # parsing may be what crashed
-            text = incoming.parse(stored, self._settings.address).text.encode(errors="replace")
+            mail = incoming.parse(stored, self._settings.address)
         with self._database.write() as db:
             if not inbox.claim(db, stored, *outcome):
                 return None
-            # So that it holds its game's clock, even if its key is only in the body.
-            if key := keys.in_raw(db, text):
-                inbox.assume_game(db, stored, key.secret)
+            if key := self._key_of_a_move(db, stored, mail):
+                delays.move_set_aside(db, stored, key)
         return outcome
+
+    def _key_of_a_move(self, db: Connection, stored: StoredMail, mail: Incoming | None) -> Key | None:
+        """Returns the key of a mail that crashed, unless what could be read shows that it is no move."""
+        text = stored.raw
+        with suppress(Exception):
+            text = mail.text.encode(errors="replace") if mail else text
+        key = keys.in_raw(db, f"{keys.likeliest(stored.recipients, stored.raw)} ".encode() + text)
+        if key is None or postmaster.is_only_recipient(stored, self._settings):
+            return None
+        is_from_its_player = mail is None or (mail.address and keys.counts_for(db, key, mail.address))
+        return key if is_from_its_player and not (mail and mail.automatic) else None

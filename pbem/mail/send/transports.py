@@ -26,12 +26,20 @@ class DeliveryError(Exception):
     """
 
     def __init__(
-        self, reason: str, blame: Blame = Blame.RELAY, words: str = "", *, is_permanent: bool = False
+        self,
+        reason: str,
+        blame: Blame = Blame.RELAY,
+        words: str = "",
+        *,
+        is_permanent: bool = False,
+        answers_recipient: bool = False,
     ) -> None:
         super().__init__(f"{reason}: {masked(words)}" if words else reason)
         self.blame = blame
         self.words = words
         self.is_permanent = is_permanent  # the reply was a 5xx, whoever is to blame
+        # It was the reply to RCPT TO, in which a relay may pass on any words of the recipient's own server.
+        self.answers_recipient = answers_recipient
 
 
 class Transport(Protocol):
@@ -115,6 +123,7 @@ class RelayTransport:
             blame if is_about_the_mail or is_too_large else Blame.RELAY,
             self._tidied(words),
             is_permanent=error.code >= 500,
+            answers_recipient=isinstance(error, aiosmtplib.SMTPRecipientRefused),
         )
 
     def _tidied(self, words: str) -> str:

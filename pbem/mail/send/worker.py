@@ -9,13 +9,14 @@ from pbem.db import Connection, Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.blame import Blame
+from pbem.mail.send import contact
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
 from pbem.play.actions import delivery, erasure
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.games import records
-from pbem.play.queues import outbox, tokens
+from pbem.play.queues import delays, outbox, tokens
 from pbem.play.queues.outbox import QueuedMail, State
 from pbem.settings import Settings
 
@@ -47,7 +48,7 @@ class OutboxWorker:
         with self._database.queue_steps() as steps:
             if self._unrecorded is None:
                 with steps.peek() as db:
-                    queued = outbox.take_next(db, self._clock())
+                    queued = outbox.take_next(db, self._clock(), self._relay.is_failing)
                 self._unrecorded = (queued, self._try(queued)) if queued else None
             if attempt := self._unrecorded:
                 with steps.write() as db:
@@ -88,20 +89,24 @@ class OutboxWorker:
     def _record(self, db: Connection, queued: QueuedMail, fault: Exception | None) -> State:
         """Stores the outcome of an attempt to send, and returns the mail's new state.
 
-        It also stops or restarts the clocks as the relay fails or recovers, and counts a bounce.
+        It also stops or restarts the clocks, and counts a bounce.
         """
         now = self._clock()
         blame = fault.blame if isinstance(fault, DeliveryError) else None
-        if blame is Blame.RELAY:
-            if queued.attempts == 0:  # one that fails again and again may be the only one that does
-                pauses.begin(db, PauseCause.RELAY, now)
-        elif queued.is_relay_down and (fault is None or blame):
-            pauses.end(db, PauseCause.RELAY, now)
-            outbox.make_all_due(db, now)
+        if isinstance(fault, DeliveryError):
+            _note_relay_failed(db, queued, fault, now)
+        elif fault is None and queued.is_relay_down:
+            _note_relay_works(db, now)
         state, due_at, note = _outcome(queued, fault, now)
         # A mail that failed for any other reason is still with us, and goes on stopping its reader's clock.
         has_left = fault is None or blame is Blame.RECIPIENT
         outbox.record_attempt(db, queued, state, due_at, note, now if has_left else None)
+        if has_left:
+            delays.call_left(db, queued, now)
+        elif blame:
+            delivery.note_refusal(db, queued, now)
+        else:
+            delays.call_crashed(db, queued, now)
         if isinstance(fault, DeliveryError) and fault.is_permanent and blame in (Blame.THIS_MAIL, Blame.SIZE):
             delivery.follow_with_plain_turn(db, queued, now)
         if blame is Blame.RECIPIENT:
@@ -109,6 +114,25 @@ class OutboxWorker:
         if queued.notice.get("is_last") and state is not State.WAITING:
             erasure.forget_address(db, queued.key.address)
         return state
+
+
+def _note_relay_works(db: Connection, now: datetime) -> None:
+    """Ends an outage of the relay, and has all waiting mail tried again."""
+    pauses.end(db, PauseCause.RELAY, now)
+    delays.relay_works(db, now)
+    outbox.make_all_due(db, now)
+
+
+def _note_relay_failed(db: Connection, queued: QueuedMail, fault: DeliveryError, now: datetime) -> None:
+    """Stores whether a failure shows that the relay takes none of our mail."""
+    is_first = queued.attempts == 0  # a mail that fails again and again may be the only one that does
+    if fault.blame is not Blame.RELAY or fault.answers_recipient:
+        pauses.end(db, PauseCause.RELAY, now)  # it can be reached, and lets us log in
+        if is_first and contact.is_for_contact(queued) and not fault.blame.is_final:
+            delays.blame_relay(db, now)
+    elif is_first:
+        pauses.begin(db, PauseCause.RELAY, now)
+        delays.blame_relay(db, now)
 
 
 def _outcome(

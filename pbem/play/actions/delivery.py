@@ -8,17 +8,22 @@ from pbem.clock import retry_pause
 from pbem.db import Connection, server
 from pbem.play.accounts import mailboxes, players
 from pbem.play.actions import following
+from pbem.play.actions.signals import ReopeningAsked
 from pbem.play.actions.unit_of_work import UnitOfWork
+from pbem.play.clocks import credits
+from pbem.play.clocks.credits import Cause
 from pbem.play.events import Event
 from pbem.play.games.events import Said
+from pbem.play.games.games import StoredGame
 from pbem.play.notices import notices, post, status_words
 from pbem.play.notices.game_status import GameSummary, running_games
 from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
-from pbem.play.queues import keys, outbox
+from pbem.play.queues import delays, keys, outbox
 from pbem.play.queues.keys import Key
 from pbem.play.queues.outbox import QueuedMail, State
-from pbem.play.referee import timeouts
+from pbem.play.referee import time_given, timers
+from pbem.play.referee.locked import LockedGame
 from pbem.play.report import Report
 
 # A mail server gives up within five days. Later, a player who has lost on time may have made the bounce up.
@@ -53,30 +58,62 @@ class MailStarted(Event):
 
 
 def send_again(work: UnitOfWork, key: Key, bounced_at: datetime, reason: str) -> None:
-    """Puts a sent mail back in the outbox after a bounce that was not its reader's fault.
+    """Puts a sent mail back in the outbox after a bounce that does not blame its reader.
 
-    It counts as never sent, so its reader's clock gets that time back, and a game lost on time meanwhile is
-    reopened. A mail whose games have all moved on is not sent again.
+    Within their limit, its reader gets back the time since it left, and a game that they lost on time
+    meanwhile may be reopened. A mail whose games have all moved on is not sent again.
     """
-    db, now, scope = work.db, work.now, key.scope
-    shown = {board.game_id: board.revision for board in scope.boards or ()}
-    locked = [work.lock(number) for number in sorted([scope.game_id] if scope.game_id else shown)]
+    db, now = work.db, work.now
+    locked = [work.lock(number) for number in key.scope.game_ids]
     mail = outbox.with_key(db, key)
-    if mail is None or mail.state is not State.SENT:
+    if mail is None or mail.state is not State.SENT or mail.left_at is None:
         return
     server.count_one(db, server.BOUNCES)
-    moved_on = [
-        each for each in locked if shown.get(each.game.id, scope.revision) not in (None, each.game.revision)
-    ]
-    calls = outbox.calls_of(db, mail) if mail.left_at and bounced_at - mail.left_at <= _LATEST_BOUNCE else {}
-    for each in moved_on:
-        if each.game.id in calls:
-            timeouts.reopen_if_timed_out(each, calls[each.game.id], mail.queued_at)
-    if locked and moved_on == locked:  # a newer mail has taken its place
+    moved_on = [each for each in locked if _has_moved_on(each.game, key)]
+    calls, objections = outbox.calls_of(db, mail), list[str]()
+    called = [each for each in locked if each.game.id in calls]
+    for each in called:
+        if each not in moved_on:
+            credits.begin(db, each.game, Cause.BOUNCED, mail.left_at, mail.id)
+        elif time_given.was_lost_on_time(each.game, calls[each.game.id], mail.queued_at):
+            objections += _reopen(work, each, is_late=bounced_at - mail.left_at > _LATEST_BOUNCE)
+    work.settle()
+    for each in called:
+        timers.wake(db, each.game.id, now)
+    note = "; ".join([*objections, reason])
+    if not locked or moved_on != locked:
+        gives_up = now >= mail.give_up_at and not mail.stops_a_clock
+        due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
+        outbox.record_attempt(db, mail, State.FAILED if gives_up else State.WAITING, due_at, note, None)
+    elif objections:  # so that the operator sees it, and can reopen the game
+        outbox.record_attempt(db, mail, State.FAILED, now, note, None)
+
+
+def _has_moved_on(game: StoredGame, key: Key) -> bool:
+    shown = key.scope.of_game(game.id)
+    return shown is not None and shown.revision != game.revision
+
+
+def _reopen(work: UnitOfWork, locked: LockedGame, is_late: bool) -> list[str]:
+    """Reopens a game that was lost on time before a bounce came. Returns the reasons why not, if any."""
+    objections = ["the bounce came too late"] if is_late else time_given.objections_to_reopening(locked)
+    work.signal(ReopeningAsked(locked.game, objections))
+    if not objections:
+        time_given.reopen(locked)
+    return [f"game {locked.game.id} stays lost on time, as {each}" for each in objections]
+
+
+def note_refusal(db: Connection, refused: QueuedMail, now: datetime) -> None:
+    """Counts the wait of a mail that the relay refused against its reader's limit, in each of their games.
+
+    A first attempt that is refused shows that their opponents' addresses are not the only ones.
+    """
+    if (player_id := refused.key.player_id) is None:
         return
-    gives_up = now >= mail.give_up_at and not mail.stops_a_clock
-    due_at = now + retry_pause(mail.attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
-    outbox.record_attempt(db, mail, State.FAILED if gives_up else State.WAITING, due_at, reason, None)
+    if refused.attempts == 0:
+        delays.blame_relay(db, now, witness_id=player_id)
+    for game_id in sorted(delays.address_refused(db, refused, now)):
+        timers.wake(db, game_id, now)
 
 
 def follow_with_plain_turn(db: Connection, refused: QueuedMail, now: datetime) -> None:

@@ -1,7 +1,7 @@
 """The operator's actions on players and games. Those whom they concern are told."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from notation.messages import msg
 from pbem.db import Database, schema, server
@@ -21,8 +21,9 @@ from pbem.play.games.games import StoredGame
 from pbem.play.notices import post, status_words
 from pbem.play.notices.game_status import GameSummary, running_games
 from pbem.play.notices.notices import Notice
-from pbem.play.queues import keys, outbox
-from pbem.play.referee import corrections
+from pbem.play.queues import delays, keys, outbox
+from pbem.play.referee import corrections, time_given, timers
+from pbem.play.referee.time_given import NoClockToAddTo
 from pbem.play.report import Report
 
 
@@ -46,6 +47,7 @@ def set_banned(work: UnitOfWork, who: str, is_banned: bool) -> list[str]:
             outbox.drop_waiting(db, address)
     if player and is_banned:
         matchmaking.withdraw_all(db, player)
+        delays.stop_waiting(db, work.now)
     return addresses
 
 
@@ -88,6 +90,15 @@ def reopen_game(work: UnitOfWork, number: int) -> StoredGame:
     locked = work.lock(number)
     corrections.reopen(locked)
     return locked.game
+
+
+def give_time(work: UnitOfWork, number: int, player: Player, days: int) -> None:
+    """Puts more time on a player's clock in a running game."""
+    locked = work.lock(number)
+    if (side := locked.game.seat_of(player)) is None:
+        raise NoClockToAddTo(player.name, number)
+    time_given.give(locked, side, timedelta(days=days))
+    timers.wake(work.db, number, work.now)
 
 
 def announce_restore(work: UnitOfWork) -> None:

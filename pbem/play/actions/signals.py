@@ -31,6 +31,24 @@ class UndoAsked:
 
 
 @dataclass(frozen=True)
+class ReopeningAsked:
+    """The signal that a bounce is about to undo a game's loss on time.
+
+    A reaction prevents that by adding its reason, in words for the operator, to the objections.
+    """
+
+    game: StoredGame
+    objections: list[str]
+
+
+@dataclass(frozen=True)
+class ExcuseHalfUsed:
+    """The signal that the side to move has had half the time back that bounces and refusals can give."""
+
+    game: StoredGame
+
+
+@dataclass(frozen=True)
 class ProgramChallenged:
     """The signal that the acting player wants a game against the computer. A reaction starts that game."""
 

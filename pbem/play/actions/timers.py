@@ -6,6 +6,7 @@ from functools import partial
 from pbem.clock import Clock
 from pbem.db import Database
 from pbem.play import jobs
+from pbem.play.actions.signals import ExcuseHalfUsed
 from pbem.play.actions.unit_of_work import Setup, Step, UnitOfWork
 from pbem.play.clocks import clocks
 from pbem.play.games.events import Reminded
@@ -15,7 +16,7 @@ from pbem.play.matchmaking.events import Lapsed
 from pbem.play.notices import post
 from pbem.play.notices.notices import Notice
 from pbem.play.queues import delays
-from pbem.play.referee import timers
+from pbem.play.referee import time_given, timers
 
 
 def runner(database: Database, setup: Setup, clock: Clock) -> JobRunner:
@@ -69,6 +70,9 @@ def _has_lapsed(work: UnitOfWork, kind: str, number: int, made_at: datetime) -> 
 def _check_clock(work: UnitOfWork, game_id: int) -> None:
     """Ends a game that is out of time, or sends its reminder with the player's others that are due soon."""
     locked = work.lock(game_id)
+    delays.stop_waiting(work.db, work.now, game_id)
+    if time_given.warn(locked):
+        work.signal(ExcuseHalfUsed(locked.game))
     timers.check(locked)
     if any(isinstance(event, Reminded) for event in locked.events):
         player = locked.game.to_move

@@ -22,23 +22,43 @@ _KEPT_AFTER_UNDO = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Stopwatch:
-    """Measures the time that has passed since a start, leaving out pauses."""
+    """Measures the time that has passed since a start, leaving out pauses.
+
+    Pauses that have a limit are left out only up to it. The time that they give is called excused.
+    """
 
     started: datetime
     pauses: list[Pause]  # in order of their start; they may overlap
     now: datetime  # where an open pause is taken to end
 
     def spent_by(self, moment: datetime) -> timedelta:
+        return self._spent_by(moment, self._unlimited) - self.excused_by(moment)
+
+    def excused_by(self, moment: datetime) -> timedelta:
+        return min(self._limit, self._spent_by(moment, self._unlimited) - self._spent_by(moment, self.pauses))
+
+    def when_spent(self, span: timedelta) -> datetime:
+        """Returns the moment at which so much time will have counted."""
+        return min(self._when_spent(span, self.pauses), self._when_spent(span + self._limit, self._unlimited))
+
+    @property
+    def _unlimited(self) -> list[Pause]:
+        return [pause for pause in self.pauses if pause.limit is None]
+
+    @property
+    def _limit(self) -> timedelta:
+        return max((pause.limit or NO_TIME for pause in self.pauses), default=NO_TIME)
+
+    def _spent_by(self, moment: datetime, left_out: list[Pause]) -> timedelta:
         spent, at = NO_TIME, self.started
-        for pause in self.pauses:
+        for pause in left_out:
             spent += max(NO_TIME, min(pause.start, moment) - at)
             at = max(at, pause.end or self.now)
         return spent + max(NO_TIME, moment - at)
 
-    def when_spent(self, span: timedelta) -> datetime:
-        """Returns the moment at which so much time will have counted."""
+    def _when_spent(self, span: timedelta, left_out: list[Pause]) -> datetime:
         at = self.started
-        for pause in self.pauses:
+        for pause in left_out:
             running = max(NO_TIME, pause.start - at)
             if running >= span:
                 break
@@ -114,7 +134,26 @@ def with_time(game: StoredGame, side: Side, time: timedelta) -> StoredGame:
 def charged(game: StoredGame, watch: Stopwatch, until: datetime) -> StoredGame:
     """Returns the game with the time spent on this turn taken off the clock of the side to move."""
     side = game.position.side
+    game = with_excused(game, watch.excused_by(until))
     return with_time(game, side, max(NO_TIME, banked(game, side) - watch.spent_by(until)))
+
+
+def excuse_limit(game: StoredGame) -> timedelta:
+    """Returns the most time that one player gets back in a game for delays which they could have caused."""
+    return read_control(game.clock).start if game.clock else _NEVER_BEGUN_AFTER
+
+
+def excuse_left(game: StoredGame) -> timedelta:
+    """Returns how much of that limit the side to move had left at the start of this turn."""
+    used = game.black_excused if game.position.side else game.white_excused
+    return max(NO_TIME, excuse_limit(game) - timedelta(seconds=used))
+
+
+def with_excused(game: StoredGame, time: timedelta) -> StoredGame:
+    """Returns the game with so much more of the limit used by the side to move."""
+    if game.position.side:
+        return replace(game, black_excused=game.black_excused + time.total_seconds())
+    return replace(game, white_excused=game.white_excused + time.total_seconds())
 
 
 def with_gain(game: StoredGame, time: timedelta) -> timedelta:

@@ -33,7 +33,6 @@ class PauseCause(StrEnum):
     IMAP = "imap"
     RELAY = "relay"
     LATE_ANSWER = "late answer"
-    UNSENT = "unsent"  # not stored: it is read from the outbox
     RESTORE = "restore"
     CLOCK_STEP = "clock step"
 
@@ -45,6 +44,7 @@ class Pause:
     start: datetime
     end: datetime | None
     player_id: int | None = None  # None where it stops every clock
+    limit: timedelta | None = None  # on the time that all of a turn's pauses with a limit give together
 
 
 SELECT_PAUSES = sa.select(

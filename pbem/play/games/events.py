@@ -259,6 +259,38 @@ class GameReopened(GameEvent):
     )
 
 
+class TimeEvent(PrivateEvent):
+    """An event whose `voices` speak of a side and a length of time."""
+
+    side: Side
+    time: timedelta
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        return self.voices.tell(game, self.side, reader, time=times.span(self.time))
+
+
+class ExcuseUsedUp(TimeEvent):
+    """A side has had all the time back that bounces and refusals of its mail can give."""
+
+    voices = Voices(
+        template(
+            "Our mail has had trouble reaching {name}, who got {time} back for that. "
+            "That is the limit for one game, so their clock now runs even while such trouble lasts."
+        ),
+        template(
+            "Our mail has had trouble reaching you, and you got {time} back for that. "
+            "That is the limit for one game, so your clock now runs even while such trouble lasts."
+        ),
+    )
+
+
+class TimeGiven(TimeEvent):
+    voices = Voices(
+        template("The operator has added {time} to {name}'s clock."),
+        template("The operator has added {time} to your clock."),
+    )
+
+
 class GameCorrected(GameEvent):
     """A finished game was given another result, cancelled or reopened."""
 

@@ -59,6 +59,10 @@ GAMES = sa.Table(
     sa.Column("round", sa.Text),
     sa.Column("size", sa.Integer),
     required("is_set_up", sa.Boolean, server_default=sa.false()),
+    required("white_excused", sa.Float, server_default="0"),
+    required("black_excused", sa.Float, server_default="0"),
+    required("white_warnings", sa.Integer, server_default="0"),
+    required("black_warnings", sa.Integer, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -168,6 +172,10 @@ class StoredGame:
     is_soft: bool = False
     white_seconds: float = 0  # left at `updated_at`
     black_seconds: float = 0
+    white_excused: float = 0  # seconds given back before this turn, for delays that they could have caused
+    black_excused: float = 0
+    white_warnings: int = 0  # how many were given that the limit on those seconds is near or reached
+    black_warnings: int = 0
     reminded: int = 0  # how many of this turn's reminders are past
     level: int | None = None  # of a program that plays
     offer: str | None = None
@@ -236,6 +244,9 @@ class StoredGame:
 
     def player(self, side: Side) -> Player:
         return self.black if side else self.white
+
+    def warnings_of(self, side: Side) -> int:
+        return self.black_warnings if side else self.white_warnings
 
     def has_moved(self, side: Side) -> bool:
         return self.ply >= 2 or (self.ply == 1 and self.start.side is side)

@@ -1,15 +1,16 @@
 """Lists, retries and drops the mail in the inbox and the outbox, for the operator."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
 from pbem.play.clocks import pauses
+from pbem.play.clocks.credits import CREDITS, IS_CURRENT, Cause
 from pbem.play.clocks.pauses import PauseCause
-from pbem.play.queues import inbox, outbox
+from pbem.play.queues import delays, inbox, outbox
 from pbem.play.queues.inbox import INBOX
 from pbem.play.queues.outbox import OUTBOX
 
@@ -47,6 +48,14 @@ def items(db: sa.Connection, states: Collection[str], limit: int) -> list[QueueI
     return sorted(found, key=lambda item: (item.since, item.direction, item.number))[-limit:]
 
 
+def bounced(db: sa.Connection) -> list[QueueItem]:
+    """Returns the mails that were sent again after a bounce, and whose readers have yet to move."""
+    gave_time = sa.select(CREDITS.c.mail_id).where(CREDITS.c.cause == Cause.BOUNCED, IS_CURRENT)
+    query = _query(OUT)[1].where(OUTBOX.c.id.in_(gave_time), OUTBOX.c.state == outbox.State.SENT)
+    found = (QueueItem(OUT, *list(row)) for row in db.execute(query.order_by(OUTBOX.c.id)))
+    return [replace(item, state="sent again") for item in found]
+
+
 def find(db: sa.Connection, direction: str, number: int) -> QueueItem | None:
     table, query = _query(direction)
     row = db.execute(query.where(table.c.id == number)).first()
@@ -69,6 +78,8 @@ def retry(db: sa.Connection, item: QueueItem, now: datetime) -> None:
     db.execute(
         table.update().where(table.c.id == item.number, table.c.state.in_(NEEDING_ATTENTION)).values(**fresh)
     )
+    if item.direction == IN:
+        delays.stop_waiting(db, now)
 
 
 def drop(db: sa.Connection, item: QueueItem, now: datetime) -> bool:
@@ -80,9 +91,9 @@ def drop(db: sa.Connection, item: QueueItem, now: datetime) -> bool:
         if item.direction == IN
         else {"state": outbox.State.DROPPED, "left_at": now}
     )
-    return bool(
-        db.execute(table.update().where(*stuck).values(note="dropped by the operator", **dropped)).rowcount
-    )
+    done = db.execute(table.update().where(*stuck).values(note="dropped by the operator", **dropped))
+    delays.stop_waiting(db, now)
+    return bool(done.rowcount)
 
 
 def totals(db: sa.Connection) -> dict[tuple[str, str], tuple[int, datetime | None]]:

@@ -75,6 +75,7 @@ _OLDEST = (
     .order_by(INBOX.c.id)
     .limit(1)
 )
+_WAITING = sa.select(INBOX.c.id).filter_by(state=State.WAITING).limit(1)
 # A mail whose headers name no game may be for any, so it neither overtakes nor is overtaken.
 _NEXT = _OLDEST.where(
     ~sa.exists().where(
@@ -139,18 +140,11 @@ def highest_id(db: sa.Connection) -> int:
     return db.scalar(sa.select(sa.func.max(INBOX.c.id))) or 0
 
 
-def assume_game(db: sa.Connection, mail: StoredMail, secret: str) -> None:
-    """Files a mail under the game of a key, unless its headers already gave it a game."""
-    update = _CHANGE.where(INBOX.c.game_id.is_(None)).values(game_id=GAME_OF_SECRET)
-    db.execute(update, {"mail": mail.id, "secret": secret})
+def has_waiting_since(db: sa.Connection, moment: datetime) -> bool:
+    """Returns whether any mail that arrived by a moment is still waiting."""
+    return db.scalar(_WAITING.where(INBOX.c.arrived_at <= moment)) is not None
 
 
-def has_unhandled(db: sa.Connection, game_id: int | None, arrived_by: datetime) -> bool:
-    """Returns whether any mail that arrived by then is still waiting, or is set aside for that game.
-
-    Waiting mail of any game counts, since a `vacation` may come in reply to anything.
-    """
-    waits = INBOX.c.state == State.WAITING
-    is_set_aside = (INBOX.c.state == State.SET_ASIDE) & (INBOX.c.game_id == game_id)
-    query = sa.select(INBOX.c.id).where(waits | is_set_aside if game_id else waits)
-    return db.scalar(query.where(INBOX.c.arrived_at <= arrived_by).limit(1)) is not None
+def has_waiting_for(db: sa.Connection, game_id: int) -> bool:
+    """Returns whether any mail is waiting that is for a game, or may be for any."""
+    return db.scalar(_WAITING.where(sa.func.coalesce(INBOX.c.game_id, game_id) == game_id)) is not None

@@ -82,6 +82,11 @@ class Scope:
         """Whether the mail showed a topic, and neither a game nor an invitation."""
         return self.topic is not None and self.game_id is None and self.invitation_id is None
 
+    @property
+    def game_ids(self) -> list[int]:
+        """The games that the mail showed, in order of their numbers."""
+        return [self.game_id] if self.game_id else sorted(board.game_id for board in self.boards or ())
+
     def of_game(self, game_id: int) -> "Scope | None":
         """Returns the scope narrowed to one game, or None if the mail did not show it to its player."""
         own = (
@@ -186,9 +191,13 @@ def find_live(db: sa.Connection, wanted: list[str]) -> list[Key]:
 
 
 def latest_request(db: sa.Connection, player_id: int, game_id: int, revision: int) -> int | None:
-    """Returns the id of the last request that a player was asked about at one revision of a game, if any."""
+    """Returns the id of the last request that a player was asked about at one revision of a game, if any.
+
+    One that came of a mail without a key does not count, since anyone could have forged that.
+    """
+    is_proven = sa.func.coalesce(REQUESTS.c.question["is_proven"].as_boolean(), sa.true())
     asking = sa.select(KEYS.c.request_id).filter_by(game_id=game_id, player_id=player_id, revision=revision)
-    asking = asking.where(KEYS.c.request_id.is_not(None)).order_by(KEYS.c.id.desc())
+    asking = asking.join(REQUESTS).where(is_proven).order_by(KEYS.c.id.desc())
     number: int | None = db.scalar(asking.limit(1))
     return number
 

@@ -14,6 +14,7 @@ from pbem.db.columns import Moment, metadata, required, serial_id
 from pbem.db.dialects import SignallingInsert
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import pauses
+from pbem.play.clocks.credits import CREDITS, IS_OPEN, Cause
 from pbem.play.games.games import GAMES
 from pbem.play.queues import inbox, keys
 from pbem.play.queues.inbox import INBOX
@@ -133,6 +134,7 @@ _QUEUED = sa.select(
     sa.select(GAMES.c.revision).filter_by(id=OUTBOX.c.game_id).scalar_subquery().label("game_revision"),
     server.value_of(server.SITE_URL).label("site_url"),
     pauses.is_open(pauses.PauseCause.RELAY).label("is_paused"),
+    sa.exists().where(IS_OPEN, CREDITS.c.cause == Cause.RELAY).label("is_relay_blamed"),
     HAS_CURRENT_CALL.label("has_current_call"),
     _HAS_PLAYED.label("has_played"),
 ).join_from(OUTBOX, KEYS)
@@ -165,11 +167,30 @@ _NEXT = (
     .limit(1)
     .with_for_update(skip_locked=True, of=OUTBOX)
 )
+_LEAST_TRIED = _NEXT.order_by(None).order_by(OUTBOX.c.attempts, _urgent.c.rank, _urgent.c.id)
+
+# A call may have to wait behind mail that its address has refused, and that is no delay of ours.
+_IS_BEING_REFUSED = sa.exists().where(
+    OUTBOX.c.state == State.WAITING, OUTBOX.c.folded_address == sa.bindparam("address"), OUTBOX.c.attempts > 0
+)
+_STOP_CLOCK = CREDITS.insert().from_select(
+    ["game_id", "revision", "player_id", "cause", "started_at"],
+    sa.select(
+        sa.bindparam("game", type_=sa.Integer),
+        sa.bindparam("turn", type_=sa.Integer),
+        KEYS.c.player_id,
+        sa.case((_IS_BEING_REFUSED, Cause.REFUSED.value), else_=Cause.QUEUED.value),
+        KEYS.c.created_at,
+    ).where(KEYS.c.id == sa.bindparam("key"), KEYS.c.player_id.is_not(None)),
+)
 
 
 def add(db: sa.Connection, mails: Sequence[Mapping[str, Any]], now: datetime) -> None:
     """Inserts mails. Each is given as the columns that differ from mail to mail."""
     _ADD.run(db, *(fresh_start(now) | {"queued_at": now, **mail} for mail in mails))
+    for mail in mails:
+        if mail["turn_revision"] is not None:
+            _stop_clocks(db, mail["key_id"], mail["folded_address"], {mail["game_id"]: mail["turn_revision"]})
 
 
 def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapping[int, int]) -> None:
@@ -179,6 +200,13 @@ def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapp
     )
     rows = [{"game_id": game, "revision": revision} for game, revision in revisions.items()]
     db.execute(TURN_CALLS.insert().values(mail_id=mail.scalar_subquery()), rows)
+    _stop_clocks(db, key_id, mailbox_of(address), revisions)
+
+
+def _stop_clocks(db: sa.Connection, key_id: int, folded_address: str, revisions: Mapping[int, int]) -> None:
+    """Opens a credit for each turn that a new mail calls its reader to. `delays` ends them."""
+    mail = {"key": key_id, "address": folded_address}
+    db.execute(_STOP_CLOCK, [mail | {"game": game, "turn": revision} for game, revision in revisions.items()])
 
 
 def fresh_start(now: datetime) -> dict[str, Any]:
@@ -192,13 +220,13 @@ def fresh_start(now: datetime) -> dict[str, Any]:
     }
 
 
-def take_next(db: sa.Connection, now: datetime) -> QueuedMail | None:
+def take_next(db: sa.Connection, now: datetime, is_relay_failing: bool = False) -> QueuedMail | None:
     """Locks and returns the next mail to send, or None if none is due.
 
-    That is the most urgent one, or an earlier one that it must not overtake. First attempts go before
-    retries.
+    That is the most urgent one, or an earlier one that it must not overtake. A failing relay gets few
+    attempts, so it is offered the least tried: one mail that it always refuses must not use them all.
     """
-    row = db.execute(_NEXT, {"now": now}).first()
+    row = db.execute(_LEAST_TRIED if is_relay_failing else _NEXT, {"now": now}).first()
     return _load(row) if row else None
 
 
@@ -222,6 +250,8 @@ def calls_of(db: sa.Connection, mail: QueuedMail) -> dict[int, int]:
     """Returns the games in which a mail tells its reader to move, as a revision for each game's id."""
     if mail.key.scope.game_id and mail.turn_revision is not None:
         return {mail.key.scope.game_id: mail.turn_revision}
+    if not mail.key.scope.boards:
+        return {}
     return {row.game_id: row.revision for row in db.execute(TURN_CALLS.select().filter_by(mail_id=mail.id))}
 
 
@@ -239,7 +269,7 @@ def _load(row: Any) -> QueuedMail:
         row.turn_revision,
         row.game_revision,
         row.site_url,
-        row.is_paused,
+        row.is_paused or row.is_relay_blamed,
         row.has_current_call,
         not row.has_played,
     )
@@ -253,14 +283,9 @@ def record_attempt(
     note: str | None,
     left_at: datetime | None,
 ) -> None:
-    outcome = {
-        "state": state,
-        "due_at": due_at,
-        "note": note,
-        "left_at": left_at,
-        "attempts": mail.attempts + 1,
-    }
-    db.execute(_CHANGE, {"mail": mail.id, **outcome})
+    """Stores how an attempt went. With no note, that of the last trouble stays."""
+    outcome = {"state": state, "due_at": due_at, "left_at": left_at, "attempts": mail.attempts + 1}
+    db.execute(_CHANGE, {"mail": mail.id, **outcome, **({"note": note} if note else {})})
 
 
 def make_all_due(db: sa.Connection, now: datetime) -> None:

@@ -1,6 +1,5 @@
 """What happens when a side's time runs out: it loses, unless a turn that it typed only waits for a yes."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from notation import Side, Turn
@@ -8,8 +7,8 @@ from notation.messages import Message, msg
 from pbem.play import times
 from pbem.play.clocks import clocks
 from pbem.play.events import Refusal, template
-from pbem.play.games import games, ratings, typed_turns
-from pbem.play.games.events import Ending, GameEnded, GameReopened, OneSidedEvent
+from pbem.play.games import typed_turns
+from pbem.play.games.events import Ending, GameEnded, OneSidedEvent
 from pbem.play.games.games import Termination
 from pbem.play.notices import requests
 from pbem.play.queues import keys
@@ -88,29 +87,15 @@ def claim(locked: LockedGame, side: Side) -> None:
         locked.tell(ClaimMetByTurn(side))
 
 
-def reopen_if_timed_out(locked: LockedGame, revision: int, since: datetime) -> None:
-    """Reopens a game if it ended on time in the turn at `revision`, and gives that turn its time again.
-
-    `since` is when the mail that announced that turn was queued.
-    """
-    game = locked.game
-    running = replace(game, status=games.Status.RUNNING, result=NO_RESULT, termination=None)
-    time = clocks.allowance(running)
-    is_unplayed = game.termination in (Termination.CANCELLED, Termination.FORFEIT)
-    never_moved = is_unplayed and time and game.updated_at - since > time
-    if game.revision == revision + 1 and (game.termination == Termination.TIME_FORFEIT or never_moved):
-        locked.save(replace(locked.revised(running), rated=game.terms.rated), GameReopened())
-        if game.rated:
-            ratings.unrate(locked.db, locked.game)
-
-
 def _time_out(locked: LockedGame) -> None:
     """Ends a game on time, or plays the turn that the side to move has typed and not yet confirmed."""
     side = locked.game.position.side
     if turn := _typed_turn(locked):
         locked.tell(TypedTurnPlayed(side))
         turns.play(locked, turn, None)
-    elif locked.game.has_moved(side):
+        return
+    locked.game = clocks.with_excused(locked.game, locked.stopwatch.excused_by(locked.arrived))
+    if locked.game.has_moved(side):
         end(locked, side.other.wins, Termination.TIME_FORFEIT, GameEnded(Ending.OUT_OF_TIME, side))
     elif locked.game.topic:
         end(locked, side.other.wins, Termination.FORFEIT, GameEnded(Ending.NEVER_MOVED, side))

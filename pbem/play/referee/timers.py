@@ -1,12 +1,13 @@
 """A game's timer: a job that reminds the side to move, and then ends the game when its time has run out."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from pbem.db import Connection
 from pbem.play import jobs
-from pbem.play.clocks import clocks
+from pbem.play.clocks import clocks, credits
 from pbem.play.games.events import Reminded, SoftClockRanOut
-from pbem.play.referee import timeouts
+from pbem.play.referee import time_given, timeouts
 from pbem.play.referee.locked import LockedGame
 
 JOB = "clock"
@@ -17,7 +18,13 @@ _MOST_EARLY = timedelta(days=1)
 def schedule(locked: LockedGame) -> None:
     """Sets a game's timer for its next reminder or timeout. Pauses are taken off only once it is due."""
     game, wait = locked.game, clocks.next_timer(locked.game)
+    credits.end_past_turns(locked.db, game, locked.now)
     jobs.schedule(locked.db, JOB, game.id, None if wait is None else game.updated_at + wait)
+
+
+def wake(db: Connection, game_id: int, now: datetime) -> None:
+    """Makes a game's timer due now, so that it works out anew when it is next needed."""
+    jobs.schedule(db, JOB, game_id, now)
 
 
 def check(locked: LockedGame, joins_another: bool = False) -> None:
@@ -40,5 +47,6 @@ def check(locked: LockedGame, joins_another: bool = False) -> None:
             replace(game, reminded=due), Reminded(side, time - spent if game.clock and time else spent)
         )
     timer = clocks.next_timer(locked.game)
-    due_at = None if timer is None else max(watch.when_spent(timer), now + LOOK_AGAIN)
-    jobs.schedule(locked.db, JOB, game.id, due_at)
+    wanted = [None if timer is None else watch.when_spent(timer), time_given.next_warning(locked)]
+    due_at = min(filter(None, wanted), default=None)
+    jobs.schedule(locked.db, JOB, game.id, due_at and max(due_at, now + LOOK_AGAIN))

@@ -116,7 +116,8 @@ def _advance(
     earlier = games.played_from(db, game, position) if game.rules.has_reverts else []
     revertible = position.may_revert(turn, earlier, barred)
     if clocks.is_ticking(game):
-        left = clocks.banked(clocks.charged(game, locked.stopwatch, at), position.side)
+        game = clocks.charged(game, locked.stopwatch, at)
+        left = clocks.banked(game, position.side)
         game = clocks.with_time(game, position.side, clocks.with_gain(game, left))
         seconds_left = left.total_seconds()
     game_writes.add_turn(db, game, str(turn), at, seconds_left)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from pbem.db import Connection
 from pbem.play.accounts import mailboxes
@@ -12,7 +13,7 @@ from pbem.play.actions.announcing import Requester
 from pbem.play.actions.unit_of_work import Setup, UnitOfWork
 from pbem.play.events import Refusal
 from pbem.play.games.refusals import OutdatedMail
-from pbem.play.queues import tokens
+from pbem.play.queues import inbox, tokens
 from pbem.play.queues.keys import Key, Scope
 
 
@@ -47,23 +48,35 @@ def holder_of_token(db: Connection, token: str, game_id: int) -> Holder | None:
     return holder if holder and holder.may_act else None
 
 
-def play_turn(db: Connection, setup: Setup, holder: Holder, text: str, now: datetime) -> Refusal | None:
-    return _act(db, setup, holder, now, lambda work: playing.play_turn(work, text))
+class Queued(NamedTuple):
+    """The outcome for a link that must wait behind its game's earlier mail."""
+
+    command: str  # that a reply to the link's mail would have, to do the same
+
+
+def play_turn(
+    db: Connection, setup: Setup, holder: Holder, text: str, now: datetime
+) -> Refusal | Queued | None:
+    return _act(db, setup, holder, now, lambda work: f"move {playing.play_turn(work, text)}")
 
 
 def answer_offer(
     db: Connection, setup: Setup, holder: Holder, accepts: bool, now: datetime
-) -> Refusal | None:
-    return _act(db, setup, holder, now, playing.accept_offer if accepts else playing.decline_offer)
+) -> Refusal | Queued | None:
+    def answer(work: UnitOfWork) -> str:
+        (playing.accept_offer if accepts else playing.decline_offer)(work)
+        return "accept" if accepts else "decline"
+
+    return _act(db, setup, holder, now, answer)
 
 
 def _act(
-    db: Connection, setup: Setup, holder: Holder, now: datetime, action: Callable[[UnitOfWork], object]
-) -> Refusal | None:
-    """Runs an action for a link's holder, and queues its mail.
+    db: Connection, setup: Setup, holder: Holder, now: datetime, action: Callable[[UnitOfWork], str]
+) -> Refusal | Queued | None:
+    """Runs an action for a link's holder, and queues its mail. The action returns its command in exact form.
 
-    Returns the refusal, if there is one. A refusal is not raised, because what came before it must be
-    committed: the game may have ended on time.
+    While earlier mail for the game waits, it is only tried out. A refusal is returned and not raised, because
+    what came before it must be committed: the game may have ended on time.
     """
     requester = Requester(holder.key.address, holder.player.name, now, message_id=None, has_key=True)
     work = UnitOfWork(db, setup, now, player=holder.player, requester=requester)
@@ -71,10 +84,13 @@ def _act(
     # Unlike a reply, a link may not act again after its own turn.
     if work.is_outdated:
         return OutdatedMail()
+    must_wait = work.game is not None and inbox.has_waiting_for(db, work.game.id)
     try:
-        with work.attempt():
-            action(work)
+        with work.attempt(keep=not must_wait):
+            command = action(work)
     except Refusal as refusal:
         return refusal
+    if must_wait:
+        return Queued(command)
     work.announce()
     return None

@@ -1,6 +1,7 @@
 """The page on which a player taps out a turn of a running game, and plays it with a link's token."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from flask import abort, request
@@ -9,12 +10,11 @@ from notation import Side
 from notation.messages import Message, msg
 from pbem.db import Connection
 from pbem.play.actions import links
-from pbem.play.actions.links import Holder
-from pbem.play.events import Refusal
+from pbem.play.actions.links import Holder, Queued
 from pbem.play.games import games, records
 from pbem.play.games.games import StoredGame
 from pbem.play.games.refusals import NoOfferWaits, OfferNotShown, OutdatedMail
-from pbem.web import mail_links
+from pbem.web import mail_links, replies
 from pbem.web.context import site
 from pbem.web.parameters import load_game, number_parameter, side_parameter, steps_parameter
 from pbem.web.templating import render
@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
 
     words: Message | None  # None where the page says it all
     status: int = 200
+    is_queued: bool = False  # behind the game's earlier mail
 
 
 @dataclass(frozen=True)
@@ -100,37 +101,45 @@ def play(number: int) -> tuple[str, int]:
             outcome = Outcome(
                 msg("This page is not the one that your mail links to. Open that link again."), 409
             )
-        elif turn:
-            outcome = _refused(links.play_turn(db, site().settings, holder, turn, now)) or Outcome(None)
         else:
-            outcome = _refused(
-                links.answer_offer(db, site().settings, holder, answer == "accept", now)
-            ) or Outcome(msg("You accepted.") if answer == "accept" else msg("You declined."))
+            outcome = _carry_out(db, holder, turn, accepts=answer == "accept", now=now)
         # In the same transaction, so that a URL for which there is no page plays nothing.
-        values = _page_values(db, number, holder)
+        values = _page_values(db, number, holder, outcome.is_queued)
     if outcome.status == 409 and turn and turn == values["turn_played"]:
         outcome = Outcome(msg("It had been played already, and was not played twice."))
     return render("composer.html", outcome=outcome, may_act=holder is not None, **values), outcome.status
 
 
-def _refused(refusal: Refusal | None) -> Outcome | None:
-    """Returns the outcome for a refusal, or None if there was none.
-
-    It rewords those that are worded for a mail.
-    """
-    match refusal:
+def _carry_out(db: Connection, holder: Holder, turn: str | None, accepts: bool, now: datetime) -> Outcome:
+    """Plays a turn, or with none answers the offer. It rewords the refusals that are worded for a mail."""
+    if turn:
+        result = links.play_turn(db, site().settings, holder, turn, now)
+    else:
+        result = links.answer_offer(db, site().settings, holder, accepts, now)
+    match result:
+        case None if turn:
+            return Outcome(None)
         case None:
-            return None
+            return Outcome(msg("You accepted.") if accepts else msg("You declined."))
+        case Queued(command):
+            replies.hand_in(db, holder.key, _for_its_game(holder, command))
+            waits = msg(
+                "We have received this, and it counts from now. "
+                "It is carried out as soon as we have handled the mail that came before it."
+            )
+            return Outcome(waits, is_queued=True)
         case OutdatedMail():
             return Outcome(None, 409)
         case NoOfferWaits():
             return Outcome(msg("No offer waits for your answer any more."), 409)
         case OfferNotShown():
             return Outcome(msg("Another offer stands now. Answer it from your newest mail."), 409)
-    return Outcome(refusal.explain(), 409)
+    return Outcome(result.explain(), 409)
 
 
-def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str, Any]:
+def _page_values(
+    db: Connection, number: int, holder: Holder | None, is_queued: bool = False
+) -> dict[str, Any]:
     """Returns the values for composer.html."""
     game, _ = load_game(db, number)
     link, position = Link.read(game, holder), game.position
@@ -141,10 +150,10 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
     turn_played = link.turn_played(db, game)
     # The page on which a turn was played goes on to show the answer, but cannot play the turn after it.
     is_done = bool(turn_played and link.holder and "confirmed" in request.args)
-    may_compose = game.is_running and position.side is link.seat and not is_done
+    may_compose = game.is_running and position.side is link.seat and not (is_done or is_queued)
     draft = position.draft(steps, game.barred_now) if may_compose else None
     # An offer is between the players, so only a link's holder sees it.
-    offer = game.offer_for(link.seat) if link.holder and game.is_running else None
+    offer = game.offer_for(link.seat) if link.holder and game.is_running and not is_queued else None
     return {
         "game": game,
         "link": link,
@@ -174,6 +183,9 @@ def _page_values(db: Connection, number: int, holder: Holder | None) -> dict[str
 
 def _mail(game: StoredGame, link: Link, turn: str) -> str:
     """Returns a `mailto:` link that sends a turn, with a placeholder for the key."""
-    is_of_many_games = link.holder and link.holder.key.scope.boards
-    command = f"game {game.id}: {turn}" if is_of_many_games else turn
-    return mail_links.reply(command, game)
+    return mail_links.reply(_for_its_game(link.holder, turn), game)
+
+
+def _for_its_game(holder: Holder | None, command: str) -> str:
+    """Returns a command with its game's number in front, if the link's mail showed several games."""
+    return f"game {holder.scope.game_id}: {command}" if holder and holder.key.scope.boards else command

@@ -4,8 +4,6 @@ The press goes into the inbox as the reply that it stands for. So it does just w
 waits behind the game's earlier mail.
 """
 
-from email.message import EmailMessage
-from email.policy import SMTPUTF8
 from typing import Any
 
 from flask import abort, request
@@ -20,10 +18,7 @@ from pbem.play.actions.links import Holder
 from pbem.play.games.games import StoredGame
 from pbem.play.notices import question_words, requests
 from pbem.play.notices.notices import Question
-from pbem.play.queues import inbox
-from pbem.play.queues.inbox import Arrival
-from pbem.play.queues.keys import Key
-from pbem.web import mail_links
+from pbem.web import mail_links, replies
 from pbem.web.context import site
 from pbem.web.language import visitor_language
 from pbem.web.parameters import load_game, number_parameter
@@ -53,7 +48,7 @@ def confirm(number: int) -> tuple[str, int]:
         question = _standing_question(db, game, holder)
         if holder and question:
             is_always = question.offers_always and "always" in request.form
-            _hand_in(
+            replies.hand_in(
                 db,
                 holder.key,
                 "always" if is_always else question_words.answer_for(question, _choice(question)),
@@ -78,15 +73,6 @@ def _choice(question: Question) -> int:
     if not 1 <= number <= len(question.options):
         abort(400, msg("This page is not the one that your mail links to. Open that link again."))
     return number
-
-
-def _hand_in(db: Connection, key: Key, answer: str) -> None:
-    """Stores a reply to a key's mail. It has no date and no id, so a second press is a second delivery."""
-    settings, reply = site().settings, EmailMessage(SMTPUTF8)
-    reply["From"], reply["To"] = key.address, settings.address
-    reply["In-Reply-To"] = f"<{key.secret}@{settings.domain}>"
-    reply.set_content(answer)
-    inbox.add(db, [(Arrival(key.address, [settings.address], reply.as_bytes(), site().clock()), key.secret)])
 
 
 def _page_values(

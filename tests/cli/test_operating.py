@@ -77,7 +77,8 @@ def test_dropping_a_set_aside_mail_lets_its_clock_run_out(club, monkeypatch):
     assert "so it stays" in club.pbem("mail", "drop", "in-4", "in-1").output
     assert club.after(days=8) == []
     club.pbem("mail", "drop", "in-4")
-    assert kinds(club.after(minutes=1)) == ["finished"] * 2
+    assert kinds(club.after(days=6, hours=23)) == ["reminder"]
+    assert kinds(club.after(hours=2)) == ["finished"] * 2
 
 
 def test_dropping_a_mail_that_could_not_be_drawn_lets_its_readers_clock_run(club, monkeypatch):

@@ -18,7 +18,7 @@ from tests.support.tournaments import Members
 sqlite_only = pytest.mark.sqlite_only
 CONTACT, POSTMASTER = "secretary@example.org", "postmaster@example.org"
 CLOCK = "clock 2d+1d/3d"
-LIMIT_REACHED = "That is the limit for one game"
+LIMIT_REACHED = "has reached the limit for one game"
 
 
 def under_way(club, options=CLOCK):
@@ -158,6 +158,17 @@ def test_one_mail_that_the_relay_always_fails_on_holds_up_no_other(club):
     club.relay_fault = lambda to: to in BO and DeliveryError("550 quota", Blame.RELAY)
     club.reply(ada, "Ud1-d3")
     assert kinds(club.after(minutes=5)) == ["receipt"]
+
+
+@sqlite_only
+def test_a_recipient_who_is_refused_again_and_again_delays_nobody(club, relay):
+    through(club, relay.url)
+    relay.refusals["bo@example.net"] = "450 Rate limit"
+    club.deliver(write(BO, "help"))
+    for _ in range(9):
+        club.after(minutes=10)
+    club.deliver(write(ADA, "help"))
+    assert [row.state for row in club.rows("outbox")] == ["waiting", "sent"]
 
 
 @sqlite_only

@@ -71,7 +71,7 @@ class OutboxWorker:
         except StoreError:
             raise
         except Exception as error:
-            if isinstance(error, DeliveryError) and error.blame is Blame.RELAY:
+            if isinstance(error, DeliveryError) and _holds_up_all_mail(queued, error):
                 self._relay.failed()
                 self._transport.rest()
             return error
@@ -116,6 +116,14 @@ class OutboxWorker:
         return state
 
 
+def _holds_up_all_mail(queued: QueuedMail, fault: DeliveryError) -> bool:
+    """Returns whether the relay is to be left alone for a while.
+
+    Not for a recipient that it refuses again, or one player's server could slow down everyone's mail.
+    """
+    return fault.blame is Blame.RELAY and not (fault.answers_recipient and queued.attempts)
+
+
 def _note_relay_works(db: Connection, now: datetime) -> None:
     """Ends an outage of the relay, and has all waiting mail tried again."""
     pauses.end(db, PauseCause.RELAY, now)
@@ -148,7 +156,7 @@ def _outcome(
         return State.FAILED, now, without_secrets(fault)
     # A mail that stops a clock is never given up, or its game would stand still until the operator looks.
     is_old = queued.attempts > 0 and now >= queued.give_up_at and not queued.stops_a_clock
-    longest = LONGEST_PAUSE if fault.blame is Blame.RELAY else _LONGEST_PAUSE
+    longest = LONGEST_PAUSE if _holds_up_all_mail(queued, fault) else _LONGEST_PAUSE
     due_at = now + retry_pause(queued.attempts + 1, longest=longest)
     note = f"{fault}\n{fault.words}" if fault.words and fault.words not in str(fault) else str(fault)
     is_final = fault.blame is Blame.RECIPIENT or (fault.blame.is_final and not queued.stops_a_clock)

@@ -62,10 +62,10 @@ IS_OPEN = CREDITS.c.ended_at.is_(None)
 IS_CURRENT = sa.exists().where(GAMES.c.id == CREDITS.c.game_id, GAMES.c.revision == CREDITS.c.revision)
 
 _BRIEF = timedelta(minutes=1)
-_OF_PAST_TURNS = (CREDITS.c.game_id == sa.bindparam("game")) & (CREDITS.c.revision < sa.bindparam("present"))
-_END_PAST = CREDITS.update().where(_OF_PAST_TURNS, IS_OPEN)
-_QUEUED_IN_PAST_TURNS = CREDITS.select().where(_OF_PAST_TURNS, CREDITS.c.cause == Cause.QUEUED)
-_DELETE = CREDITS.delete().where(CREDITS.c.id.in_(sa.bindparam("numbers")))
+_OF_PAST_TURNS = CREDITS.select().where(
+    CREDITS.c.game_id == sa.bindparam("game"), CREDITS.c.revision < sa.bindparam("present")
+)
+_DELETE = CREDITS.delete().where(CREDITS.c.id == sa.bindparam("credit"))
 
 
 def begin(
@@ -100,11 +100,11 @@ def change_cause(
 
 def end_past_turns(db: sa.Connection, game: StoredGame, now: datetime) -> None:
     """Ends the credits of a game's earlier revisions, and deletes those of mail that left at once."""
-    past = {"game": game.id, "present": game.revision}
-    db.execute(_END_PAST, past | {"ended_at": now})
-    spans = db.execute(_QUEUED_IN_PAST_TURNS, past)
-    if brief := [span.id for span in spans if span.ended_at - span.started_at < _BRIEF]:
-        db.execute(_DELETE, {"numbers": brief})
+    for past in db.execute(_OF_PAST_TURNS, {"game": game.id, "present": game.revision}).all():
+        if past.cause == Cause.QUEUED and (past.ended_at or now) - past.started_at < _BRIEF:
+            db.execute(_DELETE, {"credit": past.id})
+        elif past.ended_at is None:
+            end(db, now, CREDITS.c.id == past.id)
 
 
 def of_game(db: sa.Connection, game: StoredGame) -> list[Credit]:

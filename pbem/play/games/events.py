@@ -259,36 +259,32 @@ class GameReopened(GameEvent):
     )
 
 
-class TimeEvent(PrivateEvent):
-    """An event whose `voices` speak of a side and a length of time."""
-
-    side: Side
-    time: timedelta
-
-    def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        return self.voices.tell(game, self.side, reader, time=times.span(self.time))
-
-
-class ExcuseUsedUp(TimeEvent):
+class ExcuseUsedUp(PrivateEvent):
     """A side has had all the time back that bounces and refusals of its mail can give."""
 
+    side: Side
     voices = Voices(
         template(
-            "Our mail has had trouble reaching {name}, who got {time} back for that. "
-            "That is the limit for one game, so their clock now runs even while such trouble lasts."
+            "Our mail has had trouble reaching {name}, and the time given back for that has reached the "
+            "limit for one game. Their clock now runs even while such trouble lasts."
         ),
         template(
-            "Our mail has had trouble reaching you, and you got {time} back for that. "
-            "That is the limit for one game, so your clock now runs even while such trouble lasts."
+            "Our mail has had trouble reaching you, and the time given back for that has reached the "
+            "limit for one game. Your clock now runs even while such trouble lasts."
         ),
     )
 
 
-class TimeGiven(TimeEvent):
+class TimeGiven(PrivateEvent):
+    side: Side
+    time: timedelta
     voices = Voices(
         template("The operator has added {time} to {name}'s clock."),
         template("The operator has added {time} to your clock."),
     )
+
+    def tell(self, game: StoredGame, reader: Side | None) -> Message:
+        return self.voices.tell(game, self.side, reader, time=times.span(self.time))
 
 
 class GameCorrected(GameEvent):

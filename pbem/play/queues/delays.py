@@ -59,7 +59,6 @@ def _as_pause(row: sa.Row[Any], game: StoredGame) -> Pause:
 
 
 _IS_FOR_A_CALL = CREDITS.c.cause != Cause.SET_ASIDE
-_ON_THE_WAY = (Cause.QUEUED, Cause.REFUSED, Cause.BOUNCED)
 _IS_OF_TURN = (CREDITS.c.game_id == sa.bindparam("game")) & (CREDITS.c.revision == sa.bindparam("turn"))
 _END_OF_TURN = CREDITS.update().where(IS_OPEN, _IS_FOR_A_CALL, _IS_OF_TURN)
 
@@ -72,7 +71,9 @@ def call_left(db: sa.Connection, mail: QueuedMail, now: datetime) -> None:
 
 def call_crashed(db: sa.Connection, mail: QueuedMail, now: datetime) -> None:
     """Keeps the clocks stopped, without limit, that wait for a mail which could not be made."""
-    credits.change_cause(db, [*_ON_THE_WAY, Cause.RELAY], Cause.CRASHED, now, _waits_for(db, mail))
+    credits.change_cause(
+        db, [Cause.QUEUED, Cause.RELAY, *credits.LIMITED], Cause.CRASHED, now, _waits_for(db, mail)
+    )
 
 
 def _waits_for(db: sa.Connection, mail: QueuedMail) -> sa.ColumnElement[bool]:
@@ -84,9 +85,9 @@ def address_refused(db: sa.Connection, mail: QueuedMail, now: datetime) -> set[i
     """Counts all waits for calls to a mail's reader against their limit, and returns those games' ids."""
     is_theirs = CREDITS.c.player_id == mail.key.player_id
     credits.change_cause(db, [Cause.CRASHED], Cause.REFUSED, now, _waits_for(db, mail))
-    credits.change_cause(db, [Cause.QUEUED], Cause.REFUSED, now, is_theirs)
-    limited = sa.select(CREDITS.c.game_id).where(IS_OPEN, CREDITS.c.cause.in_(credits.LIMITED), is_theirs)
-    return set(db.scalars(limited))
+    credits.change_cause(db, [Cause.QUEUED, Cause.BOUNCED], Cause.REFUSED, now, is_theirs)
+    refused = sa.select(CREDITS.c.game_id).filter_by(cause=Cause.REFUSED).where(IS_OPEN, is_theirs)
+    return set(db.scalars(refused))
 
 
 def blame_relay(db: sa.Connection, now: datetime, witness_id: int | None = None) -> None:
@@ -102,7 +103,8 @@ def blame_relay(db: sa.Connection, now: datetime, witness_id: int | None = None)
         CREDITS.c.player_id != witness_id,
         (opponent == witness_id) | has_no_better,
     )
-    credits.change_cause(db, _ON_THE_WAY, Cause.RELAY, now, is_witnessed if witness_id else sa.true())
+    which = is_witnessed if witness_id else sa.true()
+    credits.change_cause(db, [Cause.QUEUED, Cause.REFUSED], Cause.RELAY, now, which)
 
 
 def relay_works(db: sa.Connection, now: datetime) -> None:

@@ -53,7 +53,7 @@ def warn(locked: LockedGame) -> bool:
         due = min(due, 1)  # the players need not hear of the limit until it costs time
     if due <= given:
         return False
-    told = [ExcuseUsedUp(side, clocks.excuse_limit(game))] if due == len(_WARNINGS) else []
+    told = [ExcuseUsedUp(side)] if due == len(_WARNINGS) else []
     locked.save(replace(game, black_warnings=due) if side else replace(game, white_warnings=due), *told)
     return given == 0
 

@@ -21,7 +21,7 @@ test-all: .venv/.has-test
 	$(PYTEST)
 
 test-faults: .venv/.has-test
-	FAULT_KILLS=60 FUZZ_RUNS=20000 RANDOM_CLUBS=50 $(BIN)/pytest -s -k "test_faults or damaged or anything_goes or provider_faults"
+	FAULT_KILLS=60 FUZZ_RUNS=20000 RANDOM_CLUBS=50 $(BIN)/pytest -s -k "test_faults or damaged or anything_goes or provider_faults or fair_time"
 	EXAMPLES_FACTOR=10 $(PYTEST) -m hypothesis
 
 lint: .venv/.has-lint

@@ -22,7 +22,7 @@ def holds_all_of(restored, before):
     after = everything(restored)
     grown = {name for name in before if after[name] != before[name]}
     is_kept = all(row in after[name] for name in grown for row in before[name])
-    return is_kept and grown == {"server", "pauses", "keys", "outbox"}
+    return is_kept and grown == {"server", "pauses", "credits", "keys", "outbox"}
 
 
 @pytest.fixture

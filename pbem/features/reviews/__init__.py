@@ -8,7 +8,7 @@ from pbem.features.bot import opinions
 from pbem.features.reviews import actions, cli, store, views
 from pbem.mail.commands.general import GAMES, HELP
 from pbem.mail.commands.verb import Needs, Occasion, Risk, Trait, Verb
-from pbem.play.actions.signals import GameChanged
+from pbem.play.actions.signals import GameChanged, ReopeningAsked
 from pbem.play.games.games import Status
 from pbem.play.notices.notices import Notice
 from pbem.play.report import Link, Report
@@ -35,7 +35,7 @@ def _button_to_review(notice: Notice) -> Report | None:
 
 FEATURE = Feature(
     needs=["bot"],
-    reactions={GameChanged: store.game_changed},
+    reactions={GameChanged: store.game_changed, ReopeningAsked: store.object_if_reviewed},
     verbs=[REVIEW],
     words=Path(__file__).with_name("words"),
     addition=_button_to_review,

@@ -10,7 +10,7 @@ from pbem.db.dialects import Upsert
 from pbem.features.bot.events import NoOpinionWhileRunning
 from pbem.features.reviews.events import NothingToReview
 from pbem.play import jobs
-from pbem.play.actions.signals import GameChanged
+from pbem.play.actions.signals import GameChanged, ReopeningAsked
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.games.games import GAMES, Status, StoredGame
 from pbem.play.jobs import JOBS
@@ -72,3 +72,9 @@ def game_changed(work: UnitOfWork, change: GameChanged) -> None:
         game = change.locked.game
         work.db.execute(_DROP, {"game": game.id})
         jobs.schedule(work.db, JOB, game.id, work.now if is_reviewable(game) else None)
+
+
+def object_if_reviewed(work: UnitOfWork, asked: ReopeningAsked) -> None:
+    """Keeps a bounce from reopening a game whose players may have read the better turns."""
+    if stored(work.db, asked.game):
+        asked.objections.append("its review is public")

@@ -18,7 +18,7 @@ from pbem.db import Connection
 from pbem.features.bot import opinions
 from pbem.features.reviews import actions, events, store
 from pbem.play.games import records
-from pbem.play.games.games import StoredGame
+from pbem.play.games.games import StoredGame, Termination
 from pbem.play.jobs import JobError
 from pbem.web.context import site
 from pbem.web.downloads import PGN, download
@@ -28,6 +28,7 @@ from pbem.web.parameters import choice_parameter, read_game
 _LONGEST_WAIT_SECONDS = 120
 _MOST_COLUMNS = 150
 _one_at_a_time = Lock()
+_ON_TIME = (Termination.TIME_FORFEIT, Termination.FORFEIT)
 
 blueprint = Blueprint("reviews", __name__, static_folder="static", static_url_path="/static/reviews")
 
@@ -119,6 +120,9 @@ def _record_with_review() -> Response | None:
     with site().database.read() as db:
         if not (review := store.stored(db, game)):
             opinions.require_no_position_in_play(db, game, record.positions())
+    # Until its review is stored, a bounce may reopen such a game.
+    if not (review or game.is_imported) and game.termination in _ON_TIME:
+        raise ServiceUnavailable(msg("The review is not ready yet. Try again shortly."), retry_after=10)
     events.annotate(record, review or _review_now(ReviewTask.of(record)))
     return download(str(record), PGN, f"game-{game.id}-review.pgn")
 

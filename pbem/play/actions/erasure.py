@@ -97,13 +97,9 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
         (key,) = table.primary_key
         return key.in_(sa.select(key).where(*conditions).limit(_BATCH).correlate(None))
 
-    # The mail that told a player to move is kept during that turn, as their clock is worked out from it.
-    is_current: sa.ColumnElement[bool]
-    is_current = sa.exists().where(GAMES.c.id == OUTBOX.c.game_id, GAMES.c.revision == OUTBOX.c.turn_revision)
-    is_current |= outbox.HAS_CURRENT_CALL
     is_done = OUTBOX.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
     statements: list[sa.Update | sa.Delete] = [
-        OUTBOX.delete().where(old(OUTBOX, is_done, OUTBOX.c.due_at < cutoff, ~is_current)),
+        OUTBOX.delete().where(old(OUTBOX, is_done, OUTBOX.c.due_at < cutoff)),
         OUTBOX.delete().where(
             old(OUTBOX, OUTBOX.c.state == outbox.State.HELD, OUTBOX.c.due_at < now - _HELD_FOR)
         ),

@@ -95,7 +95,7 @@ class GameStatus:
         if time is None or self.game.updated_at + time > by:
             return False
         deadline = self.stopwatch.when_spent(time)
-        return deadline < by and delays.is_all_mail_handled(self.db, deadline, self.now, self.game.id)
+        return deadline < by and delays.is_all_mail_handled(self.db, deadline, self.now)
 
     def may_claim_repetition(self) -> bool:
         needed = self.game.rules.repetitions_to_claim

@@ -48,7 +48,7 @@ export function show(html) {
   if (pairs.some(([, fresh]) => !fresh)) return false;
   const focused = document.activeElement;
   const region = focused.closest("[data-live]");
-  const versionBefore = version();
+  const [versionBefore, waitedBefore] = [version(), document.querySelector("[data-waits]")];
   for (const [old, fresh] of pairs) {
     const scrolled = old.scrollTop;
     old.replaceChildren(...fresh.childNodes);
@@ -60,8 +60,8 @@ export function show(html) {
     // The game has moved on. Pages that were fetched ahead, and taps that wait, are about its past.
     remembered.clear();
     waiting.splice(1, Infinity, ...waiting.slice(1).filter((task) => !task.tap));
-    watch();
   }
+  if (version() !== versionBefore || !waitedBefore) watch();
   if (!focused.isConnected) {
     const heir = document.getElementById(focused.id) ?? region.querySelector("[aria-current]");
     (heir ?? document.getElementById("told"))?.focus({ preventScroll: true });

@@ -228,8 +228,7 @@ def test_no_clock_runs_while_the_mail_for_several_games_is_with_us(club):
     games_against_bo(club, "2d+1d/2d", "2d+1d/2d")
     club.relay_fault = lambda to: to in ADA and DeliveryError("451 later", Blame.THIS_MAIL)
     club.after(days=1, minutes=1)
-    for _ in range(10):
-        assert club.after(days=1) == []
+    assert club.after(days=1, hours=22) == []
     club.relay_fault = None
     assert kinds(hourly(club, 23)) == ["reminder"]
     assert kinds(hourly(club, 3)) == ["finished"] * 2

@@ -114,7 +114,10 @@ def test_the_review_of_a_game_that_is_reopened_is_dropped(club, while_thinking):
     call = time_out(club)
 
     def reopen():
-        club.deliver(bounce(call, "5.7.1", "blocked"), envelope_sender="")
+        if while_thinking:
+            club.deliver(bounce(call, "5.7.1", "blocked"), envelope_sender="")
+        else:
+            club.pbem("game", "reopen", 1)
         assert club.game().is_running
 
     run_reviews(club, lambda _: (while_thinking and reopen()) or BLANK)

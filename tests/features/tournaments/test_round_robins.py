@@ -148,12 +148,13 @@ def test_reopening_a_forfeit_lets_the_player_back_in(club):
 
 
 def test_a_forfeit_does_not_count_if_our_mail_never_arrived(club):
-    members = Members(club, 2)
-    (turn,) = [mail for mail in members.start("round-robin evoq clock 2d+1d/3d") if mail.kind == "turn"]
+    members = Members(club, 3)
+    mails = members.start("round-robin evoq at-once 1 clock 2d+1d/3d")
+    (turn,) = [mail for mail in mails if mail.kind == "turn"]
     club.after(days=3)
-    assert members.json()["status"] == "finished"
+    assert sum(points for _, _, points in members.table()) == 1
     club.deliver(bounce(turn, "5.7.1", "blocked by a blacklist"), envelope_sender="")
-    assert (members.json()["status"], len(members.running())) == ("running", 1)
+    assert (club.game().is_running, sum(points for _, _, points in members.table())) == (True, 0)
 
 
 def test_leaving_resigns_begun_games_and_forfeits_the_others(club):

@@ -11,7 +11,7 @@ from pbem.features import Feature
 from pbem.features.tournaments import actions, cli, commands, progress, understanding, views
 from pbem.features.tournaments.store import JOB, TOPIC, number_in
 from pbem.play.actions.matchmaking import RematchAsked
-from pbem.play.actions.signals import AccountClosing, GameChanged, UndoAsked
+from pbem.play.actions.signals import AccountClosing, GameChanged, ReopeningAsked, UndoAsked
 from pbem.play.notices.notices import Notice
 from pbem.play.report import Report
 
@@ -26,6 +26,7 @@ FEATURE = Feature(
     needs=["archive"],
     reactions={
         GameChanged: progress.game_changed,
+        ReopeningAsked: progress.object_if_over,
         UndoAsked: actions.forbid_undo,
         RematchAsked: actions.offer_climb,
         AccountClosing: actions.forget_player,

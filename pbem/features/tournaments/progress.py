@@ -22,9 +22,10 @@ from pbem.features.tournaments.pairings import DOUBLE_FORFEIT, Entrant, Forfeit,
 from pbem.features.tournaments.scoring import FINAL
 from pbem.features.tournaments.store import DEFAULT_DAYS, JOB, Status
 from pbem.play import jobs
-from pbem.play.actions.signals import GameChanged
+from pbem.play.actions.signals import GameChanged, ReopeningAsked
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import clocks
+from pbem.play.games.events import GameReopened
 from pbem.play.games.games import Termination
 from pbem.play.queues import delays
 from pbem.play.referee import starting
@@ -210,6 +211,14 @@ def game_changed(work: UnitOfWork, change: GameChanged) -> None:
         work.defer(advance if locked.is_small else wake, number)
 
 
+def object_if_over(work: UnitOfWork, asked: ReopeningAsked) -> None:
+    """Keeps a bounce from reopening a game of a tournament that has ended."""
+    if number := store.number_in(asked.game.topic):
+        locked = LockedTournament(work.db, number, work.now)
+        if locked.tournament.status is not Status.RUNNING or _closing_time(locked) <= work.now:
+            asked.objections.append("its tournament is over")
+
+
 def _record(held: LockedGame, number: int) -> LockedTournament | None:
     """Stores a game's new result in its tournament, or takes the old one back if the game goes on.
 
@@ -228,7 +237,7 @@ def _record(held: LockedGame, number: int) -> LockedTournament | None:
     if rulings.is_operators_doing(held):
         locked.change_pairing(pairing, is_operators=True, ruling=None)
     if game.is_running:
-        _take_back(locked, pairing)
+        _take_back(locked, pairing, may_move_end=GameReopened() not in held.events)
     else:
         _count(locked, pairing, held)
     if locked.tournament.status is Status.FINISHED:  # so that it finishes again, and everyone is told
@@ -293,14 +302,14 @@ def _has_forfeited_twice(locked: LockedTournament, entry: Entrant) -> bool:
     return sum(entry.player.id in each.no_shows for each in last_two) == 2
 
 
-def _take_back(locked: LockedTournament, pairing: Pairing) -> None:
+def _take_back(locked: LockedTournament, pairing: Pairing, may_move_end: bool) -> None:
     """Removes the result of a pairing whose game was reopened, and undoes what a forfeit led to."""
     locked.change_pairing(pairing, is_running=True, result=None, forfeit=None)
     if locked.tournament.status is Status.CANCELLED:  # it keeps its step, and so is not cancelled again
         return
     _undecide(locked, pairing)
-    soonest = locked.now + stages.WARNING
-    if locked.tournament.ends_at and locked.tournament.ends_at < soonest:  # or it would be drawn at once
+    soonest, end = locked.now + stages.WARNING, locked.tournament.ends_at
+    if may_move_end and end and end < soonest:  # or it would be drawn at once
         locked.change(ends_at=soonest, is_warned=False)
     for entry in (locked.by_player()[each] for each in pairing.players if each != pairing.winner_id):
         if pairing.forfeit and entry.was_absent:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import notation
 from notation import Side
 from notation.messages import Message, msg, sentences
 from pbem.mail.send import blocks
@@ -170,6 +171,15 @@ def _board(
         )
         position = after
     yield blocks.board(Diagram(position, view.reader or Side.WHITE, last, rings=rings), view, is_for_newcomer)
-    is_told = any(isinstance(event, TurnPlayed) and [event.turn] == view.turns[-1:] for event in happened)
+    played = [event for event in happened if isinstance(event, TurnPlayed)]
+    is_told = any([event.turn] == view.turns[-1:] for event in played)
     if not view.preview and (words := status_words.last_turn(view, is_told)):
-        yield Paragraph(words, Tone.SMALL)
+        yield Paragraph(sentences(*_answered_turns(view, played), words), Tone.SMALL)
+
+
+def _answered_turns(view: GameView, played: list[TurnPlayed]) -> Iterator[Message]:
+    """Yields the reader's own turn in words if this mail brings its answer too, to show how it was read."""
+    for each in played[-2:-1]:
+        if each.side is view.reader and each.fen_before:
+            before = notation.position(view.game.variant, each.fen_before)
+            yield before.describe_to_mover(before.parse(each.turn))

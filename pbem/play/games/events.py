@@ -138,6 +138,7 @@ class GameStarted(GameEvent):
 class TurnPlayed(GameEvent):
     side: Side
     turn: str
+    fen_before: str | None = None  # if a player chose it just now, so that it can be put in words for them
     voices = Voices(template("{name} played {turn}."), template("You played {turn}."))
 
 

@@ -33,7 +33,7 @@ def play(locked: LockedGame, turn: Turn, key_id: int | None) -> None:
     side = locked.game.position.side
     if declined := locked.game.offer_for(side):
         locked.game = replace(locked.game, offer=None)
-    _advance(locked, turn, TurnPlayed(side, str(turn)), locked.arrived, key_id)
+    _advance(locked, turn, TurnPlayed(side, str(turn), locked.game.fen), locked.arrived, key_id)
     if declined and locked.game.is_running:
         locked.tell(OfferDeclined(side, declined, is_by_turn=True))
     locked.awaits_follow_up = True

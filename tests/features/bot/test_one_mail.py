@@ -32,6 +32,7 @@ def test_the_one_mail_has_both_turns_and_answers_the_players_own(club):
     (mail,) = bot_plays(club)
     assert (mail.kind, mail.fen, mail.headers["X-PBEM-Game"]) == ("turn", club.game().fen, "1")
     assert "You played C@e3. bot played C@e7." in words(mail)
+    assert "You evoke a Cerberus on e3. Black evokes a Cerberus on e7." in words(mail)
     assert "Carried out from your mail: move C@e3" in words(mail)
     assert mail.headers["In-Reply-To"] == own["Message-ID"]
     assert club.after(hours=1) == []

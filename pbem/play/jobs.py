@@ -1,7 +1,9 @@
 """Stores and runs jobs: work that is due at some time. One that crashes is retried, and holds up no other."""
 
 import logging
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -21,6 +23,7 @@ JOBS = sa.Table(
     sa.Column("due_at", Moment),  # none once it has failed for good
     required("attempts", sa.Integer),
     sa.Column("error", sa.Text),
+    sa.Column("leased_until", Moment),  # no other worker takes it before then, even if it is scheduled anew
     sa.Index(None, "kind", "due_at"),
 )
 
@@ -32,6 +35,7 @@ class Job:
     due_at: datetime | None  # None once it has failed for good
     attempts: int = 0
     error: str | None = None  # of the last attempt
+    leased_until: datetime | None = None
 
     @property
     def name(self) -> str:
@@ -40,9 +44,11 @@ class Job:
 
 _SCHEDULE = Upsert(JOBS, sets=["due_at", "attempts", "error"])
 _CANCEL = JOBS.delete().filter_by(kind=sa.bindparam("of_kind"), subject_id=sa.bindparam("subject"))
+_NOW = sa.bindparam("now", type_=Moment)
+_IS_FREE = JOBS.c.leased_until.is_(None) | (JOBS.c.leased_until <= _NOW)
 _DUE = (
     JOBS.select()
-    .where(JOBS.c.kind.in_(sa.bindparam("kinds")), JOBS.c.due_at <= sa.bindparam("now"))
+    .where(JOBS.c.kind.in_(sa.bindparam("kinds")), JOBS.c.due_at <= _NOW, _IS_FREE)
     .order_by(JOBS.c.due_at, JOBS.c.subject_id)
     .limit(1)
 )
@@ -84,6 +90,8 @@ def _unchanged(job: Job) -> list[sa.ColumnElement[bool]]:
 
 
 MOST_ATTEMPTS = 10
+LEASE = timedelta(seconds=10)
+RENEWAL_SECONDS = 2.0
 # The last attempt comes after about an hour and a half.
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=10), timedelta(hours=2)
 
@@ -95,6 +103,38 @@ log = logging.getLogger(__name__)
 
 class JobError(Exception):
     """A job's failure whose text holds no key and no address, so that it may be shown to the operator."""
+
+
+class _Lease:
+    """One worker's hold on a job. It runs out soon after that worker dies."""
+
+    def __init__(self, database: Database, clock: Clock, job: Job) -> None:
+        self._database, self._clock, self._job = database, clock, job
+        self._until = job.leased_until
+
+    def end_at(self, db: sa.Connection, until: datetime | None) -> None:
+        """Sets the lease's end, unless it has run out and another worker has taken the job."""
+        ours = JOBS.update().filter_by(kind=self._job.kind, subject_id=self._job.subject_id)
+        db.execute(ours.filter_by(leased_until=self._until).values(leased_until=until))
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        """Keeps renewing the lease from a thread, for as long as the block runs."""
+        is_done = threading.Event()
+        renewing = threading.Thread(target=self._renew_until, args=[is_done], name="lease", daemon=True)
+        renewing.start()
+        try:
+            yield
+        finally:
+            is_done.set()
+            renewing.join()
+
+    def _renew_until(self, is_done: threading.Event) -> None:
+        while not is_done.wait(RENEWAL_SECONDS):
+            with suppress(StoreError):  # the next renewal may still be in time
+                with self._database.write() as db:
+                    self.end_at(db, until := self._clock() + LEASE)
+                self._until = until
 
 
 class JobRunner:
@@ -111,32 +151,41 @@ class JobRunner:
             return False
         due = Job(*row)
         if due.attempts >= MOST_ATTEMPTS:
-            self._record_failure(due, due.error or "Its worker stopped during each attempt.")
+            with self._database.write() as db:
+                _record_failure(db, due, due.error or "Its worker stopped during each attempt.")
         elif job := self._take(due):
             self._run(job)
         return True
 
     def _take(self, due: Job) -> Job | None:
-        """Claims a job by setting its next attempt, which then comes even if this worker dies."""
-        attempts = due.attempts + 1
-        next_attempt = self._clock() + retry_pause(attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
+        """Leases a job and sets its next attempt, which then comes even if this worker dies."""
+        attempts, now = due.attempts + 1, self._clock()
+        next_attempt = now + retry_pause(attempts, _FIRST_PAUSE, _LONGEST_PAUSE)
+        until = now + LEASE
+        taken = JOBS.update().values(due_at=next_attempt, attempts=attempts, leased_until=until)
         with self._database.write() as db:
-            return change(db, due, next_attempt, attempts, due.error)
+            is_ours = db.execute(taken.where(*_unchanged(due), _IS_FREE), {"now": now}).rowcount
+        return replace(due, due_at=next_attempt, attempts=attempts, leased_until=until) if is_ours else None
 
     def _run(self, job: Job) -> None:
+        lease, error = _Lease(self._database, self._clock, job), None
         try:
-            self._handlers[job.kind](job.subject_id)
-        except (JobError, StoreError) as error:
-            self._record_failure(job, str(error))
-        except Exception as error:
-            self._record_failure(job, without_secrets(error))
-        else:
-            with self._database.write() as db:
-                db.execute(JOBS.delete().where(*_unchanged(job)))  # it stays if it was scheduled anew
-
-    def _record_failure(self, job: Job, error: str) -> None:
-        gives_up = job.attempts >= MOST_ATTEMPTS
-        outlook = "has failed; see `pbem jobs list`" if gives_up else "will be tried again"
-        log.error("Job %s %s: %s", job.name, outlook, error)
+            with lease.renewed():
+                self._handlers[job.kind](job.subject_id)
+        except (JobError, StoreError) as failure:
+            error = str(failure)
+        except Exception as failure:
+            error = without_secrets(failure)
         with self._database.write() as db:
-            change(db, job, None if gives_up else job.due_at, job.attempts, error)
+            if error is None:
+                db.execute(JOBS.delete().where(*_unchanged(job)))  # it stays if it was scheduled anew
+            else:
+                _record_failure(db, job, error)
+            lease.end_at(db, None)
+
+
+def _record_failure(db: sa.Connection, job: Job, error: str) -> None:
+    gives_up = job.attempts >= MOST_ATTEMPTS
+    outlook = "has failed; see `pbem jobs list`" if gives_up else "will be tried again"
+    log.error("Job %s %s: %s", job.name, outlook, error)
+    change(db, job, None if gives_up else job.due_at, job.attempts, error)

@@ -1,14 +1,18 @@
 """A job that crashes is retried, fails where the operator sees it, and holds up no other."""
 
 import sys
+import threading
+from contextlib import closing
 
 import pytest
 
+from pbem.db import Database
 from pbem.features.bot import actions as bot_actions
 from pbem.play import jobs
 from pbem.play.games.games import GAMES
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, CY
+from tests.support.process import PATIENCE
 from tests.support.setup import SETUP
 
 TOKEN = "a token for the metrics"
@@ -70,3 +74,48 @@ def test_a_job_that_kills_its_worker_each_time_fails_too(club):
         club.wait(hours=3)
     assert (dying.run_next(), dying.run_next()) == (True, False)
     assert "bot-1: failed" in club.pbem("jobs", "list").output
+
+
+def schedule_slow_job(club):
+    with club.database.write() as db:
+        jobs.schedule(db, "slow", 1, club.now)
+
+
+@pytest.mark.parametrize("is_asked_for_again", [False, True])
+def test_no_other_worker_takes_a_job_while_its_worker_works(club, monkeypatch, is_asked_for_again):
+    monkeypatch.setattr(jobs, "RENEWAL_SECONDS", 0.001)
+    done_twice, has_looked = [], threading.Semaphore(0)
+    other = jobs.JobRunner(club.database, club.clock, {"slow": done_twice.append})
+
+    def clock():
+        has_looked.release()
+        return club.now
+
+    def work_for_an_hour(_):
+        club.wait(hours=1)
+        while not club.rows("jobs")[0].leased_until > club.now:
+            assert has_looked.acquire(timeout=PATIENCE)
+        if is_asked_for_again:
+            schedule_slow_job(club)
+        other.run_next()
+
+    schedule_slow_job(club)
+    with closing(Database(club.settings.database)) as database:
+        assert jobs.JobRunner(database, clock, {"slow": work_for_an_hour}).run_next()
+    assert (done_twice, club.pbem("jobs", "list").output) == ([], "No job has crashed.\n")
+    assert other.run_next() == is_asked_for_again
+
+
+def test_a_dead_workers_job_is_taken_when_its_lease_runs_out(club):
+    def die(_):
+        schedule_slow_job(club)
+        raise SystemExit
+
+    done = []
+    other = jobs.JobRunner(club.database, club.clock, {"slow": done.append})
+    schedule_slow_job(club)
+    with pytest.raises(SystemExit):
+        jobs.JobRunner(club.database, club.clock, {"slow": die}).run_next()
+    assert not other.run_next()
+    club.now += jobs.LEASE
+    assert (other.run_next(), done, club.rows("jobs")) == (True, [1], [])

@@ -1,18 +1,22 @@
-"""Works out and stores ratings and their history. Both follow from the games, and can be rebuilt."""
+"""Works out and stores ratings and their history. Both follow from the games, and can be rebuilt.
 
-from collections import defaultdict
-from dataclasses import asdict, dataclass
-from datetime import datetime
+Each rated game has a place, in the order in which they ended. A correction makes the ratings stale from its
+game's place on, and a job rates those games again, a few in each transaction. A game that ends meanwhile is
+rated from the stale figures, and the job reaches it last.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 from openskill.models import PlackettLuce
 
-import notation
 from notation import Side
-from pbem.db import hold_lock
-from pbem.db.columns import Moment, metadata, required
+from pbem.db import hold_lock, server
+from pbem.db.columns import LARGEST_NUMBER, Moment, metadata, required
 from pbem.db.dialects import Upsert
+from pbem.play import jobs
 from pbem.play.accounts.players import ANONYMOUS, PLAYERS, Player
 from pbem.play.games.games import GAMES, StoredGame
 
@@ -37,11 +41,27 @@ RATING_CHANGES = sa.Table(
     required("before", sa.Integer),
     required("after", sa.Integer),
     required("changed_at", Moment),
+    required("place", sa.Integer, server_default="0"),  # of the game
+    required("mu", sa.Float, server_default="0"),  # after it, so that rating can go on from any place
+    required("sigma", sa.Float, server_default="0"),
+    sa.Index("ix_rating_changes_place", "player_id", "variant", "place"),
+)
+
+# The players who are to be told their rating once it is no longer stale.
+AWAITED_RATINGS = sa.Table(
+    "awaited_ratings",
+    metadata,
+    sa.Column("player_id", sa.ForeignKey("players.id"), primary_key=True),
+    sa.Column("variant", sa.Text, primary_key=True),
+    required("before", sa.Text),  # as it was shown before the correction
 )
 
 # A covering index for a player's rating chart, whose rows lie far apart in the table.
 sa.Index("ix_rating_changes_chart", *RATING_CHANGES.c["player_id", "variant", "games", "after", "changed_at"])
 
+JOB = "ratings"
+GAMES_A_STEP = 40
+_STALE_FROM = "ratings_stale_from"  # the name under which the server keeps that place
 _SETTLED_AFTER_GAMES = 10
 _MODEL = PlackettLuce()
 _RANKS = {"1-0": [0.0, 1.0], "0-1": [1.0, 0.0], "1/2-1/2": [0.0, 0.0]}
@@ -72,10 +92,34 @@ class Rating:
 
 
 BeforeAndAfter = tuple[list[Rating], list[Rating]]  # each has White's rating and Black's
+_Standings = dict[tuple[int, str], Rating]  # by player's number and variant
 
 
 _FIGURES = (RATINGS.c.mu, RATINGS.c.sigma, RATINGS.c.games)
 _PUT = Upsert(RATINGS, sets=["mu", "sigma", "games"])
+_PUT_CHANGE = Upsert(RATING_CHANGES, sets=["mu", "sigma", "games", "before", "after", "changed_at"])
+_AWAIT = Upsert(AWAITED_RATINGS, sets=["variant"])
+_RATED_FROM = (
+    sa.select(*GAMES.c["rating_order", "id", "variant", "result", "updated_at", "white_id", "black_id"])
+    .where(GAMES.c.rating_order >= sa.bindparam("place"))
+    .order_by(GAMES.c.rating_order)
+    .limit(sa.bindparam("most"))
+)
+
+
+def _is_history_of_rating(history: sa.FromClause) -> sa.ColumnElement[bool]:
+    return (history.c.player_id == RATINGS.c.player_id) & (history.c.variant == RATINGS.c.variant)
+
+
+_earlier = RATING_CHANGES.alias("earlier")
+_LAST_PLACE_BEFORE = sa.select(sa.func.max(_earlier.c.place)).where(
+    _is_history_of_rating(_earlier), _earlier.c.place < sa.bindparam("place")
+)
+_RATINGS_BEFORE = sa.select(*RATING_CHANGES.c["player_id", "variant", "mu", "sigma", "games"]).where(
+    RATINGS.c.player_id.in_(sa.bindparam("players")),
+    _is_history_of_rating(RATING_CHANGES),
+    RATING_CHANGES.c.place == _LAST_PLACE_BEFORE.scalar_subquery(),
+)
 
 
 def of(db: sa.Connection, player: Player) -> dict[str, Rating]:
@@ -86,6 +130,11 @@ def of(db: sa.Connection, player: Player) -> dict[str, Rating]:
 
 def get(db: sa.Connection, player: Player, variant: str) -> Rating:
     return of(db, player).get(variant, Rating())
+
+
+def of_players(db: sa.Connection, game: StoredGame) -> list[Rating]:
+    """Returns the present ratings of a game's White and Black."""
+    return [get(db, game.player(side), game.variant) for side in Side]
 
 
 def leaders(db: sa.Connection, variant: str, most: int) -> list[tuple[Player, Rating]]:
@@ -103,74 +152,129 @@ def rate(db: sa.Connection, game: StoredGame) -> BeforeAndAfter:
     Rating a game twice violates the history's primary key, and so raises.
     """
     hold_lock(db, "ratings")
-    _set_place(db, game, (db.scalar(sa.select(sa.func.max(GAMES.c.rating_order))) or 0) + 1)
-    before = _of_players(db, game)
-    after = _after(before, game.result)
-    for side in Side:
-        whose = {"player_id": game.player(side).id, "variant": game.variant}
-        change = _change(game.id, game.updated_at, before[side], after[side])
-        db.execute(RATING_CHANGES.insert().values(whose | change))
-        _PUT.run(db, whose | asdict(after[side]))
-    return before, after
+    place = (db.scalar(sa.select(sa.func.max(GAMES.c.rating_order))) or 0) + 1
+    _set_place(db, game, place)
+    before = of_players(db, game)
+    present = {(game.player(side).id, game.variant): before[side] for side in Side}
+    history = _rate_in_order(_rated_from(db, place), present)
+    db.execute(RATING_CHANGES.insert(), history)
+    _put(db, present)
+    return before, list(present.values())
 
 
 def unrate(db: sa.Connection, game: StoredGame) -> None:
-    """Takes a game's result out of the ratings, and rates the later games again."""
+    """Takes a game's result out of the ratings, and has the later games rated again."""
     hold_lock(db, "ratings")
     if place := _place_of(db, game):
         _set_place(db, game, None)
-        _rate_again(db, game.variant, place)
+        db.execute(RATING_CHANGES.delete().filter_by(game_id=game.id))
+        _follow_history(db, {game.white.id, game.black.id})
+        _rate_again_from(db, place, game)
 
 
-def correct(db: sa.Connection, old: StoredGame, new: StoredGame) -> BeforeAndAfter | None:
-    """Updates the ratings after a finished game was changed, and returns its players' before and after.
+def correct(db: sa.Connection, old: StoredGame, new: StoredGame) -> list[Rating] | None:
+    """Has the ratings follow a change to a finished game, and returns its players' from before that.
 
-    Returns None if the change affects no rating.
+    Returns None if the change affects no rating. Where many games were rated since, a job does the work, and
+    `are_stale` is true until it is done.
     """
     counts = new.rated and not new.is_running
     if not old.rated:
-        return rate(db, new) if counts else None
+        return rate(db, new)[0] if counts else None
     hold_lock(db, "ratings")
-    before = _of_players(db, new)
+    before = of_players(db, new)
     if counts:
-        _rate_again(db, new.variant, _place_of(db, new))
+        _rate_again_from(db, _place_of(db, new), new)
     else:
         unrate(db, new)
-    return before, _of_players(db, new)
+    return before
+
+
+def are_stale(db: sa.Connection) -> bool:
+    return server.get(db, _STALE_FROM) is not None
+
+
+def add_awaited(db: sa.Connection, game: StoredGame, before: list[Rating]) -> None:
+    """Notes that a game's players wait for their new ratings. An earlier note keeps its older figure."""
+    rows = ({"player_id": game.player(side).id, "before": str(before[side])} for side in Side)
+    _AWAIT.run(db, *(row | {"variant": game.variant} for row in rows))
+
+
+def rate_next(db: sa.Connection) -> bool:
+    """Rates the first few games whose ratings are stale again. Returns False if there were none."""
+    hold_lock(db, "ratings")
+    if (place := server.get(db, _STALE_FROM)) is None:
+        return False
+    found = _rated_from(db, int(place), GAMES_A_STEP + 1)
+    rated, later = found[:GAMES_A_STEP], found[GAMES_A_STEP:]
+    player_ids = {number for game in rated for number in (game.white_id, game.black_id)}
+    _PUT_CHANGE.run(db, *_rate_in_order(rated, _ratings_before(db, player_ids, int(place))))
+    _follow_history(db, player_ids)
+    if later:
+        server.put(db, _STALE_FROM, str(later[0].rating_order))
+    else:
+        server.remove(db, _STALE_FROM)
+    return True
 
 
 def rebuild(db: sa.Connection) -> int:
     """Works out all ratings afresh from the rated games, and returns how many games there are."""
     hold_lock(db, "ratings")
-    return sum(_rate_again(db, variant, 0) for variant in notation.GAMES)
-
-
-def _rate_again(db: sa.Connection, variant: str, first_place: int) -> int:
-    """Replaces a variant's ratings, and their history from a place on. Returns the number of rated games.
-
-    The history keeps only rounded points, so the earlier games must be counted again too.
-    """
-    query = sa.select(*GAMES.c["rating_order", "id", "result", "updated_at", "white_id", "black_id"])
-    query = query.where(GAMES.c.rating_order.is_not(None)).filter_by(variant=variant)
-    rated = db.execute(query.order_by(GAMES.c.rating_order)).all()
-    present: defaultdict[int, Rating] = defaultdict(Rating)
-    history = []
-    for game in rated:
-        player_ids = (game.white_id, game.black_id)
-        before = [present[number] for number in player_ids]
-        for number, old, new in zip(player_ids, before, _after(before, game.result), strict=True):
-            present[number] = new
-            if game.rating_order >= first_place:
-                history.append({"player_id": number} | _change(game.id, game.updated_at, old, new))
-
-    is_kept = sa.exists().where(GAMES.c.id == RATING_CHANGES.c.game_id, GAMES.c.rating_order < first_place)
-    db.execute(RATING_CHANGES.delete().filter_by(variant=variant).where(~is_kept))
-    db.execute(RATINGS.delete().filter_by(variant=variant))
-    latest = [{"player_id": number, **asdict(rating)} for number, rating in present.items()]
-    for table, rows in ((RATING_CHANGES, history), (RATINGS, latest)):
-        if rows:
-            db.execute(table.insert().values(variant=variant), rows)
+    rated, present = _rated_from(db, 0), _Standings()
+    for table in (RATING_CHANGES, RATINGS):
+        db.execute(table.delete())
+    _PUT_CHANGE.run(db, *_rate_in_order(rated, present))
+    _put(db, present)
+    server.remove(db, _STALE_FROM)
     return len(rated)
+
+
+def _rate_again_from(db: sa.Connection, place: int, changed: StoredGame) -> None:
+    """Has the games from a place on rated again: at once if that takes one step, and otherwise by the job."""
+    first = min(place, int(server.get(db, _STALE_FROM) or place))
+    server.put(db, _STALE_FROM, str(first))
+    if len(_rated_from(db, first, GAMES_A_STEP + 1)) <= GAMES_A_STEP:
+        rate_next(db)
+    else:
+        jobs.schedule(db, JOB, 0, changed.updated_at)
+
+
+def _rated_from(db: sa.Connection, place: int, most: int = LARGEST_NUMBER) -> Sequence[Sequence[Any]]:
+    return db.execute(_RATED_FROM, {"place": place, "most": most}).all()
+
+
+def _rate_in_order(rated: Sequence[Sequence[Any]], present: _Standings) -> list[dict[str, Any]]:
+    """Updates `present` for each game in turn, and returns the games' rows for the history."""
+    history = []
+    for place, game_id, variant, result, ended_at, *player_ids in rated:
+        game = {"game_id": game_id, "place": place, "variant": variant, "changed_at": ended_at}
+        before = [present.get((number, variant), Rating()) for number in player_ids]
+        for number, old, new in zip(player_ids, before, _after(before, result), strict=True):
+            present[number, variant] = new
+            history.append(
+                game | vars(new) | {"player_id": number, "before": old.points, "after": new.points}
+            )
+    return history
+
+
+def _ratings_before(db: sa.Connection, player_ids: set[int], place: int) -> _Standings:
+    """Returns the ratings that some players had just before a place, by their history."""
+    rows = db.execute(_RATINGS_BEFORE, {"players": list(player_ids), "place": place}).all()
+    return {(number, variant): Rating(*figures) for number, variant, *figures in rows}
+
+
+def _follow_history(db: sa.Connection, player_ids: set[int]) -> None:
+    """Sets some players' ratings to the last in their history. With no history, they have none."""
+    _put(db, _ratings_before(db, player_ids, LARGEST_NUMBER))
+    has_history = sa.exists().where(_is_history_of_rating(RATING_CHANGES))
+    db.execute(RATINGS.delete().where(RATINGS.c.player_id.in_(player_ids), ~has_history))
+
+
+def _put(db: sa.Connection, standings: _Standings) -> None:
+    rows = (
+        {"player_id": number, "variant": name, **vars(each)} for (number, name), each in standings.items()
+    )
+    _PUT.run(db, *rows)
 
 
 def _place_of(db: sa.Connection, game: StoredGame) -> int:
@@ -182,17 +286,7 @@ def _set_place(db: sa.Connection, game: StoredGame, place: int | None) -> None:
     db.execute(GAMES.update().filter_by(id=game.id).values(rating_order=place))
 
 
-def _of_players(db: sa.Connection, game: StoredGame) -> list[Rating]:
-    return [get(db, game.player(side), game.variant) for side in Side]
-
-
 def _after(before: list[Rating], result: str) -> list[Rating]:
     """Returns White's and Black's ratings after a game with that result."""
     teams = _MODEL.rate([[_MODEL.rating(old.mu, old.sigma)] for old in before], ranks=_RANKS[result])
     return [Rating(new.mu, new.sigma, old.games + 1) for old, (new,) in zip(before, teams, strict=True)]
-
-
-def _change(game_id: int, at: datetime, before: Rating, after: Rating) -> dict[str, Any]:
-    """Returns the columns of a row of the history, except its player and variant."""
-    points = {"before": before.points, "after": after.points}
-    return {"game_id": game_id, "changed_at": at, "games": after.games, **points}

@@ -7,14 +7,21 @@ from notation import Side
 from notation.messages import Message, msg
 from pbem.play.accounts import players
 from pbem.play.clocks import clocks
-from pbem.play.events import Refusal, template
+from pbem.play.events import Placement, Refusal, template
 from pbem.play.games import games, ratings
-from pbem.play.games.events import Ending, GameCorrected, GameEnded, RatingsChanged
+from pbem.play.games.events import Ending, GameCorrected, GameEnded, GameEvent, RatingsChanged
 from pbem.play.games.games import StoredGame, Termination
 from pbem.play.games.terms import read_control
 from pbem.play.referee import endings, turns
 from pbem.play.referee.endings import NO_RESULT
 from pbem.play.referee.locked import LockedGame
+
+
+class RatingsWillFollow(GameEvent):
+    placement = Placement.ASIDE
+    sentence = template(
+        "The ratings are being worked out again. Each player will get theirs in another mail."
+    )
 
 
 class ResultStands(Refusal):
@@ -126,5 +133,10 @@ def _obstacle(locked: LockedGame) -> Obstacle | None:
 def _correct(locked: LockedGame, corrected: StoredGame, told_as: type[GameCorrected]) -> None:
     before = locked.game
     locked.save(corrected, told_as(before.result))
-    if changed := ratings.correct(locked.db, before, corrected):
-        locked.tell(RatingsChanged(*changed))
+    if (old_ratings := ratings.correct(locked.db, before, corrected)) is None:
+        return
+    if before.rated and ratings.are_stale(locked.db):
+        ratings.add_awaited(locked.db, corrected, old_ratings)
+        locked.tell(RatingsWillFollow())
+    else:
+        locked.tell(RatingsChanged(old_ratings, ratings.of_players(locked.db, corrected)))

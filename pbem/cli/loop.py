@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from pbem.db import StoreError
@@ -24,17 +25,19 @@ class Loop:
         poll_seconds: float = _POLL_SECONDS,
         *,
         follows_mail: bool = False,
+        rests: bool = False,
         interrupt: Callable[[], None] = lambda: None,
     ) -> None:
         """Makes the thread without starting it.
 
-        With `follows_mail` it is woken after each mail that is handled. `interrupt` is called when it is
-        stopped, to cut a long step short.
+        With `follows_mail` it is woken after each mail that is handled. With `rests` it pauses after each
+        step for as long as that took, which leaves the write lock to others during a long run of steps.
+        `interrupt` is called when it is stopped, to cut a long step short.
         """
         self.follows_mail = follows_mail
         self.on_progress: Callable[[], None] = lambda: None
         self._step, self._interrupt = step, interrupt
-        self._poll_seconds = poll_seconds
+        self._poll_seconds, self._rests = poll_seconds, rests
         self._woken = threading.Event()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
@@ -55,9 +58,12 @@ class Loop:
     def _run(self) -> None:
         while not self._stopped.is_set():
             self._woken.clear()
+            started = time.monotonic()
             try:
                 if self._step():
                     self.on_progress()
+                    if self._rests:
+                        self._stopped.wait(time.monotonic() - started)
                 else:
                     self._woken.wait(self._poll_seconds)
             except Exception as error:

@@ -1,5 +1,6 @@
 """Opens the database or a port for a command, or ends the command with one line that says why not."""
 
+import logging
 import os
 import socket
 from collections.abc import Iterator
@@ -53,6 +54,13 @@ def working() -> Iterator[UnitOfWork]:
         work = UnitOfWork(db, settings, system_clock())
         yield work
         work.announce()
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("pbem").setLevel(logging.INFO)
+    logging.getLogger("mail.log").disabled = True  # aiosmtpd logs commands, with their keys and addresses
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
 def bound(host: str, port: int, setting: str) -> socket.socket:

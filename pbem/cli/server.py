@@ -1,6 +1,7 @@
 """`pbem serve`, `listen` and `work`: wires the server's parts together, and runs them until a signal."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -11,13 +12,13 @@ from contextlib import ExitStack
 from functools import partial
 
 import click
-from waitress.server import create_server
 
 from pbem.cli import opening
 from pbem.cli.loop import Loop
 from pbem.cli.opening import DemoStarted
+from pbem.cli.site import SiteProcess
 from pbem.clock import Clock, ForwardClock, system_clock
-from pbem.db import Database
+from pbem.db import Database, server
 from pbem.mail import oauth
 from pbem.mail.pipeline.worker import InboxWorker
 from pbem.mail.receive.imap import ImapPoller
@@ -30,12 +31,10 @@ from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.queues import backlog, inbox, outbox
 from pbem.settings import Settings
-from pbem.web import create_app
-from pbem.web.downloads import THREADS
 
 _ERASE_EVERY_SECONDS = 3600
 _HEALTH_CHECK_SECONDS = 600
-_TIMER_SECONDS = 2
+_SITE_CHECK_SECONDS = _TIMER_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +69,10 @@ def migrate() -> None:
 
 def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bool = False) -> None:
     """Starts the chosen parts of the server, and runs them until SIGINT or SIGTERM."""
-    _start_logging()
+    opening.start_logging()
     clock = ForwardClock(system_clock)  # the pulses let it go back
     with opening.opened(demo) as (settings, database), ExitStack() as running:
+        gc.freeze()  # or each full collection would stop all threads to look through the program itself
         tls = tls_context(settings) if listen else None
         sockets: dict[str, socket.socket] = {}
         if listen:
@@ -81,7 +81,7 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
         if listen and settings.lmtp_port is not None:
             sockets["LMTP"] = opening.bound(settings.host, settings.lmtp_port, "PBEM_LMTP_PORT")
         if web:
-            settings = _start_site(settings, database, demo)
+            settings = _start_site(settings, database, demo, running)
         wake = _start_worker(settings, database, clock, running) if work else lambda: None
         ways_in = [f"{name} on {settings.host}:{bound.getsockname()[1]}" for name, bound in sockets.items()]
         if listen and settings.imap:
@@ -122,26 +122,18 @@ def _log_stuck_mail(database: Database) -> None:
         log.error("Mail has been stuck since %s UTC. Run `pbem doctor`.", f"{since:%Y-%m-%d %H:%M}")
 
 
-def _start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("pbem").setLevel(logging.INFO)
-    logging.getLogger("mail.log").disabled = True  # aiosmtpd logs commands, with their keys and addresses
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-
-
-def _start_site(settings: Settings, database: Database, demo: bool) -> Settings:
-    """Starts the web server in a thread. Returns the settings with the port that it got."""
+def _start_site(settings: Settings, database: Database, demo: bool, running: ExitStack) -> Settings:
+    """Starts the site's process. Returns the settings with the port that it got."""
     listening = opening.bound(settings.host, settings.port, "PORT")
     settings = settings.model_copy(update={"port": listening.getsockname()[1]})
-    if demo:
-        with database.write() as db:
+    with database.write() as db:
+        server.put(db, server.SITE_URL, settings.site_url)  # before any mail is sent with a link
+        if demo:
             UnitOfWork(db, settings, system_clock()).signal(DemoStarted())
-    app = create_app(settings, database, demo=demo)
-    # The practice mailbox must see a proxy's headers in order to refuse it.
-    server = create_server(
-        app, sockets=[listening], threads=THREADS, ident="pbem", clear_untrusted_proxy_headers=not demo
-    )
-    threading.Thread(target=server.run, name="site", daemon=True).start()
+    database.close()  # a connection must not be carried into another process
+    site = SiteProcess(settings, listening, demo)
+    running.callback(site.stop)
+    _start(Loop("site's keeper", site.restart_if_ended, _SITE_CHECK_SECONDS), running)
     return settings
 
 
@@ -158,7 +150,7 @@ def _start_worker(
     worker = InboxWorker(database, settings, clock)
     sending = Loop("sender", OutboxWorker(database, settings, transport, clock).send_next, follows_mail=True)
     handling = Loop("worker", worker.handle_next)
-    writers = [Loop("timers", timers.runner(database, settings, clock).run_next, _TIMER_SECONDS)]
+    writers = [Loop("timers", timers.runner(database, settings, clock).run_next, _TIMER_SECONDS, rests=True)]
     writers += (loop for feature in settings.features for loop in feature.loops(database, settings, clock))
     for loop in writers:
         loop.on_progress = sending.wake
@@ -170,7 +162,8 @@ def _start_worker(
 
     handling.on_progress = wake_followers
     _start_pulse(database, PauseCause.WORKER, clock, running)
-    for loop in (sending, *writers, Loop("eraser", worker.erase_old_mail, _ERASE_EVERY_SECONDS), handling):
+    erasing = Loop("eraser", worker.erase_old_mail, _ERASE_EVERY_SECONDS, rests=True)
+    for loop in (sending, *writers, erasing, handling):
         _start(loop, running)
     if not database.is_sqlite:
         woken_by, stopping = {inbox.SIGNAL: handling, outbox.SIGNAL: sending}, threading.Event()
@@ -208,5 +201,5 @@ async def _until_signal(
     servers = [await listener.serve(bound, lmtp=name == "LMTP", tls=tls) for name, bound in sockets.items()]
     click.echo(banner)
     await stopped.wait()
-    for server in servers:
-        server.close()
+    for each in servers:
+        each.close()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -40,9 +41,15 @@ class _InOneTransaction:
 
 
 class Database:
-    def __init__(self, location: str | Path, busy_seconds: float = _BUSY_SECONDS) -> None:
-        """Sets up a connection pool for a database URL, or for the path of an SQLite file."""
-        self._busy_seconds = busy_seconds
+    def __init__(
+        self, location: str | Path, busy_seconds: float = _BUSY_SECONDS, rests: bool = False
+    ) -> None:
+        """Sets up a connection pool for a database URL, or for the path of an SQLite file.
+
+        With `rests` it leaves SQLite's write lock free for as long as it last held it, so that however much
+        it writes, other processes get their turn.
+        """
+        self._busy_seconds, self._rests, self._rests_until = busy_seconds, rests, 0.0
         # SQLite makes a waiting writer sleep and poll. Threads that queue here start at once instead.
         self._writer = threading.Lock()
         try:
@@ -86,10 +93,17 @@ class Database:
             return
         if not self._writer.acquire(timeout=self._busy_seconds):
             raise StoreError("The database is busy.")
+        held_since = None
         try:
+            if (rest := self._rests_until - time.monotonic()) > 0:
+                time.sleep(rest)
             with self._transaction("BEGIN IMMEDIATE") as connection:
+                held_since = time.monotonic()
                 yield connection
         finally:
+            if self._rests and held_since:
+                now = time.monotonic()
+                self._rests_until = now + (now - held_since)
             self._writer.release()
 
     @contextmanager

@@ -65,7 +65,7 @@ def create_app(
     `demo` adds the pages that are only for local use, if the settings keep all mail on this machine.
     """
     settings = settings or load_settings()
-    database = database or Database(settings.database)
+    database = database or Database(settings.database, rests=True)
     moderation.upgrade(database, settings, clock())
     with database.write() as db:
         server.put(db, server.SITE_URL, settings.site_url)

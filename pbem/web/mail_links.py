@@ -4,6 +4,7 @@ A link's secrets are in its fragment, which a browser never sends. `composer.js`
 """
 
 import re
+from contextlib import AbstractContextManager
 
 from flask import Blueprint, Response, request, url_for
 
@@ -45,6 +46,14 @@ def reader(db: Connection, game_id: int) -> Holder | None:
     is_start = re.fullmatch(f"[{keys.ALPHABET}]{{{_KEY_START}}}", start)
     key = keys.find_by_start(db, game_id, start) if is_start else None
     return links.holder_of_key(db, key, game_id) if key else None
+
+
+def transaction() -> AbstractContextManager[Connection]:
+    """Opens the transaction for a POST. Only one with a valid token gets the write lock."""
+    database = site().database
+    with database.peek() as db:
+        is_valid = tokens.find_link(db, request.form.get("token", "")) is not None
+    return database.write() if is_valid else database.read()
 
 
 def reply(command: str, game: StoredGame) -> str:

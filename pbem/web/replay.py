@@ -4,10 +4,9 @@ A place in a record is a line and a ply. Line 0 is the main line, variations are
 which they are written, and plies count from the start of the game in every line.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import notation
@@ -15,9 +14,18 @@ from notation import Line, Picture, Position, Record, Turn
 from notation.messages import msg
 from pbem.web.parameters import number_parameter, side_parameter
 
+MOST_LISTED = 200  # turns of one line on a page
+_LIST_MOVES_BY = 50  # plies, so that it stands still during most steps
 _GLYPHS = {1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 10: "=", 13: "∞"} | dict(
     enumerate(("⩲", "⩱", "±", "∓", "+−", "−+"), 14)
 )
+
+
+def listed_plies(first: int, last: int, around: int) -> range:
+    """Returns the plies that a page lists of a line from `first` to `last`: all, or those around one."""
+    centred = around - around % _LIST_MOVES_BY - MOST_LISTED // 2 + 1
+    start = max(first, min(centred, last + 1 - MOST_LISTED))
+    return range(start, min(last + 1, start + MOST_LISTED))
 
 
 class Notes(NamedTuple):
@@ -42,22 +50,29 @@ class Branch:
     offset: int  # the plies before its first turn
     parent: "Branch | None"
     notes: dict[int, Notes] = field(default_factory=dict)  # by the number of its own turns before them
+    focus: int = 0  # the ply on show, or the one at which the way to that leaves this line
 
     @property
     def last_ply(self) -> int:
         return self.offset + len(self.line.turns)
 
     @property
+    def listed(self) -> range:
+        return listed_plies(self.offset + 1, self.last_ply, self.focus)
+
+    @property
     def first_plies(self) -> set[int]:
         """The plies that start a run of turns, and so show their move number even if they are Black's."""
-        breaks = [index for index, notes in self.notes.items() if notes.break_the_line]
-        return {self.offset + index + 1 for index in (0, *breaks)}
+        breaks = (index for index, notes in self.notes.items() if notes.break_the_line)
+        return {self.listed.start, *(self.offset + index + 1 for index in breaks)}
 
-    def numbered_turns(self) -> Iterable[tuple[int, tuple[int, int], Turn, Notes | None]]:
-        """Returns for each turn its ply, its move number and side, the turn, and the notes after it."""
-        start = self.line.start
-        moves = map(divmod, count(2 * start.move_number + start.side), repeat(2))
-        return zip(count(self.offset + 1), moves, self.line.turns, map(self.notes.get, count(1)))
+    def numbered_turns(self) -> Iterator[tuple[int, tuple[int, int], Turn, Notes | None]]:
+        """Yields for each listed turn its ply, its move number and side, the turn, and the notes after it."""
+        start, turns = self.line.start, self.line.turns
+        first_half_move = 2 * start.move_number + start.side
+        for ply in self.listed:
+            index = ply - self.offset - 1
+            yield ply, divmod(first_half_move + index, 2), turns[index], self.notes.get(index + 1)
 
 
 def _add_branch(branches: list[Branch], line: Line, offset: int, parent: Branch | None) -> Branch:
@@ -92,6 +107,7 @@ class Replay:
         ply = number_parameter("ply", branch.last_ply, branch.offset)
         self.ply = branch.last_ply if ply is None else ply
         self.branch = branch = _holding(branch, self.ply)
+        _focus_on(branch, self.ply)
         self.viewer = side_parameter()
         self.kept = kept | {"side": "black" if self.viewer else None}
 
@@ -149,6 +165,13 @@ class Replay:
             turns[:0] = branch.line.turns[: max(0, self.ply - len(turns) - branch.offset)]
             branch = branch.parent
         return turns
+
+
+def _focus_on(branch: Branch, ply: int) -> None:
+    """Has a branch list the turns around a ply, and each line above it those around the way there."""
+    branch.focus = ply
+    if branch.parent:
+        _focus_on(branch.parent, branch.offset)
 
 
 def _holding(branch: Branch, ply: int) -> Branch:

@@ -8,8 +8,7 @@ from flask import Blueprint, request
 from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.wrappers import Response
 
-import notation
-from notation import Record, Side
+from notation import Line, Record, Side
 from notation.engine.judge import SURE
 from notation.engine.review import Grade, Review
 from notation.engine.tasks import ReviewTask
@@ -23,10 +22,11 @@ from pbem.play.jobs import JobError
 from pbem.web.context import site
 from pbem.web.downloads import PGN, download
 from pbem.web.pages import Pages
-from pbem.web.parameters import choice_parameter, read_game
+from pbem.web.parameters import choice_parameter, noting_faults, number_parameter, read_game
+from pbem.web.replay import listed_plies
 
 _LONGEST_WAIT_SECONDS = 120
-_MOST_COLUMNS = 150
+_MOST_COLUMNS, _MOST_POINTS = 150, 600
 _one_at_a_time = Lock()
 
 blueprint = Blueprint("reviews", __name__, static_folder="static", static_url_path="/static/reviews")
@@ -46,13 +46,19 @@ class ShownMark(NamedTuple):
 
 
 class ShownReview:
-    """A review laid out for its game's page. Places in the graph are percentages of its width and height."""
+    """A review laid out for its game's page. Places in the graph are percentages of its width and height.
 
-    def __init__(self, review: Review, variant: str) -> None:
+    It has only the marks of the `listed` plies, which the record must have in its notes.
+    """
+
+    def __init__(self, review: Review, record: Record, listed: range) -> None:
         self._leads, self._plies = review.leads, len(review.leads) - 1
+        self.listed, self.has_other_marks = listed, any(mark.ply not in listed for mark in review.marks)
         self.marks = []
         for line, mark in enumerate(review.marks, 1):
-            before = notation.position(variant, mark.fen)
+            if mark.ply not in listed:
+                continue
+            before = cast(Line, record.notes[mark.ply][-1]).start  # of its better line
             self.marks.append(
                 ShownMark(
                     mark.ply,
@@ -79,8 +85,9 @@ class ShownReview:
 
     @property
     def curve(self) -> str:
-        """The evaluation at every ply, as the points of an SVG line."""
-        return " ".join(f"{self.x(ply)},{self.y(ply)}" for ply in range(self._plies + 1))
+        """The evaluation as the points of an SVG line, with a long game's plies thinned out."""
+        plies = [*range(0, self._plies, self._plies // _MOST_POINTS + 1), self._plies]
+        return " ".join(f"{self.x(ply)},{self.y(ply)}" for ply in plies)
 
     def columns(self) -> list[tuple[int, float, float]]:
         """Returns the graph's tappable strips: the ply that each leads to, its left edge and its width."""
@@ -100,12 +107,23 @@ class ShownReview:
 
 def _annotate(db: Connection, game: StoredGame, record: Record) -> dict[str, Any]:
     """Adds a stored review's marks and better lines to a record, and returns the values for the page."""
+    shown = None
     if review := store.stored(db, game):
-        events.annotate(record, review)
-    return {
-        "review": review and ShownReview(review, game.variant),
-        "is_reviewable": store.is_reviewable(game),
-    }
+        listed = _listed_plies(game, review)
+        # The other marks get an empty line, so that every variation keeps its number.
+        record.notes |= {mark.ply: [Line(record.start)] for mark in review.marks if mark.ply not in listed}
+        events.annotate(record, Review(review.leads, [mark for mark in review.marks if mark.ply in listed]))
+        shown = ShownReview(review, record, listed)
+    return {"review": shown, "is_reviewable": store.is_reviewable(game)}
+
+
+def _listed_plies(game: StoredGame, review: Review) -> range:
+    """Returns the plies that the requested page will list of a game whose variations are a review's."""
+    with noting_faults():  # the page reports them
+        line, ply = number_parameter("line", len(review.marks)), number_parameter("ply", game.ply)
+    if line:
+        ply = review.marks[line - 1].ply - 1
+    return listed_plies(1, game.ply, game.ply if ply is None else ply)
 
 
 @blueprint.before_app_request

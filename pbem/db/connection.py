@@ -3,8 +3,10 @@
 import sqlite3
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,6 +15,7 @@ import sqlalchemy as sa
 from pbem.db.dialects import CHANNEL
 
 _BUSY_SECONDS = 10
+_COUNTERS = "counters"
 _SET_UP_FAULTS = ("42501", "25006", "3F000")  # no privilege, a read-only replica, no schema
 
 
@@ -143,6 +146,7 @@ class Database:
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:
         with _outages(), self._engine.begin() as connection:
             connection.exec_driver_sql(begin)
+            connection.info[_COUNTERS] = defaultdict(count)
             yield connection
 
     def _configure_postgres(self, connection: Any, _record: Any) -> None:
@@ -175,6 +179,12 @@ class Database:
             # enough that the process which holds the lock is setting it.
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
+
+
+def counter(db: sa.Connection, name: str) -> Iterator[int]:
+    """Returns a named counter that starts at 0 in each transaction. A savepoint does not set it back."""
+    counters: dict[str, Iterator[int]] = db.info[_COUNTERS]
+    return counters[name]
 
 
 @contextmanager

@@ -223,9 +223,12 @@ class UnitOfWork:
 
     def renamed(self, player: Player, name: str) -> None:
         """Tells the features of a player's new name, and reloads the locked games so that they show it."""
+        self.reload_games()
+        self.signal(PlayerNamed(replace(player, name=name)))
+
+    def reload_games(self) -> None:
         for number, locked in self._locked.items():
             locked.game = games.get(self.db, number) or locked.game
-        self.signal(PlayerNamed(replace(player, name=name)))
 
     def forget_pauses(self) -> None:
         for locked in self._locked.values():

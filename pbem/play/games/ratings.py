@@ -239,11 +239,11 @@ def _rate_again_from(db: sa.Connection, place: int, changed: StoredGame) -> None
         jobs.schedule(db, JOB, 0, changed.updated_at)
 
 
-def _rated_from(db: sa.Connection, place: int, most: int = LARGEST_NUMBER) -> Sequence[Sequence[Any]]:
+def _rated_from(db: sa.Connection, place: int, most: int = LARGEST_NUMBER) -> Sequence[Any]:
     return db.execute(_RATED_FROM, {"place": place, "most": most}).all()
 
 
-def _rate_in_order(rated: Sequence[Sequence[Any]], present: _Standings) -> list[dict[str, Any]]:
+def _rate_in_order(rated: Sequence[Any], present: _Standings) -> list[dict[str, Any]]:
     """Updates `present` for each game in turn, and returns the games' rows for the history."""
     history = []
     for place, game_id, variant, result, ended_at, *player_ids in rated:

@@ -106,7 +106,10 @@ def main() -> None:
         compare("one at a time", Contender.one_at_a_time, ours, theirs, options.rounds)
         report("A mail's size, in KB", *([statistics.mean(map(len, s.mails)) / 1000] for s in (ours, theirs)))
         time.sleep(2)
-        report("Idle memory, in MB", *([megabytes(each.process, "VmRSS")] for each in (ours, theirs)))
+        report(
+            "The first process's idle memory, in MB",
+            *([megabytes(each.process, "VmRSS")] for each in (ours, theirs)),
+        )
 
 
 if __name__ == "__main__":

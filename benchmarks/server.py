@@ -18,7 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from email import message_from_bytes, policy
@@ -110,15 +110,22 @@ def smtp_process(handler: object) -> Iterator[int]:
 
 
 @contextmanager
-def pbem(command: str, folder: Path, relay_port: int, checkout: Path = HERE) -> Iterator[tuple[int, int]]:
+def pbem(
+    command: str,
+    folder: Path,
+    relay_port: int,
+    checkout: Path = HERE,
+    program: Sequence[str] = ("-m", "pbem"),
+    more_settings: dict[str, str] | None = None,
+) -> Iterator[tuple[int, int]]:
     """Runs a checkout's `pbem` command, and gives its SMTP port and its process id."""
     settings = {"PBEM_DATA": str(folder.resolve()), "PYTHONPATH": str(checkout)}
     settings |= {"PBEM_ADDRESS": OWN, "PBEM_RELAY": f"smtp://127.0.0.1:{relay_port}"}
     settings |= {"PORT": "0", "PBEM_SMTP_PORT": "0", "PBEM_HOST": "127.0.0.1", "PBEM_IMAP": ""}
     with subprocess.Popen(
-        [sys.executable, "-u", "-m", "pbem", command],
+        [sys.executable, "-u", *program, command],
         cwd=checkout,
-        env=os.environ | settings,
+        env=os.environ | settings | (more_settings or {}),
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         text=True,
@@ -361,7 +368,7 @@ def main() -> None:
             envelopes = bench.moves_a_second(port, options.games)
             time.sleep(2)
             if is_linux:
-                print(f"Idle afterwards: {megabytes(process, 'VmRSS'):.0f} MB")
+                print(f"Idle afterwards, without the site's process: {megabytes(process, 'VmRSS'):.0f} MB")
         if is_linux:
             bench.large_mails()
         bench.mail_accepted(envelopes * 10)  # last, since it leaves them all waiting

@@ -1,0 +1,233 @@
+"""The costliest mail that we know of for each verb, from the archive's busiest player.
+
+A case sets up what it needs, and returns the mails to send. Its name starts with its verb.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+from costly_club import BUSY, LARGEST_TOURNAMENT, Club, line_from
+from server import quiet_turn
+
+from notation import Side
+from pbem.clock import system_clock
+from pbem.play.accounts import mailboxes, players
+from pbem.play.games import game_writes, games
+from pbem.play.games.games import StoredGame
+from pbem.play.queues.keys import Scope
+
+MOST_COMMANDS = 20
+
+
+class Mail(NamedTuple):
+    text: str
+    scope: Scope | None = Scope()  # of the mail that it answers; None for the question just put
+    outcome: str = "carried out"  # as `pbem mail list` shows it, so that no refusal is measured by mistake
+    has_key: bool = True
+
+
+Case = Callable[[Club], list[Mail]]
+ASKED = "confirmation asked"
+YES = Mail("yes", None, "confirmed")
+
+
+def reply(game: StoredGame, text: str, outcome: str = "carried out") -> list[Mail]:
+    return [Mail(text, Scope(game.id, game.revision, offer_number=game.offer_number), outcome)]
+
+
+def many(lines: Iterable[str]) -> str:
+    return "\n\n".join(list(lines)[:MOST_COMMANDS])
+
+
+def plain(*lines: str) -> Case:
+    return lambda club: [Mail(many(lines))]
+
+
+def offered(club: Club, offer: str) -> StoredGame:
+    return club.long_game(offer=offer, offered_by=Side.BLACK.value, offer_number=1)
+
+
+def move(club: Club) -> list[Mail]:
+    """Sets off the longest conditional lines of both players."""
+    game = club.long_game()
+    line = line_from(game.position, 41, club.dice)
+    game_writes.put_conditional_lines(club.db, game, Side.BLACK, [line[:40]])
+    game_writes.put_conditional_lines(club.db, game, Side.WHITE, [line[1:]])
+    return reply(game, line[0])
+
+
+def move_among_words(club: Club) -> list[Mail]:
+    """Has the text that takes longest to read under the turn."""
+    game = club.long_game()
+    text = f"{quiet_turn(game.position, club.dice)}\n\n" + ("d1 " * 660 + "\n") * 125
+    return reply(game, text, "")
+
+
+def conditional_lines(club: Club) -> list[Mail]:
+    """Has as many of the longest lines as are read in one mail."""
+    game = club.long_game(is_to_move=False)
+    lines = {line[0]: line for line in (line_from(game.position, 40, club.dice) for _ in range(3))}
+    pairs = (zip(line[::2], line[1::2], strict=True) for line in lines.values())
+    return reply(game, many(" ".join(f"if {one} then {two}" for one, two in each) for each in pairs))
+
+
+def preview(club: Club) -> list[Mail]:
+    game = club.long_game()
+    lines = (" ".join(line_from(game.position, 120, club.dice)) for _ in range(MOST_COMMANDS))
+    return reply(game, many(f"preview {line}" for line in lines))
+
+
+def claim(club: Club) -> list[Mail]:
+    long_ago = system_clock() - timedelta(days=30)
+    return reply(
+        club.long_game("vocare", False, clock="7d+2d/14d", is_soft=True, updated_at=long_ago), "claim"
+    )
+
+
+def against_the_bot(club: Club, variant: str) -> StoredGame:
+    if players.by_name(club.db, "bot") is None:
+        club.do(club.busy, "challenge bot evoq white")
+    return club.long_game(variant, black=players.by_name(club.db, "bot"), rated=False, level=1)
+
+
+def challenges(club: Club) -> list[str]:
+    return [f"challenge {player.name} evoq" for player in club.others[:MOST_COMMANDS]]
+
+
+def cancel(club: Club) -> list[Mail]:
+    for line in challenges(club) * 5:
+        club.do(club.busy, line)
+    return [Mail("cancel")]
+
+
+def seek(club: Club) -> list[Mail]:
+    """Starts a game with each of its seeks."""
+    lines = [f"seek evoq clock {days}d+1d/30d" for days in range(1, MOST_COMMANDS + 1)]
+    for player, line in zip(club.others, lines, strict=False):
+        club.do(player, line)
+    return [Mail(many(lines))]
+
+
+def watch(club: Club, verb: str = "watch") -> list[Mail]:
+    for number in games.watched_by(club.db, club.busy):
+        club.do(club.busy, f"unwatch {number}")
+    numbers = [club.long_game(white=club.others[1]).id for _ in range(MOST_COMMANDS)]
+    for number in numbers if verb == "unwatch" else ():
+        club.do(club.busy, f"watch {number}")
+    return [Mail(many(f"{verb} {number}" for number in numbers))]
+
+
+def answered(answer: str, outcome: str) -> Case:
+    """Returns a case that answers the question about a mail with no key, whose commands are first tried."""
+    return lambda club: [
+        Mail(many(challenges(club)), outcome=ASKED, has_key=False),
+        Mail(answer, None, outcome),
+    ]
+
+
+def block(club: Club, verb: str = "block") -> list[Mail]:
+    names = [f"nobody{next(club.serial)}@example.org" for _ in range(MOST_COMMANDS)]
+    for name in names if verb == "unblock" else ():
+        club.do(club.busy, f"block {name}")
+    return [Mail(many(f"{verb} {name}" for name in names))]
+
+
+def switch_mail(club: Club, verb: str) -> list[Mail]:
+    mailboxes.change(club.db, BUSY, is_stopped=verb == "start")
+    return [Mail(verb)]
+
+
+def join(club: Club) -> list[Mail]:
+    """Fills the largest tournament, which then starts."""
+    number = club.tournament(f"round-robin evoq players {LARGEST_TOURNAMENT}", club.others[1:])
+    return [Mail(f"join {number}")]
+
+
+def leave(club: Club) -> list[Mail]:
+    entrants = [club.busy, *club.others[:15]]
+    return [Mail(f"leave {club.tournament('double-round-robin evoq at-once 30', entrants, is_started=True)}")]
+
+
+def climb(club: Club) -> list[Mail]:
+    club.do(club.busy, f"join {club.ladder}")
+    return [Mail(f"climb {club.ladder}")]
+
+
+def score(club: Club) -> list[Mail]:
+    """Corrects the first games that were ever rated, and ends other games while the ratings follow."""
+    scores = many(f"tournament score {club.first_tournament} {number} 0-1" for number in club.first_games)
+    resigned = [club.long_game(variant, black=club.others[2]) for variant in ("evoq", "vocare")]
+    return [Mail(scores), *(mail for game in resigned for mail in reply(game, "resign"))]
+
+
+def status(club: Club) -> list[Mail]:
+    return [Mail(many(f"status {club.long_game().id}" for _ in range(MOST_COMMANDS)))]
+
+
+def cancel_tournament(club: Club) -> list[Mail]:
+    return [Mail(f"tournament cancel {club.round_robin}")]
+
+
+# The cases that can be sent again and again.
+REPEATED: dict[str, Case] = {
+    "move": move,
+    "move, among words": move_among_words,
+    "status": status,
+    "moves": lambda club: reply(
+        club.crowded, many(f"moves {file}{rank}" for rank in (2, 4, 6, 8) for file in "acegik")
+    ),
+    "preview": preview,
+    "if": conditional_lines,
+    "say": lambda club: reply(club.long_game(), many(f"say {at} {'Masterpieces ' * 70}" for at in range(20))),
+    "decline": lambda club: reply(offered(club, "undo"), "decline"),
+    "accept": lambda club: reply(offered(club, "undo"), "accept"),
+    "undo": lambda club: reply(against_the_bot(club, "vocare"), "undo"),
+    "hint": lambda club: reply(against_the_bot(club, "evoq"), "hint"),
+    "revert": lambda club: reply(club.long_game("evoq", revertible=True), "revert"),
+    "review": lambda club: [Mail(f"review {club.reviewed.id}")],
+    "rematch": lambda club: reply(club.reviewed, "rematch"),
+    "challenge": lambda club: [Mail(many(challenges(club)))],
+    "cancel": cancel,
+    "seek": seek,
+    "games": plain("games"),
+    "export": plain("export"),
+    "watch": watch,
+    "unwatch": partial(watch, verb="unwatch"),
+    "help": plain("help all"),
+    "rules": plain("rules evoq", "rules vocare"),
+    "yes": answered("yes", "confirmed"),
+    "always": answered("always", "confirmed"),
+    "no": answered("no", "request dropped"),
+    "language": plain("language ja", "language en"),
+    "timezone": plain(*(f"timezone UTC{hours:+}" for hours in range(-10, 10))),
+    **{verb: plain(f"{verb} off", f"{verb} on") for verb in ("receipts", "ask", "links")},
+    **{verb: plain(f"{verb} on", f"{verb} off") for verb in ("chat", "digest")},
+    "name": lambda club: [Mail(many(f"name Busiest-{next(club.serial)}" for _ in range(3)))],
+    "address": lambda club: [
+        Mail(many(f"address add busy{next(club.serial)}@example.org" for _ in range(10)), outcome=ASKED),
+        YES,
+    ],
+    "vacation": plain("vacation 1", "vacation off"),
+    "block": block,
+    "unblock": partial(block, verb="unblock"),
+    **{verb: partial(switch_mail, verb=verb) for verb in ("stop", "start")},
+    "learn": plain(*(f"learn {game} {number}" for number in range(1, 7) for game in ("evoq", "vocare"))),
+    "puzzle": plain(*(f"puzzle {game} {number}" for number in range(1, 11) for game in ("evoq", "vocare"))),
+    "tournaments": plain("tournaments"),
+    "standings": lambda club: [Mail(many(f"standings {each}" for each in (club.ladder, club.round_robin)))],
+    "resign": lambda club: reply(club.long_game(), "resign"),
+    "draw": lambda club: reply(offered(club, "draw"), "draw"),
+    "claim": claim,
+}
+# Those that leave long work behind, or cannot be sent twice.
+ONCE: dict[str, Case] = {
+    "climb": climb,
+    "leave": leave,
+    "join": join,
+    "tournament score": score,
+    "tournament say": lambda club: [Mail(many(f"tournament say {club.ladder} News {at}" for at in range(2)))],
+    "tournament cancel": cancel_tournament,
+    "delete": lambda club: [Mail("delete account", outcome=ASKED), YES],
+}

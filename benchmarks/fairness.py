@@ -139,7 +139,8 @@ class Bench:
             while self.has_work():
                 later.append(self.move_after_a_pause())
             transactions += self.transactions()
-        first = f"{statistics.median(behind) / self.quiet_delay:.1f}x right behind it"
+        worst = max(statistics.median(behind[at :: len(mails)]) for at in range(len(mails)))
+        first = f"{worst / self.quiet_delay:.1f}x right behind it"
         self.report(name, max(transactions), behind + later, first)
 
     @contextmanager

@@ -53,7 +53,7 @@ class SiteProcess:
 def _serve(settings: Settings, listening: socket.socket, demo: bool) -> None:
     """Serves the site until the process that started this one ends, however that happens."""
     for number in (signal.SIGINT, signal.SIGTERM):  # Ctrl+C and systemd send them to both processes
-        signal.signal(number, signal.SIG_IGN)
+        signal.signal(number, lambda *_: None)  # not SIG_IGN, which a subprocess would inherit
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)

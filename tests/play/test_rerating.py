@@ -151,6 +151,7 @@ def test_the_migration_gives_the_history_its_exact_figures(club):
         operations.drop_table("awaited_ratings")
         operations.drop_column("jobs", "leased_until")
         operations.drop_index("ix_rating_changes_place")
+        operations.drop_index("ix_outbox_key_id")
         for name in ("place", "mu", "sigma"):
             operations.drop_column("rating_changes", name)
         migration.upgrade()

@@ -1,4 +1,4 @@
-"""A job has a lease, and the history of ratings has the exact figures from which rating can go on."""
+"""A job has a lease, mail is found by its key, and the history of ratings has their exact figures."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,7 @@ _RANKS = {"1-0": [0.0, 1.0], "0-1": [1.0, 0.0], "1/2-1/2": [0.0, 0.0]}
 
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("leased_until", sa.DateTime))
+    op.create_index("ix_outbox_key_id", "outbox", ["key_id"])
     op.create_table(
         "awaited_ratings",
         sa.Column("player_id", sa.Integer, sa.ForeignKey("players.id"), primary_key=True),

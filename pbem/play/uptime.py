@@ -89,7 +89,7 @@ _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
     (PAUSES, ("started_at", "counts_from", "ended_at"), PAUSES.c.cause != PauseCause.VACATION),
     (OUTBOX, ("queued_at", "due_at", "left_at"), sa.true()),
     (INBOX, ("arrived_at",), sa.true()),
-    (JOBS, ("due_at",), sa.true()),
+    (JOBS, ("due_at", "leased_until"), sa.true()),
     (INVITATIONS, ("created_at",), sa.true()),
     (SEEKS, ("created_at",), sa.true()),
     (REQUESTS, ("created_at",), sa.true()),

@@ -9,12 +9,12 @@ from pbem.db import Connection, Database, StoreError
 from pbem.faults import without_secrets
 from pbem.mail import keys
 from pbem.mail.blame import Blame
+from pbem.mail.send.exports import ExportReader
 from pbem.mail.send.render import Renderer
 from pbem.mail.send.transports import DeliveryError, Transport
 from pbem.play.actions import delivery, erasure
 from pbem.play.clocks import pauses
 from pbem.play.clocks.pauses import PauseCause
-from pbem.play.games import records
 from pbem.play.queues import outbox, tokens
 from pbem.play.queues.outbox import QueuedMail, State
 from pbem.settings import Settings
@@ -33,6 +33,7 @@ class OutboxWorker:
         self._transport = transport
         self._clock = clock
         self._renderer = Renderer(settings)
+        self._exports = ExportReader(database)
         self._relay = Backoff(clock)
         # The last attempt, until the database has it. With a full disk, it would be made again and again.
         self._unrecorded: tuple[QueuedMail, Exception | None] | None = None
@@ -48,6 +49,8 @@ class OutboxWorker:
             if self._unrecorded is None:
                 with steps.peek() as db:
                     queued = outbox.take_next(db, self._clock())
+                if queued and self._exports.read_ahead(queued, self._renderer.site_url(queued)):
+                    return True
                 self._unrecorded = (queued, self._try(queued)) if queued else None
             if attempt := self._unrecorded:
                 with steps.write() as db:
@@ -79,11 +82,7 @@ class OutboxWorker:
 
     def _rendered(self, queued: QueuedMail) -> bytes:
         """Returns a mail's bytes, with any records that it exports read from the database."""
-        exported = ""
-        if numbers := queued.notice.get("exports"):
-            with self._database.read() as db:
-                exported = records.records_of(db, numbers, self._renderer.site_url(queued))
-        return self._renderer.render(queued, exported)
+        return self._renderer.render(queued, self._exports.text(queued, self._renderer.site_url(queued)))
 
     def _record(self, db: Connection, queued: QueuedMail, fault: Exception | None) -> State:
         """Stores the outcome of an attempt to send, and returns the mail's new state.

@@ -13,17 +13,17 @@ from pbem.play.accounts.refusals import (
     NoSuchPlayer,
     NotBlocked,
 )
-from pbem.play.actions import erasure, matchmaking
+from pbem.play.actions import closing, erasure, matchmaking
 from pbem.play.actions.signals import AccountClosing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.events import Event, template
+from pbem.play.games import games
 from pbem.play.notices import post, requests
 from pbem.play.notices.notices import MailKind, Notice, Option, Question
 from pbem.play.notices.post import Outgoing
 from pbem.play.notices.requests import StoredCommand
 from pbem.play.queues import keys
 from pbem.play.queues.keys import Scope
-from pbem.play.referee import endings
 from pbem.play.report import Report
 
 
@@ -173,13 +173,13 @@ def delete(work: UnitOfWork) -> None:
     player = work.known_player
     if player is None:
         raise NoAccount
-    running = work.lock_running(player)  # first, so that none of them sends the player a new key meanwhile
+    work.settle()
+    games.running(work.db, player, lock=True)  # first, so that none sends the player a new key meanwhile
     work.signal(AccountClosing(player))
     erasure.erase_account(work.db, player)
     work.renamed(player, players.ANONYMOUS)
     matchmaking.withdraw_all(work.db, player)
-    for locked in running:
-        endings.resign(locked, locked.game.side_of(player))
+    closing.take_step(work, player.id)
     work.known_player = work.invitation = None
     work.answer.notice.is_last = work.answer.despite_stop = True
     work.tell(AccountDeleted())

@@ -11,7 +11,7 @@ from pbem.play.accounts.mailboxes import MAILBOXES
 from pbem.play.accounts.players import ADDRESSES, ANONYMOUS, BLOCKS, Player
 from pbem.play.accounts.quotas import TALLIES
 from pbem.play.clocks.pauses import PAUSES
-from pbem.play.games import game_writes, games
+from pbem.play.games import games
 from pbem.play.games.games import GAMES, WATCHERS
 from pbem.play.matchmaking import invitations
 from pbem.play.matchmaking.invitations import INVITATIONS
@@ -62,7 +62,6 @@ def erase_account(db: sa.Connection, player: Player) -> None:
     )
     db.execute(OUTBOX.delete().where(OUTBOX.c.key_id.in_(naming), OUTBOX.c.state != outbox.State.WAITING))
     known_lines.erase(db, player)
-    game_writes.forget_subjects(db, player)
     players.rename(db, player, ANONYMOUS)
 
 

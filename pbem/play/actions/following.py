@@ -72,6 +72,7 @@ class Overview(Event):
 class Exported(Event):
     count: int
     has_older: bool
+    is_bulk = True  # reading its records may take a second
 
     def report(self) -> Report:
         holds = plural(

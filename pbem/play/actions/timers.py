@@ -6,8 +6,10 @@ from functools import partial
 from pbem.clock import Clock
 from pbem.db import Database
 from pbem.play import jobs
+from pbem.play.actions import closing, rerating
 from pbem.play.actions.unit_of_work import Setup, Step, UnitOfWork
 from pbem.play.clocks import clocks
+from pbem.play.games import ratings
 from pbem.play.games.events import Reminded
 from pbem.play.jobs import JobRunner
 from pbem.play.matchmaking import invitations, seeks
@@ -31,6 +33,8 @@ def runner(database: Database, setup: Setup, clock: Clock) -> JobRunner:
         timers.JOB: _check_clock,
         invitations.LAPSE_JOB: _lapse_invitation,
         seeks.LAPSE_JOB: _lapse_seek,
+        closing.JOB: closing.take_step,
+        ratings.JOB: rerating.take_step,
     }
     for feature in setup.features:
         steps |= feature.timers

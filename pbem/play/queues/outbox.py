@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from pbem.addresses import mailbox_of
 from pbem.db import server
 from pbem.db.columns import Moment, metadata, required, serial_id
+from pbem.db.connection import counter
 from pbem.db.dialects import SignallingInsert
 from pbem.play.accounts.players import Player
 from pbem.play.clocks import pauses
@@ -23,7 +24,7 @@ OUTBOX = sa.Table(
     "outbox",
     metadata,
     serial_id(),
-    required("key_id", sa.ForeignKey("keys.id")),
+    required("key_id", sa.ForeignKey("keys.id"), index=True),  # or erasing each key would read all mail
     required("folded_address", sa.Text),
     required("notice", sa.JSON),
     required("state", sa.Text),
@@ -99,6 +100,7 @@ class QueuedMail:
 
 
 SIGNAL = "outbox"
+MOST_PROMPT = 4  # mails of one transaction
 PATIENCE = 10  # attempts, or half an hour, after which a mail no longer holds up those behind it
 # On SQLite a mail is sent without a lock, so one that is nearly due may leave before a transaction commits.
 _MAY_BE_LEAVING = timedelta(seconds=5)
@@ -168,8 +170,15 @@ _NEXT = (
 
 
 def add(db: sa.Connection, mails: Sequence[Mapping[str, Any]], now: datetime) -> None:
-    """Inserts mails. Each is given as the columns that differ from mail to mail."""
-    _ADD.run(db, *(fresh_start(now) | {"queued_at": now, **mail} for mail in mails))
+    """Inserts mails. Each is given as the columns that differ from mail to mail.
+
+    Only the first few of a transaction keep their rank, so that no request can hold up others' mail.
+    """
+    rows = [fresh_start(now) | {"queued_at": now, **mail} for mail in mails]
+    for row in rows:
+        if next(counter(db, "mails")) >= MOST_PROMPT:
+            row["rank"] = Rank.LAST
+    _ADD.run(db, *rows)
 
 
 def add_turn_calls(db: sa.Connection, key_id: int, address: str, revisions: Mapping[int, int]) -> None:

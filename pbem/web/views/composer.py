@@ -89,7 +89,7 @@ def play(number: int) -> tuple[str, int]:
         # Translators: "turn", "answer", "accept" and "decline" are a form's own words, and stay as they are.
         abort(400, msg("Give a turn, or an answer that is accept or decline."))
     now = site().clock()
-    with site().database.write() as db:
+    with mail_links.transaction() as db:
         load_game(db, number)
         holder = links.holder_of_token(db, request.form.get("token", ""), number)
         if holder is None:

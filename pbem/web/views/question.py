@@ -47,7 +47,7 @@ def show(number: int) -> str:
 @blueprint.post("/games/<int:number>/answer")
 def confirm(number: int) -> tuple[str, int]:
     """Answers the question of the mail that the form's token is from."""
-    with site().database.write() as db:
+    with mail_links.transaction() as db:
         game, _ = load_game(db, number)
         holder = links.holder_of_token(db, request.form.get("token", ""), number)
         question = _standing_question(db, game, holder)

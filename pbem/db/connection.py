@@ -2,8 +2,11 @@
 
 import sqlite3
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +15,7 @@ import sqlalchemy as sa
 from pbem.db.dialects import CHANNEL
 
 _BUSY_SECONDS = 10
+_COUNTERS = "counters"
 _SET_UP_FAULTS = ("42501", "25006", "3F000")  # no privilege, a read-only replica, no schema
 
 
@@ -40,9 +44,15 @@ class _InOneTransaction:
 
 
 class Database:
-    def __init__(self, location: str | Path, busy_seconds: float = _BUSY_SECONDS) -> None:
-        """Sets up a connection pool for a database URL, or for the path of an SQLite file."""
-        self._busy_seconds = busy_seconds
+    def __init__(
+        self, location: str | Path, busy_seconds: float = _BUSY_SECONDS, rests: bool = False
+    ) -> None:
+        """Sets up a connection pool for a database URL, or for the path of an SQLite file.
+
+        With `rests` it leaves SQLite's write lock free for as long as it last held it, so that however much
+        it writes, other processes get their turn.
+        """
+        self._busy_seconds, self._rests, self._rests_until = busy_seconds, rests, 0.0
         # SQLite makes a waiting writer sleep and poll. Threads that queue here start at once instead.
         self._writer = threading.Lock()
         try:
@@ -86,10 +96,17 @@ class Database:
             return
         if not self._writer.acquire(timeout=self._busy_seconds):
             raise StoreError("The database is busy.")
+        held_since = None
         try:
+            if (rest := self._rests_until - time.monotonic()) > 0:
+                time.sleep(rest)
             with self._transaction("BEGIN IMMEDIATE") as connection:
+                held_since = time.monotonic()
                 yield connection
         finally:
+            if self._rests and held_since:
+                now = time.monotonic()
+                self._rests_until = now + (now - held_since)
             self._writer.release()
 
     @contextmanager
@@ -129,6 +146,7 @@ class Database:
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:
         with _outages(), self._engine.begin() as connection:
             connection.exec_driver_sql(begin)
+            connection.info[_COUNTERS] = defaultdict(count)
             yield connection
 
     def _configure_postgres(self, connection: Any, _record: Any) -> None:
@@ -161,6 +179,12 @@ class Database:
             # enough that the process which holds the lock is setting it.
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
+
+
+def counter(db: sa.Connection, name: str) -> Iterator[int]:
+    """Returns a named counter that starts at 0 in each transaction. A savepoint does not set it back."""
+    counters: dict[str, Iterator[int]] = db.info[_COUNTERS]
+    return counters[name]
 
 
 @contextmanager

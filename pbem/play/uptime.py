@@ -91,7 +91,7 @@ _STAMPS: list[tuple[sa.Table, tuple[str, ...], sa.ColumnElement[bool]]] = [
     (CREDITS, ("started_at", "ended_at"), sa.true()),
     (OUTBOX, ("queued_at", "due_at", "left_at"), sa.true()),
     (INBOX, ("arrived_at",), sa.true()),
-    (JOBS, ("due_at",), sa.true()),
+    (JOBS, ("due_at", "leased_until"), sa.true()),
     (INVITATIONS, ("created_at",), sa.true()),
     (SEEKS, ("created_at",), sa.true()),
     (REQUESTS, ("created_at",), sa.true()),

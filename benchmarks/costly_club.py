@@ -14,15 +14,18 @@ from pbem.clock import system_clock
 from pbem.db import Connection
 from pbem.features.archive import indexing
 from pbem.features.reviews import store as reviews
-from pbem.features.tournaments.store import TOURNAMENTS
+from pbem.features.tournaments import progress
+from pbem.features.tournaments.store import JOB, TOURNAMENTS
 from pbem.mail.commands.reader import read_commands
 from pbem.play.accounts import accounts, players
 from pbem.play.accounts.players import PLAYERS, Player
-from pbem.play.actions import moderation, playing
+from pbem.play.actions import playing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.games import game_writes, games, ratings
 from pbem.play.games.games import GAMES, TURNS, Status, StoredGame
 from pbem.play.games.terms import Terms
+from pbem.play.jobs import JOBS
+from pbem.play.referee import endings
 from pbem.play.topics import Topic
 from tests.support.setup import SETUP, VERBS, account
 
@@ -118,10 +121,11 @@ class Club:
         return game
 
     def end(self, game_id: int) -> StoredGame:
+        """Has Black resign a game. An organiser could not correct a result of the operator's."""
         work = self.work()
-        game = moderation.end_game(work, game_id, "1-0")
+        endings.resign(locked := work.lock(game_id), notation.Side.BLACK)
         work.settle()
-        return game
+        return locked.game
 
     def reviewed_game(self) -> StoredGame:
         """Returns a long finished game, with a made-up review that marks every second turn."""
@@ -142,7 +146,17 @@ class Club:
             self.do(player, f"join {number}")
         if is_started:
             self.do(self.busy, f"tournament start {number}")
+        self._attend(number)
         return number
+
+    def _attend(self, number: int) -> None:
+        """Runs a tournament's job for as long as it has work that is due."""
+        due = sa.exists().where(
+            JOBS.c.kind == JOB, JOBS.c.subject_id == number, JOBS.c.due_at <= sa.bindparam("now")
+        )
+        while self.db.scalar(sa.select(due), {"now": system_clock()}):
+            progress.attend(work := self.work(), number)
+            work.settle()
 
     def _play_before_all_others(self) -> tuple[int, list[int]]:
         """Plays a tournament, and rates its games before the archive's. Returns its number and theirs."""
@@ -153,6 +167,7 @@ class Club:
             for turn in ("C@e3", "C@e7"):
                 game = playing.play_for_side_to_move(db, SETUP, game, turn, system_clock())
             self.end(game.id)
+        self._attend(number)
         db.execute(
             GAMES.update()
             .values(rating_order=GAMES.c.rating_order + len(played))

@@ -10,7 +10,7 @@ from pbem.play.actions import closing
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.games.games import GAMES
 from pbem.play.games.terms import Terms
-from pbem.play.queues import outbox
+from pbem.play.queues import errands, outbox
 from tests.support.club import kinds
 from tests.support.mailapp import ADA, CY, reply, write
 from tests.support.setup import SETUP, account
@@ -87,3 +87,18 @@ def test_a_moves_mail_overtakes_all_but_the_first_few_that_one_request_causes(cl
     is_of_the_move = [mail.to != "cy@example.org" for mail in club.sent[already:]]
     assert len(is_of_the_move) == COUNT + 3
     assert is_of_the_move[: outbox.MOST_PROMPT + 2].count(True) == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "reader"), [("games", "cy@example.org"), ("vacation 3", "di@example.com")]
+)
+def test_a_command_about_all_games_mails_a_few_at_a_time_and_each_once(club, monkeypatch, command, reader):
+    monkeypatch.setattr(errands, "GAMES_A_STEP", 3)
+    start_games_of_cy(club)
+    confirm_without_running(club, command)
+    assert len([row for row in club.rows("outbox") if row.game_id]) == 3
+    about_games = [mail for mail in club.run() if "X-PBEM-Game" in mail.headers]
+    assert sorted((mail.to, int(mail.headers["X-PBEM-Game"])) for mail in about_games) == [
+        (reader, number) for number in range(1, COUNT + 1)
+    ]
+    assert club.rows("errands") == []

@@ -149,6 +149,7 @@ def test_the_migration_gives_the_history_its_exact_figures(club):
     history = club.rows("rating_changes")
     with club.database.write() as db, Operations.context(MigrationContext.configure(db)) as operations:
         operations.drop_table("awaited_ratings")
+        operations.drop_table("errands")
         operations.drop_column("jobs", "leased_until")
         operations.drop_index("ix_rating_changes_place")
         operations.drop_index("ix_outbox_key_id")

@@ -29,6 +29,7 @@ EXAMPLES = {
     bool: [True, False],
     int: [2],
     str: ["Ud1-d2"],
+    str | None: [None],
     list[str]: [["Ud1-d2"]],
     list[Rating]: [RATINGS],
     Vacation: [Vacation(datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 3, 3, tzinfo=UTC))],

@@ -57,7 +57,7 @@ def told(club, words):
 def given(club):
     game = club.game()
     with club.database.read() as db:
-        return [each.cause for each in credits.of_game(db, game) if each.cause != "queued"]
+        return [each.cause for each in credits.of_game(db, game) if each.cause not in ("queued", "prompt")]
 
 
 def test_a_players_own_bounces_give_the_starting_time_and_everyone_is_told_once(new_club):
@@ -413,4 +413,6 @@ def test_a_clock_runs_again_once_the_move_that_crashed_is_refused(club, monkeypa
 @sqlite_only
 def test_mail_that_leaves_at_once_leaves_no_history(club):
     under_way(club)
+    club.wait(days=31)
+    club.worker.erase_old_mail()
     assert [row.revision for row in club.rows("credits")] == [club.game().revision]

@@ -1,6 +1,6 @@
 """Finds a mail's key and what it means. This can be slow, so it comes before the transaction that writes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property, partial
@@ -175,7 +175,10 @@ class _Reader:
                 break
         else:
             return None
-        if self._waives_question(meaning for _, meaning in meanings.values()):
+        is_avoidable = any(
+            each.would_act_after_ask_off and not each.commands for _, each in meanings.values()
+        )
+        if is_avoidable and not self._wants_questions():
             meanings = each(asks_about_talk=False)
         parts = [
             ReadMail(
@@ -249,9 +252,15 @@ class _Reader:
                 return meaning
         situation = replace(situation, is_known_line=signatures.recogniser(lines, self._known_lines))
         meaning = understand(lines, subject, situation)
-        if self._waives_question([meaning]):
-            return understand(lines, subject, replace(situation, asks_about_talk=False))
-        return meaning
+        if meaning.commands or not meaning.readings:
+            return meaning
+        # Only now, as each takes a query.
+        lenient = replace(
+            situation,
+            is_second_try=situation.is_second_try or self._answered_kind == MailKind.REFUSED,
+            asks_about_talk=self._wants_questions(),
+        )
+        return meaning if lenient == situation else understand(lines, subject, lenient)
 
     def _repeated(self, lines: list[str]) -> list[str]:
         """Returns the lines, the subject among them, that the mail which was asked about had too."""
@@ -261,11 +270,10 @@ class _Reader:
     def _noted_lines(self) -> list[str]:
         return signatures.noted(self._request)
 
-    def _waives_question(self, meanings: Iterable[Meaning]) -> bool:
-        """Whether a question would be only about talk, and the writer has said `ask off`."""
-        is_avoidable = any(each.would_act_after_ask_off and not each.commands for each in meanings)
-        player = self._writer(self._found.key) if is_avoidable else None
-        return player is not None and not players.wants_questions(self._db, player)
+    def _wants_questions(self) -> bool:
+        """Whether the writer is asked about talk beside a turn, as they are until they say `ask off`."""
+        player = self._writer(self._found.key)
+        return player is None or players.wants_questions(self._db, player)
 
     def _typed(self) -> Iterator[list[str]]:
         """Yields the writer's own lines, once for each part of the mail that may hold them."""
@@ -308,7 +316,7 @@ class _Reader:
             finders=[each.wish_finder(db, player) for each in self._repertoire.features if each.wish_finder],
             word_folders=self._repertoire.word_folders,
             challenger=invitation.challenger.name if invitation else "",
-            is_second_try=self._request is not None or self._answered_kind == MailKind.REFUSED,
+            is_second_try=self._request is not None,
         )
         handler = self._repertoire.handler_of(scope.topic)
         return handler.situate(db, key, self._sender, situation) if key else situation

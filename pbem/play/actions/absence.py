@@ -5,17 +5,24 @@ from datetime import date, datetime, timedelta
 from notation import Side
 from notation.messages import Message, msg, sentences
 from pbem.play import times
-from pbem.play.accounts import mailboxes
+from pbem.play.accounts import mailboxes, players
+from pbem.play.accounts.players import Player
 from pbem.play.accounts.quotas import Quota
 from pbem.play.actions.unit_of_work import UnitOfWork
 from pbem.play.clocks import vacations
 from pbem.play.clocks.vacations import NotOnVacation, Vacation
 from pbem.play.events import Event, Refusal, template
-from pbem.play.games.events import END_VACATION, PrivateEvent, VacationChanged, Voices
+from pbem.play.games import games
+from pbem.play.games.events import END_VACATION, GameEvent, PrivateEvent, VacationChanged, Voices
 from pbem.play.games.games import StoredGame
+from pbem.play.notices import notices, post
+from pbem.play.notices.post import Outgoing
+from pbem.play.queues import errands
 from pbem.play.referee import timers
+from pbem.play.referee.locked import LockedGame
 from pbem.play.report import Report
 
+JOB = "vacation news"
 # Cancelling a booking costs no day, and each one mails every opponent.
 _BOOKINGS = Quota("vacation bookings", 5, timedelta(days=1))
 
@@ -195,13 +202,36 @@ def _list_others(work: UnitOfWork, changed: Vacation) -> None:
 
 
 def _tell_games(work: UnitOfWork, vacation: Vacation, is_off: bool = False) -> None:
-    """Notes in each of the player's games that a vacation is on or off, and sets their timers again."""
-    work.forget_pauses()
-    for locked in work.lock_running(work.player):
-        side = locked.game.side_of(work.player)
+    """Has the player's opponents told that a vacation is on or off, and their games' timers set again."""
+
+    def news(game: StoredGame) -> list[GameEvent]:
+        side = game.side_of(work.player)
         if vacation.start > work.arrived:
-            locked.tell(VacationPlanned(side, vacation, is_off))
-        else:
-            locked.tell(VacationChanged(side, None if is_off else vacation.end))
-        if locked.game.to_move == work.player:  # its timer may have been put off for a longer vacation
-            timers.schedule(locked)
+            return [VacationPlanned(side, vacation, is_off)]
+        return [VacationChanged(side, None if is_off else vacation.end)]
+
+    work.settle()
+    work.forget_pauses()
+    told = {game.id: news(game) for game in games.running(work.db, work.player)}
+    if work.game and work.game.id in told:
+        work.lock(work.game.id).tell(*told.pop(work.game.id))
+        _reset_timer(work.lock(work.game.id), work.player)
+    errands.add(work.db, JOB, work.player, told)
+    tell_opponents(work, work.player.id)
+
+
+def tell_opponents(work: UnitOfWork, player_id: int) -> None:
+    """Tells a few more of a player's opponents of their vacation, and leaves the others to the job."""
+    db, player = work.db, players.get(work.db, player_id)
+    for game_id, events in errands.take_next(db, JOB, player, work.now):
+        locked = work.lock(game_id)
+        if locked.game.is_running:
+            _reset_timer(locked, player)
+            opponent = locked.game.opponent_of(player)
+            notice = notices.of_game(locked.views(locked.game.side_of(opponent))[0], events)
+            post.queue(db, [Outgoing(mailboxes.of_player(db, opponent), notice, can_wait=True)], work.now)
+
+
+def _reset_timer(locked: LockedGame, player: Player) -> None:
+    if locked.game.to_move == player:  # it may have been put off for a longer vacation
+        timers.schedule(locked)

@@ -142,9 +142,9 @@ def stop_mail(work: UnitOfWork, address: str) -> None:
 def start_mail(work: UnitOfWork, address: str) -> None:
     work.settle()
     _set_stopped(work.db, address, False)
-    work.tell(MailStarted(running_games(work.db, work.known_player, work.now)))
+    work.tell(MailStarted(running := running_games(work.db, work.known_player, work.now)))
     if work.known_player and not work.is_muted:
-        following.resend_turns(work.db, work.known_player, work.now)
+        following.resend_turns(work.db, work.known_player, work.now, running)
 
 
 def _set_stopped(db: Connection, address: str, is_stopped: bool) -> None:

@@ -10,6 +10,7 @@ from pbem.play.accounts import known_lines, players
 from pbem.play.accounts.mailboxes import MAILBOXES
 from pbem.play.accounts.players import ADDRESSES, ANONYMOUS, BLOCKS, Player
 from pbem.play.accounts.quotas import TALLIES
+from pbem.play.clocks.credits import CREDITS, IS_CURRENT, Cause
 from pbem.play.clocks.pauses import PAUSES
 from pbem.play.games import games
 from pbem.play.games.games import GAMES, WATCHERS
@@ -102,6 +103,9 @@ def erase_old_mail(db: sa.Connection, now: datetime) -> bool:
     is_done = OUTBOX.c.state.in_([outbox.State.SENT, outbox.State.DROPPED])
     statements: list[sa.Update | sa.Delete] = [
         OUTBOX.delete().where(old(OUTBOX, is_done, OUTBOX.c.due_at < cutoff)),
+        CREDITS.delete().where(
+            old(CREDITS, CREDITS.c.cause == Cause.PROMPT, CREDITS.c.ended_at < cutoff, ~IS_CURRENT)
+        ),
         OUTBOX.delete().where(
             old(OUTBOX, OUTBOX.c.state == outbox.State.HELD, OUTBOX.c.due_at < now - _HELD_FOR)
         ),

@@ -1,5 +1,6 @@
 """Actions that show, list, export and watch games, without changing them."""
 
+from collections.abc import Sequence
 from dataclasses import field
 from datetime import datetime
 
@@ -7,7 +8,7 @@ import notation
 from notation.messages import Message, all_of, msg, plural, sentences, verbatim
 from pbem.db import Connection
 from pbem.play import times
-from pbem.play.accounts import mailboxes, quotas
+from pbem.play.accounts import mailboxes, players, quotas
 from pbem.play.accounts.players import Player
 from pbem.play.actions.announcing import Showing
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -24,7 +25,10 @@ from pbem.play.notices import held, post, status_words
 from pbem.play.notices.game_status import GameStatus, GameSummary, running_games
 from pbem.play.notices.notices import Notice
 from pbem.play.notices.post import Outgoing
+from pbem.play.queues import errands
 from pbem.play.report import Report, Table
+
+RESEND_JOB = "resend"
 
 
 class Overview(Event):
@@ -186,13 +190,30 @@ def list_games(work: UnitOfWork) -> None:
     )
     work.tell(overview)
     if resends:
-        resend_turns(db, player, now)
+        resend_turns(db, player, now, overview.games)
 
 
-def resend_turns(db: Connection, player: Player, now: datetime) -> None:
-    """Sends again each game that waits for a player's turn or answer, and all the news held for them."""
+def resend_turns(
+    db: Connection, player: Player, now: datetime, running: Sequence[GameSummary] | None = None
+) -> None:
+    """Sends again each game that waits for a player's turn or answer, and all the news held for them.
+
+    `running` are the player's `running_games`, if the caller has them.
+    """
+    errands.drop(db, RESEND_JOB, player)
+    due = held.games_to_show(db, player, running_games(db, player, now) if running is None else running)
+    errands.add(db, RESEND_JOB, player, {number: [] for number in due})
+    _resend_next(db, player, now)
+
+
+def go_on_resending(work: UnitOfWork, player_id: int) -> None:
+    _resend_next(work.db, players.get(work.db, player_id), work.now)
+
+
+def _resend_next(db: Connection, player: Player, now: datetime) -> None:
     to, again = mailboxes.of_player(db, player), []
-    for notice in held.take(db, player, now):
+    numbers = [number for number, _ in errands.take_next(db, RESEND_JOB, player, now)]
+    for notice in held.take(db, player, now, numbers):
         if notice.events:
             notice.events.insert(0, Missed())
         again.append(Outgoing(to, notice, [] if notice.events else [quotas.ANSWERS]))

@@ -6,7 +6,7 @@ from functools import partial
 from pbem.clock import Clock
 from pbem.db import Database
 from pbem.play import jobs
-from pbem.play.actions import closing, rerating
+from pbem.play.actions import absence, closing, following, rerating
 from pbem.play.actions.signals import ExcuseHalfUsed
 from pbem.play.actions.unit_of_work import Setup, Step, UnitOfWork
 from pbem.play.clocks import clocks
@@ -34,6 +34,8 @@ def runner(database: Database, setup: Setup, clock: Clock) -> JobRunner:
         timers.JOB: _check_clock,
         invitations.LAPSE_JOB: _lapse_invitation,
         seeks.LAPSE_JOB: _lapse_seek,
+        absence.JOB: absence.tell_opponents,
+        following.RESEND_JOB: following.go_on_resending,
         closing.JOB: closing.take_step,
         ratings.JOB: rerating.take_step,
     }

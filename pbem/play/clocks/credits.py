@@ -35,6 +35,7 @@ class Cause(StrEnum):
 
     # The mail that tells them to move...
     QUEUED = "queued"  # waits for its attempt
+    PROMPT = "prompt"  # has left within a minute, which is not worth keeping after that turn
     RELAY = "relay"  # waits for a relay that takes none of our mail
     CRASHED = "crashed"  # could not be made
     REFUSED = "refused"  # was refused or put off, for their address alone
@@ -60,12 +61,6 @@ class Credit:
 
 IS_OPEN = CREDITS.c.ended_at.is_(None)
 IS_CURRENT = sa.exists().where(GAMES.c.id == CREDITS.c.game_id, GAMES.c.revision == CREDITS.c.revision)
-
-_BRIEF = timedelta(minutes=1)
-_OF_PAST_TURNS = CREDITS.select().where(
-    CREDITS.c.game_id == sa.bindparam("game"), CREDITS.c.revision < sa.bindparam("present")
-)
-_DELETE = CREDITS.delete().where(CREDITS.c.id == sa.bindparam("credit"))
 
 
 def begin(
@@ -96,15 +91,6 @@ def change_cause(
     ending = CREDITS.update().where(IS_OPEN, CREDITS.c.cause.in_(causes), *which).values(ended_at=now)
     if turns := set(db.execute(ending.returning(*CREDITS.c["game_id", "revision", "player_id"]))):
         db.execute(CREDITS.insert(), [turn._asdict() | {"cause": to, "started_at": now} for turn in turns])
-
-
-def end_past_turns(db: sa.Connection, game: StoredGame, now: datetime) -> None:
-    """Ends the credits of a game's earlier revisions, and deletes those of mail that left at once."""
-    for past in db.execute(_OF_PAST_TURNS, {"game": game.id, "present": game.revision}).all():
-        if past.cause == Cause.QUEUED and (past.ended_at or now) - past.started_at < _BRIEF:
-            db.execute(_DELETE, {"credit": past.id})
-        elif past.ended_at is None:
-            end(db, now, CREDITS.c.id == past.id)
 
 
 def of_game(db: sa.Connection, game: StoredGame) -> list[Credit]:

@@ -145,5 +145,8 @@ def running_games(db: Connection, player: Player | None, now: datetime) -> list[
     """Returns summaries of a player's running games, the most urgent first."""
     if player is None:
         return []
-    found = [GameStatus(db, game, now).summary(game.side_of(player)) for game in games.running(db, player)]
-    return sorted(found, key=by_urgency)
+    statuses = [GameStatus(db, game, now) for game in games.running(db, player)]
+    pauses = delays.of_sides_to_move(db, [each.game for each in statuses], now) if statuses else {}
+    for each in statuses:
+        each.pauses = pauses[each.game.id]  # from one query, and all that a summary needs
+    return sorted((each.summary(each.game.side_of(player)) for each in statuses), key=by_urgency)

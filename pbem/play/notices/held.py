@@ -10,35 +10,49 @@ from pbem.play.games import games
 from pbem.play.games.events import GameEvent, OfferMade
 from pbem.play.games.games import StoredGame
 from pbem.play.notices import notices
-from pbem.play.notices.game_status import GameStatus, by_urgency
+from pbem.play.notices.game_status import GameStatus, GameSummary, by_urgency
 from pbem.play.notices.notices import Notice
 from pbem.play.queues import outbox
 from pbem.play.queues.keys import KEYS
 from pbem.play.queues.outbox import OUTBOX, State
 
 
-def take(db: sa.Connection, player: Player, now: datetime, earlier: Sequence[Notice] = ()) -> list[Notice]:
+def games_to_show(db: sa.Connection, player: Player, running: Sequence[GameSummary]) -> list[int]:
+    """Returns the games that wait for a player's turn or answer, by urgency, and then those with news."""
+    waiting = [each.game.id for each in running if _waits_for(player, each.game)]
+    return list(dict.fromkeys([*waiting, *outbox.games_with_held_news(db, player)]))
+
+
+def take(
+    db: sa.Connection,
+    player: Player,
+    now: datetime,
+    numbers: Sequence[int] | None = None,
+    earlier: Sequence[Notice] = (),
+) -> list[Notice]:
     """Removes the news that was held for a player, and returns it as notices of how things stand now.
 
     There is one for each game that has news or waits for the player's turn or answer, by urgency, and then
-    the news of no game. `earlier` is other news to take in.
+    the news of no game. With `numbers`, other games are left. `earlier` is other news to take in.
     """
-    held = [*earlier, *map(notices.load, outbox.take_held(db, player))]
-    running = {game.id: game for game in games.running(db, player)}
-    missed: dict[int, list[GameEvent]] = {
-        game.id: []
-        for game in running.values()
-        if game.to_move == player or game.offer_for(game.side_of(player))
-    }
+    held = [*earlier, *map(notices.load, outbox.take_held(db, player, numbers))]
+    found = games.running(db, player) if numbers is None else (games.get(db, each) for each in numbers)
+    known = {game.id: game for game in found if game}
+    missed: dict[int, list[GameEvent]] = {game.id: [] for game in known.values() if _waits_for(player, game)}
     for notice in held:
         if notice.view and (events := [each for each in notice.events if isinstance(each, GameEvent)]):
             missed.setdefault(notice.view.game.id, []).extend(events)
-    present = filter(None, (running.get(number) or games.get(db, number) for number in missed))
+    present = filter(None, (known.get(number) or games.get(db, number) for number in missed))
     views = sorted(
         (GameStatus(db, game, now).views(game.seat_of(player))[0] for game in present), key=by_urgency
     )
     of_games = [notices.of_game(view, _still_news(missed[view.game.id], view.game)) for view in views]
     return of_games + [notice for notice in held if not notice.view]
+
+
+def _waits_for(player: Player, game: StoredGame) -> bool:
+    side = game.seat_of(player)
+    return game.is_running and side is not None and (game.to_move == player or bool(game.offer_for(side)))
 
 
 def withdraw(db: sa.Connection, player: Player, kind: str, now: datetime) -> list[Notice]:

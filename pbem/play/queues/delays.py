@@ -60,13 +60,21 @@ def _as_pause(row: sa.Row[Any], game: StoredGame) -> Pause:
 
 _IS_FOR_A_CALL = CREDITS.c.cause != Cause.SET_ASIDE
 _IS_OF_TURN = (CREDITS.c.game_id == sa.bindparam("game")) & (CREDITS.c.revision == sa.bindparam("turn"))
-_END_OF_TURN = CREDITS.update().where(IS_OPEN, _IS_FOR_A_CALL, _IS_OF_TURN)
+_WAS_PROMPT = (CREDITS.c.cause == Cause.QUEUED) & (CREDITS.c.started_at > sa.bindparam("lately"))
+_END_OF_TURN = (
+    CREDITS.update()
+    .where(IS_OPEN, _IS_FOR_A_CALL, _IS_OF_TURN)
+    .values(cause=sa.case((_WAS_PROMPT, Cause.PROMPT.value), else_=CREDITS.c.cause))
+)
+_PROMPT = timedelta(minutes=1)
 
 
 def call_left(db: sa.Connection, mail: QueuedMail, now: datetime) -> None:
     """Starts the clocks that waited for a mail."""
     for game_id, revision in outbox.calls_of(db, mail).items():
-        db.execute(_END_OF_TURN, {"game": game_id, "turn": revision, "ended_at": now})
+        db.execute(
+            _END_OF_TURN, {"game": game_id, "turn": revision, "ended_at": now, "lately": now - _PROMPT}
+        )
 
 
 def call_crashed(db: sa.Connection, mail: QueuedMail, now: datetime) -> None:

@@ -309,10 +309,24 @@ def has_held_news(db: sa.Connection, player: Player, game_id: int) -> bool:
     return db.scalar(held.where(KEYS.c.player_id == player.id).limit(1)) is not None
 
 
-def take_held(db: sa.Connection, player: Player) -> list[dict[str, Any]]:
-    """Removes and returns the notices that were held for a player, oldest first."""
-    theirs = _QUEUED.where(OUTBOX.c.state == State.HELD, KEYS.c.player_id == player.id).order_by(OUTBOX.c.id)
+def games_with_held_news(db: sa.Connection, player: Player) -> list[int]:
+    theirs = sa.select(OUTBOX.c.game_id).join(KEYS).where(_is_held_for(player), OUTBOX.c.game_id.is_not(None))
+    return list(db.scalars(theirs.distinct().order_by(OUTBOX.c.game_id)))
+
+
+def take_held(db: sa.Connection, player: Player, game_ids: Sequence[int] | None) -> list[dict[str, Any]]:
+    """Removes and returns the notices that were held for a player, oldest first.
+
+    With `game_ids`, those of other games stay.
+    """
+    theirs = _QUEUED.where(_is_held_for(player)).order_by(OUTBOX.c.id)
+    if game_ids is not None:
+        theirs = theirs.where(OUTBOX.c.game_id.is_(None) | OUTBOX.c.game_id.in_(game_ids))
     return _take_out(db, theirs)
+
+
+def _is_held_for(player: Player) -> sa.ColumnElement[bool]:
+    return (OUTBOX.c.state == State.HELD) & (KEYS.c.player_id == player.id)
 
 
 def take_delayed(db: sa.Connection, game_id: int, now: datetime) -> list[dict[str, Any]]:

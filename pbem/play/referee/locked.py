@@ -5,6 +5,8 @@ from datetime import datetime
 
 from notation import Side
 from pbem.db import Connection
+from pbem.play.clocks import credits
+from pbem.play.clocks.credits import CREDITS
 from pbem.play.games import game_writes
 from pbem.play.games.events import GameEvent
 from pbem.play.games.games import Line, StoredGame
@@ -36,6 +38,10 @@ class LockedGame(GameStatus):
         self.events += events
 
     def save(self, game: StoredGame, *events: GameEvent) -> None:
+        if game.revision != self.game.revision and any(
+            each.player_id and not each.end for each in self.pauses
+        ):
+            credits.end(self.db, self.now, CREDITS.c.game_id == game.id)  # they were for the last turn
         game_writes.save(self.db, game)
         self.game = game
         self.tell(*events)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from pbem.db import Connection
 from pbem.play import jobs
-from pbem.play.clocks import clocks, credits
+from pbem.play.clocks import clocks
 from pbem.play.games.events import Reminded, SoftClockRanOut
 from pbem.play.referee import time_given, timeouts
 from pbem.play.referee.locked import LockedGame
@@ -18,7 +18,6 @@ _MOST_EARLY = timedelta(days=1)
 def schedule(locked: LockedGame) -> None:
     """Sets a game's timer for its next reminder or timeout. Pauses are taken off only once it is due."""
     game, wait = locked.game, clocks.next_timer(locked.game)
-    credits.end_past_turns(locked.db, game, locked.now)
     jobs.schedule(locked.db, JOB, game.id, None if wait is None else game.updated_at + wait)
 
 

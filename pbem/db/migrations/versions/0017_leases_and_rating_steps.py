@@ -1,4 +1,4 @@
-"""A job has a lease, mail is found by its key, and the history of ratings has their exact figures."""
+"""Adds what work in small steps needs: leases, errands, exact past ratings, and an index of mail by key."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,6 +18,14 @@ def upgrade() -> None:
         sa.Column("player_id", sa.Integer, sa.ForeignKey("players.id"), primary_key=True),
         sa.Column("variant", sa.Text, primary_key=True),
         sa.Column("before", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "errands",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("job", sa.Text, nullable=False),
+        sa.Column("player_id", sa.Integer, sa.ForeignKey("players.id"), nullable=False, index=True),
+        sa.Column("game_id", sa.Integer, sa.ForeignKey("games.id"), nullable=False),
+        sa.Column("events", sa.JSON, nullable=False),
     )
     for name, kind in (("place", sa.Integer), ("mu", sa.Float), ("sigma", sa.Float)):
         op.add_column("rating_changes", sa.Column(name, kind, nullable=False, server_default="0"))

@@ -20,11 +20,13 @@ from pbem.cli.site import SiteProcess
 from pbem.clock import Clock, ForwardClock, system_clock
 from pbem.db import Database, server
 from pbem.mail import oauth
+from pbem.mail.feature import repertoire_of
 from pbem.mail.pipeline.worker import InboxWorker
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.receive.listener import Listener, tls_context
 from pbem.mail.send.transports import MaildirTransport, RelayTransport, Transport
 from pbem.mail.send.worker import OutboxWorker
+from pbem.mail.understanding.lexicon import lexicon
 from pbem.play import uptime
 from pbem.play.actions import timers
 from pbem.play.actions.unit_of_work import UnitOfWork
@@ -72,7 +74,9 @@ def run(*, listen: bool = False, work: bool = False, web: bool = False, demo: bo
     opening.start_logging()
     clock = ForwardClock(system_clock)  # the pulses let it go back
     with opening.opened(demo) as (settings, database), ExitStack() as running:
-        gc.freeze()  # or each full collection would stop all threads to look through the program itself
+        if work:
+            lexicon(None, repertoire_of(settings.features).word_folders)
+        gc.freeze()  # or each full collection would stop all threads to search the program and its words
         tls = tls_context(settings) if listen else None
         sockets: dict[str, socket.socket] = {}
         if listen:

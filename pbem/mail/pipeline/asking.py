@@ -16,22 +16,12 @@ from pbem.mail.pipeline.forecast import Forecast
 from pbem.mail.understanding import Meaning
 from pbem.play.actions import following
 from pbem.play.actions.unit_of_work import UnitOfWork
-from pbem.play.events import BadInput, Event, Refusal, template
+from pbem.play.events import BadInput, Refusal
 from pbem.play.games import typed_turns
 from pbem.play.notices import requests
 from pbem.play.notices.notices import Option, Question
 from pbem.play.notices.requests import Request, StoredCommand
 from pbem.play.queues.keys import Scope, masked
-
-
-class TurnGuessed(Event):
-    """Tells the writer of a turn that is asked about how to write one that is not."""
-
-    turn: str
-    sentence = template(
-        "To have a turn played at once, give it a sentence to itself, and name its tiles as the board does "
-        'in place of directions. Or use notation, such as "{turn}".'
-    )
 
 
 def run_all(
@@ -119,12 +109,11 @@ def ask(
         unexplained="" if is_explained else shortened(masked(meaning.unexplained)),
         has_favourite=meaning.has_favourite and kept[0] == readings[0],
         is_typed_turn=meaning.is_typed_turn,
+        is_worded_turn=meaning.is_worded_turn,
         offers_always=meaning.would_act_after_ask_off and [bool(each.turn) for each in options] == [True],
         is_proven=work.requester is not None and work.requester.has_key,
         takes_a_link=all(verb.needs is not Needs.FRESH_YES for verb in verbs),  # mail gets forwarded
     )
-    if meaning.is_worded_turn and (turn := options[0].turn):
-        work.tell(TurnGuessed(turn))
     if work.game and (acts or is_doubt):  # so that a turn in place of the answer can be played
         following.show(work, work.game.id)
     # Whoever asks for a vacation may have left before the question comes.

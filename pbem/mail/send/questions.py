@@ -128,6 +128,13 @@ def _blocks(
     if question.offers_always:
         how = msg('Or reply "always", to play this turn and not be asked like this again.')
         yield Paragraph(sentences(how, question_words.ALWAYS_GIVES_UP))
+    if question.is_worded_turn and not is_repeated and (turn := question.options[0].turn):
+        how = msg(
+            "To have a turn played at once, give it a sentence to itself, and name its tiles as the board "
+            'does in place of directions. Or use notation, such as "{turn}".',
+            turn=turn,
+        )
+        yield Paragraph(how)
 
 
 def _choice(question: Question, number: int, view: GameView | None, repertoire: Repertoire) -> Choice:

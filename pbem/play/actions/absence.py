@@ -13,7 +13,7 @@ from pbem.play.clocks import vacations
 from pbem.play.clocks.vacations import NotOnVacation, Vacation
 from pbem.play.events import Event, Refusal, template
 from pbem.play.games import games
-from pbem.play.games.events import END_VACATION, GameEvent, PrivateEvent, VacationChanged, Voices
+from pbem.play.games.events import END_VACATION, GameEvent, PrivateEvent, VacationChanged
 from pbem.play.games.games import StoredGame
 from pbem.play.notices import notices, post
 from pbem.play.notices.post import Outgoing
@@ -112,26 +112,21 @@ class OtherVacations(Event):
         )
 
 
-_PLANNED = Voices(
-    template("{name} will be on vacation from {first} to {last}."),
-    template("You will be on vacation from {first} to {last}."),
-)
-_CALLED_OFF = Voices(
-    template("{name} has cancelled the vacation from {first} to {last}."),
-    template("You have cancelled the vacation from {first} to {last}."),
-)
-
-
 class VacationPlanned(PrivateEvent):
-    """A side has booked a vacation that lies ahead, or has cancelled one."""
+    """Tells a side's opponent that it has booked a vacation that lies ahead, or has cancelled one."""
 
     side: Side
     vacation: Vacation
     is_cancelled: bool = False
 
+    def reaches(self, reader: Side | None) -> bool:
+        return reader is self.side.other
+
     def tell(self, game: StoredGame, reader: Side | None) -> Message:
-        voices = _CALLED_OFF if self.is_cancelled else _PLANNED
-        return voices.tell(game, self.side, reader, **self.vacation.first_and_last)
+        values = {"name": game.player(self.side).name, **self.vacation.first_and_last}
+        if self.is_cancelled:
+            return msg("{name} has cancelled the vacation from {first} to {last}.", **values)
+        return msg("{name} will be on vacation from {first} to {last}.", **values)
 
 
 class TooManyBookings(Refusal):

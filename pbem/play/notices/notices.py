@@ -62,9 +62,10 @@ class Question:
     takes_a_link: bool = False  # a press on the site may answer it, and not only a reply
     unexplained: str = ""  # the reader's words that kept their mail from acting
     offers_always: bool = False  # after `ask off` it would not have been asked
-    # Its one reading has a legal turn that its proven writer typed in notation, in reply to a current mail.
     has_favourite: bool = False  # a plain yes takes the first of several options
+    # Its one reading has a legal turn that its proven writer typed in notation, in reply to a current mail.
     is_typed_turn: bool = False
+    is_worded_turn: bool = False  # it is asked because of how a turn was put in everyday words
 
 
 @dataclass

@@ -109,7 +109,8 @@ class Season:
     def correct(self, how):
         """The organiser takes any game, and the operator one that is over."""
         if games := [row for row in self.club.rows("games") if how == "score" or row.status != "running"]:
-            game, result = self.dice.choice(games), self.dice.choice(list(GAINS))
+            game = self.dice.choice(games)
+            result = self.dice.choice([each for each in GAINS if each != game.result])
             if how == "score":
                 self.send(ORGANISER, f"tournament score {game.topic.number} {game.id} {result}")
             elif self.club.pbem("game", how, game.id, *([result] if how == "decide" else [])).exit_code == 0:
@@ -193,9 +194,9 @@ class Season:
 
 def test_every_tournament_ends_with_the_table_that_its_records_give(new_club):
     seen = Counter()
-    for seed in range(int(os.environ.get("RANDOM_CLUBS", "2"))):
+    for seed in range(int(os.environ.get("RANDOM_CLUBS", "4"))):
         season = Season(new_club(), Random(seed), seen)
         season.play()
         season.check_the_end()
         season.club.close()
-    assert not MUST_HAPPEN - set(+seen)
+    assert sorted(MUST_HAPPEN - set(+seen)) == []

@@ -36,11 +36,12 @@ versus = ['kontraŭ']
 """,
     "pbem/mail/understanding/words/eo.toml": r"""
 detection.counted = '(?i)\b(?:saluton|mi|volas|kaj)\b'
-filler = "mi, la"
+filler = "mi"
 on.question.yes.plain = "jes"
 wish.resign = "mi kapitulacas"
 """,
     "pbem/mail/understanding/words/turns/eo.toml": """
+turn_lead = "la"
 turn_preposition = { from = "de", to = "al" }
 """,
     "pbem/features/digest/words/eo.toml": """

@@ -15,6 +15,7 @@ from pbem.db import backup
 from pbem.mail.blame import blame_for
 from pbem.mail.receive.imap import ImapPoller
 from pbem.mail.send.transports import DeliveryError
+from pbem.play.clocks import clocks
 from pbem.play.clocks.pauses import PauseCause
 from pbem.play.uptime import Pulse
 from tests.support.mailapp import SERVER, bounce, reply, write
@@ -138,6 +139,17 @@ class World:
             ]
             self.unread = []
 
+    def check_the_game_goes_on(self):
+        """It may end only past the limit on what one player's trouble can give, and is then reopened."""
+        game = self.club.game()
+        # A mail that the relay took and has not yet bounced cannot be told from one that arrived.
+        if not (game.is_running or self.bounces):
+            is_for_operator = any(
+                "stays lost on time" in (row.note or "") for row in self.club.rows("outbox")
+            )
+            assert is_for_operator or not clocks.excuse_left(game), self.happened
+            assert self.club.pbem("game", "reopen", 1).exit_code == 0
+
     def check_turns(self):
         position = notation.GAMES["vocare"].from_fen(self.club.game().start_fen)
         for turn in self.club.turns():
@@ -152,13 +164,14 @@ def test_prompt_players_lose_no_game_and_no_turn_is_played_unseen(new_club, requ
         for _ in range(HOURS):
             world.hour(is_calm=False)
             world.check_turns()
-            # A mail that the relay took and has not yet bounced cannot be told from one that arrived.
-            assert world.club.game().is_running or world.bounces, world.happened
+            world.check_the_game_goes_on()
         while world.lasting or world.bounces:
             world.hour(is_calm=True)
+            world.check_the_game_goes_on()
         before = len(world.club.turns())
         for _ in range(16):
             world.hour(is_calm=True)
+            world.check_the_game_goes_on()
         world.check_turns()
         assert (world.club.game().is_running, len(world.club.turns()) > before) == (True, True)
     finally:

@@ -1,7 +1,8 @@
 """Sorts the dates in a mail into the first day of an absence, its last day and its length."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -73,7 +74,8 @@ class _Run(NamedTuple):
 
 def around(wording: Wording, is_day_first: bool) -> Absence:
     """Reads a wording's sentence, and takes what it lacks from those nearby: "Off to Rome! Till the 5th"."""
-    absence = _in_sentence(wording.sentence, is_day_first)
+    own = _in_sentence(wording.sentence, is_day_first)
+    absence = replace(own, words=set(own.words))
     at = wording.sentences.index(wording.sentence)
     for sentence in wording.sentences[max(0, at - _MOST_NEARBY) : at + _MOST_NEARBY + 1]:
         if sentence is wording.sentence or sentence.command or sentence.named:
@@ -90,6 +92,7 @@ def around(wording: Wording, is_day_first: bool) -> Absence:
     return absence
 
 
+@lru_cache(maxsize=32)  # each wording looks at its neighbours
 def _in_sentence(sentence: Sentence, is_day_first: bool) -> Absence:
     parts, absence = read_parts(sentence, is_day_first), Absence()
     runs = [_EDGE_OF_SENTENCE] * 2 + list(_runs(parts)) + [_EDGE_OF_SENTENCE] * 2

@@ -88,7 +88,8 @@ def _meant(absence: Absence, today: date, is_asked_for: bool) -> Dates | int | N
     count = (dates.last - dates.first).days + 1
     if count < 1 or (count > _LONGEST_ABSENCE and is_asked_for):
         raise _Unclear
-    if not (1 < count <= _LONGEST_ABSENCE or is_asked_for):
+    is_brief = count == 1 or dates.last <= today + timedelta(1)  # "offline till tomorrow"
+    if (is_brief or count > _LONGEST_ABSENCE) and not is_asked_for:
         return None
     return count if dates.first == today and not absence.last else dates
 

@@ -11,12 +11,11 @@ from pbem.mail.commands.verb import Command
 from pbem.mail.understanding.gate import explains_all, loose_words
 from pbem.mail.understanding.lexicon import INTENTS, Role
 from pbem.mail.understanding.meaning import Asked, Finding, Situation
-from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word, any_has
+from pbem.mail.understanding.sentences import BARE_NAME, FRIENDLY, POLITE, Sentence, Word, any_has
 
 _UNMISTAKABLE = ("literal", "plain", ALWAYS.name)  # the lists of a yes that needs no pause after it
 
-# What may stand in a mail that accepts an offer at once. An "OK" may only say that the offer was read.
-_BARE = (Role.PUNCTUATION, Role.NAME, Role.HONORIFIC)
+# What may stand in a mail that accepts an offer at once, unless its yes is a mere "OK".
 _BESIDE_AN_ANSWER = (*POLITE, Role.FAREWELL, Role.CLOSER)
 
 
@@ -53,7 +52,7 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
         only_heard = all("heard" in word.values(Role.YES) for word in agreeing)
         if situation.asked is not Asked.INVITATION:
             is_sure &= all(_is_outright(word, each, words, is_yes) for word, each in agreeing.items())
-            may_stand = _BARE if only_heard and not repeats else _BESIDE_AN_ANSWER
+            may_stand = BARE_NAME if only_heard and not repeats else _BESIDE_AN_ANSWER
             rest = [word for word, _ in placed if word not in (*agreeing, *repeats)]
             is_sure &= not is_yes or all(word.has(*may_stand) for word in rest)
         if only_heard:  # "OK" may only start a question
@@ -64,11 +63,7 @@ def answer_to_offer(sentences: Sequence[Sentence], situation: Situation) -> Find
     if any(word.has(Role.NEGATION) for word, _ in placed):
         return Finding([Command(DECLINE)], sentences, [])
     if faint := [word for word, _ in placed if word.has(Role.FAINT) or word in repeats]:
-        return Finding(
-            [Command(ACCEPT)],
-            sentences,
-            faint,
-        )
+        return Finding([Command(ACCEPT)], sentences, faint)
     return None
 
 

@@ -14,11 +14,10 @@ from pbem.mail.commands.turns import ACCEPT, MOVE, RESIGN
 from pbem.mail.commands.verb import Command, Risk
 from pbem.mail.understanding.lexicon import Role
 from pbem.mail.understanding.meaning import Asked, Finding, Situation
-from pbem.mail.understanding.sentences import FRIENDLY, POLITE, Sentence, Word
+from pbem.mail.understanding.sentences import BARE_NAME, FRIENDLY, POLITE, Sentence, Word
 
 _QUOTED = re.compile("[\"“'‘「『]")
 _LEFT_OPEN = (",", ";", "-")
-_BARE_NAME = (Role.NAME, Role.HONORIFIC, Role.PUNCTUATION)
 _GREETING, _HANDOVER, _PARTICLE = "greeting", "handover", "particle"  # lists within a role's table
 _NO_WORD = Word("", "", 0, 0, 0, {})  # before a sentence, and after it
 
@@ -163,7 +162,7 @@ def _distancing(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> I
                 if word.place < start and (
                     takes_leave
                     or _HANDOVER in word.values(Role.PLEASANTRY)
-                    or (word.has(Role.NAME) and (is_a_request or sentence.is_only(*_BARE_NAME)))
+                    or (word.has(Role.NAME) and (is_a_request or sentence.is_only(*BARE_NAME)))
                     or (is_own and word.text == '"')
                 ):
                     yield word
@@ -192,7 +191,7 @@ def _misplaced(sentence: Sentence, used: set[Word]) -> Iterator[Word]:
             governs = is_ahead != word.comes_last and not used.isdisjoint(sentence.clause_of(word))
             governs &= not word.comes_last or before.end == word.start  # a space parts them
             governs |= is_ahead and own[0].place < word.place  # or it breaks in, to mark a correction
-            is_in_place = not governs or word.has(*_BARE_NAME) or _GREETING in word.values(Role.COURTESY)
+            is_in_place = not governs or word.has(*BARE_NAME) or _GREETING in word.values(Role.COURTESY)
         if not is_in_place:
             yield word
 

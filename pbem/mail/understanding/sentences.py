@@ -17,6 +17,7 @@ from pbem.mail.understanding.tokens import UNSPACED, Token, split
 from pbem.play.events import Refusal
 
 POLITE = (Role.COURTESY, Role.SIGN_OFF, Role.NAME, Role.PUNCTUATION)
+BARE_NAME = (Role.NAME, Role.HONORIFIC, Role.PUNCTUATION)
 FRIENDLY = (*POLITE, Role.FAREWELL, Role.PLEASANTRY)
 ELLIPSIS = "..."
 

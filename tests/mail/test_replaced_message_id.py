@@ -98,3 +98,10 @@ def test_a_reply_with_no_key_is_told_why_it_is_asked_and_a_new_mail_is_not(club)
     (to_help,) = club.reply(ada, "help", quote=False, References=None)
     (to_new,) = club.deliver(write(ADA, "C@e3", To=SERVER))
     assert [NO_KEY in mail.text for mail in (to_reply, to_help, to_new)] == [True, False, False]
+
+
+@pytest.mark.parametrize("prefix", ["Re: ", "Re[2]: ", "AW: Re: ", "返信："])
+def test_a_reply_that_only_its_subject_shows_is_told_that_it_has_no_key(club, prefix):
+    club.start()
+    (question,) = club.deliver(write(ADA, "C@e3", To=SERVER, Subject=f"{prefix}EVOQ! game 1: Ada vs Bo"))
+    assert NO_KEY in question.text

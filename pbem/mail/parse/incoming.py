@@ -1,6 +1,5 @@
 """Parses a stored mail. That needs no database, so it happens outside the transaction."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -11,12 +10,10 @@ from pbem.mail.parse import automatic, body, own_lines, quotes
 from pbem.mail.parse.body import Body
 from pbem.mail.parse.headers import Headers
 from pbem.mail.parse.headings import Correspondents
-from pbem.mail.parse.phrases import any_of
+from pbem.mail.parse.phrases import SUBJECT_PREFIX
 from pbem.play.accounts import zones
 from pbem.play.events import BadInput
 from pbem.play.queues.inbox import MOVED_OUT_OF_JUNK, StoredMail
-
-_SUBJECT_PREFIX = re.compile(rf"{any_of('subject_prefixes')} ?[:：]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ class Incoming:
     @property
     def may_be_a_reply(self) -> bool:
         """Whether the mail is a reply by its headers or by its subject, as some apps set no such header."""
-        return self.is_reply or bool(_SUBJECT_PREFIX.match(self.headers.subject))
+        return self.is_reply or bool(SUBJECT_PREFIX.match(self.headers.subject))
 
     @property
     def zone(self) -> str | None:

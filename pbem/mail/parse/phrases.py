@@ -1,5 +1,6 @@
 """Loads what mail apps and gateways write in each language, from the lists in `words/CODE.toml`."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -33,3 +34,5 @@ def words_of(name: str) -> frozenset[str]:
 
 # A game's number as our mail writes it. The number is the only group.
 GAME_NUMBER = rf"{any_of('before_game_number')}([0-9]{{1,9}})(?![0-9]|{any_of('counters')})"
+# All that mail apps put before the subject of a reply or a forward, such as "Re[2]: Fwd: ".
+SUBJECT_PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?[:：] ?)+", re.IGNORECASE)

@@ -13,7 +13,7 @@ from pbem.mail.commands.general import RULES
 from pbem.mail.commands.reader import LONGEST_LINE, Found, find_commands, unlinked
 from pbem.mail.commands.turns import MOVE
 from pbem.mail.commands.verb import Occasion, Risk, Trait
-from pbem.mail.parse.phrases import GAME_NUMBER, any_of
+from pbem.mail.parse.phrases import GAME_NUMBER, SUBJECT_PREFIX, any_of
 from pbem.mail.understanding.conversation import signature_start
 from pbem.mail.understanding.lexicon import Lexicon, Role, lexicon
 from pbem.mail.understanding.meaning import Asked, Situation
@@ -24,7 +24,6 @@ from pbem.play.games.games import StoredGame
 
 _GAME_NUMBER = re.compile(GAME_NUMBER, re.IGNORECASE)
 _SUPPOSING = re.compile(r"Say (?:I|you|we)\b|Say\b.*\?")  # with a capital it starts a sentence
-_PREFIX = re.compile(rf"(?:{any_of('subject_prefixes')}(?:\[\d+\])? ?: ?)+", re.IGNORECASE)
 _PLAYERS = rf"[^\s:：]+ {any_of('versus')} [^\s,:()]+"
 _ANSWERING = Trait.AGREES | Trait.REFUSES
 _SECOND_TRY = "second_try"  # an occasion for word lists alone
@@ -200,8 +199,8 @@ def typed_subject(subject: str, situation: Situation) -> tuple[str, Origin]:
         # A name could look like a turn. One may have changed since, and a language may not list its "vs".
         white, black = map(re.escape, game.subject_names or (game.white.name, game.black.name))
         after = re.sub(rf"{white} \S+ {black}|{_PLAYERS}", "", text[title.end() :], count=1)
-        return f"{_PREFIX.sub('', text[: title.start()])} {after}".strip(" -–—:：,/()[]"), Origin.ADDED
-    prefix = _PREFIX.match(fold(text))
+        return f"{SUBJECT_PREFIX.sub('', text[: title.start()])} {after}".strip(" -–—:：,/()[]"), Origin.ADDED
+    prefix = SUBJECT_PREFIX.match(fold(text))
     return (text[prefix.end() :], Origin.INHERITED) if prefix else (text, Origin.OWN)
 
 

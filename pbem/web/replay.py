@@ -165,11 +165,6 @@ class Replay:
         return notes.comments if notes else []
 
     @property
-    def next_turn(self) -> str | None:
-        has_next = self.ply < self.branch.last_ply
-        return str(self.branch.line.turns[self.ply - self.branch.offset]) if has_next else None
-
-    @property
     def here(self) -> dict[str, Any]:
         """The query parameters that lead to the line, ply and side on show."""
         return self._parameters(self.ply)

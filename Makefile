@@ -4,6 +4,8 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 # Nothing that make starts reads a real server's pbem.env.
 export PBEM_SETTINGS := /dev/null
+# The tests start Python hundreds of times, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow test-all test-faults lint benchmark messages
 

@@ -93,17 +93,19 @@ def random_turn(position: Position, dice: random.Random) -> notation.Turn:
 
 
 def play(name: str, white, black, seed: int, random_plies: int = 0, ply_cap: int = PLY_CAP) -> Record:
-    """Returns a game from the standard set-up, which begins with `random_plies` random turns.
-
-    It is left unfinished after `ply_cap` plies, or once a position has stood three times.
-    """
+    """Returns a game from the standard set-up, which begins with `random_plies` random turns."""
     game = Record(notation.position(name), {"Round": str(seed), "White": str(white), "Black": str(black)})
-    dice, seen = random.Random(seed), Counter([game.end.repetition_key()])
+    dice = random.Random(seed)
+    while not game.end.outcome() and len(game.turns) < random_plies:
+        game.play(random_turn(game.end, dice))
+    return play_on(game, white, black, seed, ply_cap)
+
+
+def play_on(game: Record, white, black, seed: int, ply_cap: int) -> Record:
+    """Plays a game on until it ends, has `ply_cap` plies, or a position has stood three times."""
+    seen = Counter(position.repetition_key() for position in game.positions())
     while not game.end.outcome() and len(game.turns) < ply_cap and max(seen.values()) < 3:
-        if len(game.turns) < random_plies:
-            game.play(random_turn(game.end, dice))
-        else:
-            game.play((white, black)[game.end.side].turn(game.end, seed, list(seen)))
+        game.play((white, black)[game.end.side].turn(game.end, seed, list(seen)))
         seen[game.end.repetition_key()] += 1
     return game
 

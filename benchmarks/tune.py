@@ -26,9 +26,7 @@ RANDOM_PLIES, PLY_CAP = 4, 160
 # The fit's doubts, in points of score: that a weight has changed, and that the two sides' weights differ.
 DRIFT, ASYMMETRY, NOISE = 30, 20, 0.6
 STEPS, NUDGE = 3, 8 * PRECISION
-HEADING = (
-    "# Written by benchmarks/tune.py: a feature's worth to the side to move, and to the side that waits.\n"
-)
+HEADING = "Tuned by self-play: a feature's worth to the side to move, and to the side that waits."
 
 
 def chance(score):
@@ -60,10 +58,10 @@ def fit(name: str, samples: list[tuple[str, float]]) -> None:
 
     def scores(values):
         whole = [round(value) for value in values]
-        weights.moving, weights.waiting = whole[:count], whole[count:]
+        weights.columns = [whole[:count], whole[count:]]
         return np.array(list(map(evaluation.weigh, measures)))
 
-    start = values = np.array(weights.moving + weights.waiting, float)
+    start = values = np.array(weights.columns, float).ravel()
     weighed = scores(start)
     untuned = np.array(list(map(evaluation.evaluate, states))) - weighed
     slopes = np.column_stack([scores(start + NUDGE * unit) - weighed for unit in np.eye(2 * count)]) / NUDGE
@@ -77,9 +75,8 @@ def fit(name: str, samples: list[tuple[str, float]]) -> None:
         jacobian = slopes * (predicted * (1 - predicted) / SCALE / NOISE)[:, None]
         pull = jacobian.T @ (targets - predicted) / NOISE - drift @ (values - start) - gaps.T @ gaps @ values
         values = values + np.linalg.solve(jacobian.T @ jacobian + drift + gaps.T @ gaps, pull)
-    rows = zip(weights.names, values[:count] / PRECISION, values[count:] / PRECISION, strict=True)
-    lines = [f"{feature} = [{moving:.1f}, {waiting:.1f}]\n" for feature, moving, waiting in rows]
-    weights.file.write_text(HEADING + "".join(lines), encoding="utf-8")
+    weights.columns = values.round().astype(int).reshape(2, count).tolist()
+    weights.write(HEADING)
 
 
 def main() -> None:

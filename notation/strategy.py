@@ -46,3 +46,7 @@ class Strategy(Generic[_S, _T]):
     allows_null_move: bool = False
     # Multiplies the part that chance has in the easy levels, where the evaluation alone would play too well.
     handicap: int = 1
+    # How broadly quiet turns are listed below the first ply, by the depth that is left.
+    breadths: tuple[Breadth, ...] = (Breadth.NARROW,)
+    # More turns that are worth a look, but cost so much to find that only a long search asks for them.
+    costly_turns: Callable[[_S], Sequence[_T]] = lambda state: ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from notation import IllegalTurnError, Turn
-from notation.strategy import Breadth, Strategy
+from notation.strategy import Strategy
 
 WIN = 10_000_000
 PLY = 10_000  # taken off a win for each ply: more than any random or repetition bias
@@ -33,7 +33,8 @@ class _Node:
     is_threatened: bool | None = None  # whether the other side could
     evaluation: int | None = None
     captures: Sequence[Turn] | None = None
-    quiet_turns: Sequence[Turn] | None = None
+    quiet_turns: Sequence[Turn] = ()
+    breadth: int = 0  # at which they were listed
     best: Turn | None = None
     depth: int = -1  # of the last search, whose score lay between these bounds
     lower: int = -ENDLESS
@@ -117,7 +118,7 @@ class AlphaBeta:
             if depth < len(_FUTILITY) and standing + _FUTILITY[depth] <= alpha:
                 best, tries_quiet_turns = standing + _FUTILITY[depth], False
         quiet = 0
-        for tried, (turn, after, is_quiet) in enumerate(self._turns(node, ply, tries_quiet_turns)):
+        for tried, (turn, after, is_quiet) in enumerate(self._turns(node, depth, ply, tries_quiet_turns)):
             lateness = tried and 1 + (quiet if is_quiet and not node.is_threatened else 0)
             score = self.score_turn(after, depth - 1, ply + 1, max(alpha, best), beta, lateness)
             if score > best:
@@ -143,7 +144,7 @@ class AlphaBeta:
         left = max(0, depth - 1 - _NULL_REDUCTION)
         return -self.score(self.game.skip(node.state), left, ply + 1, -beta, 1 - beta) >= beta
 
-    def _turns(self, node: _Node, ply: int, with_quiet: bool) -> Iterator[tuple[Turn, Any, bool]]:
+    def _turns(self, node: _Node, depth: int, ply: int, with_quiet: bool) -> Iterator[tuple[Turn, Any, bool]]:
         """Yields the turns to try, likeliest first, each with the state after it and whether it is quiet.
 
         Captures and quiet turns are each listed only when the search gets that far.
@@ -163,9 +164,9 @@ class AlphaBeta:
                 pass
             else:
                 yield killer, after, True
-        if node.quiet_turns is None:
-            self._spend(game.effort(state) * _QUIET_EFFORT)
-            node.quiet_turns = self._by_history(game.quiet_turns(state, Breadth.NARROW), ply)
+        if node.breadth < (breadth := game.breadths[min(depth, len(game.breadths) - 1)]):
+            self._spend(game.effort(state) * _QUIET_EFFORT * breadth)
+            node.quiet_turns, node.breadth = self._by_history(game.quiet_turns(state, breadth), ply), breadth
         for turn in node.quiet_turns:
             if turn != known and turn != killer:
                 yield turn, game.play(state, turn), True

@@ -42,6 +42,7 @@ LEVELS = tuple(SETTINGS)
 _FINISHER = Level(4_000)
 _CLEAR_LEAD, _WINNING_LEAD = 400, 900
 
+_LONG_SEARCH = 5 * _WORK  # the least work beside which a game's costly turns cost little
 _WORK_FOR_A_DEPTH = 0.55  # with a smaller share left, another depth would seldom get past its first turn
 _REPETITION = 100
 _MERCY = 300  # or a newcomer, who overlooks threats, would lose on the second turn
@@ -252,23 +253,19 @@ class Search:
 
     def _options(self) -> list[_Option]:
         """Returns the candidate turns: at least one. A wary level gets none that loses at once, if it can."""
-        game = self.game
-        turns = list(
-            filter(
-                self._allowed,
-                chain(game.captures(self.root), game.quiet_turns(self.root, self.level.breadth)),
-            )
-        )
-        turns = turns or list(islice(self._every_turn(), _MOST_UNSORTED_TURNS))
+        game, root, level = self.game, self.root, self.level
+        costly = game.costly_turns(root) if level.work >= _LONG_SEARCH else ()
+        listed = chain(game.captures(root), game.quiet_turns(root, level.breadth), costly)
+        turns = list(filter(self._allowed, listed)) or list(islice(self._every_turn(), _MOST_UNSORTED_TURNS))
         if not turns:
             raise ValueError("Every legal turn is barred.")
-        options = []
+        options: dict[Any, _Option] = {}  # one for each result
         for option in map(self._option, turns):
-            if not (self.level.wary and game.winning_turn(option.after)):
-                options.append(option)
+            if not (level.wary and game.winning_turn(option.after)):
+                options.setdefault(option.after, option)
             if not self._has_time():
                 break
-        return options or [self._option(self._escape() or turns[0])]
+        return list(options.values()) or [self._option(self._escape() or turns[0])]
 
     def _escape(self) -> Turn | None:
         """Returns any turn after which the opponent cannot win at once, or None."""

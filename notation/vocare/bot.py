@@ -8,6 +8,7 @@ from operator import itemgetter
 from notation.boards import members
 from notation.strategy import Breadth, Strategy
 from notation.vocare import fen, legal_turns, rules
+from notation.vocare.beam import beam_turns
 from notation.vocare.board import (
     BOARDS,
     NEIGHBOURS,
@@ -30,6 +31,7 @@ from notation.vocare.evaluation import (
     city_sites,
     cover,
     evaluate,
+    under_threat,
 )
 from notation.vocare.state import (
     ATTACK,
@@ -46,7 +48,7 @@ from notation.vocare.state import (
     VocareTurn,
 )
 
-_SITE = round(WEIGHTS.worth("site"))
+_SITE, _FRONTIER = round(WEIGHTS.worth("site")), 30
 _MOST_RAIDERS, _LAST_UNITS = 6, 2
 _MOST_STANDS = 4  # tiles to strike from, at each stage of a raid
 
@@ -182,11 +184,6 @@ def open_ground(state: State) -> int:
     return BOARDS[state.size] & ~(state.friends | state.enemies | state.enemy_walls)
 
 
-def under_threat(state: State) -> int:
-    """Returns the tiles that the enemy could attack next turn, if no unit were in its way."""
-    return cover(by_level(state.enemies, state.levels), BOARDS[state.size] & ~state.own_walls)
-
-
 def quiet_turns(state: State, breadth: Breadth) -> list[VocareTurn]:
     """Returns the turns that kill nothing and are worth a search, best first: a few for each purpose."""
     survey = _Survey(state, breadth)
@@ -202,7 +199,7 @@ def quiet_turns(state: State, breadth: Breadth) -> list[VocareTurn]:
 def effort(state: State) -> int:
     """Returns roughly what listing this state's turns costs, in evaluations."""
     friends, enemies = state.friends.bit_count(), state.enemies.bit_count()
-    return 1 + (friends + enemies) // 6 + min(friends, enemies, 20) ** 2 // 16
+    return 4 + (friends + enemies) // 6 + min(friends, enemies, 20) ** 2 // 16
 
 
 class _Survey:
@@ -220,6 +217,8 @@ class _Survey:
         self.army = by_level(friends, state.levels)
         level = best_level(self.army)
         self.sites = city_sites(size, own_walls, self.cities, level, enemies, enemy_walls, 2 * breadth)
+        # A wall as near to the enemy's as the rules allow takes ground, and keeps a breach from being mended.
+        self.frontier = self.free & ~(own_walls | self.cities | around(enemy_walls)) & widened(enemy_walls, 2)
 
     def summons(self) -> Iterator[tuple[int, Summon]]:
         vacant = self.cities & ~self.state.friends
@@ -272,6 +271,9 @@ class _Survey:
             if site.missing & square(origin, level):
                 chain, end, built = self._building(origin, site.missing)
                 yield _SITE * site.worth * built // 4 + gain_at(end), chain
+        if self.frontier & square(origin, level):
+            chain, end, built = self._building(origin, self.frontier)
+            yield _FRONTIER * built + gain_at(end), chain
         if state.enemy_walls & square(origin, level):
             for gain, chain, end in self._sieges(level, reach):
                 yield gain + gain_at(end), chain
@@ -378,22 +380,18 @@ def _spread(tiles: int, count: int) -> list[int]:
     return [listed[(2 * index + 1) * len(listed) // (2 * count)] for index in range(count)]
 
 
-def _skip(state: State) -> State:
-    """Returns the same board with the other side to move."""
-    size, side, friends, enemies, own_walls, enemy_walls, levels, heights, move_number = state
-    return State(size, side.other, enemies, friends, enemy_walls, own_walls, levels, heights, move_number)
-
-
 STRATEGY = Strategy(
     read=fen.read,
     play=rules.play,
     evaluate=evaluate,
     winning_turn=winning_turn,
-    skip=_skip,
+    skip=rules.skip,
     captures=captures,
     quiet_turns=quiet_turns,
     effort=effort,
     is_win_near=is_win_near,
     allows_null_move=True,
     handicap=10,
+    breadths=(Breadth.NARROW, Breadth.NARROW, Breadth.WIDE, Breadth.WIDE, Breadth.WIDEST),
+    costly_turns=beam_turns,
 )

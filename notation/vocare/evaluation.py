@@ -14,8 +14,6 @@ _CORNERS = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 2), (2, 
 # By the level of the best builder: the percentage of a site's promise that is left for each wall it lacks.
 _PER_MISSING_WALL = (0, 67, 84, 86, 87)
 _SMALL_CITY, _MOST_GROUND = 4, 40
-# By height. The last levels count most, so that a siege keeps to one wall.
-_WALL = (0, 12, 22, 31, 39, 46, 53, 60, 67, 74)
 
 
 class Site(NamedTuple):
@@ -114,8 +112,9 @@ def cached_city_tiles(size: int, walls: int, intruders: int) -> int:
 
 
 @lru_cache(maxsize=1 << 12)
-def wall_worth(walls: int, heights: bytes) -> int:
-    return sum(_WALL[heights[tile]] for tile in members(walls))
+def _height(walls: int, heights: bytes) -> int:
+    """Returns how many levels some walls have above their first."""
+    return sum(heights[tile] - 1 for tile in members(walls))
 
 
 class Features(NamedTuple):
@@ -127,7 +126,9 @@ class Features(NamedTuple):
     knights: int
     judges: int
     sovereigns: int
-    outranks: int  # whether its best unit is above the enemy's
+    rank: int  # the level of its best unit
+    outranks: int  # whether that is above the enemy's
+    last_units: int  # with no city, how far it is below the four units that a Sovereign can kill in a turn
     soldiers_near: int  # how near two of a level are to merging
     knights_near: int
     judges_near: int
@@ -138,24 +139,32 @@ class Features(NamedTuple):
     first_tiles: int  # of its cities, up to `_SMALL_CITY`
     city_tiles: int
     room: int  # the empty city tiles, on which Soldiers can be summoned
-    sheltered: int  # the units in its cities
     site: int  # the worth of the best site for another
     builder_distance: int
     closable: int  # the tiles of a first city that it can close without moving
+    walls: int
+    height: int  # their levels above the first
+    on_wall: int  # the units that stand on them
     space: int  # the tiles nearer to its walls than to the enemy's
     territory: int  # the tiles that it could attack
     threat: int  # the Soldiers in the best unit that it could attack
     fork: int
     siege: int  # whether it could attack the wall of a city
-    intrusion: int  # whether it could get inside the enemy's site
     advance: int  # how near its best units are to the enemy's walls
+    best_close: int  # and to its units and cities
+    sovereigns_close: int  # the same, summed over a few, since a held city falls only to several at once
+    judges_close: int
+    knights_close: int
 
 
 WEIGHTS = Weights(Path(__file__).with_name("weights.toml"), Features._fields)
+# What each feature adds for the side that leads, and takes off for the side that trails.
+PURSUIT = Weights(Path(__file__).with_name("pursuit.toml"), Features._fields)
 WORTH = (0, *(round(WEIGHTS.worth(name)) for name in ("soldiers", "knights", "judges", "sovereigns")))
 SOLDIERS_IN_A_SOVEREIGN = 8
 _NEAR = 7  # in steps; what is farther counts as no nearer than this
 _WHOLE, _STEADYING = 4000, 2000
+_FULL_URGE = 800  # the lead from which the pursuit counts in full
 _NO_SITE = Site(0, 0, 0)
 
 Measures = tuple[Features, Features]
@@ -178,27 +187,22 @@ def _side(state: State, units: int, walls: int, foes: int, foe_walls: int) -> _S
     return _Side(units, walls, army, towns, sites[0] if sites else _NO_SITE)
 
 
-def _sides(state: State) -> tuple[_Side, _Side]:
-    _, _, friends, enemies, own_walls, enemy_walls, _, _, _ = state
-    return (
-        _side(state, friends, own_walls, enemies, enemy_walls),
-        _side(state, enemies, enemy_walls, friends, own_walls),
-    )
-
-
 def measure(state: State) -> Measures:
     """Returns the features of the side to move, and of the other."""
-    ours, theirs = _sides(state)
+    _, _, friends, enemies, own_walls, enemy_walls, _, _, _ = state
+    ours = _side(state, friends, own_walls, enemies, enemy_walls)
+    theirs = _side(state, enemies, enemy_walls, friends, own_walls)
     return _features(state, ours, theirs), _features(state, theirs, ours)
 
 
 def _features(state: State, side: _Side, foe: _Side) -> Features:
-    units, _, army, towns, site = side
+    units, walls, army, towns, site = side
     _, soldiers, knights, judges, sovereigns = army
     levels, board, best = state.levels, BOARDS[state.size], _strongest(army, -1)
     covered = cover(army, board & ~foe.walls) & board
     prey, count = _strongest(foe.army, covered), soldiers.bit_count()
     gaps = _gap(soldiers), _gap(knights), _gap(judges)
+    close = _closeness(state.size, army, best, foe.units | foe.cities)
     return Features(
         tempo=1,
         soldiers=min(count, SOLDIERS_IN_A_SOVEREIGN),
@@ -206,7 +210,9 @@ def _features(state: State, side: _Side, foe: _Side) -> Features:
         knights=knights.bit_count(),
         judges=judges.bit_count(),
         sovereigns=sovereigns.bit_count(),
+        rank=best_level(army),
         outranks=best_level(army) > best_level(foe.army),
+        last_units=0 if towns else max(0, SOVEREIGN - units.bit_count()),
         soldiers_near=_NEAR - gaps[0],
         knights_near=_NEAR - gaps[1],
         judges_near=_NEAR - gaps[2],
@@ -217,17 +223,22 @@ def _features(state: State, side: _Side, foe: _Side) -> Features:
         first_tiles=towns and min(towns.bit_count(), _SMALL_CITY),
         city_tiles=towns and min(towns.bit_count(), _MOST_GROUND),
         room=towns and min((towns & ~units).bit_count(), SOLDIERS_IN_A_SOVEREIGN),
-        sheltered=towns and min((towns & units).bit_count(), SOLDIERS_IN_A_SOVEREIGN),
         site=site.worth,
         builder_distance=site.missing and distance(around(site.missing), units & ~soldiers or units),
         closable=0 if towns else site.missing and _closable(state, side, foe),
-        space=_space(state.size, side.walls, foe.walls),
+        walls=walls.bit_count(),
+        height=_height(walls, state.heights),
+        on_wall=(units & walls).bit_count(),
+        space=_space(state.size, walls, foe.walls),
         territory=covered.bit_count(),
         threat=prey and 1 << levels[prey.bit_length() - 1] - SOLDIER,
         fork=(covered & foe.units).bit_count() > 1,
         siege=foe.cities and covered & around(foe.cities) != 0,
-        intrusion=covered & foe.site.inside != 0,
         advance=best and foe.walls and max(0, _NEAR - distance(best, foe.walls)),
+        best_close=close[0],
+        sovereigns_close=close[1],
+        judges_close=close[2],
+        knights_close=close[3],
     )
 
 
@@ -241,43 +252,35 @@ def weigh(measures: Measures) -> int:
 
 
 def evaluate(state: State) -> int:
-    """Returns a position's score for the side to move, from units, cities, territory and threats."""
-    ours, theirs = _sides(state)
-    lead = weigh((_features(state, ours, theirs), _features(state, theirs, ours)))
-    if lead > _CLEAR_LEAD:
-        return lead + _pursuit(state, lead, ours.army, theirs.army, theirs.cities, theirs.walls)
-    if lead < -_CLEAR_LEAD:
-        return lead - _pursuit(state, -lead, theirs.army, ours.army, ours.cities, ours.walls)
-    return lead
+    """Returns a position's score for the side to move, from units, cities, territory and threats.
+
+    Keeping a lead and finishing a game need different play, so a second set of weights grows with the lead.
+    """
+    ours, theirs = measure(state)
+    lead = weigh((ours, theirs))
+    gains, losses = PURSUIT.scores(*((ours, theirs) if lead >= 0 else (theirs, ours)))
+    score = max(abs(lead) // 2, abs(lead) + (gains - losses) * min(abs(lead), _FULL_URGE) // _FULL_URGE)
+    return score if lead >= 0 else -score
 
 
-# Games that are as good as won teach the weights nothing, so finishing them has its own few numbers.
-_CLEAR_LEAD, _MOST_URGE, _OUTRANKING = 300, 36, 30
-
-
-def _pursuit(state: State, lead: int, army: list[int], prey: list[int], towns: int, walls: int) -> int:
-    """Returns the leading side's bonus for nearing the enemy's units and cities, and lowering its walls."""
-    urge = min(_MOST_URGE, (lead - _CLEAR_LEAD) // 20)
-    # A held city falls only to several strong units at once, so each of them is drawn in.
+def _closeness(size: int, army: list[int], best: int, goals: int) -> tuple[int, int, int, int]:
+    """Returns the steps saved on the way to `goals`, by the best unit and by a few of each higher level."""
     _, _, knights, judges, sovereigns = army
-    best, board = _strongest(army, -1), BOARDS[state.size]
-    fugitives = sum(prey)
-    closeness, near = 0, around(fugitives | towns)
-    for steps_saved in range(state.size - 2, 0, -1):
+    board, party = BOARDS[size], best | judges | knights
+    near = around(goals) & board
+    by_best = by_sovereigns = by_judges = by_knights = 0
+    for steps_left in range(size - 2, 0, -1):
         near = around(near) & board
-        party = (
-            3 * bool(near & best)
-            + 4 * min(4, (near & sovereigns).bit_count())
-            + 2 * min(3, (near & judges).bit_count())
-            + min(2, (near & knights).bit_count())
-        )
-        if not (best | judges | knights) & ~near:  # all are counted, and would be again for each step left
-            closeness += party * steps_saved
+        are_all_in = not party & ~near  # then they would be counted again for each step left
+        steps = steps_left if are_all_in else 1
+        if here := party & near:
+            by_best += steps * bool(here & best)
+            by_sovereigns += sovereigns and steps * min(4, (here & sovereigns).bit_count())
+            by_judges += judges and steps * min(3, (here & judges).bit_count())
+            by_knights += knights and steps * min(2, (here & knights).bit_count())
+        if are_all_in:
             break
-        closeness += party
-    if not towns and fugitives.bit_count() <= 2 and best_level(army) > best_level(prey):
-        closeness = 3 * closeness + _OUTRANKING  # the last units must fall before they build a city
-    return urge * closeness // 6 - min(lead // 2, wall_worth(walls, state.heights) * urge // _MOST_URGE)
+    return by_best, by_sovereigns, by_judges, by_knights
 
 
 def best_level(army: list[int]) -> int:
@@ -330,3 +333,8 @@ def cover(army: list[int], ground: int) -> int:
         if reached or units:
             reached = around(reached | units) & ground
     return around(reached | army[1])
+
+
+def under_threat(state: State) -> int:
+    """Returns the tiles that the enemy could attack next turn, if no unit were in its way."""
+    return cover(by_level(state.enemies, state.levels), BOARDS[state.size] & ~state.own_walls)

@@ -114,6 +114,12 @@ def _with_units(state: State, friends: int, levels: bytearray) -> State:
     return _new(State, (size, side, enemies, friends, enemy_walls, own_walls, bytes(levels), heights, number))
 
 
+def skip(state: State) -> State:
+    """Returns the same board with the other side to move. No rule allows it, but a search needs it."""
+    size, side, friends, enemies, own_walls, enemy_walls, levels, heights, number = state
+    return State(size, side.other, enemies, friends, enemy_walls, own_walls, levels, heights, number)
+
+
 def play_if_legal(state: State, turn: VocareTurn) -> State | None:
     """Returns the state after a turn, or None if the turn is not legal."""
     try:

@@ -1,4 +1,4 @@
-"""Fits a game's weights to games that the bot plays against itself, and rewrites its `weights.toml`.
+"""Fits EVOQ!'s weights to games that the bot plays against itself, and rewrites its `weights.toml`.
 
 A position's target is the chance of winning that later searches gave its side, and in the end the result,
 with the nearer ones counting more: temporal-difference learning. The weights are moved towards those targets
@@ -6,7 +6,6 @@ by least squares. Run it again with further seeds, and the new weights play the 
 """
 
 import argparse
-import importlib
 import json
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -15,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from self_play import Scorer, keep, play, white_score
 
-import notation
-from notation.registry import STRATEGIES
+from notation.evoq import evaluation
+from notation.evoq.bot import STRATEGY
 from notation.weights import PRECISION
 
 FIRST_SEED = 1_000_000  # matches use the seeds below it
@@ -33,27 +32,26 @@ def chance(score):
     return 1 / (1 + np.exp(-np.clip(score / SCALE, -30, 30)))
 
 
-def examples(name: str, seed: int, work: int, records: Path | None) -> list[tuple[str, float]]:
+def examples(seed: int, work: int, records: Path | None) -> list[tuple[str, float]]:
     """Plays one game, and returns its quiet positions, each with its target."""
-    strategy, engine = STRATEGIES[name], Scorer(work)
-    game = play(name, engine, engine, seed, RANDOM_PLIES, PLY_CAP)
+    engine = Scorer(work)
+    game = play("evoq", engine, engine, seed, RANDOM_PLIES, PLY_CAP)
     keep(game, records)
     found, later = [], white_score(game) if game.end.outcome() else None
     for position in reversed(list(game.positions())[RANDOM_PLIES:-1]):
         expected = engine.expected[position]
         for_white = abs(position.side - chance(expected.score))
         later = for_white if later is None else DECAY * later + (1 - DECAY) * for_white
-        is_quiet = expected.turn not in strategy.captures(strategy.read(position.fen()))
+        is_quiet = expected.turn not in STRATEGY.captures(STRATEGY.read(position.fen()))
         if is_quiet and not (expected.wins_in or expected.loses_in):
             found.append((position.fen(), round(float(abs(position.side - later)), 4)))
     return found
 
 
-def fit(name: str, samples: list[tuple[str, float]]) -> None:
-    """Moves the game's weights towards the samples by the Gauss-Newton method, and writes them."""
-    evaluation = importlib.import_module(f"notation.{name}.evaluation")
+def fit(samples: list[tuple[str, float]]) -> None:
+    """Moves the weights towards the samples by the Gauss-Newton method, and writes them."""
     weights, count = evaluation.WEIGHTS, len(evaluation.WEIGHTS.names)
-    states = [STRATEGIES[name].read(fen) for fen, _ in samples]
+    states = [STRATEGY.read(fen) for fen, _ in samples]
     measures, targets = list(map(evaluation.measure, states)), np.array([target for _, target in samples])
 
     def scores(values):
@@ -81,7 +79,6 @@ def fit(name: str, samples: list[tuple[str, float]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=notation.GAMES)
     parser.add_argument(
         "games_file", type=Path, help="keeps each game's examples, for this run and later ones"
     )
@@ -94,12 +91,12 @@ def main() -> None:
         file.seek(0)
         games = list(map(json.loads, file))
         seeds = range(FIRST_SEED + len(games), FIRST_SEED + len(games) + arguments.games)
-        playing = partial(examples, arguments.game, work=arguments.work, records=arguments.records)
+        playing = partial(examples, work=arguments.work, records=arguments.records)
         with ProcessPoolExecutor() as processes:
             for found in processes.map(playing, seeds):
                 games.append(found)
                 print(json.dumps(found), file=file, flush=True)
-    fit(arguments.game, [sample for game in games[-arguments.latest :] for sample in game])
+    fit([sample for game in games[-arguments.latest :] for sample in game])
 
 
 if __name__ == "__main__":

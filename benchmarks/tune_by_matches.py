@@ -1,9 +1,9 @@
 """Tunes all of Vocare's weights by short matches between two nudged copies of the bot, and rewrites them.
 
-Most of the bot's Vocare games against itself are drawn, which gives `tune.py` little to fit. This measures
-what a weight does instead. Each is nudged up or down by lot for one player, and the opposite way for the
-other. They play both sides of one position, and the weights move towards those of the one that did better:
-simultaneous perturbation stochastic approximation (SPSA).
+Most of the bot's Vocare games against itself are drawn, so a fit like `tune.py`'s learns little from them.
+This measures what a weight does instead. Each is nudged up or down by lot for one player, and the opposite
+way for the other. They play both sides of one position, and the weights move towards those of the one that
+did better: simultaneous perturbation stochastic approximation (SPSA).
 """
 
 import argparse

@@ -62,6 +62,7 @@ class AlphaBeta:
         self._nodes: defaultdict[int, dict[Any, _Node]] = defaultdict(dict)
         self._killers: dict[int, Turn] = {}  # by ply, the last quiet turn that cut a search short
         self._history: tuple[Counter[Turn], ...] = Counter(), Counter()  # by side, how often each did
+        self.second_ply_scores: dict[Any, int] = {}  # of states that are taken as given, and not searched
 
     def line(self, state: Any) -> Iterator[Turn]:
         """Yields the best play from a state at the first ply, as far as the search followed it."""
@@ -90,6 +91,8 @@ class AlphaBeta:
 
     def score(self, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
         """Returns a state's score for the side to move: exact between alpha and beta, and a bound outside."""
+        if ply == 2 and state in self.second_ply_scores:
+            return self.second_ply_scores[state]
         if depth <= 0 and not self.exchanges:
             return self.game.evaluate(state)
         node = self._node(state, ply)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from notation import Position, Turn
+from notation import Position, PositionError, Turn
 from notation.engine.alpha_beta import DECIDED, ENDLESS, PLY, WIN, AlphaBeta, SpentError
 from notation.registry import STRATEGIES
 from notation.strategy import Breadth
@@ -153,6 +153,8 @@ class Search:
         dice = random.Random(f"{seed} {self.position.fen()}")
         # The better we stand, the more a repetition throws away.
         staleness = _REPETITION + max(0, self.standing) // 2
+        if self.standing > 0:
+            self._shun_turns_that_can_be_undone(self.standing - staleness)
         for option in options:
             option.bias = self._whim(option, dice)
             if seen and self._has_time() and self.position.play(option.turn).repetition_key() in seen:
@@ -169,6 +171,15 @@ class Search:
                     option.bias -= min(_MOST_HASTE, (options[0].score - option.score) // _HASTE)
         # The work may run out just as the favourite is seen to lose, with other turns still untried.
         return self._variation(options[0]) if best.loses_in else best
+
+    def _shun_turns_that_can_be_undone(self, score: int) -> None:
+        """Gives a low score to a reply that restores this position, such as mending the wall just breached.
+
+        The positions that have stood do not prevent that draw, as there may be many such turns to try.
+        """
+        with suppress(PositionError):  # at the highest move number
+            restored = self.game.read(f"{self.position.repetition_key()} {self.position.move_number + 1}")
+            self.tree.second_ply_scores[restored] = score
 
     def _whim(self, option: _Option, dice: random.Random) -> int:
         """Returns what chance adds to a turn's score. An easy level also sets no traps until it leads."""

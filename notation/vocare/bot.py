@@ -391,7 +391,7 @@ STRATEGY = Strategy(
     effort=effort,
     is_win_near=is_win_near,
     allows_null_move=True,
-    handicap=10,
+    handicap=35,
     breadths=(Breadth.NARROW, Breadth.NARROW, Breadth.WIDE, Breadth.WIDE, Breadth.WIDEST),
     costly_turns=beam_turns,
 )

@@ -165,6 +165,7 @@ SOLDIERS_IN_A_SOVEREIGN = 8
 _NEAR = 7  # in steps; what is farther counts as no nearer than this
 _WHOLE, _STEADYING = 4000, 2000
 _FULL_URGE = 800  # the lead from which the pursuit counts in full
+_SCALE = 2  # brings the sum of both down to where a Soldier is worth about 100
 _NO_SITE = Site(0, 0, 0)
 
 Measures = tuple[Features, Features]
@@ -260,7 +261,7 @@ def evaluate(state: State) -> int:
     lead = weigh((ours, theirs))
     gains, losses = PURSUIT.scores(*((ours, theirs) if lead >= 0 else (theirs, ours)))
     score = max(abs(lead) // 2, abs(lead) + (gains - losses) * min(abs(lead), _FULL_URGE) // _FULL_URGE)
-    return score if lead >= 0 else -score
+    return score // _SCALE if lead >= 0 else -(score // _SCALE)
 
 
 def _closeness(size: int, army: list[int], best: int, goals: int) -> tuple[int, int, int, int]:

@@ -65,6 +65,23 @@ def test_every_candidate_is_legal(make):
                 assert position.parse(str(turn)) == turn
 
 
+@pytest.mark.parametrize("make", [crowded_vocare, last_stand])
+def test_every_costly_turn_is_legal_and_leaves_a_game_to_search(make):
+    found = 0
+    for position, strategy, state in in_play(make, 15):
+        for turn in strategy.costly_turns(state):
+            assert not position.play(turn).outcome()
+            found += 1
+    assert found > 100
+
+
+def test_vocare_builds_beside_a_breach_so_that_it_cannot_be_mended():
+    position = vocare("Ke3 sa8", "a3,b3,c3,d3,e3,f3,g3,h3", "a5,b5,c5,g5,h5,c6,d6,e6,f6,g6,d7,e7,f7")
+    strategy = STRATEGIES["vocare"]
+    turns = strategy.quiet_turns(strategy.read(position.fen()), Breadth.NARROW)
+    assert any("+e4" in str(turn) for turn in turns)
+
+
 def test_evoq_captures_reach_every_piece_that_can_be_taken():
     def takings(turns):
         return {(turn.origin, turn.target, turn.fuses_into) for turn in turns if turn.captures}

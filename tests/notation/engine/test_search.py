@@ -1,5 +1,7 @@
 """The bot's choice of turn. The clock stands still unless a test moves it."""
 
+import re
+from dataclasses import replace
 from functools import reduce
 from itertools import count
 
@@ -9,6 +11,7 @@ import notation
 from notation.engine import search
 from notation.engine.search import LEVELS, STOP_SECONDS
 from notation.registry import STRATEGIES
+from notation.strategy import Breadth
 from tests.notation.positions import crowded_evoq, evoq, vocare
 
 every_level = pytest.mark.parametrize("level", LEVELS)
@@ -91,6 +94,46 @@ def test_steers_away_from_a_position_that_has_stood(name):
     start = notation.position(name)
     turn = choose(start, 2)
     assert choose(start, 2, seen=[start.play(turn).repetition_key()]) != turn
+
+
+def test_in_the_lead_it_makes_no_breach_that_is_simply_mended():
+    walls = "a2,b1,b2,c1,c2,d1,d2,e1,e2", "a4,a5,b4,b5,c4,c5,d4,d5,d6,e4,e5,e6,f4,f5,f6,f8,g3,g4,g5,g6,h3,h6"
+    siege = vocare("Sa1 Vb1 Kd1 ja3 jb4 vg4 ja6 sc6 vd6 sc7 sg7 sh7 sa8 sb8 sc8 sg8", *walls, side="b")
+
+    def can_be_undone(turn):
+        after = siege.play(turn)
+        building = (reply for reply in after.legal_turns() if not set("x~") & set(str(reply)))
+        return any(after.play(reply).repetition_key() == siege.repetition_key() for reply in building)
+
+    assert can_be_undone(siege.parse("Ja3xa2xb2"))
+    assert not can_be_undone(choose(siege, 3))
+
+
+def test_only_a_long_search_weighs_a_kill_that_also_mends_the_wall():
+    raid = vocare("Vd2 kd4 vh8", "a3,b3,c3,e3,f3,g3,h3")
+
+    def best(work):
+        return str(search.Search(raid, search.Level(work, depth=2)).choose(0, ()).turn)
+
+    assert {"xd4", "+d3"} <= set(re.findall(r"[x+]..", best(search.SETTINGS[4].work)))
+    assert not {"xd4", "+d3"} <= set(re.findall(r"[x+]..", best(search.SETTINGS[3].work)))
+
+
+def test_quiet_turns_are_listed_more_broadly_the_more_depth_is_left(monkeypatch):
+    whole, asked = STRATEGIES["vocare"], []
+
+    def quiet_turns(state, breadth):
+        asked.append(breadth)
+        return whole.quiet_turns(state, breadth)
+
+    def breadths_below_the_first_ply(depth):
+        asked.clear()
+        search.Search(vocare("Sa1 Sb1 sh8 sg8"), search.Level(40_000, depth=depth)).choose(0, ())
+        return set(asked[1:])
+
+    monkeypatch.setitem(STRATEGIES, "vocare", replace(whole, quiet_turns=quiet_turns))
+    assert breadths_below_the_first_ply(2) == {Breadth.NARROW}
+    assert breadths_below_the_first_ply(5) == set(Breadth)
 
 
 @pytest.mark.parametrize("name", notation.GAMES)

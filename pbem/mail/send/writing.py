@@ -52,7 +52,7 @@ def _templates() -> jinja2.Environment:
 def _inliner() -> CSSInliner:
     """Returns the CSS inliner for mail. Outlook and some of Gmail's apps would drop a style sheet."""
     style = (resources.TEMPLATES / "mail" / "notice.css").read_text(encoding="utf-8")
-    return CSSInliner(extra_css=style, load_remote_stylesheets=False, minify_css=True)
+    return CSSInliner(extra_css=style, link_tags="remove", minify_css=True)
 
 
 @lru_cache(maxsize=4096)

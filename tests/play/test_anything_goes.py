@@ -12,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 import notation
 from pbem.play.games import ratings
+from pbem.play.notices.joining import WAIT_FOR_PROGRAM
 from tests.support.mailapp import ADA, BO, CY
 
 PEOPLE = {"ada@example.com": ADA, "bo@example.net": BO, "cy@example.org": CY}
@@ -132,7 +133,14 @@ class AnythingGoes(RuleBasedStateMachine):
     @invariant()
     def no_mail_crashed(self):
         assert [row.note for row in self.club.rows("inbox") if row.state == "set aside"] == []
-        assert [row.note for row in self.club.rows("outbox") if row.state != "sent"] == []
+
+    @invariant()
+    def all_mail_is_sent_but_receipts_that_wait_for_the_bot(self):
+        for row in self.club.rows("outbox"):
+            if row.state != "sent":
+                assert (row.state, row.note, row.notice["kind"]) == ("waiting", None, "receipt")
+                assert self.club.game(row.game_id).level
+                assert self.club.now < row.due_at <= row.queued_at + WAIT_FOR_PROGRAM
 
     @invariant()
     def each_game_replays_and_has_one_result_and_one_rating_change(self):

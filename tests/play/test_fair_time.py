@@ -94,7 +94,7 @@ class World:
         self.club, self.troubles, self.chance, self.numbers = club, troubles, Random(seed), count()
         self.step_began, self.fault, self.fault_ends, self.has_refused = club.now, None, None, False
         self.players, self.moods, self.hiding = {}, {}, defaultdict(set)
-        self.boards, self.mails_read = {}, 0
+        self.boards, self.mails_read, self.has_spoken = {}, 0, False
         self.games, self.turns, self.reopened, self.reviewed = {}, {}, Counter(), set()
         self.mailed_first, self.tournaments = {}, {}
         self.reviewer = Reviewer(club.database, club.clock, lambda _: BLANK)
@@ -196,6 +196,7 @@ class World:
             steps = [turn for turn in map(str, game.position.legal_turns()) if re.fullmatch(r"S..-..", turn)]
             by_mail, by_link = self.chance.sample(sorted(steps), 2)
             self.club.store(reply(mail, f"{by_mail}\nsay word{next(self.numbers)}x", quote=False))
+            self.has_spoken = True
             if not self.fault and self.chance.random() < 0.1:
                 self.mailed_first[game.id, game.ply] = by_mail
                 token = token_of(self.club, mail, game.id)
@@ -350,7 +351,7 @@ class World:
             fewest = 1 if self.have_stayed(self.games[int(number)]) else 0
             assert fewest <= heard[word] <= 1, f"{word} was not told once"
         assert set(warnings.values()) <= {1}, "a warning was not told once"
-        assert said
+        assert said or not self.has_spoken, "words were typed, and none was passed on"
 
 
 def name_of(mailbox):
@@ -376,3 +377,4 @@ def test_time_is_fair_to_both_players(new_club, monkeypatch, troubles, seed):
         world.command(name, "digest off")
     world.step(is_calm=True)
     world.check_news()
+    assert world.has_spoken or seed > 0  # a few of the other seeds give nobody a chance to move

@@ -155,3 +155,7 @@ def test_on_a_phone_the_first_screen_has_dated_games_and_the_download_and_back_r
     page.go_back()
     expect(page.get_by_text("1 game matches")).to_be_visible()
     assert [page.input_value(f"[name={name}]") for name in ("status", "opponent")] == ["", ""]
+    # Playwright turns off the back-forward cache, from which a page returns with its form as it was left.
+    page.get_by_label("Player", exact=True).fill("Zed")
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    assert page.input_value("[name=player]") == ""

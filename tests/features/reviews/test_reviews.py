@@ -399,6 +399,8 @@ def test_the_review_in_a_browser_on_a_phone(club, open_site, scheme):
     expect(page.get_by_text("This line was not played")).to_be_in_viewport(ratio=1)
     expect(page.locator("#board")).to_be_in_viewport()
     assert_fits_and_passes_axe(page)
+    page.locator("#board").evaluate("board => scrollBy(0, board.getBoundingClientRect().top + 100)")
+    expect(page.get_by_text("This line was not played")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Return to the game").click()
     expect(page.locator("#told")).to_contain_text(MISSED)
     expect(page.locator(".unplayed")).to_have_count(0)
